@@ -1,0 +1,8 @@
+//! Importing from files.
+
+mod line_ends;
+mod members;
+mod table;
+
+pub use self::members::{MemberImport, Observer, Tally};
+pub use self::table::{FileError, Table};

@@ -1,0 +1,72 @@
+//! The command line.
+
+mod import;
+mod serve;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::config::{Config, Sources};
+
+/// 1 is for a command that ran and found something wrong.
+const COULD_NOT_RUN: u8 = 2;
+
+/// The backend of a community app: member profiles, shops and flash sales.
+#[derive(Parser)]
+#[command(
+    name = "jishi",
+    version,
+    after_help = "A flag beats its variable (--data-dir is JISHI_DATA_DIR), which beats the file (data_dir).\n\
+                  The secrets JISHI_ADMIN_TOKEN and JISHI_JWT_SECRET have no flag."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the HTTP API
+    Serve,
+    /// Take in data from a file
+    #[command(subcommand)]
+    Import(import::Import),
+}
+
+pub async fn run() -> ExitCode {
+    dispatch().await.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+async fn dispatch() -> Result<ExitCode> {
+    let matches = Cli::command().args(Sources::flags()).get_matches();
+    let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+    let sources =
+        Sources::gather(&matches, std::env::vars_os().map(|(name, value)| (text(name), text(value))))?;
+    let config = Config::read(&sources)?;
+    start_logging(config.log_level);
+    for name in &sources.unknown_variables {
+        tracing::warn!("{name} is not a setting and is ignored; `jishi --help` lists them");
+    }
+    match Cli::from_arg_matches(&matches)?.command {
+        Command::Serve => serve::run(config).await.map(|()| ExitCode::SUCCESS),
+        Command::Import(import) => import.run(config).await,
+    }
+}
+
+fn start_logging(level: Level) {
+    let format = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false);
+    let filter = Targets::new().with_target("jishi", level).with_default(level.min(Level::WARN));
+    tracing_subscriber::registry().with(format).with(filter).init();
+}

@@ -1,0 +1,69 @@
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use jishi_app::App;
+use jishi_kernel::Clock;
+
+use crate::config::Config;
+use crate::http;
+
+pub async fn run(config: Config) -> Result<()> {
+    config.warn_of_weak_secrets();
+    let listener = http::bind(config.listen).with_context(|| {
+        format!("cannot listen on {}; choose another address with --listen (JISHI_LISTEN)", config.listen)
+    })?;
+    let app = Arc::new(App::start(config.app, Clock::default()).await?);
+    let stop = stop_signal()?;
+    // A closed standard output is no reason not to serve.
+    let _ = std::io::stdout().write_all(greeting(&app, listener.local_addr()?).as_bytes());
+    Ok(http::serve(app, listener, stop).await?)
+}
+
+fn greeting(app: &App, mut address: SocketAddr) -> String {
+    let heading = format!("Jishi {} is listening on http://{address}", env!("CARGO_PKG_VERSION"));
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let database = app.platform.db.description();
+    let cache = match (app.platform.redis.servers(), app.platform.redis.link()) {
+        (None, _) => "in this process".to_owned(),
+        (Some(servers), None) => format!("in this process; Redis at {servers} does not answer yet"),
+        (Some(servers), Some(link)) if link.is_cluster() => {
+            format!("in this process, and Redis Cluster at {servers}")
+        }
+        (Some(servers), Some(_)) => format!("in this process, and Redis at {servers}"),
+    };
+    let token = match &app.new_admin_token {
+        Some(token) => format!(
+            "This is your admin token. Keep it: it is shown only now.\n  export JISHI_ADMIN_TOKEN={token}\n\n"
+        ),
+        None => String::new(),
+    };
+    format!(
+        "{heading}\n  database  {database}\n  cache     {cache}\n  API docs  http://{address}/docs\n\n\
+         {token}Make a first call:\n  curl http://{address}/v1/admin/members \
+         -H \"Authorization: Bearer $JISHI_ADMIN_TOKEN\" -d '{{\"nickname\": \"阿木\"}}'\n"
+    )
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

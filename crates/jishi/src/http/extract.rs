@@ -1,0 +1,132 @@
+//! The parts of a request, each refused in the API's own terms.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, RawPathParams, Request};
+use axum::http::header::{AUTHORIZATION, IF_MATCH};
+use axum::http::request::Parts;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use jishi_app::App;
+use jishi_kernel::input::Invalid;
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
+use serde::de::DeserializeOwned;
+
+use super::Result;
+use super::problem::Failure;
+
+const MAX_BODY_BYTES: usize = 64 * 1024;
+const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The caller that the bearer token stands for.
+pub struct Signed(pub Actor);
+
+impl FromRequestParts<Arc<App>> for Signed {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let credentials =
+            parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let (_, token) = credentials
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or(Error::Unauthenticated("send a token, as Authorization: Bearer TOKEN"))?;
+        let caller = app.authenticate(token.trim()).await?;
+        let address = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
+        Ok(Self(Actor { caller, address }))
+    }
+}
+
+/// The `{id}` in the path. Text that is no id names nothing.
+pub struct PathId<T>(pub T);
+
+impl<S: Send + Sync, T: Id> FromRequestParts<S> for PathId<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        read_path(parts, T::parse).await.map(Self)
+    }
+}
+
+/// A member's id in the path, or `me`.
+pub struct PathMember(Option<MemberId>);
+
+impl PathMember {
+    pub fn resolve(self, caller: &Caller) -> jishi_kernel::Result<MemberId> {
+        self.0.map_or_else(|| caller.member(), Ok)
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for PathMember {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        read_path(parts, |text| if text == "me" { Some(None) } else { MemberId::parse(text).map(Some) })
+            .await
+            .map(Self)
+    }
+}
+
+async fn read_path<T>(parts: &mut Parts, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+    let parameters = RawPathParams::from_request_parts(parts, &()).await.ok();
+    let value = parameters.and_then(|parameters| parse(parameters.iter().next()?.1));
+    Ok(value.ok_or(Error::NotFound("id; an id is a positive whole number"))?)
+}
+
+/// A JSON object, whatever the content type says: `curl -d` calls everything a form.
+pub struct JsonBody<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let reading = Limited::new(request.into_body(), MAX_BODY_BYTES).collect();
+        let bytes = match tokio::time::timeout(BODY_TIMEOUT, reading).await {
+            Ok(Ok(body)) => body.to_bytes(),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => {
+                Err(Error::TooLarge { limit_bytes: MAX_BODY_BYTES })?
+            }
+            _ => Err(Error::Malformed("the body did not arrive whole".into()))?,
+        };
+        let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}"));
+        Ok(Self(serde_json::from_slice(&bytes).map_err(malformed)?))
+    }
+}
+
+/// The query string, read like a JSON object of strings.
+pub struct Query<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let mut object = serde_json::Map::new();
+        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        // Clients send `cursor=` for the first page.
+        for (name, value) in pairs.filter(|(_, value)| !value.is_empty()) {
+            if object.insert(name.to_string(), value.into()).is_some() {
+                return Err(Error::invalid(&name, Invalid::new("repeated", "may be given only once")).into());
+            }
+        }
+        Ok(Self(serde_json::from_value(object.into()).map_err(|error| Error::Malformed(error.to_string()))?))
+    }
+}
+
+pub struct IfMatch(pub Precondition);
+
+impl<S: Send + Sync> FromRequestParts<S> for IfMatch {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
+        let headers = parts.headers.get_all(IF_MATCH).iter();
+        let tags: Vec<_> =
+            headers.flat_map(|value| value.to_str().unwrap_or_default().split(',')).map(str::trim).collect();
+        if tags.is_empty() || tags.contains(&"*") {
+            return Ok(Self(Precondition::Any));
+        }
+        // A proxy that compresses a reply makes its tag weak, but the version is still exact.
+        let version = |tag: &&str| tag.trim_start_matches("W/").trim_matches('"').parse().ok();
+        Ok(Self(Precondition::OneOf(tags.iter().filter_map(version).collect())))
+    }
+}

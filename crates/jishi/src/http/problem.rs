@@ -1,0 +1,123 @@
+//! Errors as RFC 9457 problem details.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use jishi_kernel::{Error, FieldError, Timestamp};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+pub struct Failure(pub Error);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Problem {
+    #[serde(rename = "type")]
+    #[schema(example = "about:blank")]
+    kind: &'static str,
+    title: &'static str,
+    status: u16,
+    /// Stable. Branch on this, never on `detail`.
+    #[schema(example = "sold_out")]
+    code: &'static str,
+    detail: String,
+    /// With `invalid`: every refused value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<FieldError>,
+    /// With `already_ordered`: the order that the member holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    order_id: Option<String>,
+}
+
+impl Problem {
+    fn new(status: StatusCode, code: &'static str, detail: String) -> Self {
+        let title = status.canonical_reason().unwrap_or_default();
+        Self {
+            kind: "about:blank",
+            title,
+            status: status.as_u16(),
+            code,
+            detail,
+            errors: Vec::new(),
+            order_id: None,
+        }
+    }
+
+    fn respond(&self, status: StatusCode) -> Response {
+        let json = serde_json::to_vec(self).unwrap_or_default();
+        let mut response =
+            (status, [(CONTENT_TYPE, HeaderValue::from_static(MEDIA_TYPE))], json).into_response();
+        match status {
+            StatusCode::UNAUTHORIZED => {
+                response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+            }
+            StatusCode::SERVICE_UNAVAILABLE => response.headers_mut().insert(RETRY_AFTER, 1.into()),
+            _ => None,
+        };
+        response
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let (status, code) = status_and_code(&self.0);
+        let mut problem = Problem::new(status, code, detail(&self.0));
+        match self.0 {
+            Error::Invalid(errors) => problem.errors = errors,
+            Error::Conflict { order_id, .. } => problem.order_id = order_id.map(|id| id.to_string()),
+            _ => {}
+        }
+        problem.respond(status)
+    }
+}
+
+pub fn method_not_allowed() -> Response {
+    let status = StatusCode::METHOD_NOT_ALLOWED;
+    Problem::new(status, "method_not_allowed", "the Allow header lists this route's methods".into())
+        .respond(status)
+}
+
+fn status_and_code(error: &Error) -> (StatusCode, &'static str) {
+    match error {
+        Error::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed"),
+        Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+        Error::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
+        Error::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
+        Error::Conflict { code, .. } => (StatusCode::CONFLICT, code),
+        Error::CursorExpired => (StatusCode::GONE, "cursor_expired"),
+        Error::VersionConflict { .. } => (StatusCode::PRECONDITION_FAILED, "version_conflict"),
+        Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
+        Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+        Error::Duplicate | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+        Error::Contended(_) | Error::Interrupted(_) | Error::Unavailable(_) => {
+            (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
+        }
+    }
+}
+
+/// The cause of a fault can name hosts and tables, so it goes to the log instead.
+fn detail(error: &Error) -> String {
+    if error.is_transient() {
+        // An outage fails thousands of requests a second; one line tells as much.
+        static LOGGED_AT_SECOND: AtomicI64 = AtomicI64::new(0);
+        let second = Timestamp::now().as_second();
+        if LOGGED_AT_SECOND.swap(second, Ordering::Relaxed) != second {
+            tracing::warn!(%error, "answering 503");
+        }
+        return "the server is overloaded or a dependency is down; it is safe to ask again".into();
+    }
+    if let Error::Duplicate | Error::Internal(_) = error {
+        tracing::error!(%error, "answering 500");
+        return "a fault in the server; its log has the cause".into();
+    }
+    error.to_string()
+}

@@ -1,0 +1,52 @@
+//! Successful replies.
+
+use axum::body::Body;
+use axum::http::header::{CONTENT_TYPE, ETAG, LOCATION};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use jishi_kernel::Error;
+use serde::Serialize;
+
+use super::Result;
+
+pub struct Reply(Response);
+
+impl Reply {
+    pub fn json(value: &impl Serialize) -> Result<Self> {
+        Ok(Self::ready(serde_json::to_vec(value).map_err(Error::internal)?.into()))
+    }
+
+    /// For JSON that the cache holds rendered.
+    pub fn ready(json: Bytes) -> Self {
+        let mut response = Response::new(Body::from(json));
+        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        Self(response)
+    }
+
+    pub fn version(self, version: i64) -> Self {
+        self.header(ETAG, format!("\"{version}\""))
+    }
+
+    pub fn status(mut self, status: StatusCode) -> Self {
+        *self.0.status_mut() = status;
+        self
+    }
+
+    pub fn created(self, location: String) -> Self {
+        self.header(LOCATION, location).status(StatusCode::CREATED)
+    }
+
+    pub fn header(mut self, name: HeaderName, value: String) -> Self {
+        if let Ok(value) = value.try_into() {
+            self.0.headers_mut().insert(name, value);
+        }
+        self
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}

@@ -1,0 +1,231 @@
+//! Reading what callers send, so that every mistake in a request is reported at once.
+//!
+//! A request is a struct of [`Field`]s and one flattened [`Unknown`]. Deserialising it never fails on a
+//! value; the use case then collects each field through [`Problems`].
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::{Error, FieldError, from_millis, text};
+
+/// The largest integer that JavaScript and Lua hold exactly.
+pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+/// Keeps the reply small when a body is nothing but wrong keys.
+const MAX_UNKNOWN_REPORTED: usize = 20;
+
+/// Why a value was refused, before it is known under which field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invalid {
+    pub code: &'static str,
+    pub message: String,
+}
+
+impl Invalid {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub fn wrong_type(expected: &str) -> Self {
+        Self::new("wrong_type", format!("must be {expected}"))
+    }
+
+    pub fn required() -> Self {
+        Self::new("required", "is required")
+    }
+}
+
+/// A type that a [`Field`] can hold.
+pub trait FromJson: Sized {
+    fn from_json(value: Value) -> Result<Self, Invalid>;
+}
+
+impl FromJson for String {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        match value {
+            Value::String(text) => Ok(text),
+            _ => Err(Invalid::wrong_type("a string")),
+        }
+    }
+}
+
+impl FromJson for bool {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        value.as_bool().ok_or_else(|| Invalid::wrong_type("true or false"))
+    }
+}
+
+impl FromJson for i64 {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        value.as_i64().ok_or_else(|| Invalid::wrong_type("a whole number"))
+    }
+}
+
+impl FromJson for Timestamp {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        let time: Timestamp = value.as_str().and_then(|text| text.parse().ok()).ok_or_else(|| {
+            Invalid::new(
+                "not_a_time",
+                "must be an RFC 3339 time with an offset, like 2027-01-01T10:00:00+08:00",
+            )
+        })?;
+        if time < Timestamp::UNIX_EPOCH {
+            return Err(Invalid::new("out_of_range", "must not be before 1970"));
+        }
+        Ok(from_millis(time.as_millisecond()))
+    }
+}
+
+/// Reads an enum from one of its names, which `choices` lists for the message.
+pub fn choice<T: DeserializeOwned>(value: Value, choices: &str) -> Result<T, Invalid> {
+    let variant = value.is_string().then(|| serde_json::from_value(value).ok()).flatten();
+    variant.ok_or_else(|| Invalid::new("not_a_choice", format!("must be {choices}")))
+}
+
+/// A JSON object that is a request of its own, such as the `changes` of an operator's edit.
+#[derive(Debug)]
+pub struct Nested<T>(pub T);
+
+impl<T: DeserializeOwned> FromJson for Nested<T> {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        serde_json::from_value(value).map(Self).map_err(|_| Invalid::wrong_type("an object"))
+    }
+}
+
+/// One member of a request, as it was sent.
+#[derive(Clone, Debug, Default)]
+pub enum Field<T> {
+    #[default]
+    Absent,
+    Null,
+    Set(T),
+    Bad(Invalid),
+}
+
+impl<T> Field<T> {
+    pub fn and_then<U>(self, convert: impl FnOnce(T) -> Result<U, Invalid>) -> Field<U> {
+        match self {
+            Self::Absent => Field::Absent,
+            Self::Null => Field::Null,
+            Self::Set(value) => convert(value).map_or_else(Field::Bad, Field::Set),
+            Self::Bad(invalid) => Field::Bad(invalid),
+        }
+    }
+}
+
+impl<'de, T: FromJson> Deserialize<'de> for Field<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(match Value::deserialize(from)? {
+            Value::Null => Self::Null,
+            value => T::from_json(value).map_or_else(Self::Bad, Self::Set),
+        })
+    }
+}
+
+/// The keys of a request that it has no field for.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Unknown(BTreeMap<String, IgnoredAny>);
+
+/// The mistakes found in one request so far.
+#[derive(Debug, Default)]
+pub struct Problems(Vec<FieldError>);
+
+impl Problems {
+    /// Starts with the request's unknown keys.
+    pub fn new(unknown: &Unknown) -> Self {
+        let mut problems = Self::default();
+        problems.add_unknown(unknown);
+        problems
+    }
+
+    pub fn add_unknown(&mut self, unknown: &Unknown) {
+        for key in unknown.0.keys().take(MAX_UNKNOWN_REPORTED) {
+            self.add(key, Invalid::new("unknown_field", "is not a field that can be set here"));
+        }
+    }
+
+    pub fn add(&mut self, name: &str, invalid: Invalid) {
+        self.0.push(FieldError::new(name, invalid));
+    }
+
+    pub fn check<T>(&mut self, name: &str, checked: Result<T, Invalid>) -> Option<T> {
+        checked.map_err(|invalid| self.add(name, invalid)).ok()
+    }
+
+    pub fn optional<T, U>(
+        &mut self,
+        name: &str,
+        field: Field<T>,
+        rule: impl FnOnce(T) -> Result<U, Invalid>,
+    ) -> Option<U> {
+        match field {
+            Field::Absent | Field::Null => None,
+            Field::Set(value) => self.check(name, rule(value)),
+            Field::Bad(invalid) => self.check(name, Err(invalid)),
+        }
+    }
+
+    pub fn required<T, U>(
+        &mut self,
+        name: &str,
+        field: Field<T>,
+        rule: impl FnOnce(T) -> Result<U, Invalid>,
+    ) -> Option<U> {
+        if matches!(field, Field::Absent | Field::Null) {
+            self.add(name, Invalid::required());
+        }
+        self.optional(name, field, rule)
+    }
+
+    pub fn finish(self) -> crate::Result<()> {
+        self.finish_with(|| Some(()))
+    }
+
+    /// Builds the checked value from the collected fields, which are all `Some` if nothing was refused.
+    pub fn finish_with<T>(self, build: impl FnOnce() -> Option<T>) -> crate::Result<T> {
+        if !self.0.is_empty() {
+            return Err(Error::Invalid(self.0));
+        }
+        build().ok_or_else(|| Error::internal("a field was missing, yet no problem was recorded"))
+    }
+}
+
+/// The rule for a whole number with bounds.
+pub fn within(range: RangeInclusive<i64>) -> impl FnOnce(i64) -> Result<i64, Invalid> {
+    move |number| {
+        range.contains(&number).then_some(number).ok_or_else(|| {
+            Invalid::new("out_of_range", format!("must be from {} to {}", range.start(), range.end()))
+        })
+    }
+}
+
+/// An operator's change to something that exists.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(bound = "T: DeserializeOwned")]
+pub struct Edit<T> {
+    /// Why; kept in the audit record.
+    #[serde(default)]
+    #[schema(value_type = String, required, max_length = 255)]
+    reason: Field<String>,
+    #[serde(default)]
+    #[schema(value_type = T, required)]
+    changes: Field<Nested<T>>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+impl<T> Edit<T> {
+    /// The reason and the changes.
+    pub fn check(self) -> crate::Result<(String, T)> {
+        let mut problems = Problems::new(&self.unknown);
+        let reason = problems.required("reason", self.reason, text::line(255));
+        let changes = problems.required("changes", self.changes, Ok);
+        problems.finish_with(|| Some((reason?, changes?.0)))
+    }
+}

@@ -1,0 +1,20 @@
+//! The vocabulary that every other crate shares. No I/O.
+
+mod caller;
+mod clock;
+mod error;
+mod id;
+pub mod input;
+mod money;
+pub mod page;
+pub mod snowflake;
+pub mod text;
+mod version;
+
+pub use caller::{Actor, Caller, Permission};
+pub use clock::{Clock, after, from_millis};
+pub use error::{Error, FieldError, Result};
+pub use id::{Id, MemberId, parse_id};
+pub use jiff::Timestamp;
+pub use money::Cents;
+pub use version::Precondition;

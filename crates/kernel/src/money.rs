@@ -1,0 +1,17 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::input::{FromJson, Invalid, MAX_SAFE_INTEGER, within};
+
+/// An amount of money in whole cents (分).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[schema(example = 990)]
+pub struct Cents(pub i64);
+
+impl FromJson for Cents {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        let cents = value.as_i64().ok_or_else(|| Invalid::wrong_type("a whole number of cents"))?;
+        within(0..=MAX_SAFE_INTEGER)(cents).map(Self)
+    }
+}

@@ -1,0 +1,104 @@
+//! Rules for text that people type. Lengths count code points. Accepted text is stored as it was sent.
+
+use unicode_properties::{EmojiStatus, GeneralCategory, GeneralCategoryGroup};
+use unicode_properties::{UnicodeEmoji, UnicodeGeneralCategory};
+
+use crate::input::Invalid;
+
+/// The rule for a name or title: one line, with something visible in it.
+pub fn line(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
+    move |text| {
+        check_length(&text, max_chars)?;
+        check_controls(&text, |_| false)?;
+        if !text.chars().any(is_visible) {
+            return Err(Invalid::new("blank", "must contain a visible character"));
+        }
+        Ok(text)
+    }
+}
+
+/// The rule for free text, which may be empty or span lines.
+pub fn paragraph(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
+    move |text| {
+        check_length(&text, max_chars)?;
+        check_controls(&text, |c| matches!(c, '\n' | '\r' | '\t'))?;
+        Ok(text)
+    }
+}
+
+fn check_length(text: &str, max_chars: usize) -> Result<(), Invalid> {
+    match text.chars().nth(max_chars) {
+        Some(_) => Err(Invalid::new("too_long", format!("must be at most {max_chars} characters"))),
+        None => Ok(()),
+    }
+}
+
+fn check_controls(text: &str, is_allowed: impl Fn(char) -> bool) -> Result<(), Invalid> {
+    match text.chars().find(|c| is_control(*c) && !is_allowed(*c)) {
+        Some(c) => Err(Invalid::new(
+            "control_character",
+            format!("must not contain control or direction-changing characters (found U+{:04X})", c as u32),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Includes the line and paragraph separators and Unicode's `Bidi_Control` set.
+fn is_control(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn is_visible(c: char) -> bool {
+    // The Hangul fillers and the empty Braille cell are letters and a symbol that draw nothing.
+    if matches!(c, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}' | '\u{2800}') {
+        return false;
+    }
+    use GeneralCategoryGroup::{Letter, Number, Punctuation, Symbol};
+    matches!(c.general_category_group(), Letter | Number | Punctuation | Symbol)
+}
+
+pub fn is_digit(c: char) -> bool {
+    c.general_category() == GeneralCategory::DecimalNumber
+}
+
+pub fn is_emoji(c: char) -> bool {
+    match c {
+        // The emoji selector and the keycap turn what precedes them into an emoji.
+        '\u{FE0F}' | '\u{20E3}' => true,
+        // These have the Emoji property, but are ordinary text on their own.
+        '0'..='9' | '#' | '*' | '©' | '®' | '™' => false,
+        _ => !matches!(c.emoji_status(), EmojiStatus::NonEmoji | EmojiStatus::NonEmojiButEmojiComponent),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(text: &str) -> Option<&'static str> {
+        line(4)(text.to_owned()).err().map(|invalid| invalid.code)
+    }
+
+    #[test]
+    fn length_counts_code_points() {
+        assert_eq!(refusal("𠮷𠮷𠮷𠮷"), None);
+        assert_eq!(refusal("abcde"), Some("too_long"));
+    }
+
+    #[test]
+    fn a_line_needs_something_visible() {
+        for text in ["", "  ", "\u{3000}", "\u{3164}\u{3164}\u{3164}", "\u{200B}", "\u{2800}", "\u{0301}"] {
+            assert_eq!(refusal(text), Some("blank"), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_paragraph_may_break_lines_and_nothing_may_flip_direction() {
+        for text in ["a\nb", "a\0", "a\u{202E}b", "a\u{2066}"] {
+            assert_eq!(refusal(text), Some("control_character"), "{text:?}");
+        }
+        assert!(paragraph(9)("a\r\nb".into()).is_ok());
+        assert!(paragraph(9)("a\u{202E}b".into()).is_err());
+    }
+}

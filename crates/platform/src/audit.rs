@@ -1,0 +1,148 @@
+//! Who changed what, and why. A record is written in the transaction of its change.
+
+use std::time::Duration;
+
+use jishi_kernel::input::{Field, Problems};
+use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result, Timestamp, after, id_type};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use utoipa::ToSchema;
+
+use crate::Platform;
+use crate::db::{FromRow, Row, Sql, Transaction};
+use crate::jobs::Job;
+
+id_type! {
+    /// An audit record's id, as a decimal string.
+    AuditId
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Audit {
+    /// Who: `member:ID`, `admin_token` or `command_line`.
+    pub actor: String,
+    #[schema(example = "profile.changed")]
+    pub action: String,
+    #[schema(example = "members/100001")]
+    pub target: String,
+    /// The member concerned, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member_id: Option<MemberId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The fields that changed, as they were. Null for a creation.
+    #[schema(value_type = Option<Object>, required)]
+    pub before: Json,
+    /// The same fields, as they became.
+    #[schema(value_type = Option<Object>, required)]
+    pub after: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_address: Option<String>,
+}
+
+impl Audit {
+    pub fn new(actor: &Actor, action: &str, target: String) -> Self {
+        Self {
+            actor: actor.caller.to_string(),
+            action: action.to_owned(),
+            target,
+            member_id: None,
+            reason: None,
+            before: Json::Null,
+            after: Json::Null,
+            source_address: actor.address.map(|address| address.to_canonical().to_string()),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct AuditRecord {
+    id: AuditId,
+    #[serde(flatten)]
+    #[schema(inline)]
+    audit: Audit,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+}
+
+impl FromRow for AuditRecord {
+    fn from_row(row: &Row) -> Result<Self> {
+        let json = |name| serde_json::from_str(&row.get::<String>(name)?).map_err(Error::internal);
+        let audit = Audit {
+            actor: row.get("actor")?,
+            action: row.get("action_name")?,
+            target: row.get("target")?,
+            member_id: row.optional("member_id")?.map(MemberId::new),
+            reason: row.optional("reason")?,
+            before: json("before_json")?,
+            after: json("after_json")?,
+            source_address: row.optional("source_address")?,
+        };
+        Ok(Self { id: row.id("id")?, audit, created_at: row.get("created_at")? })
+    }
+}
+
+pub(crate) async fn insert(
+    transaction: &mut Transaction,
+    platform: &Platform,
+    audits: Vec<Audit>,
+) -> Result<()> {
+    let now = platform.clock.now();
+    let rows = audits.into_iter().map(|audit| {
+        Ok([
+            platform.ids.next_raw()?.into(),
+            audit.actor.into(),
+            audit.action.into(),
+            audit.target.into(),
+            audit.member_id.map(Id::get).into(),
+            audit.reason.into(),
+            audit.before.to_string().into(),
+            audit.after.to_string().into(),
+            audit.source_address.into(),
+            now.into(),
+        ])
+    });
+    let target = "platform_audit (id, actor, action_name, target, member_id, reason, before_json, after_json, \
+                  source_address, created_at)";
+    transaction.insert(target, rows.collect::<Result<_>>()?).await
+}
+
+#[derive(Debug, Deserialize)]
+pub struct AuditQuery {
+    #[serde(default)]
+    member_id: Field<MemberId>,
+    #[serde(flatten)]
+    page: PageQuery,
+}
+
+/// Newest first.
+pub async fn list(platform: &Platform, caller: &Caller, query: AuditQuery) -> Result<Page<AuditRecord>> {
+    caller.require(Permission::ReadAudit)?;
+    let mut problems = Problems::default();
+    let member_id = problems.optional("member_id", query.member_id, Ok);
+    let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
+    problems.finish()?;
+    let mut sql = Sql::new(
+        "SELECT id, actor, action_name, target, member_id, reason, before_json, after_json, source_address, \
+         created_at FROM platform_audit WHERE id < ?",
+    )
+    .bind(page.last.unwrap_or(i64::MAX));
+    if let Some(member_id) = member_id {
+        sql = sql.push(" AND member_id = ?").bind(member_id.get());
+    }
+    let records = platform.db.all(sql.push(" ORDER BY id DESC LIMIT ?").bind(page.rows_to_fetch())).await?;
+    Ok(page.page(records, |record: &AuditRecord| record.id.get()))
+}
+
+pub(crate) fn pruning(retention: Duration) -> Job {
+    Job::new("platform.prune_audit", Duration::from_secs(3600), move |platform| async move {
+        loop {
+            let oldest = Sql::new("SELECT id, created_at FROM platform_audit ORDER BY id LIMIT 1000");
+            let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
+            let expired = oldest.iter().take_while(|(_, created_at)| after(*created_at, retention) < now);
+            let Some((last, _)) = expired.last() else { return Ok(()) };
+            platform.db.execute(Sql::new("DELETE FROM platform_audit WHERE id <= ?").bind(*last)).await?;
+        }
+    })
+}

@@ -1,0 +1,108 @@
+//! The batching writer: many callers, one transaction.
+//!
+//! A batch is whatever arrived during the last commit, so a lone caller does not wait and a crowd shares
+//! the cost of one lock and one flush to disk.
+
+use std::sync::Arc;
+
+use jishi_kernel::{Error, Result};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::Platform;
+use crate::db::retrying;
+use crate::metrics::Histogram;
+use crate::tasks::{Tasks, catching_panics};
+
+pub const MAX_BATCH: usize = 512;
+/// About a second of work on a small server. A longer queue would only turn refusals into timeouts.
+const QUEUE_BOUND: usize = 8192;
+
+/// Decides a batch of writes in one transaction.
+pub trait Settle: Send + Sync + 'static {
+    type Item: Send + Sync + 'static;
+    type Outcome: Send + 'static;
+    const NAME: &'static str;
+
+    /// One outcome for each item, in order. A refusal is an outcome; an error fails the whole batch.
+    fn settle(&self, items: &[Self::Item]) -> impl Future<Output = Result<Vec<Self::Outcome>>> + Send;
+}
+
+type Waiting<S> = (<S as Settle>::Item, oneshot::Sender<Result<<S as Settle>::Outcome>>);
+
+pub struct Batcher<S: Settle> {
+    lanes: Vec<mpsc::Sender<Waiting<S>>>,
+}
+
+impl<S: Settle> Batcher<S> {
+    pub fn start(platform: &Platform, settler: Arc<S>) -> Self {
+        let lane = |_| {
+            let (sender, receiver) = mpsc::channel(QUEUE_BOUND);
+            let sizes = batch_sizes::<S>(platform, "direct");
+            platform.tasks.spawn(run_lane(settler.clone(), receiver, sizes, platform.tasks.clone()));
+            sender
+        };
+        Self { lanes: (0..platform.db.write_lanes()).map(lane).collect() }
+    }
+
+    /// Answers after the commit. Items with the same `key` share a lane, so they do not fight for one lock.
+    pub async fn submit(&self, key: i64, item: S::Item) -> Result<S::Outcome> {
+        // A prime first: the low bits of Snowflake ids are mostly zero.
+        let lane = &self.lanes[key.rem_euclid(4093) as usize % self.lanes.len()];
+        let (reply, outcome) = oneshot::channel();
+        let refused =
+            || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", S::NAME));
+        lane.try_send((item, reply)).map_err(|_| refused())?;
+        outcome.await.map_err(|_| refused())?
+    }
+}
+
+pub(crate) fn batch_sizes<S: Settle>(platform: &Platform, way: &str) -> Histogram {
+    let empty = || Histogram::new([1.0, 4.0, 16.0, 64.0, 256.0]);
+    platform.metrics.histogram(
+        "batch_size",
+        "Items settled together",
+        &[("name", S::NAME), ("way", way)],
+        empty,
+    )
+}
+
+async fn run_lane<S: Settle>(
+    settler: Arc<S>,
+    mut queue: mpsc::Receiver<Waiting<S>>,
+    sizes: Histogram,
+    tasks: Tasks,
+) {
+    let mut batch = Vec::with_capacity(MAX_BATCH);
+    loop {
+        tokio::select! {
+            count = queue.recv_many(&mut batch, MAX_BATCH) => if count == 0 { return },
+            // What is queued already is still received.
+            () = tasks.stopping(), if !queue.is_closed() => { queue.close(); continue }
+        }
+        sizes.observe(batch.len() as f64);
+        let (items, replies): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+        for (reply, outcome) in replies.into_iter().zip(settle_each(&*settler, &items).await) {
+            // The caller may have hung up; asking again tells them the outcome.
+            let _ = reply.send(outcome);
+        }
+    }
+}
+
+/// Settles `items` together. If that fails for a lasting reason, halves them until the bad ones stand alone.
+pub async fn settle_each<S: Settle>(settler: &S, items: &[S::Item]) -> Vec<Result<S::Outcome>> {
+    let mut outcomes = Vec::with_capacity(items.len());
+    let mut parts = vec![items];
+    while let Some(part) = parts.pop() {
+        match retrying(|| catching_panics(settler.settle(part))).await {
+            Ok(settled) => outcomes.extend(settled.into_iter().map(Ok)),
+            Err(error) if error.is_transient() || part.len() == 1 => {
+                outcomes.extend(part.iter().map(|_| Err(error.clone())));
+            }
+            Err(_) => {
+                let (first, second) = part.split_at(part.len() / 2);
+                parts.extend([second, first]);
+            }
+        }
+    }
+    outcomes
+}

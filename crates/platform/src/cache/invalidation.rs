@@ -1,0 +1,68 @@
+//! "Anything older than this version is outdated." Safe to repeat, late and in any order.
+
+use std::borrow::Cow;
+
+use jishi_kernel::Id;
+
+use super::{Cacheable, Caches, shared};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invalidation {
+    pub(super) cache: Cow<'static, str>,
+    pub(super) id: i64,
+    pub(super) version: i64,
+}
+
+impl Invalidation {
+    /// For a value as it is after a write.
+    pub fn of<T: Cacheable>(value: &T) -> Self {
+        Self { cache: T::NAME.into(), id: value.id().get(), version: value.version() }
+    }
+
+    /// Lines of `CACHE ID VERSION`: the form in the outbox and in a broadcast.
+    pub(crate) fn encode(list: &[Self]) -> String {
+        list.iter().map(|Self { cache, id, version }| format!("{cache} {id} {version}\n")).collect()
+    }
+
+    pub(crate) fn decode(text: &str) -> impl Iterator<Item = Self> {
+        text.lines().filter_map(|line| {
+            let mut words = line.split(' ');
+            let cache = words.next()?.to_owned().into();
+            Some(Self { cache, id: words.next()?.parse().ok()?, version: words.next()?.parse().ok()? })
+        })
+    }
+}
+
+impl Caches {
+    /// For the instance that made a write: evicts here and in Redis, and tells the others.
+    pub(crate) async fn announce(&self, invalidations: &[Invalidation]) {
+        if invalidations.is_empty() {
+            return;
+        }
+        self.evict(invalidations).await;
+        if let Some(link) = self.levels.redis.link() {
+            let mut publish = redis::cmd("PUBLISH");
+            // A lost broadcast is made good from the outbox.
+            let _ =
+                link.query::<()>(publish.arg(self.channel()).arg(Invalidation::encode(invalidations))).await;
+        }
+    }
+
+    /// Redis first, or this process could refill from the old copy there.
+    pub(super) async fn evict(&self, invalidations: &[Invalidation]) {
+        if let Some(link) = self.levels.redis.link() {
+            shared::bury(&self.levels.redis, &link, invalidations).await;
+        }
+        invalidations.iter().for_each(|invalidation| self.evict_locally(invalidation));
+    }
+
+    pub(super) fn evict_locally(&self, Invalidation { cache, id, version }: &Invalidation) {
+        if let Some(shelf) = self.shelves.read().get(&**cache) {
+            shelf.invalidate(*id, *version);
+        }
+    }
+
+    pub(super) fn channel(&self) -> String {
+        self.levels.redis.key("platform:invalidations", 0)
+    }
+}

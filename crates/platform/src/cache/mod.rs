@@ -1,0 +1,164 @@
+//! The one cache that every domain reads through: this process, then Redis, then the database.
+
+mod coherence;
+mod flights;
+mod invalidation;
+mod loader;
+mod shared;
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use jishi_kernel::{Clock, Error, Id, Result, Timestamp};
+use parking_lot::RwLock;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub(crate) use self::coherence::keep_coherent;
+pub use self::invalidation::Invalidation;
+use self::loader::Shelf;
+use crate::db::Database;
+use crate::metrics::Metrics;
+use crate::redis::Redis;
+
+/// How long it is remembered that an id names nothing.
+const MISSING_FOR: Duration = Duration::from_secs(5 * 60);
+/// How many different replies one value can keep ready.
+const AUDIENCES: usize = 2;
+
+/// Something that can be cached by id.
+pub trait Cacheable: Serialize + DeserializeOwned + Send + Sync + 'static {
+    type Id: Id;
+    /// `domain:entity`, as in its Redis keys.
+    const NAME: &'static str;
+    /// Raise it when the serialised form changes, so that releases ignore each other's entries.
+    const FORMAT: u32 = 1;
+    const LIFETIME: Lifetime = Lifetime::STANDARD;
+
+    fn id(&self) -> Self::Id;
+    /// At least 1, and higher after each change.
+    fn version(&self) -> i64;
+    /// Those of `ids` that exist, in one query.
+    fn load(db: &Database, ids: &[Self::Id]) -> impl Future<Output = Result<Vec<Self>>> + Send;
+}
+
+#[derive(Clone, Copy)]
+pub struct Lifetime {
+    /// After this an entry is still served, while one task refreshes it.
+    pub fresh: Duration,
+    pub in_process: Duration,
+    /// `None` skips Redis.
+    pub in_redis: Option<Duration>,
+}
+
+impl Lifetime {
+    pub const STANDARD: Self = Self {
+        fresh: Duration::from_secs(5 * 60),
+        in_process: Duration::from_secs(60),
+        in_redis: Some(Duration::from_secs(30 * 60)),
+    };
+}
+
+/// A cached value, with the replies that have been rendered from it.
+pub struct Cached<T> {
+    value: T,
+    replies: [OnceLock<Bytes>; AUDIENCES],
+}
+
+impl<T> Cached<T> {
+    /// The JSON for one audience (0 or 1), rendered only the first time.
+    pub fn reply<'a, V: Serialize>(
+        &'a self,
+        audience: usize,
+        view: impl FnOnce(&'a T) -> V,
+    ) -> Result<Bytes> {
+        if let Some(reply) = self.replies[audience].get() {
+            return Ok(reply.clone());
+        }
+        let json = serde_json::to_vec(&view(&self.value)).map_err(Error::internal)?;
+        Ok(self.replies[audience].get_or_init(|| json.into_boxed_slice().into()).clone())
+    }
+}
+
+impl<T> Deref for Cached<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// A `Cached<T>` of some `T`: all types share one byte budget.
+type Erased = Arc<dyn Any + Send + Sync>;
+
+#[derive(Clone)]
+struct Entry {
+    /// `None` for an id that names nothing; its version is 0.
+    value: Option<Erased>,
+    version: i64,
+    fresh_until: Timestamp,
+    kept_until: Timestamp,
+    bytes: u32,
+}
+
+/// What the caches of all types share.
+#[derive(Clone)]
+struct Levels {
+    /// By shelf number and id.
+    local: moka::sync::Cache<(usize, i64), Entry>,
+    redis: Redis,
+    db: Database,
+    clock: Clock,
+}
+
+pub struct Caches {
+    levels: Levels,
+    metrics: Metrics,
+    shelves: RwLock<HashMap<&'static str, Arc<Shelf>>>,
+}
+
+impl Caches {
+    pub(crate) fn new(
+        max_bytes: u64,
+        db: &Database,
+        redis: &Redis,
+        clock: &Clock,
+        metrics: &Metrics,
+    ) -> Self {
+        let local = moka::sync::Cache::builder()
+            .max_capacity(max_bytes)
+            .weigher(|_, entry: &Entry| entry.bytes)
+            // Only frees memory: whether an entry may be served is judged by our own clock.
+            .time_to_live(MISSING_FOR)
+            .build();
+        let levels = Levels { local, redis: redis.clone(), db: db.clone(), clock: clock.clone() };
+        Self { levels, metrics: metrics.clone(), shelves: RwLock::default() }
+    }
+
+    pub fn of<T: Cacheable>(&self) -> Cache<T> {
+        let mut shelves = self.shelves.write();
+        let number = shelves.len();
+        let new = || Arc::new(Shelf::new::<T>(number, self.levels.clone(), &self.metrics));
+        Cache { shelf: shelves.entry(T::NAME).or_insert_with(new).clone(), of: PhantomData }
+    }
+}
+
+pub struct Cache<T> {
+    shelf: Arc<Shelf>,
+    of: PhantomData<T>,
+}
+
+impl<T: Cacheable> Cache<T> {
+    /// Misses that are awaited together, here or in other requests, are loaded in one query.
+    pub async fn get(&self, id: T::Id) -> Result<Option<Arc<Cached<T>>>> {
+        let value = self.shelf.get(id.get()).await?;
+        value
+            .map(|value| value.downcast().map_err(|_| Error::internal("two cached types share a name")))
+            .transpose()
+    }
+}

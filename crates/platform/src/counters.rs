@@ -1,0 +1,43 @@
+//! The few numbers that all instances share, one row each.
+
+use jishi_kernel::{Error, Result, Timestamp};
+
+use crate::db::{Database, Sql, Transaction};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Counter(&'static str);
+
+/// The number of the newest numbered event. Its row lock admits one sequencer at a time.
+pub(crate) const LAST_EVENT: Counter = Counter("last_event");
+pub(crate) const LAST_PRUNED_EVENT: Counter = Counter("last_pruned_event");
+/// Redis is believed only for what was written under this generation.
+pub(crate) const CACHE_GENERATION: Counter = Counter("cache_generation");
+/// The event up to which an instance has repeated the invalidations in Redis.
+pub(crate) const CACHE_CHECKPOINT: Counter = Counter("cache_checkpoint");
+
+impl Counter {
+    pub async fn read(self, db: &Database) -> Result<i64> {
+        Ok(self.read_with_time(db).await?.0)
+    }
+
+    pub async fn read_with_time(self, db: &Database) -> Result<(i64, Timestamp)> {
+        db.one(self.select()).await?.ok_or_else(|| self.missing())
+    }
+
+    pub async fn lock(self, transaction: &mut Transaction) -> Result<i64> {
+        transaction.one(self.select().for_update()).await?.ok_or_else(|| self.missing())
+    }
+
+    pub fn set(self, value: i64, now: Timestamp) -> Sql {
+        let sql = Sql::new("UPDATE platform_counter SET current_value = ?, updated_at = ? WHERE name = ?");
+        sql.bind(value).bind(now).bind(self.0)
+    }
+
+    fn select(self) -> Sql {
+        Sql::new("SELECT current_value, updated_at FROM platform_counter WHERE name = ?").bind(self.0)
+    }
+
+    fn missing(self) -> Error {
+        Error::Internal(format!("platform_counter has lost its row {}", self.0))
+    }
+}

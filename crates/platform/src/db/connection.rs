@@ -1,0 +1,101 @@
+//! Running a statement on a pooled connection of either kind, within the time limit.
+
+use jishi_kernel::{Error, Result, Timestamp};
+use sqlx::pool::PoolConnection;
+use sqlx::query::Query;
+use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
+
+use super::failure::classify;
+use super::{FromRow, Row, Sql, TIMEOUT, Value};
+
+pub(super) enum Connection {
+    Sqlite(PoolConnection<Sqlite>),
+    MySql(PoolConnection<MySql>),
+}
+
+impl Connection {
+    pub async fn all<T: FromRow>(&mut self, sql: &Sql) -> Result<Vec<T>> {
+        let fetching = async {
+            Ok(match self {
+                Self::Sqlite(on) => {
+                    on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
+                }
+                Self::MySql(on) => on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect(),
+            })
+        };
+        let outcome = tokio::time::timeout(TIMEOUT, fetching).await.ok();
+        let rows: Vec<Row> = self.conclude(outcome)?;
+        rows.iter().map(T::from_row).collect()
+    }
+
+    pub async fn execute(&mut self, sql: &Sql) -> Result<u64> {
+        let executing = async {
+            Ok(match self {
+                Self::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
+                Self::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
+            })
+        };
+        let outcome = tokio::time::timeout(TIMEOUT, executing).await.ok();
+        self.conclude(outcome)
+    }
+
+    /// Runs a statement that has no parameters and is not worth preparing.
+    pub async fn command(&mut self, text: &'static str) -> Result<()> {
+        let outcome = tokio::time::timeout(TIMEOUT, self.command_untimed(text)).await.ok();
+        self.conclude(outcome)
+    }
+
+    pub async fn command_untimed(&mut self, text: &'static str) -> sqlx::Result<()> {
+        match self {
+            Self::Sqlite(on) => on.execute(text).await.map(drop),
+            Self::MySql(on) => on.execute(text).await.map(drop),
+        }
+    }
+
+    /// Keeps the connection from going back to the pool.
+    pub fn discard(&mut self) {
+        match self {
+            Self::Sqlite(connection) => connection.close_on_drop(),
+            Self::MySql(connection) => connection.close_on_drop(),
+        }
+    }
+
+    /// `None` is a timeout.
+    fn conclude<T>(&mut self, outcome: Option<sqlx::Result<T>>) -> Result<T> {
+        let timed_out = || Err(Error::Unavailable("the database did not answer in time".into()));
+        let result = outcome.map_or_else(timed_out, |result| result.map_err(classify));
+        if matches!(result, Err(Error::Unavailable(_) | Error::Interrupted(_))) {
+            self.discard();
+        }
+        result
+    }
+}
+
+fn for_sqlite(sql: &Sql) -> Query<'static, Sqlite, <Sqlite as sqlx::Database>::Arguments> {
+    bind(sql.text.to_string(), &sql.values, |time| Some(time.as_millisecond()))
+}
+
+fn for_mysql(sql: &Sql) -> Query<'static, MySql, <MySql as sqlx::Database>::Arguments> {
+    let text = [&*sql.text, if sql.is_locking { " FOR UPDATE" } else { "" }].concat();
+    bind(text, &sql.values, |time| {
+        let utc = time::OffsetDateTime::from_unix_timestamp_nanos(time.as_nanosecond()).ok()?;
+        Some(time::PrimitiveDateTime::new(utc.date(), utc.time()))
+    })
+}
+
+fn bind<D: sqlx::Database, T>(
+    text: String,
+    values: &[Value],
+    native_time: impl Fn(Timestamp) -> Option<T>,
+) -> Query<'static, D, D::Arguments>
+where
+    for<'a> Option<i64>: Encode<'a, D> + Type<D>,
+    for<'a> Option<&'a str>: Encode<'a, D> + Type<D>,
+    for<'a> Option<T>: Encode<'a, D> + Type<D>,
+{
+    values.iter().fold(sqlx::query(AssertSqlSafe(text)), |query, value| match value {
+        Value::Integer(integer) => query.bind(*integer),
+        Value::Text(text) => query.bind(text.as_deref()),
+        Value::Time(time) => query.bind(time.and_then(&native_time)),
+    })
+}

@@ -1,0 +1,108 @@
+//! SQLite and MySQL behind one set of calls, so that each query is written once.
+
+mod connection;
+mod failure;
+mod migrate;
+mod open;
+mod row;
+mod sql;
+mod transaction;
+
+use std::time::Duration;
+
+use jishi_kernel::Result;
+use sqlx::{MySqlPool, SqlitePool};
+
+use self::connection::Connection;
+pub use self::failure::retrying;
+pub use self::migrate::Migration;
+pub use self::open::{DatabaseSettings, Location};
+pub use self::row::{Column, FromRow, Row};
+pub use self::sql::{Sql, Value};
+pub use self::transaction::Transaction;
+
+/// How long one statement, or the wait for a connection, may take.
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct Database {
+    pools: Pools,
+    description: std::sync::Arc<str>,
+}
+
+#[derive(Clone)]
+enum Pools {
+    /// SQLite has one writer at a time, so writers queue fairly for one connection.
+    Sqlite {
+        readers: SqlitePool,
+        writer: SqlitePool,
+    },
+    MySql(MySqlPool),
+}
+
+impl Database {
+    /// The product, its version and where it is. Holds no password.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// How many batches are worth committing side by side.
+    pub fn write_lanes(&self) -> usize {
+        match self.pools {
+            Pools::Sqlite { .. } => 1,
+            Pools::MySql(_) => 4,
+        }
+    }
+
+    pub async fn all<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {
+        retrying(|| async { self.reader().await?.all(&sql).await }).await
+    }
+
+    pub async fn one<T: FromRow>(&self, sql: Sql) -> Result<Option<T>> {
+        Ok(self.all(sql).await?.pop())
+    }
+
+    /// Runs one statement as a transaction of its own, and returns how many rows it matched.
+    pub async fn execute(&self, sql: Sql) -> Result<u64> {
+        self.writer().await?.execute(&sql).await
+    }
+
+    pub async fn begin(&self) -> Result<Transaction> {
+        Transaction::begin(self.writer().await?).await
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        self.one::<i64>(Sql::new("SELECT 1")).await.map(drop)
+    }
+
+    pub async fn close(&self) {
+        let closing = async {
+            match &self.pools {
+                Pools::Sqlite { readers, writer } => {
+                    readers.close().await;
+                    writer.close().await;
+                }
+                Pools::MySql(pool) => pool.close().await,
+            }
+        };
+        // A database that hangs must not keep the process alive.
+        let _ = tokio::time::timeout(TIMEOUT, closing).await;
+    }
+
+    async fn reader(&self) -> Result<Connection> {
+        match &self.pools {
+            Pools::Sqlite { readers, .. } => readers.acquire().await.map(Connection::Sqlite),
+            Pools::MySql(pool) => pool.acquire().await.map(Connection::MySql),
+        }
+        .map_err(failure::classify)
+    }
+
+    async fn writer(&self) -> Result<Connection> {
+        match &self.pools {
+            Pools::Sqlite { writer, .. } => {
+                writer.acquire().await.map(Connection::Sqlite).map_err(failure::classify)
+            }
+            Pools::MySql(_) => self.reader().await,
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Connecting, with the session settings that the rest of the code relies on.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jishi_kernel::{Error, Result};
+use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection as _, Executor};
+
+use super::failure::{classify, mysql_number};
+use super::{Database, Pools, Sql, TIMEOUT, retrying};
+
+const SQLITE_READERS: u32 = 4;
+/// A connection that was used this recently is not pinged before it is used again.
+const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+/// READ COMMITTED: a read after a row lock sees the latest commit, and no gaps are locked.
+/// A lock wait ends well inside `TIMEOUT`, so that it is a clean refusal and can be retried.
+const MYSQL_SESSION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
+    SET SESSION innodb_lock_wait_timeout = 2, autocommit = 1, \
+    sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'";
+
+#[derive(Clone, Debug)]
+pub struct DatabaseSettings {
+    pub location: Location,
+    /// For MySQL.
+    pub max_connections: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    /// The folder that holds the SQLite file.
+    Embedded(PathBuf),
+    MySql(Box<MySqlConnectOptions>),
+}
+
+impl Location {
+    pub const SQLITE_FILE: &str = "jishi.db";
+
+    /// The error never repeats the URL, which may hold a password.
+    pub fn parse_mysql(url: &str) -> Result<Self, String> {
+        const FORM: &str = "write it as mysql://user:password@host:3306/database, \
+            with any of @ / ? # % in the password percent-encoded";
+        if !url.starts_with("mysql://") && !url.starts_with("mariadb://") {
+            return Err(format!("is not a MySQL URL; {FORM}, or leave it unset to use SQLite"));
+        }
+        let options: MySqlConnectOptions = url.parse().map_err(|_| format!("cannot be read; {FORM}"))?;
+        if options.get_database().is_none() {
+            return Err(format!("names no database; {FORM}"));
+        }
+        Ok(Self::MySql(Box::new(options)))
+    }
+}
+
+impl Database {
+    pub async fn open(settings: &DatabaseSettings) -> Result<Self> {
+        match &settings.location {
+            Location::Embedded(folder) => open_sqlite(folder).await,
+            Location::MySql(options) => open_mysql(options, settings.max_connections).await,
+        }
+    }
+
+    /// For commands that only read: `None` if Jishi has stored nothing there, and then nothing is created.
+    pub async fn open_existing(settings: &DatabaseSettings) -> Result<Option<Self>> {
+        let find_ledger = match &settings.location {
+            Location::Embedded(folder) if !folder.join(Location::SQLITE_FILE).exists() => return Ok(None),
+            Location::Embedded(_) => "SELECT 1 FROM sqlite_schema WHERE name = 'platform_migration'",
+            Location::MySql(_) => {
+                "SELECT 1 FROM information_schema.tables \
+                 WHERE table_schema = DATABASE() AND table_name = 'platform_migration'"
+            }
+        };
+        let db = Self::open(settings).await?;
+        Ok(db.one::<i64>(Sql::new(find_ledger)).await?.map(|_| db))
+    }
+}
+
+async fn open_sqlite(folder: &Path) -> Result<Database> {
+    let path = folder.join(Location::SQLITE_FILE);
+    let unusable = |cause: &dyn std::fmt::Display| {
+        Error::Unavailable(format!(
+            "cannot open {}: {cause}. Point --data-dir (JISHI_DATA_DIR) at a folder that Jishi may write to",
+            path.display()
+        ))
+    };
+    create_private_folder(folder).map_err(|error| unusable(&error))?;
+    let options = SqliteConnectOptions::new()
+        .filename(&path)
+        .create_if_missing(true)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        .busy_timeout(Duration::from_secs(2))
+        .disable_statement_logging();
+    let pool = |size| {
+        SqlitePoolOptions::new().max_connections(size).acquire_timeout(TIMEOUT).test_before_acquire(false)
+    };
+    // The switch to WAL does not wait for its lock, so one of two starting processes may have to try again.
+    let writer = retrying(|| async { pool(1).connect_with(options.clone()).await.map_err(classify) })
+        .await
+        .map_err(|error| unusable(&error))?;
+    let readers = pool(SQLITE_READERS).connect_lazy_with(options.read_only(true));
+    let description = format!("SQLite at {}", path.display()).into();
+    Ok(Database { pools: Pools::Sqlite { readers, writer }, description })
+}
+
+/// The database holds personal data and the key that signs tokens.
+fn create_private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+async fn open_mysql(options: &MySqlConnectOptions, max_connections: u32) -> Result<Database> {
+    let options = options.clone().charset("utf8mb4").disable_statement_logging();
+    let name = options.get_database().unwrap_or_default();
+    let place = format!("{}:{}/{name}", options.get_host(), options.get_port());
+    // One direct connection first: the pool would hide the cause behind its timeout.
+    let greeting = async {
+        let mut connection = options.connect().await?;
+        let version: String = sqlx::query_scalar("SELECT VERSION()").fetch_one(&mut connection).await?;
+        connection.close().await.map(|()| version)
+    };
+    let timed_out = || Err(sqlx::Error::Io(std::io::ErrorKind::TimedOut.into()));
+    let version =
+        tokio::time::timeout(TIMEOUT, greeting).await.unwrap_or_else(|_| timed_out()).map_err(|error| {
+            let advice = match mysql_number(&error) {
+                Some(1049) => {
+                    format!("Run CREATE DATABASE `{name}` CHARACTER SET utf8mb4, or correct the name")
+                }
+                Some(1044 | 1045 | 1698) => "Check the user's rights, and the user and password".to_owned(),
+                _ => "Check that the server runs, and the host and port".to_owned(),
+            };
+            Error::Unavailable(format!(
+                "cannot connect to MySQL at {place}: {error}. {advice} in --database-url (JISHI_DATABASE_URL)"
+            ))
+        })?;
+    let description = match version.split_once("-MariaDB") {
+        Some((number, _)) => format!("MariaDB {number} at {place}"),
+        None => format!("MySQL {version} at {place}"),
+    };
+    let pool = MySqlPoolOptions::new()
+        .max_connections(max_connections)
+        .acquire_timeout(TIMEOUT)
+        .test_before_acquire(false)
+        .before_acquire(|connection, meta| {
+            Box::pin(async move {
+                if meta.idle_for > TRUSTED_IDLE {
+                    connection.ping().await?;
+                }
+                Ok(true)
+            })
+        })
+        .after_connect(|connection, _| {
+            Box::pin(async move { connection.execute(MYSQL_SESSION).await.map(drop) })
+        })
+        .connect_lazy_with(options);
+    Ok(Database { pools: Pools::MySql(pool), description: description.into() })
+}

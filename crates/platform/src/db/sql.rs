@@ -1,0 +1,91 @@
+//! A statement and its parameters. Its text can only be made of literals, so input never becomes SQL.
+
+use std::borrow::Cow;
+
+use jiff::civil::Date;
+use jishi_kernel::Timestamp;
+
+/// A parameter. A null keeps its type, or MySQL would prepare the statement anew.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Integer(Option<i64>),
+    Text(Option<String>),
+    Time(Option<Timestamp>),
+}
+
+macro_rules! into_value {
+    ($($type:ty => $variant:ident($convert:expr),)*) => {$(
+        impl From<Option<$type>> for Value {
+            fn from(value: Option<$type>) -> Self {
+                Self::$variant(value.map($convert))
+            }
+        }
+
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Some(value).into()
+            }
+        }
+    )*};
+}
+
+into_value! {
+    i64 => Integer(i64::from),
+    bool => Integer(i64::from),
+    String => Text(String::from),
+    &str => Text(str::to_owned),
+    Date => Text(|date| date.to_string()),
+    Timestamp => Time(Timestamp::from),
+}
+
+#[derive(Clone, Debug)]
+pub struct Sql {
+    pub(super) text: Cow<'static, str>,
+    pub(super) values: Vec<Value>,
+    pub(super) is_locking: bool,
+}
+
+impl Sql {
+    pub fn new(text: &'static str) -> Self {
+        Self { text: text.into(), values: Vec::new(), is_locking: false }
+    }
+
+    pub fn push(mut self, text: &'static str) -> Self {
+        self.text.to_mut().push_str(text);
+        self
+    }
+
+    /// Gives the next `?` its value.
+    pub fn bind(mut self, value: impl Into<Value>) -> Self {
+        self.values.push(value.into());
+        self
+    }
+
+    pub fn bind_all(mut self, values: impl IntoIterator<Item = Value>) -> Self {
+        self.values.extend(values);
+        self
+    }
+
+    /// Appends `(?, ?, …)` for an `IN`. The list is padded to a power of two, so that a few prepared
+    /// statements serve every length. An empty list matches nothing.
+    pub fn push_list(self, integers: impl IntoIterator<Item = i64>) -> Self {
+        let mut list: Vec<_> = integers.into_iter().map(Some).collect();
+        list.resize(list.len().next_power_of_two(), list.last().copied().flatten());
+        self.push_tuple(list.into_iter().map(Value::Integer))
+    }
+
+    pub(super) fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {
+        let mut before = " (?";
+        for value in values {
+            self = self.push(before).bind(value);
+            before = ",?";
+        }
+        self.push(")")
+    }
+
+    /// Locks the rows read until the transaction ends. On SQLite the transaction holds every row already.
+    pub fn for_update(mut self) -> Self {
+        self.is_locking = true;
+        self
+    }
+}

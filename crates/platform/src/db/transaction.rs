@@ -1,0 +1,79 @@
+use jishi_kernel::Result;
+
+use super::connection::Connection;
+use super::{FromRow, Sql, Value};
+
+const MAX_ROWS_PER_INSERT: usize = 256;
+
+/// Rolls back unless it is committed.
+pub struct Transaction {
+    /// `None` once committed.
+    connection: Option<Connection>,
+}
+
+impl Transaction {
+    pub(super) async fn begin(connection: Connection) -> Result<Self> {
+        let begin = match connection {
+            // A deferred transaction that later writes fails at once instead of waiting its turn.
+            Connection::Sqlite(_) => "BEGIN IMMEDIATE",
+            Connection::MySql(_) => "BEGIN",
+        };
+        // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
+        let mut transaction = Self { connection: Some(connection) };
+        transaction.connection().command(begin).await?;
+        Ok(transaction)
+    }
+
+    pub async fn all<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        self.connection().all(&sql).await
+    }
+
+    pub async fn one<T: FromRow>(&mut self, sql: Sql) -> Result<Option<T>> {
+        Ok(self.all(sql).await?.pop())
+    }
+
+    /// Returns how many rows matched, whether or not their values changed.
+    pub async fn execute(&mut self, sql: Sql) -> Result<u64> {
+        self.connection().execute(&sql).await
+    }
+
+    /// Inserts rows into `table (columns…)`, a power of two at a time, so that a few prepared statements
+    /// serve every batch size.
+    pub async fn insert<const N: usize>(
+        &mut self,
+        target: &'static str,
+        rows: Vec<[Value; N]>,
+    ) -> Result<()> {
+        let mut rows = rows.into_iter();
+        while rows.len() > 0 {
+            let count = 1 << rows.len().min(MAX_ROWS_PER_INSERT).ilog2();
+            let mut sql = Sql::new("INSERT INTO ").push(target);
+            for (index, row) in rows.by_ref().take(count).enumerate() {
+                sql = sql.push(if index == 0 { " VALUES" } else { "," }).push_tuple(row);
+            }
+            self.execute(sql).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        self.connection().command("COMMIT").await?;
+        self.connection = None;
+        Ok(())
+    }
+
+    pub(super) fn connection(&mut self) -> &mut Connection {
+        self.connection.as_mut().expect("commit consumes the transaction")
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        let Some(mut connection) = self.connection.take() else { return };
+        tokio::spawn(async move {
+            if connection.command("ROLLBACK").await.is_err() {
+                connection.discard();
+            }
+        });
+    }
+}

@@ -1,0 +1,110 @@
+//! Leases a Snowflake worker id, and with it a span of time that no other holder of that id will get.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jishi_kernel::snowflake::{Sequence, WORKERS};
+use jishi_kernel::{Clock, Error, Id, Result, Timestamp, after};
+use parking_lot::Mutex;
+
+use crate::db::{Database, Sql};
+use crate::tasks::{Chore, Tasks};
+
+const LEASE: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
+pub struct Ids {
+    db: Database,
+    clock: Clock,
+    /// Tells this process's leases from those of others.
+    owner: i64,
+    sequence: Arc<Mutex<Sequence>>,
+}
+
+impl Ids {
+    pub async fn lease(db: &Database, clock: &Clock, tasks: &Tasks) -> Result<Self> {
+        let owner = rand::random_range(1..i64::MAX);
+        let sequence = Arc::new(Mutex::new(take_free_worker(db, owner, clock.now()).await?));
+        let ids = Self { db: db.clone(), clock: clock.clone(), owner, sequence };
+        tasks.repeat(ids.clone());
+        Ok(ids)
+    }
+
+    pub fn next<T: Id>(&self) -> Result<T> {
+        self.next_raw().map(T::new)
+    }
+
+    pub fn next_raw(&self) -> Result<i64> {
+        let now = self.clock.now();
+        let id = self.sequence.lock().next(now);
+        id.ok_or_else(|| Error::Unavailable("no ids are left until the worker's lease is renewed".into()))
+    }
+
+    pub fn worker(&self) -> i64 {
+        self.sequence.lock().worker()
+    }
+
+    /// Gives back the part of the span that was not used.
+    pub async fn release(&self) -> Result<()> {
+        let unused_from = self.sequence.lock().close();
+        let sql = Sql::new(
+            "UPDATE platform_worker SET leased_until = ?, updated_at = ? WHERE id = ? AND lease_owner = ?",
+        );
+        let sql = sql.bind(unused_from).bind(self.clock.now()).bind(self.worker()).bind(self.owner);
+        self.db.execute(sql).await.map(drop)
+    }
+}
+
+impl Chore for Ids {
+    const NAME: &'static str = "renewing the worker id";
+    const PAUSE: Duration = Duration::from_secs(10);
+
+    async fn step(&mut self) -> Result<()> {
+        let now = self.clock.now();
+        let until = after(now, LEASE);
+        // The span never shrinks, even if the clock has stepped back.
+        let renew = Sql::new(
+            "UPDATE platform_worker SET leased_until = CASE WHEN leased_until > ? THEN leased_until ELSE ? END, \
+             updated_at = ? WHERE id = ? AND lease_owner = ?",
+        );
+        if self
+            .db
+            .execute(renew.bind(until).bind(until).bind(now).bind(self.worker()).bind(self.owner))
+            .await?
+            == 1
+        {
+            self.sequence.lock().extend(until);
+        } else {
+            let sequence = take_free_worker(&self.db, self.owner, now).await?;
+            *self.sequence.lock() = sequence;
+        }
+        Ok(())
+    }
+}
+
+async fn take_free_worker(db: &Database, owner: i64, now: Timestamp) -> Result<Sequence> {
+    let until = after(now, LEASE);
+    let known: Vec<(i64, Timestamp)> =
+        db.all(Sql::new("SELECT id, leased_until FROM platform_worker")).await?;
+    for worker in 0..WORKERS {
+        let claim = match known.iter().find(|(id, _)| *id == worker) {
+            Some((_, leased_until)) if *leased_until > now => continue,
+            Some(_) => Sql::new(
+                "UPDATE platform_worker SET lease_owner = ?, leased_until = ?, updated_at = ? \
+                 WHERE id = ? AND leased_until <= ?",
+            ),
+            None => Sql::new(
+                "INSERT INTO platform_worker (lease_owner, leased_until, updated_at, id, created_at) \
+                 VALUES (?, ?, ?, ?, ?)",
+            ),
+        };
+        match db.execute(claim.bind(owner).bind(until).bind(now).bind(worker).bind(now)).await {
+            Ok(1) => return Ok(Sequence::new(worker, now, until)),
+            Ok(_) | Err(Error::Duplicate) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Err(Error::Unavailable(format!(
+        "all {WORKERS} worker ids are leased; stop an instance, or check the clock"
+    )))
+}

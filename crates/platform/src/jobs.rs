@@ -1,0 +1,147 @@
+//! Periodic work that one instance at a time does for all, under a lease in the database.
+//!
+//! A job's `due_at` doubles as the end of its lease, so the job of a dead instance simply falls due again.
+//! A job can therefore be cut short or repeated, and must check the real state before it acts.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use jishi_kernel::{Error, Result, after};
+
+use crate::Platform;
+use crate::db::Sql;
+use crate::tasks::{Chore, catching_panics};
+
+const LEASE: Duration = Duration::from_secs(30);
+const RENEW_EVERY: Duration = Duration::from_secs(10);
+const RETRY_WITHIN: Duration = Duration::from_secs(60);
+const MAX_ERROR_CHARS: usize = 500;
+
+type Work = dyn Fn(Platform) -> BoxFuture<'static, Result<()>> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Job {
+    name: &'static str,
+    every: Duration,
+    work: Arc<Work>,
+}
+
+impl Job {
+    pub fn new<F>(
+        name: &'static str,
+        every: Duration,
+        work: impl Fn(Platform) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        Self { name, every, work: Arc::new(move |platform| Box::pin(work(platform))) }
+    }
+}
+
+pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
+    let now = platform.clock.now();
+    for job in &jobs {
+        let sql =
+            Sql::new("INSERT INTO platform_job (name, due_at, created_at, updated_at) VALUES (?, ?, ?, ?)");
+        match platform.db.execute(sql.bind(job.name).bind(now).bind(now).bind(now)).await {
+            Ok(_) | Err(Error::Duplicate) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    platform.tasks.repeat(Scheduler { platform: platform.clone(), jobs });
+    Ok(())
+}
+
+struct Scheduler {
+    platform: Platform,
+    jobs: Vec<Job>,
+}
+
+impl Chore for Scheduler {
+    const NAME: &'static str = "scheduling jobs";
+    const PAUSE: Duration = Duration::from_secs(1);
+
+    async fn step(&mut self) -> Result<()> {
+        let (db, now) = (&self.platform.db, self.platform.clock.now());
+        let due: Vec<String> =
+            db.all(Sql::new("SELECT name FROM platform_job WHERE due_at <= ?").bind(now)).await?;
+        for job in self.jobs.iter().filter(|job| due.iter().any(|name| name == job.name)) {
+            let owner = self.platform.ids.next_raw()?;
+            let claim = Sql::new(
+                "UPDATE platform_job SET lease_owner = ?, due_at = ?, updated_at = ? WHERE name = ? AND due_at <= ?",
+            );
+            if db
+                .execute(claim.bind(owner).bind(after(now, LEASE)).bind(now).bind(job.name).bind(now))
+                .await?
+                == 1
+            {
+                self.platform
+                    .tasks
+                    .spawn(Run { platform: self.platform.clone(), job: job.clone(), owner }.run());
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Run {
+    platform: Platform,
+    job: Job,
+    owner: i64,
+}
+
+impl Run {
+    async fn run(self) {
+        let recorded = tokio::select! {
+            outcome = catching_panics((self.job.work)(self.platform.clone())) => self.finish(outcome).await,
+            () = self.platform.tasks.stopping() => self.fall_due_in(Duration::ZERO).await.map(drop),
+            lost = self.hold_lease() => Err(lost),
+        };
+        if let Err(error) = recorded {
+            tracing::warn!(job = self.job.name, %error, "a job will run again when its lease lapses");
+        }
+    }
+
+    /// Returns only when the lease is lost.
+    async fn hold_lease(&self) -> Error {
+        loop {
+            tokio::time::sleep(RENEW_EVERY).await;
+            match self.fall_due_in(LEASE).await {
+                Ok(true) => {}
+                Ok(false) => return Error::Unavailable("another instance took the job".into()),
+                Err(error) => return error,
+            }
+        }
+    }
+
+    async fn fall_due_in(&self, delay: Duration) -> Result<bool> {
+        let now = self.platform.clock.now();
+        let sql =
+            Sql::new("UPDATE platform_job SET due_at = ?, updated_at = ? WHERE name = ? AND lease_owner = ?");
+        let sql = sql.bind(after(now, delay)).bind(now).bind(self.job.name).bind(self.owner);
+        Ok(self.platform.db.execute(sql).await? == 1)
+    }
+
+    async fn finish(&self, outcome: Result<()>) -> Result<()> {
+        let Job { name, every, .. } = self.job;
+        let (result, pause) =
+            if outcome.is_ok() { ("ok", every) } else { ("error", every.min(RETRY_WITHIN)) };
+        self.platform
+            .metrics
+            .counter("job_runs", "Runs of leased jobs", &[("job", name), ("result", result)])
+            .inc();
+        let error = outcome.err().map(|error| {
+            tracing::error!(job = name, %error, "a job failed");
+            error.to_string().chars().take(MAX_ERROR_CHARS).collect::<String>()
+        });
+        let now = self.platform.clock.now();
+        let sql = Sql::new(
+            "UPDATE platform_job SET lease_owner = NULL, due_at = ?, finished_at = ?, last_error = ?, updated_at = ? \
+             WHERE name = ? AND lease_owner = ?",
+        );
+        let sql = sql.bind(after(now, pause)).bind(now).bind(error).bind(now).bind(name).bind(self.owner);
+        self.platform.db.execute(sql).await.map(drop)
+    }
+}

@@ -1,0 +1,95 @@
+//! The machinery under every domain. It knows none of them.
+
+pub mod audit;
+pub mod batcher;
+pub mod cache;
+mod counters;
+pub mod db;
+mod ids;
+pub mod jobs;
+pub mod metrics;
+pub mod outbox;
+pub mod redis;
+pub mod secrets;
+pub mod stream;
+pub mod tasks;
+mod write;
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jishi_kernel::{Clock, Result};
+
+use crate::cache::Caches;
+use crate::db::{Database, DatabaseSettings, Migration};
+pub use crate::ids::Ids;
+use crate::jobs::Job;
+use crate::metrics::Metrics;
+use crate::redis::{Redis, RedisSettings};
+use crate::tasks::Tasks;
+pub use crate::write::Write;
+
+pub const MIGRATION: Migration = migration!("0001_platform");
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub database: DatabaseSettings,
+    pub redis: RedisSettings,
+    pub cache_bytes: u64,
+    pub audit_retention: Duration,
+}
+
+/// One process's handle on everything shared. Cheap to clone.
+#[derive(Clone)]
+pub struct Platform(Arc<Parts>);
+
+pub struct Parts {
+    pub clock: Clock,
+    pub db: Database,
+    pub redis: Redis,
+    pub ids: Ids,
+    pub caches: Caches,
+    pub metrics: Metrics,
+    pub tasks: Tasks,
+    audit_retention: Duration,
+}
+
+impl Deref for Platform {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Platform {
+    /// Connects and migrates. That is all that a command needs; a server then calls [`Self::serve`].
+    pub async fn open(settings: Settings, migrations: &[Migration], clock: Clock) -> Result<Self> {
+        let (metrics, tasks) = (Metrics::default(), Tasks::default());
+        let db = Database::open(&settings.database).await?;
+        db.migrate(migrations, &clock).await?;
+        let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
+        let ids = Ids::lease(&db, &clock, &tasks).await?;
+        let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
+        let audit_retention = settings.audit_retention;
+        Ok(Self(Arc::new(Parts { clock, db, redis, ids, caches, metrics, tasks, audit_retention })))
+    }
+
+    /// Starts the background work of a serving instance, with the domains' jobs.
+    pub async fn serve(&self, mut jobs: Vec<Job>) -> Result<()> {
+        cache::keep_coherent(self).await?;
+        outbox::keep_numbering(self);
+        jobs.extend([outbox::pruning(), audit::pruning(self.audit_retention)]);
+        jobs::start(self, jobs).await
+    }
+
+    /// Finishes the work that was accepted, then lets go of the database.
+    pub async fn close(&self) {
+        self.tasks.stop().await;
+        if let Err(error) = self.ids.release().await {
+            tracing::warn!(%error, "the worker id was not released; its lease will lapse");
+        }
+        self.db.close().await;
+    }
+}

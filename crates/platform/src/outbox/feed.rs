@@ -1,0 +1,109 @@
+//! The numbered events, as services poll them, for seven days.
+
+use std::time::Duration;
+
+use jishi_kernel::input::Invalid;
+use jishi_kernel::page::{Cursor, PageQuery, STAFF_MAX_LIMIT};
+use jishi_kernel::{Caller, Error, Permission, Result, Timestamp, after};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use super::number_committed;
+use crate::Platform;
+use crate::counters::{LAST_EVENT, LAST_PRUNED_EVENT};
+use crate::db::{FromRow, Row, Sql};
+use crate::jobs::Job;
+
+const RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// An event in the JSON format of CloudEvents 1.0.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct CloudEvent {
+    #[schema(example = "1.0")]
+    specversion: &'static str,
+    /// Deduplicate by this.
+    id: String,
+    #[schema(example = "/jishi")]
+    source: &'static str,
+    #[serde(rename = "type")]
+    #[schema(example = "jishi.profile.changed")]
+    kind: String,
+    /// The events of one subject come in order.
+    #[schema(example = "members/100001")]
+    subject: String,
+    #[schema(value_type = String, format = DateTime)]
+    time: Timestamp,
+    #[schema(example = "application/json")]
+    datacontenttype: &'static str,
+    #[schema(value_type = Object)]
+    data: Box<RawValue>,
+    #[serde(skip)]
+    number: i64,
+}
+
+impl FromRow for CloudEvent {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            specversion: "1.0",
+            id: row.get::<i64>("id")?.to_string(),
+            source: "/jishi",
+            kind: row.get("event_type")?,
+            subject: row.get("subject")?,
+            time: row.get("created_at")?,
+            datacontenttype: "application/json",
+            data: RawValue::from_string(row.get("data_json")?).map_err(Error::internal)?,
+            number: row.get("sequence_number")?,
+        })
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EventPage {
+    items: Vec<CloudEvent>,
+    /// Always set: poll on from here.
+    next_cursor: Cursor,
+}
+
+pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Result<EventPage> {
+    caller.require(Permission::ReadEvents)?;
+    let page = query.check(STAFF_MAX_LIMIT)?;
+    // So that a caller sees the event of a write that was just acknowledged.
+    number_committed(platform).await?;
+    let db = &platform.db;
+    let sql = Sql::new(
+        "SELECT id, sequence_number, event_type, subject, data_json, created_at FROM platform_event \
+         WHERE sequence_number > ? ORDER BY sequence_number LIMIT ?",
+    );
+    let items: Vec<CloudEvent> = db.all(sql.bind(page.last.unwrap_or(0)).bind(page.limit)).await?;
+    // Read after the events, so that a pruning in between is noticed.
+    let pruned = LAST_PRUNED_EVENT.read(db).await?;
+    let last = page.last.unwrap_or(pruned);
+    if last < pruned {
+        return Err(Error::CursorExpired);
+    }
+    if items.is_empty() && last > LAST_EVENT.read(db).await? {
+        return Err(Error::invalid("cursor", Invalid::new("not_a_cursor", "is not from this database")));
+    }
+    Ok(EventPage { next_cursor: Cursor(items.last().map_or(last, |event| event.number)), items })
+}
+
+pub(crate) fn pruning() -> Job {
+    Job::new("platform.prune_events", Duration::from_secs(600), |platform| async move {
+        loop {
+            let oldest = Sql::new(
+                "SELECT sequence_number, created_at FROM platform_event WHERE sequence_number > 0 \
+                 ORDER BY sequence_number LIMIT 1000",
+            );
+            let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
+            let expired = oldest.iter().take_while(|(_, created_at)| after(*created_at, RETENTION) < now);
+            let Some(&(last, _)) = expired.last() else { return Ok(()) };
+            let mut transaction = platform.db.begin().await?;
+            transaction.execute(LAST_PRUNED_EVENT.set(last, now)).await?;
+            transaction
+                .execute(Sql::new("DELETE FROM platform_event WHERE sequence_number <= ?").bind(last))
+                .await?;
+            transaction.commit().await?;
+        }
+    })
+}

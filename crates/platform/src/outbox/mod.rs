@@ -1,0 +1,84 @@
+//! Events: rows written in the transaction that caused them, then numbered, then read.
+
+mod feed;
+mod sequencer;
+
+use jishi_kernel::{Result, Timestamp};
+use serde_json::Value as Json;
+
+pub(crate) use self::feed::pruning;
+pub use self::feed::{CloudEvent, EventPage, list};
+pub(crate) use self::sequencer::keep_numbering;
+pub use self::sequencer::number_committed;
+use crate::Ids;
+use crate::cache::Invalidation;
+use crate::db::{Database, Sql, Transaction};
+
+#[derive(Debug)]
+pub struct Event {
+    kind: &'static str,
+    subject: String,
+    at: Timestamp,
+    data: Json,
+    invalidations: Vec<Invalidation>,
+}
+
+impl Event {
+    /// `at` orders the events of one subject, so it must rise with each: see `Clock::now_after`.
+    pub fn new(kind: &'static str, subject: String, at: Timestamp, data: Json) -> Self {
+        Self { kind, subject, at, data, invalidations: Vec::new() }
+    }
+
+    /// Names a cache entry that this event outdates. It is stored with the event, so a crash cannot lose it.
+    pub fn invalidating(mut self, invalidation: Invalidation) -> Self {
+        self.invalidations.push(invalidation);
+        self
+    }
+
+    pub(crate) fn invalidations(&self) -> &[Invalidation] {
+        &self.invalidations
+    }
+}
+
+/// Returns the id of one of the events, if there are any.
+pub(crate) async fn insert(
+    transaction: &mut Transaction,
+    ids: &Ids,
+    events: Vec<Event>,
+) -> Result<Option<i64>> {
+    let mut last_id = None;
+    let mut rows = Vec::with_capacity(events.len());
+    for event in events {
+        last_id = Some(ids.next_raw()?);
+        let invalidations =
+            (!event.invalidations.is_empty()).then(|| Invalidation::encode(&event.invalidations));
+        rows.push([
+            last_id.into(),
+            event.kind.into(),
+            event.subject.into(),
+            event.data.to_string().into(),
+            invalidations.into(),
+            event.at.into(),
+        ]);
+    }
+    transaction
+        .insert("platform_event (id, event_type, subject, data_json, invalidations, created_at)", rows)
+        .await?;
+    Ok(last_id)
+}
+
+/// The locking read waits for the event's transaction, should it still be open.
+pub(crate) async fn was_committed(db: &Database, event_id: i64) -> Result<bool> {
+    let find = Sql::new("SELECT id FROM platform_event WHERE id = ?").bind(event_id).for_update();
+    Ok(db.begin().await?.one::<i64>(find).await?.is_some())
+}
+
+/// The invalidations of the events numbered `after + 1` to `through`.
+pub(crate) async fn invalidations(db: &Database, after: i64, through: i64) -> Result<Vec<Invalidation>> {
+    let sql = Sql::new(
+        "SELECT invalidations FROM platform_event \
+         WHERE sequence_number > ? AND sequence_number <= ? AND invalidations IS NOT NULL",
+    );
+    let lists: Vec<String> = db.all(sql.bind(after).bind(through)).await?;
+    Ok(lists.iter().flat_map(|list| Invalidation::decode(list)).collect())
+}

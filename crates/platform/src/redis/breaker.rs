@@ -1,0 +1,137 @@
+//! Watches the link, and makes a new one after an outage.
+//!
+//! A Redis that comes back may hold what was true before writes that it missed. So the generation is raised
+//! before it is trusted again, which outdates all of that at once.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jishi_kernel::{Clock, Error, Result, after};
+use redis::ErrorKind;
+
+use super::servers::Facts;
+use super::{Link, Redis, RedisSettings, Servers, State};
+use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION};
+use crate::db::Database;
+use crate::metrics::{Gauge, Metrics};
+use crate::tasks::{Chore, Tasks};
+
+const OLDEST_VERSION: (u32, u32) = (6, 2);
+/// A checkpoint this recent shows that another instance has kept Redis in step until now.
+const VOUCHED_FOR: Duration = Duration::from_secs(10);
+
+impl Redis {
+    /// Fails for a setting that cannot work. A server that is merely down is tried again in the background.
+    pub(crate) async fn open(
+        settings: RedisSettings,
+        db: &Database,
+        clock: &Clock,
+        metrics: &Metrics,
+        tasks: &Tasks,
+    ) -> Result<Self> {
+        let redis = Self(Arc::new(State { settings, link: None.into(), generation: 0.into() }));
+        let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
+        let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
+        let breaker = Breaker { redis: redis.clone(), servers, db: db.clone(), clock: clock.clone(), is_up };
+        breaker.first_contact().await?;
+        tasks.repeat(breaker);
+        Ok(redis)
+    }
+}
+
+struct Breaker {
+    redis: Redis,
+    servers: Servers,
+    db: Database,
+    clock: Clock,
+    is_up: Gauge,
+}
+
+impl Breaker {
+    async fn first_contact(&self) -> Result<()> {
+        let servers = &self.servers;
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::Unavailable(format!(
+                "cannot use Redis at {servers}: {cause}. Correct --redis-url (JISHI_REDIS_URL)"
+            ))
+        };
+        let (connection, facts) = match servers.connect().await {
+            Ok(connected) => connected,
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::AuthenticationFailed | ErrorKind::InvalidClientConfig
+                ) || matches!(error.code(), Some("NOAUTH" | "NOPERM")) =>
+            {
+                return Err(unusable(&error));
+            }
+            Err(error) => {
+                tracing::warn!(
+                    "cannot reach Redis at {servers}: {error}. The database serves alone until it answers; \
+                     if the address is wrong, correct --redis-url (JISHI_REDIS_URL)"
+                );
+                return Ok(());
+            }
+        };
+        if facts.version().is_some_and(|version| version < OLDEST_VERSION) {
+            return Err(unusable(&"Jishi needs version 6.2 or later"));
+        }
+        warn_unless_durable(&facts);
+        // Joining instances that are running must not cost them their cache.
+        let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
+        let generation = match after(vouched_at, VOUCHED_FOR) > self.clock.now() {
+            true => CACHE_GENERATION.read(&self.db).await?,
+            false => self.raise_generation().await?,
+        };
+        self.trust(Link::new(connection), generation);
+        Ok(())
+    }
+
+    async fn raise_generation(&self) -> Result<i64> {
+        let now = self.clock.now();
+        let mut transaction = self.db.begin().await?;
+        // From the clock, so that a new database does not believe what an old one left in Redis.
+        let generation = (CACHE_GENERATION.lock(&mut transaction).await? + 1).max(now.as_millisecond());
+        transaction.execute(CACHE_GENERATION.set(generation, now)).await?;
+        transaction.commit().await.map(|()| generation)
+    }
+
+    fn trust(&self, link: Link, generation: i64) {
+        self.redis.adopt_generation(generation);
+        *self.redis.0.link.write() = Some(link);
+        self.is_up.set(1);
+    }
+}
+
+impl Chore for Breaker {
+    const NAME: &'static str = "the link to Redis";
+    const PAUSE: Duration = Duration::from_millis(200);
+
+    async fn step(&mut self) -> Result<()> {
+        if let Some(link) = self.redis.link() {
+            // A cluster's client sends this to every master, so the loss of any one is noticed.
+            return link.query(&redis::cmd("PING")).await;
+        }
+        self.is_up.set(0);
+        let (connection, _) =
+            self.servers.connect().await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let link = Link::new(connection);
+        link.query::<()>(&redis::cmd("PING")).await?;
+        // A full or read-only Redis still answers PING.
+        let probe = self.redis.key("platform:probe", 0);
+        link.query::<()>(redis::cmd("SET").arg(probe).arg(1).arg("PX").arg(1000)).await?;
+        self.trust(link, self.raise_generation().await?);
+        Ok(())
+    }
+}
+
+fn warn_unless_durable(facts: &Facts) {
+    if facts.is("aof_enabled", "1") == Some(false)
+        || facts.is("maxmemory_policy", "noeviction") == Some(false)
+    {
+        tracing::warn!(
+            "this Redis can lose orders that were answered 202; if you run queued sales, \
+             set `appendonly yes` and `maxmemory-policy noeviction`"
+        );
+    }
+}

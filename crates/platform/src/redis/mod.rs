@@ -1,0 +1,79 @@
+//! Redis behind a breaker. "Not configured" and "down" are the same to a caller: there is no [`Link`].
+
+mod breaker;
+mod link;
+mod servers;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use parking_lot::RwLock;
+
+pub use self::link::Link;
+pub use self::servers::Servers;
+
+/// Leaves room in 64 bytes for the longest key.
+const MAX_PREFIX_BYTES: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct RedisSettings {
+    pub servers: Option<Servers>,
+    pub prefix: Prefix,
+}
+
+/// The first part of every key and channel.
+#[derive(Clone, Debug)]
+pub struct Prefix(String);
+
+impl std::str::FromStr for Prefix {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_plain =
+            text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b':'));
+        if !is_plain || !(1..=MAX_PREFIX_BYTES).contains(&text.len()) {
+            return Err(format!("must be 1 to {MAX_PREFIX_BYTES} lower-case letters, digits, _, - or :"));
+        }
+        Ok(Self(text.to_owned()))
+    }
+}
+
+#[derive(Clone)]
+pub struct Redis(Arc<State>);
+
+struct State {
+    settings: RedisSettings,
+    link: RwLock<Option<Link>>,
+    generation: AtomicI64,
+}
+
+impl Redis {
+    /// The connection, while Redis is trusted.
+    pub fn link(&self) -> Option<Link> {
+        self.0.link.read().clone().filter(|link| !link.is_broken())
+    }
+
+    pub fn servers(&self) -> Option<&Servers> {
+        self.0.settings.servers.as_ref()
+    }
+
+    /// `prefix:domain:entity:{id}`. The braces put the keys of one id in one cluster slot.
+    pub fn key(&self, domain_and_entity: &str, id: impl std::fmt::Display) -> String {
+        format!("{}:{domain_and_entity}:{{{id}}}", self.0.settings.prefix.0)
+    }
+
+    /// What was written to Redis under an earlier generation is not to be believed.
+    pub fn generation(&self) -> i64 {
+        self.0.generation.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn adopt_generation(&self, generation: i64) {
+        self.0.generation.fetch_max(generation, Ordering::AcqRel);
+    }
+}
+
+/// `duration` plus up to a tenth, in milliseconds, so that keys written together do not expire together.
+pub fn jittered_ms(duration: std::time::Duration) -> i64 {
+    let ms = duration.as_millis() as i64;
+    ms + rand::random_range(0..=ms / 10)
+}

@@ -1,0 +1,19 @@
+//! Secrets that were not configured: made at the first start and kept, so that all instances agree.
+
+use jishi_kernel::{Error, Result};
+
+use crate::Platform;
+use crate::db::Sql;
+
+/// Stores `candidate` under `name` unless something is there already, and returns what is there.
+pub async fn keep_first(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
+    let insert = Sql::new("INSERT INTO platform_secret (name, content, created_at) VALUES (?, ?, ?)");
+    match platform.db.execute(insert.bind(name).bind(candidate).bind(platform.clock.now())).await {
+        Ok(_) => Ok(candidate.to_owned()),
+        Err(Error::Duplicate) => {
+            let find = Sql::new("SELECT content FROM platform_secret WHERE name = ?").bind(name);
+            platform.db.one(find).await?.ok_or_else(|| Error::internal("a secret vanished while it was read"))
+        }
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,184 @@
+//! Settles what was queued in Redis Streams.
+//!
+//! An entry is the field `json`. It is acknowledged and deleted only after its commit, so the entries of a
+//! consumer that dies are settled by another, and settling must be idempotent.
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use futures_util::StreamExt;
+use jishi_kernel::{Error, Result};
+use redis::Script;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+
+use crate::Platform;
+use crate::batcher::{MAX_BATCH, Settle, batch_sizes, settle_each};
+use crate::db::Sql;
+use crate::metrics::{Counter, Histogram};
+use crate::redis::Link;
+
+const GROUP: &str = "jishi";
+/// How soon a new stream, or an entry left by another instance, is noticed.
+const POLL: Duration = Duration::from_millis(250);
+/// An entry taken this long ago and not acknowledged is taken again.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3);
+const MAX_STORED_CHARS: usize = 1000;
+
+static TAKE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("take.lua")));
+static FINISH: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("finish.lua")));
+static PEEK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("peek.lua")));
+
+/// A [`Settle`] whose items also arrive through streams.
+pub trait Streamed: Settle<Item: DeserializeOwned> {
+    /// The keys of the streams that may hold entries, according to the database.
+    fn streams(&self) -> impl Future<Output = Result<Vec<String>>> + Send;
+}
+
+/// A handle on this instance's consumer.
+pub struct Consumer(Arc<Notify>);
+
+impl Consumer {
+    pub fn start<S: Streamed>(platform: &Platform, settler: Arc<S>) -> Self {
+        let wake = Arc::new(Notify::new());
+        let help = "Stream entries that could not be settled; see the table platform_dead_letter";
+        let worker = Worker {
+            platform: platform.clone(),
+            settler,
+            sizes: batch_sizes::<S>(platform, "queued"),
+            set_aside: platform.metrics.counter("stream_entries_set_aside", help, &[("name", S::NAME)]),
+        };
+        platform.tasks.spawn(worker.run(wake.clone()));
+        Self(wake)
+    }
+
+    /// Call after appending. Every producer is also a consumer, so no blocking read is needed.
+    pub fn wake(&self) {
+        self.0.notify_one();
+    }
+}
+
+/// An entry's id and JSON. A pending entry that was trimmed or deleted has no JSON.
+type Entry = (String, Option<Vec<u8>>);
+
+/// The items of a stream that have not been acknowledged, without taking them.
+pub async fn unsettled<T: DeserializeOwned>(link: &Link, stream: &str) -> Result<Vec<T>> {
+    let (mut items, mut from) = (Vec::new(), "-".to_owned());
+    loop {
+        let entries: Vec<Entry> = link.run(PEEK.key(stream).arg(&from).arg(MAX_BATCH)).await?;
+        let Some((last, _)) = entries.last() else { return Ok(items) };
+        from = format!("({last}");
+        items.extend(entries.iter().filter_map(|(_, json)| serde_json::from_slice(json.as_ref()?).ok()));
+    }
+}
+
+struct Worker<S> {
+    platform: Platform,
+    settler: Arc<S>,
+    sizes: Histogram,
+    set_aside: Counter,
+}
+
+impl<S: Streamed> Worker<S> {
+    async fn run(self, wake: Arc<Notify>) {
+        let tasks = &self.platform.tasks;
+        let mut listed: Option<(Instant, Vec<String>)> = None;
+        loop {
+            // Once stopping, the streams are listed afresh and emptied before the consumer leaves.
+            let is_last_call = tasks.is_stopping();
+            listed.take_if(|(at, _)| is_last_call || at.elapsed() >= POLL);
+            match self.round(&mut listed).await {
+                Ok(true) => {}
+                _ if is_last_call => return,
+                Ok(false) => tokio::select! {
+                    () = wake.notified() => {}
+                    () = tokio::time::sleep(POLL) => {}
+                    () = tasks.stopping() => {}
+                },
+                Err(error) => {
+                    tracing::warn!(%error, "queued {} could not be settled and will be retried", S::NAME);
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                }
+            }
+        }
+    }
+
+    /// Settles one batch from each stream, and returns whether there was any.
+    async fn round(&self, listed: &mut Option<(Instant, Vec<String>)>) -> Result<bool> {
+        let Some(link) = self.platform.redis.link() else { return Ok(false) };
+        let (_, streams) = match listed {
+            Some(listed) => listed,
+            None => listed.insert((Instant::now(), self.settler.streams().await?)),
+        };
+        let batches: Vec<_> = streams.iter().map(|stream| self.settle_batch(&link, stream)).collect();
+        let lanes = self.platform.db.write_lanes();
+        let outcomes: Vec<_> = futures_util::stream::iter(batches).buffer_unordered(lanes).collect().await;
+        // One broken stream must not slow those that have work.
+        if outcomes.iter().any(|outcome| matches!(outcome, Ok(true))) {
+            return Ok(true);
+        }
+        outcomes.into_iter().find(Result::is_err).unwrap_or(Ok(false))
+    }
+
+    async fn settle_batch(&self, link: &Link, stream: &str) -> Result<bool> {
+        let consumer = format!("worker-{}", self.platform.ids.worker());
+        let mut take = TAKE.key(stream);
+        take.arg(GROUP).arg(consumer).arg(MAX_BATCH).arg(ABANDONED_AFTER.as_millis() as u64);
+        let entries: Vec<Entry> = link.run(&take).await?;
+        if entries.is_empty() {
+            return Ok(false);
+        }
+        self.sizes.observe(entries.len() as f64);
+        let (mut readable, mut items) = (Vec::new(), Vec::new());
+        for entry in &entries {
+            match entry.1.as_deref().map(serde_json::from_slice) {
+                Some(Ok(item)) => {
+                    readable.push(entry);
+                    items.push(item);
+                }
+                Some(Err(error)) => self.set_aside(stream, entry, &format!("unreadable: {error}")).await?,
+                None => {
+                    self.set_aside(stream, entry, "deleted from the stream before it was acknowledged")
+                        .await?
+                }
+            }
+        }
+        for (entry, outcome) in readable.into_iter().zip(settle_each(&*self.settler, &items).await) {
+            match outcome {
+                Ok(_) => {}
+                Err(error) if error.is_transient() => return Err(error),
+                Err(error) => self.set_aside(stream, entry, &error.to_string()).await?,
+            }
+        }
+        let ids: Vec<_> = entries.iter().map(|(id, _)| id).collect();
+        link.run::<()>(FINISH.key(stream).arg(GROUP).arg(ids)).await.map(|()| true)
+    }
+
+    async fn set_aside(&self, stream: &str, (entry_id, json): &Entry, reason: &str) -> Result<()> {
+        let cut = |text: &str| text.chars().take(MAX_STORED_CHARS).collect::<String>();
+        let sql = Sql::new(
+            "INSERT INTO platform_dead_letter (id, stream_key, entry_id, content, reason, created_at) \
+             VALUES (?, ?, ?, ?, ?, ?)",
+        )
+        .bind(self.platform.ids.next_raw()?)
+        .bind(stream)
+        .bind(entry_id.as_str())
+        .bind(json.as_ref().map(|json| cut(&String::from_utf8_lossy(json))))
+        .bind(cut(reason))
+        .bind(self.platform.clock.now());
+        match self.platform.db.execute(sql).await {
+            Ok(_) => {
+                tracing::error!(
+                    stream,
+                    entry_id,
+                    reason,
+                    "a stream entry was set aside in platform_dead_letter"
+                );
+                self.set_aside.inc();
+                Ok(())
+            }
+            Err(Error::Duplicate) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+-- Takes a batch as {id, json} pairs: abandoned entries if there are any, or else new ones.
+-- XAUTOCLAIM is not used, because Redis 6.2 does not name the pending entries that were deleted.
+local stream = KEYS[1]
+local group, consumer, count, abandoned_ms = unpack(ARGV)
+
+if redis.call('EXISTS', stream) == 0 then
+  return {}
+end
+local abandoned = redis.pcall('XPENDING', stream, group, 'IDLE', abandoned_ms, '-', '+', count)
+if abandoned.err then
+  -- The stream is new, or was made anew after a flush.
+  redis.call('XGROUP', 'CREATE', stream, group, '0')
+  abandoned = {}
+end
+
+local batch = {}
+for _, pending in ipairs(abandoned) do
+  local id = pending[1]
+  local entry = redis.call('XRANGE', stream, id, id)[1]
+  if entry then
+    redis.call('XCLAIM', stream, group, consumer, 0, id, 'JUSTID')
+  end
+  batch[#batch + 1] = {id, entry and entry[2][2] or false}
+end
+if #batch == 0 then
+  local read = redis.call('XREADGROUP', 'GROUP', group, consumer, 'COUNT', count, 'STREAMS', stream, '>')
+  for _, entry in ipairs(read and read[1][2] or {}) do
+    batch[#batch + 1] = {entry[1], entry[2][2]}
+  end
+end
+return batch

@@ -1,0 +1,79 @@
+//! Background tasks that stop together.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use jishi_kernel::{Error, Result};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+const DRAIN_LIMIT: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Default)]
+pub struct Tasks {
+    tracker: TaskTracker,
+    stopping: CancellationToken,
+}
+
+impl Tasks {
+    /// Runs a task that [`Self::stop`] waits for. If it loops, it must watch [`Self::stopping`].
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.tracker.spawn(task);
+    }
+
+    /// Runs a task that has nothing to finish, and is dropped at the stop.
+    pub fn spawn_until_stop(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(task));
+    }
+
+    /// Steps `chore` until the stop, pausing between steps. Only the first of a run of failures is logged.
+    pub fn repeat<C: Chore>(&self, mut chore: C) {
+        self.spawn_until_stop(async move {
+            let mut is_failing = false;
+            loop {
+                match (catching_panics(chore.step()).await, is_failing) {
+                    (Err(error), false) => {
+                        tracing::warn!(%error, "{} is failing and will be retried", C::NAME);
+                        is_failing = true;
+                    }
+                    (Ok(()), true) => {
+                        tracing::info!("{} works again", C::NAME);
+                        is_failing = false;
+                    }
+                    _ => {}
+                }
+                tokio::time::sleep(C::PAUSE).await;
+            }
+        });
+    }
+
+    pub async fn stopping(&self) {
+        self.stopping.cancelled().await;
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.is_cancelled()
+    }
+
+    pub(crate) async fn stop(&self) {
+        self.stopping.cancel();
+        self.tracker.close();
+        if tokio::time::timeout(DRAIN_LIMIT, self.tracker.wait()).await.is_err() {
+            tracing::warn!("background work did not finish in time; the next instance will take it up");
+        }
+    }
+}
+
+/// Upkeep that every instance does for itself. For work that one instance does for all, see `jobs`.
+pub trait Chore: Send + 'static {
+    const NAME: &'static str;
+    const PAUSE: Duration;
+
+    fn step(&mut self) -> impl Future<Output = Result<()>> + Send;
+}
+
+/// A bug in one piece of work must not end the loop that others wait on.
+pub(crate) async fn catching_panics<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal("a task panicked")))
+}

@@ -1,0 +1,78 @@
+//! A transaction together with its events, audit records and invalidations.
+
+use std::ops::{Deref, DerefMut};
+
+use jishi_kernel::{Error, Result};
+
+use crate::Platform;
+use crate::audit::{self, Audit};
+use crate::cache::Invalidation;
+use crate::db::{Transaction, retrying};
+use crate::outbox::{self, Event};
+
+/// What a domain's write takes. Everything registered on it commits with the state, or not at all.
+pub struct Write {
+    platform: Platform,
+    transaction: Transaction,
+    events: Vec<Event>,
+    audits: Vec<Audit>,
+}
+
+impl Platform {
+    pub async fn write(&self) -> Result<Write> {
+        let transaction = self.db.begin().await?;
+        Ok(Write { platform: self.clone(), transaction, events: Vec::new(), audits: Vec::new() })
+    }
+}
+
+impl Write {
+    pub fn emit(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
+    pub fn audit(&mut self, audit: Audit) {
+        self.audits.push(audit);
+    }
+
+    /// Commits, then evicts what the events name from the caches.
+    pub async fn commit(self) -> Result<()> {
+        let Self { platform, mut transaction, events, audits } = self;
+        let invalidations: Vec<Invalidation> =
+            events.iter().flat_map(Event::invalidations).cloned().collect();
+        audit::insert(&mut transaction, &platform, audits).await?;
+        let witness = outbox::insert(&mut transaction, &platform.ids, events).await?;
+        if let Err(error) = transaction.commit().await {
+            resolve_doubt(&platform, witness, error).await?;
+        }
+        platform.caches.announce(&invalidations).await;
+        Ok(())
+    }
+}
+
+/// A commit that got no answer may have happened. Its event tells: the row is there only if it did.
+async fn resolve_doubt(platform: &Platform, witness: Option<i64>, error: Error) -> Result<()> {
+    if !matches!(error, Error::Interrupted(_) | Error::Unavailable(_)) {
+        return Err(error);
+    }
+    let unknown = || Error::Unavailable(format!("the outcome of a commit is unknown: {error}"));
+    let witness = witness.ok_or_else(unknown)?;
+    match retrying(|| outbox::was_committed(&platform.db, witness)).await {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(error),
+        Err(_) => Err(unknown()),
+    }
+}
+
+impl Deref for Write {
+    type Target = Transaction;
+
+    fn deref(&self) -> &Transaction {
+        &self.transaction
+    }
+}
+
+impl DerefMut for Write {
+    fn deref_mut(&mut self) -> &mut Transaction {
+        &mut self.transaction
+    }
+}

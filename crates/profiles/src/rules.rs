@@ -1,0 +1,200 @@
+//! What each field of a profile may hold.
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jishi_kernel::input::Invalid;
+use jishi_kernel::{Timestamp, text};
+use url::Url;
+
+const MAX_AGE: i16 = 150;
+const MAX_URL_BYTES: usize = 1024;
+
+/// The settings that the rules depend on.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// Where a day begins, for birthdays and ages.
+    pub time_zone: TimeZone,
+    /// The hosts that a URL in a profile may point to, in lower case.
+    pub url_hosts: Vec<String>,
+}
+
+impl Rules {
+    pub(crate) fn today(&self, now: Timestamp) -> Date {
+        self.time_zone.to_datetime(now).date()
+    }
+
+    /// Returns the URL as a browser reads it, so that what was checked is what clients fetch.
+    pub(crate) fn url(&self, text: &str) -> Result<String, Invalid> {
+        let url = Url::parse(text)
+            .ok()
+            .filter(|url| {
+                matches!(url.scheme(), "http" | "https")
+                    && url.username().is_empty()
+                    && url.password().is_none()
+            })
+            .ok_or_else(|| {
+                Invalid::new("not_a_url", "must be an http or https URL without a user or password")
+            })?;
+        if url.as_str().len() > MAX_URL_BYTES {
+            return Err(Invalid::new("too_long", format!("must be at most {MAX_URL_BYTES} characters")));
+        }
+        if !self.url_hosts.iter().any(|host| url.host_str() == Some(host)) {
+            return Err(Invalid::new("host_not_allowed", "its host is not listed in the setting url_hosts"));
+        }
+        Ok(url.into())
+    }
+}
+
+pub fn nickname(text: String) -> Result<String, Invalid> {
+    let text = text::line(64)(text)?;
+    if text.chars().any(text::is_emoji) {
+        return Err(Invalid::new("emoji", "must not contain emoji"));
+    }
+    if text.chars().filter(|c| text::is_visible(*c)).all(text::is_digit) {
+        return Err(Invalid::new("all_digits", "must not be all digits"));
+    }
+    Ok(text)
+}
+
+pub fn date(text: &str) -> Result<Date, Invalid> {
+    // The parser also takes other ISO 8601 forms, such as a date with a time.
+    let date = text.parse::<Date>().ok().filter(|date| date.to_string() == text);
+    date.ok_or_else(|| Invalid::new("not_a_date", "must be a real date, written YYYY-MM-DD"))
+}
+
+pub fn birthday(date: Date, today: Date) -> Result<Date, Invalid> {
+    if date > today {
+        return Err(Invalid::new("in_the_future", "must not be in the future"));
+    }
+    if age(date, today) > MAX_AGE {
+        return Err(Invalid::new("too_old", format!("must be within the last {MAX_AGE} years")));
+    }
+    Ok(date)
+}
+
+/// Whole years. Someone born on 29 February gains a year on 1 March when there is no such day.
+pub fn age(birthday: Date, today: Date) -> i16 {
+    let is_before_birthday = (today.month(), today.day()) < (birthday.month(), birthday.day());
+    today.year() - birthday.year() - i16::from(is_before_birthday)
+}
+
+pub fn country(text: String) -> Result<String, Invalid> {
+    match isocountry::CountryCode::for_alpha2(&text) {
+        Ok(_) => Ok(text),
+        Err(_) => {
+            Err(Invalid::new("not_a_country", "must be an ISO 3166-1 code of two capital letters, like CN"))
+        }
+    }
+}
+
+pub fn province(text: String) -> Result<String, Invalid> {
+    match is_region_code(&text) && text.ends_with("0000") {
+        true => Ok(text),
+        false => {
+            Err(Invalid::new("not_a_region", "must be a province's six-digit GB/T 2260 code, like 440000"))
+        }
+    }
+}
+
+/// Any level will do: Beijing and Hong Kong are their own city, and 429004 has no prefecture.
+pub fn city(text: String) -> Result<String, Invalid> {
+    match is_region_code(&text) {
+        true => Ok(text),
+        false => Err(Invalid::new("not_a_region", "must be a six-digit GB/T 2260 code, like 440300")),
+    }
+}
+
+fn is_region_code(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'1'..=b'8', rest @ ..] if rest.len() == 5 && rest.iter().all(u8::is_ascii_digit))
+}
+
+/// A code's first two digits name its province.
+pub fn city_lies_in(city: &str, province: &str) -> bool {
+    city.get(..2) == province.get(..2)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date as day;
+
+    use super::*;
+
+    #[test]
+    fn rare_and_single_characters_are_names() {
+        for name in ["阿木", "林䶮", "𠮷田", "李", "O'Neil", "محمد", "अनिल", "#1 fan", "阿依·买买提"]
+        {
+            assert_eq!(nickname(name.into()).as_deref(), Ok(name));
+        }
+    }
+
+    #[test]
+    fn a_nickname_is_refused_with_its_reason() {
+        let too_long = "名".repeat(65);
+        for (name, code) in [
+            ("\u{3164}\u{3164}\u{3164}", "blank"),
+            ("❤", "emoji"),
+            ("阿木😀", "emoji"),
+            ("a1\u{FE0F}\u{20E3}", "emoji"),
+            ("🇨🇳", "emoji"),
+            ("138 0013", "all_digits"),
+            ("１２３", "all_digits"),
+            ("a\u{202E}b", "control_character"),
+            (&too_long, "too_long"),
+        ] {
+            assert_eq!(nickname(name.into()).unwrap_err().code, code, "{name:?}");
+        }
+    }
+
+    #[test]
+    fn age_is_whole_years_across_leap_days() {
+        assert_eq!(age(day(2010, 3, 1), day(2028, 2, 29)), 17);
+        assert_eq!(age(day(2010, 3, 1), day(2028, 3, 1)), 18);
+        assert_eq!(age(day(2008, 2, 29), day(2026, 2, 28)), 17);
+        assert_eq!(age(day(2008, 2, 29), day(2026, 3, 1)), 18);
+    }
+
+    #[test]
+    fn today_is_the_day_in_the_configured_zone() {
+        let rules = Rules { time_zone: TimeZone::get("Asia/Shanghai").unwrap(), url_hosts: vec![] };
+        assert_eq!(rules.today("2027-02-28T16:00:00Z".parse().unwrap()), day(2027, 3, 1));
+    }
+
+    #[test]
+    fn a_birthday_is_a_real_past_date_in_one_form() {
+        for text in ["1990-02-30", "1990-1-2", "19900102", "1990-01-02T00:00:00", "1990/01/02"] {
+            assert_eq!(date(text).unwrap_err().code, "not_a_date", "{text}");
+        }
+        let today = day(2027, 1, 1);
+        assert_eq!(birthday(today, today), Ok(today));
+        assert_eq!(birthday(day(2027, 1, 2), today).unwrap_err().code, "in_the_future");
+        assert_eq!(birthday(day(1800, 1, 1), today).unwrap_err().code, "too_old");
+    }
+
+    #[test]
+    fn cities_without_counties_or_prefectures_are_accepted() {
+        for (code, within) in
+            [("441900", "440000"), ("429004", "420000"), ("110000", "110000"), ("810000", "810000")]
+        {
+            assert!(
+                city(code.into()).is_ok() && province(within.into()).is_ok() && city_lies_in(code, within)
+            );
+        }
+    }
+
+    #[test]
+    fn a_url_is_judged_by_the_host_that_a_browser_would_call() {
+        let rules = Rules { time_zone: TimeZone::UTC, url_hosts: vec!["cdn.example.com".into()] };
+        assert_eq!(
+            rules.url("https://CDN.example.com/a b.png").unwrap(),
+            "https://cdn.example.com/a%20b.png"
+        );
+        for (url, code) in [
+            ("https://cdn.example.com.other.example/a", "host_not_allowed"),
+            ("https://other.example\\@cdn.example.com/a", "host_not_allowed"),
+            ("https://cdn.example.com@other.example/a", "not_a_url"),
+            ("javascript://cdn.example.com/", "not_a_url"),
+        ] {
+            assert_eq!(rules.url(url).unwrap_err().code, code, "{url}");
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The Redis gate of a queued sale. It only spares the database work: settlement decides again.
+//!
+//! A sale has a hash of terms and remaining units, hashes of buyers, and a stream. The gate is never
+//! patched: when it is missing, outdated or found wrong, it is built anew from the database and the stream.
+
+mod build;
+mod upkeep;
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use futures_util::future::try_join_all;
+use jishi_kernel::{Error, Id, MemberId, Result, after, snowflake};
+use jishi_platform::Platform;
+use jishi_platform::redis::jittered_ms;
+use redis::Script;
+
+pub(crate) use self::upkeep::closing;
+use crate::order::{Attempt, Order, OrderId, Refusal};
+use crate::sale::{self, Sale, SaleId, SaleView};
+
+/// With uneven buckets, this stays well under the 5,000 members that a collection may have.
+const BUYERS_PER_BUCKET: i64 = 3_000;
+/// About 150 MB of Redis. Past it, the answer is 503.
+const MAX_UNSETTLED: i64 = 1_000_000;
+/// How long an order waits for a gate that is being built, before it goes the direct way.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// A gate is built, and its stream read, from this long before the start.
+const OPENS_BEFORE_START: Duration = Duration::from_secs(60);
+const KEPT_AFTER_END: Duration = Duration::from_secs(24 * 3600);
+
+static ADMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("admit.lua")));
+
+pub enum Answer {
+    /// The attempt is in the stream.
+    Accepted,
+    Refused(Refusal),
+    /// The attempt is not in the stream, and the database must decide.
+    NoGate,
+    /// Redis failed, perhaps after it had accepted the attempt.
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct Gate {
+    platform: Platform,
+}
+
+impl Gate {
+    pub fn new(platform: &Platform) -> Self {
+        Self { platform: platform.clone() }
+    }
+
+    pub async fn ask(&self, sale: &Sale, attempt: &Attempt) -> Result<Answer> {
+        if !sale.queued {
+            return Ok(Answer::NoGate);
+        }
+        let entry = serde_json::to_string(attempt).map_err(Error::internal)?;
+        let started = Instant::now();
+        while let Some(link) = self.platform.redis.link().filter(|_| started.elapsed() < PATIENCE) {
+            let mut script = ADMIT.key(self.gate_key(sale.id));
+            script
+                .key(self.buyers_key(sale.id, bucket_of(sale, attempt.member_id)))
+                .key(self.stream_key(sale.id));
+            script.arg(self.platform.redis.generation()).arg(sale.version).arg(attempt.at.as_millisecond());
+            script.arg(attempt.member_id.get()).arg(attempt.order_id.get()).arg(&entry);
+            let Ok(reply) = link.run::<String>(script.arg(self.keep_ms(sale)).arg(MAX_UNSETTLED)).await
+            else {
+                return Ok(Answer::Unknown);
+            };
+            match reply.as_str() {
+                "accepted" => return Ok(Answer::Accepted),
+                "sold_out" => return Ok(Answer::Refused(Refusal::SoldOut)),
+                "not_started" => return Ok(Answer::Refused(Refusal::NotStarted)),
+                // Once a sale is over its gate is not kept up, and only the database knows every buyer.
+                "ended" | "missing" if attempt.at >= sale.ends_at => return Ok(Answer::NoGate),
+                "full" => return Err(Error::Unavailable("too many orders are waiting to be settled".into())),
+                "missing" => self.build_in_background(sale),
+                "building" => {}
+                held => {
+                    let refusal = |order_id| Answer::Refused(Refusal::AlreadyOrdered { order_id });
+                    return Ok(OrderId::parse(held).map_or(Answer::NoGate, refusal));
+                }
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Ok(Answer::NoGate)
+    }
+
+    /// An order that a gate accepted for this member. The id does not name its sale, but does tell its time.
+    pub async fn find_queued(&self, member_id: MemberId, order_id: OrderId) -> Result<Option<Order>> {
+        let at = snowflake::made_at(order_id.get());
+        let mut sales = self.open_sales().await?;
+        sales.retain(|sale| {
+            sale.terms.starts_at <= after(at, OPENS_BEFORE_START)
+                && at <= after(sale.terms.ends_at, OPENS_BEFORE_START)
+        });
+        let look = |SaleView { terms: sale, .. }| async move {
+            // "Not found" would tell a member that they lost, when they may have won.
+            let link = self
+                .platform
+                .redis
+                .link()
+                .ok_or_else(|| Error::Unavailable("the order queue is down".into()))?;
+            let key = self.buyers_key(sale.id, bucket_of(&sale, member_id));
+            let held: Option<i64> = link.query(redis::cmd("HGET").arg(key).arg(member_id.get())).await?;
+            let attempt = Attempt { order_id, sale_id: sale.id, member_id, at, way: Default::default() };
+            Ok::<_, Error>((held == Some(order_id.get())).then(|| Order::queued(&attempt, &sale)))
+        };
+        Ok(try_join_all(sales.into_iter().map(look)).await?.into_iter().flatten().next())
+    }
+
+    /// Makes the next order build the gate anew. If Redis fails now, its next generation does the same.
+    pub async fn discard(&self, sale_id: SaleId) {
+        if let Some(link) = self.platform.redis.link() {
+            let _ = link.query::<()>(redis::cmd("DEL").arg(self.gate_key(sale_id))).await;
+        }
+    }
+
+    pub async fn open_sales(&self) -> Result<Vec<SaleView>> {
+        sale::store::with_streams(&self.platform.db, after(self.platform.clock.now(), OPENS_BEFORE_START))
+            .await
+    }
+
+    pub fn stream_key(&self, sale_id: SaleId) -> String {
+        self.platform.redis.key("sales:orders", sale_id)
+    }
+
+    fn gate_key(&self, sale_id: SaleId) -> String {
+        self.platform.redis.key("sales:gate", sale_id)
+    }
+
+    fn buyers_key(&self, sale_id: SaleId, bucket: i64) -> String {
+        format!("{}:{bucket}", self.platform.redis.key("sales:buyers", sale_id))
+    }
+
+    fn all_buyers_keys(&self, sale: &Sale) -> Vec<String> {
+        (0..buckets(sale)).map(|bucket| self.buyers_key(sale.id, bucket)).collect()
+    }
+
+    fn keep_ms(&self, sale: &Sale) -> i64 {
+        let until_end_ms = sale.ends_at.as_millisecond() - self.platform.clock.now().as_millisecond();
+        until_end_ms.max(0) + jittered_ms(KEPT_AFTER_END)
+    }
+}
+
+fn buckets(sale: &Sale) -> i64 {
+    sale.stock / BUYERS_PER_BUCKET + 1
+}
+
+/// Fibonacci hashing, which spreads both consecutive ids and ids that end in zero bits.
+fn bucket_of(sale: &Sale, member_id: MemberId) -> i64 {
+    let mixed = member_id.get().cast_unsigned().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (mixed >> 32) as i64 % buckets(sale)
+}

@@ -1,0 +1,15 @@
+//! Orders. Both ways in (`place`) end in one `settlement`, which applies the `rules`.
+
+mod model;
+mod place;
+mod read;
+mod rules;
+mod settlement;
+mod sold_out;
+pub(crate) mod store;
+
+pub(crate) use self::model::{Attempt, Refusal};
+pub use self::model::{Order, OrderId, OrderStatus};
+pub use self::read::OrderQuery;
+pub(crate) use self::settlement::Settlement;
+pub(crate) use self::sold_out::SoldOutFlags;

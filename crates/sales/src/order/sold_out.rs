@@ -1,0 +1,121 @@
+//! This instance's sold-out flags, which turn losers away without I/O.
+//!
+//! A flag comes only from the database, and carries the list of buyers, so that a winner is never told
+//! "sold out". It lapses after a second unless the database confirms it again.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jishi_kernel::{MemberId, Result};
+use jishi_platform::Platform;
+use jishi_platform::cache::Cacheable;
+use parking_lot::RwLock;
+
+use super::model::OrderId;
+use super::store;
+use crate::sale::{Sale, SaleId, Stock};
+
+const LAPSES_AFTER: Duration = Duration::from_secs(1);
+/// Early enough that a flag in use never lapses.
+const CONFIRM_AFTER: Duration = Duration::from_millis(400);
+/// While the gate is empty but its stream still drains, the database is asked this often.
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(50);
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(60);
+/// A list of buyers takes 16 bytes each. Larger sales do without a flag.
+const MAX_STOCK: i64 = 2_000_000;
+
+/// All the buyers of a sold-out sale.
+pub struct Holders {
+    stock: Stock,
+    by_member: Vec<(MemberId, OrderId)>,
+}
+
+impl Holders {
+    pub fn order_of(&self, member_id: MemberId) -> Option<OrderId> {
+        let index = self.by_member.binary_search_by_key(&member_id, |(member_id, _)| *member_id).ok()?;
+        Some(self.by_member[index].1)
+    }
+}
+
+struct Slot {
+    /// `None` if the sale was not sold out.
+    holders: Option<Arc<Holders>>,
+    checked_at: Instant,
+    is_being_checked: bool,
+}
+
+impl Slot {
+    fn is_due(&self) -> bool {
+        let pause = if self.holders.is_some() { CONFIRM_AFTER } else { ASK_AGAIN_AFTER };
+        !self.is_being_checked && self.checked_at.elapsed() >= pause
+    }
+}
+
+#[derive(Clone)]
+pub struct SoldOutFlags {
+    platform: Platform,
+    slots: Arc<RwLock<HashMap<SaleId, Slot>>>,
+}
+
+impl SoldOutFlags {
+    pub fn new(platform: &Platform) -> Self {
+        Self { platform: platform.clone(), slots: Arc::default() }
+    }
+
+    /// The buyers, if the sale was sold out less than a second ago.
+    pub fn holders(&self, sale: &Sale) -> Option<Arc<Holders>> {
+        let (holders, is_due) = {
+            let slots = self.slots.read();
+            let slot = slots.get(&sale.id).filter(|slot| slot.checked_at.elapsed() < LAPSES_AFTER)?;
+            (slot.holders.clone()?, slot.is_due())
+        };
+        if is_due {
+            self.check(sale);
+        }
+        Some(holders)
+    }
+
+    /// Asks the database in the background whether the sale is sold out, unless it was asked just now.
+    pub fn check(&self, sale: &Sale) {
+        let mut slots = self.slots.write();
+        if sale.stock > MAX_STOCK || slots.get(&sale.id).is_some_and(|slot| !slot.is_due()) {
+            return;
+        }
+        let slot = slots.entry(sale.id).or_insert(Slot {
+            holders: None,
+            checked_at: Instant::now(),
+            is_being_checked: true,
+        });
+        slot.is_being_checked = true;
+        let (flags, sale_id, known) = (self.clone(), sale.id, slot.holders.clone());
+        self.platform.tasks.spawn_until_stop(async move {
+            // On a failure there is no flag, and the next order meets the same failure and reports it.
+            let (checked_at, holders) =
+                flags.read(sale_id, known).await.unwrap_or_else(|_| (Instant::now(), None));
+            let mut slots = flags.slots.write();
+            slots.retain(|_, slot| slot.is_being_checked || slot.checked_at.elapsed() < FORGOTTEN_AFTER);
+            slots.insert(sale_id, Slot { holders, checked_at, is_being_checked: false });
+        });
+    }
+
+    /// Ends with a look at the stock that agrees with the list, so that the list is known to be whole.
+    async fn read(
+        &self,
+        sale_id: SaleId,
+        mut known: Option<Arc<Holders>>,
+    ) -> Result<(Instant, Option<Arc<Holders>>)> {
+        let db = &self.platform.db;
+        loop {
+            let checked_at = Instant::now();
+            let Some(stock) = Stock::load(db, &[sale_id]).await?.pop().filter(|stock| stock.remaining == 0)
+            else {
+                return Ok((checked_at, None));
+            };
+            if known.as_ref().is_some_and(|known| known.stock == stock) {
+                return Ok((checked_at, known));
+            }
+            known = Some(Arc::new(Holders { stock, by_member: store::all_holders(db, sale_id).await? }));
+        }
+    }
+}

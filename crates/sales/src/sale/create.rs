@@ -1,0 +1,113 @@
+use jishi_kernel::input::{Field, Invalid, Problems, Unknown, within};
+use jishi_kernel::{Actor, Cents, Error, Permission, Result, Timestamp, text};
+use jishi_platform::audit::Audit;
+use jishi_platform::cache::Invalidation;
+use jishi_platform::db::retrying;
+use jishi_platform::outbox::Event;
+use serde::Deserialize;
+use serde_json::json;
+use utoipa::ToSchema;
+
+use super::{Sale, SaleId, SaleView, store};
+use crate::{Sales, Shop, ShopId, shop};
+
+const MAX_STOCK: i64 = 100_000_000;
+const DEFAULT_PAY_WITHIN_SECONDS: i64 = 900;
+const MAX_PAY_WITHIN_SECONDS: i64 = 30 * 24 * 3600;
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct NewSale {
+    #[serde(default)]
+    #[schema(value_type = ShopId, required)]
+    shop_id: Field<ShopId>,
+    #[serde(default)]
+    #[schema(value_type = String, required, min_length = 1, max_length = 128, example = "100 元代金券")]
+    title: Field<String>,
+    #[serde(default)]
+    #[schema(value_type = Cents, required)]
+    price_cents: Field<Cents>,
+    #[serde(default)]
+    #[schema(value_type = i64, required, minimum = 1, maximum = 100_000_000, example = 100)]
+    stock: Field<i64>,
+    #[serde(default)]
+    #[schema(value_type = String, required, format = DateTime)]
+    starts_at: Field<Timestamp>,
+    /// The first moment at which it is too late to order.
+    #[serde(default)]
+    #[schema(value_type = String, required, format = DateTime)]
+    ends_at: Field<Timestamp>,
+    #[serde(default)]
+    #[schema(value_type = Option<i64>, minimum = 1, maximum = 2_592_000, default = 900)]
+    pay_within_seconds: Field<i64>,
+    /// Orders pass a gate in Redis and are answered 202, before they are stored.
+    #[serde(default)]
+    #[schema(value_type = Option<bool>, default = false)]
+    queued: Field<bool>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+impl NewSale {
+    fn check(self, id: SaleId, now: Timestamp) -> Result<Sale> {
+        let mut problems = Problems::new(&self.unknown);
+        let shop_id = problems.required("shop_id", self.shop_id, Ok);
+        let title = problems.required("title", self.title, text::line(128));
+        let price_cents = problems.required("price_cents", self.price_cents, Ok);
+        let stock = problems.required("stock", self.stock, within(1..=MAX_STOCK));
+        let starts_at = problems.required("starts_at", self.starts_at, Ok);
+        let ends_at = problems.required("ends_at", self.ends_at, |ends_at| match starts_at {
+            Some(starts_at) if ends_at <= starts_at => {
+                Err(Invalid::new("before_start", "must be after starts_at"))
+            }
+            _ => Ok(ends_at),
+        });
+        let pay_within = problems.optional(
+            "pay_within_seconds",
+            self.pay_within_seconds,
+            within(1..=MAX_PAY_WITHIN_SECONDS),
+        );
+        let queued = problems.optional("queued", self.queued, Ok);
+        problems.finish_with(|| {
+            Some(Sale {
+                id,
+                shop_id: shop_id?,
+                title: title?,
+                price_cents: price_cents?,
+                stock: stock?,
+                starts_at: starts_at?,
+                ends_at: ends_at?,
+                pay_within_seconds: pay_within.unwrap_or(DEFAULT_PAY_WITHIN_SECONDS),
+                queued: queued.unwrap_or(false),
+                version: 1,
+                created_at: now,
+                updated_at: now,
+            })
+        })
+    }
+}
+
+impl Sales {
+    pub async fn create_sale(&self, actor: &Actor, new: NewSale) -> Result<SaleView> {
+        actor.caller.require(Permission::ManageSales)?;
+        let sale = new.check(self.platform.ids.next()?, self.platform.clock.now())?;
+        retrying(|| self.store_new_sale(actor, &sale)).await?;
+        Ok(SaleView { remaining: sale.stock, terms: sale })
+    }
+
+    async fn store_new_sale(&self, actor: &Actor, sale: &Sale) -> Result<()> {
+        let mut write = self.platform.write().await?;
+        if write.one::<Shop>(shop::select(&[sale.shop_id])).await?.is_none() {
+            return Err(Error::invalid("shop_id", Invalid::new("not_found", "names no shop")));
+        }
+        store::insert(&mut write, sale).await?;
+        let subject = format!("sales/{}", sale.id);
+        let data = json!({"sale_id": sale.id, "shop_id": sale.shop_id, "version": sale.version});
+        write.emit(
+            Event::new("jishi.sale.created", subject.clone(), sale.updated_at, data)
+                .invalidating(Invalidation::of(sale)),
+        );
+        write.audit(Audit { after: json!(sale), ..Audit::new(actor, "sale.created", subject) });
+        write.commit().await
+    }
+}

@@ -1,0 +1,70 @@
+//! Flash sales: their terms, and what remains of their stock.
+
+mod create;
+pub(crate) mod store;
+
+use jishi_kernel::{Caller, Cents, Error, Permission, Result, Timestamp, id_type};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use self::create::NewSale;
+use crate::{Sales, ShopId};
+
+id_type! {
+    /// A sale's id, as a decimal string.
+    SaleId
+}
+
+/// The terms of a sale. Orders do not change them, so they can be cached for long.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Sale {
+    pub id: SaleId,
+    pub shop_id: ShopId,
+    pub title: String,
+    pub price_cents: Cents,
+    /// How many vouchers there are in all.
+    pub stock: i64,
+    #[schema(value_type = String, format = DateTime)]
+    pub starts_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    pub ends_at: Timestamp,
+    pub pay_within_seconds: i64,
+    pub queued: bool,
+    pub version: i64,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    pub updated_at: Timestamp,
+}
+
+/// The part of a sale that every order changes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stock {
+    pub sale_id: SaleId,
+    pub remaining: i64,
+    /// While this stays the same, so does the set of live orders.
+    pub version: i64,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Sale)]
+pub struct SaleView {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub terms: Sale,
+    /// Exact for an operator; on the public route it may lag five seconds.
+    pub remaining: i64,
+}
+
+impl Sales {
+    pub async fn read_sale(&self, id: SaleId) -> Result<SaleView> {
+        let sale = self.sales.get(id).await?.ok_or(Error::NotFound("sale"))?;
+        let stock = self.stocks.get(id).await?.ok_or(Error::NotFound("sale"))?;
+        Ok(SaleView { terms: Sale::clone(&sale), remaining: stock.remaining })
+    }
+
+    pub async fn read_sale_exactly(&self, caller: &Caller, id: SaleId) -> Result<SaleView> {
+        caller.require(Permission::ReadOrders)?;
+        self.platform.db.one(store::select(&[id])).await?.ok_or(Error::NotFound("sale"))
+    }
+}
