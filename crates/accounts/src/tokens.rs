@@ -87,7 +87,7 @@ impl Tokens {
                 ));
             }
         };
-        let now = self.clock.now().as_second() as f64;
+        let now = self.clock.now().as_seconds() as f64;
         if claims.exp <= now {
             return Err(Error::Unauthenticated("the token has expired"));
         }
@@ -99,7 +99,7 @@ impl Tokens {
 
     pub fn mint(&self, member_id: MemberId) -> Result<AccessToken> {
         let claims =
-            serde_json::json!({"sub": member_id, "exp": self.clock.now().as_second() + LIFETIME_SECONDS});
+            serde_json::json!({"sub": member_id, "exp": self.clock.now().as_seconds() + LIFETIME_SECONDS});
         let access_token =
             jsonwebtoken::encode(&Header::default(), &claims, &self.signing_key).map_err(Error::internal)?;
         Ok(AccessToken { access_token, token_type: "Bearer", expires_in: LIFETIME_SECONDS })

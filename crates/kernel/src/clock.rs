@@ -1,10 +1,10 @@
-//! Time, to the millisecond: the precision that both databases keep.
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
+
+use crate::Timestamp;
 
 /// The system's time plus an offset, which tests move instead of sleeping.
 #[derive(Clone, Debug, Default)]
@@ -14,25 +14,18 @@ pub struct Clock {
 
 impl Clock {
     pub fn now(&self) -> Timestamp {
-        from_millis(Timestamp::now().as_millisecond() + self.offset_ms.load(Ordering::Relaxed))
+        Timestamp::from_millis(
+            jiff::Timestamp::now().as_millisecond() + self.offset_ms.load(Ordering::Relaxed),
+        )
     }
 
     /// The time of a change to something last changed at `previous`: later than that, even if the other
     /// instance's clock runs ahead of ours. The events of one subject are ordered by it.
     pub fn now_after(&self, previous: Timestamp) -> Timestamp {
-        self.now().max(after(previous, Duration::from_millis(1)))
+        self.now().max(previous + Duration::from_millis(1))
     }
 
     pub fn shift(&self, by: SignedDuration) {
         self.offset_ms.fetch_add(by.as_millis() as i64, Ordering::Relaxed);
     }
-}
-
-/// Saturates outside the years -9999 to 9999.
-pub fn from_millis(ms: i64) -> Timestamp {
-    Timestamp::from_millisecond(ms).unwrap_or(if ms < 0 { Timestamp::MIN } else { Timestamp::MAX })
-}
-
-pub fn after(time: Timestamp, delay: Duration) -> Timestamp {
-    from_millis(time.as_millisecond().saturating_add(delay.as_millis() as i64))
 }

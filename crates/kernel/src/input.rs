@@ -6,13 +6,12 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use jiff::Timestamp;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{Error, FieldError, from_millis, text};
+use crate::{Error, FieldError, text};
 
 /// The largest integer that JavaScript and Lua hold exactly.
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
@@ -63,21 +62,6 @@ impl FromJson for bool {
 impl FromJson for i64 {
     fn from_json(value: Value) -> Result<Self, Invalid> {
         value.as_i64().ok_or_else(|| Invalid::wrong_type("a whole number"))
-    }
-}
-
-impl FromJson for Timestamp {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        let time: Timestamp = value.as_str().and_then(|text| text.parse().ok()).ok_or_else(|| {
-            Invalid::new(
-                "not_a_time",
-                "must be an RFC 3339 time with an offset, like 2027-01-01T10:00:00+08:00",
-            )
-        })?;
-        if time < Timestamp::UNIX_EPOCH {
-            return Err(Invalid::new("out_of_range", "must not be before 1970"));
-        }
-        Ok(from_millis(time.as_millisecond()))
     }
 }
 

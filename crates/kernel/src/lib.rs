@@ -9,12 +9,13 @@ mod money;
 pub mod page;
 pub mod snowflake;
 pub mod text;
+mod timestamp;
 mod version;
 
 pub use caller::{Actor, Caller, Permission};
-pub use clock::{Clock, after, from_millis};
+pub use clock::Clock;
 pub use error::{Error, FieldError, Result};
 pub use id::{Id, MemberId, parse_id};
-pub use jiff::Timestamp;
 pub use money::Cents;
+pub use timestamp::Timestamp;
 pub use version::Precondition;

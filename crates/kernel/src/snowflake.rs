@@ -3,9 +3,7 @@
 //! A worker may use only the span of time that it has leased, and spans of one worker never overlap.
 //! So uniqueness rests on the lease, not on any clock.
 
-use jiff::Timestamp;
-
-use crate::from_millis;
+use crate::Timestamp;
 
 /// 2026-01-01T00:00:00Z; the ids last until 2095.
 const EPOCH_MS: i64 = 1_767_225_600_000;
@@ -41,7 +39,7 @@ impl Sequence {
     pub fn close(&mut self) -> Timestamp {
         self.until_ms = self.until_ms.min((self.next_tick >> SEQUENCE_BITS) + 1);
         self.next_tick = self.until_ms << SEQUENCE_BITS;
-        from_millis(self.until_ms + EPOCH_MS)
+        Timestamp::from_millis(self.until_ms + EPOCH_MS)
     }
 
     /// The next id, or `None` when the span is used up.
@@ -60,12 +58,12 @@ impl Sequence {
 
 /// About when an id was made.
 pub fn made_at(id: i64) -> Timestamp {
-    from_millis((id >> (WORKER_BITS + SEQUENCE_BITS)) + EPOCH_MS)
+    Timestamp::from_millis((id >> (WORKER_BITS + SEQUENCE_BITS)) + EPOCH_MS)
 }
 
 /// At least 1, so that ids stay positive on a machine whose clock was never set.
 fn since_epoch(time: Timestamp) -> i64 {
-    (time.as_millisecond() - EPOCH_MS).max(1)
+    (time.as_millis() - EPOCH_MS).max(1)
 }
 
 #[cfg(test)]
@@ -76,7 +74,7 @@ mod tests {
     use super::*;
 
     fn at(ms: i64) -> Timestamp {
-        from_millis(EPOCH_MS + 1_000_000 + ms)
+        Timestamp::from_millis(EPOCH_MS + 1_000_000 + ms)
     }
 
     #[test]

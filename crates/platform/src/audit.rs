@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result, Timestamp, after, id_type};
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result, Timestamp, id_type};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use utoipa::ToSchema;
@@ -62,7 +62,6 @@ pub struct AuditRecord {
     #[serde(flatten)]
     #[schema(inline)]
     audit: Audit,
-    #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
 }
 
@@ -140,7 +139,7 @@ pub(crate) fn pruning(retention: Duration) -> Job {
         loop {
             let oldest = Sql::new("SELECT id, created_at FROM platform_audit ORDER BY id LIMIT 1000");
             let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
-            let expired = oldest.iter().take_while(|(_, created_at)| after(*created_at, retention) < now);
+            let expired = oldest.iter().take_while(|(_, created_at)| *created_at + retention < now);
             let Some((last, _)) = expired.last() else { return Ok(()) };
             platform.db.execute(Sql::new("DELETE FROM platform_audit WHERE id <= ?").bind(*last)).await?;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::snowflake::{Sequence, WORKERS};
-use jishi_kernel::{Clock, Error, Id, Result, Timestamp, after};
+use jishi_kernel::{Clock, Error, Id, Result, Timestamp};
 use parking_lot::Mutex;
 
 use crate::db::{Database, Sql};
@@ -61,7 +61,7 @@ impl Chore for Ids {
 
     async fn step(&mut self) -> Result<()> {
         let now = self.clock.now();
-        let until = after(now, LEASE);
+        let until = now + LEASE;
         // The span never shrinks, even if the clock has stepped back.
         let renew = Sql::new(
             "UPDATE platform_worker SET leased_until = CASE WHEN leased_until > ? THEN leased_until ELSE ? END, \
@@ -83,7 +83,7 @@ impl Chore for Ids {
 }
 
 async fn take_free_worker(db: &Database, owner: i64, now: Timestamp) -> Result<Sequence> {
-    let until = after(now, LEASE);
+    let until = now + LEASE;
     let known: Vec<(i64, Timestamp)> =
         db.all(Sql::new("SELECT id, leased_until FROM platform_worker")).await?;
     for worker in 0..WORKERS {

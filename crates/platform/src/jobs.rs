@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use jishi_kernel::{Error, Result, after};
+use jishi_kernel::{Error, Result};
 
 use crate::Platform;
 use crate::db::Sql;
@@ -72,10 +72,7 @@ impl Chore for Scheduler {
             let claim = Sql::new(
                 "UPDATE platform_job SET lease_owner = ?, due_at = ?, updated_at = ? WHERE name = ? AND due_at <= ?",
             );
-            if db
-                .execute(claim.bind(owner).bind(after(now, LEASE)).bind(now).bind(job.name).bind(now))
-                .await?
-                == 1
+            if db.execute(claim.bind(owner).bind(now + LEASE).bind(now).bind(job.name).bind(now)).await? == 1
             {
                 self.platform
                     .tasks
@@ -120,7 +117,7 @@ impl Run {
         let now = self.platform.clock.now();
         let sql =
             Sql::new("UPDATE platform_job SET due_at = ?, updated_at = ? WHERE name = ? AND lease_owner = ?");
-        let sql = sql.bind(after(now, delay)).bind(now).bind(self.job.name).bind(self.owner);
+        let sql = sql.bind(now + delay).bind(now).bind(self.job.name).bind(self.owner);
         Ok(self.platform.db.execute(sql).await? == 1)
     }
 
@@ -141,7 +138,7 @@ impl Run {
             "UPDATE platform_job SET lease_owner = NULL, due_at = ?, finished_at = ?, last_error = ?, updated_at = ? \
              WHERE name = ? AND lease_owner = ?",
         );
-        let sql = sql.bind(after(now, pause)).bind(now).bind(error).bind(now).bind(name).bind(self.owner);
+        let sql = sql.bind(now + pause).bind(now).bind(error).bind(now).bind(name).bind(self.owner);
         self.platform.db.execute(sql).await.map(drop)
     }
 }

@@ -20,7 +20,7 @@ pub struct Rules {
 
 impl Rules {
     pub(crate) fn today(&self, now: Timestamp) -> Date {
-        self.time_zone.to_datetime(now).date()
+        now.date_in(&self.time_zone)
     }
 
     /// Returns the URL as a browser reads it, so that what was checked is what clients fetch.

@@ -40,9 +40,7 @@ pub struct ProfileView {
     province: Option<String>,
     city: Option<String>,
     status: Option<Status>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     created_at: Option<Timestamp>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     updated_at: Option<Timestamp>,
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use jishi_kernel::{Error, FieldError, Timestamp};
+use jishi_kernel::{Clock, Error, FieldError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -109,7 +109,7 @@ fn detail(error: &Error) -> String {
     if error.is_transient() {
         // An outage fails thousands of requests a second; one line tells as much.
         static LOGGED_AT_SECOND: AtomicI64 = AtomicI64::new(0);
-        let second = Timestamp::now().as_second();
+        let second = Clock::default().now().as_seconds();
         if LOGGED_AT_SECOND.swap(second, Ordering::Relaxed) != second {
             tracing::warn!(%error, "answering 503");
         }

@@ -18,7 +18,7 @@ pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
     let (checkpoint, checked_at) = CACHE_CHECKPOINT.read_with_time(&platform.db).await?;
     // Redis may lack the tombstones since the checkpoint, unless its generation has been raised since.
     let is_redis_behind =
-        platform.redis.link().is_some() && platform.redis.generation() <= checked_at.as_millisecond();
+        platform.redis.link().is_some() && platform.redis.generation() <= checked_at.as_millis();
     let followed = if is_redis_behind { checkpoint } else { newest };
     let mut follower = Follower { platform: platform.clone(), followed, checkpointed_at: None };
     follower.step().await?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, join_all};
-use jishi_kernel::{Error, Id, Result, Timestamp, after, from_millis};
+use jishi_kernel::{Error, Id, Result, Timestamp};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
@@ -198,14 +198,14 @@ impl Shelf {
         self.database_rows.inc_by(batch.len() as u64);
         let ids = batch.iter().map(|wanted| wanted.id).collect();
         let mut rows = catching_panics((self.load)(&self.levels.db, ids)).await;
-        let now_ms = self.levels.clock.now().as_millisecond();
+        let now_ms = self.levels.clock.now().as_millis();
         let land = |wanted: &Wanted| {
             let rows = rows.as_mut().map_err(|error| self.flights.lock().fail(wanted.id, error)).ok()?;
             let (version, json, value) = match rows.remove(&wanted.id) {
                 Some(row) => (row.version, row.json, Some(row.value)),
                 None => (0, b"null".to_vec(), None),
             };
-            let fresh_until = from_millis(now_ms + jittered_ms(self.lifetime.fresh));
+            let fresh_until = Timestamp::from_millis(now_ms + jittered_ms(self.lifetime.fresh));
             let copy = Snapshot { version, fresh_until, json };
             self.land(*wanted, value, &copy);
             Some(copy)
@@ -217,7 +217,7 @@ impl Shelf {
         let keep =
             if value.is_some() { self.lifetime.in_process } else { MISSING_FOR.min(self.lifetime.fresh) };
         let bytes = u32::try_from(OVERHEAD_BYTES + (1 + AUDIENCES) * copy.json.len()).unwrap_or(u32::MAX);
-        let kept_until = after(self.levels.clock.now(), keep);
+        let kept_until = self.levels.clock.now() + keep;
         let entry = Entry { value, version: copy.version, fresh_until: copy.fresh_until, kept_until, bytes };
         let mut flights = self.flights.lock();
         if flights.land(asked, entry.version, &entry) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use jishi_kernel::{Timestamp, from_millis};
+use jishi_kernel::Timestamp;
 use redis::{Script, Value};
 
 use super::Invalidation;
@@ -57,7 +57,7 @@ impl<'a> Shared<'a> {
     }
 
     pub async fn read_or_lock(&self, wanted: Wanted, now: Timestamp) -> Found {
-        let fresh_at_ms = if wanted.must_be_fresh { now.as_millisecond() } else { 0 };
+        let fresh_at_ms = if wanted.must_be_fresh { now.as_millis() } else { 0 };
         let mut script = self.invoke(&READ_OR_LOCK, wanted.id);
         script.arg(&self.stamp).arg(wanted.floor).arg(fresh_at_ms).arg(LOCK_FOR.as_millis() as u64);
         match self.link.run(&script).await {
@@ -72,7 +72,7 @@ impl<'a> Shared<'a> {
         if let Some(Snapshot { version, fresh_until, json }) =
             copy.filter(|copy| copy.json.len() <= MAX_VALUE_BYTES)
         {
-            let head = format!("{version} {} {} ", self.stamp, fresh_until.as_millisecond());
+            let head = format!("{version} {} {} ", self.stamp, fresh_until.as_millis());
             script.arg(version).arg([head.as_bytes(), &json].concat()).arg(jittered_ms(keep));
         }
         let _ = self.link.run::<()>(&script).await;
@@ -90,7 +90,7 @@ fn parse(entry: &[u8]) -> Option<Snapshot> {
     let mut parts = entry.splitn(4, |byte| *byte == b' ');
     let number = |part: &[u8]| str::from_utf8(part).ok()?.parse::<i64>().ok();
     let version = number(parts.next()?)?;
-    let fresh_until = from_millis(number(parts.nth(1)?)?);
+    let fresh_until = Timestamp::from_millis(number(parts.nth(1)?)?);
     Some(Snapshot { version, fresh_until, json: parts.next()?.to_vec() })
 }
 

@@ -72,13 +72,14 @@ impl Connection {
 }
 
 fn for_sqlite(sql: &Sql) -> Query<'static, Sqlite, <Sqlite as sqlx::Database>::Arguments> {
-    bind(sql.text.to_string(), &sql.values, |time| Some(time.as_millisecond()))
+    bind(sql.text.to_string(), &sql.values, |time| Some(time.as_millis()))
 }
 
 fn for_mysql(sql: &Sql) -> Query<'static, MySql, <MySql as sqlx::Database>::Arguments> {
     let text = [&*sql.text, if sql.is_locking { " FOR UPDATE" } else { "" }].concat();
     bind(text, &sql.values, |time| {
-        let utc = time::OffsetDateTime::from_unix_timestamp_nanos(time.as_nanosecond()).ok()?;
+        let utc =
+            time::OffsetDateTime::from_unix_timestamp_nanos(i128::from(time.as_millis()) * 1_000_000).ok()?;
         Some(time::PrimitiveDateTime::new(utc.date(), utc.time()))
     })
 }

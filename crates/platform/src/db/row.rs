@@ -1,7 +1,7 @@
 //! Reading a row of either database.
 
 use jiff::civil::Date;
-use jishi_kernel::{Error, Id, Result, Timestamp, from_millis};
+use jishi_kernel::{Error, Id, Result, Timestamp};
 use sqlx::mysql::MySqlRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{ColumnIndex, Row as _};
@@ -70,8 +70,8 @@ column!(Date,
     sqlite: String => |text| text.parse(),
     mysql: time::Date => |date| Date::new(date.year() as i16, date.month() as i8, date.day() as i8));
 column!(Timestamp,
-    sqlite: i64 => |ms| Ok(from_millis(ms)),
-    mysql: time::OffsetDateTime => |time| Timestamp::from_nanosecond(time.unix_timestamp_nanos()));
+    sqlite: i64 => |ms| Ok(Timestamp::from_millis(ms)),
+    mysql: time::OffsetDateTime => |time| Ok(Timestamp::from_millis((time.unix_timestamp_nanos() / 1_000_000) as i64)));
 
 pub trait FromRow: Sized + Send {
     fn from_row(row: &Row) -> Result<Self>;

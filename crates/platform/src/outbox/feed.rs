@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::Invalid;
 use jishi_kernel::page::{Cursor, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Permission, Result, Timestamp, after};
+use jishi_kernel::{Caller, Error, Permission, Result, Timestamp};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -32,7 +32,6 @@ pub struct CloudEvent {
     /// The events of one subject come in order.
     #[schema(example = "members/100001")]
     subject: String,
-    #[schema(value_type = String, format = DateTime)]
     time: Timestamp,
     #[schema(example = "application/json")]
     datacontenttype: &'static str,
@@ -96,7 +95,7 @@ pub(crate) fn pruning() -> Job {
                  ORDER BY sequence_number LIMIT 1000",
             );
             let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
-            let expired = oldest.iter().take_while(|(_, created_at)| after(*created_at, RETENTION) < now);
+            let expired = oldest.iter().take_while(|(_, created_at)| *created_at + RETENTION < now);
             let Some(&(last, _)) = expired.last() else { return Ok(()) };
             let mut transaction = platform.db.begin().await?;
             transaction.execute(LAST_PRUNED_EVENT.set(last, now)).await?;

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Clock, Error, Result, after};
+use jishi_kernel::{Clock, Error, Result};
 use redis::ErrorKind;
 
 use super::servers::Facts;
@@ -79,7 +79,7 @@ impl Breaker {
         warn_unless_durable(&facts);
         // Joining instances that are running must not cost them their cache.
         let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
-        let generation = match after(vouched_at, VOUCHED_FOR) > self.clock.now() {
+        let generation = match vouched_at + VOUCHED_FOR > self.clock.now() {
             true => CACHE_GENERATION.read(&self.db).await?,
             false => self.raise_generation().await?,
         };
@@ -91,7 +91,7 @@ impl Breaker {
         let now = self.clock.now();
         let mut transaction = self.db.begin().await?;
         // From the clock, so that a new database does not believe what an old one left in Redis.
-        let generation = (CACHE_GENERATION.lock(&mut transaction).await? + 1).max(now.as_millisecond());
+        let generation = (CACHE_GENERATION.lock(&mut transaction).await? + 1).max(now.as_millis());
         transaction.execute(CACHE_GENERATION.set(generation, now)).await?;
         transaction.commit().await.map(|()| generation)
     }

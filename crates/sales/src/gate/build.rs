@@ -54,13 +54,8 @@ impl Gate {
             }
         }
         let remaining = (sale.stock - buyers.len() as i64).max(0);
-        link.run(
-            step("open")
-                .arg(remaining)
-                .arg(sale.starts_at.as_millisecond())
-                .arg(sale.ends_at.as_millisecond()),
-        )
-        .await
+        link.run(step("open").arg(remaining).arg(sale.starts_at.as_millis()).arg(sale.ends_at.as_millis()))
+            .await
     }
 
     /// The stream is read first: an entry that is settled meanwhile is then found in the database.

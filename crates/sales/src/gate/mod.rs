@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use futures_util::future::try_join_all;
-use jishi_kernel::{Error, Id, MemberId, Result, after, snowflake};
+use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
 use jishi_platform::Platform;
 use jishi_platform::redis::jittered_ms;
 use redis::Script;
@@ -62,7 +62,7 @@ impl Gate {
             script
                 .key(self.buyers_key(sale.id, bucket_of(sale, attempt.member_id)))
                 .key(self.stream_key(sale.id));
-            script.arg(self.platform.redis.generation()).arg(sale.version).arg(attempt.at.as_millisecond());
+            script.arg(self.platform.redis.generation()).arg(sale.version).arg(attempt.at.as_millis());
             script.arg(attempt.member_id.get()).arg(attempt.order_id.get()).arg(&entry);
             let Ok(reply) = link.run::<String>(script.arg(self.keep_ms(sale)).arg(MAX_UNSETTLED)).await
             else {
@@ -92,8 +92,7 @@ impl Gate {
         let at = snowflake::made_at(order_id.get());
         let mut sales = self.open_sales().await?;
         sales.retain(|sale| {
-            sale.terms.starts_at <= after(at, OPENS_BEFORE_START)
-                && at <= after(sale.terms.ends_at, OPENS_BEFORE_START)
+            sale.terms.starts_at <= at + OPENS_BEFORE_START && at <= sale.terms.ends_at + OPENS_BEFORE_START
         });
         let look = |SaleView { terms: sale, .. }| async move {
             // "Not found" would tell a member that they lost, when they may have won.
@@ -118,8 +117,7 @@ impl Gate {
     }
 
     pub async fn open_sales(&self) -> Result<Vec<SaleView>> {
-        sale::store::with_streams(&self.platform.db, after(self.platform.clock.now(), OPENS_BEFORE_START))
-            .await
+        sale::store::with_streams(&self.platform.db, self.platform.clock.now() + OPENS_BEFORE_START).await
     }
 
     pub fn stream_key(&self, sale_id: SaleId) -> String {
@@ -139,7 +137,7 @@ impl Gate {
     }
 
     fn keep_ms(&self, sale: &Sale) -> i64 {
-        let until_end_ms = sale.ends_at.as_millisecond() - self.platform.clock.now().as_millisecond();
+        let until_end_ms = sale.ends_at.as_millis() - self.platform.clock.now().as_millis();
         until_end_ms.max(0) + jittered_ms(KEPT_AFTER_END)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use jishi_kernel::{Result, after};
+use jishi_kernel::Result;
 use jishi_platform::jobs::Job;
 use jishi_platform::redis::Link;
 use jishi_platform::tasks::Chore;
@@ -80,7 +80,7 @@ pub fn closing() -> Job {
         let Some(link) = platform.redis.link() else { return Ok(()) };
         let gate = Gate::new(&platform);
         for SaleView { terms: sale, .. } in gate.open_sales().await? {
-            if after(sale.ends_at, CLOSED_AFTER_END) > platform.clock.now()
+            if sale.ends_at + CLOSED_AFTER_END > platform.clock.now()
                 || gate.inspect(&link, sale.id).await?.unsettled > 0
             {
                 continue;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{Cents, Error, Id, MemberId, Timestamp, after, id_type};
+use jishi_kernel::{Cents, Error, Id, MemberId, Timestamp, id_type};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -23,11 +23,8 @@ pub struct Order {
     pub rejection: Option<Rejection>,
     pub price_cents: Cents,
     /// The deadline, while payment is pending.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub pay_by: Option<Timestamp>,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
     pub updated_at: Timestamp,
 }
 
@@ -49,7 +46,7 @@ impl Order {
 
     /// The time to pay runs from `now`, so that a backlog does not eat into it.
     pub(crate) fn placed(attempt: &Attempt, sale: &Sale, now: Timestamp) -> Self {
-        let pay_by = Some(after(now, Duration::from_secs(sale.pay_within_seconds.unsigned_abs())));
+        let pay_by = Some(now + Duration::from_secs(sale.pay_within_seconds.unsigned_abs()));
         Self { status: OrderStatus::PendingPayment, pay_by, updated_at: now, ..Self::queued(attempt, sale) }
     }
 

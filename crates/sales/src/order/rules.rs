@@ -59,7 +59,7 @@ impl Book {
 mod tests {
     use std::collections::HashSet;
 
-    use jishi_kernel::{Cents, Id, from_millis};
+    use jishi_kernel::{Cents, Id};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -72,13 +72,13 @@ mod tests {
             title: "voucher".into(),
             price_cents: Cents(990),
             stock,
-            starts_at: from_millis(10),
-            ends_at: from_millis(90),
+            starts_at: Timestamp::from_millis(10),
+            ends_at: Timestamp::from_millis(90),
             pay_within_seconds: 900,
             queued: true,
             version: 1,
-            created_at: from_millis(0),
-            updated_at: from_millis(0),
+            created_at: Timestamp::from_millis(0),
+            updated_at: Timestamp::from_millis(0),
         };
         Book {
             sale,
@@ -94,14 +94,14 @@ mod tests {
             order_id: Id::new(order),
             sale_id: Id::new(1),
             member_id: Id::new(member),
-            at: from_millis(at_ms),
+            at: Timestamp::from_millis(at_ms),
             way,
         }
     }
 
     #[test]
     fn the_window_holds_its_start_but_not_its_end() {
-        let verdicts = [9, 10, 89, 90].map(|ms| admit(&book(1).sale, 1, None, from_millis(ms)));
+        let verdicts = [9, 10, 89, 90].map(|ms| admit(&book(1).sale, 1, None, Timestamp::from_millis(ms)));
         assert_eq!(verdicts, [Err(Refusal::NotStarted), Ok(()), Ok(()), Err(Refusal::Ended)]);
     }
 
@@ -109,14 +109,14 @@ mod tests {
     fn a_winner_is_told_so_after_the_sale_sold_out_and_ended() {
         let order_id = Id::new(5);
         assert_eq!(
-            admit(&book(1).sale, 0, Some(order_id), from_millis(99)),
+            admit(&book(1).sale, 0, Some(order_id), Timestamp::from_millis(99)),
             Err(Refusal::AlreadyOrdered { order_id })
         );
     }
 
     #[test]
     fn a_queued_attempt_is_judged_at_the_time_it_was_accepted() {
-        assert!(book(1).decide(&attempt(1, 1, 89, Way::Queued), from_millis(5_000)).is_ok());
+        assert!(book(1).decide(&attempt(1, 1, 89, Way::Queued), Timestamp::from_millis(5_000)).is_ok());
     }
 
     #[test]

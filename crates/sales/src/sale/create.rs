@@ -30,11 +30,11 @@ pub struct NewSale {
     #[schema(value_type = i64, required, minimum = 1, maximum = 100_000_000, example = 100)]
     stock: Field<i64>,
     #[serde(default)]
-    #[schema(value_type = String, required, format = DateTime)]
+    #[schema(value_type = Timestamp, required)]
     starts_at: Field<Timestamp>,
     /// The first moment at which it is too late to order.
     #[serde(default)]
-    #[schema(value_type = String, required, format = DateTime)]
+    #[schema(value_type = Timestamp, required)]
     ends_at: Field<Timestamp>,
     #[serde(default)]
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 2_592_000, default = 900)]

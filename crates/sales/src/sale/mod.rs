@@ -24,16 +24,12 @@ pub struct Sale {
     pub price_cents: Cents,
     /// How many vouchers there are in all.
     pub stock: i64,
-    #[schema(value_type = String, format = DateTime)]
     pub starts_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
     pub ends_at: Timestamp,
     pub pay_within_seconds: i64,
     pub queued: bool,
     pub version: i64,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
     pub updated_at: Timestamp,
 }
 

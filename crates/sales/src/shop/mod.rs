@@ -28,9 +28,7 @@ pub struct Shop {
     name: String,
     address: Option<String>,
     pub version: i64,
-    #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
     updated_at: Timestamp,
 }
 

@@ -1,0 +1,197 @@
+//! The three levels and their guards, seen through profiles.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::harness::{Client, World, eventually};
+
+const KEY: &str = "jishi:profiles:profile:{1}";
+
+async fn queries(jishi: &Client) -> f64 {
+    jishi.metric(r#"jishi_cache_queries_total{cache="profiles:profile"}"#).await
+}
+
+async fn rename(jishi: &Client, nickname: &str) {
+    jishi
+        .patch("/v1/admin/members/1", json!({"reason": "test", "changes": {"nickname": nickname}}))
+        .await
+        .is(200);
+}
+
+/// A change that no cache is told of.
+async fn rename_in_secret(world: &World) {
+    world.execute("UPDATE profiles_profile SET nickname = '暗', version = version + 1 WHERE id = 1").await;
+}
+
+/// Member 1 exists, and no invalidation is still on its way.
+async fn seed(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.events("jishi.profile.created").await;
+    jishi.stop().await;
+}
+
+async fn a_thousand_reads_of_a_cold_profile_make_one_query(world: &World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    // Past HTTP, so that all of them miss before any load can finish.
+    let id = jishi_kernel::Id::new(1);
+    let reads = join_all((0..1000).map(|_| jishi.app.profiles.find(id))).await;
+    assert!(reads.into_iter().all(|read| read.unwrap().is_some()));
+    assert_eq!(queries(&jishi).await, 1.0);
+}
+
+async fn instances_share_one_query_through_redis(world: &World) {
+    seed(world).await;
+    let instances = [world.start().await, world.start().await];
+    let reads = instances.iter().cycle().take(400).map(|jishi| jishi.nickname_of(1));
+    assert!(join_all(reads).await.iter().all(|nickname| nickname == "阿木"));
+    assert_eq!(queries(&instances[0]).await + queries(&instances[1]).await, 1.0);
+}
+
+async fn the_lock_of_a_dead_loader_only_delays(world: &mut World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    world.redis().call::<()>(&format!("SET {KEY}:lock another PX 300")).await;
+    assert_eq!(jishi.nickname_of(1).await, "阿木");
+    eventually(true, async || world.redis().call::<String>(&format!("GET {KEY}")).await.contains("阿木"))
+        .await;
+    assert_eq!(world.redis().keys("*:lock").await, [""; 0]);
+}
+
+async fn a_missing_id_is_remembered_until_it_is_created(world: &World) {
+    let (first, second) = (world.start().await, world.start().await);
+    for jishi in [&first, &second, &first, &first] {
+        jishi.get("/v1/members/1").await.is(404);
+    }
+    assert_eq!(queries(&first).await, 1.0);
+    first.new_member(1).await;
+    assert_eq!(first.nickname_of(1).await, "阿木");
+    eventually("阿木", async || second.nickname_of(1).await).await;
+}
+
+async fn a_write_shows_here_at_once_and_soon_everywhere(world: &mut World) {
+    let (writer, reader) = (world.start().await, world.start().await);
+    let without_redis = world.set("JISHI_REDIS_URL", "").start().await;
+    writer.new_member(1).await;
+    for (jishi, nickname) in [(&writer, "一"), (&without_redis, "二"), (&reader, "三")] {
+        rename(jishi, nickname).await;
+        assert_eq!(jishi.nickname_of(1).await, nickname);
+        for jishi in [&writer, &reader, &without_redis] {
+            eventually(nickname, async || jishi.nickname_of(1).await).await;
+        }
+    }
+}
+
+async fn a_broadcast_invalidates_without_the_outbox(world: &mut World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    assert_eq!(jishi.nickname_of(1).await, "阿木");
+    // With the counter locked no event gets a number, so none is followed.
+    let mut lock = world.db.begin().await.unwrap();
+    let counter = "SELECT current_value FROM platform_counter WHERE name = 'last_event'";
+    lock.all::<i64>(jishi_platform::db::Sql::new(counter).for_update()).await.unwrap();
+    let writer = world.start().await;
+    rename(&writer, "李").await;
+    eventually("李", async || jishi.nickname_of(1).await).await;
+    assert_eq!(world.count("platform_event WHERE sequence_number IS NULL").await, 1);
+}
+
+async fn readers_never_see_a_version_older_than_the_last_write(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let crowd = join_all((0..8).map(async |_| {
+        loop {
+            jishi.nickname_of(1).await;
+        }
+    }));
+    let writer = async {
+        for number in 0..60 {
+            rename(&jishi, &format!("v{number}")).await;
+            assert_eq!(jishi.nickname_of(1).await, format!("v{number}"));
+        }
+    };
+    tokio::select! { _ = crowd => {}, () = writer => {} }
+}
+
+async fn a_stale_entry_is_served_while_one_task_refreshes_it(world: &mut World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    jishi.nickname_of(1).await;
+    eventually(true, async || world.redis().call::<String>(&format!("GET {KEY}")).await.contains("阿木"))
+        .await;
+    rename_in_secret(world).await;
+    world.advance(Duration::from_secs(2 * 60));
+    assert_eq!((jishi.nickname_of(1).await, queries(&jishi).await), (json!("阿木"), 1.0));
+    world.advance(Duration::from_secs(4 * 60));
+    assert_eq!(jishi.nickname_of(1).await, "阿木");
+    eventually("暗", async || jishi.nickname_of(1).await).await;
+    assert_eq!(queries(&jishi).await, 2.0);
+}
+
+async fn the_process_keeps_an_entry_for_a_minute(world: &World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    jishi.nickname_of(1).await;
+    rename_in_secret(world).await;
+    assert_eq!(jishi.nickname_of(1).await, "阿木");
+    world.advance(Duration::from_secs(60));
+    assert_eq!(jishi.nickname_of(1).await, "暗");
+}
+
+async fn a_redis_that_comes_back_with_old_data_is_not_believed(world: &mut World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    jishi.nickname_of(1).await;
+    eventually(true, async || world.redis().call::<String>(&format!("GET {KEY}")).await.contains("阿木"))
+        .await;
+    world.redis().call::<()>("SAVE").await;
+    world.redis().kill();
+    jishi.wait_for_redis(false).await;
+    rename(&jishi, "李").await;
+    jishi.get("/readyz").await.is(200);
+    jishi.events("jishi.profile.changed").await;
+
+    world.redis().restart().await;
+    jishi.wait_for_redis(true).await;
+    world.advance(Duration::from_secs(61));
+    assert_eq!(jishi.nickname_of(1).await, "李");
+    assert_eq!(world.start().await.nickname_of(1).await, "李");
+}
+
+async fn a_redis_that_hangs_is_left_out_and_taken_back(world: &mut World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    world.redis().hang();
+    assert_eq!(jishi.nickname_of(1).await, "阿木");
+    jishi.wait_for_redis(false).await;
+    rename(&jishi, "李").await;
+    world.redis().resume();
+    jishi.wait_for_redis(true).await;
+    assert_eq!(jishi.nickname_of(1).await, "李");
+}
+
+async fn entries_in_redis_expire_at_different_times(world: &mut World) {
+    let jishi = world.start().await;
+    let mut lifetimes = Vec::new();
+    for (id, member) in (1..).zip(jishi.new_members(1..=20).await) {
+        member.get("/v1/members/me").await.is(200);
+        let ttl = format!("TTL jishi:profiles:profile:{{{id}}}");
+        eventually(true, async || world.redis().call::<i64>(&ttl).await > 1700).await;
+        lifetimes.push(world.redis().call::<i64>(&ttl).await);
+    }
+    lifetimes.sort_unstable();
+    assert!(lifetimes[19] - lifetimes[0] > 30 && lifetimes[19] <= 1980, "{lifetimes:?}");
+}
+
+stacks! {
+    both: a_thousand_reads_of_a_cold_profile_make_one_query, a_missing_id_is_remembered_until_it_is_created,
+        a_write_shows_here_at_once_and_soon_everywhere, readers_never_see_a_version_older_than_the_last_write;
+    sqlite: the_process_keeps_an_entry_for_a_minute;
+    mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
+        a_broadcast_invalidates_without_the_outbox, a_stale_entry_is_served_while_one_task_refreshes_it,
+        a_redis_that_comes_back_with_old_data_is_not_believed, a_redis_that_hangs_is_left_out_and_taken_back,
+        entries_in_redis_expire_at_different_times;
+}

@@ -1,0 +1,27 @@
+//! A connection that breaks around a commit.
+
+use serde_json::json;
+
+use crate::harness::{Cut, Proxy, World};
+
+async fn order_through(world: &mut World, cut: Cut) {
+    let proxy = Proxy::install(world, "INSERT INTO sales_order", cut).await;
+    let jishi = world.start().await;
+    let sale = jishi.new_sale(json!({"stock": 5})).await;
+    let order = jishi.new_member(1).await.order(&sale).await.is(201);
+    assert!(proxy.has_cut());
+    assert_eq!((jishi.orders_of(&sale).await, jishi.remaining_in(&sale).await), (vec![order], 4));
+    assert_eq!(jishi.events("jishi.order.created").await.len(), 1);
+}
+
+async fn a_commit_whose_answer_was_lost_is_looked_up(world: &mut World) {
+    order_through(world, Cut::AfterCommit).await;
+}
+
+async fn a_commit_that_never_arrived_is_made_again(world: &mut World) {
+    order_through(world, Cut::BeforeCommit).await;
+}
+
+stacks! {
+    mysql: a_commit_whose_answer_was_lost_is_looked_up, a_commit_that_never_arrived_is_made_again;
+}

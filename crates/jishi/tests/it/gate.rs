@@ -1,0 +1,152 @@
+//! Queued sales when Redis is wrong, gone or a cluster.
+
+use std::time::Duration;
+
+use jishi_platform::db::Sql;
+use serde_json::json;
+
+use crate::harness::{Client, Instance, RedisServer, World, eventually, id};
+
+/// A queued sale with a stock of 3, of which the first of four members holds one.
+async fn sale_under_way(world: &World) -> (Instance, String, Vec<Client>) {
+    let jishi = world.start().await;
+    let (members, sale) =
+        (jishi.new_members(1..=4).await, jishi.new_sale(json!({"stock": 3, "queued": true})).await);
+    members[0].win(&sale).await;
+    (jishi, sale, members)
+}
+
+async fn sells_exactly_the_rest(jishi: &Client, sale: &str, members: &[Client]) {
+    members[0].order(sale).await.refused(409, "already_ordered");
+    members[1].win(sale).await;
+    members[2].win(sale).await;
+    members[3].order(sale).await.refused(409, "sold_out");
+    assert_eq!((jishi.orders_of(sale).await.len(), jishi.remaining_in(sale).await), (3, 0));
+}
+
+async fn a_flush_in_mid_sale_is_rebuilt_from_the_database(world: &mut World) {
+    let (jishi, sale, members) = sale_under_way(world).await;
+    world.redis().call::<()>("FLUSHALL").await;
+    world.redis().call::<()>("SCRIPT FLUSH").await;
+    sells_exactly_the_rest(&jishi, &sale, &members).await;
+    assert_eq!(jishi.metric(r#"jishi_batch_size_sum{name="orders",way="queued"}"#).await, 3.0);
+}
+
+async fn without_redis_a_queued_sale_goes_on_through_the_database(world: &mut World) {
+    let (jishi, sale, members) = sale_under_way(world).await;
+    world.redis().call::<()>("SAVE").await;
+    world.redis().kill();
+    let order = members[1].order(&sale).await.is(201);
+    jishi.wait_for_redis(false).await;
+
+    // It comes back believing that two units remain.
+    world.redis().restart().await;
+    jishi.wait_for_redis(true).await;
+    assert_eq!(members[1].order(&sale).await.refused(409, "already_ordered")["order_id"], order["id"]);
+    members[2].order(&sale).await.is(202);
+    members[3].order(&sale).await.refused(409, "sold_out");
+    eventually(0, async || jishi.remaining_in(&sale).await).await;
+}
+
+async fn an_order_that_a_hung_redis_accepts_late_is_stored_once(world: &mut World) {
+    let (jishi, sale, members) = sale_under_way(world).await;
+    world.redis().hang();
+    members[1].order(&sale).await.is(201);
+    world.redis().resume();
+    jishi.wait_for_redis(true).await;
+    members[2].win(&sale).await;
+    assert_eq!((world.count("sales_order").await, jishi.remaining_in(&sale).await), (3, 0));
+}
+
+async fn a_gate_that_is_too_strict_is_rebuilt(world: &mut World) {
+    let (jishi, sale, members) = sale_under_way(world).await;
+    let gate = format!("jishi:sales:gate:{{{sale}}}");
+    world.redis().call::<()>(&format!("HSET {gate} remaining 0")).await;
+    eventually(Some(2), async || world.redis().call::<Option<i64>>(&format!("HGET {gate} remaining")).await)
+        .await;
+    sells_exactly_the_rest(&jishi, &sale, &members).await;
+}
+
+async fn what_a_generous_gate_lets_through_is_rejected_for_good(world: &World) {
+    let (jishi, sale, members) = sale_under_way(world).await;
+    // Uncommitted, so that the gate cannot learn of it, and the order stays queued behind the lock.
+    let mut rival = world.db.begin().await.unwrap();
+    rival
+        .execute(Sql::new("UPDATE sales_sale SET stock = 1, remaining = 0, stock_version = 9"))
+        .await
+        .unwrap();
+    let order = id(&members[1].order(&sale).await.is(202));
+    assert_eq!(members[1].status_of(&order).await, "queued");
+    members[2].get(&format!("/v1/orders/{order}")).await.refused(404, "not_found");
+    rival.commit().await.unwrap();
+
+    eventually("rejected", async || members[1].status_of(&order).await).await;
+    assert_eq!(
+        jishi.list(&format!("/v1/admin/sales/{sale}/orders?status=rejected")).await[0]["rejection"],
+        "sold_out"
+    );
+    assert_eq!(jishi.events("jishi.order.rejected").await[0]["data"]["order_id"], order);
+    assert_eq!(jishi.orders_of(&sale).await.len(), 1);
+}
+
+async fn a_finished_sale_leaves_nothing_in_redis(world: &mut World) {
+    let jishi = world.start().await;
+    let sale = jishi
+        .new_sale(json!({"queued": true, "ends_at": world.clock.now() + Duration::from_secs(600)}))
+        .await;
+    let member = jishi.new_member(1).await;
+    member.win(&sale).await;
+    let kept = async |world: &mut World| {
+        world
+            .redis()
+            .keys(&format!("*{{{sale}}}*"))
+            .await
+            .iter()
+            .filter(|key| !key.contains(":sale:"))
+            .count()
+    };
+    assert_eq!(kept(world).await, 3);
+    eventually(0, async || {
+        world.advance(Duration::from_secs(60));
+        kept(world).await
+    })
+    .await;
+    member.order(&sale).await.refused(409, "already_ordered");
+}
+
+async fn a_cluster_serves_the_cache_the_gate_and_the_streams(world: &mut World) {
+    let nodes = RedisServer::cluster().await;
+    world.set("JISHI_REDIS_URL", &nodes[0].url()).set("JISHI_REDIS_PREFIX", "sixteen-letters:");
+    let (first, second) = (world.start().await, world.start().await);
+    first.new_members(1..=30).await;
+    for _ in 0..4 {
+        // Its buyers fill many buckets, which must all share the gate's slot.
+        let sale = first.new_sale(json!({"stock": 50_000, "queued": true})).await;
+        for (member, jishi) in (1..=30).zip([&first, &second].repeat(15)) {
+            jishi.as_member(member).order(&sale).await.is(202);
+        }
+        eventually(49_970, async || second.remaining_in(&sale).await).await;
+    }
+    first.as_member(2).patch("/v1/members/me", json!({"nickname": "李"})).await.is(200);
+    eventually("李", async || second.nickname_of(2).await).await;
+
+    for node in &nodes {
+        let keys = node.keys("*").await;
+        assert!(!keys.is_empty());
+        for key in keys {
+            assert!(
+                key.starts_with("sixteen-letters::") && key.len() <= 64 && key == key.to_lowercase(),
+                "{key}"
+            );
+            let is_stream = node.call::<String>(&format!("TYPE {key}")).await == "stream";
+            assert!(is_stream || node.call::<i64>(&format!("TTL {key}")).await != -1, "{key} never expires");
+        }
+    }
+}
+
+stacks! {
+    mysql: a_flush_in_mid_sale_is_rebuilt_from_the_database, without_redis_a_queued_sale_goes_on_through_the_database,
+        an_order_that_a_hung_redis_accepts_late_is_stored_once, a_gate_that_is_too_strict_is_rebuilt,
+        what_a_generous_gate_lets_through_is_rejected_for_good, a_finished_sale_leaves_nothing_in_redis,
+        a_cluster_serves_the_cache_the_gate_and_the_streams;
+}

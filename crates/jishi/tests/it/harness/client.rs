@@ -1,0 +1,120 @@
+use reqwest::Method;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+/// One caller of one server.
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    pub base: String,
+    headers: HeaderMap,
+}
+
+impl Client {
+    pub fn new(base: String) -> Self {
+        let http = reqwest::Client::builder().no_proxy().timeout(super::PATIENCE).build().unwrap();
+        Self { http, base, headers: HeaderMap::new() }
+    }
+
+    pub fn header(&self, name: &'static str, value: &str) -> Self {
+        let mut client = self.clone();
+        client.headers.insert(name, value.parse().unwrap());
+        client
+    }
+
+    pub fn bearer(&self, token: &str) -> Self {
+        self.header("authorization", &format!("Bearer {token}"))
+    }
+
+    pub fn anonymous(&self) -> Self {
+        Self { headers: HeaderMap::new(), ..self.clone() }
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        self.send(Method::GET, path, "").await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
+        self.send(Method::POST, path, &body.to_string()).await
+    }
+
+    pub async fn patch(&self, path: &str, body: Value) -> Reply {
+        self.send(Method::PATCH, path, &body.to_string()).await
+    }
+
+    pub async fn send(&self, method: Method, path: &str, body: &str) -> Reply {
+        self.try_send(method, path, body).await.unwrap()
+    }
+
+    pub async fn try_send(&self, method: Method, path: &str, body: &str) -> reqwest::Result<Reply> {
+        let request = self.http.request(method, format!("{}{path}", self.base));
+        let response = request.headers(self.headers.clone()).body(body.to_owned()).send().await?;
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        Ok(Reply { status, headers, text: response.text().await? })
+    }
+
+    /// The items of every page. `path` must have a query.
+    pub async fn list(&self, path: &str) -> Vec<Value> {
+        let (mut items, mut cursor) = (Vec::new(), String::new());
+        loop {
+            let page = self.get(&format!("{path}&cursor={cursor}")).await.is(200);
+            let found = page["items"].as_array().unwrap();
+            items.extend(found.iter().cloned());
+            match page["next_cursor"].as_str() {
+                Some(next) if !found.is_empty() => cursor = next.to_owned(),
+                _ => return items,
+            }
+        }
+    }
+
+    /// The value of one series, or 0 if it has none yet.
+    pub async fn metric(&self, series: &str) -> f64 {
+        let text = self.get("/metrics").await.text;
+        text.lines()
+            .find_map(|line| line.strip_prefix(series)?.strip_prefix(' ')?.parse().ok())
+            .unwrap_or(0.0)
+    }
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+}
+
+impl Reply {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_default()
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    #[track_caller]
+    pub fn is(&self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.text);
+        self.json()
+    }
+
+    #[track_caller]
+    pub fn refused(&self, status: u16, code: &str) -> Value {
+        let problem = self.is(status);
+        assert_eq!(self.header("content-type"), "application/problem+json");
+        assert_eq!((&problem["status"], &problem["code"]), (&status.into(), &code.into()), "{problem}");
+        problem
+    }
+
+    /// The errors of a 422, as sorted `field:code`.
+    #[track_caller]
+    pub fn invalid(&self) -> Vec<String> {
+        let problem = self.refused(422, "invalid");
+        let name = |error: &Value| {
+            format!("{}:{}", error["field"].as_str().unwrap(), error["code"].as_str().unwrap())
+        };
+        let mut names: Vec<_> = problem["errors"].as_array().unwrap().iter().map(name).collect();
+        names.sort();
+        names
+    }
+}

@@ -1,0 +1,86 @@
+//! The things that most tests start from, made through the API.
+
+use std::ops::RangeInclusive;
+
+use jsonwebtoken::{EncodingKey, Header};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{Client, JWT_SECRET, Reply, eventually};
+
+pub fn id(resource: &Value) -> String {
+    resource["id"].as_str().unwrap().to_owned()
+}
+
+pub fn sign(claims: &Value, secret: &str) -> String {
+    jsonwebtoken::encode(&Header::default(), claims, &EncodingKey::from_secret(secret.as_bytes()).unwrap())
+        .unwrap()
+}
+
+impl Client {
+    /// With a token as a team's own account system would sign it.
+    pub fn as_member(&self, id: i64) -> Self {
+        self.bearer(&sign(&json!({"sub": id.to_string(), "exp": 4_000_000_000_u64}), JWT_SECRET))
+    }
+
+    pub async fn new_member(&self, id: i64) -> Self {
+        self.post("/v1/admin/members", json!({"id": id.to_string(), "nickname": "阿木"})).await.is(201);
+        self.as_member(id)
+    }
+
+    pub async fn new_members(&self, ids: RangeInclusive<i64>) -> Vec<Self> {
+        let mut members = Vec::new();
+        for id in ids {
+            members.push(self.new_member(id).await);
+        }
+        members
+    }
+
+    pub async fn nickname_of(&self, id: i64) -> Value {
+        self.get(&format!("/v1/members/{id}")).await.json()["nickname"].clone()
+    }
+
+    /// A running sale, unless `terms` say otherwise. Returns its id.
+    pub async fn new_sale(&self, terms: Value) -> String {
+        let shop = self.post("/v1/admin/shops", json!({"name": "护国寺小吃"})).await.is(201);
+        let mut sale = json!({
+            "shop_id": shop["id"], "title": "100 元代金券", "price_cents": 990, "stock": 10,
+            "starts_at": "2020-01-01T00:00:00Z", "ends_at": "2090-01-01T00:00:00Z",
+        });
+        sale.as_object_mut().unwrap().extend(terms.as_object().unwrap().clone());
+        id(&self.post("/v1/admin/sales", sale).await.is(201))
+    }
+
+    pub async fn order(&self, sale: &str) -> Reply {
+        self.send(Method::POST, &format!("/v1/sales/{sale}/orders"), "").await
+    }
+
+    /// Orders by either way, and waits until the order is stored. Returns its id.
+    pub async fn win(&self, sale: &str) -> String {
+        let reply = self.order(sale).await;
+        assert!(matches!(reply.status, 201 | 202), "{}", reply.text);
+        let order = id(&reply.json());
+        eventually("pending_payment", async || self.status_of(&order).await).await;
+        order
+    }
+
+    pub async fn status_of(&self, order: &str) -> Value {
+        self.get(&format!("/v1/orders/{order}")).await.json()["status"].clone()
+    }
+
+    pub async fn orders_of(&self, sale: &str) -> Vec<Value> {
+        self.list(&format!("/v1/admin/sales/{sale}/orders?limit=1000")).await
+    }
+
+    pub async fn remaining_in(&self, sale: &str) -> i64 {
+        self.get(&format!("/v1/admin/sales/{sale}")).await.is(200)["remaining"].as_i64().unwrap()
+    }
+
+    pub async fn events(&self, kind: &str) -> Vec<Value> {
+        self.list("/v1/events?limit=1000").await.into_iter().filter(|event| event["type"] == kind).collect()
+    }
+
+    pub async fn wait_for_redis(&self, is_up: bool) {
+        eventually(f64::from(u8::from(is_up)), async || self.metric("jishi_redis_up").await).await;
+    }
+}

@@ -1,0 +1,43 @@
+use std::ops::Deref;
+use std::sync::Arc;
+
+use jishi_app::App;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+use super::{ADMIN_TOKEN, Client, World};
+
+/// A server in the test's own process, on the world's clock. As a [`Client`], it is the administrator.
+pub struct Instance {
+    pub app: Arc<App>,
+    admin: Client,
+    stop: oneshot::Sender<()>,
+    serving: JoinHandle<std::io::Result<()>>,
+}
+
+impl World {
+    pub async fn start(&self) -> Instance {
+        let config = self.config();
+        let listener = jishi::http::bind(config.listen).unwrap();
+        let admin = Client::new(format!("http://{}", listener.local_addr().unwrap())).bearer(ADMIN_TOKEN);
+        let app = Arc::new(App::start(config.app, self.clock.clone()).await.unwrap());
+        let (stop, stopped) = oneshot::channel();
+        let serving = tokio::spawn(jishi::http::serve(app.clone(), listener, async { drop(stopped.await) }));
+        Instance { app, admin, stop, serving }
+    }
+}
+
+impl Instance {
+    pub async fn stop(self) {
+        drop(self.stop);
+        self.serving.await.unwrap().unwrap();
+    }
+}
+
+impl Deref for Instance {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.admin
+    }
+}

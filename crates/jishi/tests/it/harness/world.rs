@@ -1,0 +1,123 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jishi::config::{Config, Sources};
+use jishi_kernel::Clock;
+use jishi_platform::Platform;
+use jishi_platform::db::{Database, DatabaseSettings, FromRow, Location, Sql};
+use tempfile::TempDir;
+
+use super::RedisServer;
+
+pub const ADMIN_TOKEN: &str = "the-admin-token-of-the-test-suite";
+pub const JWT_SECRET: &str = "the-jwt-secret-of-the-test-suite-";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stack {
+    Embedded,
+    Standard,
+}
+
+/// One test's database, Redis, clock and settings.
+pub struct World {
+    pub stack: Stack,
+    /// Of the instances in this process.
+    pub clock: Clock,
+    /// A way in that bypasses Jishi's caches and rules.
+    pub db: Database,
+    pub redis: Option<RedisServer>,
+    pub(super) variables: BTreeMap<String, String>,
+    pub(super) folder: TempDir,
+}
+
+impl World {
+    pub async fn new(stack: Stack) -> Self {
+        let folder = TempDir::new().unwrap();
+        let (variable, place, location, redis) = match stack {
+            Stack::Embedded => {
+                let data_dir = folder.path().join("data");
+                ("JISHI_DATA_DIR", data_dir.display().to_string(), Location::Embedded(data_dir), None)
+            }
+            Stack::Standard => {
+                let url = create_database().await;
+                let location = Location::parse_mysql(&url).unwrap();
+                ("JISHI_DATABASE_URL", url, location, Some(RedisServer::start(&[]).await))
+            }
+        };
+        let db = open(location).await;
+        let mut world =
+            Self { stack, clock: Clock::default(), db, redis, variables: BTreeMap::new(), folder };
+        world
+            .set(variable, &place)
+            .set("JISHI_LISTEN", "127.0.0.1:0")
+            .set("JISHI_DATABASE_CONNECTIONS", "16");
+        world.set("JISHI_ADMIN_TOKEN", ADMIN_TOKEN).set("JISHI_JWT_SECRET", JWT_SECRET);
+        world.set("JISHI_REDIS_URL", &world.redis.as_ref().map(RedisServer::url).unwrap_or_default());
+        world
+    }
+
+    /// For whatever is started from now on. An empty value unsets.
+    pub fn set(&mut self, variable: &str, value: &str) -> &mut Self {
+        self.variables.insert(variable.to_owned(), value.to_owned());
+        self
+    }
+
+    pub fn variable(&self, name: &str) -> &str {
+        &self.variables[name]
+    }
+
+    pub fn config(&self) -> Config {
+        let no_flags = clap::Command::new("jishi").args(Sources::flags()).get_matches_from(["jishi"]);
+        Config::read(&Sources::gather(&no_flags, self.variables.clone().into_iter()).unwrap()).unwrap()
+    }
+
+    /// The platform alone, with none of a server's background work.
+    pub async fn platform(&self) -> Platform {
+        Platform::open(self.config().app.platform, jishi_app::MIGRATIONS, self.clock.clone()).await.unwrap()
+    }
+
+    pub fn advance(&self, by: Duration) {
+        self.clock.shift(by.try_into().unwrap());
+    }
+
+    pub fn redis(&mut self) -> &mut RedisServer {
+        self.redis.as_mut().expect("only the standard stack has Redis")
+    }
+
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub async fn query<T: FromRow>(&self, text: impl Into<String>) -> Vec<T> {
+        self.db.all(sql(text)).await.unwrap()
+    }
+
+    pub async fn count(&self, table_and_condition: &str) -> i64 {
+        self.query(format!("SELECT COUNT(*) FROM {table_and_condition}")).await[0]
+    }
+
+    pub async fn execute(&self, text: impl Into<String>) {
+        self.db.execute(sql(text)).await.unwrap();
+    }
+}
+
+fn sql(text: impl Into<String>) -> Sql {
+    Sql::new(text.into().leak())
+}
+
+async fn open(location: Location) -> Database {
+    Database::open(&DatabaseSettings { location, max_connections: 4 }).await.unwrap()
+}
+
+/// The server is private to this run, and is thrown away with its databases.
+async fn create_database() -> String {
+    let server = std::env::var("TEST_MYSQL_URL").expect("scripts/test sets TEST_MYSQL_URL");
+    let name = format!("test_{}", rand::random::<u64>());
+    let admin = open(Location::parse_mysql(&format!("{server}/mysql")).unwrap()).await;
+    admin.execute(sql(format!("CREATE DATABASE {name}"))).await.unwrap();
+    admin.close().await;
+    format!("{server}/{name}")
+}

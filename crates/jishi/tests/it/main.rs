@@ -1,0 +1,40 @@
+//! The product as its users meet it. Tests that need MySQL and Redis are ignored by plain `cargo test`;
+//! `scripts/test` runs them.
+
+#![allow(clippy::unwrap_used)]
+
+/// Registers the test bodies of a module. Each takes a [`harness::World`] of its own.
+macro_rules! stacks {
+    ($(both: $($both:ident),+;)? $(sqlite: $($sqlite:ident),+;)? $(mysql: $($mysql:ident),+;)?) => {
+        stacks!(@module sqlite, Embedded, cfg(test), $($($both)+)? $($($sqlite)+)?);
+        stacks!(@module mysql, Standard, ignore = "needs MySQL and Redis; run scripts/test", $($($both)+)? $($($mysql)+)?);
+    };
+    (@module $module:ident, $stack:ident, $attribute:meta, $($name:ident)*) => {
+        mod $module {$(
+            #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+            #[$attribute]
+            async fn $name() {
+                super::$name(&mut crate::harness::World::new(crate::harness::Stack::$stack).await).await
+            }
+        )*}
+    };
+}
+
+mod batcher;
+mod cache;
+mod commits;
+mod conventions;
+mod events;
+mod gate;
+mod harness;
+mod ids;
+mod import;
+mod jobs;
+mod members;
+mod migrations;
+mod race;
+mod sales;
+mod schema;
+mod serve;
+mod streams;
+mod tokens;

@@ -1,0 +1,82 @@
+//! Ten thousand members race for a thousand vouchers, and an instance is killed in mid-sale.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use rand::prelude::*;
+use reqwest::Method;
+use serde_json::json;
+
+use crate::harness::{Client, World, eventually, id};
+
+const MEMBERS: i64 = 10_000;
+const STOCK: usize = 1_000;
+const CONNECTIONS: usize = 200;
+
+/// The first of two instances gets `kill -9` once a third of the stock is promised.
+async fn race(world: &World, queued: bool) {
+    let rows: String = (1..=MEMBERS).map(|id| format!("{id},会员{id}\n")).collect();
+    world.file("members.csv", format!("user_id,nickname\n{rows}"));
+    assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
+    let (mut doomed, survivor) = (world.serve(&[]).await, world.serve(&[]).await);
+    let sale = doomed.new_sale(json!({"stock": STOCK, "queued": queued})).await;
+
+    // Shuffled in stretches, so that a member's three tries often meet, on either instance.
+    let mut tries: Vec<i64> = (1..=MEMBERS).flat_map(|member| [member; 3]).collect();
+    let mut random = StdRng::seed_from_u64(4);
+    tries.chunks_mut(CONNECTIONS).for_each(|stretch| stretch.shuffle(&mut random));
+    let (path, promised, answered) =
+        (format!("/v1/sales/{sale}/orders"), Mutex::new(BTreeMap::new()), Mutex::new(BTreeSet::new()));
+    let try_once = async |(turn, member): (usize, i64)| {
+        let mut jishi: &Client = if turn % 2 == 0 { &doomed } else { &survivor };
+        let reply = loop {
+            match jishi.as_member(member).try_send(Method::POST, &path, "").await {
+                Ok(reply) if reply.status != 503 => break reply,
+                // As behind a load balancer: the outcome is unknown, and asking again is safe.
+                _ => jishi = &survivor,
+            }
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        };
+        let order = match reply.status {
+            201 | 202 => id(&reply.json()),
+            _ if reply.json()["code"] == "sold_out" => return,
+            _ => reply.refused(409, "already_ordered")["order_id"].as_str().unwrap().to_owned(),
+        };
+        if reply.status < 300 {
+            let mut answered = answered.lock();
+            assert!(answered.insert(member), "member {member} was accepted twice");
+            if answered.len() == STOCK / 3 {
+                doomed.signal("KILL");
+            }
+        }
+        assert_eq!(*promised.lock().entry(member).or_insert(order.clone()), order);
+    };
+    futures_util::stream::iter(tries.into_iter().enumerate())
+        .for_each_concurrent(CONNECTIONS, &try_once)
+        .await;
+
+    eventually(0, async || survivor.remaining_in(&sale).await).await;
+    let stored: Vec<(i64, i64)> = world.query("SELECT member_id, id FROM sales_order").await;
+    assert_eq!(stored.len(), STOCK);
+    let stored: BTreeMap<_, _> =
+        stored.into_iter().map(|(member, order)| (member, order.to_string())).collect();
+    assert_eq!(stored.len(), STOCK, "a member has two orders");
+    assert!(stored == *promised.lock(), "what members were told differs from what is stored");
+    assert_eq!(world.count("platform_event WHERE event_type = 'jishi.order.created'").await, STOCK as i64);
+    assert_eq!(doomed.exit_code().await, None);
+}
+
+async fn a_direct_sale_sells_exactly_its_stock_through_a_kill(world: &World) {
+    race(world, false).await;
+}
+
+async fn a_queued_sale_sells_exactly_its_stock_through_a_kill(world: &World) {
+    race(world, true).await;
+}
+
+stacks! {
+    both: a_direct_sale_sells_exactly_its_stock_through_a_kill;
+    mysql: a_queued_sale_sells_exactly_its_stock_through_a_kill;
+}
