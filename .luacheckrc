@@ -1,3 +1,3 @@
 std = "lua51"
 files["crates"] = {read_globals = {"redis", "KEYS", "ARGV"}}
-files["bench"] = {globals = {"wrk", "setup", "init", "request", "response", "done"}, allow_defined = true}
+files["bench"] = {globals = {"init", "request", "done"}}

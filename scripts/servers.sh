@@ -36,7 +36,9 @@ install_packages() {
 
 # Puts these packages of conda-forge first on PATH. They are kept under target/.
 use_conda_packages() {
-  local prefix=$PWD/target/conda/${1//=/-}
+  local prefix
+  prefix=$PWD/target/conda/$(tr '= ' _ <<<"$*")
+  has micromamba || { echo "Install micromamba, which brings $* from conda-forge." >&2 && exit 1; }
   [[ -d $prefix/bin ]] || micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@"
   PATH=$prefix/bin:$PATH
 }

@@ -10,6 +10,7 @@ INSERT INTO platform_counter (name, current_value, created_at, updated_at) VALUE
   ('last_event', 0, UTC_TIMESTAMP(3), '1970-01-01'),
   ('last_pruned_event', 0, UTC_TIMESTAMP(3), '1970-01-01'),
   ('cache_generation', 0, UTC_TIMESTAMP(3), '1970-01-01'),
+  ('redis_run', 0, UTC_TIMESTAMP(3), '1970-01-01'),
   ('cache_checkpoint', 0, UTC_TIMESTAMP(3), '1970-01-01');
 
 CREATE TABLE platform_secret (

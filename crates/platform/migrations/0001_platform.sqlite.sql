@@ -9,6 +9,7 @@ INSERT INTO platform_counter (name, current_value, created_at, updated_at) VALUE
   ('last_event', 0, unixepoch() * 1000, 0),
   ('last_pruned_event', 0, unixepoch() * 1000, 0),
   ('cache_generation', 0, unixepoch() * 1000, 0),
+  ('redis_run', 0, unixepoch() * 1000, 0),
   ('cache_checkpoint', 0, unixepoch() * 1000, 0);
 
 CREATE TABLE platform_secret (

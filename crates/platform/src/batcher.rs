@@ -4,18 +4,21 @@
 //! the cost of one lock and one flush to disk.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Clock, Error, Result, Timestamp};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::Platform;
 use crate::db::retrying;
 use crate::metrics::Histogram;
-use crate::tasks::{Tasks, catching_panics};
+use crate::tasks::catching_panics;
 
 pub const MAX_BATCH: usize = 512;
 /// About a second of work on a small server. A longer queue would only turn refusals into timeouts.
 const QUEUE_BOUND: usize = 8192;
+/// An item that has waited this long is refused, so that a stalled lane empties as fast as it filled.
+const MAX_WAIT: Duration = Duration::from_secs(5);
 
 /// Decides a batch of writes in one transaction.
 pub trait Settle: Send + Sync + 'static {
@@ -27,9 +30,14 @@ pub trait Settle: Send + Sync + 'static {
     fn settle(&self, items: &[Self::Item]) -> impl Future<Output = Result<Vec<Self::Outcome>>> + Send;
 }
 
-type Waiting<S> = (<S as Settle>::Item, oneshot::Sender<Result<<S as Settle>::Outcome>>);
+struct Waiting<S: Settle> {
+    item: S::Item,
+    reply: oneshot::Sender<Result<S::Outcome>>,
+    deadline: Timestamp,
+}
 
 pub struct Batcher<S: Settle> {
+    clock: Clock,
     lanes: Vec<mpsc::Sender<Waiting<S>>>,
 }
 
@@ -37,11 +45,10 @@ impl<S: Settle> Batcher<S> {
     pub fn start(platform: &Platform, settler: Arc<S>) -> Self {
         let lane = |_| {
             let (sender, receiver) = mpsc::channel(QUEUE_BOUND);
-            let sizes = batch_sizes::<S>(platform, "direct");
-            platform.tasks.spawn(run_lane(settler.clone(), receiver, sizes, platform.tasks.clone()));
+            platform.tasks.spawn(run_lane(settler.clone(), receiver, platform.clone()));
             sender
         };
-        Self { lanes: (0..platform.db.write_lanes()).map(lane).collect() }
+        Self { clock: platform.clock.clone(), lanes: (0..platform.db.write_lanes()).map(lane).collect() }
     }
 
     /// Answers after the commit. Items with the same `key` share a lane, so they do not fight for one lock.
@@ -51,7 +58,8 @@ impl<S: Settle> Batcher<S> {
         let (reply, outcome) = oneshot::channel();
         let refused =
             || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", S::NAME));
-        lane.try_send((item, reply)).map_err(|_| refused())?;
+        lane.try_send(Waiting { item, reply, deadline: self.clock.now() + MAX_WAIT })
+            .map_err(|_| refused())?;
         outcome.await.map_err(|_| refused())?
     }
 }
@@ -66,21 +74,23 @@ pub(crate) fn batch_sizes<S: Settle>(platform: &Platform, way: &str) -> Histogra
     )
 }
 
-async fn run_lane<S: Settle>(
-    settler: Arc<S>,
-    mut queue: mpsc::Receiver<Waiting<S>>,
-    sizes: Histogram,
-    tasks: Tasks,
-) {
+async fn run_lane<S: Settle>(settler: Arc<S>, mut queue: mpsc::Receiver<Waiting<S>>, platform: Platform) {
+    let sizes = batch_sizes::<S>(&platform, "direct");
     let mut batch = Vec::with_capacity(MAX_BATCH);
     loop {
         tokio::select! {
             count = queue.recv_many(&mut batch, MAX_BATCH) => if count == 0 { return },
             // What is queued already is still received.
-            () = tasks.stopping(), if !queue.is_closed() => { queue.close(); continue }
+            () = platform.tasks.stopping(), if !queue.is_closed() => { queue.close(); continue }
+        }
+        let now = platform.clock.now();
+        batch.retain(|waiting| waiting.deadline > now);
+        if batch.is_empty() {
+            continue;
         }
         sizes.observe(batch.len() as f64);
-        let (items, replies): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+        let (items, replies): (Vec<_>, Vec<_>) =
+            batch.drain(..).map(|waiting| (waiting.item, waiting.reply)).unzip();
         for (reply, outcome) in replies.into_iter().zip(settle_each(&*settler, &items).await) {
             // The caller may have hung up; asking again tells them the outcome.
             let _ = reply.send(outcome);

@@ -12,6 +12,8 @@ pub(crate) const LAST_EVENT: Counter = Counter("last_event");
 pub(crate) const LAST_PRUNED_EVENT: Counter = Counter("last_pruned_event");
 /// Redis is believed only for what was written under this generation.
 pub(crate) const CACHE_GENERATION: Counter = Counter("cache_generation");
+/// Names the Redis process for which the generation was last raised.
+pub(crate) const REDIS_RUN: Counter = Counter("redis_run");
 /// The event up to which an instance has repeated the invalidations in Redis.
 pub(crate) const CACHE_CHECKPOINT: Counter = Counter("cache_checkpoint");
 

@@ -70,6 +70,16 @@ async fn a_deadlock_is_retried(world: &World) {
     assert_eq!(settle_together(world, &[DEADLOCKS_ONCE]).await, (vec![Some(-6)], vec![1, 1, 1]));
 }
 
+async fn an_item_that_waited_too_long_is_refused_unsettled(world: &World) {
+    let (batcher, doubling) = busy_batcher(&world.platform().await).await;
+    let (outcome, ()) = tokio::join!(biased; batcher.submit(1, 7), async {
+        world.advance(std::time::Duration::from_secs(5));
+        doubling.commit.close();
+    });
+    assert!(matches!(outcome, Err(Error::Unavailable(_))));
+    assert_eq!(*doubling.batches.lock(), [1]);
+}
+
 async fn a_full_queue_refuses_at_once_and_a_stop_drains_it(world: &World) {
     let platform = world.platform().await;
     let (batcher, doubling) = busy_batcher(&platform).await;
@@ -82,5 +92,5 @@ async fn a_full_queue_refuses_at_once_and_a_stop_drains_it(world: &World) {
 
 stacks! {
     sqlite: what_arrives_during_a_commit_is_the_next_batch, a_bad_item_fails_alone, a_deadlock_is_retried,
-        a_full_queue_refuses_at_once_and_a_stop_drains_it;
+        a_full_queue_refuses_at_once_and_a_stop_drains_it, an_item_that_waited_too_long_is_refused_unsettled;
 }

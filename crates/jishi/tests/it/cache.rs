@@ -25,6 +25,17 @@ async fn rename_in_secret(world: &World) {
     world.execute("UPDATE profiles_profile SET nickname = '暗', version = version + 1 WHERE id = 1").await;
 }
 
+async fn is_in_redis(world: &mut World) {
+    let entry = async || {
+        world
+            .redis()
+            .call::<Option<String>>(&format!("GET {KEY}"))
+            .await
+            .is_some_and(|entry| entry.contains("阿木"))
+    };
+    eventually(true, entry).await;
+}
+
 /// Member 1 exists, and no invalidation is still on its way.
 async fn seed(world: &World) {
     let jishi = world.start().await;
@@ -56,8 +67,7 @@ async fn the_lock_of_a_dead_loader_only_delays(world: &mut World) {
     let jishi = world.start().await;
     world.redis().call::<()>(&format!("SET {KEY}:lock another PX 300")).await;
     assert_eq!(jishi.nickname_of(1).await, "阿木");
-    eventually(true, async || world.redis().call::<String>(&format!("GET {KEY}")).await.contains("阿木"))
-        .await;
+    is_in_redis(world).await;
     assert_eq!(world.redis().keys("*:lock").await, [""; 0]);
 }
 
@@ -120,8 +130,7 @@ async fn a_stale_entry_is_served_while_one_task_refreshes_it(world: &mut World) 
     seed(world).await;
     let jishi = world.start().await;
     jishi.nickname_of(1).await;
-    eventually(true, async || world.redis().call::<String>(&format!("GET {KEY}")).await.contains("阿木"))
-        .await;
+    is_in_redis(world).await;
     rename_in_secret(world).await;
     world.advance(Duration::from_secs(2 * 60));
     assert_eq!((jishi.nickname_of(1).await, queries(&jishi).await), (json!("阿木"), 1.0));
@@ -145,8 +154,7 @@ async fn a_redis_that_comes_back_with_old_data_is_not_believed(world: &mut World
     seed(world).await;
     let jishi = world.start().await;
     jishi.nickname_of(1).await;
-    eventually(true, async || world.redis().call::<String>(&format!("GET {KEY}")).await.contains("阿木"))
-        .await;
+    is_in_redis(world).await;
     world.redis().call::<()>("SAVE").await;
     world.redis().kill();
     jishi.wait_for_redis(false).await;
@@ -158,6 +166,20 @@ async fn a_redis_that_comes_back_with_old_data_is_not_believed(world: &mut World
     jishi.wait_for_redis(true).await;
     world.advance(Duration::from_secs(61));
     assert_eq!(jishi.nickname_of(1).await, "李");
+    assert_eq!(world.start().await.nickname_of(1).await, "李");
+}
+
+async fn a_redis_that_restarted_with_every_instance_is_not_believed(world: &mut World) {
+    seed(world).await;
+    let jishi = world.start().await;
+    jishi.nickname_of(1).await;
+    is_in_redis(world).await;
+    world.redis().call::<()>("SAVE").await;
+    rename(&jishi, "李").await;
+    let checkpoint = "platform_counter WHERE name = 'cache_checkpoint' AND current_value = 2";
+    eventually(1, async || world.count(checkpoint).await).await;
+    jishi.stop().await;
+    world.redis().restart().await;
     assert_eq!(world.start().await.nickname_of(1).await, "李");
 }
 
@@ -193,5 +215,5 @@ stacks! {
     mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
         a_broadcast_invalidates_without_the_outbox, a_stale_entry_is_served_while_one_task_refreshes_it,
         a_redis_that_comes_back_with_old_data_is_not_believed, a_redis_that_hangs_is_left_out_and_taken_back,
-        entries_in_redis_expire_at_different_times;
+        a_redis_that_restarted_with_every_instance_is_not_believed, entries_in_redis_expire_at_different_times;
 }

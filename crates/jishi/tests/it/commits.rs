@@ -1,8 +1,9 @@
-//! A connection that breaks around a commit.
+//! A connection that breaks or freezes in mid-transaction.
 
+use jishi_platform::db::Sql;
 use serde_json::json;
 
-use crate::harness::{Cut, Proxy, World};
+use crate::harness::{Cut, Proxy, World, eventually};
 
 async fn order_through(world: &mut World, cut: Cut) {
     let proxy = Proxy::install(world, "INSERT INTO sales_order", cut).await;
@@ -22,6 +23,16 @@ async fn a_commit_that_never_arrived_is_made_again(world: &mut World) {
     order_through(world, Cut::BeforeCommit).await;
 }
 
+async fn the_locks_of_a_frozen_instance_are_freed(world: &World) {
+    let jishi = world.start().await;
+    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({})).await);
+    let mut frozen = jishi.app.platform.db.begin().await.unwrap();
+    frozen.execute(Sql::new("UPDATE sales_sale SET remaining = 0")).await.unwrap();
+    assert_eq!(member.order(&sale).await.header("retry-after"), "1");
+    eventually(201, async || member.order(&sale).await.status).await;
+}
+
 stacks! {
-    mysql: a_commit_whose_answer_was_lost_is_looked_up, a_commit_that_never_arrived_is_made_again;
+    mysql: a_commit_whose_answer_was_lost_is_looked_up, a_commit_that_never_arrived_is_made_again,
+        the_locks_of_a_frozen_instance_are_freed;
 }

@@ -7,6 +7,8 @@ use serde_json::json;
 
 use crate::harness::{Client, Instance, RedisServer, World, eventually, id};
 
+const SETTLED_FROM_STREAM: &str = r#"jishi_batch_size_sum{name="orders",way="queued"}"#;
+
 /// A queued sale with a stock of 3, of which the first of four members holds one.
 async fn sale_under_way(world: &World) -> (Instance, String, Vec<Client>) {
     let jishi = world.start().await;
@@ -29,7 +31,7 @@ async fn a_flush_in_mid_sale_is_rebuilt_from_the_database(world: &mut World) {
     world.redis().call::<()>("FLUSHALL").await;
     world.redis().call::<()>("SCRIPT FLUSH").await;
     sells_exactly_the_rest(&jishi, &sale, &members).await;
-    assert_eq!(jishi.metric(r#"jishi_batch_size_sum{name="orders",way="queued"}"#).await, 3.0);
+    assert_eq!(jishi.metric(SETTLED_FROM_STREAM).await, 3.0);
 }
 
 async fn without_redis_a_queued_sale_goes_on_through_the_database(world: &mut World) {
@@ -50,10 +52,12 @@ async fn without_redis_a_queued_sale_goes_on_through_the_database(world: &mut Wo
 
 async fn an_order_that_a_hung_redis_accepts_late_is_stored_once(world: &mut World) {
     let (jishi, sale, members) = sale_under_way(world).await;
+    // Cached, so that the gate's script is the first to meet the hang.
+    members[1].get("/v1/members/me").await.is(200);
     world.redis().hang();
     members[1].order(&sale).await.is(201);
     world.redis().resume();
-    jishi.wait_for_redis(true).await;
+    eventually(2.0, async || jishi.metric(SETTLED_FROM_STREAM).await).await;
     members[2].win(&sale).await;
     assert_eq!((world.count("sales_order").await, jishi.remaining_in(&sale).await), (3, 0));
 }
@@ -87,6 +91,18 @@ async fn what_a_generous_gate_lets_through_is_rejected_for_good(world: &World) {
     );
     assert_eq!(jishi.events("jishi.order.rejected").await[0]["data"]["order_id"], order);
     assert_eq!(jishi.orders_of(&sale).await.len(), 1);
+}
+
+async fn during_a_rebuild_a_queued_order_is_not_called_lost_nor_overtaken(world: &mut World) {
+    let (_jishi, sale, members) = sale_under_way(world).await;
+    let mut rival = world.db.begin().await.unwrap();
+    rival.execute(Sql::new("UPDATE sales_sale SET title = 'held'")).await.unwrap();
+    let order = members[1].order(&sale).await;
+    order.is(202);
+    world.redis().call::<()>(&format!("HDEL jishi:sales:gate:{{{sale}}} remaining")).await;
+    world.redis().call::<()>(&format!("DEL jishi:sales:buyers:{{{sale}}}:0")).await;
+    members[1].get(order.header("location")).await.refused(503, "unavailable");
+    members[2].order(&sale).await.refused(503, "unavailable");
 }
 
 async fn a_finished_sale_leaves_nothing_in_redis(world: &mut World) {
@@ -148,5 +164,6 @@ stacks! {
     mysql: a_flush_in_mid_sale_is_rebuilt_from_the_database, without_redis_a_queued_sale_goes_on_through_the_database,
         an_order_that_a_hung_redis_accepts_late_is_stored_once, a_gate_that_is_too_strict_is_rebuilt,
         what_a_generous_gate_lets_through_is_rejected_for_good, a_finished_sale_leaves_nothing_in_redis,
+        during_a_rebuild_a_queued_order_is_not_called_lost_nor_overtaken,
         a_cluster_serves_the_cache_the_gate_and_the_streams;
 }

@@ -30,14 +30,23 @@ async fn a_migration_that_stopped_half_way_is_finished_by_the_next_start(world: 
     assert_eq!((world.count("test_first").await, world.count("test_needed").await), (0, 1));
 }
 
-async fn every_statement_of_every_migration_can_be_met_again(world: &World) {
-    let jishi = world.start().await;
-    jishi.new_member(1).await;
-    jishi.stop().await;
-    // What a kill after a migration's last statement leaves behind.
-    world.execute("UPDATE platform_migration SET is_finished = 0").await;
-    assert_eq!(world.start().await.nickname_of(1).await, "阿木");
+async fn a_kill_after_any_statement_is_survived(world: &World) {
+    let statements = MIGRATIONS.iter().flat_map(|migration| migration.mysql.split_inclusive(";\n"));
+    for (number, mysql) in statements.enumerate() {
+        let alone = [Migration { name: number.to_string().leak(), sqlite: "", mysql }];
+        world.db.migrate(&alone, &world.clock).await.unwrap();
+        world.execute(format!("UPDATE platform_migration SET is_finished = 0 WHERE name = '{number}'")).await;
+        world.db.migrate(&alone, &world.clock).await.unwrap();
+    }
     assert_eq!(world.count("platform_migration WHERE is_finished = 0").await, 0);
+}
+
+async fn another_programs_table_is_never_adopted(world: &World) {
+    world.execute("CREATE TABLE sales_order (id BIGINT)").await;
+    for _ in 0..2 {
+        let failure = world.db.migrate(MIGRATIONS, &world.clock).await.unwrap_err().to_string();
+        assert!(failure.contains("sales_order") && failure.contains("already exists"), "{failure}");
+    }
 }
 
 async fn an_instance_starts_on_the_database_of_a_later_release(world: &World) {
@@ -56,6 +65,7 @@ async fn an_edited_migration_is_refused(world: &World) {
 stacks! {
     both: processes_that_start_together_on_an_empty_database_all_serve,
         a_migration_that_stopped_half_way_is_finished_by_the_next_start,
-        an_instance_starts_on_the_database_of_a_later_release, an_edited_migration_is_refused;
-    mysql: every_statement_of_every_migration_can_be_met_again;
+        an_instance_starts_on_the_database_of_a_later_release, an_edited_migration_is_refused,
+        another_programs_table_is_never_adopted;
+    mysql: a_kill_after_any_statement_is_survived;
 }

@@ -1,6 +1,6 @@
 //! Ten thousand members race for a thousand vouchers, and an instance is killed in mid-sale.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -15,7 +15,7 @@ const MEMBERS: i64 = 10_000;
 const STOCK: usize = 1_000;
 const CONNECTIONS: usize = 200;
 
-/// The first of two instances gets `kill -9` once a third of the stock is promised.
+/// The first of two instances gets `kill -9` in mid-sale: a winner is told three times, so a third is sold.
 async fn race(world: &World, queued: bool) {
     let rows: String = (1..=MEMBERS).map(|id| format!("{id},会员{id}\n")).collect();
     world.file("members.csv", format!("user_id,nickname\n{rows}"));
@@ -27,8 +27,7 @@ async fn race(world: &World, queued: bool) {
     let mut tries: Vec<i64> = (1..=MEMBERS).flat_map(|member| [member; 3]).collect();
     let mut random = StdRng::seed_from_u64(4);
     tries.chunks_mut(CONNECTIONS).for_each(|stretch| stretch.shuffle(&mut random));
-    let (path, promised, answered) =
-        (format!("/v1/sales/{sale}/orders"), Mutex::new(BTreeMap::new()), Mutex::new(BTreeSet::new()));
+    let (path, told) = (format!("/v1/sales/{sale}/orders"), Mutex::new(Vec::new()));
     let try_once = async |(turn, member): (usize, i64)| {
         let mut jishi: &Client = if turn % 2 == 0 { &doomed } else { &survivor };
         let reply = loop {
@@ -44,26 +43,29 @@ async fn race(world: &World, queued: bool) {
             _ if reply.json()["code"] == "sold_out" => return,
             _ => reply.refused(409, "already_ordered")["order_id"].as_str().unwrap().to_owned(),
         };
-        if reply.status < 300 {
-            let mut answered = answered.lock();
-            assert!(answered.insert(member), "member {member} was accepted twice");
-            if answered.len() == STOCK / 3 {
-                doomed.signal("KILL");
-            }
+        let mut told = told.lock();
+        told.push((reply.status, member, order));
+        if told.len() == STOCK {
+            doomed.signal("KILL");
         }
-        assert_eq!(*promised.lock().entry(member).or_insert(order.clone()), order);
     };
     futures_util::stream::iter(tries.into_iter().enumerate())
         .for_each_concurrent(CONNECTIONS, &try_once)
         .await;
 
     eventually(0, async || survivor.remaining_in(&sale).await).await;
-    let stored: Vec<(i64, i64)> = world.query("SELECT member_id, id FROM sales_order").await;
-    assert_eq!(stored.len(), STOCK);
-    let stored: BTreeMap<_, _> =
-        stored.into_iter().map(|(member, order)| (member, order.to_string())).collect();
-    assert_eq!(stored.len(), STOCK, "a member has two orders");
-    assert!(stored == *promised.lock(), "what members were told differs from what is stored");
+    let live: Vec<(i64, i64)> = world.query("SELECT member_id, id FROM sales_order WHERE status = 1").await;
+    let winners: HashMap<_, _> = live.iter().map(|(member, order)| (*member, order.to_string())).collect();
+    assert_eq!((live.len(), winners.len()), (STOCK, STOCK), "the orders, and their members");
+    let told = told.into_inner();
+    for (status, member, order) in told.iter().filter(|(_, member, order)| winners.get(member) != Some(order))
+    {
+        // A slow Redis sends orders the direct way, and they may overtake a 202.
+        assert!(queued && *status != 201, "member {member} has lost order {order}");
+        eventually("rejected", async || survivor.status_of(order).await).await;
+    }
+    let informed: HashSet<_> = told.iter().map(|(_, _, order)| order).collect();
+    assert!(winners.values().all(|order| informed.contains(order)), "a winner was never told");
     assert_eq!(world.count("platform_event WHERE event_type = 'jishi.order.created'").await, STOCK as i64);
     assert_eq!(doomed.exit_code().await, None);
 }

@@ -54,7 +54,36 @@ async fn what_cannot_be_settled_is_set_aside(world: &mut World) {
     assert_eq!(recover(world, &stream).await, (vec![2, 4], vec!["1-0".into(), "3-0".into()]));
 }
 
+async fn a_full_redis_is_still_drained(world: &mut World) {
+    let stream = abandoned_stream(world, &["1", "2"]).await;
+    world.redis().call::<()>(&format!("XGROUP DESTROY {stream} jishi")).await;
+    world.redis().call::<()>(&format!("RENAME {stream} later")).await;
+    let jishi = world.start().await;
+    world.redis().call::<()>("CONFIG SET maxmemory 1").await;
+    // The read takes a lock, is refused, and opens the breaker.
+    jishi.get("/v1/members/1").await.is(404);
+    jishi.wait_for_redis(false).await;
+    world.redis().call::<()>(&format!("RENAME later {stream}")).await;
+    eventually(2, async || world.count("sales_order").await).await;
+    world.redis().call::<()>("CONFIG SET maxmemory 0").await;
+    jishi.wait_for_redis(true).await;
+}
+
+async fn entries_wait_out_a_fault_of_the_whole_table(world: &mut World) {
+    let jishi = world.start().await;
+    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({"queued": true})).await);
+    jishi.new_member(2).await.win(&sale).await;
+    world.execute("RENAME TABLE sales_order TO elsewhere").await;
+    member.order(&sale).await.is(202);
+    let tries = r#"jishi_batch_size_count{name="orders",way="queued"}"#;
+    eventually(true, async || jishi.metric(tries).await >= 3.0).await;
+    world.execute("RENAME TABLE elsewhere TO sales_order").await;
+    eventually(2, async || world.count("sales_order").await).await;
+    assert_eq!(world.count("platform_dead_letter").await, 0);
+}
+
 stacks! {
     mysql: a_dead_consumers_entries_are_settled_once_each, recovery_goes_past_a_deleted_entry_and_reports_it,
-        what_cannot_be_settled_is_set_aside;
+        what_cannot_be_settled_is_set_aside, a_full_redis_is_still_drained,
+        entries_wait_out_a_fault_of_the_whole_table;
 }

@@ -8,19 +8,39 @@ use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
 use super::failure::classify;
 use super::{FromRow, Row, Sql, TIMEOUT, Value};
 
-pub(super) enum Connection {
+pub(super) enum Pooled {
     Sqlite(PoolConnection<Sqlite>),
     MySql(PoolConnection<MySql>),
 }
 
+pub(super) struct Connection {
+    pooled: Pooled,
+    /// Stays set if the caller is dropped in mid-statement, which can leave half an answer on the wire.
+    is_in_mid_statement: bool,
+}
+
 impl Connection {
+    pub fn new(pooled: Pooled) -> Self {
+        Self { pooled, is_in_mid_statement: false }
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        matches!(self.pooled, Pooled::Sqlite(_))
+    }
+
+    pub fn is_out_of_step(&self) -> bool {
+        self.is_in_mid_statement && !self.is_sqlite()
+    }
+
     pub async fn all<T: FromRow>(&mut self, sql: &Sql) -> Result<Vec<T>> {
         let fetching = async {
-            Ok(match self {
-                Self::Sqlite(on) => {
+            Ok(match self.start_statement() {
+                Pooled::Sqlite(on) => {
                     on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
                 }
-                Self::MySql(on) => on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect(),
+                Pooled::MySql(on) => {
+                    on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect()
+                }
             })
         };
         let outcome = tokio::time::timeout(TIMEOUT, fetching).await.ok();
@@ -30,9 +50,9 @@ impl Connection {
 
     pub async fn execute(&mut self, sql: &Sql) -> Result<u64> {
         let executing = async {
-            Ok(match self {
-                Self::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
-                Self::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
+            Ok(match self.start_statement() {
+                Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
+                Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
             })
         };
         let outcome = tokio::time::timeout(TIMEOUT, executing).await.ok();
@@ -46,28 +66,42 @@ impl Connection {
     }
 
     pub async fn command_untimed(&mut self, text: &'static str) -> sqlx::Result<()> {
-        match self {
-            Self::Sqlite(on) => on.execute(text).await.map(drop),
-            Self::MySql(on) => on.execute(text).await.map(drop),
+        match self.start_statement() {
+            Pooled::Sqlite(on) => on.execute(text).await.map(drop),
+            Pooled::MySql(on) => on.execute(text).await.map(drop),
         }
     }
 
     /// Keeps the connection from going back to the pool.
     pub fn discard(&mut self) {
-        match self {
-            Self::Sqlite(connection) => connection.close_on_drop(),
-            Self::MySql(connection) => connection.close_on_drop(),
+        match &mut self.pooled {
+            Pooled::Sqlite(connection) => connection.close_on_drop(),
+            Pooled::MySql(connection) => connection.close_on_drop(),
         }
+    }
+
+    fn start_statement(&mut self) -> &mut Pooled {
+        self.is_in_mid_statement = true;
+        &mut self.pooled
     }
 
     /// `None` is a timeout.
     fn conclude<T>(&mut self, outcome: Option<sqlx::Result<T>>) -> Result<T> {
+        self.is_in_mid_statement = outcome.is_none();
         let timed_out = || Err(Error::Unavailable("the database did not answer in time".into()));
         let result = outcome.map_or_else(timed_out, |result| result.map_err(classify));
         if matches!(result, Err(Error::Unavailable(_) | Error::Interrupted(_))) {
             self.discard();
         }
         result
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if self.is_out_of_step() {
+            self.discard();
+        }
     }
 }
 

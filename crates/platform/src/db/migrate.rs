@@ -1,8 +1,8 @@
 //! Versioned migrations, safe when instances start together or one is killed half-way.
 //!
 //! SQLite runs them in one transaction. MySQL commits each DDL statement on its own, so there a named lock
-//! keeps other instances out, and a migration that was begun but not finished is run again, passing over
-//! what it finds done. That works because migrations only add.
+//! keeps other instances out, and the ledger counts the statements begun. The next start repeats the last of
+//! them, and only that one may find its work already done.
 
 use std::time::{Duration, Instant};
 
@@ -15,8 +15,6 @@ use super::{Database, Pools, Sql};
 
 /// How long to wait for another instance's migration.
 const PATIENCE: Duration = Duration::from_secs(3600);
-/// Table exists, column exists, index exists, row exists.
-const MYSQL_ALREADY_DONE: [u16; 4] = [1050, 1060, 1061, 1062];
 const LEDGER: Migration = crate::migration!("0000_migrations");
 
 #[derive(Clone, Copy, Debug)]
@@ -41,27 +39,47 @@ macro_rules! migration {
 
 impl Migration {
     fn script(&self, connection: &Connection) -> &'static str {
-        match connection {
-            Connection::Sqlite(_) => self.sqlite,
-            Connection::MySql(_) => self.mysql,
-        }
+        if connection.is_sqlite() { self.sqlite } else { self.mysql }
     }
 
-    async fn run(&self, connection: &mut Connection, is_resumed: bool) -> Result<()> {
-        for statement in self.script(connection).split(";\n").filter(|text| !text.trim().is_empty()) {
+    /// `begun` statements were begun by an earlier start.
+    async fn run(&self, connection: &mut Connection, begun: i64, clock: &Clock) -> Result<()> {
+        let record = |begun: i64| {
+            let sql =
+                Sql::new("UPDATE platform_migration SET statements_begun = ?, updated_at = ? WHERE name = ?");
+            sql.bind(begun).bind(clock.now()).bind(self.name)
+        };
+        let statements = self.script(connection).split(";\n").filter(|text| !text.trim().is_empty());
+        for (number, statement) in (1..).zip(statements).filter(|(number, _)| *number >= begun) {
+            connection.execute(&record(number)).await?;
             match connection.command_untimed(statement).await {
-                Err(error)
-                    if is_resumed
-                        && mysql_number(&error).is_some_and(|n| MYSQL_ALREADY_DONE.contains(&n)) => {}
-                outcome => outcome.map_err(|error| {
-                    Error::Unavailable(format!(
-                        "migration {} failed: {error}. Remove the cause and start again; it will resume",
-                        self.name
-                    ))
-                })?,
+                Ok(()) => {}
+                Err(error) if number == begun && was_done_before(statement, &error) => {}
+                Err(error) => {
+                    // Refused, and so not in doubt. If the connection broke instead, this fails too.
+                    let _ = connection.execute(&record(number - 1)).await;
+                    return Err(self.failure(&error));
+                }
             }
         }
         Ok(())
+    }
+
+    fn failure(&self, error: &sqlx::Error) -> Error {
+        let name = self.name;
+        Error::Unavailable(format!(
+            "migration {name} failed: {error}. Remove the cause and start again; it will resume"
+        ))
+    }
+}
+
+fn was_done_before(statement: &str, error: &sqlx::Error) -> bool {
+    match mysql_number(error) {
+        // The table, column or index exists.
+        Some(1050 | 1060 | 1061) => true,
+        // The row exists. For a new unique key, the same number means that old rows break it.
+        Some(1062) => statement.contains("INSERT INTO"),
+        _ => false,
     }
 }
 
@@ -100,30 +118,31 @@ impl Database {
 }
 
 async fn apply(connection: &mut Connection, migrations: &[Migration], clock: &Clock) -> Result<()> {
-    LEDGER.run(connection, false).await?;
+    connection.command_untimed(LEDGER.script(connection)).await.map_err(|error| LEDGER.failure(&error))?;
     for migration in migrations {
         let name = migration.name;
         let digest = Sha256::digest(migration.script(connection));
         let checksum: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        let find = Sql::new("SELECT checksum, is_finished FROM platform_migration WHERE name = ?").bind(name);
-        match connection.all::<(String, bool)>(&find).await?.pop() {
-            Some((stored, _)) if stored != checksum => {
+        let find =
+            Sql::new("SELECT checksum, statements_begun, is_finished FROM platform_migration WHERE name = ?");
+        match connection.all::<(String, i64, bool)>(&find.bind(name)).await?.pop() {
+            Some((stored, ..)) if stored != checksum => {
                 return Err(Error::Unavailable(format!(
                     "migration {name} in this build differs from the one that made the database; \
                      use a released build, or an empty database"
                 )));
             }
-            Some((_, true)) => continue,
-            Some((_, false)) => migration.run(connection, true).await?,
+            Some((.., true)) => continue,
+            Some((_, begun, false)) => migration.run(connection, begun, clock).await?,
             None => {
                 let begin = Sql::new(
-                    "INSERT INTO platform_migration (name, checksum, is_finished, created_at, updated_at) \
-                     VALUES (?, ?, 0, ?, ?)",
+                    "INSERT INTO platform_migration (name, checksum, statements_begun, is_finished, created_at, \
+                     updated_at) VALUES (?, ?, 0, 0, ?, ?)",
                 );
                 connection
                     .execute(&begin.bind(name).bind(checksum).bind(clock.now()).bind(clock.now()))
                     .await?;
-                migration.run(connection, false).await?;
+                migration.run(connection, 0, clock).await?;
             }
         }
         let finish = Sql::new("UPDATE platform_migration SET is_finished = 1, updated_at = ? WHERE name = ?");

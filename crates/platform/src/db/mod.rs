@@ -13,7 +13,7 @@ use std::time::Duration;
 use jishi_kernel::Result;
 use sqlx::{MySqlPool, SqlitePool};
 
-use self::connection::Connection;
+use self::connection::{Connection, Pooled};
 pub use self::failure::retrying;
 pub use self::migrate::Migration;
 pub use self::open::{DatabaseSettings, Location};
@@ -90,19 +90,15 @@ impl Database {
     }
 
     async fn reader(&self) -> Result<Connection> {
-        match &self.pools {
-            Pools::Sqlite { readers, .. } => readers.acquire().await.map(Connection::Sqlite),
-            Pools::MySql(pool) => pool.acquire().await.map(Connection::MySql),
-        }
-        .map_err(failure::classify)
+        let pooled = match &self.pools {
+            Pools::Sqlite { readers, .. } => readers.acquire().await.map(Pooled::Sqlite),
+            Pools::MySql(pool) => pool.acquire().await.map(Pooled::MySql),
+        };
+        pooled.map(Connection::new).map_err(failure::classify)
     }
 
     async fn writer(&self) -> Result<Connection> {
-        match &self.pools {
-            Pools::Sqlite { writer, .. } => {
-                writer.acquire().await.map(Connection::Sqlite).map_err(failure::classify)
-            }
-            Pools::MySql(_) => self.reader().await,
-        }
+        let Pools::Sqlite { writer, .. } = &self.pools else { return self.reader().await };
+        writer.acquire().await.map(Pooled::Sqlite).map(Connection::new).map_err(failure::classify)
     }
 }

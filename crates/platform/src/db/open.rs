@@ -14,10 +14,13 @@ use super::{Database, Pools, Sql, TIMEOUT, retrying};
 const SQLITE_READERS: u32 = 4;
 /// A connection that was used this recently is not pinged before it is used again.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+/// The pool looks this often, so a connection idles at most twice as long: within `wait_timeout`.
+const MAX_IDLE: Duration = Duration::from_secs(7);
 /// READ COMMITTED: a read after a row lock sees the latest commit, and no gaps are locked.
 /// A lock wait ends well inside `TIMEOUT`, so that it is a clean refusal and can be retried.
+/// `wait_timeout` frees the locks of an instance that froze or lost power in mid-transaction.
 const MYSQL_SESSION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
-    SET SESSION innodb_lock_wait_timeout = 2, autocommit = 1, \
+    SET SESSION innodb_lock_wait_timeout = 2, wait_timeout = 15, autocommit = 1, \
     sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'";
 
 #[derive(Clone, Debug)]
@@ -141,6 +144,7 @@ async fn open_mysql(options: &MySqlConnectOptions, max_connections: u32) -> Resu
     };
     let pool = MySqlPoolOptions::new()
         .max_connections(max_connections)
+        .idle_timeout(MAX_IDLE)
         .acquire_timeout(TIMEOUT)
         .test_before_acquire(false)
         .before_acquire(|connection, meta| {

@@ -88,3 +88,9 @@ impl<A: Column + Send, B: Column + Send> FromRow for (A, B) {
         Ok((row.get(0)?, row.get(1)?))
     }
 }
+
+impl<A: Column + Send, B: Column + Send, C: Column + Send> FromRow for (A, B, C) {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok((row.get(0)?, row.get(1)?, row.get(2)?))
+    }
+}

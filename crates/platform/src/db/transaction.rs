@@ -13,11 +13,8 @@ pub struct Transaction {
 
 impl Transaction {
     pub(super) async fn begin(connection: Connection) -> Result<Self> {
-        let begin = match connection {
-            // A deferred transaction that later writes fails at once instead of waiting its turn.
-            Connection::Sqlite(_) => "BEGIN IMMEDIATE",
-            Connection::MySql(_) => "BEGIN",
-        };
+        // On SQLite, a deferred transaction that later writes fails at once instead of waiting its turn.
+        let begin = if connection.is_sqlite() { "BEGIN IMMEDIATE" } else { "BEGIN" };
         // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
         let mut transaction = Self { connection: Some(connection) };
         transaction.connection().command(begin).await?;
@@ -69,7 +66,10 @@ impl Transaction {
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        let Some(mut connection) = self.connection.take() else { return };
+        // One that is out of step is closed, which rolls back too.
+        let Some(mut connection) = self.connection.take().filter(|open| !open.is_out_of_step()) else {
+            return;
+        };
         tokio::spawn(async move {
             if connection.command("ROLLBACK").await.is_err() {
                 connection.discard();

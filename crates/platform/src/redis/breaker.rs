@@ -11,7 +11,7 @@ use redis::ErrorKind;
 
 use super::servers::Facts;
 use super::{Link, Redis, RedisSettings, Servers, State};
-use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION};
+use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
 use crate::db::Database;
 use crate::metrics::{Gauge, Metrics};
 use crate::tasks::{Chore, Tasks};
@@ -29,7 +29,12 @@ impl Redis {
         metrics: &Metrics,
         tasks: &Tasks,
     ) -> Result<Self> {
-        let redis = Self(Arc::new(State { settings, link: None.into(), generation: 0.into() }));
+        let redis = Self(Arc::new(State {
+            settings,
+            link: None.into(),
+            draining_link: None.into(),
+            generation: 0.into(),
+        }));
         let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
         let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
         let breaker = Breaker { redis: redis.clone(), servers, db: db.clone(), clock: clock.clone(), is_up };
@@ -79,26 +84,30 @@ impl Breaker {
         warn_unless_durable(&facts);
         // Joining instances that are running must not cost them their cache.
         let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
-        let generation = match vouched_at + VOUCHED_FOR > self.clock.now() {
+        let is_in_step =
+            vouched_at + VOUCHED_FOR > self.clock.now() && REDIS_RUN.read(&self.db).await? == facts.run();
+        let generation = match is_in_step {
             true => CACHE_GENERATION.read(&self.db).await?,
-            false => self.raise_generation().await?,
+            false => self.raise_generation(&facts).await?,
         };
         self.trust(Link::new(connection), generation);
         Ok(())
     }
 
-    async fn raise_generation(&self) -> Result<i64> {
+    async fn raise_generation(&self, facts: &Facts) -> Result<i64> {
         let now = self.clock.now();
         let mut transaction = self.db.begin().await?;
         // From the clock, so that a new database does not believe what an old one left in Redis.
         let generation = (CACHE_GENERATION.lock(&mut transaction).await? + 1).max(now.as_millis());
         transaction.execute(CACHE_GENERATION.set(generation, now)).await?;
+        transaction.execute(REDIS_RUN.set(facts.run(), now)).await?;
         transaction.commit().await.map(|()| generation)
     }
 
     fn trust(&self, link: Link, generation: i64) {
         self.redis.adopt_generation(generation);
         *self.redis.0.link.write() = Some(link);
+        *self.redis.0.draining_link.write() = None;
         self.is_up.set(1);
     }
 }
@@ -113,14 +122,15 @@ impl Chore for Breaker {
             return link.query(&redis::cmd("PING")).await;
         }
         self.is_up.set(0);
-        let (connection, _) =
+        let (connection, facts) =
             self.servers.connect().await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        *self.redis.0.draining_link.write() = Some(Link::new(connection.clone()));
         let link = Link::new(connection);
         link.query::<()>(&redis::cmd("PING")).await?;
         // A full or read-only Redis still answers PING.
         let probe = self.redis.key("platform:probe", 0);
         link.query::<()>(redis::cmd("SET").arg(probe).arg(1).arg("PX").arg(1000)).await?;
-        self.trust(link, self.raise_generation().await?);
+        self.trust(link, self.raise_generation(&facts).await?);
         Ok(())
     }
 }

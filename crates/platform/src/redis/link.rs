@@ -9,6 +9,7 @@ use redis::cluster_async::ClusterConnection;
 use redis::{Cmd, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation, ServerErrorKind};
 use tokio_util::sync::CancellationToken;
 
+#[derive(Clone)]
 pub(super) enum Connection {
     Single(MultiplexedConnection),
     Cluster(ClusterConnection),
@@ -45,7 +46,8 @@ impl Link {
             if !is_outage(&error) {
                 tracing::error!(%error, "Redis refused a command");
             } else if !self.is_broken() {
-                tracing::warn!(%error, "Redis is down; the database serves alone until it is back");
+                // The breaker's own failure is logged once, however often it tries.
+                tracing::debug!(%error, "a link to Redis broke");
                 self.0.1.cancel();
             }
             Error::Unavailable(format!("Redis failed: {error}"))

@@ -44,6 +44,7 @@ pub struct Redis(Arc<State>);
 struct State {
     settings: RedisSettings,
     link: RwLock<Option<Link>>,
+    draining_link: RwLock<Option<Link>>,
     generation: AtomicI64,
 }
 
@@ -51,6 +52,11 @@ impl Redis {
     /// The connection, while Redis is trusted.
     pub fn link(&self) -> Option<Link> {
         self.0.link.read().clone().filter(|link| !link.is_broken())
+    }
+
+    /// Also a connection to a Redis that answers but is not trusted: a full one is emptied only by its consumers.
+    pub fn draining_link(&self) -> Option<Link> {
+        self.link().or_else(|| self.0.draining_link.read().clone().filter(|link| !link.is_broken()))
     }
 
     pub fn servers(&self) -> Option<&Servers> {

@@ -55,6 +55,11 @@ impl Facts {
         self.0.get(name).map(|found| found == value)
     }
 
+    /// Differs after a restart or a failover. 0 behind a proxy that does not tell.
+    pub fn run(&self) -> i64 {
+        self.0.get("run_id").and_then(|hex| i64::from_str_radix(hex.get(..15)?, 16).ok()).unwrap_or(0)
+    }
+
     pub fn version(&self) -> Option<(u32, u32)> {
         let mut numbers = self.0.get("redis_version")?.split('.').map(str::parse);
         Some((numbers.next()?.ok()?, numbers.next()?.ok()?))

@@ -3,11 +3,12 @@
 //! An entry is the field `json`. It is acknowledged and deleted only after its commit, so the entries of a
 //! consumer that dies are settled by another, and settling must be idempotent.
 
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, Timestamp};
 use redis::Script;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
@@ -23,6 +24,8 @@ const GROUP: &str = "jishi";
 const POLL: Duration = Duration::from_millis(250);
 /// An entry taken this long ago and not acknowledged is taken again.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3);
+/// An unexpected error may be the database's (a lost grant, say), so an entry is retried until it is this old.
+const RETRIED_FOR: Duration = Duration::from_secs(3600);
 const MAX_STORED_CHARS: usize = 1000;
 
 static TAKE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("take.lua")));
@@ -105,7 +108,7 @@ impl<S: Streamed> Worker<S> {
 
     /// Settles one batch from each stream, and returns whether there was any.
     async fn round(&self, listed: &mut Option<(Instant, Vec<String>)>) -> Result<bool> {
-        let Some(link) = self.platform.redis.link() else { return Ok(false) };
+        let Some(link) = self.platform.redis.draining_link() else { return Ok(false) };
         let (_, streams) = match listed {
             Some(listed) => listed,
             None => listed.insert((Instant::now(), self.settler.streams().await?)),
@@ -143,15 +146,25 @@ impl<S: Streamed> Worker<S> {
                 }
             }
         }
+        let mut unsettled = HashMap::new();
         for (entry, outcome) in readable.into_iter().zip(settle_each(&*self.settler, &items).await) {
             match outcome {
                 Ok(_) => {}
-                Err(error) if error.is_transient() => return Err(error),
+                Err(error) if self.may_yet_succeed(entry, &error) => drop(unsettled.insert(&entry.0, error)),
                 Err(error) => self.set_aside(stream, entry, &error.to_string()).await?,
             }
         }
-        let ids: Vec<_> = entries.iter().map(|(id, _)| id).collect();
-        link.run::<()>(FINISH.key(stream).arg(GROUP).arg(ids)).await.map(|()| true)
+        let ids: Vec<_> = entries.iter().map(|(id, _)| id).filter(|id| !unsettled.contains_key(id)).collect();
+        if !ids.is_empty() {
+            link.run::<()>(FINISH.key(stream).arg(GROUP).arg(ids)).await?;
+        }
+        unsettled.into_values().next().map_or(Ok(true), Err)
+    }
+
+    fn may_yet_succeed(&self, (entry_id, _): &Entry, error: &Error) -> bool {
+        let added_ms = entry_id.split('-').next().and_then(|ms| ms.parse().ok()).unwrap_or(0);
+        let is_young = Timestamp::from_millis(added_ms) + RETRIED_FOR > self.platform.clock.now();
+        error.is_transient() || (matches!(error, Error::Internal(_)) && is_young)
     }
 
     async fn set_aside(&self, stream: &str, (entry_id, json): &Entry, reason: &str) -> Result<()> {

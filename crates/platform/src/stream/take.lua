@@ -9,6 +9,8 @@ end
 local abandoned = redis.pcall('XPENDING', stream, group, 'IDLE', abandoned_ms, '-', '+', count)
 if abandoned.err then
   -- The stream is new, or was made anew after a flush.
+  -- A full Redis refuses only a script's first write, and never an acknowledgement.
+  redis.call('XACK', stream, group, '0-0')
   redis.call('XGROUP', 'CREATE', stream, group, '0')
   abandoned = {}
 end

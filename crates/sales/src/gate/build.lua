@@ -23,5 +23,6 @@ elseif step == 'add_buyers' then
 elseif step == 'open' then
   redis.call('HSET', gate_key, 'remaining', ARGV[4], 'starts_ms', ARGV[5], 'ends_ms', ARGV[6])
 end
-redis.call('PEXPIRE', gate_key, step == 'open' and keep_ms or lease_ms)
+-- Every step renews the lease, so 'renew' has nothing else to do.
+redis.call('PEXPIRE', gate_key, redis.call('HEXISTS', gate_key, 'remaining') == 1 and keep_ms or lease_ms)
 return 1

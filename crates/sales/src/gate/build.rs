@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use jishi_kernel::{Id, MemberId, Result};
 use jishi_platform::redis::Link;
@@ -14,6 +15,8 @@ use crate::sale::Sale;
 
 /// Keeps each script short, and within the 8,000 values that Lua can unpack.
 const ITEMS_PER_STEP: usize = 1024;
+/// Well within the lease in `build.lua`.
+const RENEW_EVERY: Duration = Duration::from_secs(1);
 
 static BUILD: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("build.lua")));
 
@@ -40,7 +43,16 @@ impl Gate {
         if !link.run::<bool>(step("begin").arg(self.platform.redis.generation()).arg(sale.version)).await? {
             return Ok(());
         }
-        let buyers = self.buyers(&link, sale).await?;
+        let hold_lease = async {
+            while link.run::<bool>(&step("renew")).await? {
+                tokio::time::sleep(RENEW_EVERY).await;
+            }
+            Ok(())
+        };
+        let buyers = tokio::select! {
+            buyers = self.buyers(&link, sale) => buyers?,
+            displaced = hold_lease => return displaced,
+        };
         let mut by_bucket: HashMap<i64, Vec<(i64, i64)>> = HashMap::new();
         for (member_id, order_id) in &buyers {
             by_bucket.entry(bucket_of(sale, *member_id)).or_default().push((member_id.get(), order_id.get()));

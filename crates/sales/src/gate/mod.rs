@@ -13,7 +13,7 @@ use futures_util::future::try_join_all;
 use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
 use jishi_platform::Platform;
 use jishi_platform::redis::jittered_ms;
-use redis::Script;
+use redis::{Script, ScriptInvocation};
 
 pub(crate) use self::upkeep::closing;
 use crate::order::{Attempt, Order, OrderId, Refusal};
@@ -23,13 +23,14 @@ use crate::sale::{self, Sale, SaleId, SaleView};
 const BUYERS_PER_BUCKET: i64 = 3_000;
 /// About 150 MB of Redis. Past it, the answer is 503.
 const MAX_UNSETTLED: i64 = 1_000_000;
-/// How long an order waits for a gate that is being built, before it goes the direct way.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// How long an order waits for a gate that no one manages to build, before it goes the direct way.
+const PATIENCE: Duration = Duration::from_secs(4);
 /// A gate is built, and its stream read, from this long before the start.
 const OPENS_BEFORE_START: Duration = Duration::from_secs(60);
 const KEPT_AFTER_END: Duration = Duration::from_secs(24 * 3600);
 
 static ADMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("admit.lua")));
+static FIND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("find.lua")));
 
 pub enum Answer {
     /// The attempt is in the stream.
@@ -58,10 +59,7 @@ impl Gate {
         let entry = serde_json::to_string(attempt).map_err(Error::internal)?;
         let started = Instant::now();
         while let Some(link) = self.platform.redis.link().filter(|_| started.elapsed() < PATIENCE) {
-            let mut script = ADMIT.key(self.gate_key(sale.id));
-            script
-                .key(self.buyers_key(sale.id, bucket_of(sale, attempt.member_id)))
-                .key(self.stream_key(sale.id));
+            let mut script = self.for_member(&ADMIT, sale, attempt.member_id);
             script.arg(self.platform.redis.generation()).arg(sale.version).arg(attempt.at.as_millis());
             script.arg(attempt.member_id.get()).arg(attempt.order_id.get()).arg(&entry);
             let Ok(reply) = link.run::<String>(script.arg(self.keep_ms(sale)).arg(MAX_UNSETTLED)).await
@@ -76,6 +74,10 @@ impl Gate {
                 "ended" | "missing" if attempt.at >= sale.ends_at => return Ok(Answer::NoGate),
                 "full" => return Err(Error::Unavailable("too many orders are waiting to be settled".into())),
                 "missing" => self.build_in_background(sale),
+                // Going direct would overtake those who hold a 202, and the new gate would not know the buyer.
+                "building" if started.elapsed() > PATIENCE / 2 => {
+                    return Err(Error::Unavailable("the sale's gate is being rebuilt".into()));
+                }
                 "building" => {}
                 held => {
                     let refusal = |order_id| Answer::Refused(Refusal::AlreadyOrdered { order_id });
@@ -96,15 +98,17 @@ impl Gate {
         });
         let look = |SaleView { terms: sale, .. }| async move {
             // "Not found" would tell a member that they lost, when they may have won.
-            let link = self
-                .platform
-                .redis
-                .link()
-                .ok_or_else(|| Error::Unavailable("the order queue is down".into()))?;
-            let key = self.buyers_key(sale.id, bucket_of(&sale, member_id));
-            let held: Option<i64> = link.query(redis::cmd("HGET").arg(key).arg(member_id.get())).await?;
+            let unknown = || Error::Unavailable("the order queue is down or being rebuilt".into());
+            let link = self.platform.redis.draining_link().ok_or_else(unknown)?;
+            let held = match link
+                .run::<Option<String>>(self.for_member(&FIND, &sale, member_id).arg(member_id.get()))
+                .await?
+            {
+                Some(held) => Some(OrderId::parse(&held).ok_or_else(unknown)?),
+                None => None,
+            };
             let attempt = Attempt { order_id, sale_id: sale.id, member_id, at, way: Default::default() };
-            Ok::<_, Error>((held == Some(order_id.get())).then(|| Order::queued(&attempt, &sale)))
+            Ok::<_, Error>((held == Some(order_id)).then(|| Order::queued(&attempt, &sale)))
         };
         Ok(try_join_all(sales.into_iter().map(look)).await?.into_iter().flatten().next())
     }
@@ -122,6 +126,17 @@ impl Gate {
 
     pub fn stream_key(&self, sale_id: SaleId) -> String {
         self.platform.redis.key("sales:orders", sale_id)
+    }
+
+    fn for_member(
+        &self,
+        script: &'static Script,
+        sale: &Sale,
+        member_id: MemberId,
+    ) -> ScriptInvocation<'static> {
+        let mut invocation = script.key(self.gate_key(sale.id));
+        invocation.key(self.buyers_key(sale.id, bucket_of(sale, member_id))).key(self.stream_key(sale.id));
+        invocation
     }
 
     fn gate_key(&self, sale_id: SaleId) -> String {
