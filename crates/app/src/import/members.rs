@@ -9,6 +9,7 @@ use jishi_profiles::import::{self, IfExists, Incoming, Verdict};
 use jishi_profiles::{ProfilePatch, Profiles};
 use serde_json::Value;
 
+use super::cells;
 use super::table::{FileError, Row, Table};
 use crate::{MIGRATIONS, Settings};
 
@@ -46,7 +47,7 @@ impl MemberImport {
         let columns = &table.columns;
         if !columns.iter().any(|name| name == ID_COLUMN) {
             return Err(FileError::Header(format!(
-                "the first line must name the columns, separated by commas, with {ID_COLUMN} among them; it has {:?}",
+                "the first line must name the columns, with {ID_COLUMN} among them; it has {:?}",
                 &columns[..columns.len().min(20)]
             )));
         }
@@ -132,7 +133,7 @@ impl MemberImport {
         let columns = &self.table.columns;
         if cells.len() < columns.len() || cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
             return Err(format!(
-                "has {} cells, but the header has {}; a cell that holds a comma needs quotes",
+                "has {} cells, but the header has {}; a cell that holds the separator needs quotes",
                 cells.len(),
                 columns.len()
             ));
@@ -143,7 +144,8 @@ impl MemberImport {
         if !self.seen.insert(id) {
             return Err(format!("{ID_COLUMN}: {id} is also on an earlier line"));
         }
-        let patch: Value = filled().filter(|(name, _)| ProfilePatch::FIELDS.contains(name)).collect();
+        let fields = filled().filter(|(name, _)| ProfilePatch::FIELDS.contains(name));
+        let patch: Value = fields.map(|(name, cell)| (name, as_the_api_takes_it(name, cell))).collect();
         Ok((id, serde_json::from_value(patch).map_err(|error| error.to_string())?))
     }
 }
@@ -152,9 +154,19 @@ fn is_used(column: &str) -> bool {
     column == ID_COLUMN || ProfilePatch::FIELDS.contains(&column)
 }
 
+fn as_the_api_takes_it(column: &str, cell: &str) -> String {
+    match column {
+        "birthday" => cells::date(cell).unwrap_or_else(|| cell.to_owned()),
+        "province" | "city" => cells::whole_number(cell).to_owned(),
+        "gender" => cell.to_ascii_lowercase(),
+        "country" => cell.to_ascii_uppercase(),
+        _ => cell.to_owned(),
+    }
+}
+
 fn member_id(cell: Option<&str>) -> Result<MemberId, String> {
     let cell = cell.ok_or_else(|| format!("{ID_COLUMN}: is required"))?;
-    MemberId::parse(cell).ok_or_else(|| match cell.contains(['e', 'E']) && cell.parse::<f64>().is_ok() {
+    MemberId::parse(cells::whole_number(cell)).ok_or_else(|| match cells::was_rounded(cell) {
         true => format!(
             "{ID_COLUMN}: {cell} was rounded by a spreadsheet; export it again with that column as text"
         ),

@@ -1,5 +1,6 @@
 //! Importing from files.
 
+mod cells;
 mod line_ends;
 mod members;
 mod table;

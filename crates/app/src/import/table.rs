@@ -10,6 +10,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::line_ends::LfLineEnds;
 
+/// The one that splits the header into the most columns is the file's; of equals, the last.
+const SEPARATORS: [u8; 3] = *b";\t,";
+
 /// A fault of the whole file, as opposed to one row.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -57,9 +60,11 @@ impl Table {
         if !path.metadata()?.is_file() {
             return Err(FileError::NotAFile);
         }
-        let lines_with_text =
-            Rows::open(path, encoding)?.try_fold(0_u64, |count, row| row.map(|_| count + 1))?;
-        let mut rows = Rows::open(path, encoding)?;
+        let open = |separator| Rows::open(path, encoding, separator);
+        let width = |separator: &u8| Some(open(*separator).ok()?.next()?.ok()?.cells.len());
+        let separator = SEPARATORS.into_iter().max_by_key(width).unwrap_or(b',');
+        let lines_with_text = open(separator)?.try_fold(0_u64, |count, row| row.map(|_| count + 1))?;
+        let mut rows = open(separator)?;
         let header = rows.next().ok_or(FileError::Empty)??;
         let columns = header.cells.iter().map(str::to_lowercase).collect();
         Ok(Self { columns, row_count: lines_with_text.saturating_sub(1), rows })
@@ -85,7 +90,7 @@ struct Rows {
 }
 
 impl Rows {
-    fn open(path: &Path, encoding: Option<&'static Encoding>) -> io::Result<Self> {
+    fn open(path: &Path, encoding: Option<&'static Encoding>, separator: u8) -> io::Result<Self> {
         let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding)
@@ -94,8 +99,11 @@ impl Rows {
             .strip_bom(true)
             .build(File::open(path)?);
         let text = LfLineEnds::new(text).chain(io::Cursor::new(format!("\n{END_MARK}\n")));
-        let reader =
-            csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(Box::new(text) as Box<_>);
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(Box::new(text) as Box<_>);
         Ok(Self { reader, encoding })
     }
 

@@ -86,6 +86,19 @@ async fn a_file_from_excel_gives_the_same_members(world: &World) {
     }
 }
 
+async fn cells_as_a_spreadsheet_rewrites_them_give_the_same_member(world: &World) {
+    let clean = "user_id,nickname,gender,birthday,country,city\n7,a;b,female,1990-01-31,CN,440300\n";
+    assert_eq!(import(world, clean, &[]).await.stdout, "1 created, 0 updated, 0 skipped, 0 refused\n");
+    for file in [
+        "user_id;nickname;gender;birthday;country;city\n7;\"a;b\";Female;1990/1/31;cn;440300\n",
+        "user_id\tnickname\tgender\tbirthday\tcountry\tcity\n7.0\ta;b\tFEMALE\t1990-01-31 00:00:00\tCN\t440300.0\n",
+    ] {
+        let outcome = import(world, file, &["--update"]).await;
+        assert_eq!(outcome.stdout, "0 created, 0 updated, 1 skipped, 0 refused\n", "{outcome:?}");
+        assert_eq!(outcome.stderr, "");
+    }
+}
+
 async fn a_file_that_cannot_be_read_for_sure_imports_nothing(world: &World) {
     world.platform().await;
     // In GBK, 陆 is also valid UTF-8: only the later row shows that the first would be garbled.
@@ -93,7 +106,7 @@ async fn a_file_that_cannot_be_read_for_sure_imports_nothing(world: &World) {
     for (bytes, cause) in [
         (&*gbk, "--encoding gbk"),
         (b"user_id,nickname\n1,a\n2,\"b\n3,c\n", "a quote that opens on line 3 is never closed"),
-        (b"user_id;nickname\n1;a\n", "separated by commas"),
+        (b"1,a\n2,b\n", "the first line must name the columns"),
         (b"user_id,nickname,nickname\n1,a,b\n", "nickname occurs twice"),
         (b"", "it is empty"),
     ] {
@@ -138,5 +151,6 @@ stacks! {
     both: names_in_every_script_read_back_unchanged, a_dry_run_reports_the_same_and_writes_nothing,
         existing_members_change_only_with_update_and_a_running_server_sees_it;
     sqlite: refused_rows_are_named_by_line_and_the_rest_go_in, a_file_from_excel_gives_the_same_members,
+        cells_as_a_spreadsheet_rewrites_them_give_the_same_member,
         a_file_that_cannot_be_read_for_sure_imports_nothing;
 }

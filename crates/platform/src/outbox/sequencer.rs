@@ -41,11 +41,9 @@ async fn number_round(platform: &Platform) -> Result<bool> {
 }
 
 fn unnumbered(limit: usize) -> Sql {
-    Sql::new(
-        "SELECT id FROM platform_event WHERE sequence_number IS NULL \
-         ORDER BY sequence_number, created_at, id LIMIT ?",
-    )
-    .bind(limit as i64)
+    // With `sequence_number` in the ORDER BY, MySQL would sort the whole backlog.
+    Sql::new("SELECT id FROM platform_event WHERE sequence_number IS NULL ORDER BY created_at, id LIMIT ?")
+        .bind(limit as i64)
 }
 
 pub(crate) fn keep_numbering(platform: &Platform) {

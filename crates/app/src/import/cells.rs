@@ -1,0 +1,53 @@
+//! Undoing what spreadsheets and data frames do to a cell, where only one reading is possible.
+
+use jishi_kernel::input::MAX_SAFE_INTEGER;
+
+/// Without the `.0` of a number that was held as a float, if a float holds it exactly.
+pub fn whole_number(cell: &str) -> &str {
+    let is_exact = |digits: &&str| digits.parse::<i64>().is_ok_and(|number| number <= MAX_SAFE_INTEGER);
+    cell.strip_suffix(".0").filter(is_exact).unwrap_or(cell)
+}
+
+/// Whether a number has been through a float that lost some of its digits.
+pub fn was_rounded(cell: &str) -> bool {
+    let is_too_long = |number: f64| cell.contains('.') && number > MAX_SAFE_INTEGER as f64;
+    cell.parse().is_ok_and(|number| cell.contains(['e', 'E']) || is_too_long(number))
+}
+
+/// As `YYYY-MM-DD`, if the year comes first.
+pub fn date(cell: &str) -> Option<String> {
+    let (date, time) = cell.split_once([' ', 'T']).unwrap_or((cell, ""));
+    // Any other time of day may be midnight in another zone, and so another date.
+    if !time.chars().all(|c| matches!(c, '0' | ':' | '.')) {
+        return None;
+    }
+    match date.trim_end_matches('日').split(['-', '/', '.', '年', '月']).collect::<Vec<_>>()[..] {
+        [year, month, day] if year.len() == 4 => Some(format!("{year}-{month:0>2}-{day:0>2}")),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_read_only_if_it_can_be_no_other() {
+        for cell in
+            ["1990-01-02", "1990/1/2", "1990.1.2", "1990年1月2日", "1990/1/2 0:00", "1990-01-02T00:00:00"]
+        {
+            assert_eq!(date(cell).as_deref(), Some("1990-01-02"), "{cell}");
+        }
+        for cell in ["01/02/1990", "90/1/2", "32875", "1990-01-01 16:00:00", "1990/1"] {
+            assert_eq!(date(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn a_float_is_a_whole_number_only_while_it_is_exact() {
+        assert_eq!(whole_number("440300.0"), "440300");
+        assert_eq!(whole_number("9007199254740992.0"), "9007199254740992.0");
+        assert!(was_rounded("9007199254740992.0") && was_rounded("1.23457E+18"));
+        assert!(!was_rounded("1.5") && !was_rounded("99999999999999999999"));
+    }
+}
