@@ -1,6 +1,32 @@
-//! What is secret: credentials, and who a token stands for.
+//! What is secret: contact details, credentials, and who a token stands for.
 
+pub mod account;
+pub mod codes;
+pub mod issuer;
+pub mod keys;
+pub mod operators;
 mod secret;
-mod tokens;
+pub mod sessions;
+pub mod tokens;
 
-pub use crate::tokens::{AccessToken, Secrets, Tokens};
+use jishi_platform::db::Migration;
+use jishi_platform::jobs::Job;
+use jishi_platform::migration;
+
+pub const MIGRATION: Migration = migration!("0004_accounts");
+
+#[derive(Clone)]
+pub struct Settings {
+    pub secrets: tokens::Secrets,
+    pub lifetimes: sessions::Lifetimes,
+    pub issuer: Option<issuer::Settings>,
+    pub sms: Option<codes::Settings>,
+}
+
+pub fn jobs() -> Vec<Job> {
+    vec![
+        Job::deleting_expired("accounts.prune_codes", "accounts_code"),
+        Job::deleting_expired("accounts.prune_sessions", "accounts_session"),
+        Job::deleting_expired("accounts.prune_operator_sessions", "accounts_operator_session"),
+    ]
+}

@@ -1,14 +1,13 @@
-//! The admin token and members' JWTs.
+//! The two secrets of a deployment: the admin token, and the key of members' HS256 tokens.
 
-use jishi_kernel::{Caller, Clock, Error, MemberId, Result};
+use jishi_kernel::{Clock, Error, MemberId, Result, Timestamp};
 use jishi_platform::{Platform, secrets};
+use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use serde::Deserialize;
 
 use crate::secret;
 
-const LIFETIME_SECONDS: i64 = 2 * 3600;
 /// An issuer whose clock runs ahead must not make tokens that are useless at first.
 const NOT_BEFORE_LEEWAY_SECONDS: f64 = 60.0;
 
@@ -19,27 +18,38 @@ pub struct Secrets {
     pub jwt_secret: Option<String>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
-pub struct AccessToken {
-    access_token: String,
-    #[schema(example = "Bearer")]
-    token_type: &'static str,
-    /// Seconds.
-    expires_in: i64,
+/// Times are seconds since 1970, which RFC 7519 allows to have a fraction.
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct Claims<Subject> {
+    pub sub: Subject,
+    pub exp: f64,
+    pub nbf: Option<f64>,
 }
 
-/// Times are seconds since 1970, which RFC 7519 allows to have a fraction.
-#[derive(Deserialize)]
-struct Claims {
-    sub: MemberId,
-    exp: f64,
-    nbf: Option<f64>,
+impl<Subject> Claims<Subject> {
+    /// The library checks the signature; the times are left to [`Self::current_subject`] and our own clock.
+    pub fn validation(mut validation: Validation) -> Validation {
+        validation.required_spec_claims.clear();
+        validation.validate_exp = false;
+        validation
+    }
+
+    pub fn current_subject(&self, clock: &Clock) -> Result<&Subject> {
+        let now = clock.now().as_seconds() as f64;
+        if self.exp <= now {
+            return Err(Error::Unauthenticated("the token has expired"));
+        }
+        if self.nbf.is_some_and(|not_before| not_before > now + NOT_BEFORE_LEEWAY_SECONDS) {
+            return Err(Error::Unauthenticated("the token is not valid yet"));
+        }
+        Ok(&self.sub)
+    }
 }
 
 pub struct Tokens {
     clock: Clock,
     admin_token_hash: String,
-    signing_key: EncodingKey,
+    jwt_secret: String,
     checking_key: DecodingKey,
     validation: Validation,
 }
@@ -47,61 +57,53 @@ pub struct Tokens {
 impl Tokens {
     /// Also returns the admin token if this call generated it: only its hash is kept.
     pub async fn open(platform: &Platform, secrets: Secrets) -> Result<(Self, Option<String>)> {
+        let jwt_secret = match secrets.jwt_secret {
+            Some(secret) => secret,
+            None => secrets::keep_first(platform, "jwt_secret", &secret::generate()).await?,
+        };
         let (admin_token_hash, generated) = match secrets.admin_token {
             Some(token) => (secret::hash(&token), None),
             None => {
-                let candidate = secret::generate("jsa_");
+                let candidate = format!("jsa_{}", secret::generate());
                 let kept =
                     secrets::keep_first(platform, "admin_token_sha256", &secret::hash(&candidate)).await?;
                 let generated = (kept == secret::hash(&candidate)).then_some(candidate);
                 (kept, generated)
             }
         };
-        let jwt_secret = match secrets.jwt_secret {
-            Some(secret) => secret,
-            None => secrets::keep_first(platform, "jwt_secret", &secret::generate("")).await?,
-        };
-        let mut validation = Validation::new(Algorithm::HS256);
-        // `Claims` demands `exp`, and it is checked against our own clock.
-        validation.required_spec_claims.clear();
-        validation.validate_exp = false;
+        let mut validation = Claims::<MemberId>::validation(Validation::new(Algorithm::HS256));
         validation.validate_aud = false;
-        let tokens = Self {
-            clock: platform.clock.clone(),
-            admin_token_hash,
-            signing_key: EncodingKey::from_secret(jwt_secret.as_bytes()).map_err(Error::internal)?,
-            checking_key: DecodingKey::from_secret(jwt_secret.as_bytes()).map_err(Error::internal)?,
-            validation,
-        };
-        Ok((tokens, generated))
+        let checking_key = DecodingKey::from_secret(jwt_secret.as_bytes()).map_err(Error::internal)?;
+        let clock = platform.clock.clone();
+        Ok((Self { clock, admin_token_hash, jwt_secret, checking_key, validation }, generated))
     }
 
-    /// Whether the member exists is not known here.
-    pub fn identify(&self, token: &str) -> Result<Caller> {
-        let claims = match jsonwebtoken::decode::<Claims>(token, &self.checking_key, &self.validation) {
-            Ok(decoded) => decoded.claims,
-            Err(_) if secret::hash(token) == self.admin_token_hash => return Ok(Caller::Admin),
-            Err(_) => {
-                return Err(Error::Unauthenticated(
-                    "the token is neither the admin token nor a well-signed HS256 JWT with a member id in sub, and exp",
-                ));
-            }
-        };
-        let now = self.clock.now().as_seconds() as f64;
-        if claims.exp <= now {
-            return Err(Error::Unauthenticated("the token has expired"));
-        }
-        if claims.nbf.is_some_and(|not_before| not_before > now + NOT_BEFORE_LEEWAY_SECONDS) {
-            return Err(Error::Unauthenticated("the token is not valid yet"));
-        }
-        Ok(Caller::Member(claims.sub))
+    pub fn is_admin(&self, token: &str) -> bool {
+        secret::hash(token) == self.admin_token_hash
     }
 
-    pub fn mint(&self, member_id: MemberId) -> Result<AccessToken> {
-        let claims =
-            serde_json::json!({"sub": member_id, "exp": self.clock.now().as_seconds() + LIFETIME_SECONDS});
-        let access_token =
-            jsonwebtoken::encode(&Header::default(), &claims, &self.signing_key).map_err(Error::internal)?;
-        Ok(AccessToken { access_token, token_type: "Bearer", expires_in: LIFETIME_SECONDS })
+    /// `None` if it is no HS256 JWT. Whether the member exists is not known here.
+    pub fn member(&self, token: &str) -> Option<Result<MemberId>> {
+        let refusal =
+            match jsonwebtoken::decode::<Claims<MemberId>>(token, &self.checking_key, &self.validation) {
+                Ok(decoded) => return Some(decoded.claims.current_subject(&self.clock).copied()),
+                Err(_) if jsonwebtoken::decode_header(token).ok()?.alg != Algorithm::HS256 => return None,
+                Err(error) if *error.kind() == ErrorKind::InvalidSignature => {
+                    "the token is not signed with jwt_secret"
+                }
+                Err(_) => "the token needs exp, and a member's id in sub",
+            };
+        Some(Err(Error::Unauthenticated(refusal)))
+    }
+
+    pub(crate) fn sign(&self, member_id: MemberId, expires_at: Timestamp) -> Result<String> {
+        let claims = serde_json::json!({"sub": member_id, "exp": expires_at.as_seconds()});
+        let key = EncodingKey::from_secret(self.jwt_secret.as_bytes()).map_err(Error::internal)?;
+        jsonwebtoken::encode(&Header::default(), &claims, &key).map_err(Error::internal)
+    }
+
+    pub(crate) fn hash_code(&self, phone: &str, code: &str) -> Result<String> {
+        // The space keeps this from ever being the signature of a token.
+        secret::keyed_hash(&self.jwt_secret, &format!("{phone} {code}"))
     }
 }

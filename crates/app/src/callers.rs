@@ -1,25 +1,68 @@
 //! Tokens belong to accounts, and members to profiles. Knowing who calls takes both.
 
-use jishi_accounts::AccessToken;
-use jishi_kernel::{Caller, Error, MemberId, Permission, Result};
+use std::net::IpAddr;
+
+use jishi_accounts::account::Handle;
+use jishi_accounts::issuer::Bearer;
+use jishi_kernel::{Caller, Error, MemberId, Result};
+use jishi_platform::db::retrying;
+use jishi_profiles::Status;
 
 use crate::App;
 
+const UNKNOWN_TOKEN: Error = Error::Unauthenticated(
+    "the token is not the admin token, a service key, an operator's session, or a JWT signed in a way that is set up here",
+);
+
 impl App {
-    pub async fn authenticate(&self, token: &str) -> Result<Caller> {
-        let caller = self.tokens.identify(token)?;
+    /// A member's token comes first, and costs no I/O while their profile is cached.
+    pub async fn authenticate(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
+        let recalled = self.issuer.as_ref().and_then(|issuer| issuer.recall(token));
+        let caller = match recalled.or_else(|| self.tokens.member(token)) {
+            Some(member_id) => Caller::Member(member_id?),
+            // Boxed, so that the common case does not pay for moving its large state.
+            None => Box::pin(self.identify(token, address)).await?,
+        };
         if let Caller::Member(id) = caller {
-            self.profiles
-                .find(id)
-                .await?
-                .ok_or(Error::Unauthenticated("the token's member does not exist"))?;
+            self.admit(id, Error::Unauthenticated("the token's member does not exist")).await?;
         }
         Ok(caller)
     }
 
-    pub async fn mint_token(&self, caller: &Caller, member_id: MemberId) -> Result<AccessToken> {
-        caller.require(Permission::MintTokens)?;
-        self.profiles.find(member_id).await?.ok_or(Error::NotFound("member"))?;
-        self.tokens.mint(member_id)
+    async fn identify(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
+        if self.tokens.is_admin(token) {
+            return Ok(Caller::Admin);
+        }
+        if let Some(service) = self.keys.identify(token).await? {
+            return Ok(service);
+        }
+        if let Some(operator) = self.operators.identify(token).await? {
+            return Ok(operator);
+        }
+        match self.issuer.as_ref().ok_or(UNKNOWN_TOKEN)?.verify(token).await?.ok_or(UNKNOWN_TOKEN)? {
+            Bearer::Member(id) => Ok(Caller::Member(id)),
+            Bearer::Stranger(subject) => {
+                let arrival = retrying(|| async {
+                    let mut write = self.platform.write().await?;
+                    let arrival =
+                        self.find_or_enrol(&mut write, Handle::Subject(subject.clone()), address).await?;
+                    write.commit().await.map(|()| arrival)
+                });
+                Ok(Caller::Member(arrival.await?.member_id))
+            }
+        }
+    }
+
+    /// Refuses a member who may not be signed in.
+    pub(crate) async fn admit(&self, id: MemberId, if_unknown: Error) -> Result<()> {
+        admit(self.profiles.status_of(id).await?, if_unknown)
+    }
+}
+
+pub(crate) fn admit(status: Option<Status>, if_unknown: Error) -> Result<()> {
+    match status {
+        Some(Status::Active | Status::Deactivated) => Ok(()),
+        Some(Status::Disabled) => Err(Error::Forbidden("this member is disabled".into())),
+        Some(Status::Erased) | None => Err(if_unknown),
     }
 }

@@ -2,23 +2,50 @@
 
 mod callers;
 pub mod import;
+mod members;
+mod sign_in;
+mod staff;
 
-use jishi_accounts::{Secrets, Tokens};
+use std::sync::Arc;
+
+use jishi_accounts::codes::{Codes, Gateway};
+use jishi_accounts::issuer::Issuer;
+use jishi_accounts::keys::Keys;
+use jishi_accounts::operators::Operators;
+use jishi_accounts::sessions::Sessions;
+use jishi_accounts::tokens::Tokens;
 use jishi_kernel::{Clock, Result};
 use jishi_platform::Platform;
 use jishi_platform::db::Migration;
 use jishi_profiles::{Profiles, Rules};
 use jishi_sales::Sales;
 
+pub use crate::members::NewMember;
+pub use crate::sign_in::SignedIn;
+
 /// In the order in which they apply. Add to the end; never edit one that was released.
-pub const MIGRATIONS: &[Migration] =
-    &[jishi_platform::MIGRATION, jishi_profiles::MIGRATION, jishi_sales::MIGRATION];
+pub const MIGRATIONS: &[Migration] = &[
+    jishi_platform::MIGRATION,
+    jishi_profiles::MIGRATION,
+    jishi_sales::MIGRATION,
+    jishi_accounts::MIGRATION,
+];
 
 #[derive(Clone)]
 pub struct Settings {
     pub platform: jishi_platform::Settings,
-    pub secrets: Secrets,
+    pub accounts: jishi_accounts::Settings,
     pub profile_rules: Rules,
+}
+
+impl Settings {
+    /// Runs a command's work on the migrated database, with none of a server's background work.
+    pub async fn with_platform<T>(&self, work: impl AsyncFnOnce(&Platform) -> Result<T>) -> Result<T> {
+        let platform = Platform::open(self.platform.clone(), MIGRATIONS, Clock::default()).await?;
+        let outcome = work(&platform).await;
+        platform.close().await;
+        outcome
+    }
 }
 
 /// A serving instance.
@@ -26,18 +53,37 @@ pub struct App {
     pub platform: Platform,
     pub profiles: Profiles,
     pub sales: Sales,
-    tokens: Tokens,
+    pub codes: Codes,
+    pub sessions: Sessions,
+    pub keys: Keys,
+    pub operators: Operators,
+    tokens: Arc<Tokens>,
+    issuer: Option<Issuer>,
     /// Set only by the start that generated it. It cannot be shown again.
     pub new_admin_token: Option<String>,
 }
 
 impl App {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
+        let jishi_accounts::Settings { secrets, lifetimes, issuer, sms } = settings.accounts;
+        let gateway = sms.map(Gateway::new).transpose()?;
         let platform = Platform::open(settings.platform, MIGRATIONS, clock).await?;
-        platform.serve(Sales::jobs()).await?;
+        platform.serve([Sales::jobs(), jishi_accounts::jobs()].concat()).await?;
+        let issuer = issuer.map(|settings| Issuer::start(&platform, settings)).transpose()?;
         // Last, so that no later failure hides a token that was just generated.
-        let (tokens, new_admin_token) = Tokens::open(&platform, settings.secrets).await?;
-        let profiles = Profiles::new(&platform, settings.profile_rules);
-        Ok(Self { profiles, sales: Sales::start(&platform), platform, tokens, new_admin_token })
+        let (tokens, new_admin_token) = Tokens::open(&platform, secrets).await?;
+        let tokens = Arc::new(tokens);
+        Ok(Self {
+            profiles: Profiles::new(&platform, settings.profile_rules),
+            sales: Sales::start(&platform),
+            codes: Codes::new(&platform, tokens.clone(), gateway),
+            sessions: Sessions::new(&platform, tokens.clone(), lifetimes),
+            keys: Keys::new(&platform),
+            operators: Operators::new(&platform),
+            platform,
+            tokens,
+            issuer,
+            new_admin_token,
+        })
     }
 }

@@ -1,45 +1,92 @@
-//! Who is asking, and what they may do.
+//! Who is asking.
 
 use std::net::IpAddr;
 
-use crate::{Error, MemberId, Result};
+use crate::{Error, KeyId, MemberId, OperatorId, Permission, Result, Role, Scope, ShopId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caller {
     Member(MemberId),
+    Service(Service),
+    Operator(Operator),
     /// The holder of the admin token.
     Admin,
     /// Someone who runs a `jishi` command, and so holds the database's credentials.
     CommandLine,
 }
 
-/// What a caller may do beyond their own affairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Permission {
-    CreateMembers,
-    ReadMembers,
-    EditMembers,
-    MintTokens,
-    ManageSales,
-    ReadOrders,
-    ReadAudit,
-    ReadEvents,
-    ReadMetrics,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Service {
+    pub key_id: KeyId,
+    pub scopes: Vec<Scope>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Operator {
+    pub id: OperatorId,
+    pub session_id: i64,
+    pub role: Role,
+    /// Set for the staff of a shop, and for no one else.
+    pub shop_id: Option<ShopId>,
 }
 
 impl Caller {
-    pub fn may(&self, _permission: Permission) -> bool {
-        !matches!(self, Self::Member(_))
+    pub fn may(&self, permission: Permission) -> bool {
+        let holders = permission.holders();
+        match self {
+            Self::Member(_) => permission == Permission::ReadPublicProfiles,
+            Self::Service(service) => holders.scope.is_some_and(|scope| service.scopes.contains(&scope)),
+            Self::Operator(operator) => holders.roles.contains(&operator.role),
+            Self::Admin | Self::CommandLine => true,
+        }
     }
 
     pub fn require(&self, permission: Permission) -> Result<()> {
-        self.may(permission).then_some(()).ok_or(Error::Forbidden("this token may not do that"))
+        self.may(permission).then_some(()).ok_or_else(|| match (self, permission.holders().scope) {
+            (Self::Service(_), Some(scope)) => {
+                Error::Forbidden(format!("this needs the scope {scope}").into())
+            }
+            (Self::Service(_), None) => Error::Forbidden("this is for operators, not for services".into()),
+            (Self::Operator(_), _) => Error::Forbidden("your role may not do that".into()),
+            _ => Error::Forbidden("a member may not do that".into()),
+        })
+    }
+
+    /// For a member's own affairs, which others need `permission` for.
+    pub fn require_for(&self, member_id: MemberId, permission: Permission) -> Result<()> {
+        if self.is(member_id) { Ok(()) } else { self.require(permission) }
+    }
+
+    /// For a shop's affairs: returns the one shop to which the caller is confined, if they are.
+    pub fn require_in_shop(&self, permission: Permission) -> Result<Option<ShopId>> {
+        match self.shop() {
+            None => self.require(permission).map(|()| None),
+            confined => Ok(confined),
+        }
+    }
+
+    /// The shop whose staff the caller is.
+    pub fn shop(&self) -> Option<ShopId> {
+        self.operator().ok()?.shop_id
     }
 
     pub fn member(&self) -> Result<MemberId> {
         match self {
             Self::Member(id) => Ok(*id),
-            _ => Err(Error::Forbidden("this needs a member's token")),
+            _ => Err(Error::Forbidden("this needs a member's token".into())),
+        }
+    }
+
+    /// For what only the member in question may do.
+    pub fn require_self(&self, member_id: MemberId) -> Result<()> {
+        let refusal = Error::Forbidden("only that member may do this".into());
+        self.is(member_id).then_some(()).ok_or(refusal)
+    }
+
+    pub fn operator(&self) -> Result<Operator> {
+        match self {
+            Self::Operator(operator) => Ok(*operator),
+            _ => Err(Error::Forbidden("this needs an operator's token".into())),
         }
     }
 
@@ -53,6 +100,8 @@ impl std::fmt::Display for Caller {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Member(id) => write!(formatter, "member:{id}"),
+            Self::Service(service) => write!(formatter, "service:{}", service.key_id),
+            Self::Operator(operator) => write!(formatter, "operator:{}", operator.id),
             Self::Admin => formatter.write_str("admin_token"),
             Self::CommandLine => formatter.write_str("command_line"),
         }

@@ -1,5 +1,7 @@
 //! Every way a use case can refuse or fail. Each transport translates these once.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -14,7 +16,7 @@ pub enum Error {
     #[error("{0}")]
     Unauthenticated(&'static str),
     #[error("{0}")]
-    Forbidden(&'static str),
+    Forbidden(Cow<'static, str>),
     #[error("no such {0}")]
     NotFound(&'static str),
     #[error("{}", .0.iter().map(FieldError::to_string).collect::<Vec<_>>().join("; "))]
@@ -28,6 +30,8 @@ pub enum Error {
     VersionConflict { current: i64 },
     #[error("the body is larger than {limit_bytes} bytes")]
     TooLarge { limit_bytes: usize },
+    #[error("too many {what}; try again in {retry_after_seconds} s")]
+    RateLimited { what: &'static str, retry_after_seconds: i64 },
     /// A unique key refused a row.
     #[error("a unique key refused a row")]
     Duplicate,
@@ -56,6 +60,14 @@ impl Error {
 
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         Self::Internal(cause.to_string())
+    }
+
+    /// For a transaction that looks before it inserts: its next attempt will find the row that came between.
+    pub fn retry_if_duplicate(self) -> Self {
+        match self {
+            Self::Duplicate => Self::Contended("another transaction inserted the same key".into()),
+            other => other,
+        }
     }
 
     /// Whether the same work may succeed later, as opposed to being wrong in itself.

@@ -88,6 +88,21 @@ id_type! {
     MemberId
 }
 
+id_type! {
+    /// An operator's id, as a decimal string.
+    OperatorId
+}
+
+id_type! {
+    /// A service key's id, as a decimal string.
+    KeyId
+}
+
+id_type! {
+    /// A shop's id, as a decimal string.
+    ShopId
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

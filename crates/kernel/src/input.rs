@@ -65,6 +65,15 @@ impl FromJson for i64 {
     }
 }
 
+impl<T: FromJson> FromJson for Vec<T> {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        match value {
+            Value::Array(items) => items.into_iter().map(T::from_json).collect(),
+            _ => Err(Invalid::wrong_type("a list")),
+        }
+    }
+}
+
 /// Reads an enum from one of its names, which `choices` lists for the message.
 pub fn choice<T: DeserializeOwned>(value: Value, choices: &str) -> Result<T, Invalid> {
     let variant = value.is_string().then(|| serde_json::from_value(value).ok()).flatten();
@@ -166,6 +175,35 @@ impl Problems {
         self.optional(name, field, rule)
     }
 
+    /// The value after a merge patch. Only a change is checked, so a value from before a rule existed
+    /// blocks no other edit.
+    pub fn merge<T: Clone + PartialEq>(
+        &mut self,
+        name: &str,
+        field: Field<T>,
+        old: &Option<T>,
+        rule: impl FnOnce(T) -> Result<T, Invalid>,
+    ) -> Option<T> {
+        match field {
+            Field::Absent => old.clone(),
+            Field::Set(same) if old.as_ref() == Some(&same) => Some(same),
+            changed => self.optional(name, changed, rule),
+        }
+    }
+
+    /// The new value, if any, of something that a merge patch cannot clear.
+    pub fn replacement<T, U>(
+        &mut self,
+        name: &str,
+        field: Field<T>,
+        rule: impl FnOnce(T) -> Result<U, Invalid>,
+    ) -> Option<U> {
+        if let Field::Null = field {
+            self.add(name, Invalid::new("required", "cannot be cleared"));
+        }
+        self.optional(name, field, rule)
+    }
+
     pub fn finish(self) -> crate::Result<()> {
         self.finish_with(|| Some(()))
     }
@@ -211,5 +249,25 @@ impl<T> Edit<T> {
         let reason = problems.required("reason", self.reason, text::line(255));
         let changes = problems.required("changes", self.changes, Ok);
         problems.finish_with(|| Some((reason?, changes?.0)))
+    }
+}
+
+/// The body of an operator's action that needs nothing but its reason.
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct Reason {
+    /// Why; kept in the audit record.
+    #[serde(default)]
+    #[schema(value_type = String, required, max_length = 255)]
+    reason: Field<String>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+impl Reason {
+    pub fn check(self) -> crate::Result<String> {
+        let mut problems = Problems::new(&self.unknown);
+        let reason = problems.required("reason", self.reason, text::line(255));
+        problems.finish_with(|| reason)
     }
 }

@@ -58,6 +58,14 @@ pub fn is_visible(c: char) -> bool {
     matches!(c.general_category_group(), Letter | Number | Punctuation | Symbol)
 }
 
+/// The ASCII twin of a full-width character; any other is itself.
+pub fn half_width(c: char) -> char {
+    match c {
+        '！'..='～' => char::from((c as u32 - 0xFEE0) as u8),
+        _ => c,
+    }
+}
+
 pub fn is_digit(c: char) -> bool {
     c.general_category() == GeneralCategory::DecimalNumber
 }

@@ -78,3 +78,13 @@ CREATE TABLE platform_dead_letter (
   PRIMARY KEY (id),
   UNIQUE KEY uk_entry (stream_key, entry_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Stream entries that were set aside';
+
+CREATE TABLE platform_limit (
+  name       VARCHAR(96) NOT NULL COMMENT 'The limit, and a hash of whom it counts',
+  used       BIGINT      NOT NULL COMMENT 'How many uses the window has had',
+  expires_at DATETIME(3) NOT NULL COMMENT 'When the window ends, UTC',
+  created_at DATETIME(3) NOT NULL COMMENT 'When the row was made, UTC',
+  updated_at DATETIME(3) NOT NULL COMMENT 'When the last use was counted, UTC',
+  PRIMARY KEY (name),
+  KEY idx_expiry (expires_at)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Limits that all instances count together';

@@ -71,3 +71,12 @@ CREATE TABLE platform_dead_letter (
   created_at INTEGER NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX platform_dead_letter_uk_entry ON platform_dead_letter (stream_key, entry_id);
+
+CREATE TABLE platform_limit (
+  name       TEXT    NOT NULL PRIMARY KEY,
+  used       INTEGER NOT NULL,
+  expires_at INTEGER NOT NULL,
+  created_at INTEGER NOT NULL,
+  updated_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX platform_limit_idx_expiry ON platform_limit (expires_at);

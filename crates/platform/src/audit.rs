@@ -6,7 +6,7 @@ use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result, Timestamp, id_type};
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json, json};
 use utoipa::ToSchema;
 
 use crate::Platform;
@@ -20,7 +20,7 @@ id_type! {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Audit {
-    /// Who: `member:ID`, `admin_token` or `command_line`.
+    /// Who: `member:ID`, `operator:ID`, `service:KEY_ID`, `admin_token` or `command_line`.
     pub actor: String,
     #[schema(example = "profile.changed")]
     pub action: String,
@@ -54,6 +54,15 @@ impl Audit {
             source_address: actor.address.map(|address| address.to_canonical().to_string()),
         }
     }
+}
+
+/// The members of two objects that differ: as they were, and as they became. What one lacks is null there.
+pub fn difference(before: &impl Serialize, after: &impl Serialize) -> (Map<String, Json>, Map<String, Json>) {
+    let (before, after) = (json!(before), json!(after));
+    let names = [&before, &after].into_iter().filter_map(Json::as_object).flat_map(Map::keys);
+    let changed: Vec<_> = names.filter(|name| before[name] != after[name]).collect();
+    let part = |whole: &Json| changed.iter().map(|name| (name.to_string(), whole[name].clone())).collect();
+    (part(&before), part(&after))
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, Timestamp};
 
 use crate::Platform;
 use crate::db::Sql;
@@ -37,6 +37,20 @@ impl Job {
         F: Future<Output = Result<()>> + Send + 'static,
     {
         Self { name, every, work: Arc::new(move |platform| Box::pin(work(platform))) }
+    }
+
+    /// Deletes the rows of `table` whose indexed `expires_at` has passed, about a thousand at a time.
+    pub fn deleting_expired(name: &'static str, table: &'static str) -> Self {
+        Self::new(name, Duration::from_secs(600), move |platform| async move {
+            let expired =
+                |start, by: Timestamp| Sql::new(start).push(table).push(" WHERE expires_at <= ?").bind(by);
+            let now = platform.clock.now();
+            loop {
+                let oldest = expired("SELECT expires_at FROM ", now).push(" ORDER BY expires_at LIMIT 1000");
+                let Some(last) = platform.db.all(oldest).await?.pop() else { return Ok(()) };
+                platform.db.execute(expired("DELETE FROM ", last)).await?;
+            }
+        })
     }
 }
 

@@ -7,7 +7,9 @@ mod counters;
 pub mod db;
 mod ids;
 pub mod jobs;
+pub mod limits;
 pub mod metrics;
+pub mod outbound;
 pub mod outbox;
 pub mod redis;
 pub mod secrets;
@@ -25,6 +27,7 @@ use crate::cache::Caches;
 use crate::db::{Database, DatabaseSettings, Migration};
 pub use crate::ids::Ids;
 use crate::jobs::Job;
+use crate::limits::Limits;
 use crate::metrics::Metrics;
 use crate::redis::{Redis, RedisSettings};
 use crate::tasks::Tasks;
@@ -38,6 +41,7 @@ pub struct Settings {
     pub redis: RedisSettings,
     pub cache_bytes: u64,
     pub audit_retention: Duration,
+    pub has_rate_limits: bool,
 }
 
 /// One process's handle on everything shared. Cheap to clone.
@@ -50,6 +54,7 @@ pub struct Parts {
     pub redis: Redis,
     pub ids: Ids,
     pub caches: Caches,
+    pub limits: Limits,
     pub metrics: Metrics,
     pub tasks: Tasks,
     audit_retention: Duration,
@@ -72,15 +77,17 @@ impl Platform {
         let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
         let ids = Ids::lease(&db, &clock, &tasks).await?;
         let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
+        let limits = Limits { db: db.clone(), clock: clock.clone(), are_on: settings.has_rate_limits };
         let audit_retention = settings.audit_retention;
-        Ok(Self(Arc::new(Parts { clock, db, redis, ids, caches, metrics, tasks, audit_retention })))
+        Ok(Self(Arc::new(Parts { clock, db, redis, ids, caches, limits, metrics, tasks, audit_retention })))
     }
 
     /// Starts the background work of a serving instance, with the domains' jobs.
     pub async fn serve(&self, mut jobs: Vec<Job>) -> Result<()> {
+        self.redis.warn_unless_durable();
         cache::keep_coherent(self).await?;
         outbox::keep_numbering(self);
-        jobs.extend([outbox::pruning(), audit::pruning(self.audit_retention)]);
+        jobs.extend([outbox::pruning(), limits::pruning(), audit::pruning(self.audit_retention)]);
         jobs::start(self, jobs).await
     }
 

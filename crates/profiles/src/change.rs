@@ -2,7 +2,7 @@
 
 use jishi_kernel::{Actor, Clock, MemberId, Result, Timestamp};
 use jishi_platform::Write;
-use jishi_platform::audit::Audit;
+use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::outbox::Event;
 use serde_json::{Map, Value, json};
@@ -12,41 +12,38 @@ use crate::store;
 
 pub struct Change {
     /// `None` for a new member.
-    before: Option<Fields>,
+    before: Option<Profile>,
     pub after: Profile,
 }
 
 impl Change {
-    pub fn creation(id: MemberId, fields: Fields, now: Timestamp) -> Self {
+    pub(crate) fn creation(id: MemberId, fields: Fields, now: Timestamp) -> Self {
         let after =
             Profile { id, fields, status: Status::Active, version: 1, created_at: now, updated_at: now };
         Self { before: None, after }
     }
 
     /// `None` if nothing differs: then there is no new version, and no event.
-    pub fn edit(old: &Profile, fields: Fields, clock: &Clock) -> Option<Self> {
-        (fields != old.fields).then(|| Self {
-            before: Some(old.fields.clone()),
-            after: Profile {
-                fields,
-                version: old.version + 1,
-                updated_at: clock.now_after(old.updated_at),
-                ..*old
-            },
+    pub(crate) fn edit(old: &Profile, fields: Fields, status: Status, clock: &Clock) -> Option<Self> {
+        let (version, updated_at) = (old.version + 1, clock.now_after(old.updated_at));
+        (fields != old.fields || status != old.status).then(|| Self {
+            before: Some(old.clone()),
+            after: Profile { fields, status, version, updated_at, ..*old },
         })
     }
 
     /// The fields that differ, before and after.
     fn difference(&self) -> (Map<String, Value>, Map<String, Value>) {
-        let object = |fields: &Fields| match json!(fields) {
-            Value::Object(object) => object,
-            _ => Map::new(),
+        let state = |fields: &Fields, status: Status| {
+            let mut state = json!(fields);
+            state["status"] = json!(status);
+            state
         };
-        let (mut before, mut after) =
-            (object(self.before.as_ref().unwrap_or(&Fields::default())), object(&self.after.fields));
-        after.retain(|name, value| before.get(name) != Some(value));
-        before.retain(|name, _| after.contains_key(name));
-        (before, after)
+        let before = match &self.before {
+            Some(old) => state(&old.fields, old.status),
+            None => state(&Fields::default(), Status::Active),
+        };
+        difference(&before, &state(&self.after.fields, self.after.status))
     }
 }
 

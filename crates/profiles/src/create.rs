@@ -1,18 +1,15 @@
 use jishi_kernel::input::{Field, Invalid, Problems};
-use jishi_kernel::{Actor, Error, MemberId, Permission, Result};
-use jishi_platform::db::retrying;
+use jishi_kernel::{MemberId, Result};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::change::{self, Change};
+use crate::change::Change;
 use crate::model::Fields;
-use crate::view::Audience;
-use crate::{ProfilePatch, ProfileView, Profiles};
+use crate::{ProfilePatch, Profiles};
 
 /// `nickname` is required.
-#[derive(Debug, Deserialize, ToSchema)]
-#[schema(example = json!({"nickname": "阿木"}))]
-pub struct NewMember {
+#[derive(Clone, Deserialize, ToSchema)]
+pub struct NewProfile {
     /// The member's id in your own system. Generated if absent.
     #[serde(default)]
     #[schema(value_type = Option<MemberId>)]
@@ -22,26 +19,18 @@ pub struct NewMember {
 }
 
 impl Profiles {
-    pub async fn create(&self, actor: &Actor, new: NewMember) -> Result<ProfileView> {
-        actor.caller.require(Permission::CreateMembers)?;
+    /// The change is not to be saved if there are problems.
+    pub fn draft(&self, new: NewProfile, problems: &mut Problems) -> Result<Change> {
         let now = self.platform.clock.now();
-        let mut problems = Problems::default();
-        let id = problems.optional("id", new.id, Ok);
+        let id = problems.optional("id", new.id, Ok).map_or_else(|| self.platform.ids.next(), Ok)?;
         if matches!(new.fields.nickname, Field::Absent | Field::Null) {
             problems.add("nickname", Invalid::required());
         }
-        let fields = new.fields.merge(&Fields::default(), &self.rules, now, &mut problems);
-        problems.finish()?;
+        Ok(Change::creation(id, new.fields.merge(&Fields::default(), &self.rules, now, problems), now))
+    }
 
-        let changes = [Change::creation(id.map_or_else(|| self.platform.ids.next(), Ok)?, fields, now)];
-        let stored = retrying(|| async {
-            let mut write = self.platform.write().await?;
-            change::save(&mut write, &changes, actor, None).await?;
-            write.commit().await
-        });
-        match stored.await {
-            Err(Error::Duplicate) => Err(Error::conflict("already_exists", "a member with this id exists")),
-            outcome => outcome.map(|()| self.view(&changes[0].after, Audience::Trusted)),
-        }
+    /// For a member who arrives by signing in.
+    pub fn draft_blank(&self) -> Result<Change> {
+        Ok(Change::creation(self.platform.ids.next()?, Fields::default(), self.platform.clock.now()))
     }
 }

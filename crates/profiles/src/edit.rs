@@ -1,16 +1,28 @@
 use jishi_kernel::input::{Edit, Field, Invalid, Problems};
 use jishi_kernel::{Actor, Error, MemberId, Permission, Precondition, Result};
 use jishi_platform::db::retrying;
+use serde::Deserialize;
+use utoipa::ToSchema;
 
 use crate::change::{self, Change};
 use crate::view::Audience;
-use crate::{Profile, ProfilePatch, ProfileView, Profiles, store};
+use crate::{Profile, ProfilePatch, ProfileView, Profiles, Status, store};
+
+#[derive(Clone, Deserialize, ToSchema)]
+pub struct OperatorProfilePatch {
+    /// `disabled` bans the member, and `active` restores them.
+    #[serde(default)]
+    #[schema(value_type = Status, required = false)]
+    status: Field<Status>,
+    #[serde(flatten)]
+    fields: ProfilePatch,
+}
 
 struct Request<'a> {
     actor: &'a Actor,
     id: MemberId,
     expected: Precondition,
-    patch: ProfilePatch,
+    patch: OperatorProfilePatch,
     reason: Option<String>,
 }
 
@@ -22,12 +34,11 @@ impl Profiles {
         expected: Precondition,
         mut patch: ProfilePatch,
     ) -> Result<ProfileView> {
-        if actor.caller.member()? != id {
-            return Err(Error::Forbidden("a member may edit only their own profile"));
-        }
+        actor.caller.require_self(id)?;
         if let Field::Null = patch.nickname {
             patch.nickname = Field::Bad(Invalid::new("required", "cannot be cleared"));
         }
+        let patch = OperatorProfilePatch { status: Field::Absent, fields: patch };
         self.edit(Request { actor, id, expected, patch, reason: None }).await
     }
 
@@ -36,7 +47,7 @@ impl Profiles {
         actor: &Actor,
         id: MemberId,
         expected: Precondition,
-        edit: Edit<ProfilePatch>,
+        edit: Edit<OperatorProfilePatch>,
     ) -> Result<ProfileView> {
         actor.caller.require(Permission::EditMembers)?;
         let (reason, patch) = edit.check()?;
@@ -61,10 +72,17 @@ impl Profiles {
             write.one(store::select([request.id]).for_update()).await?.ok_or(Error::NotFound("member"))?;
         request.expected.check(old.version)?;
         let mut problems = Problems::default();
-        let fields = request.patch.clone().merge(&old.fields, &self.rules, clock.now(), &mut problems);
+        let OperatorProfilePatch { status, fields } = request.patch.clone();
+        let status = problems.replacement("status", status, |status| match status {
+            Status::Active | Status::Disabled => Ok(status),
+            _ => Err(Invalid::new("not_a_choice", "must be active or disabled")),
+        });
+        let fields = fields.merge(&old.fields, &self.rules, clock.now(), &mut problems);
         problems.finish()?;
 
-        let Some(change) = Change::edit(&old, fields, clock) else { return Ok(old) };
+        let Some(change) = Change::edit(&old, fields, status.unwrap_or(old.status), clock) else {
+            return Ok(old);
+        };
         change::save(&mut write, std::slice::from_ref(&change), request.actor, request.reason.as_deref())
             .await?;
         write.commit().await.map(|()| change.after)

@@ -60,3 +60,9 @@ pub enum Status {
 impl Status {
     pub const ALL: [Self; 4] = [Self::Active, Self::Deactivated, Self::Disabled, Self::Erased];
 }
+
+impl FromJson for Status {
+    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
+        jishi_kernel::input::choice(value, "active, deactivated, disabled or erased")
+    }
+}

@@ -49,8 +49,7 @@ impl ProfilePatch {
     pub const FIELDS: [&str; 8] =
         ["nickname", "avatar_url", "gender", "birthday", "country", "province", "city", "signature"];
 
-    /// The fields after the patch. Only what it changes is checked, so a value from before a rule existed
-    /// blocks no other edit.
+    /// The fields after the patch.
     pub(crate) fn merge(
         self,
         old: &Fields,
@@ -62,22 +61,19 @@ impl ProfilePatch {
         let today = rules.today(now);
         let old_gender = Some(old.gender);
         let new = Fields {
-            nickname: merge(problems, "nickname", self.nickname, &old.nickname, rules::nickname),
-            avatar_url: merge(problems, "avatar_url", self.avatar_url, &old.avatar_url, |url| {
-                rules.url(&url)
-            }),
-            gender: merge(problems, "gender", self.gender, &old_gender, Ok).unwrap_or_default(),
-            birthday: merge(
-                problems,
+            nickname: problems.merge("nickname", self.nickname, &old.nickname, rules::nickname),
+            avatar_url: problems.merge("avatar_url", self.avatar_url, &old.avatar_url, |url| rules.url(&url)),
+            gender: problems.merge("gender", self.gender, &old_gender, Ok).unwrap_or_default(),
+            birthday: problems.merge(
                 "birthday",
                 self.birthday.and_then(|text| rules::date(&text)),
                 &old.birthday,
                 |date| rules::birthday(date, today),
             ),
-            country: merge(problems, "country", self.country, &old.country, rules::country),
-            province: merge(problems, "province", self.province, &old.province, rules::province),
-            city: merge(problems, "city", self.city, &old.city, rules::city),
-            signature: merge(problems, "signature", self.signature, &old.signature, text::paragraph(255)),
+            country: problems.merge("country", self.country, &old.country, rules::country),
+            province: problems.merge("province", self.province, &old.province, rules::province),
+            city: problems.merge("city", self.city, &old.city, rules::city),
+            signature: problems.merge("signature", self.signature, &old.signature, text::paragraph(255)),
         };
         if let (Some(city), Some(province)) = (&new.city, &new.province)
             && (new.city != old.city || new.province != old.province)
@@ -89,20 +85,6 @@ impl ProfilePatch {
             );
         }
         new
-    }
-}
-
-fn merge<T: Clone + PartialEq>(
-    problems: &mut Problems,
-    name: &str,
-    field: Field<T>,
-    old: &Option<T>,
-    rule: impl FnOnce(T) -> Result<T, Invalid>,
-) -> Option<T> {
-    match field {
-        Field::Absent => old.clone(),
-        Field::Set(same) if old.as_ref() == Some(&same) => Some(same),
-        changed => problems.optional(name, changed, rule),
     }
 }
 

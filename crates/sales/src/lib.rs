@@ -19,7 +19,7 @@ pub use crate::order::{Order, OrderId, OrderQuery, OrderStatus};
 use crate::order::{Settlement, SoldOutFlags};
 pub use crate::sale::{NewSale, SaleId, SaleView};
 use crate::sale::{Sale, Stock};
-pub use crate::shop::{NewShop, Shop, ShopId};
+pub use crate::shop::{NewShop, Shop};
 
 pub const MIGRATION: Migration = migration!("0003_sales");
 

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
+use jishi_accounts::account::{Book, DetailsPatch};
 use jishi_kernel::{Clock, Error, Id, MemberId, Result};
-use jishi_platform::db::{Database, retrying};
-use jishi_platform::{Platform, outbox};
-use jishi_profiles::import::{self, IfExists, Incoming, Verdict};
-use jishi_profiles::{ProfilePatch, Profiles};
+use jishi_platform::db::{Database, Reader};
+use jishi_profiles::ProfilePatch;
 use serde_json::Value;
 
+use super::batch::{IfExists, Incoming, Judge, Verdict};
 use super::cells;
 use super::table::{FileError, Row, Table};
 use crate::{MIGRATIONS, Settings};
@@ -68,35 +68,32 @@ impl MemberImport {
     }
 
     pub async fn run(self, settings: Settings, observer: &mut impl Observer) -> Result<Tally> {
-        let platform = Platform::open(settings.platform, MIGRATIONS, Clock::default()).await?;
-        let (profiles, if_exists) = (Profiles::new(&platform, settings.profile_rules), self.if_exists);
-        let store = async |batch: &[Incoming]| {
-            let verdicts = retrying(|| async {
-                let mut write = platform.write().await?;
-                let verdicts = profiles.import(&mut write, batch, if_exists).await?;
-                write.commit().await.map(|()| verdicts)
-            });
-            let verdicts = verdicts.await?;
-            // A backlog of unnumbered events would hold up the invalidations of running instances.
-            outbox::number_committed(&platform).await.map(|_| verdicts)
-        };
-        let tally = self.in_batches(store, observer).await;
-        platform.close().await;
-        tally
+        let judge = self.judge(&settings);
+        settings
+            .with_platform(async |platform| {
+                self.in_batches(async |batch| judge.store(platform, batch).await, observer).await
+            })
+            .await
     }
 
     /// Reports what [`Self::run`] would, and neither creates nor changes a database.
     pub async fn dry_run(self, settings: Settings, observer: &mut impl Observer) -> Result<Tally> {
-        let (db, if_exists) = (Database::open_existing(&settings.platform.database).await?, self.if_exists);
+        let db = Database::open_existing(&settings.platform.database, MIGRATIONS).await?;
+        // One book for all batches stands in for the phones that a real run would have stored.
+        let (judge, mut book) = (self.judge(&settings), Book::default());
         let preview = async |batch: &[Incoming]| {
-            import::preview(db.as_ref(), batch, if_exists, &settings.profile_rules).await
+            Ok(judge.judge(&mut Reader::Peeking(db.as_ref()), &mut book, batch).await?.0)
         };
         self.in_batches(preview, observer).await
     }
 
+    fn judge<'a>(&self, settings: &'a Settings) -> Judge<'a> {
+        Judge { rules: &settings.profile_rules, clock: Clock::default(), if_exists: self.if_exists }
+    }
+
     async fn in_batches(
         mut self,
-        judge: impl AsyncFn(&[Incoming]) -> Result<Vec<Verdict>>,
+        mut judge: impl AsyncFnMut(&[Incoming]) -> Result<Vec<Verdict>>,
         observer: &mut impl Observer,
     ) -> Result<Tally> {
         let mut tally = Tally::default();
@@ -144,20 +141,27 @@ impl MemberImport {
         if !self.seen.insert(id) {
             return Err(format!("{ID_COLUMN}: {id} is also on an earlier line"));
         }
-        let fields = filled().filter(|(name, _)| ProfilePatch::FIELDS.contains(name));
-        let patch: Value = fields.map(|(name, cell)| (name, as_the_api_takes_it(name, cell))).collect();
-        Ok((id, serde_json::from_value(patch).map_err(|error| error.to_string())?))
+        let patch = |fields: &[&str]| -> Value {
+            let cells = filled().filter(|(name, _)| fields.contains(name));
+            cells.map(|(name, cell)| (name, as_the_api_takes_it(name, cell))).collect()
+        };
+        let unreadable = |error: serde_json::Error| error.to_string();
+        Ok(Incoming {
+            id,
+            profile: serde_json::from_value(patch(&ProfilePatch::FIELDS)).map_err(unreadable)?,
+            details: serde_json::from_value(patch(&DetailsPatch::FIELDS)).map_err(unreadable)?,
+        })
     }
 }
 
 fn is_used(column: &str) -> bool {
-    column == ID_COLUMN || ProfilePatch::FIELDS.contains(&column)
+    column == ID_COLUMN || ProfilePatch::FIELDS.contains(&column) || DetailsPatch::FIELDS.contains(&column)
 }
 
 fn as_the_api_takes_it(column: &str, cell: &str) -> String {
     match column {
         "birthday" => cells::date(cell).unwrap_or_else(|| cell.to_owned()),
-        "province" | "city" => cells::whole_number(cell).to_owned(),
+        "province" | "city" | "phone" => cells::whole_number(cell).to_owned(),
         "gender" => cell.to_ascii_lowercase(),
         "country" => cell.to_ascii_uppercase(),
         _ => cell.to_owned(),

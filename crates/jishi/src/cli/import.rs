@@ -5,8 +5,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use encoding_rs::Encoding;
 use indicatif::{ProgressBar, ProgressStyle};
-use jishi_app::import::{MemberImport, Observer, Table, Tally};
-use jishi_profiles::import::IfExists;
+use jishi_app::import::{IfExists, MemberImport, Observer, Table, Tally};
 
 use crate::config::Config;
 

@@ -1,6 +1,8 @@
 //! The command line.
 
 mod import;
+mod keys;
+mod operators;
 mod serve;
 
 use std::io::IsTerminal;
@@ -23,7 +25,7 @@ const COULD_NOT_RUN: u8 = 2;
     name = "jishi",
     version,
     after_help = "A flag beats its variable (--data-dir is JISHI_DATA_DIR), which beats the file (data_dir).\n\
-                  The secrets JISHI_ADMIN_TOKEN and JISHI_JWT_SECRET have no flag."
+                  The secrets JISHI_ADMIN_TOKEN, JISHI_JWT_SECRET and JISHI_SMS_GATEWAY_SECRET have no flag."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -37,6 +39,12 @@ enum Command {
     /// Take in data from a file
     #[command(subcommand)]
     Import(import::Import),
+    /// Create or recover an operator
+    #[command(subcommand)]
+    Operators(operators::Command),
+    /// Make, list and revoke the keys of services
+    #[command(subcommand)]
+    Keys(keys::Command),
 }
 
 pub async fn run() -> ExitCode {
@@ -59,6 +67,8 @@ async fn dispatch() -> Result<ExitCode> {
     match Cli::from_arg_matches(&matches)?.command {
         Command::Serve => serve::run(config).await.map(|()| ExitCode::SUCCESS),
         Command::Import(import) => import.run(config).await,
+        Command::Operators(command) => command.run(config).await.map(|()| ExitCode::SUCCESS),
+        Command::Keys(command) => command.run(config).await.map(|()| ExitCode::SUCCESS),
     }
 }
 

@@ -18,7 +18,7 @@ pub async fn run(config: Config) -> Result<()> {
     let stop = stop_signal()?;
     // A closed standard output is no reason not to serve.
     let _ = std::io::stdout().write_all(greeting(&app, listener.local_addr()?).as_bytes());
-    Ok(http::serve(app, listener, stop).await?)
+    Ok(http::serve(app, config.http, listener, stop).await?)
 }
 
 fn greeting(app: &App, mut address: SocketAddr) -> String {

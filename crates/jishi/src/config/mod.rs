@@ -1,19 +1,24 @@
 //! Every setting, declared once: its flag, its variable, its key in the file, and what it must hold.
 
+mod parse;
 mod sources;
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::Result;
-use jiff::tz::TimeZone;
-use jishi_accounts::Secrets;
+use jishi_accounts::sessions::Lifetimes;
+use jishi_accounts::tokens::Secrets;
+use jishi_accounts::{codes, issuer};
 use jishi_platform::db::{DatabaseSettings, Location};
 use jishi_platform::redis::RedisSettings;
 use jishi_profiles::Rules;
 
+use self::parse::*;
 pub use self::sources::{Setting, Sources};
+use crate::http;
 
+const DAY: Duration = Duration::from_secs(24 * 3600);
 const SHORTEST_SAFE_SECRET: usize = 32;
 
 pub const SETTINGS: &[Setting] = &[
@@ -32,13 +37,27 @@ pub const SETTINGS: &[Setting] = &[
     Setting::new("url_hosts", "HOSTS", "The hosts that a profile's URLs may point to, comma-separated"),
     Setting::new("audit_days", "N", "How long audit records are kept").default("180"),
     Setting::new("log_level", "LEVEL", "error, warn, info or debug").default("info"),
+    Setting::new("trusted_proxies", "NETWORKS", "Whose X-Forwarded-For is believed, comma-separated"),
+    Setting::new("rate_limits", "on|off", "off lifts every rate limit, for load tests").default("on"),
+    Setting::new("access_token_minutes", "N", "How long a member's access token works").default("30"),
+    Setting::new("refresh_token_days", "N", "How long a member's session lasts unused").default("30"),
+    Setting::new("jwks_url", "URL", "Accept members' tokens that are signed with the keys published here"),
+    Setting::new("jwt_issuer", "TEXT", "The iss of those tokens"),
+    Setting::new("jwt_audience", "TEXT", "The aud of those tokens"),
+    Setting::new("sms_gateway_url", "URL", "Where sign-in codes are posted, to be sent as SMS"),
+    Setting::new("sms_calling_codes", "CODES", "Where codes may be sent, comma-separated").default("86"),
+    Setting::new("sms_per_address_per_hour", "N", "The most codes that one IP address may ask for")
+        .default("60"),
+    Setting::new("sms_per_day", "N", "The most codes in all").default("100000"),
     Setting::secret("admin_token"),
     Setting::secret("jwt_secret"),
+    Setting::secret("sms_gateway_secret"),
 ];
 
 pub struct Config {
     pub listen: SocketAddr,
     pub log_level: tracing::Level,
+    pub http: http::Settings,
     pub app: jishi_app::Settings,
 }
 
@@ -58,12 +77,19 @@ impl Config {
                 prefix: sources.get("redis_prefix", str::parse)?,
             },
             cache_bytes: u64::from(sources.get("cache_mb", from(1, 1_000_000))?) << 20,
-            audit_retention: Duration::from_secs(24 * 3600) * sources.get("audit_days", from(1, 36_500))?,
+            audit_retention: DAY * sources.get("audit_days", from(1, 36_500))?,
+            has_rate_limits: sources.get("rate_limits", switch)?,
         };
         let secrets = Secrets {
             admin_token: sources.optional("admin_token", header_safe)?,
-            jwt_secret: sources.optional("jwt_secret", |text| Ok(text.to_owned()))?,
+            jwt_secret: sources.optional("jwt_secret", text)?,
         };
+        let lifetimes = Lifetimes {
+            access: Duration::from_secs(60) * sources.get("access_token_minutes", from(1, 24 * 60))?,
+            refresh: DAY * sources.get("refresh_token_days", from(1, 3650))?,
+        };
+        let accounts =
+            jishi_accounts::Settings { secrets, lifetimes, issuer: issuer(sources)?, sms: sms(sources)? };
         let profile_rules = Rules {
             time_zone: sources.get("time_zone", time_zone)?,
             url_hosts: sources.optional("url_hosts", hosts)?.unwrap_or_default(),
@@ -71,12 +97,15 @@ impl Config {
         Ok(Self {
             listen: sources.get("listen", address)?,
             log_level: sources.get("log_level", log_level)?,
-            app: jishi_app::Settings { platform, secrets, profile_rules },
+            http: http::Settings {
+                trusted_proxies: sources.optional("trusted_proxies", networks)?.unwrap_or_default(),
+            },
+            app: jishi_app::Settings { platform, accounts, profile_rules },
         })
     }
 
     pub fn warn_of_weak_secrets(&self) {
-        let Secrets { admin_token, jwt_secret } = &self.app.secrets;
+        let Secrets { admin_token, jwt_secret } = &self.app.accounts.secrets;
         for (name, secret) in [("JISHI_ADMIN_TOKEN", admin_token), ("JISHI_JWT_SECRET", jwt_secret)] {
             if secret.as_ref().is_some_and(|secret| secret.len() < SHORTEST_SAFE_SECRET) {
                 tracing::warn!(
@@ -87,39 +116,26 @@ impl Config {
     }
 }
 
-fn from(least: u32, most: u32) -> impl Fn(&str) -> Result<u32, String> {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
-        number.ok_or_else(|| format!("must be a whole number from {least} to {most}, not {text:?}"))
+fn issuer(sources: &Sources) -> Result<Option<issuer::Settings>> {
+    if !sources.has_all_or_none(&["jwks_url", "jwt_issuer", "jwt_audience"])? {
+        return Ok(None);
     }
+    Ok(Some(issuer::Settings {
+        jwks_url: sources.get("jwks_url", web_url)?,
+        issuer: sources.get("jwt_issuer", text)?,
+        audience: sources.get("jwt_audience", text)?,
+    }))
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let address = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
-    address.ok_or_else(|| {
-        format!("must be an address and port, like 127.0.0.1:8080 or 0.0.0.0:8080, not {text:?}")
-    })
-}
-
-fn time_zone(text: &str) -> Result<TimeZone, String> {
-    TimeZone::get(text).map_err(|_| format!("must be an IANA time zone, like Asia/Shanghai, not {text:?}"))
-}
-
-fn log_level(text: &str) -> Result<tracing::Level, String> {
-    text.parse().map_err(|_| format!("must be error, warn, info or debug, not {text:?}"))
-}
-
-fn hosts(text: &str) -> Result<Vec<String>, String> {
-    let host = |text: &str| match url::Host::parse(text.trim()) {
-        Ok(host) if !text.contains('*') => Ok(host.to_string()),
-        _ => Err(format!("must list whole host names, like cdn.example.com, not {text:?}")),
-    };
-    text.split(',').map(host).collect()
-}
-
-fn header_safe(text: &str) -> Result<String, String> {
-    match text.bytes().all(|byte| byte.is_ascii_graphic()) {
-        true => Ok(text.to_owned()),
-        false => Err("must be printable ASCII without spaces, since it is sent in a header".into()),
+fn sms(sources: &Sources) -> Result<Option<codes::Settings>> {
+    if !sources.has_all_or_none(&["sms_gateway_url", "sms_gateway_secret"])? {
+        return Ok(None);
     }
+    Ok(Some(codes::Settings {
+        gateway_url: sources.get("sms_gateway_url", web_url)?,
+        gateway_secret: sources.get("sms_gateway_secret", str::parse)?,
+        calling_codes: sources.get("sms_calling_codes", calling_codes)?,
+        per_address_per_hour: sources.get("sms_per_address_per_hour", from(1, 1_000_000_000))?.into(),
+        per_day: sources.get("sms_per_day", from(1, 1_000_000_000))?.into(),
+    }))
 }

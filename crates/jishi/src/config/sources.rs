@@ -98,6 +98,18 @@ impl Sources {
         value.map(|(text, origin)| parse(text).map_err(|fault| anyhow!("{origin} {fault}"))).transpose()
     }
 
+    /// For settings that work only together.
+    pub(super) fn has_all_or_none(&self, names: &[&str]) -> Result<bool> {
+        let origin =
+            |name: &str| self.values.get(name).filter(|(text, _)| !text.is_empty()).map(|(_, origin)| origin);
+        match (names.iter().find_map(|name| origin(name)), names.iter().find(|name| origin(name).is_none())) {
+            (Some(set), Some(unset)) => {
+                bail!("{set} also needs the setting {unset} (JISHI_{})", unset.to_uppercase())
+            }
+            (set, _) => Ok(set.is_some()),
+        }
+    }
+
     pub(super) fn get<T>(&self, name: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<T> {
         self.optional(name, parse)?
             .with_context(|| format!("the setting {name} is empty; give it a value or remove it"))

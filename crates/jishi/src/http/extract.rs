@@ -1,7 +1,7 @@
 //! The parts of a request, each refused in the API's own terms.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,13 +9,13 @@ use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, RawPathParams, R
 use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use jishi_app::App;
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
 use serde::de::DeserializeOwned;
+use utoipa::IntoParams;
 
-use super::Result;
 use super::problem::Failure;
+use super::{Result, Served, address};
 
 const MAX_BODY_BYTES: usize = 64 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -23,18 +23,38 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 /// The caller that the bearer token stands for.
 pub struct Signed(pub Actor);
 
-impl FromRequestParts<Arc<App>> for Signed {
+impl FromRequestParts<Arc<Served>> for Signed {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Served>) -> Result<Self> {
         let credentials =
             parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         let (_, token) = credentials
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or(Error::Unauthenticated("send a token, as Authorization: Bearer TOKEN"))?;
-        let caller = app.authenticate(token.trim()).await?;
-        let address = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
-        Ok(Self(Actor { caller, address }))
+        let Address(address) = Address::of(parts, app);
+        Ok(Self(Actor { caller: app.authenticate(token.trim(), address).await?, address }))
+    }
+}
+
+/// The client's IP address.
+pub struct Address(pub Option<IpAddr>);
+
+impl Address {
+    fn of(parts: &Parts, app: &Served) -> Self {
+        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
+        Self(peer.map(|peer| address::of_client(peer.ip(), &parts.headers, &app.settings.trusted_proxies)))
+    }
+}
+
+impl FromRequestParts<Arc<Served>> for Address {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        app: &Arc<Served>,
+    ) -> std::result::Result<Self, Infallible> {
+        Ok(Self::of(parts, app))
     }
 }
 
@@ -113,7 +133,13 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
-pub struct IfMatch(pub Precondition);
+#[derive(IntoParams)]
+#[into_params(names("If-Match"), parameter_in = Header)]
+pub struct IfMatch(
+    /// The ETag that the edit is based on.
+    #[param(value_type = Option<String>, nullable = false)]
+    pub Precondition,
+);
 
 impl<S: Send + Sync> FromRequestParts<S> for IfMatch {
     type Rejection = Infallible;

@@ -1,5 +1,6 @@
 //! The HTTP API.
 
+mod address;
 mod extract;
 mod observe;
 mod openapi;
@@ -8,11 +9,13 @@ mod reply;
 mod routes;
 
 use std::net::SocketAddr;
+use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use axum::serve::ListenerExt;
+use ipnet::IpNet;
 use jishi_app::App;
 use jishi_kernel::Error;
 use tokio::net::{TcpListener, TcpSocket};
@@ -25,7 +28,25 @@ use self::problem::Failure;
 const BACKLOG: u32 = 4096;
 const DRAIN_LIMIT: Duration = Duration::from_secs(10);
 
-type State = axum::extract::State<Arc<App>>;
+pub struct Settings {
+    pub trusted_proxies: Vec<IpNet>,
+}
+
+/// What every handler has.
+struct Served {
+    app: Arc<App>,
+    settings: Settings,
+}
+
+impl Deref for Served {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}
+
+type State = axum::extract::State<Arc<Served>>;
 type Result<T> = std::result::Result<T, Failure>;
 
 pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
@@ -40,12 +61,14 @@ pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
 /// Serves until `stop`, answers the requests under way, and closes the app.
 pub async fn serve(
     app: Arc<App>,
+    settings: Settings,
     listener: TcpListener,
     stop: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     let stopping = Arc::new(Notify::new());
-    let service = router(&app).into_make_service_with_connect_info::<SocketAddr>();
+    let service =
+        router(Served { app: app.clone(), settings }).into_make_service_with_connect_info::<SocketAddr>();
     let serving = axum::serve(listener, service).with_graceful_shutdown(stopping.clone().notified_owned());
     let deadline = async {
         stop.await;
@@ -61,11 +84,11 @@ pub async fn serve(
     Ok(())
 }
 
-fn router(app: &Arc<App>) -> Router {
+fn router(app: Served) -> Router {
     let (api, _) = routes::all().split_for_parts();
     api.fallback(async || Failure(Error::NotFound("route; /docs lists them")))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
         .layer(observe::Observe::new(&app.platform.metrics))
         .merge(openapi::pages())
-        .with_state(app.clone())
+        .with_state(Arc::new(app))
 }

@@ -45,8 +45,10 @@ fn add_problems(operation: &mut Operation) {
         (is_signed, "401", "`unauthenticated`"),
         (is_signed, "403", "`forbidden`"),
         (takes(ParameterIn::Path), "404", "`not_found`"),
+        (takes(ParameterIn::Header), "412", "`version_conflict`"),
         (has_body, "413", "`too_large`"),
         (has_body || takes(ParameterIn::Query), "422", "`invalid`, with `errors`"),
+        (true, "429", "`rate_limited`, with `Retry-After`"),
         (true, "503", "`unavailable`, with `Retry-After`. A write's outcome is unknown"),
     ];
     let responses = &mut operation.responses.responses;

@@ -72,6 +72,10 @@ impl IntoResponse for Failure {
         let (status, code) = status_and_code(&self.0);
         let mut problem = Problem::new(status, code, detail(&self.0));
         match self.0 {
+            Error::RateLimited { retry_after_seconds, .. } => {
+                return ([(RETRY_AFTER, HeaderValue::from(retry_after_seconds))], problem.respond(status))
+                    .into_response();
+            }
             Error::Invalid(errors) => problem.errors = errors,
             Error::Conflict { order_id, .. } => problem.order_id = order_id.map(|id| id.to_string()),
             _ => {}
@@ -97,6 +101,7 @@ fn status_and_code(error: &Error) -> (StatusCode, &'static str) {
         Error::VersionConflict { .. } => (StatusCode::PRECONDITION_FAILED, "version_conflict"),
         Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
         Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+        Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
         Error::Duplicate | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
         Error::Contended(_) | Error::Interrupted(_) | Error::Unavailable(_) => {
             (StatusCode::SERVICE_UNAVAILABLE, "unavailable")

@@ -1,7 +1,7 @@
 //! Successful replies.
 
 use axum::body::Body;
-use axum::http::header::{CONTENT_TYPE, ETAG, LOCATION};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, LOCATION};
 use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
@@ -22,6 +22,15 @@ impl Reply {
         let mut response = Response::new(Body::from(json));
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         Self(response)
+    }
+
+    /// For a reply that holds a token or a member's secret details, which no cache may keep.
+    pub fn secret(value: &impl Serialize) -> Result<Self> {
+        Ok(Self::json(value)?.header(CACHE_CONTROL, "no-store".into()))
+    }
+
+    pub fn no_content() -> Self {
+        Self(StatusCode::NO_CONTENT.into_response())
     }
 
     pub fn version(self, version: i64) -> Self {

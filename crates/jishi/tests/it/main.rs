@@ -20,8 +20,11 @@ macro_rules! stacks {
     };
 }
 
+mod access;
+mod accounts;
 mod batcher;
 mod cache;
+mod codes;
 mod commits;
 mod conventions;
 mod events;
@@ -29,12 +32,16 @@ mod gate;
 mod harness;
 mod ids;
 mod import;
+mod issuer;
 mod jobs;
+mod keys;
 mod members;
 mod migrations;
+mod operators;
 mod race;
 mod sales;
 mod schema;
 mod serve;
+mod sessions;
 mod streams;
 mod tokens;

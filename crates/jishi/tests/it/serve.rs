@@ -11,6 +11,7 @@ async fn the_first_start_shows_the_stack_and_a_token_that_lasts(world: &mut Worl
     let first = world.serve(&[]).await;
     let stack = if world.stack == Stack::Embedded { "SQLite at" } else { "and Redis at 127.0.0.1" };
     assert!(first.output().contains(stack) && first.output().contains(&format!("curl {}/v1/", first.base)));
+    assert_eq!(first.output().contains("appendonly yes"), world.stack == Stack::Standard);
     let token = first.word_after("export JISHI_ADMIN_TOKEN=").unwrap();
     drop(first);
 
@@ -55,6 +56,9 @@ async fn a_wrong_setting_is_named_with_what_to_do(world: &mut World) {
         ("--redis-url", "127.0.0.1:6379", "redis://host:6379"),
         ("--data-dir", "typo.toml/data", "a folder that Jishi may write to"),
         ("--time-zone", "Beijing", "like Asia/Shanghai"),
+        ("--trusted-proxies", "gateway", "like 10.0.0.0/8"),
+        ("--jwks-url", "http://127.0.0.1:1/", "also needs the setting jwt_issuer"),
+        ("--sms-gateway-url", "http://root:hunter2@127.0.0.1:1/", "JISHI_SMS_GATEWAY_SECRET"),
         ("--config", "typo.toml", "databse_url is not a setting"),
         ("--config", "broken.toml", "line 2"),
     ] {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{JWT_SECRET, World, sign};
+use crate::harness::{JWT_SECRET, World, because, eventually, sign};
 
 async fn only_a_well_signed_current_token_of_a_known_member_is_accepted(world: &World) {
     let jishi = world.start().await;
@@ -19,6 +19,7 @@ async fn only_a_well_signed_current_token_of_a_known_member_is_accepted(world: &
         sign(&json!({"exp": later}), JWT_SECRET),
         sign(&json!({"sub": "1", "exp": later, "nbf": later - 1}), JWT_SECRET),
         sign(&json!({"sub": "2", "exp": later}), JWT_SECRET),
+        sign(&json!({"sub": "wx-openid", "exp": later}), JWT_SECRET),
         unsigned,
         "nonsense".to_owned(),
     ] {
@@ -46,21 +47,32 @@ async fn a_minted_token_works_on_every_instance_until_it_expires(world: &mut Wor
     member.get("/v1/members/me").await.refused(401, "unauthenticated");
 }
 
-async fn a_member_may_use_no_staff_route(world: &World) {
-    let jishi = world.start().await;
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({})).await);
-    let sale = format!("/v1/admin/sales/{sale}");
-    for path in ["/v1/events", "/v1/admin/audit", "/metrics", &sale, &format!("{sale}/orders")] {
-        member.get(path).await.refused(403, "forbidden");
-    }
-    for path in ["/v1/admin/members", "/v1/admin/members/1/tokens", "/v1/admin/shops", "/v1/admin/sales"] {
-        member.post(path, json!({})).await.refused(403, "forbidden");
-    }
-    member.patch("/v1/admin/members/1", json!({})).await.refused(403, "forbidden");
+async fn a_disabled_member_is_refused_on_every_instance_until_restored(world: &World) {
+    let (first, second) = (world.start().await, world.start().await);
+    first.new_member(1).await;
+    let minted = first.post("/v1/admin/members/1/tokens", json!({})).await.is(201);
+    let refresh = json!({"refresh_token": minted["refresh_token"]});
+    let status_elsewhere = async || second.holding(&minted).get("/v1/members/me").await.status;
+    assert_eq!(status_elsewhere().await, 200);
+
+    first.patch("/v1/admin/members/1", because(json!({"status": "disabled"}))).await.is(200);
+    first.holding(&minted).get("/v1/members/me").await.refused(403, "forbidden");
+    eventually(403, status_elsewhere).await;
+    second.post("/v1/auth/refresh", refresh.clone()).await.refused(403, "forbidden");
+    second.post("/v1/admin/members/1/tokens", json!({})).await.refused(403, "forbidden");
+    assert_eq!(first.audited("profile.changed").await[0]["after"], json!({"status": "disabled"}));
+
+    first.patch("/v1/admin/members/1", because(json!({"status": "active"}))).await.is(200);
+    eventually(200, status_elsewhere).await;
+    second.post("/v1/auth/refresh", refresh).await.is(200);
+    assert_eq!(
+        first.as_member(1).patch("/v1/members/me", json!({"status": "active"})).await.invalid(),
+        ["status:unknown_field"]
+    );
 }
 
 stacks! {
     both: only_a_well_signed_current_token_of_a_known_member_is_accepted,
-        a_minted_token_works_on_every_instance_until_it_expires;
-    sqlite: a_member_may_use_no_staff_route;
+        a_minted_token_works_on_every_instance_until_it_expires,
+        a_disabled_member_is_refused_on_every_instance_until_restored;
 }

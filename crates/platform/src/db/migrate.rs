@@ -100,6 +100,17 @@ impl Database {
         }
     }
 
+    pub(super) async fn require_migrated(&self, migrations: &[Migration]) -> Result<()> {
+        let finished: Vec<String> =
+            self.all(Sql::new("SELECT name FROM platform_migration WHERE is_finished = 1")).await?;
+        match migrations.iter().find(|migration| !finished.iter().any(|name| name == migration.name)) {
+            None => Ok(()),
+            Some(Migration { name, .. }) => Err(Error::Unavailable(format!(
+                "the database lacks migration {name}, and this command changes nothing; run `jishi serve` once first"
+            ))),
+        }
+    }
+
     async fn migrate_if_free(&self, migrations: &[Migration], clock: &Clock) -> Result<()> {
         if let Pools::Sqlite { .. } = self.pools {
             let mut transaction = self.begin().await?;

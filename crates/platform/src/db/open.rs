@@ -9,7 +9,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection as _, Executor};
 
 use super::failure::{classify, mysql_number};
-use super::{Database, Pools, Sql, TIMEOUT, retrying};
+use super::{Database, Migration, Pools, Sql, TIMEOUT, retrying};
 
 const SQLITE_READERS: u32 = 4;
 /// A connection that was used this recently is not pinged before it is used again.
@@ -64,7 +64,10 @@ impl Database {
     }
 
     /// For commands that only read: `None` if Jishi has stored nothing there, and then nothing is created.
-    pub async fn open_existing(settings: &DatabaseSettings) -> Result<Option<Self>> {
+    pub async fn open_existing(
+        settings: &DatabaseSettings,
+        migrations: &[Migration],
+    ) -> Result<Option<Self>> {
         let find_ledger = match &settings.location {
             Location::Embedded(folder) if !folder.join(Location::SQLITE_FILE).exists() => return Ok(None),
             Location::Embedded(_) => "SELECT 1 FROM sqlite_schema WHERE name = 'platform_migration'",
@@ -74,7 +77,10 @@ impl Database {
             }
         };
         let db = Self::open(settings).await?;
-        Ok(db.one::<i64>(Sql::new(find_ledger)).await?.map(|_| db))
+        if db.one::<i64>(Sql::new(find_ledger)).await?.is_none() {
+            return Ok(None);
+        }
+        db.require_migrated(migrations).await.map(|()| Some(db))
     }
 }
 

@@ -68,10 +68,13 @@ impl Sql {
 
     /// Appends `(?, ?, …)` for an `IN`. The list is padded to a power of two, so that a few prepared
     /// statements serve every length. An empty list matches nothing.
-    pub fn push_list(self, integers: impl IntoIterator<Item = i64>) -> Self {
-        let mut list: Vec<_> = integers.into_iter().map(Some).collect();
-        list.resize(list.len().next_power_of_two(), list.last().copied().flatten());
-        self.push_tuple(list.into_iter().map(Value::Integer))
+    pub fn push_list<T: Clone>(self, items: impl IntoIterator<Item = T>) -> Self
+    where
+        Option<T>: Into<Value>,
+    {
+        let mut list: Vec<_> = items.into_iter().map(Some).collect();
+        list.resize(list.len().next_power_of_two(), list.last().cloned().flatten());
+        self.push_tuple(list.into_iter().map(Into::into))
     }
 
     pub(super) fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {

@@ -4,6 +4,7 @@
 //! before it is trusted again, which outdates all of that at once.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jishi_kernel::{Clock, Error, Result};
@@ -34,6 +35,7 @@ impl Redis {
             link: None.into(),
             draining_link: None.into(),
             generation: 0.into(),
+            is_fragile: false.into(),
         }));
         let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
         let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
@@ -81,7 +83,9 @@ impl Breaker {
         if facts.version().is_some_and(|version| version < OLDEST_VERSION) {
             return Err(unusable(&"Jishi needs version 6.2 or later"));
         }
-        warn_unless_durable(&facts);
+        let is_fragile = facts.is("aof_enabled", "1") == Some(false)
+            || facts.is("maxmemory_policy", "noeviction") == Some(false);
+        self.redis.0.is_fragile.store(is_fragile, Ordering::Relaxed);
         // Joining instances that are running must not cost them their cache.
         let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
         let is_in_step =
@@ -132,16 +136,5 @@ impl Chore for Breaker {
         link.query::<()>(redis::cmd("SET").arg(probe).arg(1).arg("PX").arg(1000)).await?;
         self.trust(link, self.raise_generation(&facts).await?);
         Ok(())
-    }
-}
-
-fn warn_unless_durable(facts: &Facts) {
-    if facts.is("aof_enabled", "1") == Some(false)
-        || facts.is("maxmemory_policy", "noeviction") == Some(false)
-    {
-        tracing::warn!(
-            "this Redis can lose orders that were answered 202; if you run queued sales, \
-             set `appendonly yes` and `maxmemory-policy noeviction`"
-        );
     }
 }

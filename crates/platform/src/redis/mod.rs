@@ -5,7 +5,7 @@ mod link;
 mod servers;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
 use parking_lot::RwLock;
 
@@ -46,6 +46,7 @@ struct State {
     link: RwLock<Option<Link>>,
     draining_link: RwLock<Option<Link>>,
     generation: AtomicI64,
+    is_fragile: AtomicBool,
 }
 
 impl Redis {
@@ -71,6 +72,15 @@ impl Redis {
     /// What was written to Redis under an earlier generation is not to be believed.
     pub fn generation(&self) -> i64 {
         self.0.generation.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn warn_unless_durable(&self) {
+        if self.0.is_fragile.load(Ordering::Relaxed) {
+            tracing::warn!(
+                "this Redis can lose orders that were answered 202; if you run queued sales, \
+                 set `appendonly yes` and `maxmemory-policy noeviction`"
+            );
+        }
     }
 
     pub(crate) fn adopt_generation(&self, generation: i64) {

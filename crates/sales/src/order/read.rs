@@ -17,6 +17,9 @@ pub struct OrderQuery {
 
 impl Sales {
     pub async fn read_order(&self, caller: &Caller, id: OrderId) -> Result<Order> {
+        if caller.member().is_err() {
+            caller.require_in_shop(Permission::ReadOrders)?;
+        }
         let find_stored = || self.platform.db.one::<Order>(store::select(&[id]));
         let mut order = find_stored().await?;
         if let (None, Caller::Member(member_id), Some(_)) = (&order, caller, self.platform.redis.servers()) {
@@ -26,9 +29,12 @@ impl Sales {
                 queued => queued,
             };
         }
-        order
-            .filter(|order| caller.is(order.member_id) || caller.may(Permission::ReadOrders))
-            .ok_or(Error::NotFound("order"))
+        let order = order.ok_or(Error::NotFound("order"))?;
+        let is_visible = match caller.shop() {
+            Some(shop_id) => self.sales.get(order.sale_id).await?.is_some_and(|sale| sale.shop_id == shop_id),
+            None => caller.is(order.member_id) || caller.may(Permission::ReadOrders),
+        };
+        is_visible.then_some(order).ok_or(Error::NotFound("order"))
     }
 
     pub async fn list_orders(
@@ -37,12 +43,11 @@ impl Sales {
         sale_id: SaleId,
         query: OrderQuery,
     ) -> Result<Page<Order>> {
-        caller.require(Permission::ReadOrders)?;
+        self.require_reader_of_orders(caller, sale_id).await?;
         let mut problems = Problems::default();
         let status = problems.optional("status", query.status, Ok);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
-        self.sales.get(sale_id).await?.ok_or(Error::NotFound("sale"))?;
         let orders = self.platform.db.all(store::select_page(sale_id, status, page)).await?;
         Ok(page.page(orders, |order: &Order| order.id.get()))
     }

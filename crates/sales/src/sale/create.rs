@@ -1,5 +1,5 @@
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown, within};
-use jishi_kernel::{Actor, Cents, Error, Permission, Result, Timestamp, text};
+use jishi_kernel::{Actor, Cents, Error, Permission, Result, ShopId, Timestamp, text};
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
@@ -9,7 +9,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::{Sale, SaleId, SaleView, store};
-use crate::{Sales, Shop, ShopId, shop};
+use crate::{Sales, Shop, shop};
 
 const MAX_STOCK: i64 = 100_000_000;
 const DEFAULT_PAY_WITHIN_SECONDS: i64 = 900;

@@ -3,12 +3,12 @@
 mod create;
 pub(crate) mod store;
 
-use jishi_kernel::{Caller, Cents, Error, Permission, Result, Timestamp, id_type};
+use jishi_kernel::{Caller, Cents, Error, Permission, Result, ShopId, Timestamp, id_type};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::create::NewSale;
-use crate::{Sales, ShopId};
+use crate::Sales;
 
 id_type! {
     /// A sale's id, as a decimal string.
@@ -60,7 +60,15 @@ impl Sales {
     }
 
     pub async fn read_sale_exactly(&self, caller: &Caller, id: SaleId) -> Result<SaleView> {
-        caller.require(Permission::ReadOrders)?;
+        self.require_reader_of_orders(caller, id).await?;
         self.platform.db.one(store::select(&[id])).await?.ok_or(Error::NotFound("sale"))
+    }
+
+    /// To the staff of a shop, another shop's sale is not found.
+    pub(crate) async fn require_reader_of_orders(&self, caller: &Caller, id: SaleId) -> Result<()> {
+        let confined_to = caller.require_in_shop(Permission::ReadOrders)?;
+        let sale =
+            self.sales.get(id).await?.filter(|sale| confined_to.is_none_or(|shop| shop == sale.shop_id));
+        sale.map(drop).ok_or(Error::NotFound("sale"))
     }
 }

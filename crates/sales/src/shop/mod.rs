@@ -4,7 +4,7 @@ mod store;
 
 use bytes::Bytes;
 use jishi_kernel::input::{Field, Problems, Unknown};
-use jishi_kernel::{Actor, Error, Permission, Result, Timestamp, id_type, text};
+use jishi_kernel::{Actor, Error, Permission, Result, ShopId, Timestamp, text};
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
@@ -15,11 +15,6 @@ use utoipa::ToSchema;
 
 pub(crate) use self::store::select;
 use crate::Sales;
-
-id_type! {
-    /// A shop's id, as a decimal string.
-    ShopId
-}
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

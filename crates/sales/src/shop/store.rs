@@ -1,8 +1,8 @@
-use jishi_kernel::{Id, Result};
+use jishi_kernel::{Id, Result, ShopId};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
-use super::{Shop, ShopId};
+use super::Shop;
 
 pub fn select(ids: &[ShopId]) -> Sql {
     Sql::new("SELECT id, name, address, version, created_at, updated_at FROM sales_shop WHERE id IN")

@@ -1,8 +1,6 @@
-use axum::http::StatusCode;
-use axum::http::header::CACHE_CONTROL;
-use jishi_accounts::AccessToken;
+use jishi_app::NewMember;
 use jishi_kernel::input::Edit;
-use jishi_profiles::{NewMember, ProfilePatch, ProfileView};
+use jishi_profiles::{OperatorProfilePatch, ProfilePatch, ProfileView};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -15,7 +13,6 @@ pub fn routes() -> Routes {
         .routes(routes!(create_member))
         .routes(routes!(get_member, patch_member))
         .routes(routes!(patch_member_as_operator))
-        .routes(routes!(mint_member_token))
 }
 
 /// Create a member
@@ -32,7 +29,7 @@ async fn create_member(
     Signed(actor): Signed,
     JsonBody(new): JsonBody<NewMember>,
 ) -> Result<Reply> {
-    let profile = app.profiles.create(&actor, new).await?;
+    let profile = app.create_member(&actor, new).await?;
     Ok(Reply::json(&profile)?.version(profile.version).created(format!("/v1/members/{}", profile.id)))
 }
 
@@ -52,13 +49,12 @@ async fn get_member(app: State, Signed(actor): Signed, member: PathMember) -> Re
     patch, path = "/v1/members/{id}", tag = "members", security(("bearer" = [])),
     params(
         ("id" = String, Path, description = "`me`, or the caller's own id", example = "me"),
-        ("If-Match" = Option<String>, Header, nullable = false, description = "The ETag that the edit is based on"),
+        IfMatch,
     ),
     request_body(content((ProfilePatch = "application/merge-patch+json"), (ProfilePatch = "application/json"))),
     responses(
         (status = 200, description = "The profile after the edit", body = ProfileView, headers(("ETag" = String))),
         (status = 409, description = "`edit_conflict`: the retries were used up"),
-        (status = 412, description = "`version_conflict`"),
     ),
 )]
 async fn patch_member(
@@ -77,13 +73,12 @@ async fn patch_member(
     patch, path = "/v1/admin/members/{id}", tag = "members", security(("bearer" = [])),
     params(
         ("id" = String, Path, description = "A member's id"),
-        ("If-Match" = Option<String>, Header, nullable = false, description = "The ETag that the edit is based on"),
+        IfMatch,
     ),
-    request_body = Edit<ProfilePatch>,
+    request_body = Edit<OperatorProfilePatch>,
     responses(
         (status = 200, description = "The profile after the edit", body = ProfileView, headers(("ETag" = String))),
         (status = 409, description = "`edit_conflict`: the retries were used up"),
-        (status = 412, description = "`version_conflict`"),
     ),
 )]
 async fn patch_member_as_operator(
@@ -91,20 +86,9 @@ async fn patch_member_as_operator(
     Signed(actor): Signed,
     member: PathMember,
     IfMatch(expected): IfMatch,
-    JsonBody(edit): JsonBody<Edit<ProfilePatch>>,
+    JsonBody(edit): JsonBody<Edit<OperatorProfilePatch>>,
 ) -> Result<Reply> {
     let profile =
         app.profiles.edit_as_operator(&actor, member.resolve(&actor.caller)?, expected, edit).await?;
     Ok(Reply::json(&profile)?.version(profile.version))
-}
-
-/// Mint a token for a member whom you have signed in yourself
-#[utoipa::path(
-    post, path = "/v1/admin/members/{id}/tokens", tag = "members", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A member's id")),
-    responses((status = 201, description = "The member's token", body = AccessToken)),
-)]
-async fn mint_member_token(app: State, Signed(actor): Signed, member: PathMember) -> Result<Reply> {
-    let token = app.mint_token(&actor.caller, member.resolve(&actor.caller)?).await?;
-    Ok(Reply::json(&token)?.status(StatusCode::CREATED).header(CACHE_CONTROL, "no-store".into()))
 }

@@ -1,4 +1,5 @@
-use jishi_sales::{NewSale, NewShop, SaleId, SaleView, Shop, ShopId};
+use jishi_kernel::ShopId;
+use jishi_sales::{NewSale, NewShop, SaleId, SaleView, Shop};
 use utoipa_axum::routes;
 
 use super::Routes;

@@ -12,7 +12,12 @@ pub struct Client {
 
 impl Client {
     pub fn new(base: String) -> Self {
-        let http = reqwest::Client::builder().no_proxy().timeout(super::PATIENCE).build().unwrap();
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .timeout(super::PATIENCE)
+            .build()
+            .unwrap();
         Self { http, base, headers: HeaderMap::new() }
     }
 
@@ -40,6 +45,14 @@ impl Client {
 
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
         self.send(Method::PATCH, path, &body.to_string()).await
+    }
+
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        self.send(Method::PUT, path, &body.to_string()).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Reply {
+        self.send(Method::DELETE, path, "").await
     }
 
     pub async fn send(&self, method: Method, path: &str, body: &str) -> Reply {

@@ -8,6 +8,13 @@ use serde_json::{Value, json};
 
 use super::{Client, JWT_SECRET, Reply, eventually};
 
+pub const PASSWORD: &str = "正确的马 battery staple";
+
+/// An operator's edit.
+pub fn because(changes: Value) -> Value {
+    json!({"reason": "工单 42", "changes": changes})
+}
+
 pub fn id(resource: &Value) -> String {
     resource["id"].as_str().unwrap().to_owned()
 }
@@ -34,6 +41,40 @@ impl Client {
             members.push(self.new_member(id).await);
         }
         members
+    }
+
+    /// With the access token in a reply.
+    pub fn holding(&self, tokens: &Value) -> Self {
+        self.bearer(tokens["access_token"].as_str().unwrap())
+    }
+
+    pub async fn new_service(&self, scopes: &[&str]) -> Self {
+        let key =
+            self.post("/v1/admin/service-keys", json!({"name": "search", "scopes": scopes})).await.is(201);
+        self.bearer(key["token"].as_str().unwrap())
+    }
+
+    /// Named after the role, and signed in.
+    pub async fn new_operator(&self, role: &str, shop_id: Option<&str>) -> Self {
+        let username = [role, shop_id.unwrap_or_default()].concat();
+        let new = json!({"username": username, "password": PASSWORD, "role": role, "shop_id": shop_id});
+        self.post("/v1/admin/operators", new).await.is(201);
+        self.holding(&self.sign_in(&username, PASSWORD).await.is(201))
+    }
+
+    pub async fn sign_in(&self, username: &str, password: &str) -> Reply {
+        self.anonymous()
+            .post("/v1/auth/operator-session", json!({"username": username, "password": password}))
+            .await
+    }
+
+    /// Newest first.
+    pub async fn audited(&self, action: &str) -> Vec<Value> {
+        self.list("/v1/admin/audit?limit=1000")
+            .await
+            .into_iter()
+            .filter(|record| record["action"] == action)
+            .collect()
     }
 
     pub async fn nickname_of(&self, id: i64) -> Value {

@@ -22,7 +22,9 @@ impl World {
         let admin = Client::new(format!("http://{}", listener.local_addr().unwrap())).bearer(ADMIN_TOKEN);
         let app = Arc::new(App::start(config.app, self.clock.clone()).await.unwrap());
         let (stop, stopped) = oneshot::channel();
-        let serving = tokio::spawn(jishi::http::serve(app.clone(), listener, async { drop(stopped.await) }));
+        let serving = tokio::spawn(jishi::http::serve(app.clone(), config.http, listener, async {
+            drop(stopped.await)
+        }));
         Instance { app, admin, stop, serving }
     }
 }

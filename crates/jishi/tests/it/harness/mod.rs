@@ -3,6 +3,7 @@
 mod client;
 mod fixtures;
 mod instance;
+mod neighbour;
 mod process;
 mod proxy;
 mod redis_server;
@@ -12,8 +13,9 @@ use std::fmt::Debug;
 use std::time::{Duration, Instant};
 
 pub use self::client::{Client, Reply};
-pub use self::fixtures::{id, sign};
+pub use self::fixtures::{PASSWORD, because, id, sign};
 pub use self::instance::Instance;
+pub use self::neighbour::Neighbour;
 pub use self::process::Outcome;
 pub use self::proxy::{Cut, Proxy};
 pub use self::redis_server::RedisServer;

@@ -1,0 +1,104 @@
+//! The one way in which details change, for one member or for a thousand.
+
+use std::collections::HashMap;
+
+use jishi_kernel::input::{Invalid, Problems};
+use jishi_kernel::{Actor, Clock, MemberId, Result};
+use jishi_platform::Write;
+use jishi_platform::audit::{Audit, difference};
+use jishi_platform::db::Reader;
+use jishi_platform::outbox::Event;
+use serde_json::{Value, json};
+
+use super::{Account, Details, DetailsPatch, Handle, store};
+
+/// The accounts that some patches concern, and who holds the handles that they ask for.
+#[derive(Default)]
+pub struct Book {
+    accounts: HashMap<MemberId, Account>,
+    holders: HashMap<Handle, MemberId>,
+    changes: Vec<Change>,
+}
+
+struct Change {
+    before: Details,
+    after: Account,
+}
+
+impl Book {
+    /// Forgets the accounts and changes from before, but not the handles that were claimed.
+    pub async fn load(
+        &mut self,
+        reader: &mut Reader<'_>,
+        patches: &[(MemberId, &DetailsPatch)],
+    ) -> Result<()> {
+        let accounts: Vec<Account> = reader.all(store::select(patches.iter().map(|(id, _)| *id))).await?;
+        self.accounts = accounts.into_iter().map(|account| (account.id, account)).collect();
+        self.changes.clear();
+        let handles: Vec<_> = patches.iter().flat_map(|(_, patch)| patch.handles()).collect();
+        for sql in store::select_holders(handles.into_iter()) {
+            for holder in reader.all::<Account>(sql).await? {
+                self.holders.extend(holder.details.handles().map(|handle| (handle, holder.id)));
+            }
+        }
+        Ok(())
+    }
+
+    /// For a single member, locked.
+    pub async fn open(write: &mut Write, id: MemberId, patch: &DetailsPatch) -> Result<Self> {
+        let mut book = Self::default();
+        book.load(&mut Reader::Locking(write), &[(id, patch)]).await.map(|()| book)
+    }
+
+    pub fn account(&self, id: MemberId) -> Account {
+        self.accounts.get(&id).cloned().unwrap_or_else(|| Account::blank(id))
+    }
+
+    /// The details after the patch. They count only once they are entered.
+    pub fn draft(&self, id: MemberId, patch: &DetailsPatch, problems: &mut Problems) -> Details {
+        let details = patch.clone().merge(&self.account(id).details, problems);
+        for handle in
+            details.handles().filter(|handle| self.holders.get(handle).is_some_and(|holder| *holder != id))
+        {
+            problems.add(handle.field(), Invalid::new("taken", "belongs to another member"));
+        }
+        details
+    }
+
+    /// Returns whether they differ from what the member has.
+    pub fn enter(&mut self, id: MemberId, details: Details, clock: &Clock) -> bool {
+        let old = self.account(id);
+        if details == old.details {
+            return false;
+        }
+        self.holders.extend(details.handles().map(|handle| (handle, id)));
+        let after =
+            Account { id, details, version: old.version + 1, updated_at: clock.now_after(old.updated_at) };
+        self.accounts.insert(id, after.clone());
+        self.changes.push(Change { before: old.details, after });
+        true
+    }
+
+    pub async fn save(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) -> Result<()> {
+        store::save(write, self.changes.iter().map(|change| &change.after).collect()).await?;
+        for Change { before, after } in &self.changes {
+            let fields: Vec<_> =
+                difference(before, &after.details).1.into_iter().map(|(name, _)| name).collect();
+            let masked = |details: &Details| {
+                let masked = json!(details.masked());
+                Value::from_iter(fields.iter().map(|name| (name, masked[name].clone())))
+            };
+            let subject = format!("accounts/{}", after.id);
+            let data = json!({"member_id": after.id, "version": after.version, "fields": fields});
+            write.emit(Event::new("jishi.account.changed", subject.clone(), after.updated_at, data));
+            write.audit(Audit {
+                member_id: Some(after.id),
+                reason: reason.map(str::to_owned),
+                before: masked(before),
+                after: masked(&after.details),
+                ..Audit::new(actor, "account.changed", subject)
+            });
+        }
+        Ok(())
+    }
+}

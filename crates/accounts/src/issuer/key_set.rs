@@ -1,0 +1,129 @@
+//! The issuer's public keys, kept current.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use jishi_kernel::{Clock, Error, Result, Timestamp};
+use jishi_platform::Platform;
+use jishi_platform::outbound::Endpoint;
+use jishi_platform::tasks::Chore;
+use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
+use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
+use parking_lot::RwLock;
+use serde::Deserialize;
+use tokio::sync::{Notify, watch};
+use tokio::time::Instant;
+use url::Url;
+
+/// How long a withdrawn key can go on working.
+const FETCH_EVERY: Duration = Duration::from_secs(5 * 60);
+const RETRY_AFTER: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub struct Keys {
+    list: Vec<(Jwk, DecodingKey)>,
+    /// Rises whenever a key is withdrawn.
+    pub epoch: u64,
+}
+
+impl Keys {
+    pub fn matching(&self, header: &Header) -> impl Iterator<Item = &DecodingKey> {
+        let fits = |(jwk, key): &&(Jwk, DecodingKey)| {
+            let (id, algorithm) = (&jwk.common.key_id, jwk.common.key_algorithm);
+            key.family() == header.alg.family()
+                && algorithm.is_none_or(|algorithm| algorithm == header.alg.into())
+                && (id.is_none() || header.kid.is_none() || *id == header.kid)
+        };
+        self.list.iter().filter(fits).map(|(_, key)| key)
+    }
+}
+
+pub struct KeySet {
+    keys: RwLock<Arc<Keys>>,
+    /// That of `keys`, which every request reads.
+    epoch: AtomicU64,
+    wanted: Notify,
+    /// When the last finished fetch began, and how it went.
+    fetched: watch::Sender<Option<(Instant, Result<()>)>>,
+}
+
+impl KeySet {
+    /// The first fetch is in the background: an issuer that is down does not stop the start.
+    pub fn start(platform: &Platform, url: Url) -> Result<Arc<Self>> {
+        let (keys, epoch, wanted, fetched) = Default::default();
+        let set = Arc::new(Self { keys, epoch, wanted, fetched });
+        let clock = platform.clock.clone();
+        let due_at = clock.now();
+        platform.tasks.repeat(Fetcher { set: set.clone(), endpoint: Endpoint::new(url)?, clock, due_at });
+        Ok(set)
+    }
+
+    pub fn current(&self) -> Arc<Keys> {
+        self.keys.read().clone()
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.epoch.load(Ordering::Acquire)
+    }
+
+    /// From a fetch that begins after this call. All who wait share it.
+    pub async fn fresh(&self) -> Result<Arc<Keys>> {
+        let (asked_at, mut fetched) = (Instant::now(), self.fetched.subscribe());
+        self.wanted.notify_one();
+        let is_new_enough =
+            |fetch: &Option<(Instant, _)>| fetch.as_ref().is_some_and(|fetch| fetch.0 >= asked_at);
+        let fetch = fetched.wait_for(is_new_enough).await.map_err(Error::internal)?.clone();
+        fetch.map_or(Ok(()), |(_, outcome)| outcome).map(|()| self.current())
+    }
+
+    fn replace(&self, list: Vec<(Jwk, DecodingKey)>) {
+        let mut keys = self.keys.write();
+        let is_any_withdrawn = keys.list.iter().any(|(old, _)| list.iter().all(|(new, _)| new != old));
+        *keys = Arc::new(Keys { list, epoch: keys.epoch + u64::from(is_any_withdrawn) });
+        self.epoch.store(keys.epoch, Ordering::Release);
+    }
+}
+
+struct Fetcher {
+    set: Arc<KeySet>,
+    endpoint: Endpoint,
+    clock: Clock,
+    due_at: Timestamp,
+}
+
+impl Chore for Fetcher {
+    const NAME: &'static str = "fetching the keys at jwks_url";
+    /// However many tokens no key fits, the issuer is asked no more often than this.
+    const PAUSE: Duration = Duration::from_secs(1);
+
+    async fn step(&mut self) -> Result<()> {
+        while self.clock.now() < self.due_at
+            && tokio::time::timeout(Self::PAUSE, self.set.wanted.notified()).await.is_err()
+        {}
+        let began = Instant::now();
+        let list = self.endpoint.get().await.map_err(|error| error.to_string()).and_then(|json| parse(&json));
+        // After a failure the old keys stay.
+        let outcome = list
+            .map(|list| self.set.replace(list))
+            .map_err(|cause| Error::Unavailable(format!("jwks_url gave no keys: {cause}")));
+        self.due_at = self.clock.now() + if outcome.is_ok() { FETCH_EVERY } else { RETRY_AFTER };
+        self.set.fetched.send_replace(Some((began, outcome.clone())));
+        outcome
+    }
+}
+
+/// Keys that are not for public-key signatures, or not understood, are passed over, as RFC 7517 asks.
+fn parse(json: &[u8]) -> Result<Vec<(Jwk, DecodingKey)>, String> {
+    #[derive(Deserialize)]
+    struct Document {
+        keys: Vec<serde_json::Value>,
+    }
+    let document: Document = serde_json::from_slice(json).map_err(|_| "its reply is not a JWK Set")?;
+    let usable = |jwk| {
+        let jwk: Jwk = serde_json::from_value(jwk).ok()?;
+        let key = DecodingKey::from_jwk(&jwk).ok().filter(|key| key.family() != AlgorithmFamily::Hmac)?;
+        matches!(jwk.common.public_key_use, None | Some(PublicKeyUse::Signature)).then_some((jwk, key))
+    };
+    Ok(document.keys.into_iter().filter_map(usable).collect())
+}

@@ -1,0 +1,117 @@
+//! The keys of services. Only a key's hash is kept.
+
+mod model;
+mod store;
+
+use jishi_kernel::input::Edit;
+use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
+use jishi_kernel::{Actor, Caller, Error, Id, KeyId, Permission, Precondition, Result, Service};
+use jishi_platform::audit::{Audit, difference};
+use jishi_platform::cache::{Cache, Invalidation};
+use jishi_platform::db::{Database, retrying};
+use jishi_platform::outbox::Event;
+use jishi_platform::{Platform, Write};
+use serde_json::json;
+
+pub use self::model::{IssuedKey, KeyPatch, KeyStatus, NewKey, ServiceKey};
+use self::store::Stored;
+use crate::secret::{self, TokenForm};
+
+const TOKEN: TokenForm = TokenForm("jsk");
+
+pub struct Keys {
+    platform: Platform,
+    cache: Cache<Stored>,
+}
+
+impl Keys {
+    pub fn new(platform: &Platform) -> Self {
+        Self { platform: platform.clone(), cache: platform.caches.of() }
+    }
+
+    /// `None` if the token does not have the form of a key.
+    pub async fn identify(&self, token: &str) -> Result<Option<Caller>> {
+        let Some((id, secret)) = TOKEN.read(token) else { return Ok(None) };
+        let stored =
+            self.cache.get(KeyId::new(id)).await?.filter(|stored| stored.secret_hash == secret::hash(secret));
+        let key = &stored.as_ref().ok_or(Error::Unauthenticated("the service key is unknown"))?.key;
+        match key.status {
+            KeyStatus::Active => {
+                Ok(Some(Caller::Service(Service { key_id: key.id, scopes: key.scopes.clone() })))
+            }
+            KeyStatus::Revoked => Err(Error::Unauthenticated("the service key has been revoked")),
+        }
+    }
+
+    pub async fn create(&self, actor: &Actor, new: NewKey) -> Result<IssuedKey> {
+        actor.caller.require(Permission::ManageAccess)?;
+        let (key, secret) =
+            (new.check(self.platform.ids.next()?, self.platform.clock.now())?, secret::generate());
+        let stored = Stored { key, secret_hash: secret::hash(&secret) };
+        retrying(|| async {
+            let audit =
+                Audit { after: json!(stored.key), ..audit(actor, "service_key.created", stored.key.id) };
+            commit(self.platform.write().await?, &stored, "jishi.service_key.created", audit).await
+        })
+        .await?;
+        Ok(IssuedKey { token: TOKEN.write(stored.key.id.get(), &secret), key: stored.key })
+    }
+
+    pub async fn read(&self, caller: &Caller, id: KeyId) -> Result<ServiceKey> {
+        caller.require(Permission::ManageAccess)?;
+        let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
+        stored.map(|stored| stored.key).ok_or(Error::NotFound("service key"))
+    }
+
+    pub async fn edit(
+        &self,
+        actor: &Actor,
+        id: KeyId,
+        expected: Precondition,
+        edit: Edit<KeyPatch>,
+    ) -> Result<ServiceKey> {
+        actor.caller.require(Permission::ManageAccess)?;
+        let (reason, patch) = edit.check()?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            let Stored { key: old, secret_hash } =
+                write.one(store::select(&[id]).for_update()).await?.ok_or(Error::NotFound("service key"))?;
+            expected.check(old.version)?;
+            let new = patch.clone().merge(&old)?;
+            if new == old {
+                return Ok(old);
+            }
+            let (before, after) = difference(&old, &new);
+            let (reason, before, after) = (Some(reason.clone()), before.into(), after.into());
+            let audit = Audit { reason, before, after, ..audit(actor, "service_key.changed", id) };
+            let updated_at = self.platform.clock.now_after(old.updated_at);
+            let stored =
+                Stored { key: ServiceKey { version: old.version + 1, updated_at, ..new }, secret_hash };
+            commit(write, &stored, "jishi.service_key.changed", audit).await.map(|()| stored.key)
+        })
+        .await
+    }
+}
+
+/// Oldest first.
+pub async fn list(db: &Database, caller: &Caller, query: PageQuery) -> Result<Page<ServiceKey>> {
+    caller.require(Permission::ManageAccess)?;
+    let page = query.check(STAFF_MAX_LIMIT)?;
+    let stored: Vec<Stored> = db.all(store::select_page(page)).await?;
+    Ok(page.page(stored.into_iter().map(|stored| stored.key).collect(), |key| key.id.get()))
+}
+
+fn audit(actor: &Actor, action: &str, id: KeyId) -> Audit {
+    Audit::new(actor, action, format!("service-keys/{id}"))
+}
+
+async fn commit(mut write: Write, stored: &Stored, kind: &'static str, audit: Audit) -> Result<()> {
+    store::save(&mut write, stored).await?;
+    let data = json!({"key_id": stored.key.id, "version": stored.key.version});
+    write.emit(
+        Event::new(kind, audit.target.clone(), stored.key.updated_at, data)
+            .invalidating(Invalidation::of(stored)),
+    );
+    write.audit(audit);
+    write.commit().await
+}

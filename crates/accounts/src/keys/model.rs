@@ -1,0 +1,115 @@
+use jishi_kernel::input::{Field, FromJson, Invalid, Problems, Unknown, choice};
+use jishi_kernel::{Error, KeyId, Result, Scope, Timestamp, text};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ServiceKey {
+    pub id: KeyId,
+    pub name: String,
+    pub scopes: Vec<Scope>,
+    pub status: KeyStatus,
+    pub version: i64,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyStatus {
+    Active = 1,
+    Revoked = 2,
+}
+
+impl std::fmt::Display for KeyStatus {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl FromJson for KeyStatus {
+    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
+        choice(value, "active or revoked")
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct IssuedKey {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub key: ServiceKey,
+    /// The bearer token. It is shown only now.
+    pub token: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewKey {
+    /// Which service holds it.
+    #[serde(default)]
+    #[schema(value_type = String, required, min_length = 1, max_length = 64, example = "search")]
+    name: Field<String>,
+    #[serde(default)]
+    #[schema(value_type = Vec<Scope>, required, min_items = 1)]
+    scopes: Field<Vec<Scope>>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+impl NewKey {
+    pub(super) fn check(self, id: KeyId, now: Timestamp) -> Result<ServiceKey> {
+        let mut problems = Problems::new(&self.unknown);
+        let name = problems.required("name", self.name, text::line(64));
+        let scopes = problems.required("scopes", self.scopes, scopes);
+        let (name, scopes) = problems.finish_with(|| name.zip(scopes))?;
+        Ok(ServiceKey {
+            id,
+            name,
+            scopes,
+            status: KeyStatus::Active,
+            version: 1,
+            created_at: now,
+            updated_at: now,
+        })
+    }
+}
+
+#[derive(Clone, Default, Deserialize, ToSchema)]
+pub struct KeyPatch {
+    #[serde(default)]
+    #[schema(value_type = String, required = false, min_length = 1, max_length = 64)]
+    name: Field<String>,
+    #[serde(default)]
+    #[schema(value_type = Vec<Scope>, required = false, min_items = 1)]
+    scopes: Field<Vec<Scope>>,
+    /// Revoking is final.
+    #[serde(default)]
+    #[schema(value_type = KeyStatus, required = false)]
+    status: Field<KeyStatus>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+impl KeyPatch {
+    pub(super) fn merge(self, old: &ServiceKey) -> Result<ServiceKey> {
+        let mut problems = Problems::new(&self.unknown);
+        let new = ServiceKey {
+            name: problems.replacement("name", self.name, text::line(64)).unwrap_or_else(|| old.name.clone()),
+            scopes: problems.replacement("scopes", self.scopes, scopes).unwrap_or_else(|| old.scopes.clone()),
+            status: problems.replacement("status", self.status, Ok).unwrap_or(old.status),
+            ..*old
+        };
+        problems.finish()?;
+        if old.status == KeyStatus::Revoked && new != *old {
+            return Err(Error::conflict("key_revoked", "a revoked key cannot change; make a new one"));
+        }
+        Ok(new)
+    }
+}
+
+fn scopes(mut scopes: Vec<Scope>) -> Result<Vec<Scope>, Invalid> {
+    scopes.sort_unstable();
+    scopes.dedup();
+    if scopes.is_empty() { Err(Invalid::new("empty", "must name at least one scope")) } else { Ok(scopes) }
+}

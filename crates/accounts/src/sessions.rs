@@ -1,0 +1,182 @@
+//! A member's sign-in on one device: short-lived access tokens, and a refresh token that rotates.
+//!
+//! A refresh token is the session's secret and a turn. Only the secret's hash is stored, so the database
+//! yields no token; and any token with the right secret but an old turn is known to be a copy.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jishi_kernel::input::{Field, Problems, Unknown};
+use jishi_kernel::{Actor, Error, Id, MemberId, Result, Timestamp};
+use jishi_platform::audit::Audit;
+use jishi_platform::db::{FromRow, Row, Sql, retrying};
+use jishi_platform::{Platform, Write};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::secret::{self, TokenForm};
+use crate::tokens::Tokens;
+
+const REFRESH_TOKEN: TokenForm = TokenForm("jsr");
+/// A reply can be lost, and two tabs can refresh at once. For this long, asking again gives the same token.
+const GRACE: Duration = Duration::from_secs(60);
+const ENDED: Error =
+    Error::Unauthenticated("the refresh token is unknown, expired or revoked; sign in again");
+
+#[derive(Clone, Copy)]
+pub struct Lifetimes {
+    pub access: Duration,
+    /// Counted from the last refresh.
+    pub refresh: Duration,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct MemberTokens {
+    member_id: MemberId,
+    access_token: String,
+    #[schema(example = "Bearer")]
+    token_type: &'static str,
+    /// Seconds for which the access token works.
+    expires_in: u64,
+    /// Good for one refresh, which gives the next.
+    refresh_token: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct RefreshToken {
+    #[serde(default)]
+    #[schema(value_type = String, required)]
+    refresh_token: Field<String>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+/// A refresh token whose secret is that of a live session.
+pub struct Presented {
+    session_id: i64,
+    pub member_id: MemberId,
+    secret: String,
+    turn: String,
+}
+
+struct Turns {
+    current: String,
+    previous: Option<String>,
+    rotated_at: Timestamp,
+}
+
+impl FromRow for Turns {
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self { current: row.get(0)?, previous: row.optional(1)?, rotated_at: row.get(2)? })
+    }
+}
+
+pub struct Sessions {
+    platform: Platform,
+    tokens: Arc<Tokens>,
+    lifetimes: Lifetimes,
+}
+
+impl Sessions {
+    pub fn new(platform: &Platform, tokens: Arc<Tokens>, lifetimes: Lifetimes) -> Self {
+        Self { platform: platform.clone(), tokens, lifetimes }
+    }
+
+    pub async fn begin(&self, write: &mut Write, actor: &Actor, member_id: MemberId) -> Result<MemberTokens> {
+        let (session_id, now) = (self.platform.ids.next_raw()?, self.platform.clock.now());
+        let token = Presented { session_id, member_id, secret: secret::generate(), turn: secret::generate() };
+        let sql = Sql::new(
+            "INSERT INTO accounts_session (id, member_id, secret_hash, current_turn, expires_at, created_at, updated_at) \
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
+        );
+        let sql = sql
+            .bind(session_id)
+            .bind(member_id.get())
+            .bind(secret::hash(&token.secret))
+            .bind(token.turn.as_str());
+        write.execute(sql.bind(now + self.lifetimes.refresh).bind(now).bind(now)).await?;
+        write.audit(audit(actor, "session.begun", member_id));
+        self.issue(&token, &token.turn)
+    }
+
+    /// Takes no lock, so that made-up tokens hold up no writer.
+    pub async fn recognise(&self, request: RefreshToken) -> Result<Presented> {
+        let mut problems = Problems::new(&request.unknown);
+        let token = problems.required("refresh_token", request.refresh_token, Ok);
+        let token = problems.finish_with(|| token)?;
+        let (session_id, rest) = REFRESH_TOKEN.read(&token).ok_or(ENDED)?;
+        let (secret, turn) = rest.split_once('_').ok_or(ENDED)?;
+        let sql = Sql::new(
+            "SELECT member_id FROM accounts_session WHERE id = ? AND secret_hash = ? AND expires_at > ?",
+        );
+        let sql = sql.bind(session_id).bind(secret::hash(secret)).bind(self.platform.clock.now());
+        let member_id = self.platform.db.one(sql).await?.map(MemberId::new).ok_or(ENDED)?;
+        Ok(Presented { session_id, member_id, secret: secret.to_owned(), turn: turn.to_owned() })
+    }
+
+    pub async fn rotate(&self, actor: &Actor, token: &Presented) -> Result<MemberTokens> {
+        retrying(|| self.try_to_rotate(actor, token)).await
+    }
+
+    async fn try_to_rotate(&self, actor: &Actor, token: &Presented) -> Result<MemberTokens> {
+        let mut write = self.platform.write().await?;
+        let find =
+            Sql::new("SELECT current_turn, previous_turn, updated_at FROM accounts_session WHERE id = ?");
+        let turns: Turns = write.one(find.bind(token.session_id).for_update()).await?.ok_or(ENDED)?;
+        let now = self.platform.clock.now();
+        if turns.previous.as_ref() == Some(&token.turn) && now < turns.rotated_at + GRACE {
+            return self.issue(token, &turns.current);
+        }
+        if turns.current != token.turn {
+            // Two parties hold this session, and there is no telling which is the member.
+            write.execute(delete(token)).await?;
+            write.audit(audit(actor, "session.reused", token.member_id));
+            return write.commit().await.and(Err(ENDED));
+        }
+        let next = secret::generate();
+        let sql = Sql::new(
+            "UPDATE accounts_session SET current_turn = ?, previous_turn = ?, expires_at = ?, updated_at = ? WHERE id = ?",
+        );
+        let sql = sql.bind(next.as_str()).bind(turns.current).bind(now + self.lifetimes.refresh).bind(now);
+        write.execute(sql.bind(token.session_id)).await?;
+        write.commit().await?;
+        self.issue(token, &next)
+    }
+
+    /// A token that is of no live session is no error: it is as revoked as it can be.
+    pub async fn revoke(&self, request: RefreshToken) -> Result<()> {
+        match self.recognise(request).await {
+            Ok(token) => self.platform.db.execute(delete(&token)).await.map(drop),
+            Err(Error::Unauthenticated(_)) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn issue(&self, token: &Presented, turn: &str) -> Result<MemberTokens> {
+        let Presented { session_id, member_id, secret, .. } = token;
+        Ok(MemberTokens {
+            member_id: *member_id,
+            access_token: self.tokens.sign(*member_id, self.platform.clock.now() + self.lifetimes.access)?,
+            token_type: "Bearer",
+            expires_in: self.lifetimes.access.as_secs(),
+            refresh_token: REFRESH_TOKEN.write(*session_id, &format!("{secret}_{turn}")),
+        })
+    }
+}
+
+pub async fn end_all(write: &mut Write, actor: &Actor, member_id: MemberId) -> Result<()> {
+    let sql = Sql::new("DELETE FROM accounts_session WHERE member_id = ?").bind(member_id.get());
+    if write.execute(sql).await? > 0 {
+        write.audit(audit(actor, "sessions.ended", member_id));
+    }
+    Ok(())
+}
+
+fn delete(token: &Presented) -> Sql {
+    Sql::new("DELETE FROM accounts_session WHERE id = ?").bind(token.session_id)
+}
+
+fn audit(actor: &Actor, action: &str, member_id: MemberId) -> Audit {
+    Audit { member_id: Some(member_id), ..Audit::new(actor, action, format!("accounts/{member_id}")) }
+}

@@ -1,0 +1,77 @@
+//! How a member's session begins, goes on and ends.
+
+use std::net::IpAddr;
+
+use jishi_accounts::account::Handle;
+use jishi_accounts::codes::PhoneProof;
+use jishi_accounts::sessions::{self, MemberTokens, RefreshToken};
+use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Result};
+use jishi_platform::Write;
+use jishi_platform::db::retrying;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{App, callers};
+
+#[derive(Serialize, ToSchema)]
+pub struct SignedIn {
+    #[serde(flatten)]
+    #[schema(inline)]
+    tokens: MemberTokens,
+    /// No member had this phone, so one was created, as yet without a nickname.
+    is_new_member: bool,
+}
+
+impl App {
+    pub async fn mint_tokens(&self, actor: &Actor, member_id: MemberId) -> Result<MemberTokens> {
+        actor.caller.require(Permission::MintTokens)?;
+        retrying(|| async { self.begin_session(self.platform.write().await?, actor, member_id).await }).await
+    }
+
+    pub async fn sign_in_by_code(&self, address: Option<IpAddr>, proof: PhoneProof) -> Result<SignedIn> {
+        let guess = self.codes.read(proof)?;
+        retrying(|| async {
+            let mut write = self.codes.redeem(&guess).await?;
+            let arrival = self.find_or_enrol(&mut write, Handle::Phone(guess.phone.clone()), address).await?;
+            let actor = Actor { caller: Caller::Member(arrival.member_id), address };
+            let tokens = self.begin_session(write, &actor, arrival.member_id).await?;
+            Ok(SignedIn { tokens, is_new_member: arrival.is_new })
+        })
+        .await
+    }
+
+    async fn begin_session(
+        &self,
+        mut write: Write,
+        actor: &Actor,
+        member_id: MemberId,
+    ) -> Result<MemberTokens> {
+        callers::admit(
+            jishi_profiles::stored_status(&mut write, member_id).await?,
+            Error::NotFound("member"),
+        )?;
+        let tokens = self.sessions.begin(&mut write, actor, member_id).await?;
+        write.commit().await.map(|()| tokens)
+    }
+
+    pub async fn refresh_tokens(
+        &self,
+        address: Option<IpAddr>,
+        request: RefreshToken,
+    ) -> Result<MemberTokens> {
+        let token = self.sessions.recognise(request).await?;
+        self.admit(token.member_id, Error::Unauthenticated("the token's member does not exist")).await?;
+        self.sessions.rotate(&Actor { caller: Caller::Member(token.member_id), address }, &token).await
+    }
+
+    pub async fn end_sessions(&self, actor: &Actor, member_id: MemberId) -> Result<()> {
+        actor.caller.require_for(member_id, Permission::EndSessions)?;
+        self.profiles.find(member_id).await?.ok_or(Error::NotFound("member"))?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            sessions::end_all(&mut write, actor, member_id).await?;
+            write.commit().await
+        })
+        .await
+    }
+}

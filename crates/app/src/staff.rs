@@ -1,0 +1,38 @@
+//! Operators belong to accounts, and the shop that some work for to sales.
+
+use jishi_accounts::operators::{NewOperator, Operator, OperatorPatch};
+use jishi_kernel::input::{Edit, Field, Invalid};
+use jishi_kernel::{Actor, Error, OperatorId, Permission, Precondition, Result, ShopId};
+
+use crate::App;
+
+impl App {
+    pub async fn create_operator(&self, actor: &Actor, new: NewOperator) -> Result<Operator> {
+        actor.caller.require(Permission::ManageAccess)?;
+        self.require_shop(&new.shop_id).await?;
+        self.operators.create(actor, new).await
+    }
+
+    pub async fn edit_operator(
+        &self,
+        actor: &Actor,
+        id: OperatorId,
+        expected: Precondition,
+        edit: Edit<OperatorPatch>,
+    ) -> Result<Operator> {
+        actor.caller.require(Permission::ManageAccess)?;
+        let (reason, patch) = edit.check()?;
+        self.require_shop(&patch.shop_id).await?;
+        self.operators.edit(actor, id, expected, (reason, patch)).await
+    }
+
+    async fn require_shop(&self, shop_id: &Field<ShopId>) -> Result<()> {
+        let Field::Set(id) = shop_id else { return Ok(()) };
+        match self.sales.read_shop(*id).await {
+            Err(Error::NotFound(_)) => {
+                Err(Error::invalid("shop_id", Invalid::new("not_found", "names no shop")))
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a setting's text must hold. A fault completes a sentence that begins with the setting's name.
+
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+
+use ipnet::IpNet;
+use jiff::tz::TimeZone;
+use url::Url;
+
+pub fn text(text: &str) -> Result<String, String> {
+    Ok(text.to_owned())
+}
+
+pub fn switch(text: &str) -> Result<bool, String> {
+    match &*text.to_ascii_lowercase() {
+        "on" | "true" => Ok(true),
+        "off" | "false" => Ok(false),
+        _ => Err(format!("must be on or off, not {text:?}")),
+    }
+}
+
+pub fn from(least: u32, most: u32) -> impl Fn(&str) -> Result<u32, String> {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("must be a whole number from {least} to {most}, not {text:?}"))
+    }
+}
+
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let address = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    address.ok_or_else(|| {
+        format!("must be an address and port, like 127.0.0.1:8080 or 0.0.0.0:8080, not {text:?}")
+    })
+}
+
+pub fn time_zone(text: &str) -> Result<TimeZone, String> {
+    TimeZone::get(text).map_err(|_| format!("must be an IANA time zone, like Asia/Shanghai, not {text:?}"))
+}
+
+pub fn log_level(text: &str) -> Result<tracing::Level, String> {
+    text.parse().map_err(|_| format!("must be error, warn, info or debug, not {text:?}"))
+}
+
+pub fn hosts(text: &str) -> Result<Vec<String>, String> {
+    let host = |text: &str| match url::Host::parse(text.trim()) {
+        Ok(host) if !text.contains('*') => Ok(host.to_string()),
+        _ => Err(format!("must list whole host names, like cdn.example.com, not {text:?}")),
+    };
+    text.split(',').map(host).collect()
+}
+
+pub fn header_safe(text: &str) -> Result<String, String> {
+    match text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        true => Ok(text.to_owned()),
+        false => Err("must be printable ASCII without spaces, since it is sent in a header".into()),
+    }
+}
+
+/// The fault does not repeat it, since it may hold a password.
+pub fn web_url(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "must be an http or https URL".into())
+}
+
+pub fn networks(text: &str) -> Result<Vec<IpNet>, String> {
+    let network = |text: &str| {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network.map_err(|_| format!("must list addresses or networks, like 10.0.0.0/8, not {text:?}"))
+    };
+    text.split(',').map(str::trim).map(network).collect()
+}
+
+pub fn calling_codes(text: &str) -> Result<Vec<String>, String> {
+    let code = |text: &str| from(1, 9999)(text.trim()).map(|code| code.to_string());
+    let codes: Result<_, _> = text.split(',').map(code).collect();
+    codes.map_err(|_| format!("must list calling codes, like 86,852, not {text:?}"))
+}

@@ -1,0 +1,152 @@
+//! Sign-in by a code to the phone. The test plays the SMS gateway.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::harness::{Client, Neighbour, Reply, World, because};
+
+const SECRET: &str = "whsec_dGhlLWdhdGV3YXktc2VjcmV0LW9mLXRoZS10ZXN0cw==";
+const PHONE: &str = "13812341234";
+const MINUTE: Duration = Duration::from_secs(60);
+
+async fn gateway_of(world: &mut World) -> Neighbour {
+    let gateway = Neighbour::start().await;
+    world.set("JISHI_SMS_GATEWAY_URL", &gateway.url).set("JISHI_SMS_GATEWAY_SECRET", SECRET);
+    gateway
+}
+
+fn last_message(gateway: &Neighbour) -> Value {
+    serde_json::from_str::<Value>(&gateway.requests().last().unwrap().1).unwrap()["data"].clone()
+}
+
+async fn ask(jishi: &Client, phone: &str) -> Reply {
+    jishi.post("/v1/auth/codes", json!({"phone": phone})).await
+}
+
+/// The phone with the code that it got.
+async fn proof(jishi: &Client, gateway: &Neighbour, phone: &str) -> Value {
+    ask(jishi, phone).await.is(200);
+    json!({"phone": phone, "code": last_message(gateway)["code"]})
+}
+
+async fn sign_in(jishi: &Client, proof: &Value) -> Reply {
+    jishi.anonymous().post("/v1/auth/tokens", proof.clone()).await
+}
+
+fn statuses(replies: &[Reply]) -> Vec<u16> {
+    let mut statuses: Vec<_> = replies.iter().map(|reply| reply.status).collect();
+    statuses.sort_unstable();
+    statuses
+}
+
+async fn a_phone_signs_up_once_however_it_is_written(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let jishi = world.start().await;
+    let mut first = proof(&jishi, &gateway, "+86 138 1234 1234").await;
+    let (headers, body) = gateway.requests().remove(0);
+    standardwebhooks::Webhook::new(SECRET).unwrap().verify(body.as_bytes(), &headers).unwrap();
+    assert_eq!(last_message(&gateway)["phone"], "+8613812341234");
+
+    first["phone"] = PHONE.into();
+    let signed_up = sign_in(&jishi, &first).await.is(201);
+    assert_eq!(sign_in(&jishi, &first).await.invalid(), ["code:no_code"]);
+    assert_eq!(
+        jishi.holding(&signed_up).get("/v1/members/me/account").await.is(200)["phone"],
+        "+8613812341234"
+    );
+
+    world.advance(MINUTE);
+    let back = sign_in(&jishi, &proof(&jishi, &gateway, "0086-138-1234-1234").await).await.is(201);
+    assert_eq!(json!([signed_up["is_new_member"], back["is_new_member"]]), json!([true, false]));
+    assert_eq!(back["member_id"], signed_up["member_id"]);
+}
+
+async fn a_code_works_once_even_when_it_is_tried_everywhere_at_once(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let instances = [world.start().await, world.start().await];
+    let proof = proof(&instances[0], &gateway, PHONE).await;
+    let replies = join_all((0..4).map(|n| sign_in(&instances[n % 2], &proof))).await;
+    assert_eq!(statuses(&replies), [201, 422, 422, 422]);
+}
+
+async fn a_code_gets_five_guesses_in_all_and_five_minutes(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let instances = [world.start().await, world.start().await];
+    let right = proof(&instances[0], &gateway, PHONE).await;
+    let wrong = json!({"phone": PHONE, "code": if right["code"] == "000000" { "000001" } else { "000000" }});
+    let replies = join_all((0..12).map(|n| sign_in(&instances[n % 2], &wrong))).await;
+    assert_eq!(replies.iter().filter(|reply| reply.invalid() == ["code:wrong_code"]).count(), 5);
+    assert_eq!(sign_in(&instances[0], &right).await.invalid(), ["code:no_code"]);
+
+    world.advance(MINUTE);
+    let late = proof(&instances[0], &gateway, PHONE).await;
+    world.advance(5 * MINUTE);
+    assert_eq!(sign_in(&instances[0], &late).await.invalid(), ["code:no_code"]);
+}
+
+async fn a_phone_gets_one_code_a_minute_five_an_hour_and_ten_a_day(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let instances = [world.start().await, world.start().await];
+    let replies = join_all((0..6).map(|n| ask(&instances[n % 2], [PHONE, "+8613812341234"][n / 3]))).await;
+    assert_eq!(statuses(&replies), [200, 429, 429, 429, 429, 429]);
+    let mut waits_in_minutes = Vec::new();
+    while gateway.requests().len() < 11 {
+        let reply = ask(&instances[0], PHONE).await;
+        if reply.status != 200 {
+            reply.refused(429, "rate_limited");
+            let wait = Duration::from_secs(reply.header("retry-after").parse().unwrap());
+            waits_in_minutes.push(wait.div_duration_f64(MINUTE).round() as u64);
+            world.advance(wait);
+        }
+    }
+    assert_eq!(waits_in_minutes, [1, 1, 1, 1, 56, 1, 1, 1, 1, 22 * 60 + 56]);
+}
+
+async fn codes_are_limited_by_address_in_all_and_by_country(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    world.set("JISHI_SMS_PER_ADDRESS_PER_HOUR", "2").set("JISHI_SMS_PER_DAY", "5");
+    let direct = world.start().await;
+    let proxied = world.set("JISHI_TRUSTED_PROXIES", "127.0.0.0/8").start().await;
+    assert_eq!(ask(&direct, "+85251234567").await.invalid(), ["phone:country_not_served"]);
+    let mut answers = Vec::new();
+    for (n, jishi) in [&direct, &direct, &direct, &proxied, &proxied, &proxied, &proxied].iter().enumerate() {
+        let client = jishi.header("x-forwarded-for", &format!("192.0.2.{n}"));
+        answers.push(ask(&client, &format!("1381234000{n}")).await.status);
+    }
+    assert_eq!((answers, gateway.requests().len()), (vec![200, 200, 429, 200, 200, 200, 429], 5));
+    ask(&*world.set("JISHI_RATE_LIMITS", "off").start().await, "13812340000").await.is(200);
+}
+
+async fn a_code_that_the_gateway_refused_is_void_and_costs_the_phone_nothing(world: &mut World) {
+    ask(&*world.start().await, PHONE).await.refused(409, "sms_not_configured");
+    let gateway = gateway_of(world).await;
+    let jishi = world.start().await;
+    gateway.answer(500, "");
+    ask(&jishi, PHONE).await.refused(503, "unavailable");
+    let unsent = json!({"phone": PHONE, "code": last_message(&gateway)["code"]});
+    assert_eq!(sign_in(&jishi, &unsent).await.invalid(), ["code:no_code"]);
+    gateway.answer(204, "");
+    sign_in(&jishi, &proof(&jishi, &gateway, PHONE).await).await.is(201);
+}
+
+async fn a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
+    let (member, other) = (jishi.new_member(1).await, jishi.new_member(2).await);
+    member.put("/v1/members/me/phone", proof(&jishi, &gateway, PHONE).await).await.is(200);
+    let again = proof(&jishi, &gateway, PHONE).await;
+    assert_eq!(other.put("/v1/members/me/phone", again.clone()).await.invalid(), ["phone:taken"]);
+    assert_eq!(sign_in(&jishi, &again).await.is(201)["member_id"], "1");
+    jishi.patch("/v1/admin/members/1", because(json!({"status": "disabled"}))).await.is(200);
+    sign_in(&jishi, &proof(&jishi, &gateway, PHONE).await).await.refused(403, "forbidden");
+}
+
+stacks! {
+    both: a_phone_signs_up_once_however_it_is_written, a_code_works_once_even_when_it_is_tried_everywhere_at_once,
+        a_code_gets_five_guesses_in_all_and_five_minutes, a_phone_gets_one_code_a_minute_five_an_hour_and_ten_a_day,
+        codes_are_limited_by_address_in_all_and_by_country,
+        a_code_that_the_gateway_refused_is_void_and_costs_the_phone_nothing,
+        a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled;
+}

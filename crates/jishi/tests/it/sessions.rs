@@ -1,0 +1,89 @@
+//! Refresh tokens.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::harness::{Client, Reply, World, eventually};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+
+async fn mint(jishi: &Client) -> Value {
+    jishi.post("/v1/admin/members/1/tokens", json!({})).await.is(201)
+}
+
+async fn present(jishi: &Client, to: &str, tokens: &Value) -> Reply {
+    jishi.anonymous().post(&format!("/v1/auth/{to}"), json!({"refresh_token": tokens["refresh_token"]})).await
+}
+
+async fn refreshes_at_the_same_moment_all_get_the_same_next_token(world: &World) {
+    let instances = [world.start().await, world.start().await];
+    instances[0].new_member(1).await;
+    let first = mint(&instances[0]).await;
+    let replies = join_all((0..8).map(|n| present(&instances[n % 2], "refresh", &first))).await;
+    let second = replies[0].is(200);
+    assert_ne!(second["refresh_token"], first["refresh_token"]);
+    assert!(replies.iter().all(|reply| reply.is(200)["refresh_token"] == second["refresh_token"]));
+    assert_eq!(replies[0].header("cache-control"), "no-store");
+    assert_eq!(instances[1].holding(&second).get("/v1/members/me").await.is(200)["id"], "1");
+    present(&instances[1], "refresh", &second).await.is(200);
+}
+
+async fn a_used_refresh_token_ends_its_session_and_no_other(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let (copied, other_device) = (mint(&jishi).await, mint(&jishi).await);
+    let newest = present(&jishi, "refresh", &copied).await.is(200);
+    world.advance(Duration::from_secs(61));
+    present(&jishi, "refresh", &copied).await.refused(401, "unauthenticated");
+    present(&jishi, "refresh", &newest).await.refused(401, "unauthenticated");
+    present(&jishi, "refresh", &other_device).await.is(200);
+    assert_eq!(jishi.audited("session.reused").await.len(), 1);
+}
+
+async fn a_token_with_the_wrong_secret_neither_refreshes_nor_ends_a_session(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let tokens = mint(&jishi).await;
+    let (id, hash, turn): (i64, String, String) =
+        world.query("SELECT id, secret_hash, current_turn FROM accounts_session").await.remove(0);
+    for made_up in [json!(format!("jsr_{id}_{hash}_{turn}")), json!("jsr_"), tokens["access_token"].clone()] {
+        let made_up = json!({"refresh_token": made_up});
+        present(&jishi, "refresh", &made_up).await.refused(401, "unauthenticated");
+        present(&jishi, "revoke", &made_up).await.is(204);
+    }
+    jishi.bearer(tokens["refresh_token"].as_str().unwrap()).get("/v1/members/me").await.is(401);
+    present(&jishi, "refresh", &tokens).await.is(200);
+}
+
+async fn one_session_or_all_of_a_members_can_be_revoked(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_members(1..=2).await;
+    let (phone, tablet) = (mint(&jishi).await, mint(&jishi).await);
+    let neighbour = jishi.post("/v1/admin/members/2/tokens", json!({})).await.is(201);
+    present(&jishi, "revoke", &phone).await.is(204);
+    present(&jishi, "refresh", &phone).await.is(401);
+    let tablet = present(&jishi, "refresh", &tablet).await.is(200);
+    jishi.holding(&tablet).delete("/v1/members/me/sessions").await.is(204);
+    present(&jishi, "refresh", &tablet).await.is(401);
+    present(&jishi, "refresh", &neighbour).await.is(200);
+}
+
+async fn a_session_lasts_while_it_is_used_and_is_then_removed(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let (idle, used) = (mint(&jishi).await, mint(&jishi).await);
+    world.advance(29 * DAY);
+    let used = present(&jishi, "refresh", &used).await.is(200);
+    world.advance(2 * DAY);
+    present(&jishi, "refresh", &idle).await.is(401);
+    eventually(1, async || world.count("accounts_session").await).await;
+    present(&jishi, "refresh", &used).await.is(200);
+}
+
+stacks! {
+    both: refreshes_at_the_same_moment_all_get_the_same_next_token, a_used_refresh_token_ends_its_session_and_no_other,
+        a_token_with_the_wrong_secret_neither_refreshes_nor_ends_a_session,
+        one_session_or_all_of_a_members_can_be_revoked, a_session_lasts_while_it_is_used_and_is_then_removed;
+}

@@ -1,0 +1,110 @@
+//! What a caller may do beyond their own affairs: the one table of roles and scopes.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::input::{FromJson, Invalid, choice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Permission {
+    ReadPublicProfiles,
+    /// Includes the controlled fields.
+    ReadMembers,
+    CreateMembers,
+    EditMembers,
+    /// Masked, and audited.
+    ReadAccounts,
+    EditAccounts,
+    MintTokens,
+    EndSessions,
+    ManageSales,
+    ReadOrders,
+    ReadAudit,
+    ReadEvents,
+    ReadMetrics,
+    /// Operators and service keys.
+    ManageAccess,
+}
+
+pub(crate) struct Holders {
+    pub roles: &'static [Role],
+    pub scope: Option<Scope>,
+}
+
+impl Permission {
+    pub(crate) fn holders(self) -> Holders {
+        const SUPPORT_AND_UP: &[Role] = &[Role::Support, Role::Operator, Role::Administrator];
+        const OPERATOR_AND_UP: &[Role] = &[Role::Operator, Role::Administrator];
+        let (roles, scope): (&[Role], _) = match self {
+            Self::ReadPublicProfiles => (&Role::ALL, Some(Scope::MembersRead)),
+            Self::ReadMembers | Self::ReadAudit => (SUPPORT_AND_UP, None),
+            Self::CreateMembers => (OPERATOR_AND_UP, Some(Scope::MembersWrite)),
+            Self::EditMembers | Self::ManageSales => (OPERATOR_AND_UP, None),
+            Self::ReadAccounts => (SUPPORT_AND_UP, Some(Scope::AccountsRead)),
+            // Whoever can change a member's phone can sign in as them.
+            Self::EditAccounts => (&[Role::Administrator], Some(Scope::AccountsWrite)),
+            Self::MintTokens => (&[], Some(Scope::TokensMint)),
+            Self::EndSessions => (SUPPORT_AND_UP, Some(Scope::TokensMint)),
+            Self::ReadOrders => (SUPPORT_AND_UP, Some(Scope::OrdersRead)),
+            Self::ReadEvents => (&[], Some(Scope::EventsRead)),
+            Self::ReadMetrics => (OPERATOR_AND_UP, Some(Scope::MetricsRead)),
+            Self::ManageAccess => (&[Role::Administrator], None),
+        };
+        Holders { roles, scope }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Administrator = 1,
+    Operator = 2,
+    Support = 3,
+    ShopStaff = 4,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Administrator, Self::Operator, Self::Support, Self::ShopStaff];
+}
+
+impl FromJson for Role {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        choice(value, "administrator, operator, support or shop_staff")
+    }
+}
+
+/// Something that a service key may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub enum Scope {
+    #[serde(rename = "members:read")]
+    MembersRead,
+    #[serde(rename = "members:write")]
+    MembersWrite,
+    #[serde(rename = "accounts:read")]
+    AccountsRead,
+    #[serde(rename = "accounts:write")]
+    AccountsWrite,
+    #[serde(rename = "tokens:mint")]
+    TokensMint,
+    #[serde(rename = "orders:read")]
+    OrdersRead,
+    #[serde(rename = "events:read")]
+    EventsRead,
+    #[serde(rename = "metrics:read")]
+    MetricsRead,
+}
+
+impl std::fmt::Display for Scope {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl FromJson for Scope {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        // Serde's message lists the choices.
+        serde_json::from_value(String::from_json(value)?.into())
+            .map_err(|error| Invalid::new("not_a_choice", error.to_string().replace("variant", "scope")))
+    }
+}

@@ -1,0 +1,115 @@
+//! HTTP calls to the team's other systems.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use hmac::{Hmac, KeyInit, Mac};
+use jishi_kernel::{Error, Result, Timestamp};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, RequestBuilder, Response};
+use sha2::Sha256;
+use url::Url;
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_REPLY_BYTES: usize = 1 << 20;
+/// The least that Standard Webhooks allows.
+const MIN_SECRET_BYTES: usize = 24;
+
+/// Why a call failed. It holds neither the URL nor a body, since either may hold a secret.
+#[derive(Debug, thiserror::Error)]
+pub enum CallError {
+    /// The other side may have acted.
+    #[error("it did not answer within {TIMEOUT:?}")]
+    TimedOut,
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl From<reqwest::Error> for CallError {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_timeout() { Self::TimedOut } else { Self::Failed(root_cause(&error.without_url())) }
+    }
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// A URL from the settings. Redirects are not followed, and no proxy is used.
+pub struct Endpoint {
+    client: Client,
+    url: Url,
+}
+
+impl Endpoint {
+    pub fn new(url: Url) -> Result<Self> {
+        let builder = Client::builder()
+            .user_agent(concat!("jishi/", env!("CARGO_PKG_VERSION")))
+            .timeout(TIMEOUT)
+            .redirect(reqwest::redirect::Policy::none())
+            .no_proxy();
+        // A machine without root certificates can still make plain calls.
+        let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+        let unusable = |error| Error::Unavailable(format!("cannot set up TLS: {}", root_cause(&error)));
+        Ok(Self { client: builder.build().map_err(unusable)?, url })
+    }
+
+    pub async fn get(&self) -> Result<Vec<u8>, CallError> {
+        let (mut response, mut body) = (send(self.client.get(self.url.clone())).await?, Vec::new());
+        while let Some(chunk) = response.chunk().await? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_REPLY_BYTES {
+                return Err(CallError::Failed(format!("its reply is longer than {MAX_REPLY_BYTES} bytes")));
+            }
+        }
+        Ok(body)
+    }
+
+    /// Signed as Standard Webhooks specifies.
+    pub async fn post(
+        &self,
+        secret: &SigningSecret,
+        id: i64,
+        at: Timestamp,
+        json: String,
+    ) -> Result<(), CallError> {
+        let signature = secret.0.clone().chain_update(format!("{id}.{}.{json}", at.as_seconds())).finalize();
+        let request = self
+            .client
+            .post(self.url.clone())
+            .header(CONTENT_TYPE, "application/json")
+            .header("webhook-id", id)
+            .header("webhook-timestamp", at.as_seconds())
+            .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature.into_bytes())));
+        send(request.body(json)).await.map(drop)
+    }
+}
+
+async fn send(request: RequestBuilder) -> Result<Response, CallError> {
+    let response = request.send().await?;
+    match response.status() {
+        status if status.is_success() => Ok(response),
+        status => Err(CallError::Failed(format!("it answered {status}"))),
+    }
+}
+
+#[derive(Clone)]
+pub struct SigningSecret(Hmac<Sha256>);
+
+impl FromStr for SigningSecret {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let key = text.strip_prefix("whsec_").and_then(|key| STANDARD.decode(key).ok());
+        let mac =
+            key.filter(|key| key.len() >= MIN_SECRET_BYTES).and_then(|key| Hmac::new_from_slice(&key).ok());
+        mac.map(Self).ok_or_else(|| {
+            format!(
+                "must be whsec_ and then {MIN_SECRET_BYTES} or more random bytes in base64; \
+                 make one with: echo whsec_$(openssl rand -base64 32)"
+            )
+        })
+    }
+}
