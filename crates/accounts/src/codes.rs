@@ -101,7 +101,13 @@ impl Codes {
     }
 
     /// The same whether or not a member has that phone.
-    pub async fn send(&self, address: Option<IpAddr>, request: CodeRequest) -> Result<CodeSent> {
+    pub async fn send(self: &Arc<Self>, address: Option<IpAddr>, request: CodeRequest) -> Result<CodeSent> {
+        // In a task of its own, so that the code works even if the phone's connection drops meanwhile.
+        let codes = self.clone();
+        self.platform.tasks.to_the_end(async move { codes.send_and_store(address, request).await }).await
+    }
+
+    async fn send_and_store(&self, address: Option<IpAddr>, request: CodeRequest) -> Result<CodeSent> {
         let is_off =
             Error::conflict("sms_not_configured", "this server has no sms_gateway_url to send codes through");
         let Gateway { endpoint, settings } = self.gateway.as_ref().ok_or(is_off)?;
@@ -120,7 +126,7 @@ impl Codes {
         let body = json!({"type": "jishi.sms.code", "timestamp": now, "data": data}).to_string();
         if let Err(error) = endpoint.post(&settings.gateway_secret, platform.ids.next_raw()?, now, body).await
         {
-            if let CallError::Failed(_) = error {
+            if let CallError::Refused(_) = error {
                 platform.limits.give_back(&unless_refused).await?;
             }
             return Err(Error::Unavailable(format!("the SMS gateway took no code: {error}")));

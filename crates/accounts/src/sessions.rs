@@ -157,7 +157,11 @@ impl Sessions {
         let Presented { session_id, member_id, secret, .. } = token;
         Ok(MemberTokens {
             member_id: *member_id,
-            access_token: self.tokens.sign(*member_id, self.platform.clock.now() + self.lifetimes.access)?,
+            access_token: self.tokens.sign(
+                *member_id,
+                *session_id,
+                self.platform.clock.now() + self.lifetimes.access,
+            )?,
             token_type: "Bearer",
             expires_in: self.lifetimes.access.as_secs(),
             refresh_token: REFRESH_TOKEN.write(*session_id, &format!("{secret}_{turn}")),
@@ -165,8 +169,24 @@ impl Sessions {
     }
 }
 
-pub async fn end_all(write: &mut Write, actor: &Actor, member_id: MemberId) -> Result<()> {
-    let sql = Sql::new("DELETE FROM accounts_session WHERE member_id = ?").bind(member_id.get());
+/// For a change that would let an access token outlast the end of its session.
+pub async fn require_live(write: &mut Write, session_id: i64) -> Result<()> {
+    let find = Sql::new("SELECT id FROM accounts_session WHERE id = ?").bind(session_id).for_update();
+    write
+        .one::<i64>(find)
+        .await?
+        .map(drop)
+        .ok_or(Error::Unauthenticated("the session has ended; sign in again"))
+}
+
+pub async fn end_all(
+    write: &mut Write,
+    actor: &Actor,
+    member_id: MemberId,
+    except: Option<i64>,
+) -> Result<()> {
+    let sql = Sql::new("DELETE FROM accounts_session WHERE member_id = ? AND id <> ?");
+    let sql = sql.bind(member_id.get()).bind(except.unwrap_or(0));
     if write.execute(sql).await? > 0 {
         write.audit(audit(actor, "sessions.ended", member_id));
     }

@@ -1,13 +1,17 @@
 //! The two secrets of a deployment: the admin token, and the key of members' HS256 tokens.
 
-use jishi_kernel::{Clock, Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Clock, Error, MemberId, Result, Timestamp, parse_id};
 use jishi_platform::{Platform, secrets};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::secret;
 
+/// Not `sid`, which a team's own tokens may have.
+const SESSION_CLAIM: &str = "jishi_sid";
+const ADMIN_TOKEN_HASH: &str = "admin_token_sha256";
 /// An issuer whose clock runs ahead must not make tokens that are useless at first.
 const NOT_BEFORE_LEEWAY_SECONDS: f64 = 60.0;
 
@@ -62,11 +66,14 @@ impl Tokens {
             None => secrets::keep_first(platform, "jwt_secret", &secret::generate()).await?,
         };
         let (admin_token_hash, generated) = match secrets.admin_token {
-            Some(token) => (secret::hash(&token), None),
+            Some(token) => {
+                // A generated token that was replaced, perhaps because it leaked, must not come back.
+                secrets::forget_unless(platform, ADMIN_TOKEN_HASH, &secret::hash(&token)).await?;
+                (secret::hash(&token), None)
+            }
             None => {
                 let candidate = format!("jsa_{}", secret::generate());
-                let kept =
-                    secrets::keep_first(platform, "admin_token_sha256", &secret::hash(&candidate)).await?;
+                let kept = secrets::keep_first(platform, ADMIN_TOKEN_HASH, &secret::hash(&candidate)).await?;
                 let generated = (kept == secret::hash(&candidate)).then_some(candidate);
                 (kept, generated)
             }
@@ -96,8 +103,15 @@ impl Tokens {
         Some(Err(Error::Unauthenticated(refusal)))
     }
 
-    pub(crate) fn sign(&self, member_id: MemberId, expires_at: Timestamp) -> Result<String> {
-        let claims = serde_json::json!({"sub": member_id, "exp": expires_at.as_seconds()});
+    /// The session for which Jishi issued a member's token, if it did.
+    pub fn session_of(&self, token: &str) -> Option<i64> {
+        let claims: Value = jsonwebtoken::decode(token, &self.checking_key, &self.validation).ok()?.claims;
+        parse_id(claims[SESSION_CLAIM].as_str()?)
+    }
+
+    pub(crate) fn sign(&self, member_id: MemberId, session_id: i64, expires_at: Timestamp) -> Result<String> {
+        let claims =
+            json!({"sub": member_id, "exp": expires_at.as_seconds(), SESSION_CLAIM: session_id.to_string()});
         let key = EncodingKey::from_secret(self.jwt_secret.as_bytes()).map_err(Error::internal)?;
         jsonwebtoken::encode(&Header::default(), &claims, &key).map_err(Error::internal)
     }

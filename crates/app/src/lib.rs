@@ -53,7 +53,7 @@ pub struct App {
     pub platform: Platform,
     pub profiles: Profiles,
     pub sales: Sales,
-    pub codes: Codes,
+    pub codes: Arc<Codes>,
     pub sessions: Sessions,
     pub keys: Keys,
     pub operators: Operators,
@@ -76,7 +76,7 @@ impl App {
         Ok(Self {
             profiles: Profiles::new(&platform, settings.profile_rules),
             sales: Sales::start(&platform),
-            codes: Codes::new(&platform, tokens.clone(), gateway),
+            codes: Arc::new(Codes::new(&platform, tokens.clone(), gateway)),
             sessions: Sessions::new(&platform, tokens.clone(), lifetimes),
             keys: Keys::new(&platform),
             operators: Operators::new(&platform),

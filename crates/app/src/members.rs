@@ -54,7 +54,8 @@ impl App {
         handle: Handle,
         address: Option<IpAddr>,
     ) -> Result<Arrival> {
-        if let Some(id) = write.one(handle.select_holder()).await? {
+        // Locked, or a phone that is being taken from its member could still open a session.
+        if let Some(id) = write.one(handle.select_holder().for_update()).await? {
             return Ok(Arrival { member_id: MemberId::new(id), is_new: false });
         }
         let change = self.profiles.draft_blank()?;
@@ -104,14 +105,9 @@ impl App {
             status.filter(|status| *status != Status::Erased).ok_or(Error::NotFound("member"))?;
             let (mut book, mut problems) =
                 (Book::open(&mut write, id, &details).await?, Problems::new(&unknown));
-            let old = book.account(id);
-            expected.check(old.version)?;
+            expected.check(book.account(id).version)?;
             let new = book.draft(id, &details, &mut problems);
             problems.finish()?;
-            if old.details.phone.is_some() && old.details.phone != new.phone {
-                // The usual reason is a lost phone, which may be signed in.
-                sessions::end_all(&mut write, actor, id).await?;
-            }
             if !book.enter(id, new, &self.platform.clock) {
                 write.audit(account::read_by(actor, id));
             }
@@ -122,13 +118,23 @@ impl App {
     }
 
     /// Binds a phone to the member, in place of any other.
-    pub async fn set_own_phone(&self, actor: &Actor, id: MemberId, proof: PhoneProof) -> Result<Account> {
+    pub async fn set_own_phone(
+        &self,
+        actor: &Actor,
+        token: &str,
+        id: MemberId,
+        proof: PhoneProof,
+    ) -> Result<Account> {
         actor.caller.require_self(id)?;
         let guess = self.codes.read(proof)?;
         let patch = Handle::Phone(guess.phone.clone()).into();
         retrying(|| async {
             let mut write = self.codes.redeem(&guess).await?;
             let (mut book, mut problems) = (Book::open(&mut write, id, &patch).await?, Problems::default());
+            book.own_session = self.tokens.session_of(token);
+            if let Some(session_id) = book.own_session {
+                sessions::require_live(&mut write, session_id).await?;
+            }
             book.enter(id, book.draft(id, &patch, &mut problems), &self.platform.clock);
             problems.finish()?;
             book.save(&mut write, actor, None).await?;

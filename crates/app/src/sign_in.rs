@@ -69,7 +69,7 @@ impl App {
         self.profiles.find(member_id).await?.ok_or(Error::NotFound("member"))?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            sessions::end_all(&mut write, actor, member_id).await?;
+            sessions::end_all(&mut write, actor, member_id, None).await?;
             write.commit().await
         })
         .await

@@ -99,6 +99,12 @@ impl Limits {
         Ok(())
     }
 
+    /// Gives every subject its whole allowance again.
+    pub async fn reset(&self, Limit { name, .. }: Limit) -> Result<()> {
+        let sql = Sql::new("DELETE FROM platform_limit WHERE name > ? AND name < ?");
+        self.db.execute(sql.bind(format!("{name}:")).bind(format!("{name};"))).await.map(drop)
+    }
+
     /// Uncounts one use of each allowance.
     pub async fn give_back(&self, allowances: &[Allowance]) -> Result<()> {
         let sql = Sql::new("UPDATE platform_limit SET used = used - 1 WHERE used > 0 AND name IN");

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
 use jishi_kernel::{Error, Result, Timestamp};
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, RequestBuilder, Response};
+use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use sha2::Sha256;
 use url::Url;
 
@@ -20,16 +20,18 @@ const MIN_SECRET_BYTES: usize = 24;
 /// Why a call failed. It holds neither the URL nor a body, since either may hold a secret.
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
-    /// The other side may have acted.
-    #[error("it did not answer within {TIMEOUT:?}")]
-    TimedOut,
+    /// The other side did not act.
     #[error("{0}")]
-    Failed(String),
+    Refused(String),
+    /// It may have.
+    #[error("{0}")]
+    InDoubt(String),
 }
 
 impl From<reqwest::Error> for CallError {
     fn from(error: reqwest::Error) -> Self {
-        if error.is_timeout() { Self::TimedOut } else { Self::Failed(root_cause(&error.without_url())) }
+        let kind = if error.is_connect() { Self::Refused } else { Self::InDoubt };
+        kind(root_cause(&error.without_url()))
     }
 }
 
@@ -61,7 +63,7 @@ impl Endpoint {
         while let Some(chunk) = response.chunk().await? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_REPLY_BYTES {
-                return Err(CallError::Failed(format!("its reply is longer than {MAX_REPLY_BYTES} bytes")));
+                return Err(CallError::InDoubt(format!("its reply is longer than {MAX_REPLY_BYTES} bytes")));
             }
         }
         Ok(body)
@@ -91,7 +93,10 @@ async fn send(request: RequestBuilder) -> Result<Response, CallError> {
     let response = request.send().await?;
     match response.status() {
         status if status.is_success() => Ok(response),
-        status => Err(CallError::Failed(format!("it answered {status}"))),
+        status if status.is_server_error() && status != StatusCode::SERVICE_UNAVAILABLE => {
+            Err(CallError::InDoubt(format!("it answered {status}")))
+        }
+        status => Err(CallError::Refused(format!("it answered {status}"))),
     }
 }
 

@@ -17,3 +17,8 @@ pub async fn keep_first(platform: &Platform, name: &str, candidate: &str) -> Res
         Err(error) => Err(error),
     }
 }
+
+pub async fn forget_unless(platform: &Platform, name: &str, content: &str) -> Result<()> {
+    let delete = Sql::new("DELETE FROM platform_secret WHERE name = ? AND content <> ?");
+    platform.db.execute(delete.bind(name).bind(content)).await.map(drop)
+}

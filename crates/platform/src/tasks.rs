@@ -22,6 +22,14 @@ impl Tasks {
         self.tracker.spawn(task);
     }
 
+    /// Awaits work that goes on even if the caller is dropped.
+    pub async fn to_the_end<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.tracker.spawn(work).await.map_err(Error::internal)?
+    }
+
     /// Runs a task that has nothing to finish, and is dropped at the stop.
     pub fn spawn_until_stop(&self, task: impl Future<Output = ()> + Send + 'static) {
         self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(task));

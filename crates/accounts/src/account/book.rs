@@ -11,13 +11,17 @@ use jishi_platform::outbox::Event;
 use serde_json::{Value, json};
 
 use super::{Account, Details, DetailsPatch, Handle, store};
+use crate::sessions;
 
 /// The accounts that some patches concern, and who holds the handles that they ask for.
 #[derive(Default)]
 pub struct Book {
     accounts: HashMap<MemberId, Account>,
-    holders: HashMap<Handle, MemberId>,
+    /// `None` for a handle that has been given up.
+    holders: HashMap<Handle, Option<MemberId>>,
     changes: Vec<Change>,
+    /// The session that makes the change, which goes on when a new phone ends the others.
+    pub own_session: Option<i64>,
 }
 
 struct Change {
@@ -26,7 +30,7 @@ struct Change {
 }
 
 impl Book {
-    /// Forgets the accounts and changes from before, but not the handles that were claimed.
+    /// Forgets the accounts and changes from before, but not the handles that were claimed or given up.
     pub async fn load(
         &mut self,
         reader: &mut Reader<'_>,
@@ -38,7 +42,9 @@ impl Book {
         let handles: Vec<_> = patches.iter().flat_map(|(_, patch)| patch.handles()).collect();
         for sql in store::select_holders(handles.into_iter()) {
             for holder in reader.all::<Account>(sql).await? {
-                self.holders.extend(holder.details.handles().map(|handle| (handle, holder.id)));
+                for handle in holder.details.handles() {
+                    self.holders.entry(handle).or_insert(Some(holder.id));
+                }
             }
         }
         Ok(())
@@ -57,8 +63,9 @@ impl Book {
     /// The details after the patch. They count only once they are entered.
     pub fn draft(&self, id: MemberId, patch: &DetailsPatch, problems: &mut Problems) -> Details {
         let details = patch.clone().merge(&self.account(id).details, problems);
-        for handle in
-            details.handles().filter(|handle| self.holders.get(handle).is_some_and(|holder| *holder != id))
+        for handle in details
+            .handles()
+            .filter(|handle| matches!(self.holders.get(handle), Some(Some(holder)) if *holder != id))
         {
             problems.add(handle.field(), Invalid::new("taken", "belongs to another member"));
         }
@@ -71,7 +78,8 @@ impl Book {
         if details == old.details {
             return false;
         }
-        self.holders.extend(details.handles().map(|handle| (handle, id)));
+        self.holders.extend(old.details.handles().map(|handle| (handle, None)));
+        self.holders.extend(details.handles().map(|handle| (handle, Some(id))));
         let after =
             Account { id, details, version: old.version + 1, updated_at: clock.now_after(old.updated_at) };
         self.accounts.insert(id, after.clone());
@@ -82,6 +90,10 @@ impl Book {
     pub async fn save(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) -> Result<()> {
         store::save(write, self.changes.iter().map(|change| &change.after).collect()).await?;
         for Change { before, after } in &self.changes {
+            if before.phone.is_some() && before.phone != after.details.phone {
+                // The usual reason is a lost phone, which may be signed in.
+                sessions::end_all(write, actor, after.id, self.own_session).await?;
+            }
             let fields: Vec<_> =
                 difference(before, &after.details).1.into_iter().map(|(name, _)| name).collect();
             let masked = |details: &Details| {

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jishi_kernel::{Clock, Error, Result, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::outbound::Endpoint;
@@ -12,6 +14,7 @@ use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
 use parking_lot::RwLock;
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 use url::Url;
@@ -117,13 +120,32 @@ impl Chore for Fetcher {
 fn parse(json: &[u8]) -> Result<Vec<(Jwk, DecodingKey)>, String> {
     #[derive(Deserialize)]
     struct Document {
-        keys: Vec<serde_json::Value>,
+        keys: Vec<Value>,
     }
     let document: Document = serde_json::from_slice(json).map_err(|_| "its reply is not a JWK Set")?;
     let usable = |jwk| {
-        let jwk: Jwk = serde_json::from_value(jwk).ok()?;
+        let jwk: Jwk = serde_json::from_value(in_canonical_form(jwk)).ok()?;
         let key = DecodingKey::from_jwk(&jwk).ok().filter(|key| key.family() != AlgorithmFamily::Hmac)?;
         matches!(jwk.common.public_key_use, None | Some(PublicKeyUse::Signature)).then_some((jwk, key))
     };
-    Ok(document.keys.into_iter().filter_map(usable).collect())
+    let keys: Vec<_> = document.keys.into_iter().filter_map(usable).collect();
+    if keys.is_empty() {
+        tracing::warn!(
+            "jwks_url lists no RSA, EC or Ed25519 key for signatures, so none of its tokens can work"
+        );
+    }
+    Ok(keys)
+}
+
+/// Java's encoder pads by default, and its `BigInteger` puts a zero byte before an RSA modulus.
+fn in_canonical_form(mut jwk: Value) -> Value {
+    for name in ["n", "e", "x", "y"] {
+        let decoded =
+            jwk[name].as_str().and_then(|text| URL_SAFE_NO_PAD.decode(text.trim_end_matches('=')).ok());
+        if let Some(bytes) = decoded {
+            let sign_byte = usize::from(name == "n" && bytes.starts_with(&[0]));
+            jwk[name] = URL_SAFE_NO_PAD.encode(&bytes[sign_byte..]).into();
+        }
+    }
+    jwk
 }

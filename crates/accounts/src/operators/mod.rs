@@ -88,6 +88,7 @@ impl Operators {
     pub async fn recover(&self, username: &str, password: String) -> Result<Operator> {
         let find = store::select_named(&username.to_ascii_lowercase());
         let operator: Operator = self.platform.db.one(find).await?.ok_or(Error::NotFound("operator"))?;
+        self.platform.limits.reset(sign_in::PER_ADDRESS).await?;
         let mut patch = OperatorPatch::default();
         (patch.password, patch.status) = (Field::Set(password), Field::Set(OperatorStatus::Active));
         self.edit(&Actor::COMMAND_LINE, operator.id, Precondition::Any, ("recovery".into(), patch)).await

@@ -23,7 +23,7 @@ const PER_NAME_AND_ADDRESS: Limit =
     Limit { name: "password_pair", what: "wrong passwords", most: 5, window: WINDOW };
 const PER_NAME: Limit =
     Limit { name: "password_name", what: "wrong passwords for this name", most: 50, window: WINDOW };
-const PER_ADDRESS: Limit =
+pub(super) const PER_ADDRESS: Limit =
     Limit { name: "password_address", what: "wrong passwords from this address", most: 50, window: WINDOW };
 const WRONG: Error = Error::Unauthenticated("the username or the password is wrong");
 

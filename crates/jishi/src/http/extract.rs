@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, RawPathParams, Request};
+use axum::http::HeaderMap;
 use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -27,14 +28,17 @@ impl FromRequestParts<Arc<Served>> for Signed {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<Served>) -> Result<Self> {
-        let credentials =
-            parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, token) = credentials
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or(Error::Unauthenticated("send a token, as Authorization: Bearer TOKEN"))?;
         let Address(address) = Address::of(parts, app);
-        Ok(Self(Actor { caller: app.authenticate(token.trim(), address).await?, address }))
+        Ok(Self(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address).await?, address }))
     }
+}
+
+pub fn bearer_token(headers: &HeaderMap) -> Result<&str> {
+    let credentials = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let (_, token) = credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .ok_or(Error::Unauthenticated("send a token, as Authorization: Bearer TOKEN"))?;
+    Ok(token.trim())
 }
 
 /// The client's IP address.

@@ -101,11 +101,16 @@ async fn an_import_sets_details_and_refuses_a_phone_that_is_taken(world: &World)
     world.file("members.csv", "user_id,phone,email\n1,13812341234,\n4,,wang@example.com\n");
     let outcome = world.run(&["import", "members", "members.csv", "--update"]).await;
     assert_eq!(outcome.stdout, "0 created, 1 updated, 1 skipped, 0 refused\n");
+    world.file("members.csv", "user_id,phone\n4,13700000000\n1,13900005678\n");
+    for flags in [&["--dry-run"][..], &[]] {
+        let outcome = world.run(&[&["import", "members", "members.csv", "--update"], flags].concat()).await;
+        assert!(outcome.stdout.ends_with("2 updated, 0 skipped, 0 refused\n"), "{outcome:?}");
+    }
     let stored: Vec<(i64, String, String)> =
         world.query("SELECT id, phone, email FROM accounts_account ORDER BY id").await;
     assert_eq!(
         json!(stored),
-        json!([[1, "+8613812341234", "amu@example.com"], [4, "+8613900005678", "wang@example.com"]])
+        json!([[1, "+8613900005678", "amu@example.com"], [4, "+8613700000000", "wang@example.com"]])
     );
 }
 

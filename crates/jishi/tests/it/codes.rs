@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Neighbour, Reply, World, because};
+use crate::harness::{Client, Neighbour, Reply, World, because, eventually};
 
 const SECRET: &str = "whsec_dGhlLWdhdGV3YXktc2VjcmV0LW9mLXRoZS10ZXN0cw==";
 const PHONE: &str = "13812341234";
@@ -123,12 +123,60 @@ async fn a_code_that_the_gateway_refused_is_void_and_costs_the_phone_nothing(wor
     ask(&*world.start().await, PHONE).await.refused(409, "sms_not_configured");
     let gateway = gateway_of(world).await;
     let jishi = world.start().await;
-    gateway.answer(500, "");
+    gateway.answer(503, "");
     ask(&jishi, PHONE).await.refused(503, "unavailable");
     let unsent = json!({"phone": PHONE, "code": last_message(&gateway)["code"]});
     assert_eq!(sign_in(&jishi, &unsent).await.invalid(), ["code:no_code"]);
     gateway.answer(204, "");
     sign_in(&jishi, &proof(&jishi, &gateway, PHONE).await).await.is(201);
+    // After this answer, the message may have gone out.
+    gateway.answer(504, "");
+    ask(&jishi, "13900005678").await.is(503);
+    ask(&jishi, "13900005678").await.is(429);
+}
+
+async fn a_code_works_although_its_request_was_dropped(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let jishi = world.start().await;
+    let holding = gateway.hold().await;
+    tokio::select! {
+        reply = ask(&jishi, PHONE) => panic!("{reply:?}"),
+        () = eventually(1, async || gateway.requests().len()) => {}
+    }
+    // Time for the server to notice that the client has gone.
+    tokio::time::sleep(Duration::from_millis(200)).await;
+    drop(holding);
+    let proof = json!({"phone": PHONE, "code": last_message(&gateway)["code"]});
+    eventually(201, async || sign_in(&jishi, &proof).await.status).await;
+}
+
+async fn a_new_phone_ends_the_other_sessions_whose_tokens_cannot_take_it_back(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
+    let stolen = sign_in(&jishi, &proof(&jishi, &gateway, PHONE).await).await.is(201);
+    let own = sign_in(&jishi, &proof(&jishi, &gateway, PHONE).await).await.is(201);
+    for (tokens, phone, status) in [(&own, "13900005678", 200), (&stolen, "13700000000", 401)] {
+        jishi
+            .holding(tokens)
+            .put("/v1/members/me/phone", proof(&jishi, &gateway, phone).await)
+            .await
+            .is(status);
+        jishi.post("/v1/auth/refresh", json!({"refresh_token": tokens["refresh_token"]})).await.is(status);
+    }
+}
+
+async fn a_sign_in_that_races_the_removal_of_its_phone_keeps_no_session(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
+    for id in 10..40 {
+        let (phone, path) = (format!("138123400{id}"), format!("/v1/admin/members/{id}/account"));
+        jishi.post("/v1/admin/members", json!({"id": id, "nickname": "阿木", "phone": phone})).await.is(201);
+        let proof = proof(&jishi, &gateway, &phone).await;
+        let (signed_in, removed) =
+            tokio::join!(sign_in(&jishi, &proof), jishi.patch(&path, because(json!({"phone": null}))));
+        assert_eq!((signed_in.status, removed.status), (201, 200));
+    }
+    assert_eq!(world.count("accounts_session WHERE member_id < 40").await, 0);
 }
 
 async fn a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled(world: &mut World) {
@@ -148,5 +196,8 @@ stacks! {
         a_code_gets_five_guesses_in_all_and_five_minutes, a_phone_gets_one_code_a_minute_five_an_hour_and_ten_a_day,
         codes_are_limited_by_address_in_all_and_by_country,
         a_code_that_the_gateway_refused_is_void_and_costs_the_phone_nothing,
-        a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled;
+        a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled,
+        a_new_phone_ends_the_other_sessions_whose_tokens_cannot_take_it_back,
+        a_sign_in_that_races_the_removal_of_its_phone_keeps_no_session;
+    sqlite: a_code_works_although_its_request_was_dropped;
 }

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use aws_lc_rs::encoding::AsDer;
 use aws_lc_rs::rsa::{KeyPair as RsaKeyPair, KeySize};
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, Ed25519KeyPair};
+use base64::Engine;
+use base64::engine::general_purpose::{URL_SAFE, URL_SAFE_NO_PAD};
 use futures_util::future::join_all;
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
@@ -172,6 +174,15 @@ async fn an_issuer_that_is_down_stops_only_the_tokens_of_unknown_keys(world: &mu
     known.calls(&jishi, json!({"sub": "another"})).await.is(200);
 }
 
+async fn an_rsa_key_as_java_encodes_it_works(world: &mut World) {
+    let (key, issuer) = (Key::new(Algorithm::RS256, None), issuer_of(world, &[]).await);
+    let mut jwk = key.jwk();
+    let modulus = URL_SAFE_NO_PAD.decode(jwk["n"].as_str().unwrap()).unwrap();
+    jwk["n"] = URL_SAFE.encode([&[0], &modulus[..]].concat()).into();
+    issuer.answer(200, json!({"keys": [jwk]}));
+    key.calls(&*world.start().await, json!({})).await.is(200);
+}
+
 async fn a_crowd_of_tokens_that_fit_no_key_shares_its_fetches(world: &mut World) {
     let issuer = issuer_of(world, &[]).await;
     let (started, jishi, key) = (Instant::now(), world.start().await, Key::new(Algorithm::EdDSA, None));
@@ -184,5 +195,6 @@ stacks! {
     both: a_subject_becomes_one_member_however_many_calls_bring_it, a_key_rotation_needs_no_restart,
         subjects_compare_by_bytes_and_only_an_id_as_written_is_an_id;
     sqlite: expired_unsigned_wrong_audience_and_wrong_key_tokens_are_refused,
-        an_issuer_that_is_down_stops_only_the_tokens_of_unknown_keys, a_crowd_of_tokens_that_fit_no_key_shares_its_fetches;
+        an_issuer_that_is_down_stops_only_the_tokens_of_unknown_keys, a_crowd_of_tokens_that_fit_no_key_shares_its_fetches,
+        an_rsa_key_as_java_encodes_it_works;
 }

@@ -26,6 +26,7 @@ async fn a_command_creates_the_first_operator_and_recovers_them(world: &World) {
     jishi.patch(&path_of(&root).await, because(json!({"status": "disabled"}))).await.is(200);
     jishi.sign_in("root", lost.trim()).await.refused(403, "forbidden");
     join_all((0..5).map(|_| jishi.sign_in("root", "a guess"))).await;
+    world.execute("UPDATE platform_limit SET used = 50").await;
 
     let new = world.run(&["operators", "recover", "root"]).await.stdout;
     jishi.sign_in("root", lost.trim()).await.refused(401, "unauthenticated");

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use jishi_platform::db::Sql;
 use serde_json::json;
 
-use crate::harness::{Stack, World, eventually};
+use crate::harness::{ADMIN_TOKEN, Stack, World, eventually};
 
 async fn the_first_start_shows_the_stack_and_a_token_that_lasts(world: &mut World) {
     world.set("JISHI_ADMIN_TOKEN", "");
@@ -22,6 +22,10 @@ async fn the_first_start_shows_the_stack_and_a_token_that_lasts(world: &mut Worl
     assert!(
         world.query::<String>("SELECT content FROM platform_secret").await.iter().all(|kept| *kept != token)
     );
+
+    drop(world.set("JISHI_ADMIN_TOKEN", ADMIN_TOKEN).serve(&[]).await);
+    let last = world.set("JISHI_ADMIN_TOKEN", "").serve(&[]).await;
+    last.bearer(&token).get("/v1/members/1").await.refused(401, "unauthenticated");
 }
 
 async fn a_flag_beats_its_variable_which_beats_the_file(world: &mut World) {

@@ -1,10 +1,11 @@
+use axum::http::HeaderMap;
 use jishi_accounts::account::{self, Account, AccountLookup, AccountPatch};
 use jishi_accounts::codes::PhoneProof;
 use jishi_kernel::input::Edit;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{IfMatch, JsonBody, PathMember, Signed};
+use crate::http::extract::{IfMatch, JsonBody, PathMember, Signed, bearer_token};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
@@ -29,6 +30,8 @@ async fn get_account(app: State, Signed(actor): Signed, member: PathMember) -> R
 }
 
 /// Bind your phone, with a code that was sent to it
+///
+/// Replacing a phone ends your other sessions.
 #[utoipa::path(
     put, path = "/v1/members/{id}/phone", tag = "accounts", security(("bearer" = [])),
     params(("id" = String, Path, description = "`me`, or the caller's own id", example = "me")),
@@ -39,9 +42,10 @@ async fn set_own_phone(
     app: State,
     Signed(actor): Signed,
     member: PathMember,
+    headers: HeaderMap,
     JsonBody(proof): JsonBody<PhoneProof>,
 ) -> Result<Reply> {
-    reply(&app.set_own_phone(&actor, member.resolve(&actor.caller)?, proof).await?)
+    reply(&app.set_own_phone(&actor, bearer_token(&headers)?, member.resolve(&actor.caller)?, proof).await?)
 }
 
 /// Edit a member's account, with a reason

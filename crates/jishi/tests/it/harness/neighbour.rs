@@ -11,6 +11,7 @@ use tokio::net::TcpListener;
 struct State {
     answer: (StatusCode, String),
     requests: Vec<(HeaderMap, String)>,
+    turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 pub struct Neighbour {
@@ -26,9 +27,10 @@ impl Neighbour {
             (format!("http://{}/", listener.local_addr().unwrap()), Arc::<Mutex<State>>::default());
         let shared = state.clone();
         let handler = async move |headers: HeaderMap, body: String| {
-            let mut state = shared.lock();
-            state.requests.push((headers, body));
-            state.answer.clone()
+            shared.lock().requests.push((headers, body));
+            let turn = shared.lock().turn.clone();
+            drop(turn.lock().await);
+            shared.lock().answer.clone()
         };
         tokio::spawn(axum::serve(listener, Router::new().fallback(handler)).into_future());
         Self { url, state }
@@ -36,6 +38,12 @@ impl Neighbour {
 
     pub fn answer(&self, status: u16, body: impl ToString) {
         self.state.lock().answer = (StatusCode::from_u16(status).unwrap(), body.to_string());
+    }
+
+    /// No request is answered until the guard is dropped.
+    pub async fn hold(&self) -> tokio::sync::OwnedMutexGuard<()> {
+        let turn = self.state.lock().turn.clone();
+        turn.lock_owned().await
     }
 
     pub fn requests(&self) -> Vec<(HeaderMap, String)> {
