@@ -40,6 +40,7 @@ CREATE TABLE accounts_service_key (
   name        TEXT    NOT NULL,
   secret_hash TEXT    NOT NULL,
   scopes_json TEXT    NOT NULL,
+  grants_json TEXT    NOT NULL,
   status      INTEGER NOT NULL,
   version     INTEGER NOT NULL,
   created_at  INTEGER NOT NULL,

@@ -213,6 +213,6 @@ impl Settings {
     }
 }
 
-fn delete(phone: &str) -> Sql {
+pub(crate) fn delete(phone: &str) -> Sql {
     Sql::new("DELETE FROM accounts_code WHERE phone = ?").bind(phone)
 }

@@ -185,12 +185,15 @@ pub async fn end_all(
     member_id: MemberId,
     except: Option<i64>,
 ) -> Result<()> {
-    let sql = Sql::new("DELETE FROM accounts_session WHERE member_id = ? AND id <> ?");
-    let sql = sql.bind(member_id.get()).bind(except.unwrap_or(0));
-    if write.execute(sql).await? > 0 {
+    if write.execute(delete_all(member_id, except)).await? > 0 {
         write.audit(audit(actor, "sessions.ended", member_id));
     }
     Ok(())
+}
+
+pub(crate) fn delete_all(member_id: MemberId, except: Option<i64>) -> Sql {
+    let sql = Sql::new("DELETE FROM accounts_session WHERE member_id = ? AND id <> ?");
+    sql.bind(member_id.get()).bind(except.unwrap_or(0))
 }
 
 fn delete(token: &Presented) -> Sql {

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use jishi_accounts::account::Handle;
 use jishi_accounts::issuer::Bearer;
-use jishi_kernel::{Caller, Error, MemberId, Result};
+use jishi_kernel::{Caller, Error, Result};
 use jishi_platform::db::retrying;
 use jishi_profiles::Status;
 
@@ -14,9 +14,16 @@ const UNKNOWN_TOKEN: Error = Error::Unauthenticated(
     "the token is not the admin token, a service key, an operator's session, or a JWT signed in a way that is set up here",
 );
 
+/// A deactivated member can only read profiles, download or erase their data, sign out, and come back.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Admits {
+    Active,
+    AlsoDeactivated,
+}
+
 impl App {
     /// A member's token comes first, and costs no I/O while their profile is cached.
-    pub async fn authenticate(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
+    pub async fn authenticate(&self, token: &str, address: Option<IpAddr>, admits: Admits) -> Result<Caller> {
         let recalled = self.issuer.as_ref().and_then(|issuer| issuer.recall(token));
         let caller = match recalled.or_else(|| self.tokens.member(token)) {
             Some(member_id) => Caller::Member(member_id?),
@@ -24,7 +31,7 @@ impl App {
             None => Box::pin(self.identify(token, address)).await?,
         };
         if let Caller::Member(id) = caller {
-            self.admit(id, Error::Unauthenticated("the token's member does not exist")).await?;
+            admit(self.profiles.status_of(id).await?, admits)?;
         }
         Ok(caller)
     }
@@ -52,17 +59,15 @@ impl App {
             }
         }
     }
-
-    /// Refuses a member who may not be signed in.
-    pub(crate) async fn admit(&self, id: MemberId, if_unknown: Error) -> Result<()> {
-        admit(self.profiles.status_of(id).await?, if_unknown)
-    }
 }
 
-pub(crate) fn admit(status: Option<Status>, if_unknown: Error) -> Result<()> {
+pub(crate) fn admit(status: Option<Status>, admits: Admits) -> Result<()> {
     match status {
+        Some(Status::Deactivated) if admits == Admits::Active => Err(Error::Forbidden(
+            "this member is deactivated; PUT /v1/members/me/status brings them back".into(),
+        )),
         Some(Status::Active | Status::Deactivated) => Ok(()),
         Some(Status::Disabled) => Err(Error::Forbidden("this member is disabled".into())),
-        Some(Status::Erased) | None => Err(if_unknown),
+        Some(Status::Erased) | None => Err(Error::Unauthenticated("the token's member does not exist")),
     }
 }

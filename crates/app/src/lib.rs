@@ -3,6 +3,7 @@
 mod callers;
 pub mod import;
 mod members;
+mod personal_data;
 mod sign_in;
 mod staff;
 
@@ -16,11 +17,14 @@ use jishi_accounts::sessions::Sessions;
 use jishi_accounts::tokens::Tokens;
 use jishi_kernel::{Clock, Result};
 use jishi_platform::Platform;
-use jishi_platform::db::Migration;
+use jishi_platform::db::{Database, Migration};
 use jishi_profiles::{Profiles, Rules};
 use jishi_sales::Sales;
+use jishi_words::Words;
 
+pub use crate::callers::Admits;
 pub use crate::members::NewMember;
+pub use crate::personal_data::{Confirmation, PersonalData};
 pub use crate::sign_in::SignedIn;
 
 /// In the order in which they apply. Add to the end; never edit one that was released.
@@ -46,12 +50,18 @@ impl Settings {
         platform.close().await;
         outcome
     }
+
+    /// For a command that does not write.
+    pub async fn open_existing(&self) -> Result<Option<Database>> {
+        Database::open_existing(&self.platform.database, MIGRATIONS).await
+    }
 }
 
 /// A serving instance.
 pub struct App {
     pub platform: Platform,
-    pub profiles: Profiles,
+    pub words: Words,
+    pub profiles: Arc<Profiles>,
     pub sales: Sales,
     pub codes: Arc<Codes>,
     pub sessions: Sessions,
@@ -68,13 +78,16 @@ impl App {
         let jishi_accounts::Settings { secrets, lifetimes, issuer, sms } = settings.accounts;
         let gateway = sms.map(Gateway::new).transpose()?;
         let platform = Platform::open(settings.platform, MIGRATIONS, clock).await?;
-        platform.serve([Sales::jobs(), jishi_accounts::jobs()].concat()).await?;
+        let words = Words::open(&platform).await?;
+        let profiles = Profiles::open(&platform, settings.profile_rules, words.clone()).await?;
+        platform.serve([profiles.jobs(), Sales::jobs(), jishi_accounts::jobs()].concat()).await?;
         let issuer = issuer.map(|settings| Issuer::start(&platform, settings)).transpose()?;
         // Last, so that no later failure hides a token that was just generated.
         let (tokens, new_admin_token) = Tokens::open(&platform, secrets).await?;
         let tokens = Arc::new(tokens);
         Ok(Self {
-            profiles: Profiles::new(&platform, settings.profile_rules),
+            words,
+            profiles,
             sales: Sales::start(&platform),
             codes: Arc::new(Codes::new(&platform, tokens.clone(), gateway)),
             sessions: Sessions::new(&platform, tokens.clone(), lifetimes),

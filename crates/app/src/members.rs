@@ -10,7 +10,7 @@ use jishi_kernel::input::{Edit, Problems};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
-use jishi_profiles::{Change, NewProfile, ProfileView, Status};
+use jishi_profiles::{Change, NewProfile, ProfileView, Rulebook};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -36,10 +36,13 @@ impl App {
         actor.caller.require(Permission::CreateMembers)?;
         let created = retrying(|| async {
             let mut problems = Problems::default();
-            let change = self.profiles.draft(new.profile.clone(), &mut problems)?;
+            let id = new.profile.id(&self.platform.ids, &mut problems)?;
             let mut write = self.platform.write().await?;
-            self.enrol(&mut write, actor, &change, &new.details, problems).await?;
-            write.commit().await.map(|()| self.profiles.echo(&change.after))
+            let draft = |rulebook: &Rulebook, has_phone, problems: &mut _| {
+                rulebook.draft(&actor.caller, id, &new.profile, has_phone, problems)
+            };
+            let view = self.enrol(&mut write, actor, id, &new.details, problems, draft).await?;
+            write.commit().await.map(|()| view)
         });
         created.await.map_err(|error| match error {
             Error::Duplicate => Error::conflict("already_exists", "a member with this id exists"),
@@ -58,29 +61,34 @@ impl App {
         if let Some(id) = write.one(handle.select_holder().for_update()).await? {
             return Ok(Arrival { member_id: MemberId::new(id), is_new: false });
         }
-        let change = self.profiles.draft_blank()?;
-        let actor = Actor { caller: Caller::Member(change.after.id), address };
-        match self.enrol(write, &actor, &change, &handle.into(), Problems::default()).await {
+        let id = self.platform.ids.next()?;
+        let actor = Actor { caller: Caller::Member(id), address };
+        let draft = |rulebook: &Rulebook, has_phone, _: &mut _| rulebook.draft_blank(id, has_phone);
+        match self.enrol(write, &actor, id, &handle.into(), Problems::default(), draft).await {
             // The handle was taken since the look above, and the next attempt will find its holder.
             Err(Error::Invalid(_)) => Err(Error::Duplicate.retry_if_duplicate()),
-            outcome => outcome.map(|()| Arrival { member_id: change.after.id, is_new: true }),
+            outcome => outcome.map(|_| Arrival { member_id: id, is_new: true }),
         }
     }
 
+    /// The view is whole, since the caller has just supplied all of it.
     async fn enrol(
         &self,
         write: &mut Write,
         actor: &Actor,
-        change: &Change,
+        id: MemberId,
         details: &DetailsPatch,
         mut problems: Problems,
-    ) -> Result<()> {
-        let id = change.after.id;
-        let mut book = Book::open(write, id, details).await?;
-        book.enter(id, book.draft(id, details, &mut problems), &self.platform.clock);
+        draft: impl FnOnce(&Rulebook, bool, &mut Problems) -> Change,
+    ) -> Result<ProfileView> {
+        let (rulebook, mut book) =
+            (self.profiles.pinned_rulebook(write).await?, Book::open(write, id, details).await?);
+        let details = book.draft(id, details, &mut problems);
+        let change = draft(&rulebook, details.phone.is_some(), &mut problems);
         problems.finish()?;
-        jishi_profiles::save(write, slice::from_ref(change), actor, None).await?;
-        book.save(write, actor, None).await
+        rulebook.save(write, slice::from_ref(&change), actor, None).await?;
+        book.enter(id, details, &self.platform.clock);
+        book.save(write, actor, None).await.map(|()| rulebook.trusted_view(&change.after))
     }
 
     pub async fn read_account(&self, actor: &Actor, id: MemberId) -> Result<Account> {
@@ -101,13 +109,13 @@ impl App {
         let (reason, AccountPatch { details, unknown }) = edit.check()?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let status = jishi_profiles::stored_status(&mut write, id).await?;
-            status.filter(|status| *status != Status::Erased).ok_or(Error::NotFound("member"))?;
+            let locked = self.profiles.lock(&mut write, id).await?;
             let (mut book, mut problems) =
                 (Book::open(&mut write, id, &details).await?, Problems::new(&unknown));
             expected.check(book.account(id).version)?;
             let new = book.draft(id, &details, &mut problems);
             problems.finish()?;
+            locked.set_has_phone(&mut write, new.phone.is_some(), actor, Some(&reason)).await?;
             if !book.enter(id, new, &self.platform.clock) {
                 write.audit(account::read_by(actor, id));
             }
@@ -130,6 +138,7 @@ impl App {
         let patch = Handle::Phone(guess.phone.clone()).into();
         retrying(|| async {
             let mut write = self.codes.redeem(&guess).await?;
+            let locked = self.profiles.lock(&mut write, id).await?;
             let (mut book, mut problems) = (Book::open(&mut write, id, &patch).await?, Problems::default());
             book.own_session = self.tokens.session_of(token);
             if let Some(session_id) = book.own_session {
@@ -138,6 +147,7 @@ impl App {
             book.enter(id, book.draft(id, &patch, &mut problems), &self.platform.clock);
             problems.finish()?;
             book.save(&mut write, actor, None).await?;
+            locked.set_has_phone(&mut write, true, actor, None).await?;
             write.commit().await.map(|()| book.account(id))
         })
         .await

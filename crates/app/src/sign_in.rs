@@ -11,7 +11,8 @@ use jishi_platform::db::retrying;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{App, callers};
+use crate::App;
+use crate::callers::{Admits, admit};
 
 #[derive(Serialize, ToSchema)]
 pub struct SignedIn {
@@ -46,10 +47,8 @@ impl App {
         actor: &Actor,
         member_id: MemberId,
     ) -> Result<MemberTokens> {
-        callers::admit(
-            jishi_profiles::stored_status(&mut write, member_id).await?,
-            Error::NotFound("member"),
-        )?;
+        let locked = self.profiles.lock(&mut write, member_id).await?;
+        admit(Some(locked.profile.fields.status), Admits::AlsoDeactivated)?;
         let tokens = self.sessions.begin(&mut write, actor, member_id).await?;
         write.commit().await.map(|()| tokens)
     }
@@ -60,7 +59,7 @@ impl App {
         request: RefreshToken,
     ) -> Result<MemberTokens> {
         let token = self.sessions.recognise(request).await?;
-        self.admit(token.member_id, Error::Unauthenticated("the token's member does not exist")).await?;
+        admit(self.profiles.status_of(token.member_id).await?, Admits::AlsoDeactivated)?;
         self.sessions.rotate(&Actor { caller: Caller::Member(token.member_id), address }, &token).await
     }
 

@@ -13,12 +13,16 @@ pub enum Caller {
     Admin,
     /// Someone who runs a `jishi` command, and so holds the database's credentials.
     CommandLine,
+    /// A job, under the name of whoever was allowed to order its work.
+    Job(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Service {
     pub key_id: KeyId,
     pub scopes: Vec<Scope>,
+    /// The controlled profile fields that it may see.
+    pub grants: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +41,7 @@ impl Caller {
             Self::Member(_) => permission == Permission::ReadPublicProfiles,
             Self::Service(service) => holders.scope.is_some_and(|scope| service.scopes.contains(&scope)),
             Self::Operator(operator) => holders.roles.contains(&operator.role),
-            Self::Admin | Self::CommandLine => true,
+            Self::Admin | Self::CommandLine | Self::Job(_) => true,
         }
     }
 
@@ -104,6 +108,7 @@ impl std::fmt::Display for Caller {
             Self::Operator(operator) => write!(formatter, "operator:{}", operator.id),
             Self::Admin => formatter.write_str("admin_token"),
             Self::CommandLine => formatter.write_str("command_line"),
+            Self::Job(name) => formatter.write_str(name),
         }
     }
 }
@@ -117,4 +122,9 @@ pub struct Actor {
 
 impl Actor {
     pub const COMMAND_LINE: Self = Self { caller: Caller::CommandLine, address: None };
+
+    /// For what Jishi does by itself, when the time has come.
+    pub fn system() -> Self {
+        Self { caller: Caller::Job("system".into()), address: None }
+    }
 }

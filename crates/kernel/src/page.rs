@@ -3,35 +3,52 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Result;
 use crate::input::{Field, FromJson, Invalid, Problems, Unknown, within};
 
 const DEFAULT_LIMIT: i64 = 20;
+pub const MAX_LIMIT: i64 = 100;
 /// For lists that operators and services read.
 pub const STAFF_MAX_LIMIT: i64 = 1_000;
 
 /// Opaque to callers, so that what it holds can change.
-#[derive(Clone, Copy, Debug, PartialEq, ToSchema)]
-#[schema(value_type = String)]
-pub struct Cursor(pub i64);
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cursor {
+    pub id: i64,
+    /// In a list that is ordered by something else before the id, that item's value of it.
+    pub key: String,
+}
+
+impl From<i64> for Cursor {
+    fn from(id: i64) -> Self {
+        Self { id, key: String::new() }
+    }
+}
 
 impl Serialize for Cursor {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(&URL_SAFE_NO_PAD.encode(self.0.to_be_bytes()))
+        to.serialize_str(&URL_SAFE_NO_PAD.encode([&self.id.to_be_bytes(), self.key.as_bytes()].concat()))
+    }
+}
+
+impl Cursor {
+    pub fn refusal() -> Invalid {
+        Invalid::new("not_a_cursor", "must be the next_cursor of an earlier page")
+    }
+
+    fn decode(text: &str) -> Option<Self> {
+        let bytes = URL_SAFE_NO_PAD.decode(text).ok()?;
+        let (id, key) = bytes.split_first_chunk()?;
+        Some(Self { id: i64::from_be_bytes(*id), key: str::from_utf8(key).ok()?.to_owned() })
     }
 }
 
 impl FromJson for Cursor {
     fn from_json(value: Value) -> Result<Self, Invalid> {
-        let bytes = value.as_str().and_then(|text| URL_SAFE_NO_PAD.decode(text).ok());
-        bytes
-            .and_then(|bytes| Some(i64::from_be_bytes(bytes.try_into().ok()?)))
-            .filter(|after| *after >= 0)
-            .map(Self)
-            .ok_or_else(|| Invalid::new("not_a_cursor", "must be the next_cursor of an earlier page"))
+        value.as_str().and_then(Self::decode).filter(|cursor| cursor.id >= 0).ok_or_else(Self::refusal)
     }
 }
 
@@ -39,7 +56,7 @@ impl FromJson for Cursor {
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 pub struct PageQuery {
-    /// How many items at most.
+    /// How many items at most: up to 100, or 1,000 under `/v1/admin` and `/v1/events`.
     #[param(value_type = Option<i64>, minimum = 1, maximum = 1000, default = 20)]
     limit: Field<String>,
     /// The `next_cursor` of the page before.
@@ -56,8 +73,27 @@ impl PageQuery {
         let limit = problems.optional("limit", self.limit, |text| {
             text.parse().map_err(|_| Invalid::wrong_type("a whole number")).and_then(within(1..=max_limit))
         });
-        let last = problems.optional("cursor", self.cursor, |cursor| Ok(cursor.0));
-        PageRequest { limit: limit.unwrap_or(DEFAULT_LIMIT), last }
+        let (last, last_key) =
+            problems.optional("cursor", self.cursor, |cursor| Ok((cursor.id, cursor.key))).unzip();
+        PageRequest { limit: limit.unwrap_or(DEFAULT_LIMIT), last, last_key: last_key.unwrap_or_default() }
+    }
+
+    /// For a list that is short enough to be wanted whole.
+    pub fn by_default(mut self, limit: i64) -> Self {
+        if let Field::Absent = self.limit {
+            self.limit = Field::Set(limit.to_string());
+        }
+        self
+    }
+
+    /// Takes `limit` and `cursor` out of a query whose other names are not fixed.
+    pub fn take_from(query: &mut Map<String, Value>) -> Self {
+        let limit = query.remove("limit").map_or(Field::Absent, Field::from);
+        Self {
+            limit,
+            cursor: query.remove("cursor").map_or(Field::Absent, Field::from),
+            unknown: Unknown::default(),
+        }
     }
 
     pub fn check(self, max_limit: i64) -> Result<PageRequest> {
@@ -67,23 +103,31 @@ impl PageQuery {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct PageRequest {
     pub limit: i64,
-    /// The key of the last item already served.
+    /// The id of the last item already served.
     pub last: Option<i64>,
+    /// See [`Cursor::key`].
+    pub last_key: String,
 }
 
 impl PageRequest {
+    /// For code that walks a whole list.
+    pub fn after(cursor: Option<Cursor>, limit: i64) -> Self {
+        let (last, last_key) = cursor.map(|cursor| (cursor.id, cursor.key)).unzip();
+        Self { limit, last, last_key: last_key.unwrap_or_default() }
+    }
+
     /// One more than is served: the extra row shows whether another page follows.
     pub fn rows_to_fetch(&self) -> i64 {
         self.limit + 1
     }
 
-    pub fn page<T>(&self, mut items: Vec<T>, key: impl Fn(&T) -> i64) -> Page<T> {
+    pub fn page<T, C: Into<Cursor>>(&self, mut items: Vec<T>, key: impl Fn(&T) -> C) -> Page<T> {
         let has_more = items.len() as i64 > self.limit;
         items.truncate(self.limit as usize);
-        Page { next_cursor: items.last().filter(|_| has_more).map(|item| Cursor(key(item))), items }
+        Page { next_cursor: items.last().filter(|_| has_more).map(|item| key(item).into()), items }
     }
 }
 
@@ -91,6 +135,6 @@ impl PageRequest {
 pub struct Page<T> {
     pub items: Vec<T>,
     /// Pass it as `cursor` for the next page. Null at the end.
-    #[schema(required)]
+    #[schema(value_type = Option<String>, required)]
     pub next_cursor: Option<Cursor>,
 }

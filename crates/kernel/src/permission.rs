@@ -9,10 +9,15 @@ use crate::input::{FromJson, Invalid, choice};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Permission {
     ReadPublicProfiles,
+    /// Many at once, or by their nicknames.
+    ListProfiles,
     /// Includes the controlled fields.
     ReadMembers,
     CreateMembers,
     EditMembers,
+    EraseMembers,
+    /// Profile fields, weights and word lists.
+    ManageRules,
     /// Masked, and audited.
     ReadAccounts,
     EditAccounts,
@@ -38,9 +43,10 @@ impl Permission {
         const OPERATOR_AND_UP: &[Role] = &[Role::Operator, Role::Administrator];
         let (roles, scope): (&[Role], _) = match self {
             Self::ReadPublicProfiles => (&Role::ALL, Some(Scope::MembersRead)),
+            Self::ListProfiles => (SUPPORT_AND_UP, Some(Scope::MembersRead)),
             Self::ReadMembers | Self::ReadAudit => (SUPPORT_AND_UP, None),
             Self::CreateMembers => (OPERATOR_AND_UP, Some(Scope::MembersWrite)),
-            Self::EditMembers | Self::ManageSales => (OPERATOR_AND_UP, None),
+            Self::EditMembers | Self::ManageRules | Self::ManageSales => (OPERATOR_AND_UP, None),
             Self::ReadAccounts => (SUPPORT_AND_UP, Some(Scope::AccountsRead)),
             // Whoever can change a member's phone can sign in as them.
             Self::EditAccounts => (&[Role::Administrator], Some(Scope::AccountsWrite)),
@@ -49,7 +55,7 @@ impl Permission {
             Self::ReadOrders => (SUPPORT_AND_UP, Some(Scope::OrdersRead)),
             Self::ReadEvents => (&[], Some(Scope::EventsRead)),
             Self::ReadMetrics => (OPERATOR_AND_UP, Some(Scope::MetricsRead)),
-            Self::ManageAccess => (&[Role::Administrator], None),
+            Self::EraseMembers | Self::ManageAccess => (&[Role::Administrator], None),
         };
         Holders { roles, scope }
     }

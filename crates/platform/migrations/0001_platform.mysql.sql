@@ -58,6 +58,7 @@ CREATE TABLE platform_audit (
   actor          VARCHAR(64)  NOT NULL COMMENT 'Who acted, such as member:100001',
   action_name    VARCHAR(64)  NOT NULL COMMENT 'What was done, such as profile.changed',
   target         VARCHAR(64)  NOT NULL COMMENT 'To what, such as members/100001',
+  target_version BIGINT       NULL     COMMENT 'The version that the change made, for a target with a history',
   member_id      BIGINT       NULL     COMMENT 'The member concerned, if any',
   reason         VARCHAR(255) NULL     COMMENT 'Why, in the words of an operator',
   before_json    MEDIUMTEXT   NOT NULL COMMENT 'The changed fields as they were',
@@ -88,3 +89,12 @@ CREATE TABLE platform_limit (
   PRIMARY KEY (name),
   KEY idx_expiry (expires_at)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Limits that all instances count together';
+
+CREATE TABLE platform_document (
+  name         VARCHAR(64) NOT NULL COMMENT 'Which one, as domain.entity',
+  version      BIGINT      NOT NULL COMMENT 'Starts at 1 and rises with each change',
+  content_json MEDIUMTEXT  NOT NULL COMMENT 'All of it',
+  created_at   DATETIME(3) NOT NULL COMMENT 'When the default was stored, UTC',
+  updated_at   DATETIME(3) NOT NULL COMMENT 'When it last changed, UTC',
+  PRIMARY KEY (name)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Rules that operators change at run time';

@@ -53,6 +53,7 @@ CREATE TABLE platform_audit (
   actor          TEXT    NOT NULL,
   action_name    TEXT    NOT NULL,
   target         TEXT    NOT NULL,
+  target_version INTEGER,
   member_id      INTEGER,
   reason         TEXT,
   before_json    TEXT    NOT NULL,
@@ -80,3 +81,11 @@ CREATE TABLE platform_limit (
   updated_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX platform_limit_idx_expiry ON platform_limit (expires_at);
+
+CREATE TABLE platform_document (
+  name         TEXT    NOT NULL PRIMARY KEY,
+  version      INTEGER NOT NULL,
+  content_json TEXT    NOT NULL,
+  created_at   INTEGER NOT NULL,
+  updated_at   INTEGER NOT NULL
+) STRICT;

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result, Timestamp, id_type};
+use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
+use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, Result, Timestamp, id_type};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use utoipa::ToSchema;
 
 use crate::Platform;
-use crate::db::{FromRow, Row, Sql, Transaction};
+use crate::db::{Database, FromRow, Row, Sql, Transaction};
 use crate::jobs::Job;
 
 id_type! {
@@ -20,18 +20,21 @@ id_type! {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Audit {
-    /// Who: `member:ID`, `operator:ID`, `service:KEY_ID`, `admin_token` or `command_line`.
+    /// Who: `member:ID`, `operator:ID`, `service:KEY_ID`, `admin_token`, `command_line` or `system`.
     pub actor: String,
     #[schema(example = "profile.changed")]
     pub action: String,
     #[schema(example = "members/100001")]
     pub target: String,
+    /// The version of a profile that the change made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<i64>,
     /// The member concerned, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member_id: Option<MemberId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// The fields that changed, as they were. Null for a creation.
+    /// The fields that changed, as they were. Null for a creation, and once the member is erased.
     #[schema(value_type = Option<Object>, required)]
     pub before: Json,
     /// The same fields, as they became.
@@ -47,6 +50,7 @@ impl Audit {
             actor: actor.caller.to_string(),
             action: action.to_owned(),
             target,
+            version: None,
             member_id: None,
             reason: None,
             before: Json::Null,
@@ -70,21 +74,21 @@ pub struct AuditRecord {
     id: AuditId,
     #[serde(flatten)]
     #[schema(inline)]
-    audit: Audit,
-    created_at: Timestamp,
+    pub audit: Audit,
+    pub created_at: Timestamp,
 }
 
 impl FromRow for AuditRecord {
     fn from_row(row: &Row) -> Result<Self> {
-        let json = |name| serde_json::from_str(&row.get::<String>(name)?).map_err(Error::internal);
         let audit = Audit {
             actor: row.get("actor")?,
             action: row.get("action_name")?,
             target: row.get("target")?,
+            version: row.optional("target_version")?,
             member_id: row.optional("member_id")?.map(MemberId::new),
             reason: row.optional("reason")?,
-            before: json("before_json")?,
-            after: json("after_json")?,
+            before: row.json("before_json")?,
+            after: row.json("after_json")?,
             source_address: row.optional("source_address")?,
         };
         Ok(Self { id: row.id("id")?, audit, created_at: row.get("created_at")? })
@@ -103,6 +107,7 @@ pub(crate) async fn insert(
             audit.actor.into(),
             audit.action.into(),
             audit.target.into(),
+            audit.version.into(),
             audit.member_id.map(Id::get).into(),
             audit.reason.into(),
             audit.before.to_string().into(),
@@ -111,8 +116,8 @@ pub(crate) async fn insert(
             now.into(),
         ])
     });
-    let target = "platform_audit (id, actor, action_name, target, member_id, reason, before_json, after_json, \
-                  source_address, created_at)";
+    let target = "platform_audit (id, actor, action_name, target, target_version, member_id, reason, before_json, \
+                  after_json, source_address, created_at)";
     transaction.insert(target, rows.collect::<Result<_>>()?).await
 }
 
@@ -131,16 +136,38 @@ pub async fn list(platform: &Platform, caller: &Caller, query: AuditQuery) -> Re
     let member_id = problems.optional("member_id", query.member_id, Ok);
     let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
     problems.finish()?;
+    find(&platform.db, member_id, None, &page).await
+}
+
+/// Newest first. A `target` narrows a member's records further.
+pub async fn find(
+    db: &Database,
+    member_id: Option<MemberId>,
+    target: Option<&str>,
+    page: &PageRequest,
+) -> Result<Page<AuditRecord>> {
     let mut sql = Sql::new(
-        "SELECT id, actor, action_name, target, member_id, reason, before_json, after_json, source_address, \
-         created_at FROM platform_audit WHERE id < ?",
+        "SELECT id, actor, action_name, target, target_version, member_id, reason, before_json, after_json, \
+         source_address, created_at FROM platform_audit WHERE id < ?",
     )
     .bind(page.last.unwrap_or(i64::MAX));
     if let Some(member_id) = member_id {
         sql = sql.push(" AND member_id = ?").bind(member_id.get());
     }
-    let records = platform.db.all(sql.push(" ORDER BY id DESC LIMIT ?").bind(page.rows_to_fetch())).await?;
+    if let Some(target) = target {
+        sql = sql.push(" AND target = ?").bind(target);
+    }
+    let records = db.all(sql.push(" ORDER BY id DESC LIMIT ?").bind(page.rows_to_fetch())).await?;
     Ok(page.page(records, |record: &AuditRecord| record.id.get()))
+}
+
+/// Leaves of a member's records only who did what and when. A reason goes too, since it may quote them.
+pub async fn scrub(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
+    let sql = Sql::new(
+        "UPDATE platform_audit SET before_json = 'null', after_json = 'null', reason = NULL, \
+         source_address = CASE WHEN actor = ? THEN NULL ELSE source_address END WHERE member_id = ?",
+    );
+    transaction.execute(sql.bind(Caller::Member(member_id).to_string()).bind(member_id.get())).await.map(drop)
 }
 
 pub(crate) fn pruning(retention: Duration) -> Job {

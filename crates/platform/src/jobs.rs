@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use jishi_kernel::{Error, Result, Timestamp};
 
 use crate::Platform;
-use crate::db::Sql;
+use crate::db::{Sql, Transaction};
 use crate::tasks::{Chore, catching_panics};
 
 const LEASE: Duration = Duration::from_secs(30);
@@ -52,6 +52,13 @@ impl Job {
             }
         })
     }
+}
+
+/// Makes a job that is not running due now, for the work that `transaction` gives it.
+pub async fn hasten(transaction: &mut Transaction, name: &'static str, now: Timestamp) -> Result<()> {
+    let sql =
+        Sql::new("UPDATE platform_job SET due_at = ?, updated_at = ? WHERE name = ? AND lease_owner IS NULL");
+    transaction.execute(sql.bind(now).bind(now).bind(name)).await.map(drop)
 }
 
 pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {

@@ -5,6 +5,7 @@ pub mod batcher;
 pub mod cache;
 mod counters;
 pub mod db;
+pub mod documents;
 mod ids;
 pub mod jobs;
 pub mod limits;
@@ -15,6 +16,7 @@ pub mod redis;
 pub mod secrets;
 pub mod stream;
 pub mod tasks;
+pub mod throttle;
 mod write;
 
 use std::ops::Deref;

@@ -1,79 +1,156 @@
-//! One change to a profile, and how it is stored with its event and audit record.
+//! One change to a profile, and how it is stored with its indexes, its event and its audit record.
 
-use jishi_kernel::{Actor, Clock, MemberId, Result, Timestamp};
+use std::time::Duration;
+
+use jishi_kernel::{Actor, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::outbox::Event;
 use serde_json::{Map, Value, json};
 
+use crate::completeness::{self, Shift};
 use crate::model::{Fields, Profile, Status};
-use crate::store;
+use crate::rulebook::Rulebook;
+use crate::{store, terms};
 
 pub struct Change {
     /// `None` for a new member.
     before: Option<Profile>,
     pub after: Profile,
+    /// As the audit record names it.
+    pub(crate) action: &'static str,
 }
 
-impl Change {
-    pub(crate) fn creation(id: MemberId, fields: Fields, now: Timestamp) -> Self {
-        let after =
-            Profile { id, fields, status: Status::Active, version: 1, created_at: now, updated_at: now };
-        Self { before: None, after }
+impl Rulebook {
+    pub(crate) fn score(&self, fields: &Fields) -> i64 {
+        completeness::judge(&self.schema, fields, &self.extra(fields)).0
+    }
+
+    pub(crate) fn creation(&self, id: MemberId, fields: Fields) -> Change {
+        let (completeness, now) = (self.score(&fields), self.now);
+        let after = Profile { id, fields, completeness, version: 1, created_at: now, updated_at: now };
+        Change { before: None, after, action: "profile.created" }
     }
 
     /// `None` if nothing differs: then there is no new version, and no event.
-    pub(crate) fn edit(old: &Profile, fields: Fields, status: Status, clock: &Clock) -> Option<Self> {
-        let (version, updated_at) = (old.version + 1, clock.now_after(old.updated_at));
-        (fields != old.fields || status != old.status).then(|| Self {
-            before: Some(old.clone()),
-            after: Profile { fields, status, version, updated_at, ..*old },
-        })
+    pub(crate) fn change(&self, old: &Profile, fields: Fields) -> Option<Change> {
+        (fields != old.fields).then(|| self.next_version(old, fields))
     }
 
-    /// The fields that differ, before and after.
-    fn difference(&self) -> (Map<String, Value>, Map<String, Value>) {
-        let state = |fields: &Fields, status: Status| {
-            let mut state = json!(fields);
-            state["status"] = json!(status);
-            state
+    pub(crate) fn next_version(&self, old: &Profile, fields: Fields) -> Change {
+        // The events of one member are ordered by it, whichever instance's clock runs ahead.
+        let updated_at = self.now.max(old.updated_at + Duration::from_millis(1));
+        let after = Profile {
+            completeness: self.score(&fields),
+            fields,
+            version: old.version + 1,
+            updated_at,
+            ..*old
         };
-        let before = match &self.before {
-            Some(old) => state(&old.fields, old.status),
-            None => state(&Fields::default(), Status::Active),
+        Change { before: Some(old.clone()), after, action: "profile.changed" }
+    }
+
+    /// The rulebook must be pinned by `write`, and the profiles that exist locked.
+    pub async fn save(
+        &self,
+        write: &mut Write,
+        changes: &[Change],
+        actor: &Actor,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        let after = |is_wanted: fn(&Change) -> bool| -> Vec<&Profile> {
+            changes.iter().filter(|change| is_wanted(change)).map(|change| &change.after).collect()
         };
-        difference(&before, &state(&self.after.fields, self.after.status))
+        store::insert(write, &after(|change| change.before.is_none())).await?;
+        for profile in after(|change| change.before.is_some()) {
+            store::update(write, profile).await?;
+        }
+        let extended = after(Change::touches_extension_or_terms);
+        store::replace_extensions(write, &extended, self).await?;
+        terms::replace(write, &extended, self).await?;
+        let mut shift = Shift::default();
+        for change in changes {
+            shift.count(change.before.as_ref(), &change.after);
+            change.record(write, actor, reason);
+        }
+        shift.save(write, self.now).await
     }
 }
 
-pub async fn save(write: &mut Write, changes: &[Change], actor: &Actor, reason: Option<&str>) -> Result<()> {
-    let created: Vec<_> =
-        changes.iter().filter(|change| change.before.is_none()).map(|change| &change.after).collect();
-    store::insert(write, created.into_iter()).await?;
-    for change in changes {
-        let profile = &change.after;
-        let (before, after) = change.difference();
-        let (kind, action, before) = match change.before {
-            None => ("jishi.profile.created", "profile.created", Value::Null),
-            Some(_) => {
-                store::update(write, profile).await?;
-                ("jishi.profile.changed", "profile.changed", before.into())
+impl Change {
+    fn touches_extension_or_terms(&self) -> bool {
+        let new = &self.after.fields;
+        match self.before.as_ref().map(|before| &before.fields) {
+            None => terms::may_have_any(new),
+            // A new version of the same fields is an eviction, after rows were changed by hand.
+            Some(old) => {
+                old == new
+                    || (&old.extra, &old.operator_tags, old.status)
+                        != (&new.extra, &new.operator_tags, new.status)
             }
-        };
-        let subject = format!("members/{}", profile.id);
-        let data = json!({"member_id": profile.id, "version": profile.version, "fields": Vec::from_iter(after.keys())});
+        }
+    }
+
+    fn record(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) {
+        let (profile, blank) = (&self.after, Fields::default());
+        let old = self.before.as_ref().map_or(&blank, |before| &before.fields);
+        let (before, after) = difference(&old.flattened(), &profile.fields.flattened());
         write.emit(
-            Event::new(kind, subject.clone(), profile.updated_at, data)
-                .invalidating(Invalidation::of(profile)),
+            self.event(after.keys().map(String::as_str).collect()).invalidating(Invalidation::of(profile)),
         );
+        let (before, after) = match (&self.before, profile.fields.status) {
+            (_, Status::Erased) => {
+                let data = json!({"member_id": profile.id, "version": profile.version});
+                write.emit(Event::new("jishi.profile.erased", subject(profile.id), profile.updated_at, data));
+                (Value::Null, Value::Null)
+            }
+            (None, _) => (Value::Null, nested(after)),
+            (Some(_), _) => (nested(before), nested(after)),
+        };
+        let (member_id, version, reason) =
+            (Some(profile.id), Some(profile.version), reason.map(str::to_owned));
         write.audit(Audit {
-            member_id: Some(profile.id),
-            reason: reason.map(str::to_owned),
+            member_id,
+            version,
+            reason,
             before,
-            after: after.into(),
-            ..Audit::new(actor, action, subject)
+            after,
+            ..Audit::new(actor, self.action, subject(profile.id))
         });
     }
-    Ok(())
+
+    fn event(&self, mut names: Vec<&str>) -> Event {
+        let Profile { id, version, updated_at, .. } = self.after;
+        let kind = if self.before.is_some() { "jishi.profile.changed" } else { "jishi.profile.created" };
+        let naming = |names: &[&str]| {
+            Event::new(
+                kind,
+                subject(id),
+                updated_at,
+                json!({"member_id": id, "version": version, "fields": names}),
+            )
+        };
+        Some(naming(&names)).filter(Event::is_small).unwrap_or_else(|| {
+            names.iter_mut().filter(|name| name.starts_with("extra.")).for_each(|name| *name = "extra");
+            names.dedup();
+            naming(&names)
+        })
+    }
+}
+
+pub fn subject(id: MemberId) -> String {
+    format!("members/{id}")
+}
+
+/// Undoes [`Fields::flattened`].
+fn nested(flat: Map<String, Value>) -> Value {
+    let mut object = json!({});
+    for (name, value) in flat {
+        match name.strip_prefix("extra.") {
+            Some(key) => object["extra"][key] = value,
+            None => object[name] = value,
+        }
+    }
+    object
 }

@@ -1,11 +1,13 @@
 use jishi_kernel::input::{Field, Invalid, Problems};
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{Caller, MemberId, Permission, Result};
+use jishi_platform::Ids;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::change::Change;
 use crate::model::Fields;
-use crate::{ProfilePatch, Profiles};
+use crate::patch::{Author, StaffPatch};
+use crate::rulebook::Rulebook;
 
 /// `nickname` is required.
 #[derive(Clone, Deserialize, ToSchema)]
@@ -15,22 +17,37 @@ pub struct NewProfile {
     #[schema(value_type = Option<MemberId>)]
     id: Field<MemberId>,
     #[serde(flatten)]
-    fields: ProfilePatch,
+    patch: StaffPatch,
 }
 
-impl Profiles {
+impl NewProfile {
+    pub fn id(&self, ids: &Ids, problems: &mut Problems) -> Result<MemberId> {
+        problems.optional("id", self.id.clone(), Ok).map_or_else(|| ids.next(), Ok)
+    }
+}
+
+impl Rulebook {
     /// The change is not to be saved if there are problems.
-    pub fn draft(&self, new: NewProfile, problems: &mut Problems) -> Result<Change> {
-        let now = self.platform.clock.now();
-        let id = problems.optional("id", new.id, Ok).map_or_else(|| self.platform.ids.next(), Ok)?;
-        if matches!(new.fields.nickname, Field::Absent | Field::Null) {
+    pub fn draft(
+        &self,
+        caller: &Caller,
+        id: MemberId,
+        new: &NewProfile,
+        has_phone: bool,
+        problems: &mut Problems,
+    ) -> Change {
+        if matches!(new.patch.fields.nickname, Field::Absent | Field::Null) {
             problems.add("nickname", Invalid::required());
         }
-        Ok(Change::creation(id, new.fields.merge(&Fields::default(), &self.rules, now, problems), now))
+        let author = if caller.may(Permission::EditMembers) { Author::Operator } else { Author::System };
+        self.creation(
+            id,
+            new.patch.clone().merge(&Fields { has_phone, ..Fields::default() }, author, self, problems),
+        )
     }
 
     /// For a member who arrives by signing in.
-    pub fn draft_blank(&self) -> Result<Change> {
-        Ok(Change::creation(self.platform.ids.next()?, Fields::default(), self.platform.clock.now()))
+    pub fn draft_blank(&self, id: MemberId, has_phone: bool) -> Change {
+        self.creation(id, Fields { has_phone, ..Fields::default() })
     }
 }

@@ -1,45 +1,98 @@
-use jishi_kernel::input::{Edit, Field, Invalid, Problems};
+//! Changing one profile: by its member, by an operator, or along with its account.
+
+use std::slice;
+use std::time::Duration;
+
+use jishi_kernel::input::{Edit, Field, Invalid, Problems, Reason, Unknown};
 use jishi_kernel::{Actor, Error, MemberId, Permission, Precondition, Result};
+use jishi_platform::Write;
 use jishi_platform::db::retrying;
+use jishi_platform::limits::Limit;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::change::{self, Change};
-use crate::view::Audience;
-use crate::{Profile, ProfilePatch, ProfileView, Profiles, Status, store};
+use crate::change::Change;
+use crate::model::Fields;
+use crate::patch::{Author, StaffPatch};
+use crate::{Profile, ProfilePatch, ProfileView, Profiles, Rulebook, Status, store};
 
-#[derive(Clone, Deserialize, ToSchema)]
-pub struct OperatorProfilePatch {
-    /// `disabled` bans the member, and `active` restores them.
+const OWN_EDITS: Limit =
+    Limit { name: "profile_edit", what: "edits of your profile", most: 10, window: Duration::from_secs(60) };
+
+#[derive(Deserialize, ToSchema)]
+pub struct OwnStatus {
+    /// `deactivated` or `active`.
     #[serde(default)]
-    #[schema(value_type = Status, required = false)]
+    #[schema(value_type = Status, required)]
     status: Field<Status>,
     #[serde(flatten)]
-    fields: ProfilePatch,
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
 }
 
-struct Request<'a> {
-    actor: &'a Actor,
-    id: MemberId,
-    expected: Precondition,
-    patch: OperatorProfilePatch,
-    reason: Option<String>,
+/// A profile that a write has locked, and that is not erased.
+pub struct Locked {
+    pub(crate) rulebook: Rulebook,
+    pub profile: Profile,
+}
+
+pub(crate) fn refuse_if_erased(profile: &Profile) -> Result<()> {
+    match profile.fields.status {
+        Status::Erased => Err(Error::conflict("member_erased", "this member has been erased")),
+        _ => Ok(()),
+    }
+}
+
+impl Locked {
+    pub(crate) fn patched(&self, patch: StaffPatch, author: Author) -> Result<Option<Change>> {
+        let mut problems = Problems::default();
+        let fields = patch.merge(&self.profile.fields, author, &self.rulebook, &mut problems);
+        problems.finish().map(|()| self.becoming(fields))
+    }
+
+    pub(crate) fn becoming(&self, fields: Fields) -> Option<Change> {
+        self.rulebook.change(&self.profile, fields)
+    }
+
+    /// For a write that changes the member's account.
+    pub async fn set_has_phone(
+        &self,
+        write: &mut Write,
+        has_phone: bool,
+        actor: &Actor,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        let change = self.becoming(Fields { has_phone, ..self.profile.fields.clone() });
+        self.rulebook.save(write, change.as_slice(), actor, reason).await
+    }
+
+    /// Leaves a tombstone: the id, the times and the status.
+    pub async fn erase(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) -> Result<()> {
+        let mut change =
+            self.rulebook.next_version(&self.profile, Fields { status: Status::Erased, ..Fields::default() });
+        change.action = "profile.erased";
+        self.rulebook.save(write, &[change], actor, reason).await
+    }
 }
 
 impl Profiles {
+    /// Edits at the same moment take turns here, instead of using up their retries.
+    pub async fn lock(&self, write: &mut Write, id: MemberId) -> Result<Locked> {
+        let rulebook = self.pinned_rulebook(write).await?;
+        let profile = write.one(store::select([id]).for_update()).await?.ok_or(Error::NotFound("member"))?;
+        refuse_if_erased(&profile).map(|()| Locked { rulebook, profile })
+    }
+
     pub async fn edit_own(
         &self,
         actor: &Actor,
         id: MemberId,
         expected: Precondition,
-        mut patch: ProfilePatch,
+        patch: ProfilePatch,
     ) -> Result<ProfileView> {
         actor.caller.require_self(id)?;
-        if let Field::Null = patch.nickname {
-            patch.nickname = Field::Bad(Invalid::new("required", "cannot be cleared"));
-        }
-        let patch = OperatorProfilePatch { status: Field::Absent, fields: patch };
-        self.edit(Request { actor, id, expected, patch, reason: None }).await
+        self.edit(actor, id, expected, None, |locked| locked.patched(patch.clone().into(), Author::Member))
+            .await
     }
 
     pub async fn edit_as_operator(
@@ -47,44 +100,77 @@ impl Profiles {
         actor: &Actor,
         id: MemberId,
         expected: Precondition,
-        edit: Edit<OperatorProfilePatch>,
+        edit: Edit<StaffPatch>,
     ) -> Result<ProfileView> {
         actor.caller.require(Permission::EditMembers)?;
         let (reason, patch) = edit.check()?;
-        self.edit(Request { actor, id, expected, patch, reason: Some(reason) }).await
+        self.edit(actor, id, expected, Some(&reason), |locked| {
+            locked.patched(patch.clone(), Author::Operator)
+        })
+        .await
     }
 
-    async fn edit(&self, request: Request<'_>) -> Result<ProfileView> {
-        match retrying(|| self.merge_into_fresh_row(&request)).await {
-            Err(Error::Contended(_)) => Err(Error::conflict(
-                "edit_conflict",
-                "other edits kept this profile busy; nothing was changed",
-            )),
-            outcome => outcome.map(|profile| self.view(&profile, Audience::Trusted)),
-        }
-    }
-
-    async fn merge_into_fresh_row(&self, request: &Request<'_>) -> Result<Profile> {
-        let clock = &self.platform.clock;
-        let mut write = self.platform.write().await?;
-        // Locked, so that edits at the same moment take turns instead of using up their retries.
-        let old: Profile =
-            write.one(store::select([request.id]).for_update()).await?.ok_or(Error::NotFound("member"))?;
-        request.expected.check(old.version)?;
-        let mut problems = Problems::default();
-        let OperatorProfilePatch { status, fields } = request.patch.clone();
-        let status = problems.replacement("status", status, |status| match status {
-            Status::Active | Status::Disabled => Ok(status),
-            _ => Err(Invalid::new("not_a_choice", "must be active or disabled")),
+    /// Leaving for a while, and coming back.
+    pub async fn set_own_status(
+        &self,
+        actor: &Actor,
+        id: MemberId,
+        request: OwnStatus,
+    ) -> Result<ProfileView> {
+        actor.caller.require_self(id)?;
+        let mut problems = Problems::new(&request.unknown);
+        let status = problems.required("status", request.status, |status| match status {
+            Status::Active | Status::Deactivated => Ok(status),
+            _ => Err(Invalid::new("not_a_choice", "must be active or deactivated")),
         });
-        let fields = fields.merge(&old.fields, &self.rules, clock.now(), &mut problems);
-        problems.finish()?;
+        let status = problems.finish_with(|| status)?;
+        let decide =
+            |locked: &Locked| Ok(locked.becoming(Fields { status, ..locked.profile.fields.clone() }));
+        self.edit(actor, id, Precondition::Any, None, decide).await
+    }
 
-        let Some(change) = Change::edit(&old, fields, status.unwrap_or(old.status), clock) else {
-            return Ok(old);
+    /// For rows that were changed by hand. Caches drop only older versions, so this makes a new one.
+    pub async fn evict(&self, actor: &Actor, id: MemberId, reason: Reason) -> Result<ProfileView> {
+        actor.caller.require(Permission::EditMembers)?;
+        let decide = |Locked { rulebook, profile }: &Locked| {
+            let mut change = rulebook.next_version(profile, profile.fields.clone());
+            change.action = "profile.evicted";
+            Ok(Some(change))
         };
-        change::save(&mut write, std::slice::from_ref(&change), request.actor, request.reason.as_deref())
-            .await?;
-        write.commit().await.map(|()| change.after)
+        self.edit(actor, id, Precondition::Any, Some(&reason.check()?), decide).await
+    }
+
+    /// Lets `decide` make a change of the fresh row.
+    pub(crate) async fn edit(
+        &self,
+        actor: &Actor,
+        id: MemberId,
+        expected: Precondition,
+        reason: Option<&str>,
+        decide: impl Fn(&Locked) -> Result<Option<Change>> + Sync,
+    ) -> Result<ProfileView> {
+        let edited = retrying(|| async {
+            let mut write = self.platform.write().await?;
+            let locked = self.lock(&mut write, id).await?;
+            // The cached status that let the member in may be from before the ban.
+            if actor.caller.is(id) && locked.profile.fields.status == Status::Disabled {
+                return Err(Error::Forbidden("this member is disabled".into()));
+            }
+            expected.check(locked.profile.version)?;
+            let Some(change) = decide(&locked)? else {
+                return Ok(locked.rulebook.trusted_view(&locked.profile));
+            };
+            if actor.caller.is(id) {
+                self.platform.limits.take_within(&mut write, &[OWN_EDITS.of(id)]).await?;
+            }
+            locked.rulebook.save(&mut write, slice::from_ref(&change), actor, reason).await?;
+            write.commit().await.map(|()| locked.rulebook.trusted_view(&change.after))
+        });
+        edited.await.map_err(|error| match error {
+            Error::Contended(_) => {
+                Error::conflict("edit_conflict", "other edits kept this profile busy; nothing was changed")
+            }
+            other => other,
+        })
     }
 }

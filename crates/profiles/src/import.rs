@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::input::Problems;
-use jishi_kernel::{Clock, MemberId, Result};
+use jishi_kernel::input::{Invalid, Problems};
+use jishi_kernel::{MemberId, Result};
 use jishi_platform::db::Reader;
 
 use crate::change::Change;
 use crate::model::Fields;
-use crate::{Profile, ProfilePatch, Rules, store};
+use crate::patch::{Author, StaffPatch};
+use crate::{Profile, ProfilePatch, Rulebook, Status, store};
 
 /// Those members of a batch who exist already.
 pub struct Existing(HashMap<MemberId, Profile>);
@@ -28,14 +29,24 @@ impl Existing {
         &self,
         id: MemberId,
         patch: ProfilePatch,
-        rules: &Rules,
-        clock: &Clock,
+        has_phone: bool,
+        rulebook: &Rulebook,
         problems: &mut Problems,
     ) -> Option<Change> {
-        let now = clock.now();
-        match self.0.get(&id) {
-            None => Some(Change::creation(id, patch.merge(&Fields::default(), rules, now, problems), now)),
-            Some(old) => Change::edit(old, patch.merge(&old.fields, rules, now, problems), old.status, clock),
+        let (old, blank) = (self.0.get(&id), Fields::default());
+        let fields = StaffPatch::from(patch).merge(
+            old.map_or(&blank, |old| &old.fields),
+            Author::System,
+            rulebook,
+            problems,
+        );
+        if fields.status == Status::Erased {
+            problems.add("user_id", Invalid::new("member_erased", "names a member who has been erased"));
+        }
+        let fields = Fields { has_phone, ..fields };
+        match old {
+            Some(old) => rulebook.change(old, fields),
+            None => Some(rulebook.creation(id, fields)),
         }
     }
 }

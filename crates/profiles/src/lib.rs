@@ -1,74 +1,103 @@
 //! Member profiles: what is shown of a member.
 
+pub mod bulk;
 mod change;
+mod completeness;
 mod create;
 mod edit;
+mod filter;
+mod history;
 pub mod import;
 mod model;
 mod patch;
+mod read;
+pub mod regions;
+mod reindex;
+mod rulebook;
 mod rules;
+pub mod schema;
 mod store;
+mod tag_expiry;
+mod tags;
+mod terms;
 mod view;
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
-use bytes::Bytes;
-use jishi_kernel::{Caller, Error, MemberId, Permission, Result};
-use jishi_platform::cache::{Cache, Cached};
-use jishi_platform::db::{Migration, Transaction};
+use jishi_kernel::Result;
+use jishi_platform::cache::Cache;
+use jishi_platform::db::Migration;
+use jishi_platform::documents::Live;
+use jishi_platform::jobs::Job;
+use jishi_platform::throttle::Throttle;
 use jishi_platform::{Platform, migration};
+use jishi_words::Words;
 
-pub use crate::change::{Change, save};
+pub use crate::change::Change;
+pub use crate::completeness::Distribution;
 pub use crate::create::NewProfile;
-pub use crate::edit::OperatorProfilePatch;
+pub use crate::edit::{Locked, OwnStatus};
+pub use crate::history::Rollback;
 pub use crate::model::{Profile, Status};
-pub use crate::patch::ProfilePatch;
+pub use crate::patch::{ProfilePatch, StaffPatch};
+pub use crate::read::{BatchGet, ProfileBatch, SearchQuery};
+use crate::regions::Regions;
+pub use crate::rulebook::Rulebook;
 pub use crate::rules::Rules;
-use crate::view::Audience;
+use crate::schema::Schema;
 pub use crate::view::ProfileView;
 
 pub const MIGRATION: Migration = migration!("0002_profiles");
 
-/// The status as the transaction sees it, for a decision that a cached one must not make.
-pub async fn stored_status(transaction: &mut Transaction, id: MemberId) -> Result<Option<Status>> {
-    Ok(transaction.one::<Profile>(store::select([id])).await?.map(|profile| profile.status))
-}
+/// More than a person reads, and too few to copy the community by walking its ids.
+const READS_OF_OTHERS_AT_ONCE: NonZeroU32 = NonZeroU32::new(300).unwrap();
+const READS_OF_OTHERS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(60).unwrap();
 
 pub struct Profiles {
     platform: Platform,
     cache: Cache<Profile>,
-    rules: Rules,
+    rules: Arc<Rules>,
+    schema: Arc<Live<Schema>>,
+    regions: Arc<Live<Regions>>,
+    words: Words,
+    reads_of_others: Throttle,
 }
 
 impl Profiles {
-    pub fn new(platform: &Platform, rules: Rules) -> Self {
-        Self { platform: platform.clone(), cache: platform.caches.of(), rules }
+    pub async fn open(platform: &Platform, rules: Rules, words: Words) -> Result<Arc<Self>> {
+        let what = "reads of other members";
+        Ok(Arc::new(Self {
+            platform: platform.clone(),
+            cache: platform.caches.of(),
+            rules: Arc::new(rules),
+            schema: Live::open(platform).await?,
+            regions: Live::open(platform).await?,
+            words,
+            reads_of_others: Throttle::new(
+                platform,
+                what,
+                READS_OF_OTHERS_AT_ONCE,
+                READS_OF_OTHERS_PER_MINUTE,
+            ),
+        }))
     }
 
-    /// From the cache, whoever asks. For other use cases, not for a reply.
-    pub async fn find(&self, id: MemberId) -> Result<Option<Arc<Cached<Profile>>>> {
-        self.cache.get(id).await
+    pub fn jobs(self: &Arc<Self>) -> Vec<Job> {
+        vec![
+            self.job(reindex::JOB, |profiles| async move { profiles.reindex().await }),
+            self.job(bulk::JOB, |profiles| async move { profiles.run_bulk_edits().await }),
+            self.job("profiles.expire_tags", |profiles| async move { profiles.expire_tags().await }),
+        ]
     }
 
-    pub async fn status_of(&self, id: MemberId) -> Result<Option<Status>> {
-        Ok(self.find(id).await?.map(|profile| profile.status))
-    }
-
-    /// The version, and the JSON of the [`ProfileView`] that `caller` may see.
-    pub async fn read(&self, caller: &Caller, id: MemberId) -> Result<(i64, Bytes)> {
-        caller.require(Permission::ReadPublicProfiles)?;
-        let profile = self.find(id).await?.ok_or(Error::NotFound("member"))?;
-        let audience = Audience::of(caller, id);
-        let json = profile.reply(audience as usize, |profile| self.view(profile, audience))?;
-        Ok((profile.version, json))
-    }
-
-    /// For the caller who has just supplied every field of it.
-    pub fn echo(&self, profile: &Profile) -> ProfileView {
-        self.view(profile, Audience::Trusted)
-    }
-
-    fn view(&self, profile: &Profile, audience: Audience) -> ProfileView {
-        ProfileView::new(profile, audience, self.rules.today(self.platform.clock.now()))
+    fn job<F: Future<Output = Result<()>> + Send + 'static>(
+        self: &Arc<Self>,
+        name: &'static str,
+        work: fn(Arc<Self>) -> F,
+    ) -> Job {
+        let profiles = self.clone();
+        Job::new(name, Duration::from_secs(15), move |_| work(profiles.clone()))
     }
 }

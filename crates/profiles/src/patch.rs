@@ -1,15 +1,30 @@
 //! Merging a patch into a profile's fields: the one way in for members, operators and imports.
 
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
-use jishi_kernel::{Timestamp, text};
+use jishi_kernel::text;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::model::{Fields, Gender};
-use crate::rules::{self, Rules};
+use crate::model::{Extra, Fields, Gender, Status};
+use crate::rulebook::Rulebook;
+use crate::schema::{FieldDefinition, FieldType, Writer};
+use crate::tags::TagsPatch;
+use crate::{regions, rules};
+
+const MAX_EXTRA_BYTES: usize = 64 * 1024;
+
+/// Whose policy a patch is held to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Member,
+    /// A service or an import, which passes on names that members chose.
+    System,
+    Operator,
+}
 
 /// A JSON merge patch: a field that is absent is kept, and null clears it.
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 pub struct ProfilePatch {
     /// Any script; something visible; no emoji; not all digits. Only an operator may clear it.
     #[serde(default)]
@@ -29,55 +44,102 @@ pub struct ProfilePatch {
     #[serde(default)]
     #[schema(value_type = Option<String>, pattern = "^[A-Z]{2}$", example = "CN")]
     country: Field<String>,
-    /// GB/T 2260.
+    /// A code from `/v1/regions`.
     #[serde(default)]
-    #[schema(value_type = Option<String>, pattern = "^[1-8][0-9]0000$", example = "440000")]
+    #[schema(value_type = Option<String>, pattern = "^[1-9][0-9]0000$", example = "440000")]
     province: Field<String>,
-    /// GB/T 2260; it must lie in the province.
+    /// A code from `/v1/regions`; it must lie in the province.
     #[serde(default)]
-    #[schema(value_type = Option<String>, pattern = "^[1-8][0-9]{5}$", example = "440300")]
+    #[schema(value_type = Option<String>, pattern = "^[1-9][0-9]{5}$", example = "440300")]
     city: Field<String>,
     #[serde(default)]
     #[schema(value_type = Option<String>, max_length = 255)]
     signature: Field<String>,
+    /// The extension fields, by key; `/v1/profile-schema` defines them.
+    #[serde(default)]
+    #[schema(value_type = Option<Object>)]
+    extra: Field<Map<String, Value>>,
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     unknown: Unknown,
+}
+
+/// A member's patch, and what only staff may add to it.
+#[derive(Clone, Default, Deserialize, ToSchema)]
+pub struct StaffPatch {
+    /// `disabled` bans the member, and `active` restores them.
+    #[serde(default)]
+    #[schema(value_type = Status, required = false)]
+    status: Field<Status>,
+    #[serde(flatten)]
+    tags: TagsPatch,
+    // Last, since it refuses every key that is left.
+    #[serde(flatten)]
+    pub(crate) fields: ProfilePatch,
+}
+
+impl From<ProfilePatch> for StaffPatch {
+    fn from(fields: ProfilePatch) -> Self {
+        Self { fields, ..Self::default() }
+    }
+}
+
+impl StaffPatch {
+    pub(crate) fn merge(
+        self,
+        old: &Fields,
+        author: Author,
+        rulebook: &Rulebook,
+        problems: &mut Problems,
+    ) -> Fields {
+        let status = problems.replacement("status", self.status, |status| match status {
+            Status::Active | Status::Disabled => Ok(status),
+            _ => Err(Invalid::new("not_a_choice", "must be active or disabled")),
+        });
+        Fields {
+            status: status.unwrap_or(old.status),
+            operator_tags: self.tags.merge(&old.operator_tags, rulebook.now, problems),
+            ..self.fields.merge(old, author, rulebook, problems)
+        }
+    }
 }
 
 impl ProfilePatch {
     pub const FIELDS: [&str; 8] =
         ["nickname", "avatar_url", "gender", "birthday", "country", "province", "city", "signature"];
 
-    /// The fields after the patch.
-    pub(crate) fn merge(
-        self,
-        old: &Fields,
-        rules: &Rules,
-        now: Timestamp,
-        problems: &mut Problems,
-    ) -> Fields {
+    fn merge(self, old: &Fields, author: Author, rulebook: &Rulebook, problems: &mut Problems) -> Fields {
         problems.add_unknown(&self.unknown);
-        let today = rules.today(now);
-        let old_gender = Some(old.gender);
+        let Rulebook { rules, regions, words, now, .. } = rulebook;
+        if author == Author::Member && matches!(self.nickname, Field::Null) && old.nickname.is_some() {
+            problems.add("nickname", Invalid::new("required", "cannot be cleared"));
+        }
+        let nickname = |text| {
+            let name = rules::nickname(text)?;
+            if author != Author::Operator {
+                words.check_reserved(&name)?;
+            }
+            words.check(&name).map(|()| name)
+        };
+        let signature = |text| text::paragraph(255)(text).and_then(|text| words.check(&text).map(|()| text));
+        let birthday = self.birthday.and_then(|text| rules::date(&text));
         let new = Fields {
-            nickname: problems.merge("nickname", self.nickname, &old.nickname, rules::nickname),
+            nickname: problems.merge("nickname", self.nickname, &old.nickname, nickname),
             avatar_url: problems.merge("avatar_url", self.avatar_url, &old.avatar_url, |url| rules.url(&url)),
-            gender: problems.merge("gender", self.gender, &old_gender, Ok).unwrap_or_default(),
-            birthday: problems.merge(
-                "birthday",
-                self.birthday.and_then(|text| rules::date(&text)),
-                &old.birthday,
-                |date| rules::birthday(date, today),
-            ),
+            gender: problems.merge("gender", self.gender, &Some(old.gender), Ok).unwrap_or_default(),
+            birthday: problems
+                .merge("birthday", birthday, &old.birthday, |date| rules::birthday(date, rules.today(*now))),
             country: problems.merge("country", self.country, &old.country, rules::country),
-            province: problems.merge("province", self.province, &old.province, rules::province),
-            city: problems.merge("city", self.city, &old.city, rules::city),
-            signature: problems.merge("signature", self.signature, &old.signature, text::paragraph(255)),
+            province: problems.merge("province", self.province, &old.province, |code| regions.province(code)),
+            city: problems.merge("city", self.city, &old.city, |code| regions.city(code)),
+            signature: problems.merge("signature", self.signature, &old.signature, signature),
+            extra: merge_extra(self.extra, &old.extra, author, rulebook, problems),
+            operator_tags: old.operator_tags.clone(),
+            ..*old
         };
         if let (Some(city), Some(province)) = (&new.city, &new.province)
             && (new.city != old.city || new.province != old.province)
-            && !rules::city_lies_in(city, province)
+            && regions::province_of(city) != *province
         {
             problems.add(
                 "city",
@@ -88,28 +150,96 @@ impl ProfilePatch {
     }
 }
 
+/// What the patch does not name stays as it was written, also where its type has changed since.
+fn merge_extra(
+    patch: Field<Map<String, Value>>,
+    old: &Extra,
+    author: Author,
+    rulebook: &Rulebook,
+    problems: &mut Problems,
+) -> Extra {
+    let may_write = |field: &FieldDefinition| author != Author::Member || field.written_by == Writer::Member;
+    let patch = match patch {
+        Field::Null => {
+            let writable = rulebook.schema.in_use().filter(|(_, field)| may_write(field));
+            Some(writable.map(|(key, _)| (key.clone(), Value::Null)).collect())
+        }
+        patch => problems.optional("extra", patch, Ok),
+    };
+    let Some(patch) = patch else { return old.clone() };
+    let mut values = old.values();
+    for (key, value) in patch {
+        let path = format!("extra.{key}");
+        let Some(field) = rulebook.schema.field(&key) else {
+            problems.add(&path, Invalid::unknown_field());
+            continue;
+        };
+        let shown = values.get(&key).and_then(|stored| field.upgrade(stored.clone(), &rulebook.rules));
+        match value {
+            Value::Null if may_write(field) => drop(values.remove(&key)),
+            _ if value == shown.unwrap_or_default() => {}
+            _ if !may_write(field) => {
+                problems.add(&path, Invalid::new("not_writable", "is set by operators"))
+            }
+            _ => values
+                .extend(problems.check(&path, check_value(field, value, rulebook)).map(|value| (key, value))),
+        }
+    }
+    let new = Extra::new(&values);
+    if new.json().len() > MAX_EXTRA_BYTES.max(old.json().len()) {
+        problems.add(
+            "extra",
+            Invalid::new("too_long", format!("must be at most {MAX_EXTRA_BYTES} bytes in all")),
+        );
+    }
+    new
+}
+
+fn check_value(field: &FieldDefinition, value: Value, rulebook: &Rulebook) -> Result<Value, Invalid> {
+    let value = field.check(value, &rulebook.rules)?;
+    if matches!(field.kind, FieldType::Text | FieldType::TextList) {
+        let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+        items.iter().filter_map(Value::as_str).try_for_each(|text| rulebook.words.check(text))?;
+    }
+    Ok(value)
+}
+
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
+    use futures_util::FutureExt;
     use jiff::tz::TimeZone;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
+    use crate::Rules;
 
     fn merged(old: &Fields, patch: Value) -> jishi_kernel::Result<Fields> {
-        let rules = Rules { time_zone: TimeZone::UTC, url_hosts: vec![] };
+        static RULEBOOK: LazyLock<Rulebook> = LazyLock::new(|| {
+            let rules = Rules { time_zone: TimeZone::UTC, url_hosts: vec![] };
+            Rulebook::peek(None, rules).now_or_never().unwrap().unwrap()
+        });
         let mut problems = Problems::default();
         let patch: ProfilePatch = serde_json::from_value(patch).unwrap();
-        let new = patch.merge(old, &rules, "2027-01-01T00:00:00Z".parse().unwrap(), &mut problems);
+        let new = patch.merge(old, Author::Operator, &RULEBOOK, &mut problems);
         problems.finish_with(|| Some(new))
     }
 
     #[test]
-    fn the_listed_fields_are_those_of_the_model() {
-        let mut listed = ProfilePatch::FIELDS.to_vec();
-        listed.sort_unstable();
-        assert_eq!(json!(Fields::default()).as_object().unwrap().keys().collect::<Vec<_>>(), listed);
+    fn cities_without_counties_or_prefectures_are_accepted() {
+        for (city, province) in
+            [("441900", "440000"), ("429004", "420000"), ("110000", "110000"), ("810000", "810000")]
+        {
+            assert!(
+                merged(&Fields::default(), json!({"province": province, "city": city})).is_ok(),
+                "{city}"
+            );
+        }
+        assert!(merged(&Fields::default(), json!({"city": "449999"})).is_err());
+        assert!(merged(&Fields::default(), json!({"province": "440300"})).is_err());
     }
 
     #[test]
@@ -132,7 +262,7 @@ mod tests {
             "[ -~😀-😏]{0,255}".prop_map(|text| ("signature", text)),
             "19[0-9]{2}-0[1-9]-1[0-9]".prop_map(|date| ("birthday", date)),
             "CN|JP|DE".prop_map(|code| ("country", code)),
-            "44[0-9]{4}".prop_map(|code| ("city", code)),
+            "44(01|03|19)00".prop_map(|code| ("city", code)),
         ];
         (value, any::<bool>()).prop_map(|((name, text), clears)| (name, json!((!clears).then_some(text))))
     }

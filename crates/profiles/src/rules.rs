@@ -78,6 +78,18 @@ pub fn age(birthday: Date, today: Date) -> i16 {
     today.year() - birthday.year() - i16::from(is_before_birthday)
 }
 
+pub fn age_band(age: i16) -> &'static str {
+    match age {
+        ..=17 => "0-17",
+        18..=24 => "18-24",
+        25..=34 => "25-34",
+        35..=44 => "35-44",
+        45..=54 => "45-54",
+        55..=64 => "55-64",
+        _ => "65+",
+    }
+}
+
 pub fn country(text: String) -> Result<String, Invalid> {
     match isocountry::CountryCode::for_alpha2(&text) {
         Ok(_) => Ok(text),
@@ -87,30 +99,17 @@ pub fn country(text: String) -> Result<String, Invalid> {
     }
 }
 
-pub fn province(text: String) -> Result<String, Invalid> {
-    match is_region_code(&text) && text.ends_with("0000") {
-        true => Ok(text),
-        false => {
-            Err(Invalid::new("not_a_region", "must be a province's six-digit GB/T 2260 code, like 440000"))
+/// The items of a list, each a line, without repeats.
+pub fn distinct_lines(items: Vec<String>, max_chars: usize) -> Result<Vec<String>, Invalid> {
+    let mut distinct = Vec::new();
+    for item in items {
+        let item = text::line(max_chars)(item)
+            .map_err(|invalid| Invalid::new(invalid.code, format!("each item {}", invalid.message)))?;
+        if !distinct.contains(&item) {
+            distinct.push(item);
         }
     }
-}
-
-/// Any level will do: Beijing and Hong Kong are their own city, and 429004 has no prefecture.
-pub fn city(text: String) -> Result<String, Invalid> {
-    match is_region_code(&text) {
-        true => Ok(text),
-        false => Err(Invalid::new("not_a_region", "must be a six-digit GB/T 2260 code, like 440300")),
-    }
-}
-
-fn is_region_code(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'1'..=b'8', rest @ ..] if rest.len() == 5 && rest.iter().all(u8::is_ascii_digit))
-}
-
-/// A code's first two digits name its province.
-pub fn city_lies_in(city: &str, province: &str) -> bool {
-    city.get(..2) == province.get(..2)
+    Ok(distinct)
 }
 
 #[cfg(test)]
@@ -168,17 +167,6 @@ mod tests {
         assert_eq!(birthday(today, today), Ok(today));
         assert_eq!(birthday(day(2027, 1, 2), today).unwrap_err().code, "in_the_future");
         assert_eq!(birthday(day(1800, 1, 1), today).unwrap_err().code, "too_old");
-    }
-
-    #[test]
-    fn cities_without_counties_or_prefectures_are_accepted() {
-        for (code, within) in
-            [("441900", "440000"), ("429004", "420000"), ("110000", "110000"), ("810000", "810000")]
-        {
-            assert!(
-                city(code.into()).is_ok() && province(within.into()).is_ok() && city_lies_in(code, within)
-            );
-        }
     }
 
     #[test]

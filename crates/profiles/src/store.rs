@@ -1,13 +1,18 @@
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, Result, text};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
+use serde_json::json;
 
 use crate::model::{Fields, Gender, Profile, Status};
+use crate::rulebook::Rulebook;
+use crate::tags::Tag;
 
 pub fn select(ids: impl IntoIterator<Item = MemberId>) -> Sql {
     Sql::new(
-        "SELECT id, nickname, avatar_url, gender, birthday, country, province, city, signature, status, version, \
-         created_at, updated_at FROM profiles_profile WHERE id IN",
+        "SELECT p.id, p.nickname, p.avatar_url, p.gender, p.birthday, p.country, p.province, p.city, p.signature, \
+         p.has_phone, p.completeness, p.status, p.version, p.created_at, p.updated_at, \
+         COALESCE(e.extra_json, 'null') AS extra_json, COALESCE(e.tags_json, '[]') AS tags_json \
+         FROM profiles_profile AS p LEFT JOIN profiles_extension AS e ON e.member_id = p.id WHERE p.id IN",
     )
     .push_list(ids.into_iter().map(Id::get))
 }
@@ -25,8 +30,12 @@ impl FromRow for Profile {
                 province: row.optional("province")?,
                 city: row.optional("city")?,
                 signature: row.optional("signature")?,
+                extra: row.json("extra_json")?,
+                operator_tags: row.json("tags_json")?,
+                has_phone: row.get("has_phone")?,
+                status: row.variant("status", &Status::ALL, |status| status as i64)?,
             },
-            status: row.variant("status", &Status::ALL, |status| status as i64)?,
+            completeness: row.get("completeness")?,
             version: row.get("version")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,
@@ -51,19 +60,27 @@ impl Cacheable for Profile {
     }
 }
 
+/// Stored, so it must stay the same in every release.
+pub fn nickname_key(nickname: &str) -> String {
+    nickname.chars().map(text::half_width).flat_map(char::to_lowercase).collect()
+}
+
 /// In the order of both statements below.
-fn values(profile: &Profile) -> [Value; 13] {
-    let fields = profile.fields.clone();
+fn values(profile: &Profile) -> [Value; 16] {
+    let fields = &profile.fields;
     [
-        fields.nickname.into(),
-        fields.avatar_url.into(),
+        fields.nickname.as_deref().into(),
+        fields.nickname.as_deref().map(nickname_key).into(),
+        fields.avatar_url.as_deref().into(),
         (fields.gender as i64).into(),
         fields.birthday.into(),
-        fields.country.into(),
-        fields.province.into(),
-        fields.city.into(),
-        fields.signature.into(),
-        (profile.status as i64).into(),
+        fields.country.as_deref().into(),
+        fields.province.as_deref().into(),
+        fields.city.as_deref().into(),
+        fields.signature.as_deref().into(),
+        fields.has_phone.into(),
+        profile.completeness.into(),
+        (fields.status as i64).into(),
         profile.version.into(),
         profile.created_at.into(),
         profile.updated_at.into(),
@@ -71,21 +88,54 @@ fn values(profile: &Profile) -> [Value; 13] {
     ]
 }
 
-pub async fn insert(transaction: &mut Transaction, profiles: impl Iterator<Item = &Profile>) -> Result<()> {
-    let target = "profiles_profile (nickname, avatar_url, gender, birthday, country, province, city, signature, \
-                  status, version, created_at, updated_at, id)";
-    transaction.insert(target, profiles.map(values).collect()).await
+pub async fn insert(transaction: &mut Transaction, profiles: &[&Profile]) -> Result<()> {
+    let target = "profiles_profile (nickname, nickname_key, avatar_url, gender, birthday, country, province, city, \
+                  signature, has_phone, completeness, status, version, created_at, updated_at, id)";
+    transaction.insert(target, profiles.iter().copied().map(values).collect()).await
 }
 
 /// Replaces the version before `profile`'s, and no other.
 pub async fn update(transaction: &mut Transaction, profile: &Profile) -> Result<()> {
     let sql = Sql::new(
-        "UPDATE profiles_profile SET nickname = ?, avatar_url = ?, gender = ?, birthday = ?, country = ?, \
-         province = ?, city = ?, signature = ?, status = ?, version = ?, created_at = ?, updated_at = ? \
-         WHERE id = ? AND version = ?",
+        "UPDATE profiles_profile SET nickname = ?, nickname_key = ?, avatar_url = ?, gender = ?, birthday = ?, \
+         country = ?, province = ?, city = ?, signature = ?, has_phone = ?, completeness = ?, status = ?, \
+         version = ?, created_at = ?, updated_at = ? WHERE id = ? AND version = ?",
     );
     match transaction.execute(sql.bind_all(values(profile)).bind(profile.version - 1)).await? {
         1 => Ok(()),
         _ => Err(Error::Contended("the profile changed while it was edited".into())),
     }
+}
+
+/// A member with neither extension fields nor tags has no row.
+pub async fn replace_extensions(
+    transaction: &mut Transaction,
+    profiles: &[&Profile],
+    rulebook: &Rulebook,
+) -> Result<()> {
+    if profiles.is_empty() {
+        return Ok(());
+    }
+    let delete = Sql::new("DELETE FROM profiles_extension WHERE member_id IN");
+    transaction.execute(delete.push_list(profiles.iter().map(|profile| profile.id.get()))).await?;
+    let rows = profiles.iter().filter_map(
+        |Profile { id, fields: Fields { extra, operator_tags: tags, .. }, .. }| {
+            (!extra.is_empty() || !tags.is_empty()).then(|| {
+                let (tags_json, first_expiry) =
+                    (json!(tags).to_string(), tags.iter().filter_map(Tag::expires_at).min());
+                let (version, now) = (rulebook.schema.version, rulebook.now);
+                [
+                    id.get().into(),
+                    extra.json().into(),
+                    version.into(),
+                    tags_json.into(),
+                    first_expiry.into(),
+                    now.into(),
+                ]
+            })
+        },
+    );
+    let target =
+        "profiles_extension (member_id, extra_json, schema_version, tags_json, tag_expires_at, created_at)";
+    transaction.insert(target, rows.collect()).await
 }

@@ -1,27 +1,96 @@
 //! Who sees what of a profile.
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
+use jishi_kernel::input::Invalid;
 use jishi_kernel::{Caller, MemberId, Permission, Timestamp};
 use serde::Serialize;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::model::{Gender, Profile, Status};
-use crate::rules;
+use crate::rulebook::Rulebook;
+use crate::schema::{Privacy, Schema};
+use crate::{completeness, rules};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    Public = 0,
-    Trusted = 1,
+const PUBLIC: [&str; 6] = ["id", "version", "nickname", "avatar_url", "gender", "signature"];
+/// Each with the grants that show it, besides the one of its own name.
+const CONTROLLED: [(&str, &[&str]); 17] = [
+    ("birthday", &[]),
+    ("age", &["birthday"]),
+    ("age_band", &["birthday", "age"]),
+    ("country", &["region"]),
+    ("province", &["region"]),
+    ("province_name", &["region", "province"]),
+    ("city", &["region"]),
+    ("city_name", &["region", "city"]),
+    ("operator_tags", &[]),
+    ("operator_tag_expiries", &["operator_tags"]),
+    ("has_phone", &[]),
+    ("completeness", &[]),
+    ("missing_fields", &[]),
+    ("schema_version", &[]),
+    ("status", &[]),
+    ("created_at", &[]),
+    ("updated_at", &[]),
+];
+
+pub fn is_core_field(name: &str) -> bool {
+    name == "extra" || PUBLIC.contains(&name) || CONTROLLED.iter().any(|(controlled, _)| *controlled == name)
 }
 
-impl Audience {
-    pub fn of(caller: &Caller, member_id: MemberId) -> Self {
-        if caller.is(member_id) || caller.may(Permission::ReadMembers) { Self::Trusted } else { Self::Public }
+impl Schema {
+    /// The rule for what a service key is granted.
+    pub fn check_grant(&self, name: &str) -> Result<(), Invalid> {
+        match name == "region" || (is_core_field(name) && name != "extra") || self.field_at(name).is_some() {
+            true => Ok(()),
+            false => Err(Invalid::new(
+                "not_a_field",
+                format!("{name:?} is not region, a profile's field, or extra.KEY"),
+            )),
+        }
     }
 }
 
-/// Unset fields are left out. Other members see only `id`, `version`, `nickname`, `avatar_url`, `gender`
-/// and `signature`.
+#[derive(Clone, Copy)]
+pub enum Audience<'a> {
+    /// The member, and operators from support up.
+    Trusted,
+    /// Everyone else sees the public fields, and what their key is granted.
+    Granted(&'a [String]),
+}
+
+impl<'a> Audience<'a> {
+    pub fn of(caller: &'a Caller, member_id: Option<MemberId>) -> Self {
+        match caller {
+            Caller::Service(service) => Self::Granted(&service.grants),
+            _ if member_id.is_some_and(|id| caller.is(id)) || caller.may(Permission::ReadMembers) => {
+                Self::Trusted
+            }
+            _ => Self::Granted(&[]),
+        }
+    }
+
+    /// `name` is a core field's, or `extra.KEY`.
+    pub fn sees(self, name: &str, schema: &Schema) -> bool {
+        let Self::Granted(grants) = self else { return true };
+        let wider =
+            CONTROLLED.iter().find(|(controlled, _)| *controlled == name).map_or(&[][..], |(_, wider)| wider);
+        PUBLIC.contains(&name)
+            || grants.iter().any(|grant| grant == name || wider.contains(&grant.as_str()))
+            || schema.field_at(name).is_some_and(|field| field.privacy == Privacy::Public)
+    }
+
+    /// A member who has left is not found, but by those who may know it.
+    pub fn finds(self, profile: &Profile) -> bool {
+        let has_left = matches!(profile.fields.status, Status::Deactivated | Status::Erased);
+        !has_left || !matches!(self, Self::Granted(grants) if grants.iter().all(|grant| grant != "status"))
+    }
+}
+
+/// Unset fields are left out, and so is what the caller may not see. Other members see `id`, `version`,
+/// `nickname`, `avatar_url`, `gender`, `signature` and the public extension fields.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Profile)]
@@ -30,40 +99,92 @@ pub struct ProfileView {
     pub version: i64,
     nickname: Option<String>,
     avatar_url: Option<String>,
-    gender: Gender,
+    gender: Option<Gender>,
     signature: Option<String>,
     #[schema(value_type = Option<String>, format = Date)]
     birthday: Option<Date>,
     /// Whole years, in the configured time zone.
     age: Option<i16>,
+    /// `0-17`, `18-24`, `25-34`, `35-44`, `45-54`, `55-64` or `65+`.
+    age_band: Option<&'static str>,
     country: Option<String>,
     province: Option<String>,
+    province_name: Option<String>,
     city: Option<String>,
+    city_name: Option<String>,
+    /// The extension fields, by key.
+    #[schema(value_type = Option<Object>)]
+    extra: Option<Map<String, Value>>,
+    /// The version of `/v1/profile-schema` by which `extra` and `completeness` are given.
+    schema_version: Option<i64>,
+    operator_tags: Option<Vec<String>>,
+    /// For those tags that expire.
+    operator_tag_expiries: Option<BTreeMap<String, Timestamp>>,
+    has_phone: Option<bool>,
+    /// 0 to 100.
+    completeness: Option<i64>,
+    /// What would raise `completeness`, the heaviest first.
+    missing_fields: Option<Vec<String>>,
     status: Option<Status>,
     created_at: Option<Timestamp>,
     updated_at: Option<Timestamp>,
 }
 
-impl ProfileView {
-    pub(crate) fn new(profile: &Profile, audience: Audience, today: Date) -> Self {
-        let public = &profile.fields;
-        let controlled = (audience == Audience::Trusted).then_some(profile);
-        let birthday = controlled.and_then(|profile| profile.fields.birthday);
-        Self {
+impl Rulebook {
+    /// A `mask` narrows it further to the fields that it names.
+    pub(crate) fn view(&self, profile: &Profile, audience: Audience, mask: Option<&[String]>) -> ProfileView {
+        let is_masked_in = |name: &str| {
+            mask.is_none_or(|mask| {
+                mask.iter().any(|wanted| wanted == name || (wanted == "extra" && name.starts_with("extra.")))
+            })
+        };
+        let fields = &profile.fields;
+        let is_withdrawn = fields.status == Status::Deactivated && !matches!(audience, Audience::Trusted);
+        let shows = |name: &str| {
+            is_masked_in(name) && audience.sees(name, &self.schema) && (!is_withdrawn || name == "status")
+        };
+        let text = |name, value: Option<&String>| value.filter(|_| shows(name)).cloned();
+        let region = |code: &Option<String>| self.regions.name(code.as_ref()?);
+
+        let age = fields.birthday.map(|birthday| rules::age(birthday, self.rules.today(self.now)));
+        let mut extra = self.extra(fields);
+        let (completeness, missing) = completeness::judge(&self.schema, fields, &extra);
+        extra.retain(|key, _| shows(&format!("extra.{key}")));
+        let tags = || fields.operator_tags.iter().filter(|tag| tag.holds_at(self.now));
+        let names: Vec<_> = tags().map(|tag| tag.name().clone()).collect();
+        let expiries: BTreeMap<_, _> =
+            tags().filter_map(|tag| Some((tag.name().clone(), tag.expires_at()?))).collect();
+        ProfileView {
             id: profile.id,
             version: profile.version,
-            nickname: public.nickname.clone(),
-            avatar_url: public.avatar_url.clone(),
-            gender: public.gender,
-            signature: public.signature.clone(),
-            birthday,
-            age: birthday.map(|birthday| rules::age(birthday, today)),
-            country: controlled.and_then(|profile| profile.fields.country.clone()),
-            province: controlled.and_then(|profile| profile.fields.province.clone()),
-            city: controlled.and_then(|profile| profile.fields.city.clone()),
-            status: controlled.map(|profile| profile.status),
-            created_at: controlled.map(|profile| profile.created_at),
-            updated_at: controlled.map(|profile| profile.updated_at),
+            nickname: text("nickname", fields.nickname.as_ref()),
+            avatar_url: text("avatar_url", fields.avatar_url.as_ref()),
+            gender: shows("gender").then_some(fields.gender),
+            signature: text("signature", fields.signature.as_ref()),
+            birthday: fields.birthday.filter(|_| shows("birthday")),
+            age: age.filter(|_| shows("age")),
+            age_band: age.filter(|_| shows("age_band")).map(rules::age_band),
+            country: text("country", fields.country.as_ref()),
+            province: text("province", fields.province.as_ref()),
+            province_name: text("province_name", region(&fields.province)),
+            city: text("city", fields.city.as_ref()),
+            city_name: text("city_name", region(&fields.city)),
+            extra: (!extra.is_empty()).then_some(extra),
+            schema_version: shows("schema_version").then_some(self.schema.version),
+            operator_tags: (!names.is_empty() && shows("operator_tags")).then_some(names),
+            operator_tag_expiries: (!expiries.is_empty() && shows("operator_tag_expiries"))
+                .then_some(expiries),
+            has_phone: shows("has_phone").then_some(fields.has_phone),
+            completeness: shows("completeness").then_some(completeness),
+            missing_fields: shows("missing_fields").then_some(missing),
+            status: shows("status").then_some(fields.status),
+            created_at: shows("created_at").then_some(profile.created_at),
+            updated_at: shows("updated_at").then_some(profile.updated_at),
         }
+    }
+
+    /// All of it.
+    pub fn trusted_view(&self, profile: &Profile) -> ProfileView {
+        self.view(profile, Audience::Trusted, None)
     }
 }

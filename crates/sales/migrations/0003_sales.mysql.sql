@@ -42,5 +42,6 @@ CREATE TABLE sales_order (
   updated_at     DATETIME(3) NOT NULL COMMENT 'When its status last changed, UTC',
   PRIMARY KEY (id),
   UNIQUE KEY uk_live_member (sale_id, live_member_id),
-  KEY idx_sale (sale_id, id)
+  KEY idx_sale (sale_id, id),
+  KEY idx_member (member_id, id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Orders, and queued orders that were rejected';

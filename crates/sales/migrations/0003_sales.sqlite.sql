@@ -40,3 +40,4 @@ CREATE TABLE sales_order (
 ) STRICT;
 CREATE UNIQUE INDEX sales_order_uk_live_member ON sales_order (sale_id, live_member_id);
 CREATE INDEX sales_order_idx_sale ON sales_order (sale_id, id);
+CREATE INDEX sales_order_idx_member ON sales_order (member_id, id);

@@ -7,15 +7,16 @@ mod store;
 
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
 use jishi_kernel::{Actor, Error, Id, MemberId, Permission, Result, Timestamp};
-use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
+use jishi_platform::{Platform, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::book::Book;
 pub use self::details::{Details, DetailsPatch, Handle};
 pub(crate) use self::rules::member_named_by;
+use crate::{codes, sessions};
 
 /// Unset details are left out. Everyone but the member sees them masked.
 #[derive(Clone, Serialize, ToSchema)]
@@ -79,6 +80,16 @@ pub async fn read(platform: &Platform, actor: &Actor, id: MemberId) -> Result<Ac
     })
     .await?;
     Ok(account.masked())
+}
+
+/// The details, the sessions and any code that waits.
+pub async fn erase(write: &mut Write, id: MemberId, now: Timestamp) -> Result<()> {
+    write.execute(sessions::delete_all(id, None)).await?;
+    let Some(account) = write.one::<Account>(store::select([id]).for_update()).await? else { return Ok(()) };
+    if let Some(phone) = &account.details.phone {
+        write.execute(codes::delete(phone)).await?;
+    }
+    store::erase(write, &account, now).await
 }
 
 pub fn read_by(actor: &Actor, id: MemberId) -> Audit {

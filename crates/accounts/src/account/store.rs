@@ -1,8 +1,11 @@
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, Result, Timestamp};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction, Value};
 
 use super::{Account, Details, Handle};
+use crate::secret;
 
+/// No real subject holds a control character.
+const TOMBSTONE: char = '\u{1}';
 const SELECT: &str =
     "SELECT id, phone, email, legal_name, legal_id, subject, version, updated_at FROM accounts_account";
 
@@ -26,12 +29,33 @@ pub fn select_holders(handles: impl Iterator<Item = Handle>) -> impl Iterator<It
 impl Handle {
     /// The id of the member who holds it.
     pub fn select_holder(&self) -> Sql {
-        let (Self::Phone(value) | Self::Subject(value)) = self;
-        Sql::new("SELECT id FROM accounts_account WHERE ")
-            .push(self.field())
-            .push(" = ?")
-            .bind(value.as_str())
+        let select = Sql::new("SELECT id FROM accounts_account WHERE ");
+        match self {
+            Self::Phone(phone) => select.push("phone = ?").bind(phone.as_str()),
+            // A tombstone sorts first, so it counts only if no living member has been given the subject.
+            Self::Subject(subject) => select
+                .push("subject IN (?, ?) ORDER BY subject")
+                .bind(subject.as_str())
+                .bind(tombstone(subject)),
+        }
     }
+}
+
+fn tombstone(subject: &str) -> String {
+    format!("{TOMBSTONE}{}", secret::hash(subject))
+}
+
+/// Keeps only a hash of the subject, or the member's next token would create them anew.
+pub async fn erase(transaction: &mut Transaction, account: &Account, now: Timestamp) -> Result<()> {
+    let id = account.id.get();
+    transaction.execute(Sql::new("DELETE FROM accounts_account WHERE id = ?").bind(id)).await?;
+    let Some(subject) = account.details.subject.as_deref().map(tombstone) else { return Ok(()) };
+    // An earlier member with this subject may have been erased too.
+    transaction
+        .execute(Sql::new("DELETE FROM accounts_account WHERE subject = ?").bind(subject.as_str()))
+        .await?;
+    let row = [id.into(), subject.into(), (account.version + 1).into(), now.into(), now.into()];
+    transaction.insert("accounts_account (id, subject, version, created_at, updated_at)", vec![row]).await
 }
 
 impl FromRow for Account {
@@ -41,7 +65,7 @@ impl FromRow for Account {
             email: row.optional("email")?,
             legal_name: row.optional("legal_name")?,
             legal_id: row.optional("legal_id")?,
-            subject: row.optional("subject")?,
+            subject: row.optional::<String>("subject")?.filter(|subject| !subject.starts_with(TOMBSTONE)),
         };
         Ok(Self {
             id: row.id("id")?,

@@ -13,7 +13,7 @@ use jishi_platform::outbox::Event;
 use jishi_platform::{Platform, Write};
 use serde_json::json;
 
-pub use self::model::{IssuedKey, KeyPatch, KeyStatus, NewKey, ServiceKey};
+pub use self::model::{GrantRule, IssuedKey, KeyPatch, KeyStatus, NewKey, ServiceKey};
 use self::store::Stored;
 use crate::secret::{self, TokenForm};
 
@@ -36,17 +36,19 @@ impl Keys {
             self.cache.get(KeyId::new(id)).await?.filter(|stored| stored.secret_hash == secret::hash(secret));
         let key = &stored.as_ref().ok_or(Error::Unauthenticated("the service key is unknown"))?.key;
         match key.status {
-            KeyStatus::Active => {
-                Ok(Some(Caller::Service(Service { key_id: key.id, scopes: key.scopes.clone() })))
-            }
+            KeyStatus::Active => Ok(Some(Caller::Service(Service {
+                key_id: key.id,
+                scopes: key.scopes.clone(),
+                grants: key.grants.clone(),
+            }))),
             KeyStatus::Revoked => Err(Error::Unauthenticated("the service key has been revoked")),
         }
     }
 
-    pub async fn create(&self, actor: &Actor, new: NewKey) -> Result<IssuedKey> {
+    pub async fn create(&self, actor: &Actor, new: NewKey, rule: GrantRule<'_>) -> Result<IssuedKey> {
         actor.caller.require(Permission::ManageAccess)?;
         let (key, secret) =
-            (new.check(self.platform.ids.next()?, self.platform.clock.now())?, secret::generate());
+            (new.check(self.platform.ids.next()?, self.platform.clock.now(), rule)?, secret::generate());
         let stored = Stored { key, secret_hash: secret::hash(&secret) };
         retrying(|| async {
             let audit =
@@ -69,6 +71,7 @@ impl Keys {
         id: KeyId,
         expected: Precondition,
         edit: Edit<KeyPatch>,
+        rule: GrantRule<'_>,
     ) -> Result<ServiceKey> {
         actor.caller.require(Permission::ManageAccess)?;
         let (reason, patch) = edit.check()?;
@@ -77,7 +80,7 @@ impl Keys {
             let Stored { key: old, secret_hash } =
                 write.one(store::select(&[id]).for_update()).await?.ok_or(Error::NotFound("service key"))?;
             expected.check(old.version)?;
-            let new = patch.clone().merge(&old)?;
+            let new = patch.clone().merge(&old, rule)?;
             if new == old {
                 return Ok(old);
             }
@@ -97,7 +100,7 @@ impl Keys {
 pub async fn list(db: &Database, caller: &Caller, query: PageQuery) -> Result<Page<ServiceKey>> {
     caller.require(Permission::ManageAccess)?;
     let page = query.check(STAFF_MAX_LIMIT)?;
-    let stored: Vec<Stored> = db.all(store::select_page(page)).await?;
+    let stored: Vec<Stored> = db.all(store::select_page(&page)).await?;
     Ok(page.page(stored.into_iter().map(|stored| stored.key).collect(), |key| key.id.get()))
 }
 

@@ -3,11 +3,16 @@ use jishi_kernel::{Error, KeyId, Result, Scope, Timestamp, text};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+/// Which fields there are to grant is for profiles to say.
+pub type GrantRule<'a> = &'a (dyn Fn(&str) -> Result<(), Invalid> + Sync);
+
 #[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ServiceKey {
     pub id: KeyId,
     pub name: String,
     pub scopes: Vec<Scope>,
+    /// The controlled profile fields that it may see.
+    pub grants: Vec<String>,
     pub status: KeyStatus,
     pub version: i64,
     pub created_at: Timestamp,
@@ -51,21 +56,28 @@ pub struct NewKey {
     #[serde(default)]
     #[schema(value_type = Vec<Scope>, required, min_items = 1)]
     scopes: Field<Vec<Scope>>,
+    /// Controlled profile fields, such as `age_band`, `region` or `extra.job_title`.
+    #[serde(default)]
+    #[schema(value_type = Option<Vec<String>>)]
+    grants: Field<Vec<String>>,
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
 impl NewKey {
-    pub(super) fn check(self, id: KeyId, now: Timestamp) -> Result<ServiceKey> {
+    pub(super) fn check(self, id: KeyId, now: Timestamp, rule: GrantRule) -> Result<ServiceKey> {
         let mut problems = Problems::new(&self.unknown);
         let name = problems.required("name", self.name, text::line(64));
         let scopes = problems.required("scopes", self.scopes, scopes);
+        let grants =
+            problems.optional("grants", self.grants, |names| grants(names, rule)).unwrap_or_default();
         let (name, scopes) = problems.finish_with(|| name.zip(scopes))?;
         Ok(ServiceKey {
             id,
             name,
             scopes,
+            grants,
             status: KeyStatus::Active,
             version: 1,
             created_at: now,
@@ -82,6 +94,10 @@ pub struct KeyPatch {
     #[serde(default)]
     #[schema(value_type = Vec<Scope>, required = false, min_items = 1)]
     scopes: Field<Vec<Scope>>,
+    /// Controlled profile fields, such as `age_band`, `region` or `extra.job_title`.
+    #[serde(default)]
+    #[schema(value_type = Option<Vec<String>>)]
+    grants: Field<Vec<String>>,
     /// Revoking is final.
     #[serde(default)]
     #[schema(value_type = KeyStatus, required = false)]
@@ -92,11 +108,14 @@ pub struct KeyPatch {
 }
 
 impl KeyPatch {
-    pub(super) fn merge(self, old: &ServiceKey) -> Result<ServiceKey> {
+    pub(super) fn merge(self, old: &ServiceKey, rule: GrantRule) -> Result<ServiceKey> {
         let mut problems = Problems::new(&self.unknown);
         let new = ServiceKey {
             name: problems.replacement("name", self.name, text::line(64)).unwrap_or_else(|| old.name.clone()),
             scopes: problems.replacement("scopes", self.scopes, scopes).unwrap_or_else(|| old.scopes.clone()),
+            grants: problems
+                .merge("grants", self.grants, &Some(old.grants.clone()), |names| grants(names, rule))
+                .unwrap_or_default(),
             status: problems.replacement("status", self.status, Ok).unwrap_or(old.status),
             ..*old
         };
@@ -112,4 +131,10 @@ fn scopes(mut scopes: Vec<Scope>) -> Result<Vec<Scope>, Invalid> {
     scopes.sort_unstable();
     scopes.dedup();
     if scopes.is_empty() { Err(Invalid::new("empty", "must name at least one scope")) } else { Ok(scopes) }
+}
+
+fn grants(mut names: Vec<String>, rule: GrantRule) -> Result<Vec<String>, Invalid> {
+    names.sort_unstable();
+    names.dedup();
+    names.iter().try_for_each(|name| rule(name)).map(|()| names)
 }

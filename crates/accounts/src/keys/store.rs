@@ -1,5 +1,5 @@
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Error, Id, KeyId, Result};
+use jishi_kernel::{Id, KeyId, Result};
 use jishi_platform::cache::{Cacheable, Lifetime};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{KeyStatus, ServiceKey};
 
-const SELECT: &str = "SELECT id, name, secret_hash, scopes_json, status, version, created_at, updated_at FROM accounts_service_key";
+const SELECT: &str = "SELECT id, name, secret_hash, scopes_json, grants_json, status, version, created_at, updated_at FROM accounts_service_key";
 
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
@@ -19,7 +19,7 @@ pub fn select(ids: &[KeyId]) -> Sql {
     Sql::new(SELECT).push(" WHERE id IN").push_list(ids.iter().map(|id| id.get()))
 }
 
-pub fn select_page(page: PageRequest) -> Sql {
+pub fn select_page(page: &PageRequest) -> Sql {
     Sql::new(SELECT)
         .push(" WHERE id > ? ORDER BY id LIMIT ?")
         .bind(page.last.unwrap_or(0))
@@ -31,7 +31,8 @@ impl FromRow for Stored {
         let key = ServiceKey {
             id: row.id("id")?,
             name: row.get("name")?,
-            scopes: serde_json::from_str(&row.get::<String>("scopes_json")?).map_err(Error::internal)?,
+            scopes: row.json("scopes_json")?,
+            grants: row.json("grants_json")?,
             status: row
                 .variant("status", &[KeyStatus::Active, KeyStatus::Revoked], |status| status as i64)?,
             version: row.get("version")?,
@@ -65,15 +66,20 @@ impl Cacheable for Stored {
 pub async fn save(transaction: &mut Transaction, Stored { key, secret_hash }: &Stored) -> Result<()> {
     let sql = match key.version {
         1 => Sql::new(
-            "INSERT INTO accounts_service_key (secret_hash, created_at, name, scopes_json, status, version, updated_at, id) \
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO accounts_service_key (secret_hash, created_at, name, scopes_json, grants_json, status, version, \
+             updated_at, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(secret_hash.as_str())
         .bind(key.created_at),
         _ => Sql::new(
-            "UPDATE accounts_service_key SET name = ?, scopes_json = ?, status = ?, version = ?, updated_at = ? WHERE id = ?",
+            "UPDATE accounts_service_key SET name = ?, scopes_json = ?, grants_json = ?, status = ?, version = ?, \
+             updated_at = ? WHERE id = ?",
         ),
     };
-    let sql = sql.bind(key.name.as_str()).bind(json!(key.scopes).to_string()).bind(key.status as i64);
+    let sql = sql
+        .bind(key.name.as_str())
+        .bind(json!(key.scopes).to_string())
+        .bind(json!(key.grants).to_string())
+        .bind(key.status as i64);
     transaction.execute(sql.bind(key.version).bind(key.updated_at).bind(key.id.get())).await.map(drop)
 }

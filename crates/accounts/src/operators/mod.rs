@@ -46,7 +46,7 @@ impl Operators {
     pub async fn list(&self, caller: &Caller, query: PageQuery) -> Result<Page<Operator>> {
         caller.require(Permission::ManageAccess)?;
         let page = query.check(STAFF_MAX_LIMIT)?;
-        Ok(page.page(self.platform.db.all(store::select_page(page)).await?, |one: &Operator| one.id.get()))
+        Ok(page.page(self.platform.db.all(store::select_page(&page)).await?, |one: &Operator| one.id.get()))
     }
 
     pub async fn read(&self, caller: &Caller, id: OperatorId) -> Result<Operator> {

@@ -20,7 +20,7 @@ pub fn select_named(username: &str) -> Sql {
     select_where("username = ?").bind(username)
 }
 
-pub fn select_page(page: PageRequest) -> Sql {
+pub fn select_page(page: &PageRequest) -> Sql {
     select_where("id > ? ORDER BY id LIMIT ?").bind(page.last.unwrap_or(0)).bind(page.rows_to_fetch())
 }
 

@@ -6,7 +6,7 @@ use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, outbox};
 use jishi_profiles::import::Existing;
-use jishi_profiles::{Change, ProfilePatch, Rules};
+use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
 /// One member to take in. No id may occur twice in a batch.
 pub struct Incoming {
@@ -29,58 +29,56 @@ pub enum Verdict {
     Refused(Error),
 }
 
-pub struct Judge<'a> {
-    pub rules: &'a Rules,
-    pub clock: Clock,
-    pub if_exists: IfExists,
+/// Stores what is not refused, in one transaction.
+pub async fn store(
+    platform: &Platform,
+    profiles: &Profiles,
+    batch: &[Incoming],
+    if_exists: IfExists,
+) -> Result<Vec<Verdict>> {
+    let (actor, reason) = (&Actor::COMMAND_LINE, Some("import"));
+    let verdicts = retrying(|| async {
+        let (mut write, mut book) = (platform.write().await?, Book::default());
+        let rulebook = profiles.pinned_rulebook(&mut write).await?;
+        let (verdicts, changes) =
+            judge(&mut Reader::Locking(&mut write), &rulebook, &mut book, batch, if_exists).await?;
+        rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
+        book.save(&mut write, actor, reason).await?;
+        write.commit().await.map(|()| verdicts)
+    })
+    .await?;
+    // A backlog of unnumbered events would hold up the invalidations of running instances.
+    outbox::number_committed(platform).await.map(|_| verdicts)
 }
 
-impl Judge<'_> {
-    /// Stores what is not refused, in one transaction.
-    pub async fn store(&self, platform: &Platform, batch: &[Incoming]) -> Result<Vec<Verdict>> {
-        let (actor, reason) = (&Actor::COMMAND_LINE, Some("import"));
-        let verdicts = retrying(|| async {
-            let (mut write, mut book) = (platform.write().await?, Book::default());
-            let (verdicts, changes) = self.judge(&mut Reader::Locking(&mut write), &mut book, batch).await?;
-            jishi_profiles::save(&mut write, &changes, actor, reason)
-                .await
-                .map_err(Error::retry_if_duplicate)?;
-            book.save(&mut write, actor, reason).await?;
-            write.commit().await.map(|()| verdicts)
-        })
-        .await?;
-        // A backlog of unnumbered events would hold up the invalidations of running instances.
-        outbox::number_committed(platform).await.map(|_| verdicts)
-    }
-
-    /// One verdict for each of `batch`, in order. The changes to accounts are entered in `book`.
-    pub async fn judge(
-        &self,
-        reader: &mut Reader<'_>,
-        book: &mut Book,
-        batch: &[Incoming],
-    ) -> Result<(Vec<Verdict>, Vec<Change>)> {
-        let existing = Existing::load(reader, batch.iter().map(|member| member.id)).await?;
-        book.load(reader, &Vec::from_iter(batch.iter().map(|member| (member.id, &member.details)))).await?;
-        let mut changes = Vec::new();
-        let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details }| {
-            if existing.has(id) && self.if_exists == IfExists::Skip {
-                return Verdict::Skipped;
-            }
-            let mut problems = Problems::default();
-            let change = existing.draft(id, profile.clone(), self.rules, &self.clock, &mut problems);
-            let details = book.draft(id, details, &mut problems);
-            if let Err(error) = problems.finish() {
-                return Verdict::Refused(error);
-            }
-            let has_changed = book.enter(id, details, &self.clock) || change.is_some();
-            changes.extend(change);
-            match (existing.has(id), has_changed) {
-                (false, _) => Verdict::Created,
-                (true, true) => Verdict::Updated,
-                (true, false) => Verdict::Skipped,
-            }
-        });
-        Ok((verdicts.collect(), changes))
-    }
+/// One verdict for each of `batch`, in order. The changes to accounts are entered in `book`.
+pub async fn judge(
+    reader: &mut Reader<'_>,
+    rulebook: &Rulebook,
+    book: &mut Book,
+    batch: &[Incoming],
+    if_exists: IfExists,
+) -> Result<(Vec<Verdict>, Vec<Change>)> {
+    let existing = Existing::load(reader, batch.iter().map(|member| member.id)).await?;
+    book.load(reader, &Vec::from_iter(batch.iter().map(|member| (member.id, &member.details)))).await?;
+    let (mut changes, clock) = (Vec::new(), Clock::default());
+    let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details }| {
+        if existing.has(id) && if_exists == IfExists::Skip {
+            return Verdict::Skipped;
+        }
+        let mut problems = Problems::default();
+        let details = book.draft(id, details, &mut problems);
+        let change = existing.draft(id, profile.clone(), details.phone.is_some(), rulebook, &mut problems);
+        if let Err(error) = problems.finish() {
+            return Verdict::Refused(error);
+        }
+        let has_changed = book.enter(id, details, &clock) || change.is_some();
+        changes.extend(change);
+        match (existing.has(id), has_changed) {
+            (false, _) => Verdict::Created,
+            (true, true) => Verdict::Updated,
+            (true, false) => Verdict::Skipped,
+        }
+    });
+    Ok((verdicts.collect(), changes))
 }

@@ -3,38 +3,20 @@
 use std::collections::HashSet;
 
 use jishi_accounts::account::{Book, DetailsPatch};
-use jishi_kernel::{Clock, Error, Id, MemberId, Result};
-use jishi_platform::db::{Database, Reader};
-use jishi_profiles::ProfilePatch;
-use serde_json::Value;
+use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_platform::db::Reader;
+use jishi_profiles::schema::{FieldType, Schema};
+use jishi_profiles::{ProfilePatch, Profiles, Rulebook};
+use jishi_words::Words;
+use serde_json::{Map, Value};
 
-use super::batch::{IfExists, Incoming, Judge, Verdict};
-use super::cells;
+use super::batch::{self, IfExists, Incoming, Verdict};
 use super::table::{FileError, Row, Table};
-use crate::{MIGRATIONS, Settings};
+use super::{Observer, Tally, cells};
+use crate::Settings;
 
 const ID_COLUMN: &str = "user_id";
 const ROWS_PER_BATCH: usize = 1024;
-
-/// Hears how an import is going.
-pub trait Observer {
-    fn refused(&mut self, line: u64, reason: &str);
-    fn advanced(&mut self, tally: Tally);
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
-    pub created: u64,
-    pub updated: u64,
-    pub skipped: u64,
-    pub refused: u64,
-}
-
-impl Tally {
-    pub fn rows(&self) -> u64 {
-        self.created + self.updated + self.skipped + self.refused
-    }
-}
 
 pub struct MemberImport {
     table: Table,
@@ -44,68 +26,54 @@ pub struct MemberImport {
 
 impl MemberImport {
     pub fn new(table: Table, if_exists: IfExists) -> Result<Self, FileError> {
-        let columns = &table.columns;
-        if !columns.iter().any(|name| name == ID_COLUMN) {
-            return Err(FileError::Header(format!(
-                "the first line must name the columns, with {ID_COLUMN} among them; it has {:?}",
-                &columns[..columns.len().min(20)]
-            )));
-        }
-        let mut named = HashSet::new();
-        if let Some(name) = columns.iter().find(|name| is_used(name) && !named.insert(*name)) {
-            return Err(FileError::Header(format!("the column {name} occurs twice; remove one")));
-        }
-        Ok(Self { table, if_exists, seen: HashSet::new() })
-    }
-
-    pub fn row_count(&self) -> u64 {
-        self.table.row_count
-    }
-
-    /// Each with its number, counted from 1.
-    pub fn unused_columns(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.table.columns.iter().map(String::as_str)).filter(|(_, name)| !is_used(name))
+        table.require_columns(&[ID_COLUMN]).map(|()| Self { table, if_exists, seen: HashSet::new() })
     }
 
     pub async fn run(self, settings: Settings, observer: &mut impl Observer) -> Result<Tally> {
-        let judge = self.judge(&settings);
-        settings
-            .with_platform(async |platform| {
-                self.in_batches(async |batch| judge.store(platform, batch).await, observer).await
-            })
-            .await
+        let (rules, if_exists) = (settings.profile_rules.clone(), self.if_exists);
+        let import = settings.with_platform(async |platform| {
+            let profiles = Profiles::open(platform, rules, Words::open(platform).await?).await?;
+            let store = async |batch: &[Incoming]| batch::store(platform, &profiles, batch, if_exists).await;
+            self.in_batches(&profiles.rulebook().schema, store, observer).await
+        });
+        import.await
     }
 
     /// Reports what [`Self::run`] would, and neither creates nor changes a database.
     pub async fn dry_run(self, settings: Settings, observer: &mut impl Observer) -> Result<Tally> {
-        let db = Database::open_existing(&settings.platform.database, MIGRATIONS).await?;
+        let (db, if_exists) = (settings.open_existing().await?, self.if_exists);
         // One book for all batches stands in for the phones that a real run would have stored.
-        let (judge, mut book) = (self.judge(&settings), Book::default());
+        let (rulebook, mut book) =
+            (Rulebook::peek(db.as_ref(), settings.profile_rules).await?, Book::default());
         let preview = async |batch: &[Incoming]| {
-            Ok(judge.judge(&mut Reader::Peeking(db.as_ref()), &mut book, batch).await?.0)
+            Ok(batch::judge(&mut Reader::Peeking(db.as_ref()), &rulebook, &mut book, batch, if_exists)
+                .await?
+                .0)
         };
-        self.in_batches(preview, observer).await
-    }
-
-    fn judge<'a>(&self, settings: &'a Settings) -> Judge<'a> {
-        Judge { rules: &settings.profile_rules, clock: Clock::default(), if_exists: self.if_exists }
+        self.in_batches(&rulebook.schema, preview, observer).await
     }
 
     async fn in_batches(
         mut self,
+        schema: &Schema,
         mut judge: impl AsyncFnMut(&[Incoming]) -> Result<Vec<Verdict>>,
         observer: &mut impl Observer,
     ) -> Result<Tally> {
+        let built_in = [&[ID_COLUMN][..], &ProfilePatch::FIELDS, &DetailsPatch::FIELDS].concat();
+        self.table
+            .review_columns(|name| built_in.contains(&name) || schema.field(name).is_some(), observer)?;
         let mut tally = Tally::default();
         loop {
             let rows: Result<Vec<Row>, _> = self.table.by_ref().take(ROWS_PER_BATCH).collect();
-            let rows = rows.map_err(|error| Error::Malformed(error.to_string()))?;
+            let rows = rows?;
             if rows.is_empty() {
                 return Ok(tally);
             }
             let mut batch = Vec::with_capacity(rows.len());
-            let faults: Vec<_> =
-                rows.iter().map(|row| self.read(row).map(|member| batch.push(member)).err()).collect();
+            let faults: Vec<_> = rows
+                .iter()
+                .map(|row| self.read(row, schema).map(|member| batch.push(member)).err())
+                .collect();
             let mut verdicts = judge(&batch).await?.into_iter();
             for (row, fault) in rows.iter().zip(faults) {
                 match fault
@@ -126,45 +94,47 @@ impl MemberImport {
         }
     }
 
-    fn read(&mut self, Row { cells, .. }: &Row) -> Result<Incoming, String> {
-        let columns = &self.table.columns;
-        if cells.len() < columns.len() || cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
-            return Err(format!(
-                "has {} cells, but the header has {}; a cell that holds the separator needs quotes",
-                cells.len(),
-                columns.len()
-            ));
-        }
+    fn read(&mut self, row: &Row, schema: &Schema) -> Result<Incoming, String> {
         // An empty cell says nothing, so an update keeps what is stored.
-        let filled = || columns.iter().map(String::as_str).zip(cells).filter(|(_, cell)| !cell.is_empty());
-        let id = member_id(filled().find(|(name, _)| *name == ID_COLUMN).map(|(_, cell)| cell))?;
+        let filled = self.table.filled(row)?;
+        let id = member_id(filled.get(ID_COLUMN).copied())?;
         if !self.seen.insert(id) {
             return Err(format!("{ID_COLUMN}: {id} is also on an earlier line"));
         }
         let patch = |fields: &[&str]| -> Value {
-            let cells = filled().filter(|(name, _)| fields.contains(name));
-            cells.map(|(name, cell)| (name, as_the_api_takes_it(name, cell))).collect()
+            fields.iter().filter_map(|name| Some((*name, core_value(name, filled.get(name)?)))).collect()
         };
+        let extension = |(key, cell): (&&str, &&str)| {
+            Some((key.to_string(), extension_value(schema.field(key)?.kind, cell)))
+        };
+        let (mut profile, extra) =
+            (patch(&ProfilePatch::FIELDS), Map::from_iter(filled.iter().filter_map(extension)));
+        if !extra.is_empty() {
+            profile["extra"] = extra.into();
+        }
         let unreadable = |error: serde_json::Error| error.to_string();
         Ok(Incoming {
             id,
-            profile: serde_json::from_value(patch(&ProfilePatch::FIELDS)).map_err(unreadable)?,
+            profile: serde_json::from_value(profile).map_err(unreadable)?,
             details: serde_json::from_value(patch(&DetailsPatch::FIELDS)).map_err(unreadable)?,
         })
     }
 }
 
-fn is_used(column: &str) -> bool {
-    column == ID_COLUMN || ProfilePatch::FIELDS.contains(&column) || DetailsPatch::FIELDS.contains(&column)
-}
-
-fn as_the_api_takes_it(column: &str, cell: &str) -> String {
+fn core_value(column: &str, cell: &str) -> String {
     match column {
         "birthday" => cells::date(cell).unwrap_or_else(|| cell.to_owned()),
         "province" | "city" | "phone" => cells::whole_number(cell).to_owned(),
         "gender" => cell.to_ascii_lowercase(),
         "country" => cell.to_ascii_uppercase(),
         _ => cell.to_owned(),
+    }
+}
+
+fn extension_value(kind: FieldType, cell: &str) -> Value {
+    match (kind, cells::date(cell)) {
+        (FieldType::Date, Some(date)) => date.into(),
+        _ => kind.convert(cell.into()),
     }
 }
 

@@ -4,8 +4,31 @@ mod batch;
 mod cells;
 mod line_ends;
 mod members;
+pub mod regions;
 mod table;
 
 pub use self::batch::IfExists;
-pub use self::members::{MemberImport, Observer, Tally};
+pub use self::members::MemberImport;
 pub use self::table::{FileError, Table};
+
+/// Hears how an import is going.
+pub trait Observer {
+    /// `number` is counted from 1.
+    fn unused_column(&mut self, number: usize, name: &str);
+    fn refused(&mut self, line: u64, reason: &str);
+    fn advanced(&mut self, tally: Tally);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub created: u64,
+    pub updated: u64,
+    pub skipped: u64,
+    pub refused: u64,
+}
+
+impl Tally {
+    pub fn rows(&self) -> u64 {
+        self.created + self.updated + self.skipped + self.refused
+    }
+}

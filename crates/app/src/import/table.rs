@@ -1,5 +1,6 @@
 //! A CSV file as a header and numbered rows, read as a stream.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,6 +9,7 @@ use csv::StringRecord;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::Observer;
 use super::line_ends::LfLineEnds;
 
 /// The one that splits the header into the most columns is the file's; of equals, the last.
@@ -68,6 +70,55 @@ impl Table {
         let header = rows.next().ok_or(FileError::Empty)??;
         let columns = header.cells.iter().map(str::to_lowercase).collect();
         Ok(Self { columns, row_count: lines_with_text.saturating_sub(1), rows })
+    }
+
+    pub(super) fn require_columns(&self, names: &[&str]) -> Result<(), FileError> {
+        match names.iter().find(|name| !self.columns.iter().any(|column| column == *name)) {
+            None => Ok(()),
+            Some(name) => Err(FileError::Header(format!(
+                "the first line must name the columns, with {name} among them; it has {:?}",
+                &self.columns[..self.columns.len().min(20)]
+            ))),
+        }
+    }
+
+    /// Reports the columns that are not used, and refuses a used one that occurs twice.
+    pub(super) fn review_columns(
+        &self,
+        is_used: impl Fn(&str) -> bool,
+        observer: &mut impl Observer,
+    ) -> Result<(), FileError> {
+        for (index, name) in self.columns.iter().enumerate() {
+            if !is_used(name) {
+                observer.unused_column(index + 1, name);
+            } else if self.columns[..index].contains(name) {
+                return Err(FileError::Header(format!("the column {name} occurs twice; remove one")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells that are not empty, by column; or why the row does not fit the header.
+    pub(super) fn filled<'a>(
+        &'a self,
+        Row { cells, .. }: &'a Row,
+    ) -> Result<BTreeMap<&'a str, &'a str>, String> {
+        if cells.len() < self.columns.len()
+            || cells.iter().skip(self.columns.len()).any(|cell| !cell.is_empty())
+        {
+            return Err(format!(
+                "has {} cells, but the header has {}; a cell that holds the separator needs quotes",
+                cells.len(),
+                self.columns.len()
+            ));
+        }
+        Ok(self.columns.iter().map(String::as_str).zip(cells).filter(|(_, cell)| !cell.is_empty()).collect())
+    }
+}
+
+impl From<FileError> for jishi_kernel::Error {
+    fn from(error: FileError) -> Self {
+        Self::Malformed(error.to_string())
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use encoding_rs::Encoding;
 use indicatif::{ProgressBar, ProgressStyle};
-use jishi_app::import::{IfExists, MemberImport, Observer, Table, Tally};
+use jishi_app::import::{IfExists, MemberImport, Observer, Table, Tally, regions};
 
 use crate::config::Config;
 
@@ -13,6 +13,8 @@ use crate::config::Config;
 pub enum Import {
     /// Members, from a CSV file with a user_id column
     Members(Options),
+    /// Replace the table of regions with a CSV file of code and name
+    Regions(Options),
 }
 
 #[derive(Args)]
@@ -36,26 +38,41 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Import {
     pub async fn run(self, config: Config) -> Result<ExitCode> {
-        let Self::Members(options) = self;
-        let if_exists = if options.update { IfExists::Update } else { IfExists::Skip };
-        let import = Table::open(&options.file, options.encoding)
-            .and_then(|table| MemberImport::new(table, if_exists))
-            .with_context(|| format!("nothing was imported from {}", options.file.display()))?;
-        for (number, name) in import.unused_columns() {
-            eprintln!("warning: column {number}, {name:?}, is not used");
-        }
+        let (Self::Members(options) | Self::Regions(options)) = &self;
+        let nothing = || format!("nothing was imported from {}", options.file.display());
+        let table = Table::open(&options.file, options.encoding).with_context(nothing)?;
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} rows, {eta} left")?;
-        let mut progress = Progress(ProgressBar::new(import.row_count()).with_style(style));
-        let tally = match options.dry_run {
-            true => import.dry_run(config.app, &mut progress).await,
-            false => import.run(config.app, &mut progress).await,
+        let mut progress = Progress(ProgressBar::new(table.row_count).with_style(style));
+        let (tally, remark) = match self {
+            Self::Members(_) => {
+                let if_exists = if options.update { IfExists::Update } else { IfExists::Skip };
+                let import = MemberImport::new(table, if_exists).with_context(nothing)?;
+                let tally = match options.dry_run {
+                    true => import.dry_run(config.app, &mut progress).await,
+                    false => import.run(config.app, &mut progress).await,
+                };
+                let stopped = || {
+                    format!(
+                        "stopped after {} rows; it is safe to run the import again",
+                        progress.0.position()
+                    )
+                };
+                (tally.with_context(stopped)?, String::new())
+            }
+            Self::Regions(_) => match regions::run(table, config.app, options.dry_run, &mut progress)
+                .await
+                .with_context(nothing)?
+            {
+                (tally, _) if tally.refused > 0 => {
+                    (tally, "; the table is replaced only by a file without faults".into())
+                }
+                (tally, removed) => (tally, format!(", {removed} removed")),
+            },
         };
-        let rows_done = progress.0.position();
         progress.0.finish_and_clear();
-        let Tally { created, updated, skipped, refused } = tally
-            .with_context(|| format!("stopped after {rows_done} rows; it is safe to run the import again"))?;
+        let Tally { created, updated, skipped, refused } = tally;
         let mode = if options.dry_run { "dry run, nothing was written: " } else { "" };
-        println!("{mode}{created} created, {updated} updated, {skipped} skipped, {refused} refused");
+        println!("{mode}{created} created, {updated} updated, {skipped} skipped, {refused} refused{remark}");
         Ok(ExitCode::from(u8::from(refused > 0)))
     }
 }
@@ -64,6 +81,10 @@ impl Import {
 struct Progress(ProgressBar);
 
 impl Observer for Progress {
+    fn unused_column(&mut self, number: usize, name: &str) {
+        self.0.suspend(|| eprintln!("warning: column {number}, {name:?}, is not used"));
+    }
+
     fn refused(&mut self, line: u64, reason: &str) {
         self.0.suspend(|| eprintln!("line {line}: {reason}"));
     }

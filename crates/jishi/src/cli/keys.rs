@@ -1,9 +1,10 @@
 use anyhow::Result;
 use clap::Subcommand;
 use jishi_accounts::keys::{self, Keys};
-use jishi_app::MIGRATIONS;
 use jishi_kernel::{Actor, Caller, Id, KeyId, Precondition};
 use jishi_platform::db::Database;
+use jishi_platform::documents::Edition;
+use jishi_profiles::schema::Schema;
 use serde_json::{from_value, json};
 
 use crate::config::Config;
@@ -17,6 +18,9 @@ pub enum Command {
         /// What it may do, such as members:read,events:read
         #[arg(long, required = true, value_delimiter = ',')]
         scopes: Vec<String>,
+        /// The controlled profile fields that it may see, such as age_band,region,extra.job_title
+        #[arg(long, value_delimiter = ',')]
+        grants: Vec<String>,
     },
     /// Print each key's id, status, scopes and name
     List,
@@ -34,18 +38,21 @@ impl Command {
     pub async fn run(self, Config { app, .. }: Config) -> Result<()> {
         let actor = &Actor::COMMAND_LINE;
         match self {
-            Self::Create { name, scopes } => {
-                let new = from_value(json!({"name": name, "scopes": scopes}))?;
-                let issued =
-                    app.with_platform(async |platform| Keys::new(platform).create(actor, new).await).await?;
+            Self::Create { name, scopes, grants } => {
+                let new = from_value(json!({"name": name, "scopes": scopes, "grants": grants}))?;
+                let issued = app.with_platform(async |platform| {
+                    let schema = Edition::<Schema>::peek(Some(&platform.db)).await?;
+                    Keys::new(platform).create(actor, new, &|name| schema.check_grant(name)).await
+                });
+                let issued = issued.await?;
                 eprintln!("This is key {}. Keep it: it is shown only now.", issued.key.id);
                 println!("{}", issued.token);
             }
-            Self::List => list(Database::open_existing(&app.platform.database, MIGRATIONS).await?).await?,
+            Self::List => list(app.open_existing().await?).await?,
             Self::Revoke { id, reason } => {
                 let edit = from_value(json!({"reason": reason, "changes": {"status": "revoked"}}))?;
                 let key = app.with_platform(async |platform| {
-                    Keys::new(platform).edit(actor, id, Precondition::Any, edit).await
+                    Keys::new(platform).edit(actor, id, Precondition::Any, edit, &|_| Ok(())).await
                 });
                 eprintln!("The key of {} is revoked.", key.await?.name);
             }

@@ -10,6 +10,7 @@ use axum::http::HeaderMap;
 use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use jishi_app::Admits;
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
 use serde::de::DeserializeOwned;
@@ -18,7 +19,9 @@ use utoipa::IntoParams;
 use super::problem::Failure;
 use super::{Result, Served, address};
 
-const MAX_BODY_BYTES: usize = 64 * 1024;
+const MAX_BODY_BYTES: usize = 128 * 1024;
+/// For the routes that take long lists.
+pub const LARGE_BODY_BYTES: usize = 2 * 1024 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The caller that the bearer token stands for.
@@ -28,9 +31,24 @@ impl FromRequestParts<Arc<Served>> for Signed {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<Served>) -> Result<Self> {
-        let Address(address) = Address::of(parts, app);
-        Ok(Self(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address).await?, address }))
+        authenticate(parts, app, Admits::Active).await.map(Self)
     }
+}
+
+/// Like [`Signed`], for the few routes that a deactivated member may call.
+pub struct SignedEvenIfDeactivated(pub Actor);
+
+impl FromRequestParts<Arc<Served>> for SignedEvenIfDeactivated {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Served>) -> Result<Self> {
+        authenticate(parts, app, Admits::AlsoDeactivated).await.map(Self)
+    }
+}
+
+async fn authenticate(parts: &Parts, app: &Served, admits: Admits) -> Result<Actor> {
+    let Address(address) = Address::of(parts, app);
+    Ok(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address, admits).await?, address })
 }
 
 pub fn bearer_token(headers: &HeaderMap) -> Result<&str> {
@@ -99,18 +117,16 @@ async fn read_path<T>(parts: &mut Parts, parse: impl FnOnce(&str) -> Option<T>) 
 }
 
 /// A JSON object, whatever the content type says: `curl -d` calls everything a form.
-pub struct JsonBody<T>(pub T);
+pub struct JsonBody<T, const LIMIT: usize = MAX_BODY_BYTES>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+impl<S: Send + Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for JsonBody<T, LIMIT> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let reading = Limited::new(request.into_body(), MAX_BODY_BYTES).collect();
+        let reading = Limited::new(request.into_body(), LIMIT).collect();
         let bytes = match tokio::time::timeout(BODY_TIMEOUT, reading).await {
             Ok(Ok(body)) => body.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => {
-                Err(Error::TooLarge { limit_bytes: MAX_BODY_BYTES })?
-            }
+            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Error::TooLarge { limit_bytes: LIMIT })?,
             _ => Err(Error::Malformed("the body did not arrive whole".into()))?,
         };
         let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}"));

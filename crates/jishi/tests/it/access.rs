@@ -78,7 +78,9 @@ async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
     let shop = jishi.get(&format!("/v1/sales/{sale}")).await.is(200)["shop_id"].as_str().unwrap().to_owned();
     let operator = json!({"username": "bystander", "password": PASSWORD, "role": "support"});
     let key = json!({"name": "bystander", "scopes": ["events:read"]});
+    let bulk_edit = json!({"reason": "x", "changes": {"signature": "x"}, "member_ids": ["404"]});
     BTreeMap::from([
+        ("bulk-edits", id(&jishi.post("/v1/admin/bulk-edits", bulk_edit).await.is(202))),
         ("members", "1".to_owned()),
         ("orders", member.win(&sale).await),
         ("operators", id(&jishi.post("/v1/admin/operators", operator).await.is(201))),

@@ -40,7 +40,10 @@ async fn a_body_that_is_no_json_object_is_malformed(world: &World) {
 
 async fn a_body_past_the_limit_is_too_large(world: &World) {
     let jishi = world.start().await;
-    jishi.post("/v1/admin/members", json!({"nickname": "a".repeat(65_536)})).await.refused(413, "too_large");
+    jishi
+        .post("/v1/admin/members", json!({"nickname": "a".repeat(128 * 1024)}))
+        .await
+        .refused(413, "too_large");
 }
 
 async fn unknown_routes_methods_and_ids_are_problems_too(world: &World) {

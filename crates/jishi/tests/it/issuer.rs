@@ -142,6 +142,25 @@ async fn subjects_compare_by_bytes_and_only_an_id_as_written_is_an_id(world: &mu
     assert_eq!(world.count("profiles_profile").await, 6);
 }
 
+async fn an_erased_members_subject_creates_no_one_until_it_is_given_out_again(world: &mut World) {
+    let key = Key::new(Algorithm::EdDSA, None);
+    let _issuer = issuer_of(world, &[&key]).await;
+    let jishi = world.start().await;
+    for member in ["8", "7"] {
+        jishi
+            .post("/v1/admin/members", json!({"id": member, "nickname": "阿木", "subject": "auth0|amu"}))
+            .await
+            .is(201);
+        assert_eq!(key.calls(&jishi, json!({"jti": member})).await.is(200)["id"], member);
+        jishi
+            .post(&format!("/v1/admin/members/{member}/erasure"), json!({"reason": "本人申请"}))
+            .await
+            .is(204);
+        key.calls(&jishi, json!({})).await.refused(401, "unauthenticated");
+    }
+    assert_eq!(world.count("profiles_profile").await, 2);
+}
+
 async fn a_key_rotation_needs_no_restart(world: &mut World) {
     let [old, new, newer] = ["2026", "2027", "2027"].map(|kid| Key::new(Algorithm::ES256, Some(kid)));
     let issuer = issuer_of(world, &[&old]).await;
@@ -193,7 +212,8 @@ async fn a_crowd_of_tokens_that_fit_no_key_shares_its_fetches(world: &mut World)
 
 stacks! {
     both: a_subject_becomes_one_member_however_many_calls_bring_it, a_key_rotation_needs_no_restart,
-        subjects_compare_by_bytes_and_only_an_id_as_written_is_an_id;
+        subjects_compare_by_bytes_and_only_an_id_as_written_is_an_id,
+        an_erased_members_subject_creates_no_one_until_it_is_given_out_again;
     sqlite: expired_unsigned_wrong_audience_and_wrong_key_tokens_are_refused,
         an_issuer_that_is_down_stops_only_the_tokens_of_unknown_keys, a_crowd_of_tokens_that_fit_no_key_shares_its_fetches,
         an_rsa_key_as_java_encodes_it_works;

@@ -145,7 +145,7 @@ async fn an_operators_edit_needs_a_reason_and_is_audited(world: &World) {
     let records = jishi.list("/v1/admin/audit?member_id=1").await;
     let expected = json!({
         "id": records[0]["id"], "created_at": records[0]["created_at"],
-        "actor": "admin_token", "action": "profile.changed", "target": "members/1", "member_id": "1",
+        "actor": "admin_token", "action": "profile.changed", "target": "members/1", "version": 2, "member_id": "1",
         "reason": "违规昵称", "before": {"nickname": "阿木"}, "after": {"nickname": null}, "source_address": "127.0.0.1",
     });
     assert_eq!((records.len(), &records[0]), (2, &expected));

@@ -67,21 +67,25 @@ impl Lifetime {
 /// A cached value, with the replies that have been rendered from it.
 pub struct Cached<T> {
     value: T,
-    replies: [OnceLock<Bytes>; AUDIENCES],
+    replies: [OnceLock<(u64, Bytes)>; AUDIENCES],
 }
 
 impl<T> Cached<T> {
-    /// The JSON for one audience (0 or 1), rendered only the first time.
+    /// The JSON for one audience (0 or 1), rendered only the first time. `stamp` stands for whatever else
+    /// the view depends on: once that changes, it is rendered each time, until the entry lapses.
     pub fn reply<'a, V: Serialize>(
         &'a self,
         audience: usize,
+        stamp: u64,
         view: impl FnOnce(&'a T) -> V,
     ) -> Result<Bytes> {
-        if let Some(reply) = self.replies[audience].get() {
+        if let Some((_, reply)) = self.replies[audience].get().filter(|ready| ready.0 == stamp) {
             return Ok(reply.clone());
         }
-        let json = serde_json::to_vec(&view(&self.value)).map_err(Error::internal)?;
-        Ok(self.replies[audience].get_or_init(|| json.into_boxed_slice().into()).clone())
+        let json =
+            Bytes::from(serde_json::to_vec(&view(&self.value)).map_err(Error::internal)?.into_boxed_slice());
+        let _ = self.replies[audience].set((stamp, json.clone()));
+        Ok(json)
     }
 }
 

@@ -110,7 +110,7 @@ fn for_sqlite(sql: &Sql) -> Query<'static, Sqlite, <Sqlite as sqlx::Database>::A
 }
 
 fn for_mysql(sql: &Sql) -> Query<'static, MySql, <MySql as sqlx::Database>::Arguments> {
-    let text = [&*sql.text, if sql.is_locking { " FOR UPDATE" } else { "" }].concat();
+    let text = [&*sql.text, sql.locking].concat();
     bind(text, &sql.values, |time| {
         let utc =
             time::OffsetDateTime::from_unix_timestamp_nanos(i128::from(time.as_millis()) * 1_000_000).ok()?;

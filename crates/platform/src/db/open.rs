@@ -98,6 +98,8 @@ async fn open_sqlite(folder: &Path) -> Result<Database> {
         .create_if_missing(true)
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
+        // So that what is erased does not stay in the file's free pages.
+        .pragma("secure_delete", "ON")
         .busy_timeout(Duration::from_secs(2))
         .disable_statement_logging();
     let pool = |size| {

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 use jishi_kernel::{Error, Id, Result, Timestamp};
+use serde::de::DeserializeOwned;
 use sqlx::mysql::MySqlRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{ColumnIndex, Row as _};
@@ -27,6 +28,12 @@ impl Row {
 
     pub fn id<T: Id>(&self, name: &str) -> Result<T> {
         self.get(name).map(T::new)
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        // The parser's own message could quote a member's data.
+        serde_json::from_str(&self.get::<String>(name)?)
+            .map_err(|_| Error::Internal(format!("column {name} holds unreadable JSON")))
     }
 
     /// Reads a `TINYINT` enum, given all its variants and their codes.

@@ -42,12 +42,13 @@ into_value! {
 pub struct Sql {
     pub(super) text: Cow<'static, str>,
     pub(super) values: Vec<Value>,
-    pub(super) is_locking: bool,
+    /// What MySQL gets after the text.
+    pub(super) locking: &'static str,
 }
 
 impl Sql {
     pub fn new(text: &'static str) -> Self {
-        Self { text: text.into(), values: Vec::new(), is_locking: false }
+        Self { text: text.into(), values: Vec::new(), locking: "" }
     }
 
     pub fn push(mut self, text: &'static str) -> Self {
@@ -88,7 +89,13 @@ impl Sql {
 
     /// Locks the rows read until the transaction ends. On SQLite the transaction holds every row already.
     pub fn for_update(mut self) -> Self {
-        self.is_locking = true;
+        self.locking = " FOR UPDATE";
+        self
+    }
+
+    /// Keeps the rows read from changing until the transaction ends, without making other readers wait.
+    pub fn for_share(mut self) -> Self {
+        self.locking = " LOCK IN SHARE MODE";
         self
     }
 }

@@ -61,6 +61,7 @@ impl FromRow for CloudEvent {
 pub struct EventPage {
     items: Vec<CloudEvent>,
     /// Always set: poll on from here.
+    #[schema(value_type = String)]
     next_cursor: Cursor,
 }
 
@@ -84,7 +85,7 @@ pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Res
     if items.is_empty() && last > LAST_EVENT.read(db).await? {
         return Err(Error::invalid("cursor", Invalid::new("not_a_cursor", "is not from this database")));
     }
-    Ok(EventPage { next_cursor: Cursor(items.last().map_or(last, |event| event.number)), items })
+    Ok(EventPage { next_cursor: Cursor::from(items.last().map_or(last, |event| event.number)), items })
 }
 
 pub(crate) fn pruning() -> Job {

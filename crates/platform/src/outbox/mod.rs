@@ -14,6 +14,9 @@ use crate::Ids;
 use crate::cache::Invalidation;
 use crate::db::{Database, Sql, Transaction};
 
+/// What a CloudEvent adds to its type, subject and data.
+const ENVELOPE_BYTES: usize = 175;
+
 #[derive(Debug)]
 pub struct Event {
     kind: &'static str,
@@ -27,6 +30,11 @@ impl Event {
     /// `at` orders the events of one subject, so it must rise with each: see `Clock::now_after`.
     pub fn new(kind: &'static str, subject: String, at: Timestamp, data: Json) -> Self {
         Self { kind, subject, at, data, invalidations: Vec::new() }
+    }
+
+    /// Whether it is under 1 KB as a CloudEvent.
+    pub fn is_small(&self) -> bool {
+        self.kind.len() + self.subject.len() + self.data.to_string().len() + ENVELOPE_BYTES < 1000
     }
 
     /// Names a cache entry that this event outdates. It is stored with the event, so a crash cannot lose it.

@@ -1,6 +1,6 @@
 use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, Permission, Result};
+use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
+use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result};
 use serde::Deserialize;
 
 use super::model::{Order, OrderId, OrderStatus};
@@ -37,6 +37,18 @@ impl Sales {
         is_visible.then_some(order).ok_or(Error::NotFound("order"))
     }
 
+    /// The stored ones, newest first.
+    pub async fn orders_of(
+        &self,
+        caller: &Caller,
+        member_id: MemberId,
+        page: PageRequest,
+    ) -> Result<Page<Order>> {
+        caller.require_for(member_id, Permission::ReadOrders)?;
+        let orders = self.platform.db.all(store::select_of_member(member_id, &page)).await?;
+        Ok(page.page(orders, |order: &Order| order.id.get()))
+    }
+
     pub async fn list_orders(
         &self,
         caller: &Caller,
@@ -48,7 +60,7 @@ impl Sales {
         let status = problems.optional("status", query.status, Ok);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
-        let orders = self.platform.db.all(store::select_page(sale_id, status, page)).await?;
+        let orders = self.platform.db.all(store::select_page(sale_id, status, &page)).await?;
         Ok(page.page(orders, |order: &Order| order.id.get()))
     }
 }

@@ -15,7 +15,7 @@ pub fn select(ids: &[OrderId]) -> Sql {
 }
 
 /// Without a `status`, all but the rejected.
-pub fn select_page(sale_id: SaleId, status: Option<OrderStatus>, page: PageRequest) -> Sql {
+pub fn select_page(sale_id: SaleId, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
     let sql = Sql::new(SELECT)
         .push(" WHERE sale_id = ? AND id > ?")
         .bind(sale_id.get())
@@ -25,6 +25,14 @@ pub fn select_page(sale_id: SaleId, status: Option<OrderStatus>, page: PageReque
         None => sql.push(" AND status <> ?").bind(OrderStatus::Rejected as i64),
     };
     sql.push(" ORDER BY id LIMIT ?").bind(page.rows_to_fetch())
+}
+
+/// Newest first.
+pub fn select_of_member(member_id: MemberId, page: &PageRequest) -> Sql {
+    let sql = Sql::new(SELECT)
+        .push(" WHERE member_id = ? AND id < ? ORDER BY id DESC LIMIT ?")
+        .bind(member_id.get());
+    sql.bind(page.last.unwrap_or(i64::MAX)).bind(page.rows_to_fetch())
 }
 
 impl FromRow for Order {

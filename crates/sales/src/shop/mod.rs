@@ -69,6 +69,6 @@ impl Sales {
     /// The version, and the JSON of the [`Shop`].
     pub async fn read_shop(&self, id: ShopId) -> Result<(i64, Bytes)> {
         let shop = self.shops.get(id).await?.ok_or(Error::NotFound("shop"))?;
-        Ok((shop.version, shop.reply(0, |shop| shop)?))
+        Ok((shop.version, shop.reply(0, 0, |shop| shop)?))
     }
 }

@@ -55,7 +55,10 @@ async fn set_own_phone(
     patch, path = "/v1/admin/members/{id}/account", tag = "accounts", security(("bearer" = [])),
     params(("id" = String, Path, description = "A member's id"), IfMatch),
     request_body = Edit<AccountPatch>,
-    responses((status = 200, description = "The account, masked", body = Account, headers(("ETag" = String)))),
+    responses(
+        (status = 200, description = "The account, masked", body = Account, headers(("ETag" = String))),
+        (status = 409, description = "`member_erased`"),
+    ),
 )]
 async fn patch_account(
     app: State,

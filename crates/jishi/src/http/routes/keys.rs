@@ -26,7 +26,8 @@ async fn create_service_key(
     Signed(actor): Signed,
     JsonBody(new): JsonBody<NewKey>,
 ) -> Result<Reply> {
-    let issued = app.keys.create(&actor, new).await?;
+    let schema = app.profiles.rulebook().schema;
+    let issued = app.keys.create(&actor, new, &|name| schema.check_grant(name)).await?;
     let location = format!("/v1/admin/service-keys/{}", issued.key.id);
     Ok(Reply::secret(&issued)?.version(issued.key.version).created(location))
 }
@@ -73,6 +74,7 @@ async fn patch_service_key(
     IfMatch(expected): IfMatch,
     JsonBody(edit): JsonBody<Edit<KeyPatch>>,
 ) -> Result<Reply> {
-    let key = app.keys.edit(&actor, id, expected, edit).await?;
+    let schema = app.profiles.rulebook().schema;
+    let key = app.keys.edit(&actor, id, expected, edit, &|name| schema.check_grant(name)).await?;
     Ok(Reply::json(&key)?.version(key.version))
 }

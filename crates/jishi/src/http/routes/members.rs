@@ -1,36 +1,17 @@
-use jishi_app::NewMember;
-use jishi_kernel::input::Edit;
-use jishi_profiles::{OperatorProfilePatch, ProfilePatch, ProfileView};
+use jishi_kernel::page::{Page, PageQuery};
+use jishi_profiles::{BatchGet, ProfileBatch, ProfilePatch, ProfileView, SearchQuery};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{IfMatch, JsonBody, PathMember, Signed};
+use crate::http::extract::{IfMatch, JsonBody, PathMember, Query, Signed, SignedEvenIfDeactivated};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
 pub fn routes() -> Routes {
     Routes::default()
-        .routes(routes!(create_member))
         .routes(routes!(get_member, patch_member))
-        .routes(routes!(patch_member_as_operator))
-}
-
-/// Create a member
-#[utoipa::path(
-    post, path = "/v1/admin/members", tag = "members", security(("bearer" = [])),
-    request_body = NewMember,
-    responses(
-        (status = 201, description = "The new profile", body = ProfileView),
-        (status = 409, description = "`already_exists`"),
-    ),
-)]
-async fn create_member(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<NewMember>,
-) -> Result<Reply> {
-    let profile = app.create_member(&actor, new).await?;
-    Ok(Reply::json(&profile)?.version(profile.version).created(format!("/v1/members/{}", profile.id)))
+        .routes(routes!(batch_get_members))
+        .routes(routes!(search_members))
 }
 
 /// Read a profile, as the caller may see it
@@ -39,7 +20,11 @@ async fn create_member(
     params(("id" = String, Path, description = "A member's id, or `me`")),
     responses((status = 200, description = "The profile", body = ProfileView, headers(("ETag" = String)))),
 )]
-async fn get_member(app: State, Signed(actor): Signed, member: PathMember) -> Result<Reply> {
+async fn get_member(
+    app: State,
+    SignedEvenIfDeactivated(actor): SignedEvenIfDeactivated,
+    member: PathMember,
+) -> Result<Reply> {
     let (version, json) = app.profiles.read(&actor.caller, member.resolve(&actor.caller)?).await?;
     Ok(Reply::ready(json).version(version))
 }
@@ -68,27 +53,38 @@ async fn patch_member(
     Ok(Reply::json(&profile)?.version(profile.version))
 }
 
-/// Edit a member's profile, with a reason
+/// Read up to 500 profiles
+///
+/// A field that is named in `fields` but not granted gives 403.
 #[utoipa::path(
-    patch, path = "/v1/admin/members/{id}", tag = "members", security(("bearer" = [])),
-    params(
-        ("id" = String, Path, description = "A member's id"),
-        IfMatch,
-    ),
-    request_body = Edit<OperatorProfilePatch>,
-    responses(
-        (status = 200, description = "The profile after the edit", body = ProfileView, headers(("ETag" = String))),
-        (status = 409, description = "`edit_conflict`: the retries were used up"),
-    ),
+    post, path = "/v1/members/batch-get", tag = "members", security(("bearer" = [])),
+    request_body = BatchGet,
+    responses((status = 200, description = "Those that were found", body = ProfileBatch)),
 )]
-async fn patch_member_as_operator(
+async fn batch_get_members(
     app: State,
     Signed(actor): Signed,
-    member: PathMember,
-    IfMatch(expected): IfMatch,
-    JsonBody(edit): JsonBody<Edit<OperatorProfilePatch>>,
+    JsonBody(request): JsonBody<BatchGet>,
 ) -> Result<Reply> {
-    let profile =
-        app.profiles.edit_as_operator(&actor, member.resolve(&actor.caller)?, expected, edit).await?;
-    Ok(Reply::json(&profile)?.version(profile.version))
+    Reply::json(&app.profiles.batch_get(&actor.caller, request).await?)
+}
+
+/// Find active members by the start of their nickname
+///
+/// Case and full-width forms do not matter. The list is in the order of the nicknames.
+#[utoipa::path(
+    get, path = "/v1/members/search", tag = "members", security(("bearer" = [])),
+    params(
+        ("nickname_prefix" = String, Query, description = "1 to 64 characters"),
+        ("fields" = Option<String>, Query, description = "Only these, comma-separated"),
+        PageQuery,
+    ),
+    responses((status = 200, description = "A page of profiles", body = Page<ProfileView>)),
+)]
+async fn search_members(
+    app: State,
+    Signed(actor): Signed,
+    Query(query): Query<SearchQuery>,
+) -> Result<Reply> {
+    Reply::json(&app.profiles.search(&actor.caller, query).await?)
 }

@@ -1,12 +1,16 @@
 //! Every route. A handler's attribute is both its registration and its entry in the OpenAPI document.
 
 mod accounts;
+mod bulk_edits;
 mod keys;
+mod member_admin;
 mod members;
 mod operations;
 mod operators;
 mod orders;
+mod personal_data;
 mod records;
+mod rules;
 mod sales;
 mod sign_in;
 
@@ -20,6 +24,10 @@ pub(super) fn all() -> Routes {
     let areas = [
         sign_in::routes(),
         members::routes(),
+        personal_data::routes(),
+        member_admin::routes(),
+        bulk_edits::routes(),
+        rules::routes(),
         accounts::routes(),
         sales::routes(),
         orders::routes(),

@@ -5,7 +5,7 @@ use jishi_app::SignedIn;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{Address, JsonBody, PathMember, Signed};
+use crate::http::extract::{Address, JsonBody, PathMember, Signed, SignedEvenIfDeactivated};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
@@ -90,7 +90,10 @@ async fn revoke_refresh_token(app: State, JsonBody(token): JsonBody<RefreshToken
 #[utoipa::path(
     post, path = "/v1/admin/members/{id}/tokens", tag = "sign-in", security(("bearer" = [])),
     params(("id" = String, Path, description = "A member's id")),
-    responses((status = 201, description = "The member's tokens", body = MemberTokens)),
+    responses(
+        (status = 201, description = "The member's tokens", body = MemberTokens),
+        (status = 409, description = "`member_erased`"),
+    ),
 )]
 async fn mint_member_tokens(app: State, Signed(actor): Signed, member: PathMember) -> Result<Reply> {
     let tokens = app.mint_tokens(&actor, member.resolve(&actor.caller)?).await?;
@@ -105,7 +108,11 @@ async fn mint_member_tokens(app: State, Signed(actor): Signed, member: PathMembe
     params(("id" = String, Path, description = "A member's id, or `me`")),
     responses((status = 204, description = "No session is left")),
 )]
-async fn end_member_sessions(app: State, Signed(actor): Signed, member: PathMember) -> Result<Reply> {
+async fn end_member_sessions(
+    app: State,
+    SignedEvenIfDeactivated(actor): SignedEvenIfDeactivated,
+    member: PathMember,
+) -> Result<Reply> {
     app.end_sessions(&actor, member.resolve(&actor.caller)?).await?;
     Ok(Reply::no_content())
 }

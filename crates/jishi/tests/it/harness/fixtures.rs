@@ -77,6 +77,27 @@ impl Client {
             .collect()
     }
 
+    pub async fn edit_member(&self, id: i64, changes: Value) -> Reply {
+        self.patch(&format!("/v1/admin/members/{id}"), because(changes)).await
+    }
+
+    pub async fn edit_schema(&self, changes: Value) -> Reply {
+        self.patch("/v1/admin/profile-schema", because(changes)).await
+    }
+
+    pub async fn profile(&self, id: i64) -> Value {
+        self.get(&format!("/v1/members/{id}")).await.is(200)
+    }
+
+    /// The ids that a filter finds, through pages so small that cursors matter.
+    pub async fn filtered(&self, query: &str) -> Vec<i64> {
+        self.list(&format!("/v1/admin/members?limit=3&{query}"))
+            .await
+            .iter()
+            .map(|item| id(item).parse().unwrap())
+            .collect()
+    }
+
     pub async fn nickname_of(&self, id: i64) -> Value {
         self.get(&format!("/v1/members/{id}")).await.json()["nickname"].clone()
     }

@@ -95,6 +95,24 @@ impl World {
         self.db.all(sql(text)).await.unwrap()
     }
 
+    /// Every value in every table, as text.
+    pub async fn dump(&self) -> String {
+        let columns: Vec<(String, String)> = self
+            .query(match self.stack {
+                Stack::Embedded => "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'",
+                Stack::Standard => "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = DATABASE()",
+            })
+            .await;
+        let mut dump = String::new();
+        for (table, column) in columns {
+            let values = self.query::<String>(format!(
+                "SELECT CAST({column} AS CHAR) FROM {table} WHERE {column} IS NOT NULL"
+            ));
+            dump += &format!("{table}.{column}: {}\n", values.await.join(" "));
+        }
+        dump
+    }
+
     pub async fn count(&self, table_and_condition: &str) -> i64 {
         self.query(format!("SELECT COUNT(*) FROM {table_and_condition}")).await[0]
     }

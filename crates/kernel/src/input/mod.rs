@@ -3,20 +3,22 @@
 //! A request is a struct of [`Field`]s and one flattened [`Unknown`]. Deserialising it never fails on a
 //! value; the use case then collects each field through [`Problems`].
 
+mod edit;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
-use utoipa::ToSchema;
+use serde_json::{Map, Value};
 
-use crate::{Error, FieldError, text};
+pub use self::edit::{Edit, Reason};
+use crate::{Error, FieldError};
 
 /// The largest integer that JavaScript and Lua hold exactly.
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 /// Keeps the reply small when a body is nothing but wrong keys.
-const MAX_UNKNOWN_REPORTED: usize = 20;
+const MAX_REPORTED: usize = 600;
 
 /// Why a value was refused, before it is known under which field.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,10 @@ impl Invalid {
 
     pub fn wrong_type(expected: &str) -> Self {
         Self::new("wrong_type", format!("must be {expected}"))
+    }
+
+    pub fn unknown_field() -> Self {
+        Self::new("unknown_field", "is not a field that can be set here")
     }
 
     pub fn required() -> Self {
@@ -62,6 +68,15 @@ impl FromJson for bool {
 impl FromJson for i64 {
     fn from_json(value: Value) -> Result<Self, Invalid> {
         value.as_i64().ok_or_else(|| Invalid::wrong_type("a whole number"))
+    }
+}
+
+impl FromJson for Map<String, Value> {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        match value {
+            Value::Object(object) => Ok(object),
+            _ => Err(Invalid::wrong_type("an object")),
+        }
     }
 }
 
@@ -100,6 +115,15 @@ pub enum Field<T> {
     Bad(Invalid),
 }
 
+impl<T: FromJson> From<Value> for Field<T> {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            value => T::from_json(value).map_or_else(Self::Bad, Self::Set),
+        }
+    }
+}
+
 impl<T> Field<T> {
     pub fn and_then<U>(self, convert: impl FnOnce(T) -> Result<U, Invalid>) -> Field<U> {
         match self {
@@ -113,10 +137,7 @@ impl<T> Field<T> {
 
 impl<'de, T: FromJson> Deserialize<'de> for Field<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(match Value::deserialize(from)? {
-            Value::Null => Self::Null,
-            value => T::from_json(value).map_or_else(Self::Bad, Self::Set),
-        })
+        Value::deserialize(from).map(Self::from)
     }
 }
 
@@ -137,13 +158,22 @@ impl Problems {
     }
 
     pub fn add_unknown(&mut self, unknown: &Unknown) {
-        for key in unknown.0.keys().take(MAX_UNKNOWN_REPORTED) {
-            self.add(key, Invalid::new("unknown_field", "is not a field that can be set here"));
+        for key in unknown.0.keys() {
+            self.add(key, Invalid::unknown_field());
         }
     }
 
     pub fn add(&mut self, name: &str, invalid: Invalid) {
-        self.0.push(FieldError::new(name, invalid));
+        if self.0.len() < MAX_REPORTED {
+            self.0.push(FieldError::new(name, invalid));
+        }
+    }
+
+    /// Takes over the problems of the object at `path`.
+    pub fn nest(&mut self, path: &str, inner: Self) {
+        for FieldError { field, code, message } in inner.0 {
+            self.add(&format!("{path}.{field}"), Invalid { code, message });
+        }
     }
 
     pub fn check<T>(&mut self, name: &str, checked: Result<T, Invalid>) -> Option<T> {
@@ -226,48 +256,10 @@ pub fn within(range: RangeInclusive<i64>) -> impl FnOnce(i64) -> Result<i64, Inv
     }
 }
 
-/// An operator's change to something that exists.
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(bound = "T: DeserializeOwned")]
-pub struct Edit<T> {
-    /// Why; kept in the audit record.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 255)]
-    reason: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = T, required)]
-    changes: Field<Nested<T>>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
-    unknown: Unknown,
-}
-
-impl<T> Edit<T> {
-    /// The reason and the changes.
-    pub fn check(self) -> crate::Result<(String, T)> {
-        let mut problems = Problems::new(&self.unknown);
-        let reason = problems.required("reason", self.reason, text::line(255));
-        let changes = problems.required("changes", self.changes, Ok);
-        problems.finish_with(|| Some((reason?, changes?.0)))
-    }
-}
-
-/// The body of an operator's action that needs nothing but its reason.
-#[derive(Debug, Deserialize, ToSchema)]
-pub struct Reason {
-    /// Why; kept in the audit record.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 255)]
-    reason: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
-    unknown: Unknown,
-}
-
-impl Reason {
-    pub fn check(self) -> crate::Result<String> {
-        let mut problems = Problems::new(&self.unknown);
-        let reason = problems.required("reason", self.reason, text::line(255));
-        problems.finish_with(|| reason)
+/// The rule for the length of a list.
+pub fn at_most<T>(most: usize) -> impl FnOnce(Vec<T>) -> Result<Vec<T>, Invalid> {
+    move |items| match items.len() <= most {
+        true => Ok(items),
+        false => Err(Invalid::new("too_many", format!("must have at most {most} items"))),
     }
 }

@@ -1,0 +1,62 @@
+//! `jishi import regions`: the file becomes the whole table, or nothing changes.
+
+use std::collections::BTreeMap;
+
+use jishi_kernel::{Actor, Result};
+use jishi_platform::documents::Edition;
+use jishi_profiles::regions::Regions;
+
+use super::table::{FileError, Table};
+use super::{Observer, Tally, cells};
+use crate::Settings;
+
+const COLUMNS: [&str; 2] = ["code", "name"];
+/// The Ministry's table has about 3,200.
+const MAX_ROWS: u64 = 20_000;
+
+/// Also returns how many codes the file lacks, and so removes.
+pub async fn run(
+    mut table: Table,
+    settings: Settings,
+    is_dry: bool,
+    observer: &mut impl Observer,
+) -> Result<(Tally, usize)> {
+    table.require_columns(&COLUMNS)?;
+    table.review_columns(|name| COLUMNS.contains(&name), observer)?;
+    if !(1..=MAX_ROWS).contains(&table.row_count) {
+        Err(FileError::Header(format!("it must have 1 to {MAX_ROWS} rows")))?;
+    }
+    let (mut new, mut lines, mut faults) = (Regions(BTreeMap::new()), Vec::new(), BTreeMap::new());
+    while let Some(row) = table.next().transpose()? {
+        let added = table.filled(&row).and_then(|filled| {
+            let [code, name] = COLUMNS.map(|column| filled.get(column).copied().unwrap_or_default());
+            let code = cells::whole_number(code);
+            new.add(code, name)
+                .map(|()| lines.push((row.line, code.to_owned())))
+                .map_err(|error| error.to_string())
+        });
+        faults.extend(added.err().map(|fault| (row.line, fault)));
+    }
+    let orphans = lines.iter().filter(|(_, code)| new.lacks_province_of(code));
+    faults.extend(orphans.map(|(line, _)| (*line, "code: its province is not in the file".to_owned())));
+    faults.iter().for_each(|(line, fault)| observer.refused(*line, fault));
+    if !faults.is_empty() {
+        return Ok((Tally { refused: faults.len() as u64, ..Tally::default() }, 0));
+    }
+
+    let old = match is_dry {
+        true => Edition::<Regions>::peek(settings.open_existing().await?.as_ref()).await?.content.clone(),
+        false => {
+            settings.with_platform(async |platform| new.install(platform, &Actor::COMMAND_LINE).await).await?
+        }
+    };
+    let mut tally = Tally::default();
+    for (code, name) in &new.0 {
+        match old.0.get(code) {
+            None => tally.created += 1,
+            Some(before) if before != name => tally.updated += 1,
+            Some(_) => tally.skipped += 1,
+        }
+    }
+    Ok((tally, old.0.keys().filter(|code| !new.0.contains_key(*code)).count()))
+}

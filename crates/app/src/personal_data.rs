@@ -1,0 +1,133 @@
+//! All that Jishi holds about one member: handing it over, and erasing it. Every domain has a part in both.
+
+use std::time::Duration;
+
+use jishi_accounts::account::{self, Account};
+use jishi_kernel::input::{Field, Invalid, Problems, Reason, Unknown};
+use jishi_kernel::page::{Page, PageRequest, STAFF_MAX_LIMIT};
+use jishi_kernel::{Actor, Error, MemberId, Permission, Result, Timestamp};
+use jishi_platform::audit::{self, AuditRecord};
+use jishi_platform::db::retrying;
+use jishi_platform::limits::Limit;
+use jishi_profiles::ProfileView;
+use jishi_sales::Order;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+use crate::App;
+
+const DOWNLOADS: Limit =
+    Limit { name: "download", what: "downloads of your data", most: 5, window: Duration::from_secs(3600) };
+
+#[derive(Serialize, ToSchema)]
+pub struct PersonalData {
+    profile: ProfileView,
+    /// The extension fields as they were written, also those that are retired or have changed their type.
+    #[schema(value_type = Object)]
+    extra_as_stored: Map<String, Value>,
+    account: Account,
+    /// Newest first.
+    orders: Vec<Order>,
+    /// The audit records, newest first, without the staff's names, addresses and reasons.
+    history: Vec<HistoryItem>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+struct HistoryItem {
+    action: String,
+    is_own: bool,
+    #[schema(value_type = Option<Object>, required)]
+    before: Value,
+    #[schema(value_type = Option<Object>, required)]
+    after: Value,
+    source_address: Option<String>,
+    created_at: Timestamp,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Confirmation {
+    /// Must be true: an erasure cannot be undone.
+    #[serde(default)]
+    #[schema(value_type = bool, required)]
+    confirm: Field<bool>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    unknown: Unknown,
+}
+
+impl App {
+    pub async fn download(&self, actor: &Actor, id: MemberId) -> Result<PersonalData> {
+        actor.caller.require_self(id)?;
+        self.platform.limits.take(&[DOWNLOADS.of(id)]).await?;
+        let (db, own) = (&self.platform.db, actor.caller.to_string());
+        let profile = self.profiles.find(id).await?.ok_or(Error::NotFound("member"))?;
+        let records = every_page(|page| async move { audit::find(db, Some(id), None, &page).await }).await?;
+        let item = |AuditRecord { audit, created_at, .. }| {
+            let is_own = audit.actor == own;
+            let source_address = audit.source_address.filter(|_| is_own);
+            HistoryItem {
+                action: audit.action,
+                is_own,
+                before: audit.before,
+                after: audit.after,
+                source_address,
+                created_at,
+            }
+        };
+        Ok(PersonalData {
+            profile: self.profiles.rulebook().trusted_view(&profile),
+            extra_as_stored: profile.fields.extra.values(),
+            account: account::read(&self.platform, actor, id).await?,
+            orders: every_page(|page| self.sales.orders_of(&actor.caller, id, page)).await?,
+            history: records.into_iter().map(item).collect(),
+        })
+    }
+
+    pub async fn erase_self(&self, actor: &Actor, id: MemberId, confirmation: Confirmation) -> Result<()> {
+        actor.caller.require_self(id)?;
+        let mut problems = Problems::new(&confirmation.unknown);
+        let is_true =
+            |is_confirmed: bool| is_confirmed.then_some(()).ok_or_else(|| Invalid::wrong_type("true"));
+        problems.required("confirm", confirmation.confirm, is_true);
+        problems.finish()?;
+        // Their address is theirs too.
+        self.erase(&Actor { address: None, ..actor.clone() }, id, None).await
+    }
+
+    pub async fn erase_as_operator(&self, actor: &Actor, id: MemberId, reason: Reason) -> Result<()> {
+        actor.caller.require(Permission::EraseMembers)?;
+        self.erase(actor, id, Some(&reason.check()?)).await
+    }
+
+    /// Orders stay: they hold nothing but the id, and the books must go on adding up.
+    async fn erase(&self, actor: &Actor, id: MemberId, reason: Option<&str>) -> Result<()> {
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            let locked = match self.profiles.lock(&mut write, id).await {
+                Err(Error::Conflict { code: "member_erased", .. }) => return Ok(()),
+                locked => locked?,
+            };
+            account::erase(&mut write, id, self.platform.clock.now()).await?;
+            audit::scrub(&mut write, id).await?;
+            locked.erase(&mut write, actor, reason).await?;
+            write.commit().await
+        })
+        .await
+    }
+}
+
+async fn every_page<T, F: Future<Output = Result<Page<T>>>>(
+    fetch: impl Fn(PageRequest) -> F,
+) -> Result<Vec<T>> {
+    let (mut all, mut cursor) = (Vec::new(), None);
+    loop {
+        let page = fetch(PageRequest::after(cursor, STAFF_MAX_LIMIT)).await?;
+        all.extend(page.items);
+        cursor = page.next_cursor;
+        if cursor.is_none() {
+            return Ok(all);
+        }
+    }
+}

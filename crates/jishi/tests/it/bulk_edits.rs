@@ -1,0 +1,117 @@
+//! One patch for many members.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Client, World, eventually, id};
+
+async fn import(world: &World, count: i64) {
+    let rows: String = (1..=count).map(|id| format!("{id},阿木,440000\n")).collect();
+    world.file("members.csv", format!("user_id,nickname,province\n{rows}"));
+    assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
+}
+
+/// Returns its path.
+async fn order(jishi: &Client, mut request: Value) -> String {
+    request["reason"] = json!("春季活动");
+    format!("/v1/admin/bulk-edits/{}", id(&jishi.post("/v1/admin/bulk-edits", request).await.is(202)))
+}
+
+async fn progress(jishi: &Client, path: &str) -> Value {
+    let edit = jishi.get(path).await.is(200);
+    json!([edit["status"], edit["total"], edit["changed"], edit["unchanged"], edit["failed"]])
+}
+
+async fn each_member_gets_a_result_and_one_failure_stops_nothing_else(world: &World) {
+    import(world, 250).await;
+    let jishi = world.start().await;
+    jishi.edit_member(5, json!({"city": "440300"})).await.is(200);
+    jishi.edit_member(6, json!({"province": "110000"})).await.is(200);
+    jishi.post("/v1/admin/members/7/erasure", json!({"reason": "本人申请"})).await.is(204);
+    world.execute("UPDATE profiles_profile SET gender = 99 WHERE id = 150").await;
+
+    let operator = jishi.new_operator("operator", None).await;
+    let ids = Vec::from_iter((1..=251).chain([1]));
+    let path = order(&operator, json!({"member_ids": ids, "changes": {"city": "440300"}})).await;
+    eventually(json!(["finished", 251, 246, 1, 4]), async || progress(&jishi, &path).await).await;
+    let failures = jishi.list(&format!("{path}/results?outcome=failed&limit=3")).await;
+    assert_eq!(
+        Value::from_iter(failures.iter().map(|result| json!([result["member_id"], result["detail"]]))),
+        json!([
+            ["6", "city: must lie in the province; change or clear both"],
+            ["7", "this member has been erased"],
+            ["150", "a fault in the server; its log has the cause"],
+            ["251", "no such member"],
+        ])
+    );
+    let record = &jishi.list("/v1/admin/audit?member_id=250").await[0];
+    assert!(
+        record["actor"].as_str().unwrap().starts_with("operator:") && record["reason"] == "春季活动",
+        "{record}"
+    );
+    assert_eq!(world.count("platform_event WHERE event_type = 'jishi.profile.changed'").await, 246 + 3);
+
+    world.advance(Duration::from_secs(31 * 24 * 3600));
+    eventually(404, async || jishi.get(&path).await.status).await;
+    assert_eq!(world.count("profiles_bulk_result").await, 0);
+}
+
+async fn a_bulk_edit_outlives_its_instance_and_edits_each_member_once(world: &World) {
+    import(world, 2500).await;
+    let doomed = world.serve(&[]).await;
+    // The edit moves each member further along the index that the filter walks.
+    let path =
+        order(&doomed, json!({"filter": {"min_completeness": 20}, "changes": {"gender": "female"}})).await;
+    eventually(true, async || progress(&doomed, &path).await[2].as_i64() > Some(0)).await;
+    drop(doomed);
+    assert!(world.count("profiles_profile WHERE version = 1").await > 0);
+
+    world.advance(Duration::from_secs(60));
+    let heir = world.start().await;
+    eventually(json!(["finished", 2500, 2500, 0, 0]), async || progress(&heir, &path).await).await;
+    assert_eq!(world.count("profiles_profile WHERE version = 2 AND gender = 2").await, 2500);
+    assert_eq!(world.count("platform_audit WHERE action_name = 'profile.changed'").await, 2500);
+}
+
+async fn a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs(world: &World) {
+    import(world, 3).await;
+    let jishi = world.start().await;
+    // As if another instance held the job.
+    eventually(1, async || {
+        world.count("platform_job WHERE name = 'profiles.bulk_edit' AND finished_at IS NOT NULL").await
+    })
+    .await;
+    world.execute("UPDATE platform_job SET lease_owner = 1").await;
+    let cancelled = order(&jishi, json!({"member_ids": [1, 2], "changes": {"status": "disabled"}})).await;
+    let next =
+        order(&jishi, json!({"filter": {"status": "active"}, "changes": {"add_operator_tags": ["春"]}}))
+            .await;
+    jishi.post(&format!("{cancelled}/cancel"), json!({"reason": "选错了"})).await.is(200);
+    world.advance(Duration::from_secs(60));
+    eventually(json!(["finished", 3, 3, 0, 0]), async || progress(&jishi, &next).await).await;
+    assert_eq!(progress(&jishi, &cancelled).await, json!(["cancelled", 2, 0, 0, 0]));
+}
+
+async fn what_is_wrong_for_every_member_is_refused_at_once(world: &World) {
+    let jishi = world.start().await;
+    for (request, problems) in [
+        (
+            json!({"changes": {"gender": "x"}, "filter": {"citty": "440300"}}),
+            &["filter.citty:unknown_field", "gender:not_a_choice", "reason:required"][..],
+        ),
+        (json!({"reason": "x", "changes": {}, "filter": {}}), &["changes:empty", "filter:empty"]),
+        (
+            json!({"reason": "x", "changes": {"signature": "x"}, "filter": {"tag": null}, "member_ids": [1]}),
+            &["filter.tag:wrong_type", "member_ids:excluded"],
+        ),
+    ] {
+        assert_eq!(jishi.post("/v1/admin/bulk-edits", request).await.invalid(), problems);
+    }
+}
+
+stacks! {
+    both: each_member_gets_a_result_and_one_failure_stops_nothing_else,
+        a_bulk_edit_outlives_its_instance_and_edits_each_member_once, a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs;
+    sqlite: what_is_wrong_for_every_member_is_refused_at_once;
+}

@@ -1,0 +1,77 @@
+//! The word lists, as profiles use them.
+
+use serde_json::json;
+
+use crate::harness::{World, because, eventually};
+
+async fn new_lists_reach_every_instance_and_every_text_of_a_profile(world: &World) {
+    let (first, second) = (world.start().await, world.start().await);
+    let member = second.new_member(1).await;
+    member.patch("/v1/members/me", json!({"signature": "找代购"})).await.is(200);
+    let lists = json!({"blocked": ["代购", "代开发票\r", "", "代购"], "allowed": ["现代购物"]});
+    assert_eq!(
+        first.put("/v1/admin/words", because(lists)).await.is(200)["blocked"],
+        json!(["代购", "代开发票"])
+    );
+    let trial = json!({"text": "官方代開發票"});
+    eventually(json!({"blocked": ["代开发票"], "reserved": ["官方"]}), async || {
+        second.post("/v1/admin/words/check", trial.clone()).await.json()
+    })
+    .await;
+
+    let refused = json!({"nickname": "代开\u{3000}发票", "signature": "现代购物找代购", "extra": {"job_title": "代購", "interest_tags": ["茶", "代 购"]}});
+    assert_eq!(
+        member.patch("/v1/members/me", refused).await.invalid(),
+        [
+            "extra.interest_tags:blocked_word",
+            "extra.job_title:blocked_word",
+            "nickname:blocked_word",
+            "signature:blocked_word"
+        ]
+    );
+    member.patch("/v1/members/me", json!({"nickname": "现代购物中心", "signature": "找代购"})).await.is(200);
+    world.file("members.csv", "user_id,nickname\n2,代购小王\n");
+    assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 1);
+
+    first.put("/v1/admin/words", because(json!({"blocked": ["代购", "替考"]}))).await.is(200);
+    let record = &first.audited("words.changed").await[0];
+    assert_eq!(
+        json!([record["before"]["blocked"], record["after"]["blocked"]]),
+        json!([["代开发票"], ["替考"]])
+    );
+}
+
+async fn only_an_operator_can_name_a_member_like_staff(world: &World) {
+    let jishi = world.start().await;
+    let official = json!({"nickname": "集市官方客服"});
+    assert_eq!(
+        jishi.new_member(1).await.patch("/v1/members/me", official.clone()).await.invalid(),
+        ["nickname:reserved_word"]
+    );
+    assert_eq!(
+        jishi
+            .new_service(&["members:write"])
+            .await
+            .post("/v1/admin/members", official.clone())
+            .await
+            .invalid(),
+        ["nickname:reserved_word"]
+    );
+    jishi.edit_member(1, official).await.is(200);
+}
+
+async fn the_longest_list_is_taken_and_a_longer_one_refused(world: &World) {
+    let jishi = world.start().await;
+    let list = |count| because(json!({"blocked": Vec::from_iter((0..count).map(|n| format!("广告{n}号")))}));
+    assert_eq!(jishi.put("/v1/admin/words", list(50_001)).await.invalid(), ["blocked:too_many"]);
+    jishi.put("/v1/admin/words", list(50_000)).await.is(200);
+    assert_eq!(
+        jishi.post("/v1/admin/members", json!({"nickname": "广告49999号"})).await.invalid(),
+        ["nickname:blocked_word"]
+    );
+}
+
+stacks! {
+    both: new_lists_reach_every_instance_and_every_text_of_a_profile, the_longest_list_is_taken_and_a_longer_one_refused;
+    sqlite: only_an_operator_can_name_a_member_like_staff;
+}

@@ -1,0 +1,100 @@
+//! One operator's patch for many members.
+
+mod job;
+mod model;
+mod store;
+
+use jishi_kernel::input::{Field, Problems, Reason};
+use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
+use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
+use jishi_platform::audit::Audit;
+use jishi_platform::db::retrying;
+use jishi_platform::jobs;
+use serde::Deserialize;
+
+pub use self::model::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkStatus, NewBulkEdit};
+use crate::Profiles;
+
+pub(crate) const JOB: &str = "profiles.bulk_edit";
+
+#[derive(Deserialize)]
+pub struct BulkResultQuery {
+    #[serde(default)]
+    outcome: Field<BulkOutcome>,
+    #[serde(flatten)]
+    page: PageQuery,
+}
+
+impl Profiles {
+    pub async fn order_bulk_edit(&self, actor: &Actor, new: NewBulkEdit) -> Result<BulkEdit> {
+        actor.caller.require(Permission::EditMembers)?;
+        let (edit, member_ids) = new.check(self.platform.ids.next()?, actor, &self.rulebook())?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            store::insert(&mut write, &edit).await?;
+            store::add_members(&mut write, &edit, &member_ids).await?;
+            jobs::hasten(&mut write, JOB, edit.created_at).await?;
+            write.audit(audit(actor, "bulk_edit.ordered", edit.id, &edit.reason));
+            write.commit().await
+        })
+        .await?;
+        Ok(edit)
+    }
+
+    /// What is done stays done, and the other members stay `pending`.
+    pub async fn cancel_bulk_edit(&self, actor: &Actor, id: BulkEditId, reason: Reason) -> Result<BulkEdit> {
+        actor.caller.require(Permission::EditMembers)?;
+        let reason = reason.check()?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            let edit: BulkEdit =
+                write.one(store::select(id).for_update()).await?.ok_or(Error::NotFound("bulk edit"))?;
+            if matches!(edit.status, BulkStatus::Finished | BulkStatus::Cancelled) {
+                return Ok(edit);
+            }
+            let edit =
+                BulkEdit { status: BulkStatus::Cancelled, updated_at: self.platform.clock.now(), ..edit };
+            store::save_progress(&mut write, &edit).await?;
+            write.audit(audit(actor, "bulk_edit.cancelled", id, &reason));
+            write.commit().await.map(|()| edit)
+        })
+        .await
+    }
+
+    pub async fn read_bulk_edit(&self, caller: &Caller, id: BulkEditId) -> Result<BulkEdit> {
+        caller.require(Permission::EditMembers)?;
+        self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("bulk edit"))
+    }
+
+    /// Newest first.
+    pub async fn list_bulk_edits(&self, caller: &Caller, query: PageQuery) -> Result<Page<BulkEdit>> {
+        caller.require(Permission::EditMembers)?;
+        let page = query.check(STAFF_MAX_LIMIT)?;
+        Ok(page.page(self.platform.db.all(store::select_page(&page)).await?, |edit: &BulkEdit| edit.id.get()))
+    }
+
+    pub async fn list_bulk_results(
+        &self,
+        caller: &Caller,
+        id: BulkEditId,
+        query: BulkResultQuery,
+    ) -> Result<Page<BulkResult>> {
+        self.read_bulk_edit(caller, id).await?;
+        let mut problems = Problems::default();
+        let (outcome, page) = (
+            problems.optional("outcome", query.outcome, Ok),
+            query.page.collect(STAFF_MAX_LIMIT, &mut problems),
+        );
+        problems.finish()?;
+        let results = self
+            .platform
+            .db
+            .all(store::select_results(id, outcome, page.last.unwrap_or(0), page.rows_to_fetch()))
+            .await?;
+        Ok(page.page(results, |result: &BulkResult| result.member_id.get()))
+    }
+}
+
+fn audit(actor: &Actor, action: &str, id: BulkEditId, reason: &str) -> Audit {
+    Audit { reason: Some(reason.to_owned()), ..Audit::new(actor, action, format!("bulk-edits/{id}")) }
+}
