@@ -12,6 +12,7 @@ CREATE TABLE profiles_profile (
   has_phone    INTEGER NOT NULL,
   completeness INTEGER NOT NULL,
   status       INTEGER NOT NULL,
+  has_left     INTEGER NOT NULL,
   version      INTEGER NOT NULL,
   created_at   INTEGER NOT NULL,
   updated_at   INTEGER NOT NULL
@@ -65,6 +66,7 @@ CREATE TABLE profiles_bulk_edit (
   filter_json    TEXT    NOT NULL,
   cursor_json    TEXT    NOT NULL,
   status         INTEGER NOT NULL,
+  detail         TEXT,
   total          INTEGER NOT NULL,
   changed        INTEGER NOT NULL,
   unchanged      INTEGER NOT NULL,

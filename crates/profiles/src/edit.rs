@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 use crate::change::Change;
 use crate::model::Fields;
 use crate::patch::{Author, StaffPatch};
-use crate::{Profile, ProfilePatch, ProfileView, Profiles, Rulebook, Status, store};
+use crate::{Profile, ProfilePatch, ProfileView, Profiles, Rulebook, Status, bulk, store};
 
 const OWN_EDITS: Limit =
     Limit { name: "profile_edit", what: "edits of your profile", most: 10, window: Duration::from_secs(60) };
@@ -44,6 +44,14 @@ pub(crate) fn refuse_if_erased(profile: &Profile) -> Result<()> {
 }
 
 impl Locked {
+    /// The cached status that let the member in may be from before the ban.
+    fn refuse_if_banned(&self, actor: &Actor) -> Result<()> {
+        match actor.caller.is(self.profile.id) && self.profile.fields.status == Status::Disabled {
+            true => Err(Error::Forbidden("this member is disabled".into())),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn patched(&self, patch: StaffPatch, author: Author) -> Result<Option<Change>> {
         let mut problems = Problems::default();
         let fields = patch.merge(&self.profile.fields, author, &self.rulebook, &mut problems);
@@ -68,6 +76,8 @@ impl Locked {
 
     /// Leaves a tombstone: the id, the times and the status.
     pub async fn erase(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) -> Result<()> {
+        self.refuse_if_banned(actor)?;
+        write.execute(bulk::scrub(self.profile.id)).await?;
         let mut change =
             self.rulebook.next_version(&self.profile, Fields { status: Status::Erased, ..Fields::default() });
         change.action = "profile.erased";
@@ -124,8 +134,13 @@ impl Profiles {
             _ => Err(Invalid::new("not_a_choice", "must be active or deactivated")),
         });
         let status = problems.finish_with(|| status)?;
-        let decide =
-            |locked: &Locked| Ok(locked.becoming(Fields { status, ..locked.profile.fields.clone() }));
+        let decide = |locked: &Locked| {
+            Ok(locked.becoming(Fields {
+                status,
+                has_left: status == Status::Deactivated,
+                ..locked.profile.fields.clone()
+            }))
+        };
         self.edit(actor, id, Precondition::Any, None, decide).await
     }
 
@@ -152,10 +167,7 @@ impl Profiles {
         let edited = retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = self.lock(&mut write, id).await?;
-            // The cached status that let the member in may be from before the ban.
-            if actor.caller.is(id) && locked.profile.fields.status == Status::Disabled {
-                return Err(Error::Forbidden("this member is disabled".into()));
-            }
+            locked.refuse_if_banned(actor)?;
             expected.check(locked.profile.version)?;
             let Some(change) = decide(&locked)? else {
                 return Ok(locked.rulebook.trusted_view(&locked.profile));

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::schema::{FieldType, Schema};
 use crate::terms::term;
-use crate::{Status, store};
+use crate::{Status, regions, store};
 
 const MAX_TERMS: usize = 8;
 
@@ -29,6 +29,7 @@ pub struct Filter {
 #[derive(Clone, Copy)]
 enum Key {
     Nickname,
+    City,
     Creation,
     Completeness,
 }
@@ -56,7 +57,7 @@ impl Filter {
         let score = |value| within(0..=100)(i64::from_json(FieldType::Number.convert(value))?);
         match name {
             "nickname_prefix" => self.nickname_prefix = Some(nickname_prefix(String::from_json(value)?)?),
-            "city" => self.city = Some(text::line(6)(String::from_json(value)?)?),
+            "city" => self.city = Some(regions::code(String::from_json(value)?)?),
             "min_completeness" => self.min_completeness = Some(score(value)?),
             "max_completeness" => self.max_completeness = Some(score(value)?),
             "created_from" => self.created_from = Some(Timestamp::from_json(value)?),
@@ -99,7 +100,7 @@ impl Filter {
         match self {
             _ if !self.terms.is_empty() => None,
             Self { nickname_prefix: Some(_), .. } => Some(Key::Nickname),
-            Self { city: Some(_), .. } => None,
+            Self { city: Some(_), .. } => Some(Key::City),
             _ if self.created_from.or(self.created_before).is_some() => Some(Key::Creation),
             _ => self.min_completeness.or(self.max_completeness).map(|_| Key::Completeness),
         }
@@ -140,6 +141,32 @@ impl Filter {
         Ok(Page { items: items.iter().map(|cursor| MemberId::new(cursor.id)).collect(), next_cursor })
     }
 
+    /// Looks at one page of the leading index and no further, however few of it fit the rest.
+    pub async fn find_within_stretch(
+        &self,
+        db: &Database,
+        page: &PageRequest,
+        now: Timestamp,
+    ) -> Result<Page<MemberId>> {
+        let none = Self::default();
+        let leader = match self.key() {
+            None => Self { terms: self.terms.iter().take(1).cloned().collect(), ..none },
+            Some(Key::Nickname) => Self { nickname_prefix: self.nickname_prefix.clone(), ..none },
+            Some(Key::City) => Self { city: self.city.clone(), ..none },
+            Some(Key::Creation) => {
+                Self { created_from: self.created_from, created_before: self.created_before, ..none }
+            }
+            Some(Key::Completeness) => Self {
+                min_completeness: self.min_completeness,
+                max_completeness: self.max_completeness,
+                ..none
+            },
+        };
+        let Page { items, next_cursor } = leader.find(db, page, now).await?;
+        let sift = self.select("p.id", now).push(" AND p.id IN").push_list(items.into_iter().map(Id::get));
+        Ok(Page { items: db.all(sift).await?.into_iter().map(MemberId::new).collect(), next_cursor })
+    }
+
     fn select(&self, column: &'static str, now: Timestamp) -> Sql {
         const HOLDS: &str = "term = ? AND (expires_at IS NULL OR expires_at > ?)";
         let mut sql = Sql::new("SELECT p.id, ").push(column).push(" AS sort_key FROM ");
@@ -156,10 +183,14 @@ impl Filter {
             sql = sql.push(HOLDS).push(")").bind(term.as_str()).bind(now);
         }
         let prefix = self.nickname_prefix.as_deref();
-        let conditions: [(_, Option<db::Value>); 8] = [
+        let conditions: [(_, Option<db::Value>); 9] = [
             (" AND p.nickname_key >= ?", prefix.map(Into::into)),
             (" AND p.nickname_key <= ?", prefix.map(|prefix| format!("{prefix}{}", char::MAX).into())),
-            (" AND p.city = ?", self.city.as_deref().map(Into::into)),
+            (" AND p.city >= ?", self.city.as_deref().map(Into::into)),
+            (
+                " AND p.city <= ?",
+                self.city.as_deref().map(|code| format!("{:9<6}", regions::stem(code)).into()),
+            ),
             (" AND p.status = ?", self.status.map(|status| (status as i64).into())),
             (" AND p.completeness >= ?", self.min_completeness.map(Into::into)),
             (" AND p.completeness <= ?", self.max_completeness.map(Into::into)),
@@ -179,6 +210,7 @@ impl Key {
     fn column(self) -> &'static str {
         match self {
             Self::Nickname => "p.nickname_key",
+            Self::City => "p.city",
             Self::Creation => "p.created_at",
             Self::Completeness => "p.completeness",
         }
@@ -186,7 +218,7 @@ impl Key {
 
     fn value(self, text: &str) -> Option<db::Value> {
         match self {
-            Self::Nickname => Some(text.into()),
+            Self::Nickname | Self::City => Some(text.into()),
             Self::Creation => text.parse::<Timestamp>().ok().map(Into::into),
             Self::Completeness => text.parse::<i64>().ok().map(Into::into),
         }
@@ -197,7 +229,7 @@ impl Key {
             rows.into_iter().map(|(id, key)| Cursor { id, key: key.to_string() }).collect()
         }
         Ok(match self {
-            Self::Nickname => cursors::<String>(db.all(sql).await?),
+            Self::Nickname | Self::City => cursors::<String>(db.all(sql).await?),
             Self::Creation => cursors::<Timestamp>(db.all(sql).await?),
             Self::Completeness => cursors::<i64>(db.all(sql).await?),
         })

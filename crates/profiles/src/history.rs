@@ -79,8 +79,12 @@ impl Profiles {
                 past = undo(&past, befores.get(&undone).ok_or(pruned)?)?;
             }
             past.operator_tags.retain(|tag| tag.holds_at(locked.rulebook.now));
-            let mut change =
-                locked.becoming(Fields { status: current.status, has_phone: current.has_phone, ..past });
+            let mut change = locked.becoming(Fields {
+                status: current.status,
+                has_left: current.has_left,
+                has_phone: current.has_phone,
+                ..past
+            });
             change.iter_mut().for_each(|change| change.action = "profile.rolled_back");
             Ok(change)
         };

@@ -34,12 +34,15 @@ pub struct Fields {
     pub operator_tags: Vec<Tag>,
     pub has_phone: bool,
     pub status: Status,
+    /// The member's wish to be deactivated, which outlasts a ban. It only ever changes with `status`.
+    pub has_left: bool,
 }
 
 impl Fields {
     /// With each extension field under a name of its own, `extra.KEY`.
     pub(crate) fn flattened(&self) -> Map<String, Value> {
         let Value::Object(mut flat) = json!(self) else { return Map::new() };
+        flat.remove("has_left");
         if let Some(Value::Object(extra)) = flat.remove("extra") {
             flat.extend(extra.into_iter().map(|(key, value)| (format!("extra.{key}"), value)));
         }

@@ -67,7 +67,7 @@ pub struct ProfilePatch {
 /// A member's patch, and what only staff may add to it.
 #[derive(Clone, Default, Deserialize, ToSchema)]
 pub struct StaffPatch {
-    /// `disabled` bans the member, and `active` restores them.
+    /// `disabled` bans the member, and `active` lifts the ban. Someone who has deactivated stays so.
     #[serde(default)]
     #[schema(value_type = Status, required = false)]
     status: Field<Status>,
@@ -93,6 +93,7 @@ impl StaffPatch {
         problems: &mut Problems,
     ) -> Fields {
         let status = problems.replacement("status", self.status, |status| match status {
+            Status::Active if old.has_left => Ok(Status::Deactivated),
             Status::Active | Status::Disabled => Ok(status),
             _ => Err(Invalid::new("not_a_choice", "must be active or disabled")),
         });

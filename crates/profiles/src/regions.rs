@@ -35,6 +35,20 @@ pub(crate) fn province_of(code: &str) -> String {
     format!("{}0000", code.get(..2).unwrap_or_default())
 }
 
+/// What the codes of a region and of all that lies in it begin with.
+pub(crate) fn stem(code: &str) -> &str {
+    code.strip_suffix("0000").or(code.strip_suffix("00")).unwrap_or(code)
+}
+
+/// The rule for a code's form.
+pub(crate) fn code(text: String) -> Result<String, Invalid> {
+    match matches!(text.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() == 5 && rest.iter().all(u8::is_ascii_digit))
+    {
+        true => Ok(text),
+        false => Err(Invalid::new("not_a_region", "must be six digits")),
+    }
+}
+
 impl Regions {
     pub(crate) fn name(&self, code: &str) -> Option<&String> {
         self.0.get(code)
@@ -60,7 +74,7 @@ impl Regions {
     }
 
     fn children(&self, parent: Option<&str>) -> impl Iterator<Item = (&String, &String)> {
-        let within = parent.map_or("", |code| &code[..if code.ends_with("0000") { 2 } else { 4 }]);
+        let within = parent.map_or("", stem);
         let near = self.0.range(within.to_owned()..).take_while(move |(code, _)| code.starts_with(within));
         near.filter(move |(code, _)| match parent {
             None => code.ends_with("0000"),
@@ -71,10 +85,8 @@ impl Regions {
     /// Adds a row of a table that is being read.
     pub fn add(&mut self, code: &str, name: &str) -> Result<()> {
         let mut problems = Problems::default();
-        if !matches!(code.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() == 5 && rest.iter().all(u8::is_ascii_digit))
-        {
-            problems.add("code", Invalid::new("not_a_region", "must be six digits"));
-        } else if self.0.contains_key(code) {
+        problems.check("code", self::code(code.to_owned()));
+        if self.0.contains_key(code) {
             problems.add("code", Invalid::new("repeated", "is also on an earlier line"));
         }
         problems.check("name", text::line(64)(name.to_owned()));

@@ -10,7 +10,7 @@ use crate::tags::Tag;
 pub fn select(ids: impl IntoIterator<Item = MemberId>) -> Sql {
     Sql::new(
         "SELECT p.id, p.nickname, p.avatar_url, p.gender, p.birthday, p.country, p.province, p.city, p.signature, \
-         p.has_phone, p.completeness, p.status, p.version, p.created_at, p.updated_at, \
+         p.has_phone, p.completeness, p.status, p.has_left, p.version, p.created_at, p.updated_at, \
          COALESCE(e.extra_json, 'null') AS extra_json, COALESCE(e.tags_json, '[]') AS tags_json \
          FROM profiles_profile AS p LEFT JOIN profiles_extension AS e ON e.member_id = p.id WHERE p.id IN",
     )
@@ -33,6 +33,7 @@ impl FromRow for Profile {
                 extra: row.json("extra_json")?,
                 operator_tags: row.json("tags_json")?,
                 has_phone: row.get("has_phone")?,
+                has_left: row.get("has_left")?,
                 status: row.variant("status", &Status::ALL, |status| status as i64)?,
             },
             completeness: row.get("completeness")?,
@@ -66,7 +67,7 @@ pub fn nickname_key(nickname: &str) -> String {
 }
 
 /// In the order of both statements below.
-fn values(profile: &Profile) -> [Value; 16] {
+fn values(profile: &Profile) -> [Value; 17] {
     let fields = &profile.fields;
     [
         fields.nickname.as_deref().into(),
@@ -81,6 +82,7 @@ fn values(profile: &Profile) -> [Value; 16] {
         fields.has_phone.into(),
         profile.completeness.into(),
         (fields.status as i64).into(),
+        fields.has_left.into(),
         profile.version.into(),
         profile.created_at.into(),
         profile.updated_at.into(),
@@ -90,7 +92,7 @@ fn values(profile: &Profile) -> [Value; 16] {
 
 pub async fn insert(transaction: &mut Transaction, profiles: &[&Profile]) -> Result<()> {
     let target = "profiles_profile (nickname, nickname_key, avatar_url, gender, birthday, country, province, city, \
-                  signature, has_phone, completeness, status, version, created_at, updated_at, id)";
+                  signature, has_phone, completeness, status, has_left, version, created_at, updated_at, id)";
     transaction.insert(target, profiles.iter().copied().map(values).collect()).await
 }
 
@@ -99,7 +101,7 @@ pub async fn update(transaction: &mut Transaction, profile: &Profile) -> Result<
     let sql = Sql::new(
         "UPDATE profiles_profile SET nickname = ?, nickname_key = ?, avatar_url = ?, gender = ?, birthday = ?, \
          country = ?, province = ?, city = ?, signature = ?, has_phone = ?, completeness = ?, status = ?, \
-         version = ?, created_at = ?, updated_at = ? WHERE id = ? AND version = ?",
+         has_left = ?, version = ?, created_at = ?, updated_at = ? WHERE id = ? AND version = ?",
     );
     match transaction.execute(sql.bind_all(values(profile)).bind(profile.version - 1)).await? {
         1 => Ok(()),

@@ -84,7 +84,7 @@ impl<'a> Audience<'a> {
 
     /// A member who has left is not found, but by those who may know it.
     pub fn finds(self, profile: &Profile) -> bool {
-        let has_left = matches!(profile.fields.status, Status::Deactivated | Status::Erased);
+        let has_left = profile.fields.has_left || profile.fields.status == Status::Erased;
         !has_left || !matches!(self, Self::Granted(grants) if grants.iter().all(|grant| grant != "status"))
     }
 }
@@ -139,7 +139,7 @@ impl Rulebook {
             })
         };
         let fields = &profile.fields;
-        let is_withdrawn = fields.status == Status::Deactivated && !matches!(audience, Audience::Trusted);
+        let is_withdrawn = fields.has_left && !matches!(audience, Audience::Trusted);
         let shows = |name: &str| {
             is_masked_in(name) && audience.sees(name, &self.schema) && (!is_withdrawn || name == "status")
         };

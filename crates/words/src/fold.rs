@@ -26,7 +26,7 @@ static SIMPLIFIED: LazyLock<HashMap<char, char>> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Folded {
     pub text: String,
-    /// The byte offsets at which something was dropped, ascending.
+    /// The byte offsets at which a space was dropped, ascending.
     gaps: Vec<usize>,
     /// The byte offsets that lie between two letters of one Latin word, ascending.
     joints: Vec<usize>,
@@ -38,7 +38,8 @@ impl Folded {
         for c in text.nfkc() {
             let offset = folded.text.len();
             if is_filler(c) {
-                folded.gaps.extend(previous.take().map(|_| offset));
+                // Only a space parts two words; what cannot be seen parts nothing.
+                folded.gaps.extend(previous.take_if(|_| c.is_whitespace()).map(|_| offset));
                 continue;
             }
             // A capital after a small letter begins a word, as in SuperAdmin.

@@ -19,6 +19,7 @@ pub struct Book {
     accounts: HashMap<MemberId, Account>,
     /// `None` for a handle that has been given up.
     holders: HashMap<Handle, Option<MemberId>>,
+    tombstones: Vec<String>,
     changes: Vec<Change>,
     /// The session that makes the change, which goes on when a new phone ends the others.
     pub own_session: Option<i64>,
@@ -40,6 +41,14 @@ impl Book {
         self.accounts = accounts.into_iter().map(|account| (account.id, account)).collect();
         self.changes.clear();
         let handles: Vec<_> = patches.iter().flat_map(|(_, patch)| patch.handles()).collect();
+        let subjects = handles.iter().filter_map(|handle| match handle {
+            Handle::Subject(subject) => Some(store::tombstone(subject)),
+            Handle::Phone(_) => None,
+        });
+        self.tombstones = match Vec::from_iter(subjects) {
+            none if none.is_empty() => none,
+            tombstones => reader.all(store::select_tombstones(tombstones)).await?,
+        };
         for sql in store::select_holders(handles.into_iter()) {
             for holder in reader.all::<Account>(sql).await? {
                 for handle in holder.details.handles() {
@@ -70,6 +79,14 @@ impl Book {
             problems.add(handle.field(), Invalid::new("taken", "belongs to another member"));
         }
         details
+    }
+
+    /// For an import, whose file may be older than an erasure.
+    pub fn refuse_erased_subject(&self, id: MemberId, details: &Details, problems: &mut Problems) {
+        let new = details.subject.as_ref().filter(|_| details.subject != self.account(id).details.subject);
+        if new.is_some_and(|subject| self.tombstones.contains(&store::tombstone(subject))) {
+            problems.add("subject", Invalid::new("member_erased", "is that of a member who has been erased"));
+        }
     }
 
     /// Returns whether they differ from what the member has.

@@ -41,7 +41,12 @@ impl Handle {
     }
 }
 
-fn tombstone(subject: &str) -> String {
+/// Those of `tombstones` that are stored.
+pub fn select_tombstones(tombstones: Vec<String>) -> Sql {
+    Sql::new("SELECT subject FROM accounts_account WHERE subject IN").push_list(tombstones)
+}
+
+pub fn tombstone(subject: &str) -> String {
     format!("{TOMBSTONE}{}", secret::hash(subject))
 }
 

@@ -68,6 +68,7 @@ pub async fn judge(
         }
         let mut problems = Problems::default();
         let details = book.draft(id, details, &mut problems);
+        book.refuse_erased_subject(id, &details, &mut problems);
         let change = existing.draft(id, profile.clone(), details.phone.is_some(), rulebook, &mut problems);
         if let Err(error) = problems.finish() {
             return Verdict::Refused(error);

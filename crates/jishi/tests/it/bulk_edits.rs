@@ -12,6 +12,12 @@ async fn import(world: &World, count: i64) {
     assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
 }
 
+/// As if another instance held them, until the clock is moved.
+async fn hold_jobs(world: &World) {
+    eventually(0, async || world.count("platform_job WHERE finished_at IS NULL").await).await;
+    world.execute("UPDATE platform_job SET lease_owner = 1").await;
+}
+
 /// Returns its path.
 async fn order(jishi: &Client, mut request: Value) -> String {
     request["reason"] = json!("春季活动");
@@ -77,12 +83,7 @@ async fn a_bulk_edit_outlives_its_instance_and_edits_each_member_once(world: &Wo
 async fn a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs(world: &World) {
     import(world, 3).await;
     let jishi = world.start().await;
-    // As if another instance held the job.
-    eventually(1, async || {
-        world.count("platform_job WHERE name = 'profiles.bulk_edit' AND finished_at IS NOT NULL").await
-    })
-    .await;
-    world.execute("UPDATE platform_job SET lease_owner = 1").await;
+    hold_jobs(world).await;
     let cancelled = order(&jishi, json!({"member_ids": [1, 2], "changes": {"status": "disabled"}})).await;
     let next =
         order(&jishi, json!({"filter": {"status": "active"}, "changes": {"add_operator_tags": ["春"]}}))
@@ -91,6 +92,20 @@ async fn a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs(world: &World)
     world.advance(Duration::from_secs(60));
     eventually(json!(["finished", 3, 3, 0, 0]), async || progress(&jishi, &next).await).await;
     assert_eq!(progress(&jishi, &cancelled).await, json!(["cancelled", 2, 0, 0, 0]));
+}
+
+async fn a_filter_that_would_miss_members_during_a_recomputation_edits_no_one(world: &World) {
+    import(world, 3).await;
+    let jishi = world.start().await;
+    hold_jobs(world).await;
+    let request =
+        json!({"reason": "x", "filter": {"min_completeness": 20}, "changes": {"status": "disabled"}});
+    let early = order(&jishi, request.clone()).await;
+    jishi.edit_schema(json!({"weights": {"nickname": 5, "gender": 10}})).await.is(200);
+    jishi.post("/v1/admin/bulk-edits", request).await.refused(409, "recomputing");
+    world.execute("UPDATE platform_job SET due_at = created_at WHERE name = 'profiles.bulk_edit'").await;
+    eventually(json!(["cancelled", 0, 0, 0, 0]), async || progress(&jishi, &early).await).await;
+    assert!(jishi.get(&early).await.is(200)["detail"].as_str().unwrap().contains("recomputed"));
 }
 
 async fn what_is_wrong_for_every_member_is_refused_at_once(world: &World) {
@@ -112,6 +127,7 @@ async fn what_is_wrong_for_every_member_is_refused_at_once(world: &World) {
 
 stacks! {
     both: each_member_gets_a_result_and_one_failure_stops_nothing_else,
-        a_bulk_edit_outlives_its_instance_and_edits_each_member_once, a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs;
+        a_bulk_edit_outlives_its_instance_and_edits_each_member_once, a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs,
+        a_filter_that_would_miss_members_during_a_recomputation_edits_no_one;
     sqlite: what_is_wrong_for_every_member_is_refused_at_once;
 }

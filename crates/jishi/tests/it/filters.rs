@@ -10,13 +10,15 @@ use serde_json::{Value, json};
 use crate::harness::{World, eventually};
 
 const NAMES: [&str; 6] = ["阿木", "阿木木", "Amu", "ａｍｙ", "a%b", "李"];
-const CITIES: [&str; 2] = ["440300", "110000"];
+/// Each with what the codes in it begin with.
+const CITIES: [(&str, &str); 4] =
+    [("440000", "44"), ("440300", "4403"), ("440305", "440305"), ("440400", "4404")];
 const WORDS: [&str; 3] = ["茶", "Tea", "tea"];
 
 fn random_changes(rng: &mut StdRng) -> Value {
     let changes = [
         json!({"nickname": NAMES.choose(rng)}),
-        json!({"city": CITIES.choose(rng)}),
+        json!({"city": CITIES.choose(rng).unwrap().0}),
         json!({"city": null, "extra": null}),
         json!({"status": (["active", "disabled"].choose(rng))}),
         json!({"add_operator_tags": [WORDS.choose(rng)]}),
@@ -29,7 +31,7 @@ fn random_changes(rng: &mut StdRng) -> Value {
 
 /// A filter, and the same as a test of one profile.
 fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Box<dyn Fn(&Value) -> bool>) {
-    let (word, city, time) =
+    let (word, (city, stem), time) =
         (*WORDS.choose(rng).unwrap(), *CITIES.choose(rng).unwrap(), times.choose(rng).unwrap().clone());
     let (status, score) = (*["active", "disabled"].choose(rng).unwrap(), rng.random_range(1..10) * 5);
     let has = move |list: &Value| list.as_array().is_some_and(|list| list.contains(&json!(word)));
@@ -38,7 +40,10 @@ fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Box<dyn Fn(&Val
         1 => (format!("extra.interest_tags={word}"), Box::new(move |p| has(&p["extra"]["interest_tags"]))),
         2 => (format!("extra.job_title={word}"), Box::new(move |p| p["extra"]["job_title"] == word)),
         3 => ("extra.notify_promotions=false".into(), Box::new(|p| p["extra"]["notify_promotions"] == false)),
-        4 => (format!("city={city}"), Box::new(move |p| p["city"] == city)),
+        4 => (
+            format!("city={city}"),
+            Box::new(move |p| p["city"].as_str().is_some_and(|code| code.starts_with(stem))),
+        ),
         5 => (format!("status={status}"), Box::new(move |p| p["status"] == status)),
         6 => (
             format!("min_completeness={score}"),
@@ -63,7 +68,7 @@ async fn after_random_edits_every_filter_finds_what_a_scan_does(world: &World) {
     let all = jishi.list("/v1/admin/members?limit=1000").await;
     let times: Vec<_> =
         all.iter().map(|profile| profile["created_at"].as_str().unwrap().to_owned()).collect();
-    let mut hits = 0;
+    let (mut hits, mut selections) = (0, Vec::new());
     for round in 0..120 {
         let mut filters: Vec<_> = (0..=round % 3).map(|_| random_filter(rng, &times)).collect();
         let mut names = std::collections::HashSet::new();
@@ -78,8 +83,21 @@ async fn after_random_edits_every_filter_finds_what_a_scan_does(world: &World) {
         found.sort_unstable();
         assert_eq!(found, expected, "{query}");
         hits += found.len();
+        if round % 4 == 0 {
+            let filter = Value::from_iter(query.split('&').filter_map(|pair| pair.split_once('=')));
+            let order = json!({"reason": "x", "filter": filter, "changes": {"country": null}});
+            selections.push((jishi.post("/v1/admin/bulk-edits", order).await, expected.len()));
+        }
     }
     assert!(hits > 300);
+    for (order, count) in selections {
+        let progress = async || {
+            world.advance(Duration::from_secs(1));
+            let edit = jishi.get(order.header("location")).await.is(200);
+            json!([edit["status"], edit["total"]])
+        };
+        eventually(json!(["finished", count]), progress).await;
+    }
     let stored: Vec<i64> = world
         .query("SELECT COUNT(*) FROM profiles_profile GROUP BY completeness ORDER BY completeness")
         .await;

@@ -56,10 +56,14 @@ async fn a_deactivated_member_is_hidden_until_they_come_back_which_lifts_no_ban(
     assert_eq!(other.nickname_of(1).await, "阿木");
 
     set_status(&member, "deactivated").await.is(200);
+    jishi.edit_member(1, json!({"status": "disabled"})).await.is(200);
+    other.get("/v1/members/1").await.refused(404, "not_found");
+    assert_eq!(jishi.edit_member(1, json!({"status": "active"})).await.is(200)["status"], "deactivated");
     member.profile(1).await;
     // The cache still lets the member in, as it may for a moment on another instance.
     world.execute("UPDATE profiles_profile SET status = 3 WHERE id = 1").await;
     set_status(&member, "active").await.refused(403, "forbidden");
+    member.post("/v1/members/me/erasure", json!({"confirm": true})).await.refused(403, "forbidden");
 }
 
 async fn a_download_holds_the_members_data_and_nothing_of_the_staffs(world: &mut World) {
@@ -79,6 +83,9 @@ async fn an_erasure_leaves_no_trace_but_the_orders_and_a_tombstone(world: &mut W
     world.set("JISHI_TRUSTED_PROXIES", "127.0.0.1");
     let (first, second) = (world.start().await, world.start().await);
     let (member, order) = live_a_little(&first).await;
+    let bulk = json!({"reason": "木子李", "filter": {"nickname_prefix": "新名木木"}, "changes": {"birthday": "1977-07-17"}});
+    let bulk = first.post("/v1/admin/bulk-edits", bulk).await;
+    eventually("finished", async || first.get(bulk.header("location")).await.is(200)["status"].clone()).await;
     second.profile(1).await;
     let before = world.dump().await;
     assert!(TRACES.iter().all(|trace| before.contains(trace)));
@@ -129,6 +136,8 @@ async fn nothing_brings_an_erased_member_back(world: &World) {
     assert!(
         world.run(&["import", "members", "members.csv", "--update"]).await.stderr.contains("has been erased")
     );
+    world.file("members.csv", "user_id,subject\n2,auth0|amu\n");
+    assert!(world.run(&["import", "members", "members.csv"]).await.stderr.contains("has been erased"));
     assert_eq!(world.count("profiles_profile WHERE nickname IS NULL AND status = 4").await, 1);
     jishi.post("/v1/admin/members", json!({"nickname": "李", "phone": "13877770001"})).await.is(201);
 }

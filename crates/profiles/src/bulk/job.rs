@@ -7,6 +7,7 @@ use jishi_kernel::page::{Cursor, PageRequest};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
+use jishi_platform::documents::Edition;
 use serde_json::json;
 
 use super::model::{self, BulkEdit, BulkOutcome, BulkResult, BulkStatus};
@@ -14,7 +15,8 @@ use super::store;
 use crate::change::Change;
 use crate::filter::Filter;
 use crate::patch::Author;
-use crate::{Profile, Profiles, Rulebook, StaffPatch, edit};
+use crate::schema::Schema;
+use crate::{Profile, Profiles, Rulebook, StaffPatch, edit, reindex};
 
 const SELECTED_PER_STEP: i64 = 1000;
 const EDITED_PER_STEP: i64 = 100;
@@ -47,20 +49,40 @@ impl Profiles {
         Ok(edit.map(|edit| BulkEdit { updated_at: self.platform.clock.now(), ..edit }))
     }
 
+    /// Refuses a filter that would miss members, or that no longer fits the stored schema.
+    pub(super) async fn reliable_filter(&self, edit: &BulkEdit) -> Result<Filter> {
+        let (db, mut problems) = (&self.platform.db, Problems::default());
+        let (query, schema) =
+            (edit.filter.clone().unwrap_or_default(), Edition::<Schema>::peek(Some(db)).await?);
+        let rests_on_schema =
+            query.keys().any(|name| name.starts_with("extra.") || name.ends_with("_completeness"));
+        let filter = Filter::read(query, &schema, &mut problems);
+        if problems.finish().is_err() {
+            return Err(Error::conflict("schema_changed", "a field of the filter has changed"));
+        }
+        match rests_on_schema && reindex::is_under_way(db).await? {
+            true => Err(Error::conflict(
+                "recomputing",
+                "scores and searchable fields are being recomputed; order it afterwards",
+            )),
+            false => Ok(filter),
+        }
+    }
+
     /// All members are selected before any is edited, since the edits may change who fits the filter.
     async fn select_some(&self, seen: &BulkEdit) -> Result<()> {
-        let (rulebook, mut problems) = (self.rulebook(), Problems::default());
-        let filter = Filter::read(seen.filter.clone().unwrap_or_default(), &rulebook.schema, &mut problems);
         let page = PageRequest::after(Cursor::from_json(seen.cursor.clone()).ok(), SELECTED_PER_STEP);
-        let found = match problems.finish() {
-            Ok(()) => Some(filter.find(&self.platform.db, &page, rulebook.now).await?),
-            // A field of the filter was retired meanwhile, and the rest of it would fit too many.
-            Err(_) => None,
+        let found = match self.reliable_filter(seen).await {
+            Ok(filter) => {
+                Ok(filter.find_within_stretch(&self.platform.db, &page, self.platform.clock.now()).await?)
+            }
+            Err(Error::Conflict { detail, .. }) => Err(detail.to_owned()),
+            Err(error) => return Err(error),
         };
         let mut write = self.platform.write().await?;
         let Some(mut edit) = self.lock_as_seen(&mut write, seen).await? else { return Ok(()) };
-        edit.status = BulkStatus::Cancelled;
-        if let Some(mut found) = found {
+        (edit.status, edit.detail) = (BulkStatus::Cancelled, found.as_ref().err().cloned());
+        if let Ok(mut found) = found {
             // A member whose score or name changes can come up twice.
             let known: Vec<i64> = write.all(store::select_among(edit.id, &found.items)).await?;
             found.items.retain(|id| !known.contains(&id.get()));

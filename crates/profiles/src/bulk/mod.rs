@@ -13,6 +13,7 @@ use jishi_platform::jobs;
 use serde::Deserialize;
 
 pub use self::model::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkStatus, NewBulkEdit};
+pub(crate) use self::store::scrub;
 use crate::Profiles;
 
 pub(crate) const JOB: &str = "profiles.bulk_edit";
@@ -29,12 +30,15 @@ impl Profiles {
     pub async fn order_bulk_edit(&self, actor: &Actor, new: NewBulkEdit) -> Result<BulkEdit> {
         actor.caller.require(Permission::EditMembers)?;
         let (edit, member_ids) = new.check(self.platform.ids.next()?, actor, &self.rulebook())?;
+        if edit.filter.is_some() {
+            self.reliable_filter(&edit).await?;
+        }
         retrying(|| async {
             let mut write = self.platform.write().await?;
             store::insert(&mut write, &edit).await?;
             store::add_members(&mut write, &edit, &member_ids).await?;
             jobs::hasten(&mut write, JOB, edit.created_at).await?;
-            write.audit(audit(actor, "bulk_edit.ordered", edit.id, &edit.reason));
+            write.audit(audit(actor, "bulk_edit.ordered", edit.id));
             write.commit().await
         })
         .await?;
@@ -52,10 +56,14 @@ impl Profiles {
             if matches!(edit.status, BulkStatus::Finished | BulkStatus::Cancelled) {
                 return Ok(edit);
             }
-            let edit =
-                BulkEdit { status: BulkStatus::Cancelled, updated_at: self.platform.clock.now(), ..edit };
+            let edit = BulkEdit {
+                status: BulkStatus::Cancelled,
+                detail: Some(reason.clone()),
+                updated_at: self.platform.clock.now(),
+                ..edit
+            };
             store::save_progress(&mut write, &edit).await?;
-            write.audit(audit(actor, "bulk_edit.cancelled", id, &reason));
+            write.audit(audit(actor, "bulk_edit.cancelled", id));
             write.commit().await.map(|()| edit)
         })
         .await
@@ -95,6 +103,7 @@ impl Profiles {
     }
 }
 
-fn audit(actor: &Actor, action: &str, id: BulkEditId, reason: &str) -> Audit {
-    Audit { reason: Some(reason.to_owned()), ..Audit::new(actor, action, format!("bulk-edits/{id}")) }
+/// The reason is in the record of each member, where an erasure finds it.
+fn audit(actor: &Actor, action: &str, id: BulkEditId) -> Audit {
+    Audit::new(actor, action, format!("bulk-edits/{id}"))
 }

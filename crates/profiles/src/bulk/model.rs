@@ -21,6 +21,8 @@ id_type! {
 pub struct BulkEdit {
     pub id: BulkEditId,
     pub status: BulkStatus,
+    /// Why it was cancelled.
+    pub detail: Option<String>,
     /// Who ordered it, as in the audit record.
     pub actor: String,
     pub reason: String,
@@ -138,6 +140,7 @@ impl NewBulkEdit {
         let edit = BulkEdit {
             id,
             status: if filter.is_some() { BulkStatus::Selecting } else { BulkStatus::Running },
+            detail: None,
             actor: actor.caller.to_string(),
             reason,
             changes,

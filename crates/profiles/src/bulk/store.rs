@@ -6,7 +6,7 @@ use serde_json::json;
 use super::model::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkStatus};
 
 const SELECT: &str = "SELECT id, actor, source_address, reason, changes_json, filter_json, cursor_json, status, total, \
-                      changed, unchanged, failed, created_at, updated_at FROM profiles_bulk_edit";
+                      detail, changed, unchanged, failed, created_at, updated_at FROM profiles_bulk_edit";
 
 pub fn select(id: BulkEditId) -> Sql {
     Sql::new(SELECT).push(" WHERE id = ?").bind(id.get())
@@ -38,6 +38,7 @@ impl FromRow for BulkEdit {
             id: row.id("id")?,
             status: row
                 .variant("status", &[Selecting, Running, Finished, Cancelled], |status| status as i64)?,
+            detail: row.optional("detail")?,
             actor: row.get("actor")?,
             reason: row.get("reason")?,
             changes: row.json("changes_json")?,
@@ -74,11 +75,17 @@ pub async fn insert(transaction: &mut Transaction, edit: &BulkEdit) -> Result<()
 pub async fn save_progress(transaction: &mut Transaction, edit: &BulkEdit) -> Result<()> {
     let sql = Sql::new(
         "UPDATE profiles_bulk_edit SET status = ?, cursor_json = ?, total = ?, changed = ?, unchanged = ?, failed = ?, \
-         updated_at = ? WHERE id = ?",
+         detail = ?, updated_at = ? WHERE id = ?",
     );
     let sql = sql.bind(edit.status as i64).bind(edit.cursor.to_string()).bind(edit.total).bind(edit.changed);
     transaction
-        .execute(sql.bind(edit.unchanged).bind(edit.failed).bind(edit.updated_at).bind(edit.id.get()))
+        .execute(
+            sql.bind(edit.unchanged)
+                .bind(edit.failed)
+                .bind(edit.detail.as_deref())
+                .bind(edit.updated_at)
+                .bind(edit.id.get()),
+        )
         .await
         .map(drop)
 }
@@ -146,4 +153,15 @@ pub fn delete_through(id: BulkEditId, last: Option<MemberId>) -> Sql {
             .bind(last.get()),
         None => Sql::new("DELETE FROM profiles_bulk_edit WHERE id = ?").bind(id.get()),
     }
+}
+
+/// A bulk edit of one member is about that member, and goes with their erasure.
+pub fn scrub(member_id: MemberId) -> Sql {
+    Sql::new(
+        "UPDATE profiles_bulk_edit SET reason = '', changes_json = '{}', filter_json = 'null', cursor_json = 'null' \
+         WHERE total = 1 AND status <> ? AND EXISTS \
+         (SELECT 1 FROM profiles_bulk_result WHERE bulk_edit_id = profiles_bulk_edit.id AND member_id = ?)",
+    )
+    .bind(BulkStatus::Selecting as i64)
+    .bind(member_id.get())
 }

@@ -118,9 +118,15 @@ impl FieldDefinition {
 
     /// A stored value as it reads today. `None` if the type has changed to one that it cannot take.
     pub(crate) fn upgrade(&self, stored: Value, rules: &Rules) -> Option<Value> {
-        match self.retyped_in {
-            None => Some(stored),
-            Some(_) => self.check(self.kind.convert(stored), rules).ok(),
+        use FieldType::{Boolean, Number, Text, TextList};
+        match (self.kind, &stored) {
+            _ if self.retyped_in.is_none() => Some(stored),
+            // It needs no converting, and limits are for what is written next.
+            (Text, Value::String(_))
+            | (Number, Value::Number(_))
+            | (Boolean, Value::Bool(_))
+            | (TextList, Value::Array(_)) => Some(stored),
+            _ => self.check(self.kind.convert(stored), rules).ok(),
         }
     }
 }
@@ -180,6 +186,7 @@ mod tests {
             (FieldType::Number, json!("tall"), json!(null)),
             (FieldType::Number, json!("NaN"), json!(null)),
             (FieldType::Number, json!("9007199254740993"), json!(null)),
+            (FieldType::Text, json!("长".repeat(30)), json!("长".repeat(30))),
             (FieldType::Text, json!(1.5), json!("1.5")),
             (FieldType::Text, json!(["茶", "猫"]), json!("茶, 猫")),
             (FieldType::TextList, json!("茶、猫, 茶"), json!(["茶", "猫"])),

@@ -21,7 +21,10 @@ pub fn routes() -> Routes {
 #[utoipa::path(
     post, path = "/v1/admin/bulk-edits", tag = "bulk edits", security(("bearer" = [])),
     request_body = NewBulkEdit,
-    responses((status = 202, description = "It is stored and will be done; poll `Location`", body = BulkEdit, headers(("Location" = String)))),
+    responses(
+        (status = 202, description = "It is stored; poll `Location`", body = BulkEdit, headers(("Location" = String))),
+        (status = 409, description = "`recomputing` or `schema_changed`: the filter would miss members"),
+    ),
 )]
 async fn order_bulk_edit(
     app: State,

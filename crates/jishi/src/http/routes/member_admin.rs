@@ -48,7 +48,7 @@ async fn create_member(
     params(
         ("status" = Option<Status>, Query, description = "Only these. By default, all"),
         ("tag" = Option<String>, Query, description = "An operator tag"),
-        ("city" = Option<String>, Query, description = "A region's code, as the profile has it"),
+        ("city" = Option<String>, Query, description = "The member's city is this region, or lies in it"),
         ("nickname_prefix" = Option<String>, Query, description = "The start of the nickname"),
         ("min_completeness" = Option<i64>, Query, description = "Inclusive"),
         ("max_completeness" = Option<i64>, Query, description = "Inclusive"),
