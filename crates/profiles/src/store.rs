@@ -120,23 +120,18 @@ pub async fn replace_extensions(
     }
     let delete = Sql::new("DELETE FROM profiles_extension WHERE member_id IN");
     transaction.execute(delete.push_list(profiles.iter().map(|profile| profile.id.get()))).await?;
-    let rows = profiles.iter().filter_map(
-        |Profile { id, fields: Fields { extra, operator_tags: tags, .. }, .. }| {
-            (!extra.is_empty() || !tags.is_empty()).then(|| {
-                let (tags_json, first_expiry) =
-                    (json!(tags).to_string(), tags.iter().filter_map(Tag::expires_at).min());
-                let (version, now) = (rulebook.schema.version, rulebook.now);
-                [
-                    id.get().into(),
-                    extra.json().into(),
-                    version.into(),
-                    tags_json.into(),
-                    first_expiry.into(),
-                    now.into(),
-                ]
-            })
-        },
-    );
+    let has_any =
+        |profile: &&&Profile| !profile.fields.extra.is_empty() || !profile.fields.operator_tags.is_empty();
+    let rows = profiles.iter().filter(has_any).map(|Profile { id, fields, .. }| {
+        [
+            id.get().into(),
+            fields.extra.json().into(),
+            rulebook.schema.version.into(),
+            json!(fields.operator_tags).to_string().into(),
+            fields.operator_tags.iter().filter_map(Tag::expires_at).min().into(),
+            rulebook.now.into(),
+        ]
+    });
     let target =
         "profiles_extension (member_id, extra_json, schema_version, tags_json, tag_expires_at, created_at)";
     transaction.insert(target, rows.collect()).await

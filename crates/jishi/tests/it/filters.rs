@@ -29,8 +29,10 @@ fn random_changes(rng: &mut StdRng) -> Value {
     changes.choose(rng).unwrap().clone()
 }
 
+type Fits = Box<dyn Fn(&Value) -> bool>;
+
 /// A filter, and the same as a test of one profile.
-fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Box<dyn Fn(&Value) -> bool>) {
+fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Fits) {
     let (word, (city, stem), time) =
         (*WORDS.choose(rng).unwrap(), *CITIES.choose(rng).unwrap(), times.choose(rng).unwrap().clone());
     let (status, score) = (*["active", "disabled"].choose(rng).unwrap(), rng.random_range(1..10) * 5);
