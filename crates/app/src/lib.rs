@@ -1,9 +1,11 @@
 //! What spans domains, and the order in which everything starts.
 
 mod callers;
+pub mod export;
 pub mod import;
 mod members;
 mod personal_data;
+mod reconcile;
 mod sign_in;
 mod staff;
 
@@ -15,7 +17,7 @@ use jishi_accounts::keys::Keys;
 use jishi_accounts::operators::Operators;
 use jishi_accounts::sessions::Sessions;
 use jishi_accounts::tokens::Tokens;
-use jishi_kernel::{Clock, Result};
+use jishi_kernel::{Clock, Error, Result};
 use jishi_platform::Platform;
 use jishi_platform::db::{Database, Migration};
 use jishi_profiles::{Profiles, Rules};
@@ -55,6 +57,12 @@ impl Settings {
     pub async fn open_existing(&self) -> Result<Option<Database>> {
         Database::open_existing(&self.platform.database, MIGRATIONS).await
     }
+
+    /// For a command whose answer about a mistyped, empty place would mislead.
+    pub async fn require_existing(&self) -> Result<Database> {
+        let advice = "Jishi has stored nothing there; check --data-dir or --database-url";
+        self.open_existing().await?.ok_or_else(|| Error::Malformed(advice.into()))
+    }
 }
 
 /// A serving instance.
@@ -79,8 +87,10 @@ impl App {
         let gateway = sms.map(Gateway::new).transpose()?;
         let platform = Platform::open(settings.platform, MIGRATIONS, clock).await?;
         let words = Words::open(&platform).await?;
+        let zone = settings.profile_rules.time_zone.clone();
         let profiles = Profiles::open(&platform, settings.profile_rules, words.clone()).await?;
-        platform.serve([profiles.jobs(), Sales::jobs(), jishi_accounts::jobs()].concat()).await?;
+        let own_jobs = vec![reconcile::nightly(profiles.clone(), zone)];
+        platform.serve([profiles.jobs(), Sales::jobs(), jishi_accounts::jobs(), own_jobs].concat()).await?;
         let issuer = issuer.map(|settings| Issuer::start(&platform, settings)).transpose()?;
         // Last, so that no later failure hides a token that was just generated.
         let (tokens, new_admin_token) = Tokens::open(&platform, secrets).await?;

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
+use futures_util::TryStreamExt;
 use jishi_accounts::account::{self, Account};
 use jishi_kernel::input::{Field, Invalid, Problems, Reason, Unknown};
-use jishi_kernel::page::{Page, PageRequest, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Error, MemberId, Permission, Result, Timestamp};
 use jishi_platform::audit::{self, AuditRecord};
 use jishi_platform::db::retrying;
 use jishi_platform::limits::Limit;
 use jishi_profiles::ProfileView;
-use jishi_sales::Order;
+use jishi_sales::{Order, Payment};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::App;
+use crate::export::pages;
 
 const DOWNLOADS: Limit =
     Limit { name: "download", what: "downloads of your data", most: 5, window: Duration::from_secs(3600) };
@@ -29,6 +30,7 @@ pub struct PersonalData {
     account: Account,
     /// Newest first.
     orders: Vec<Order>,
+    payments: Vec<Payment>,
     /// The audit records, newest first, without the staff's names, addresses and reasons.
     history: Vec<HistoryItem>,
 }
@@ -63,7 +65,9 @@ impl App {
         self.platform.limits.take(&[DOWNLOADS.of(id)]).await?;
         let (db, own) = (&self.platform.db, actor.caller.to_string());
         let profile = self.profiles.find(id).await?.ok_or(Error::NotFound("member"))?;
-        let records = every_page(|page| async move { audit::find(db, Some(id), None, &page).await }).await?;
+        let records =
+            pages(|page| async move { audit::find(db, Some(id), None, &page).await }).try_concat().await?;
+        let orders = pages(|page| self.sales.orders_of(id, page)).try_concat().await?;
         let item = |AuditRecord { audit, created_at, .. }| {
             let is_own = audit.actor == own;
             let source_address = audit.source_address.filter(|_| is_own);
@@ -80,7 +84,8 @@ impl App {
             profile: self.profiles.rulebook().trusted_view(&profile),
             extra_as_stored: profile.fields.extra.values(),
             account: account::read(&self.platform, actor, id).await?,
-            orders: every_page(|page| self.sales.orders_of(&actor.caller, id, page)).await?,
+            payments: self.sales.payments_for(&orders).await?,
+            orders,
             history: records.into_iter().map(item).collect(),
         })
     }
@@ -101,7 +106,7 @@ impl App {
         self.erase(actor, id, Some(&reason.check()?)).await
     }
 
-    /// Orders stay: they hold nothing but the id, and the books must go on adding up.
+    /// Orders and payments stay: they name no one but by id, and the books must go on adding up.
     async fn erase(&self, actor: &Actor, id: MemberId, reason: Option<&str>) -> Result<()> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
@@ -115,19 +120,5 @@ impl App {
             write.commit().await
         })
         .await
-    }
-}
-
-async fn every_page<T, F: Future<Output = Result<Page<T>>>>(
-    fetch: impl Fn(PageRequest) -> F,
-) -> Result<Vec<T>> {
-    let (mut all, mut cursor) = (Vec::new(), None);
-    loop {
-        let page = fetch(PageRequest::after(cursor, STAFF_MAX_LIMIT)).await?;
-        all.extend(page.items);
-        cursor = page.next_cursor;
-        if cursor.is_none() {
-            return Ok(all);
-        }
     }
 }

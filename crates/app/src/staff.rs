@@ -2,7 +2,7 @@
 
 use jishi_accounts::operators::{NewOperator, Operator, OperatorPatch};
 use jishi_kernel::input::{Edit, Field, Invalid};
-use jishi_kernel::{Actor, Error, OperatorId, Permission, Precondition, Result, ShopId};
+use jishi_kernel::{Actor, Caller, Error, OperatorId, Permission, Precondition, Result, ShopId};
 
 use crate::App;
 
@@ -28,7 +28,7 @@ impl App {
 
     async fn require_shop(&self, shop_id: &Field<ShopId>) -> Result<()> {
         let Field::Set(id) = shop_id else { return Ok(()) };
-        match self.sales.read_shop(*id).await {
+        match self.sales.read_shop_even_if_hidden(&Caller::Admin, *id).await {
             Err(Error::NotFound(_)) => {
                 Err(Error::invalid("shop_id", Invalid::new("not_found", "names no shop")))
             }

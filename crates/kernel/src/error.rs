@@ -24,6 +24,9 @@ pub enum Error {
     /// The request is sound, but the present state refuses it. `order_id` is an order that stands in the way.
     #[error("{detail}")]
     Conflict { code: &'static str, detail: &'static str, order_id: Option<i64> },
+    /// Names what the caller calls its key.
+    #[error("this {0} was used before, for a different request")]
+    KeyReused(&'static str),
     #[error("the cursor is older than the oldest item kept; start again without one")]
     CursorExpired,
     #[error("it has changed and is now at version {current}; read it again")]

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::Result;
-use crate::input::{Field, FromJson, Invalid, Problems, Unknown, within};
+use crate::input::{Field, FromJson, Invalid, Problems, Unknown, digits_within};
+use crate::{Error, Result};
 
 const DEFAULT_LIMIT: i64 = 20;
 pub const MAX_LIMIT: i64 = 100;
 /// For lists that operators and services read.
 pub const STAFF_MAX_LIMIT: i64 = 1_000;
+/// The end of the year 9999 in milliseconds, since a rank may be a time.
+const MAX_RANK: i64 = 253_402_300_799_999;
 
 /// Opaque to callers, so that what it holds can change.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +27,13 @@ pub struct Cursor {
 impl From<i64> for Cursor {
     fn from(id: i64) -> Self {
         Self { id, key: String::new() }
+    }
+}
+
+/// For a list that is ordered by a number, and then by id.
+impl From<(i64, i64)> for Cursor {
+    fn from((rank, id): (i64, i64)) -> Self {
+        Self { id, key: rank.to_string() }
     }
 }
 
@@ -70,9 +79,7 @@ pub struct PageQuery {
 impl PageQuery {
     pub fn collect(self, max_limit: i64, problems: &mut Problems) -> PageRequest {
         problems.add_unknown(&self.unknown);
-        let limit = problems.optional("limit", self.limit, |text| {
-            text.parse().map_err(|_| Invalid::wrong_type("a whole number")).and_then(within(1..=max_limit))
-        });
+        let limit = problems.optional("limit", self.limit, digits_within(1..=max_limit));
         let (last, last_key) =
             problems.optional("cursor", self.cursor, |cursor| Ok((cursor.id, cursor.key))).unzip();
         PageRequest { limit: limit.unwrap_or(DEFAULT_LIMIT), last, last_key: last_key.unwrap_or_default() }
@@ -117,6 +124,13 @@ impl PageRequest {
     pub fn after(cursor: Option<Cursor>, limit: i64) -> Self {
         let (last, last_key) = cursor.map(|cursor| (cursor.id, cursor.key)).unzip();
         Self { limit, last, last_key: last_key.unwrap_or_default() }
+    }
+
+    /// The number and id of the last item served, in a list that is ordered by both.
+    pub fn last_ranked(&self) -> Result<Option<(i64, i64)>> {
+        let rank = self.last_key.parse().ok().filter(|rank| (0..=MAX_RANK).contains(rank));
+        let ranked = |id| Ok((rank.ok_or_else(|| Error::invalid("cursor", Cursor::refusal()))?, id));
+        self.last.map(ranked).transpose()
     }
 
     /// One more than is served: the extra row shows whether another page follows.

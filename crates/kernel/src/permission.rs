@@ -23,8 +23,17 @@ pub enum Permission {
     EditAccounts,
     MintTokens,
     EndSessions,
+    /// Shops too.
     ManageSales,
+    /// Also payments, exact stock and hidden shops.
     ReadOrders,
+    /// A code is as good as the goods.
+    ReadVoucherCodes,
+    ReportPayments,
+    /// To record that money has been paid back.
+    ReturnPayments,
+    RefundOrders,
+    RedeemVouchers,
     ReadAudit,
     ReadEvents,
     ReadMetrics,
@@ -53,6 +62,9 @@ impl Permission {
             Self::MintTokens => (&[], Some(Scope::TokensMint)),
             Self::EndSessions => (SUPPORT_AND_UP, Some(Scope::TokensMint)),
             Self::ReadOrders => (SUPPORT_AND_UP, Some(Scope::OrdersRead)),
+            Self::ReadVoucherCodes | Self::ReturnPayments => (OPERATOR_AND_UP, Some(Scope::PaymentsWrite)),
+            Self::ReportPayments => (&[], Some(Scope::PaymentsWrite)),
+            Self::RefundOrders | Self::RedeemVouchers => (OPERATOR_AND_UP, None),
             Self::ReadEvents => (&[], Some(Scope::EventsRead)),
             Self::ReadMetrics => (OPERATOR_AND_UP, Some(Scope::MetricsRead)),
             Self::EraseMembers | Self::ManageAccess => (&[Role::Administrator], None),
@@ -95,6 +107,8 @@ pub enum Scope {
     TokensMint,
     #[serde(rename = "orders:read")]
     OrdersRead,
+    #[serde(rename = "payments:write")]
+    PaymentsWrite,
     #[serde(rename = "events:read")]
     EventsRead,
     #[serde(rename = "metrics:read")]

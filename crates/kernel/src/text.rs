@@ -2,8 +2,11 @@
 
 use unicode_properties::{EmojiStatus, GeneralCategory, GeneralCategoryGroup};
 use unicode_properties::{UnicodeEmoji, UnicodeGeneralCategory};
+use url::Url;
 
 use crate::input::Invalid;
+
+const MAX_URL_BYTES: usize = 1024;
 
 /// The rule for a name or title: one line, with something visible in it.
 pub fn line(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
@@ -24,6 +27,16 @@ pub fn paragraph(max_chars: usize) -> impl FnOnce(String) -> Result<String, Inva
         check_controls(&text, |c| matches!(c, '\n' | '\r' | '\t'))?;
         Ok(text)
     }
+}
+
+/// The URL as a browser reads it, so that what was checked is what clients fetch.
+pub fn web_url(text: &str) -> Result<Url, Invalid> {
+    let is_plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none()
+    };
+    let refusal = || Invalid::new("not_a_url", "must be an http or https URL without a user or password");
+    let url = Url::parse(text).ok().filter(is_plain).ok_or_else(refusal)?;
+    check_length(url.as_str(), MAX_URL_BYTES).map(|()| url)
 }
 
 fn check_length(text: &str, max_chars: usize) -> Result<(), Invalid> {

@@ -33,6 +33,13 @@ impl Timestamp {
     pub fn date_in(self, zone: &TimeZone) -> Date {
         zone.to_datetime(self.into()).date()
     }
+
+    /// The next time that the clocks of `zone` reach `hour`. If summer time skips it, the hour after.
+    pub fn next_at_hour(self, hour: i8, zone: &TimeZone) -> Self {
+        let days = self.date_in(zone).series(jiff::Span::new().days(1));
+        let mut times = days.filter_map(|day| zone.to_timestamp(day.at(hour, 0, 0, 0)).ok()).map(Self::from);
+        times.find(|time| *time > self).unwrap_or(self)
+    }
 }
 
 impl From<jiff::Timestamp> for Timestamp {
@@ -112,6 +119,19 @@ mod tests {
             ("2027-01-01T02:00:00.123999Z", "2027-01-01T02:00:00.123Z"),
         ] {
             assert_eq!(json!(Timestamp::from_json(json!(sent)).unwrap()), shown);
+        }
+    }
+
+    #[test]
+    fn a_nightly_hour_comes_once_a_day_also_when_the_clocks_change() {
+        for (zone, now, next) in [
+            ("Asia/Shanghai", "2027-01-01T01:59:59+08:00", "2027-01-01T02:00:00+08:00"),
+            ("Asia/Shanghai", "2027-01-01T02:00:00+08:00", "2027-01-02T02:00:00+08:00"),
+            ("Europe/Berlin", "2027-03-28T01:00:00+01:00", "2027-03-28T03:00:00+02:00"),
+            ("Europe/Berlin", "2027-10-31T02:00:01+02:00", "2027-11-01T02:00:00+01:00"),
+        ] {
+            let now: Timestamp = now.parse().unwrap();
+            assert_eq!(now.next_at_hour(2, &TimeZone::get(zone).unwrap()), next.parse().unwrap());
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use jiff::tz::TimeZone;
 use jishi_kernel::{Error, Result, Timestamp};
 
 use crate::Platform;
@@ -23,20 +24,49 @@ type Work = dyn Fn(Platform) -> BoxFuture<'static, Result<()>> + Send + Sync;
 #[derive(Clone)]
 pub struct Job {
     name: &'static str,
-    every: Duration,
+    schedule: Schedule,
     work: Arc<Work>,
+}
+
+#[derive(Clone)]
+pub enum Schedule {
+    /// At once, and then after each pause of this length.
+    Every(Duration),
+    Daily {
+        hour: i8,
+        zone: TimeZone,
+    },
+}
+
+impl From<Duration> for Schedule {
+    fn from(pause: Duration) -> Self {
+        Self::Every(pause)
+    }
+}
+
+impl Schedule {
+    fn first(&self, now: Timestamp) -> Timestamp {
+        if let Self::Every(_) = self { now } else { self.next(now) }
+    }
+
+    fn next(&self, now: Timestamp) -> Timestamp {
+        match self {
+            Self::Every(pause) => now + *pause,
+            Self::Daily { hour, zone } => now.next_at_hour(*hour, zone),
+        }
+    }
 }
 
 impl Job {
     pub fn new<F>(
         name: &'static str,
-        every: Duration,
+        schedule: impl Into<Schedule>,
         work: impl Fn(Platform) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output = Result<()>> + Send + 'static,
     {
-        Self { name, every, work: Arc::new(move |platform| Box::pin(work(platform))) }
+        Self { name, schedule: schedule.into(), work: Arc::new(move |platform| Box::pin(work(platform))) }
     }
 
     /// Deletes the rows of `table` whose indexed `expires_at` has passed, about a thousand at a time.
@@ -66,7 +96,8 @@ pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
     for job in &jobs {
         let sql =
             Sql::new("INSERT INTO platform_job (name, due_at, created_at, updated_at) VALUES (?, ?, ?, ?)");
-        match platform.db.execute(sql.bind(job.name).bind(now).bind(now).bind(now)).await {
+        match platform.db.execute(sql.bind(job.name).bind(job.schedule.first(now)).bind(now).bind(now)).await
+        {
             Ok(_) | Err(Error::Duplicate) => {}
             Err(error) => return Err(error),
         }
@@ -143,9 +174,10 @@ impl Run {
     }
 
     async fn finish(&self, outcome: Result<()>) -> Result<()> {
-        let Job { name, every, .. } = self.job;
-        let (result, pause) =
-            if outcome.is_ok() { ("ok", every) } else { ("error", every.min(RETRY_WITHIN)) };
+        let (name, now) = (self.job.name, self.platform.clock.now());
+        let next = self.job.schedule.next(now);
+        let (result, due_at) =
+            if outcome.is_ok() { ("ok", next) } else { ("error", next.min(now + RETRY_WITHIN)) };
         self.platform
             .metrics
             .counter("job_runs", "Runs of leased jobs", &[("job", name), ("result", result)])
@@ -154,12 +186,11 @@ impl Run {
             tracing::error!(job = name, %error, "a job failed");
             error.to_string().chars().take(MAX_ERROR_CHARS).collect::<String>()
         });
-        let now = self.platform.clock.now();
         let sql = Sql::new(
             "UPDATE platform_job SET lease_owner = NULL, due_at = ?, finished_at = ?, last_error = ?, updated_at = ? \
              WHERE name = ? AND lease_owner = ?",
         );
-        let sql = sql.bind(now + pause).bind(now).bind(error).bind(now).bind(name).bind(self.owner);
+        let sql = sql.bind(due_at).bind(now).bind(error).bind(now).bind(name).bind(self.owner);
         self.platform.db.execute(sql).await.map(drop)
     }
 }

@@ -12,6 +12,7 @@ pub mod limits;
 pub mod metrics;
 pub mod outbound;
 pub mod outbox;
+pub mod reconcile;
 pub mod redis;
 pub mod secrets;
 pub mod stream;

@@ -49,7 +49,7 @@ CREATE TABLE profiles_term (
 PARTITION BY HASH (member_id MOD 4093) PARTITIONS 16;
 
 CREATE TABLE profiles_score_count (
-  lane         SMALLINT    NOT NULL COMMENT 'A writer picks one at random, so that writers seldom wait',
+  lane         SMALLINT    NOT NULL COMMENT 'A writer picks 0 to 15 at random, so that writers seldom wait; 16 holds repairs',
   completeness SMALLINT    NOT NULL COMMENT 'The score, 0 to 100',
   members      BIGINT      NOT NULL COMMENT 'Summed over the lanes: the members with this score, but for the erased',
   created_at   DATETIME(3) NOT NULL COMMENT 'When the row was made, UTC',

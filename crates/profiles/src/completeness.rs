@@ -13,7 +13,7 @@ use crate::model::{Fields, Gender, Profile, Status};
 use crate::schema::Schema;
 use crate::{Profiles, reindex};
 
-const LANES: i64 = 16;
+pub const LANES: i64 = 16;
 
 type IsFilled = fn(&Fields) -> bool;
 

@@ -11,6 +11,7 @@ pub mod import;
 mod model;
 mod patch;
 mod read;
+mod reconcile;
 pub mod regions;
 mod reindex;
 mod rulebook;

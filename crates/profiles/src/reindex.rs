@@ -11,7 +11,7 @@ use crate::{Profile, Profiles, store, terms};
 
 pub const JOB: &str = "profiles.reindex";
 const MEMBERS_PER_STEP: i64 = 256;
-const PROGRESS: &str = "SELECT last_member_id FROM profiles_reindex";
+pub const PROGRESS: &str = "SELECT last_member_id FROM profiles_reindex";
 
 /// Starts over, if one is under way.
 pub async fn order(transaction: &mut Transaction, schema_version: i64, now: Timestamp) -> Result<()> {

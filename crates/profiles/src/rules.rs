@@ -4,15 +4,13 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Timestamp, text};
-use url::Url;
 
 const MAX_AGE: i16 = 150;
-const MAX_URL_BYTES: usize = 1024;
 
 /// The settings that the rules depend on.
 #[derive(Clone, Debug)]
 pub struct Rules {
-    /// Where a day begins, for birthdays and ages.
+    /// Where a day begins, for birthdays, ages and nightly jobs.
     pub time_zone: TimeZone,
     /// The hosts that a URL in a profile may point to, in lower case.
     pub url_hosts: Vec<String>,
@@ -23,21 +21,8 @@ impl Rules {
         now.date_in(&self.time_zone)
     }
 
-    /// Returns the URL as a browser reads it, so that what was checked is what clients fetch.
     pub(crate) fn url(&self, text: &str) -> Result<String, Invalid> {
-        let url = Url::parse(text)
-            .ok()
-            .filter(|url| {
-                matches!(url.scheme(), "http" | "https")
-                    && url.username().is_empty()
-                    && url.password().is_none()
-            })
-            .ok_or_else(|| {
-                Invalid::new("not_a_url", "must be an http or https URL without a user or password")
-            })?;
-        if url.as_str().len() > MAX_URL_BYTES {
-            return Err(Invalid::new("too_long", format!("must be at most {MAX_URL_BYTES} characters")));
-        }
+        let url = text::web_url(text)?;
         if !self.url_hosts.iter().any(|host| url.host_str() == Some(host)) {
             return Err(Invalid::new("host_not_allowed", "its host is not listed in the setting url_hosts"));
         }

@@ -22,7 +22,7 @@ pub fn may_have_any(fields: &Fields) -> bool {
 }
 
 /// Each with its expiry.
-fn of(fields: &Fields, rulebook: &Rulebook) -> BTreeMap<String, Option<Timestamp>> {
+pub fn of(fields: &Fields, rulebook: &Rulebook) -> BTreeMap<String, Option<Timestamp>> {
     let mut terms = BTreeMap::new();
     for (key, value) in rulebook.extra(fields) {
         if rulebook.schema.field(&key).is_some_and(|field| field.searchable) {

@@ -1,25 +1,33 @@
-//! Shops, their flash sales, and orders.
+//! Shops, their flash sales, orders and payments.
 
+mod books;
 mod gate;
+mod lifecycle;
 mod order;
+mod payment;
 mod sale;
 mod shop;
 
 use std::sync::Arc;
 
+use jishi_kernel::Result;
 use jishi_platform::batcher::Batcher;
 use jishi_platform::cache::Cache;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
+use jishi_platform::reconcile::Reconciliation;
 use jishi_platform::stream::Consumer;
 use jishi_platform::{Platform, migration};
 
 use crate::gate::Gate;
-pub use crate::order::{Order, OrderId, OrderQuery, OrderStatus};
+use crate::lifecycle::Transitions;
+pub use crate::lifecycle::{PaymentReceipt, PaymentReport, Redemption};
+pub use crate::order::{Order, OrderId, OrderQuery, OrderStatus, export};
 use crate::order::{Settlement, SoldOutFlags};
-pub use crate::sale::{NewSale, SaleId, SaleView};
+pub use crate::payment::{Payment, PaymentId, PaymentOutcome, PaymentQuery, PaymentStatus};
+pub use crate::sale::{NewSale, SaleId, SalePatch, SaleQuery, SaleStatus, SaleView};
 use crate::sale::{Sale, Stock};
-pub use crate::shop::{NewShop, Shop};
+pub use crate::shop::{Category, FoundShop, Shop, ShopPatch, ShopQuery, ShopStatus, import};
 
 pub const MIGRATION: Migration = migration!("0003_sales");
 
@@ -32,15 +40,20 @@ pub struct Sales {
     gate: Gate,
     direct: Batcher<Settlement>,
     queued: Consumer,
+    steps: Arc<Batcher<Transitions>>,
 }
 
 impl Sales {
-    /// Starts the tasks that settle orders and look after the gates.
+    /// Starts the tasks that settle and expire orders, and look after the gates and the cache.
     pub fn start(platform: &Platform) -> Self {
         let gate = Gate::new(platform);
         gate.keep_right();
         let settlement = Arc::new(Settlement::new(platform, gate.clone()));
+        let steps = Arc::new(Batcher::start(platform, Arc::new(Transitions::new(platform, gate.clone()))));
+        lifecycle::keep_expiring(platform, steps.clone());
+        sale::keep_warm(platform);
         Self {
+            steps,
             platform: platform.clone(),
             shops: platform.caches.of(),
             sales: platform.caches.of(),
@@ -55,4 +68,11 @@ impl Sales {
     pub fn jobs() -> Vec<Job> {
         vec![gate::closing()]
     }
+}
+
+/// The gates come last: they are checked against the orders, and need Redis.
+pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<()> {
+    shop::terms::reconcile(platform, run).await?;
+    books::reconcile(platform, run).await?;
+    Gate::new(platform).reconcile(run).await
 }

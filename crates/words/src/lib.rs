@@ -22,6 +22,11 @@ use crate::fold::Folded;
 const MAX_WORDS: usize = 50_000;
 const MAX_WORD_CHARS: usize = 64;
 
+/// The form in which texts are compared: without regard to case, width, traditional forms or spaces.
+pub fn folded(text: &str) -> String {
+    Folded::new(text).text
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct WordLists {
     #[serde(flatten)]

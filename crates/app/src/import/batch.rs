@@ -8,25 +8,13 @@ use jishi_platform::{Platform, outbox};
 use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
+use super::rows::{IfExists, Verdict};
+
 /// One member to take in. No id may occur twice in a batch.
 pub struct Incoming {
     pub id: MemberId,
     pub profile: ProfilePatch,
     pub details: DetailsPatch,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum IfExists {
-    Skip,
-    Update,
-}
-
-pub enum Verdict {
-    Created,
-    Updated,
-    /// The member exists, and is either not to be updated or already as given.
-    Skipped,
-    Refused(Error),
 }
 
 /// Stores what is not refused, in one transaction.

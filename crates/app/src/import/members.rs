@@ -3,30 +3,29 @@
 use std::collections::HashSet;
 
 use jishi_accounts::account::{Book, DetailsPatch};
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{MemberId, Result};
 use jishi_platform::db::Reader;
 use jishi_profiles::schema::{FieldType, Schema};
 use jishi_profiles::{ProfilePatch, Profiles, Rulebook};
 use jishi_words::Words;
 use serde_json::{Map, Value};
 
-use super::batch::{self, IfExists, Incoming, Verdict};
-use super::table::{FileError, Row, Table};
+use super::batch::{self, Incoming};
+use super::rows::{self, Filled, IfExists, Verdict};
+use super::table::{FileError, Table};
 use super::{Observer, Tally, cells};
 use crate::Settings;
 
 const ID_COLUMN: &str = "user_id";
-const ROWS_PER_BATCH: usize = 1024;
 
 pub struct MemberImport {
     table: Table,
     if_exists: IfExists,
-    seen: HashSet<MemberId>,
 }
 
 impl MemberImport {
     pub fn new(table: Table, if_exists: IfExists) -> Result<Self, FileError> {
-        table.require_columns(&[ID_COLUMN]).map(|()| Self { table, if_exists, seen: HashSet::new() })
+        table.require_columns(&[ID_COLUMN]).map(|()| Self { table, if_exists })
     }
 
     pub async fn run(self, settings: Settings, observer: &mut impl Observer) -> Result<Tally> {
@@ -54,71 +53,41 @@ impl MemberImport {
     }
 
     async fn in_batches(
-        mut self,
+        self,
         schema: &Schema,
-        mut judge: impl AsyncFnMut(&[Incoming]) -> Result<Vec<Verdict>>,
+        judge: impl AsyncFnMut(&[Incoming]) -> Result<Vec<Verdict>>,
         observer: &mut impl Observer,
     ) -> Result<Tally> {
         let built_in = [&[ID_COLUMN][..], &ProfilePatch::FIELDS, &DetailsPatch::FIELDS].concat();
         self.table
             .review_columns(|name| built_in.contains(&name) || schema.field(name).is_some(), observer)?;
-        let mut tally = Tally::default();
-        loop {
-            let rows: Result<Vec<Row>, _> = self.table.by_ref().take(ROWS_PER_BATCH).collect();
-            let rows = rows?;
-            if rows.is_empty() {
-                return Ok(tally);
-            }
-            let mut batch = Vec::with_capacity(rows.len());
-            let faults: Vec<_> = rows
-                .iter()
-                .map(|row| self.read(row, schema).map(|member| batch.push(member)).err())
-                .collect();
-            let mut verdicts = judge(&batch).await?.into_iter();
-            for (row, fault) in rows.iter().zip(faults) {
-                match fault
-                    .map(|reason| Verdict::Refused(Error::Malformed(reason)))
-                    .or_else(|| verdicts.next())
-                {
-                    Some(Verdict::Created) => tally.created += 1,
-                    Some(Verdict::Updated) => tally.updated += 1,
-                    Some(Verdict::Skipped) => tally.skipped += 1,
-                    Some(Verdict::Refused(reason)) => {
-                        tally.refused += 1;
-                        observer.refused(row.line, &reason.to_string());
-                    }
-                    None => return Err(Error::internal("a row got no verdict")),
-                }
-            }
-            observer.advanced(tally);
-        }
+        let mut seen = HashSet::new();
+        rows::in_batches(self.table, |filled| read(filled, schema, &mut seen), judge, observer).await
     }
+}
 
-    fn read(&mut self, row: &Row, schema: &Schema) -> Result<Incoming, String> {
-        // An empty cell says nothing, so an update keeps what is stored.
-        let filled = self.table.filled(row)?;
-        let id = member_id(filled.get(ID_COLUMN).copied())?;
-        if !self.seen.insert(id) {
-            return Err(format!("{ID_COLUMN}: {id} is also on an earlier line"));
-        }
-        let patch = |fields: &[&str]| -> Value {
-            fields.iter().filter_map(|name| Some((*name, core_value(name, filled.get(name)?)))).collect()
-        };
-        let extension = |(key, cell): (&&str, &&str)| {
-            Some((key.to_string(), extension_value(schema.field(key)?.kind, cell)))
-        };
-        let (mut profile, extra) =
-            (patch(&ProfilePatch::FIELDS), Map::from_iter(filled.iter().filter_map(extension)));
-        if !extra.is_empty() {
-            profile["extra"] = extra.into();
-        }
-        let unreadable = |error: serde_json::Error| error.to_string();
-        Ok(Incoming {
-            id,
-            profile: serde_json::from_value(profile).map_err(unreadable)?,
-            details: serde_json::from_value(patch(&DetailsPatch::FIELDS)).map_err(unreadable)?,
-        })
+fn read(filled: &Filled, schema: &Schema, seen: &mut HashSet<MemberId>) -> Result<Incoming, String> {
+    let id =
+        rows::read_id(ID_COLUMN, filled.get(ID_COLUMN).ok_or_else(|| format!("{ID_COLUMN}: is required"))?)?;
+    if !seen.insert(id) {
+        return Err(format!("{ID_COLUMN}: {id} is also on an earlier line"));
     }
+    let patch = |fields: &[&str]| -> Value {
+        fields.iter().filter_map(|name| Some((*name, core_value(name, filled.get(name)?)))).collect()
+    };
+    let extension =
+        |(key, cell): (&&str, &&str)| Some((key.to_string(), extension_value(schema.field(key)?.kind, cell)));
+    let (mut profile, extra) =
+        (patch(&ProfilePatch::FIELDS), Map::from_iter(filled.iter().filter_map(extension)));
+    if !extra.is_empty() {
+        profile["extra"] = extra.into();
+    }
+    let unreadable = |error: serde_json::Error| error.to_string();
+    Ok(Incoming {
+        id,
+        profile: serde_json::from_value(profile).map_err(unreadable)?,
+        details: serde_json::from_value(patch(&DetailsPatch::FIELDS)).map_err(unreadable)?,
+    })
 }
 
 fn core_value(column: &str, cell: &str) -> String {
@@ -136,14 +105,4 @@ fn extension_value(kind: FieldType, cell: &str) -> Value {
         (FieldType::Date, Some(date)) => date.into(),
         _ => kind.convert(cell.into()),
     }
-}
-
-fn member_id(cell: Option<&str>) -> Result<MemberId, String> {
-    let cell = cell.ok_or_else(|| format!("{ID_COLUMN}: is required"))?;
-    MemberId::parse(cells::whole_number(cell)).ok_or_else(|| match cells::was_rounded(cell) {
-        true => format!(
-            "{ID_COLUMN}: {cell} was rounded by a spreadsheet; export it again with that column as text"
-        ),
-        false => format!("{ID_COLUMN}: {cell:?} is not a whole number from 1 to {}", i64::MAX),
-    })
 }

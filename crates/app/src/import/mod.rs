@@ -5,10 +5,12 @@ mod cells;
 mod line_ends;
 mod members;
 pub mod regions;
+mod rows;
+pub mod shops;
 mod table;
 
-pub use self::batch::IfExists;
 pub use self::members::MemberImport;
+pub use self::rows::IfExists;
 pub use self::table::{FileError, Table};
 
 /// Hears how an import is going.

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use encoding_rs::Encoding;
 use indicatif::{ProgressBar, ProgressStyle};
-use jishi_app::import::{IfExists, MemberImport, Observer, Table, Tally, regions};
+use jishi_app::import::{IfExists, MemberImport, Observer, Table, Tally, regions, shops};
 
 use crate::config::Config;
 
@@ -13,6 +13,8 @@ use crate::config::Config;
 pub enum Import {
     /// Members, from a CSV file with a user_id column
     Members(Options),
+    /// Shops, from a CSV file with a name column
+    Shops(Options),
     /// Replace the table of regions with a CSV file of code and name
     Regions(Options),
 }
@@ -23,7 +25,7 @@ pub struct Options {
     /// Report what would happen, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Update members who exist, instead of skipping them
+    /// Update those that exist, instead of skipping them
     #[arg(long)]
     update: bool,
     /// The file's encoding, such as gbk, if it is not UTF-8
@@ -38,26 +40,24 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Import {
     pub async fn run(self, config: Config) -> Result<ExitCode> {
-        let (Self::Members(options) | Self::Regions(options)) = &self;
+        let (Self::Members(options) | Self::Shops(options) | Self::Regions(options)) = &self;
         let nothing = || format!("nothing was imported from {}", options.file.display());
         let table = Table::open(&options.file, options.encoding).with_context(nothing)?;
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} rows, {eta} left")?;
         let mut progress = Progress(ProgressBar::new(table.row_count).with_style(style));
+        let if_exists = if options.update { IfExists::Update } else { IfExists::Skip };
         let (tally, remark) = match self {
             Self::Members(_) => {
-                let if_exists = if options.update { IfExists::Update } else { IfExists::Skip };
                 let import = MemberImport::new(table, if_exists).with_context(nothing)?;
                 let tally = match options.dry_run {
                     true => import.dry_run(config.app, &mut progress).await,
                     false => import.run(config.app, &mut progress).await,
                 };
-                let stopped = || {
-                    format!(
-                        "stopped after {} rows; it is safe to run the import again",
-                        progress.0.position()
-                    )
-                };
-                (tally.with_context(stopped)?, String::new())
+                (tally.with_context(|| progress.stopped())?, String::new())
+            }
+            Self::Shops(_) => {
+                let tally = shops::run(table, config.app, if_exists, options.dry_run, &mut progress).await;
+                (tally.with_context(|| progress.stopped())?, String::new())
             }
             Self::Regions(_) => match regions::run(table, config.app, options.dry_run, &mut progress)
                 .await
@@ -79,6 +79,12 @@ impl Import {
 
 /// The bar is drawn only on a terminal.
 struct Progress(ProgressBar);
+
+impl Progress {
+    fn stopped(&self) -> String {
+        format!("stopped after {} rows; it is safe to run the import again", self.0.position())
+    }
+}
 
 impl Observer for Progress {
     fn unused_column(&mut self, number: usize, name: &str) {

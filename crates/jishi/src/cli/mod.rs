@@ -1,8 +1,10 @@
 //! The command line.
 
+mod export;
 mod import;
 mod keys;
 mod operators;
+mod reconcile;
 mod serve;
 
 use std::io::IsTerminal;
@@ -39,6 +41,15 @@ enum Command {
     /// Take in data from a file
     #[command(subcommand)]
     Import(import::Import),
+    /// Print data to standard output
+    #[command(subcommand)]
+    Export(export::Export),
+    /// Check that stock, orders, payments, gates and indexes add up; safe while servers run
+    Reconcile {
+        /// Correct what can be worked out from the facts
+        #[arg(long)]
+        repair: bool,
+    },
     /// Create or recover an operator
     #[command(subcommand)]
     Operators(operators::Command),
@@ -67,6 +78,8 @@ async fn dispatch() -> Result<ExitCode> {
     match Cli::from_arg_matches(&matches)?.command {
         Command::Serve => serve::run(config).await.map(|()| ExitCode::SUCCESS),
         Command::Import(import) => import.run(config).await,
+        Command::Export(export) => export.run(config).await.map(|()| ExitCode::SUCCESS),
+        Command::Reconcile { repair } => reconcile::run(config, repair).await,
         Command::Operators(command) => command.run(config).await.map(|()| ExitCode::SUCCESS),
         Command::Keys(command) => command.run(config).await.map(|()| ExitCode::SUCCESS),
     }

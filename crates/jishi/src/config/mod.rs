@@ -33,7 +33,8 @@ pub const SETTINGS: &[Setting] = &[
     ),
     Setting::new("redis_prefix", "TEXT", "The first part of every Redis key").default("jishi"),
     Setting::new("cache_mb", "N", "The size of the in-process cache").default("256"),
-    Setting::new("time_zone", "ZONE", "Where a day begins, for birthdays and ages").default("Asia/Shanghai"),
+    Setting::new("time_zone", "ZONE", "Where a day begins, for birthdays, ages and nightly jobs")
+        .default("Asia/Shanghai"),
     Setting::new("url_hosts", "HOSTS", "The hosts that a profile's URLs may point to, comma-separated"),
     Setting::new("audit_days", "N", "How long audit records are kept").default("180"),
     Setting::new("log_level", "LEVEL", "error, warn, info or debug").default("info"),

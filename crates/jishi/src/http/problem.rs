@@ -101,6 +101,7 @@ fn status_and_code(error: &Error) -> (StatusCode, &'static str) {
         Error::VersionConflict { .. } => (StatusCode::PRECONDITION_FAILED, "version_conflict"),
         Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
         Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+        Error::KeyReused(_) => (StatusCode::UNPROCESSABLE_ENTITY, "idempotency_key_reused"),
         Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
         Error::Duplicate | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
         Error::Contended(_) | Error::Interrupted(_) | Error::Unavailable(_) => {

@@ -1,10 +1,11 @@
 //! Successful replies.
 
 use axum::body::Body;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, LOCATION};
+use axum::http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_TYPE, ETAG, LOCATION};
 use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
+use futures_util::{Stream, TryStreamExt};
 use jishi_kernel::Error;
 use serde::Serialize;
 
@@ -27,6 +28,17 @@ impl Reply {
     /// For a reply that holds a token or a member's secret details, which no cache may keep.
     pub fn secret(value: &impl Serialize) -> Result<Self> {
         Ok(Self::json(value)?.header(CACHE_CONTROL, "no-store".into()))
+    }
+
+    /// A failure half-way breaks the connection, so that a part is never taken for the whole.
+    pub fn csv_file(
+        name: &str,
+        chunks: impl Stream<Item = jishi_kernel::Result<Vec<u8>>> + Send + 'static,
+    ) -> Self {
+        let chunks = chunks.inspect_err(|error| tracing::warn!(%error, "an export was cut short"));
+        Self(Response::new(Body::from_stream(chunks)))
+            .header(CONTENT_TYPE, "text/csv; charset=utf-8".into())
+            .header(CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.csv\""))
     }
 
     pub fn no_content() -> Self {

@@ -79,10 +79,14 @@ async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
     let operator = json!({"username": "bystander", "password": PASSWORD, "role": "support"});
     let key = json!({"name": "bystander", "scopes": ["events:read"]});
     let bulk_edit = json!({"reason": "x", "changes": {"signature": "x"}, "member_ids": ["404"]});
+    let order = member.win(&sale).await;
+    let paid = jishi.pay(&order, "wx-1", 990).await.is(200);
     BTreeMap::from([
         ("bulk-edits", id(&jishi.post("/v1/admin/bulk-edits", bulk_edit).await.is(202))),
         ("members", "1".to_owned()),
-        ("orders", member.win(&sale).await),
+        ("orders", order),
+        ("payments", id(&paid["payment"])),
+        ("vouchers", paid["order"]["voucher_code"].as_str().unwrap().to_owned()),
         ("operators", id(&jishi.post("/v1/admin/operators", operator).await.is(201))),
         ("service-keys", id(&jishi.post("/v1/admin/service-keys", key).await.is(201))),
         ("sales", sale),
@@ -117,9 +121,11 @@ async fn every_route_answers_every_caller_as_the_table_says(world: &World) {
         let path = things.iter().fold(template.to_owned(), |path, (collection, id)| {
             path.replace(&format!("/{collection}/{{id}}"), &format!("/{collection}/{id}"))
         });
+        // The empty body is refused only after the caller has been let in. A voucher is named in the body.
+        let body =
+            if path == "/v1/redemptions" { json!({"voucher_code": things["vouchers"]}) } else { json!({}) };
         for (kind, client) in &callers {
-            // The empty body is refused only after the caller has been let in.
-            let status = client.send(method.parse().unwrap(), &path, "{}").await.status;
+            let status = client.send(method.parse().unwrap(), &path, &body.to_string()).await.status;
             let is_right = match kind {
                 _ if allows(route, cells, kind) => matches!(status, 200..=204 | 409 | 422),
                 Kind::Anonymous => status == 401,

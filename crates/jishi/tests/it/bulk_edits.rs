@@ -14,7 +14,8 @@ async fn import(world: &World, count: i64) {
 
 /// As if another instance held them, until the clock is moved.
 async fn hold_jobs(world: &World) {
-    eventually(0, async || world.count("platform_job WHERE finished_at IS NULL").await).await;
+    let yet_to_run = "platform_job WHERE finished_at IS NULL AND name <> 'app.reconcile'";
+    eventually(0, async || world.count(yet_to_run).await).await;
     world.execute("UPDATE platform_job SET lease_owner = 1").await;
 }
 

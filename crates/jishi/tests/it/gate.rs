@@ -111,14 +111,14 @@ async fn a_finished_sale_leaves_nothing_in_redis(world: &mut World) {
         .new_sale(json!({"queued": true, "ends_at": world.clock.now() + Duration::from_secs(600)}))
         .await;
     let member = jishi.new_member(1).await;
-    member.win(&sale).await;
+    jishi.pay(&member.win(&sale).await, "wx-1", 990).await.is(200);
     let kept = async |world: &mut World| {
         world
             .redis()
             .keys(&format!("*{{{sale}}}*"))
             .await
             .iter()
-            .filter(|key| !key.contains(":sale:"))
+            .filter(|key| !key.contains(":sale:") && !key.contains(":stock:"))
             .count()
     };
     assert_eq!(kept(world).await, 3);

@@ -17,9 +17,7 @@ const CONNECTIONS: usize = 200;
 
 /// The first of two instances gets `kill -9` in mid-sale: a winner is told three times, so a third is sold.
 async fn race(world: &World, queued: bool) {
-    let rows: String = (1..=MEMBERS).map(|id| format!("{id},会员{id}\n")).collect();
-    world.file("members.csv", format!("user_id,nickname\n{rows}"));
-    assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
+    world.import_members(MEMBERS).await;
     let (mut doomed, survivor) = (world.serve(&[]).await, world.serve(&[]).await);
     let sale = doomed.new_sale(json!({"stock": STOCK, "queued": queued})).await;
 

@@ -53,7 +53,10 @@ async fn a_direct_order_is_stored_with_its_event_before_the_answer(world: &World
     members[1].get(reply.header("location")).await.refused(404, "not_found");
     assert_eq!(
         jishi.events("jishi.order.created").await[0]["data"],
-        json!({"order_id": order["id"], "sale_id": sale, "member_id": "1", "status": "pending_payment"})
+        json!({
+            "order_id": order["id"], "sale_id": sale, "shop_id": order["shop_id"], "member_id": "1",
+            "status": "pending_payment", "price_cents": 990,
+        })
     );
     jishi.order(&sale).await.refused(403, "forbidden");
 }

@@ -14,7 +14,8 @@ async fn abandoned_stream(world: &mut World, entries: &[&str]) -> String {
     let redis = world.redis();
     for (number, entry) in (1..).zip(entries) {
         let content = match entry.parse::<i64>() {
-            Ok(id) => json!({"order_id": id, "member_id": id, "sale_id": sale, "at": at}).to_string(),
+            Ok(id) => json!({"order_id": id, "member_id": id, "sale_id": sale, "price_cents": 990, "at": at})
+                .to_string(),
             Err(_) => (*entry).to_owned(),
         };
         redis.call::<()>(&format!("XADD {stream} {number}-0 json {content}")).await;
@@ -49,7 +50,8 @@ async fn recovery_goes_past_a_deleted_entry_and_reports_it(world: &mut World) {
 }
 
 async fn what_cannot_be_settled_is_set_aside(world: &mut World) {
-    let of_no_sale = r#"{"order_id":8,"member_id":8,"sale_id":8,"at":"2027-01-01T00:00:00Z"}"#;
+    let of_no_sale =
+        r#"{"order_id":8,"member_id":8,"sale_id":8,"price_cents":0,"at":"2027-01-01T00:00:00Z"}"#;
     let stream = abandoned_stream(world, &["garbage", "2", of_no_sale, "4"]).await;
     assert_eq!(recover(world, &stream).await, (vec![2, 4], vec!["1-0".into(), "3-0".into()]));
 }

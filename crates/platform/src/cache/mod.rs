@@ -157,6 +157,12 @@ pub struct Cache<T> {
     of: PhantomData<T>,
 }
 
+impl<T> Clone for Cache<T> {
+    fn clone(&self) -> Self {
+        Self { shelf: self.shelf.clone(), of: PhantomData }
+    }
+}
+
 impl<T: Cacheable> Cache<T> {
     /// Misses that are awaited together, here or in other requests, are loaded in one query.
     pub async fn get(&self, id: T::Id) -> Result<Option<Arc<Cached<T>>>> {

@@ -73,6 +73,11 @@ impl Database {
         Transaction::begin(self.writer().await?).await
     }
 
+    /// For reads that must all see one moment. It takes no lock, and must not write.
+    pub async fn snapshot(&self) -> Result<Transaction> {
+        Transaction::snapshot(self.reader().await?).await
+    }
+
     pub async fn ping(&self) -> Result<()> {
         self.one::<i64>(Sql::new("SELECT 1")).await.map(drop)
     }

@@ -15,6 +15,16 @@ impl Transaction {
     pub(super) async fn begin(connection: Connection) -> Result<Self> {
         // On SQLite, a deferred transaction that later writes fails at once instead of waiting its turn.
         let begin = if connection.is_sqlite() { "BEGIN IMMEDIATE" } else { "BEGIN" };
+        Self::start(connection, begin).await
+    }
+
+    pub(super) async fn snapshot(connection: Connection) -> Result<Self> {
+        let on_mysql = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY";
+        let begin = if connection.is_sqlite() { "BEGIN" } else { on_mysql };
+        Self::start(connection, begin).await
+    }
+
+    async fn start(connection: Connection, begin: &'static str) -> Result<Self> {
         // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
         let mut transaction = Self { connection: Some(connection) };
         transaction.connection().command(begin).await?;

@@ -71,8 +71,18 @@ pub async fn unsettled<T: DeserializeOwned>(link: &Link, stream: &str) -> Result
         let entries: Vec<Entry> = link.run(PEEK.key(stream).arg(&from).arg(MAX_BATCH)).await?;
         let Some((last, _)) = entries.last() else { return Ok(items) };
         from = format!("({last}");
-        items.extend(entries.iter().filter_map(|(_, json)| serde_json::from_slice(json.as_ref()?).ok()));
+        items.extend(entries.iter().filter_map(readable));
     }
+}
+
+/// The item that has waited longest.
+pub async fn oldest<T: DeserializeOwned>(link: &Link, stream: &str) -> Result<Option<T>> {
+    let entries: Vec<Entry> = link.run(PEEK.key(stream).arg("-").arg(1)).await?;
+    Ok(entries.first().and_then(readable))
+}
+
+fn readable<T: DeserializeOwned>((_, json): &Entry) -> Option<T> {
+    serde_json::from_slice(json.as_ref()?).ok()
 }
 
 struct Worker<S> {

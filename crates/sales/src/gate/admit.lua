@@ -1,7 +1,7 @@
 -- Reserves one unit and queues the order, or says why not. A member who holds an order gets its id.
 -- Ids stay strings throughout: a Lua number would round them.
 local gate_key, buyers_key, stream_key = unpack(KEYS)
-local generation, sale_version, now_ms, member_id, order_id, entry, keep_ms, max_unsettled = unpack(ARGV)
+local generation, sale_version, now_ms, member_id, order_id, entry, is_paused, keep_ms, max_unsettled = unpack(ARGV)
 
 local gate_generation, gate_version, remaining, starts_ms, ends_ms = unpack(
   redis.call('HMGET', gate_key, 'generation', 'sale_version', 'remaining', 'starts_ms', 'ends_ms'))
@@ -24,6 +24,8 @@ elseif tonumber(now_ms) < tonumber(starts_ms) then
   return 'not_started'
 elseif tonumber(now_ms) >= tonumber(ends_ms) then
   return 'ended'
+elseif is_paused == '1' then
+  return 'paused'
 elseif tonumber(remaining) <= 0 then
   return 'sold_out'
 elseif redis.call('XLEN', stream_key) >= tonumber(max_unsettled) then

@@ -66,12 +66,15 @@ impl Gate {
             }
         }
         let remaining = (sale.stock - buyers.len() as i64).max(0);
-        link.run(step("open").arg(remaining).arg(sale.starts_at.as_millis()).arg(sale.ends_at.as_millis()))
-            .await
+        link.run::<()>(
+            step("open").arg(remaining).arg(sale.starts_at.as_millis()).arg(sale.ends_at.as_millis()),
+        )
+        .await?;
+        self.take_back_noted(sale).await
     }
 
     /// The stream is read first: an entry that is settled meanwhile is then found in the database.
-    async fn buyers(&self, link: &Link, sale: &Sale) -> Result<HashMap<MemberId, OrderId>> {
+    pub(super) async fn buyers(&self, link: &Link, sale: &Sale) -> Result<HashMap<MemberId, OrderId>> {
         let db = &self.platform.db;
         let unsettled: Vec<Attempt> = stream::unsettled(link, &self.stream_key(sale.id)).await?;
         let mut buyers = HashMap::new();

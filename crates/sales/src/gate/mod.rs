@@ -1,23 +1,26 @@
 //! The Redis gate of a queued sale. It only spares the database work: settlement decides again.
 //!
-//! A sale has a hash of terms and remaining units, hashes of buyers, and a stream. The gate is never
-//! patched: when it is missing, outdated or found wrong, it is built anew from the database and the stream.
+//! A sale has a hash of terms and remaining units, hashes of buyers, and a stream. When the gate is
+//! missing, outdated or found wrong, it is built anew from the database and the stream.
 
 mod build;
+mod check;
+mod find;
+mod returns;
 mod upkeep;
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use futures_util::future::try_join_all;
-use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
+use jishi_kernel::{Error, Id, MemberId, Result};
 use jishi_platform::Platform;
 use jishi_platform::redis::jittered_ms;
 use redis::{Script, ScriptInvocation};
 
+pub(crate) use self::returns::Return;
 pub(crate) use self::upkeep::closing;
-use crate::order::{Attempt, Order, OrderId, Refusal};
-use crate::sale::{self, Sale, SaleId, SaleView};
+use crate::order::{Attempt, OrderId, Refusal};
+use crate::sale::{self, Sale, SaleId, Stocked};
 
 /// With uneven buckets, this stays well under the 5,000 members that a collection may have.
 const BUYERS_PER_BUCKET: i64 = 3_000;
@@ -30,7 +33,6 @@ const OPENS_BEFORE_START: Duration = Duration::from_secs(60);
 const KEPT_AFTER_END: Duration = Duration::from_secs(24 * 3600);
 
 static ADMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("admit.lua")));
-static FIND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("find.lua")));
 
 pub enum Answer {
     /// The attempt is in the stream.
@@ -38,6 +40,8 @@ pub enum Answer {
     Refused(Refusal),
     /// The attempt is not in the stream, and the database must decide.
     NoGate,
+    /// The gate has newer terms than the caller.
+    SaleChanged,
     /// Redis failed, perhaps after it had accepted the attempt.
     Unknown,
 }
@@ -61,7 +65,7 @@ impl Gate {
         while let Some(link) = self.platform.redis.link().filter(|_| started.elapsed() < PATIENCE) {
             let mut script = self.for_member(&ADMIT, sale, attempt.member_id);
             script.arg(self.platform.redis.generation()).arg(sale.version).arg(attempt.at.as_millis());
-            script.arg(attempt.member_id.get()).arg(attempt.order_id.get()).arg(&entry);
+            script.arg(attempt.member_id.get()).arg(attempt.order_id.get()).arg(&entry).arg(sale.paused);
             let Ok(reply) = link.run::<String>(script.arg(self.keep_ms(sale)).arg(MAX_UNSETTLED)).await
             else {
                 return Ok(Answer::Unknown);
@@ -70,6 +74,8 @@ impl Gate {
                 "accepted" => return Ok(Answer::Accepted),
                 "sold_out" => return Ok(Answer::Refused(Refusal::SoldOut)),
                 "not_started" => return Ok(Answer::Refused(Refusal::NotStarted)),
+                "paused" => return Ok(Answer::Refused(Refusal::Paused)),
+                "caller_outdated" => return Ok(Answer::SaleChanged),
                 // Once a sale is over its gate is not kept up, and only the database knows every buyer.
                 "ended" | "missing" if attempt.at >= sale.ends_at => return Ok(Answer::NoGate),
                 "full" => return Err(Error::Unavailable("too many orders are waiting to be settled".into())),
@@ -89,30 +95,6 @@ impl Gate {
         Ok(Answer::NoGate)
     }
 
-    /// An order that a gate accepted for this member. The id does not name its sale, but does tell its time.
-    pub async fn find_queued(&self, member_id: MemberId, order_id: OrderId) -> Result<Option<Order>> {
-        let at = snowflake::made_at(order_id.get());
-        let mut sales = self.open_sales().await?;
-        sales.retain(|sale| {
-            sale.terms.starts_at <= at + OPENS_BEFORE_START && at <= sale.terms.ends_at + OPENS_BEFORE_START
-        });
-        let look = |SaleView { terms: sale, .. }| async move {
-            // "Not found" would tell a member that they lost, when they may have won.
-            let unknown = || Error::Unavailable("the order queue is down or being rebuilt".into());
-            let link = self.platform.redis.draining_link().ok_or_else(unknown)?;
-            let held = match link
-                .run::<Option<String>>(self.for_member(&FIND, &sale, member_id).arg(member_id.get()))
-                .await?
-            {
-                Some(held) => Some(OrderId::parse(&held).ok_or_else(unknown)?),
-                None => None,
-            };
-            let attempt = Attempt { order_id, sale_id: sale.id, member_id, at, way: Default::default() };
-            Ok::<_, Error>((held == Some(order_id)).then(|| Order::queued(&attempt, &sale)))
-        };
-        Ok(try_join_all(sales.into_iter().map(look)).await?.into_iter().flatten().next())
-    }
-
     /// Makes the next order build the gate anew. If Redis fails now, its next generation does the same.
     pub async fn discard(&self, sale_id: SaleId) {
         if let Some(link) = self.platform.redis.link() {
@@ -120,7 +102,7 @@ impl Gate {
         }
     }
 
-    pub async fn open_sales(&self) -> Result<Vec<SaleView>> {
+    pub async fn open_sales(&self) -> Result<Vec<Stocked>> {
         sale::store::with_streams(&self.platform.db, self.platform.clock.now() + OPENS_BEFORE_START).await
     }
 

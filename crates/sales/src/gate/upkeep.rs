@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Id, Result};
 use jishi_platform::jobs::Job;
 use jishi_platform::redis::Link;
 use jishi_platform::tasks::Chore;
 use redis::Script;
 
-use super::Gate;
-use crate::sale::{self, SaleId, SaleView};
+use super::{Gate, returns};
+use crate::sale::{self, Sale, SaleId, Stocked};
 
 /// Far longer than instances' clocks differ, so that no order arrives in a stream after it is closed.
 const CLOSED_AFTER_END: Duration = Duration::from_secs(600);
@@ -19,12 +19,14 @@ const CLOSED_AFTER_END: Duration = Duration::from_secs(600);
 static INSPECT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("inspect.lua")));
 
 #[derive(Clone, Copy, PartialEq)]
-struct State {
-    /// `None` if there is no gate.
-    builder: Option<i64>,
-    /// `None` while it is being built.
-    remaining: Option<i64>,
+pub(super) struct State {
+    /// `None` if there is no gate, or one that is outdated.
+    pub builder: Option<i64>,
+    /// `None` also while it is being built.
+    pub remaining: Option<i64>,
     unsettled: i64,
+    /// In the buckets that were asked for.
+    pub buyers: i64,
 }
 
 impl Gate {
@@ -32,10 +34,21 @@ impl Gate {
         self.platform.tasks.repeat(Upkeep { gate: self.clone(), last_seen: HashMap::new() });
     }
 
-    async fn inspect(&self, link: &Link, sale_id: SaleId) -> Result<State> {
-        let mut script = INSPECT.key(self.gate_key(sale_id));
-        let (builder, remaining, unsettled) = link.run(script.key(self.stream_key(sale_id))).await?;
-        Ok(State { builder, remaining, unsettled })
+    pub(super) async fn inspect(&self, link: &Link, sale: &Sale, buckets: &[String]) -> Result<State> {
+        let mut script = INSPECT.key(self.gate_key(sale.id));
+        let (builder, generation, version, remaining, unsettled, buyers): (
+            Option<_>,
+            Option<_>,
+            Option<_>,
+            Option<_>,
+            _,
+            _,
+        ) = link.run(script.key(self.stream_key(sale.id)).key(buckets)).await?;
+        let is_current =
+            generation >= Some(self.platform.redis.generation()) && version >= Some(sale.version);
+        // A gate with newer terms than `sale` cannot be compared with it.
+        let remaining = remaining.filter(|_| is_current && version == Some(sale.version));
+        Ok(State { builder: builder.filter(|_| is_current), remaining, unsettled, buyers })
     }
 }
 
@@ -54,11 +67,15 @@ impl Chore for Upkeep {
         let (gate, before) = (&self.gate, std::mem::take(&mut self.last_seen));
         let Some(link) = gate.platform.redis.link() else { return Ok(()) };
         let now = gate.platform.clock.now();
-        for SaleView { terms: sale, remaining } in gate.open_sales().await? {
-            if now >= sale.ends_at {
+        let (sales, with_returns) = (gate.open_sales().await?, gate.sales_with_returns().await?);
+        for Stocked { terms: sale, stock, .. } in sales {
+            if with_returns.contains(&sale.id.get()) {
+                gate.take_back_noted(&sale).await?;
+            }
+            if now >= sale.ends_at || !sale.queued {
                 continue;
             }
-            let state = gate.inspect(&link, sale.id).await?;
+            let (state, remaining) = (gate.inspect(&link, &sale, &[]).await?, stock.remaining);
             let is_at_rest = state.unsettled == 0 && before.get(&sale.id) == Some(&state);
             let is_wrong = is_at_rest && state.remaining.is_some_and(|in_gate| in_gate != remaining);
             if is_wrong {
@@ -79,16 +96,22 @@ pub fn closing() -> Job {
     Job::new("sales.close_streams", Duration::from_secs(60), |platform| async move {
         let Some(link) = platform.redis.link() else { return Ok(()) };
         let gate = Gate::new(&platform);
-        for SaleView { terms: sale, .. } in gate.open_sales().await? {
-            if sale.ends_at + CLOSED_AFTER_END > platform.clock.now()
-                || gate.inspect(&link, sale.id).await?.unsettled > 0
-            {
+        let is_over = |sale: &Sale| sale.last_chance() + CLOSED_AFTER_END <= platform.clock.now();
+        for Stocked { terms: sale, .. } in
+            gate.open_sales().await?.into_iter().filter(|sale| is_over(&sale.terms))
+        {
+            // Under its lock, or an edit could open it again while its stream is deleted.
+            let mut transaction = platform.db.begin().await?;
+            let sale = sale::store::lock_one(&mut transaction, sale.id).await?.terms;
+            if !is_over(&sale) || gate.inspect(&link, &sale, &[]).await?.unsettled > 0 {
                 continue;
             }
             let mut unlink = redis::cmd("UNLINK");
             unlink.arg(gate.gate_key(sale.id)).arg(gate.stream_key(sale.id)).arg(gate.all_buyers_keys(&sale));
             link.query::<()>(&unlink).await?;
-            sale::store::mark_stream_closed(&platform.db, sale.id).await?;
+            returns::forget(&mut transaction, sale.id).await?;
+            sale::store::mark_stream_closed(&mut transaction, sale.id).await?;
+            transaction.commit().await?;
         }
         Ok(())
     })

@@ -1,5 +1,8 @@
-//! Orders. Both ways in (`place`) end in one `settlement`, which applies the `rules`.
+//! Orders. Both ways in (`place`) end in one `settlement`, which applies the `rules`. What becomes of an order
+//! after that is in `lifecycle`.
 
+mod attempt;
+pub mod export;
 mod model;
 mod place;
 mod read;
@@ -7,8 +10,9 @@ mod rules;
 mod settlement;
 mod sold_out;
 pub(crate) mod store;
+pub(crate) mod voucher;
 
-pub(crate) use self::model::{Attempt, Refusal};
+pub(crate) use self::attempt::{Attempt, Refusal, Way};
 pub use self::model::{Order, OrderId, OrderStatus};
 pub use self::read::OrderQuery;
 pub(crate) use self::settlement::Settlement;

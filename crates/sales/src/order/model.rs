@@ -1,10 +1,14 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{Cents, Error, Id, MemberId, Timestamp, id_type};
+use jishi_kernel::{Caller, Cents, MemberId, Permission, ShopId, Timestamp, id_type};
+use jishi_platform::outbox::Event;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
+use super::attempt::{Attempt, Refusal, Rejection, Way};
+use super::voucher;
 use crate::sale::{Sale, SaleId};
 
 id_type! {
@@ -17,6 +21,9 @@ id_type! {
 pub struct Order {
     pub id: OrderId,
     pub sale_id: SaleId,
+    pub shop_id: ShopId,
+    /// The sale's present title.
+    pub title: String,
     pub member_id: MemberId,
     pub status: OrderStatus,
     /// Why, if the status is `rejected`.
@@ -24,7 +31,16 @@ pub struct Order {
     pub price_cents: Cents,
     /// The deadline, while payment is pending.
     pub pay_by: Option<Timestamp>,
+    /// Once it is paid. Shown to its member, to operators and to the payment service.
+    #[schema(example = "7K3M9QWX2HVB5RTD")]
+    pub voucher_code: Option<String>,
+    pub paid_at: Option<Timestamp>,
+    /// The first moment to redeem the voucher.
+    pub valid_from: Option<Timestamp>,
+    /// The first moment too late.
+    pub valid_until: Option<Timestamp>,
     pub created_at: Timestamp,
+    /// When the status last changed.
     pub updated_at: Timestamp,
 }
 
@@ -34,11 +50,17 @@ impl Order {
         Self {
             id: attempt.order_id,
             sale_id: sale.id,
+            shop_id: sale.shop_id,
+            title: sale.title.clone(),
             member_id: attempt.member_id,
             status: OrderStatus::Queued,
             rejection: None,
-            price_cents: sale.price_cents,
+            price_cents: if attempt.way == Way::Queued { attempt.price_cents } else { sale.price_cents },
             pay_by: None,
+            voucher_code: None,
+            paid_at: None,
+            valid_from: None,
+            valid_until: None,
             created_at: attempt.at,
             updated_at: attempt.at,
         }
@@ -46,13 +68,44 @@ impl Order {
 
     /// The time to pay runs from `now`, so that a backlog does not eat into it.
     pub(crate) fn placed(attempt: &Attempt, sale: &Sale, now: Timestamp) -> Self {
-        let pay_by = Some(now + Duration::from_secs(sale.pay_within_seconds.unsigned_abs()));
-        Self { status: OrderStatus::PendingPayment, pay_by, updated_at: now, ..Self::queued(attempt, sale) }
+        let order = Self { updated_at: now, ..Self::queued(attempt, sale) };
+        if order.price_cents == Cents(0) {
+            return Self { status: OrderStatus::Paid, ..order }.with_voucher(sale);
+        }
+        Self { status: OrderStatus::PendingPayment, pay_by: Some(sale.deadline_from(now)), ..order }
     }
 
     pub(crate) fn rejected(attempt: &Attempt, sale: &Sale, refusal: Refusal, now: Timestamp) -> Self {
-        let rejection = Some(refusal.into());
+        let rejection = Rejection::of(refusal);
         Self { status: OrderStatus::Rejected, rejection, updated_at: now, ..Self::queued(attempt, sale) }
+    }
+
+    /// For an order that has just been paid.
+    pub(crate) fn with_voucher(self, sale: &Sale) -> Self {
+        let valid_from = sale.voucher_valid_from.unwrap_or(self.updated_at).max(self.updated_at);
+        Self {
+            voucher_code: Some(voucher::new_code()),
+            paid_at: Some(self.updated_at),
+            valid_from: Some(valid_from),
+            valid_until: Some(valid_from + Duration::from_secs(sale.voucher_valid_seconds.unsigned_abs())),
+            ..self
+        }
+    }
+
+    /// Without its code, unless that is of use and the caller may have it.
+    pub(crate) fn shown_to(mut self, caller: &Caller) -> Self {
+        let may_see = caller.is(self.member_id) || caller.may(Permission::ReadVoucherCodes);
+        self.voucher_code.take_if(|_| !may_see || !self.status.is_live());
+        self
+    }
+
+    pub(crate) fn event(&self, kind: &'static str) -> Event {
+        let Self { id, sale_id, shop_id, member_id, status, price_cents, .. } = self;
+        let data = json!({
+            "order_id": id, "sale_id": sale_id, "shop_id": shop_id, "member_id": member_id, "status": status,
+            "price_cents": price_cents,
+        });
+        Event::new(kind, format!("orders/{id}"), self.updated_at, data)
     }
 }
 
@@ -82,6 +135,19 @@ impl OrderStatus {
         Self::Rejected,
     ];
 
+    /// Of the event that says that an order got this status.
+    pub(crate) fn event_type(self) -> &'static str {
+        match self {
+            Self::Queued | Self::PendingPayment => "jishi.order.created",
+            Self::Paid => "jishi.order.paid",
+            Self::Redeemed => "jishi.order.redeemed",
+            Self::Cancelled => "jishi.order.cancelled",
+            Self::Expired => "jishi.order.expired",
+            Self::Refunded => "jishi.order.refunded",
+            Self::Rejected => "jishi.order.rejected",
+        }
+    }
+
     /// A live order holds a unit of stock, and counts against the limit of one for each member.
     pub(crate) fn is_live(self) -> bool {
         matches!(self, Self::PendingPayment | Self::Paid | Self::Redeemed)
@@ -91,77 +157,5 @@ impl OrderStatus {
 impl FromJson for OrderStatus {
     fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
         choice(value, "an order's status, such as pending_payment")
-    }
-}
-
-/// A member's request for one unit. As JSON, it is an entry in a sale's stream.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Attempt {
-    pub order_id: OrderId,
-    pub sale_id: SaleId,
-    pub member_id: MemberId,
-    /// The sale's window is judged at this moment, however late the attempt is settled.
-    pub at: Timestamp,
-    #[serde(skip)]
-    pub way: Way,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Way {
-    /// The buyer waits for the outcome, and the attempt is settled once.
-    Direct,
-    /// The buyer waits, but the gate gave no answer, so the attempt may be in the stream as well.
-    DirectAfterGate,
-    /// The buyer was answered 202. The attempt may be delivered again, and a refusal must be stored.
-    #[default]
-    Queued,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refusal {
-    SoldOut,
-    AlreadyOrdered { order_id: OrderId },
-    NotStarted,
-    Ended,
-}
-
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::SoldOut => Self::conflict("sold_out", "the sale is sold out"),
-            Refusal::NotStarted => Self::conflict("sale_not_started", "the sale has not started"),
-            Refusal::Ended => Self::conflict("sale_ended", "the sale has ended"),
-            Refusal::AlreadyOrdered { order_id } => Self::Conflict {
-                code: "already_ordered",
-                detail: "you already have an order in this sale",
-                order_id: Some(order_id.get()),
-            },
-        }
-    }
-}
-
-/// A refusal as it is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Rejection {
-    SoldOut = 1,
-    AlreadyOrdered = 2,
-    SaleNotStarted = 3,
-    SaleEnded = 4,
-}
-
-impl Rejection {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::SoldOut, Self::AlreadyOrdered, Self::SaleNotStarted, Self::SaleEnded];
-}
-
-impl From<Refusal> for Rejection {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::SoldOut => Self::SoldOut,
-            Refusal::AlreadyOrdered { .. } => Self::AlreadyOrdered,
-            Refusal::NotStarted => Self::SaleNotStarted,
-            Refusal::Ended => Self::SaleEnded,
-        }
     }
 }

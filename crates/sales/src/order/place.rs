@@ -1,27 +1,33 @@
-use jishi_kernel::{Caller, Error, Id, Result};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::model::{Attempt, Order, Refusal, Way};
-use super::rules;
+use jishi_kernel::{Caller, Id, Result};
+use jishi_platform::cache::Cached;
+
+use super::{Attempt, Order, Refusal, Way, rules};
 use crate::gate::Answer;
 use crate::sale::Sale;
 use crate::{SaleId, Sales};
+
+/// By then the cache has learnt of any edit.
+const CATCHES_UP_WITHIN: Duration = Duration::from_secs(2);
 
 impl Sales {
     /// The order is committed, unless its status is `queued`.
     pub async fn place_order(&self, caller: &Caller, sale_id: SaleId) -> Result<Order> {
         let member_id = caller.member()?;
-        let sale = self.sales.get(sale_id).await?.ok_or(Error::NotFound("sale"))?;
+        let sale = self.sale(sale_id).await?;
         let at = self.platform.clock.now();
         // The crowds before the start and after the last unit are turned away without I/O.
         if at < sale.starts_at {
             return Err(Refusal::NotStarted.into());
         }
-        if let Some(holders) = self.sold_out.holders(&sale) {
-            rules::admit(&sale, 0, holders.order_of(member_id), at)?;
+        if let Some(holders) = self.sold_out.holders(&sale).await? {
+            rules::admit(&sale, 0, holders.order_of(member_id), at, Way::Direct)?;
         }
-        let attempt =
-            Attempt { order_id: self.platform.ids.next()?, sale_id, member_id, at, way: Way::Direct };
-        self.decide(&sale, attempt).await?.map_err(|refusal| {
+        let (order_id, price_cents) = (self.platform.ids.next()?, sale.price_cents);
+        let attempt = Attempt { order_id, sale_id, member_id, at, price_cents, way: Way::Direct };
+        self.decide(sale.clone(), attempt).await?.map_err(|refusal| {
             if refusal == Refusal::SoldOut {
                 self.sold_out.check(&sale);
             }
@@ -29,15 +35,28 @@ impl Sales {
         })
     }
 
-    async fn decide(&self, sale: &Sale, attempt: Attempt) -> Result<Result<Order, Refusal>> {
-        let way = match self.gate.ask(sale, &attempt).await? {
-            Answer::Accepted => {
-                self.queued.wake();
-                return Ok(Ok(Order::queued(&attempt, sale)));
+    async fn decide(
+        &self,
+        mut sale: Arc<Cached<Sale>>,
+        mut attempt: Attempt,
+    ) -> Result<Result<Order, Refusal>> {
+        let started = Instant::now();
+        let way = loop {
+            match self.gate.ask(&sale, &attempt).await? {
+                Answer::Accepted => {
+                    self.queued.wake();
+                    return Ok(Ok(Order::queued(&attempt, &sale)));
+                }
+                Answer::Refused(refusal) => return Ok(Err(refusal)),
+                // Going direct would take a unit behind the gate's back.
+                Answer::SaleChanged if started.elapsed() < CATCHES_UP_WITHIN => {
+                    tokio::time::sleep(Duration::from_millis(10)).await;
+                    sale = self.sale(sale.id).await?;
+                    attempt.price_cents = sale.price_cents;
+                }
+                Answer::SaleChanged | Answer::NoGate => break Way::Direct,
+                Answer::Unknown => break Way::DirectAfterGate,
             }
-            Answer::Refused(refusal) => return Ok(Err(refusal)),
-            Answer::NoGate => Way::Direct,
-            Answer::Unknown => Way::DirectAfterGate,
         };
         self.direct.submit(sale.id.get(), Attempt { way, ..attempt }).await
     }

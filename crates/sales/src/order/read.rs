@@ -1,11 +1,15 @@
+use std::time::{Duration, Instant};
+
 use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
+use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
 use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result};
+use jishi_platform::db::Sql;
 use serde::Deserialize;
 
-use super::model::{Order, OrderId, OrderStatus};
-use super::store;
+use super::{Order, OrderId, OrderStatus, store};
 use crate::{SaleId, Sales};
+
+const WAIT_FOR_SETTLEMENT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Deserialize)]
 pub struct OrderQuery {
@@ -13,6 +17,15 @@ pub struct OrderQuery {
     status: Field<OrderStatus>,
     #[serde(flatten)]
     page: PageQuery,
+}
+
+impl OrderQuery {
+    fn check(self, max_limit: i64) -> Result<(Option<OrderStatus>, PageRequest)> {
+        let mut problems = Problems::default();
+        let status = problems.optional("status", self.status, Ok);
+        let page = self.page.collect(max_limit, &mut problems);
+        problems.finish().map(|()| (status, page))
+    }
 }
 
 impl Sales {
@@ -29,24 +42,48 @@ impl Sales {
                 queued => queued,
             };
         }
-        let order = order.ok_or(Error::NotFound("order"))?;
-        let is_visible = match caller.shop() {
-            Some(shop_id) => self.sales.get(order.sale_id).await?.is_some_and(|sale| sale.shop_id == shop_id),
+        let is_visible = |order: &Order| match caller.shop() {
+            Some(shop_id) => order.shop_id == shop_id,
             None => caller.is(order.member_id) || caller.may(Permission::ReadOrders),
         };
-        is_visible.then_some(order).ok_or(Error::NotFound("order"))
+        Ok(order.filter(is_visible).ok_or(Error::NotFound("order"))?.shown_to(caller))
+    }
+
+    /// For a change to an order: waits for one that may still be queued.
+    pub(crate) async fn settled_order(&self, id: OrderId) -> Result<Order> {
+        let (find, started) = (|| self.platform.db.one::<Order>(store::select(&[id])), Instant::now());
+        while started.elapsed() < WAIT_FOR_SETTLEMENT {
+            if let Some(order) = find().await? {
+                return Ok(order);
+            }
+            if !self.gate.may_hold(id).await? {
+                return find().await?.ok_or(Error::NotFound("order"));
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        Err(Error::Unavailable("the order may still be queued".into()))
     }
 
     /// The stored ones, newest first.
-    pub async fn orders_of(
+    pub async fn list_orders_of(
         &self,
         caller: &Caller,
         member_id: MemberId,
-        page: PageRequest,
+        query: OrderQuery,
     ) -> Result<Page<Order>> {
         caller.require_for(member_id, Permission::ReadOrders)?;
-        let orders = self.platform.db.all(store::select_of_member(member_id, &page)).await?;
-        Ok(page.page(orders, |order: &Order| order.id.get()))
+        let (status, page) = query.check(MAX_LIMIT)?;
+        self.page_of_orders(caller, store::select_of_member(member_id, status, &page), &page).await
+    }
+
+    /// For the member's download of their data.
+    pub async fn orders_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<Order>> {
+        self.page_of_orders(
+            &Caller::Member(member_id),
+            store::select_of_member(member_id, None, &page),
+            &page,
+        )
+        .await
     }
 
     pub async fn list_orders(
@@ -56,11 +93,13 @@ impl Sales {
         query: OrderQuery,
     ) -> Result<Page<Order>> {
         self.require_reader_of_orders(caller, sale_id).await?;
-        let mut problems = Problems::default();
-        let status = problems.optional("status", query.status, Ok);
-        let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
-        problems.finish()?;
-        let orders = self.platform.db.all(store::select_page(sale_id, status, &page)).await?;
-        Ok(page.page(orders, |order: &Order| order.id.get()))
+        let (status, page) = query.check(STAFF_MAX_LIMIT)?;
+        self.page_of_orders(caller, store::select_page(Some(sale_id), status, &page), &page).await
+    }
+
+    async fn page_of_orders(&self, caller: &Caller, sql: Sql, page: &PageRequest) -> Result<Page<Order>> {
+        let orders: Vec<Order> = self.platform.db.all(sql).await?;
+        Ok(page
+            .page(orders.into_iter().map(|order| order.shown_to(caller)).collect(), |order| order.id.get()))
     }
 }

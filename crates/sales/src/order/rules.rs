@@ -4,15 +4,23 @@ use std::collections::HashMap;
 
 use jishi_kernel::{MemberId, Timestamp};
 
-use super::model::{Attempt, Order, OrderId, OrderStatus, Refusal, Way};
+use super::{Attempt, Order, OrderId, OrderStatus, Refusal, Way};
 use crate::sale::Sale;
 
-pub fn admit(sale: &Sale, remaining: i64, held: Option<OrderId>, at: Timestamp) -> Result<(), Refusal> {
+pub fn admit(
+    sale: &Sale,
+    remaining: i64,
+    held: Option<OrderId>,
+    at: Timestamp,
+    way: Way,
+) -> Result<(), Refusal> {
     match held {
         // Before all else: a winner who asks again must learn that they won.
         Some(order_id) => Err(Refusal::AlreadyOrdered { order_id }),
         None if at < sale.starts_at => Err(Refusal::NotStarted),
         None if at >= sale.ends_at => Err(Refusal::Ended),
+        // A queued attempt passed the gate before the pause.
+        None if sale.paused && way != Way::Queued => Err(Refusal::Paused),
         None if remaining == 0 => Err(Refusal::SoldOut),
         None => Ok(()),
     }
@@ -32,7 +40,7 @@ pub struct Book {
 impl Book {
     pub fn decide(&mut self, attempt: &Attempt, now: Timestamp) -> Result<Order, Refusal> {
         let held = self.holders.get(&attempt.member_id).copied();
-        let verdict = admit(&self.sale, self.remaining, held, attempt.at);
+        let verdict = admit(&self.sale, self.remaining, held, attempt.at, attempt.way);
         let order = match (self.settled.get(&attempt.order_id), verdict) {
             // A stored refusal is final, even if a unit has come back since.
             (Some(order), _) if order.status == OrderStatus::Rejected => {
@@ -66,22 +74,8 @@ mod tests {
     use super::*;
 
     fn book(stock: i64) -> Book {
-        let sale = Sale {
-            id: Id::new(1),
-            shop_id: Id::new(1),
-            title: "voucher".into(),
-            price_cents: Cents(990),
-            stock,
-            starts_at: Timestamp::from_millis(10),
-            ends_at: Timestamp::from_millis(90),
-            pay_within_seconds: 900,
-            queued: true,
-            version: 1,
-            created_at: Timestamp::from_millis(0),
-            updated_at: Timestamp::from_millis(0),
-        };
         Book {
-            sale,
+            sale: Sale::example(stock),
             remaining: stock,
             holders: HashMap::new(),
             settled: HashMap::new(),
@@ -95,13 +89,15 @@ mod tests {
             sale_id: Id::new(1),
             member_id: Id::new(member),
             at: Timestamp::from_millis(at_ms),
+            price_cents: Cents(880),
             way,
         }
     }
 
     #[test]
     fn the_window_holds_its_start_but_not_its_end() {
-        let verdicts = [9, 10, 89, 90].map(|ms| admit(&book(1).sale, 1, None, Timestamp::from_millis(ms)));
+        let verdicts =
+            [9, 10, 89, 90].map(|ms| admit(&book(1).sale, 1, None, Timestamp::from_millis(ms), Way::Direct));
         assert_eq!(verdicts, [Err(Refusal::NotStarted), Ok(()), Ok(()), Err(Refusal::Ended)]);
     }
 
@@ -109,7 +105,7 @@ mod tests {
     fn a_winner_is_told_so_after_the_sale_sold_out_and_ended() {
         let order_id = Id::new(5);
         assert_eq!(
-            admit(&book(1).sale, 0, Some(order_id), Timestamp::from_millis(99)),
+            admit(&book(1).sale, 0, Some(order_id), Timestamp::from_millis(99), Way::Direct),
             Err(Refusal::AlreadyOrdered { order_id })
         );
     }
@@ -117,6 +113,15 @@ mod tests {
     #[test]
     fn a_queued_attempt_is_judged_at_the_time_it_was_accepted() {
         assert!(book(1).decide(&attempt(1, 1, 89, Way::Queued), Timestamp::from_millis(5_000)).is_ok());
+    }
+
+    #[test]
+    fn a_pause_or_a_new_price_does_not_reach_back_to_a_202() {
+        let (mut book, now) = (book(3), Timestamp::from_millis(60));
+        assert_eq!(book.decide(&attempt(1, 1, 50, Way::Direct), now).unwrap().price_cents, Cents(990));
+        book.sale.paused = true;
+        assert_eq!(book.decide(&attempt(2, 2, 50, Way::Direct), now), Err(Refusal::Paused));
+        assert_eq!(book.decide(&attempt(3, 3, 50, Way::Queued), now).unwrap().price_cents, Cents(880));
     }
 
     #[test]

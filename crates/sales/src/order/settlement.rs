@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Error, Result};
 use jishi_platform::batcher::Settle;
-use jishi_platform::outbox::Event;
 use jishi_platform::stream::Streamed;
 use jishi_platform::{Platform, Write};
-use serde_json::json;
 
-use super::model::{Attempt, Order, Refusal, Way};
 use super::rules::Book;
-use super::store;
+use super::{Attempt, Order, OrderStatus, Refusal, Way, store};
 use crate::gate::Gate;
-use crate::sale::{self, SaleView};
+use crate::sale::{self, Stock, Stocked};
 
 pub struct Settlement {
     platform: Platform,
@@ -36,16 +33,16 @@ impl Settle for Settlement {
             Vec::from_iter(attempts.iter().map(|attempt| attempt.sale_id).collect::<BTreeSet<_>>());
         let mut write = self.platform.write().await?;
         let mut books = HashMap::new();
-        for sale in write.all::<SaleView>(sale::store::select(&sale_ids).for_update()).await? {
-            books.insert(sale.terms.id, open_book(&mut write, sale, attempts).await?);
+        for sale in write.all::<Stocked>(sale::store::select(&sale_ids).for_update()).await? {
+            books.insert(sale.terms.id, (sale.stock, open_book(&mut write, sale, attempts).await?));
         }
         let now = self.platform.clock.now();
         let decide = |attempt: &Attempt| {
-            Ok(books.get_mut(&attempt.sale_id).ok_or(Error::NotFound("sale"))?.decide(attempt, now))
+            Ok(books.get_mut(&attempt.sale_id).ok_or(Error::NotFound("sale"))?.1.decide(attempt, now))
         };
         let outcomes: Vec<_> = attempts.iter().map(decide).collect::<Result<_>>()?;
-        for book in books.values() {
-            save(&mut write, book, now).await?;
+        for (stock, book) in books.values() {
+            save(&mut write, *stock, book).await?;
         }
         write.commit().await?;
 
@@ -67,7 +64,7 @@ impl Streamed for Settlement {
     }
 }
 
-async fn open_book(write: &mut Write, sale: SaleView, attempts: &[Attempt]) -> Result<Book> {
+async fn open_book(write: &mut Write, sale: Stocked, attempts: &[Attempt]) -> Result<Book> {
     let attempts: Vec<_> = attempts.iter().filter(|attempt| attempt.sale_id == sale.terms.id).collect();
     let members = attempts.iter().map(|attempt| attempt.member_id).collect();
     let holders = store::holders_among(write, sale.terms.id, members).await?;
@@ -79,19 +76,21 @@ async fn open_book(write: &mut Write, sale: SaleView, attempts: &[Attempt]) -> R
     let settled: Vec<Order> =
         if repeatable.is_empty() { Vec::new() } else { write.all(store::select(&repeatable)).await? };
     let settled = settled.into_iter().map(|order| (order.id, order)).collect();
-    Ok(Book { sale: sale.terms, remaining: sale.remaining, holders, settled, new_orders: Vec::new() })
+    Ok(Book { sale: sale.terms, remaining: sale.stock.remaining, holders, settled, new_orders: Vec::new() })
 }
 
-async fn save(write: &mut Write, book: &Book, now: Timestamp) -> Result<()> {
-    let sold = book.new_orders.iter().filter(|order| order.status.is_live()).count();
-    if sold > 0 {
-        sale::store::take_stock(write, book.sale.id, sold as i64).await?;
+async fn save(write: &mut Write, before: Stock, book: &Book) -> Result<()> {
+    if book.remaining != before.remaining {
+        sale::store::set_stock(write, before.becoming(book.remaining)).await?;
     }
     store::insert(write, &book.new_orders).await?;
+    store::insert_vouchers(write, &book.new_orders).await?;
     for order in &book.new_orders {
-        let kind = if order.status.is_live() { "jishi.order.created" } else { "jishi.order.rejected" };
-        let data = json!({"order_id": order.id, "sale_id": order.sale_id, "member_id": order.member_id, "status": order.status});
-        write.emit(Event::new(kind, format!("orders/{}", order.id), now, data));
+        // A free voucher is created and paid at once.
+        if order.status == OrderStatus::Paid {
+            write.emit(order.event(OrderStatus::PendingPayment.event_type()));
+        }
+        write.emit(order.event(order.status.event_type()));
     }
     Ok(())
 }

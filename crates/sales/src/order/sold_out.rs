@@ -1,7 +1,7 @@
 //! This instance's sold-out flags, which turn losers away without I/O.
 //!
 //! A flag comes only from the database, and carries the list of buyers, so that a winner is never told
-//! "sold out". It lapses after a second unless the database confirms it again.
+//! "sold out". It falls when a unit comes back, and lapses after a second unless the database confirms it again.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use jishi_kernel::{MemberId, Result};
 use jishi_platform::Platform;
-use jishi_platform::cache::Cacheable;
+use jishi_platform::cache::{Cache, Cacheable};
 use parking_lot::RwLock;
 
 use super::model::OrderId;
@@ -55,16 +55,23 @@ impl Slot {
 #[derive(Clone)]
 pub struct SoldOutFlags {
     platform: Platform,
+    stocks: Cache<Stock>,
     slots: Arc<RwLock<HashMap<SaleId, Slot>>>,
 }
 
 impl SoldOutFlags {
     pub fn new(platform: &Platform) -> Self {
-        Self { platform: platform.clone(), slots: Arc::default() }
+        Self { platform: platform.clone(), stocks: platform.caches.of(), slots: Arc::default() }
     }
 
-    /// The buyers, if the sale was sold out less than a second ago.
-    pub fn holders(&self, sale: &Sale) -> Option<Arc<Holders>> {
+    /// The buyers, if the sale was sold out less than a second ago, and no unit is known to have come back.
+    pub async fn holders(&self, sale: &Sale) -> Result<Option<Arc<Holders>>> {
+        let Some(holders) = self.confirmed(sale) else { return Ok(None) };
+        let stock = self.stocks.get(sale.id).await?;
+        Ok(stock.is_some_and(|stock| stock.version <= holders.stock.version).then_some(holders))
+    }
+
+    fn confirmed(&self, sale: &Sale) -> Option<Arc<Holders>> {
         let (holders, is_due) = {
             let slots = self.slots.read();
             let slot = slots.get(&sale.id).filter(|slot| slot.checked_at.elapsed() < LAPSES_AFTER)?;

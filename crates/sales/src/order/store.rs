@@ -1,38 +1,51 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jishi_kernel::page::PageRequest;
 use jishi_kernel::{Cents, Id, MemberId, Result};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
-use super::model::{Order, OrderId, OrderStatus, Rejection};
+use super::attempt::Rejection;
+use super::{Order, OrderId, OrderStatus};
 use crate::SaleId;
 
 const HOLDERS_PER_READ: usize = 10_000;
-const SELECT: &str = "SELECT id, sale_id, member_id, status, rejection, price_cents, pay_by, created_at, updated_at FROM sales_order";
+/// Left joins, so that the orders' own indexes lead.
+const SELECT: &str = "SELECT o.id, o.sale_id, s.shop_id, s.title, o.member_id, o.status, o.rejection, o.price_cents, \
+    o.pay_by, v.code, v.created_at AS paid_at, v.valid_from, v.valid_until, o.created_at, o.updated_at \
+    FROM sales_order AS o LEFT JOIN sales_sale AS s ON s.id = o.sale_id \
+    LEFT JOIN sales_voucher AS v ON v.order_id = o.id";
 
 pub fn select(ids: &[OrderId]) -> Sql {
-    Sql::new(SELECT).push(" WHERE id IN").push_list(ids.iter().map(|id| id.get()))
+    Sql::new(SELECT).push(" WHERE o.id IN").push_list(ids.iter().map(|id| id.get()))
+}
+
+pub fn select_by_code(code: &str) -> Sql {
+    Sql::new(SELECT).push(" WHERE o.id = (SELECT order_id FROM sales_voucher WHERE code = ?)").bind(code)
 }
 
 /// Without a `status`, all but the rejected.
-pub fn select_page(sale_id: SaleId, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
-    let sql = Sql::new(SELECT)
-        .push(" WHERE sale_id = ? AND id > ?")
-        .bind(sale_id.get())
-        .bind(page.last.unwrap_or(0));
-    let sql = match status {
-        Some(status) => sql.push(" AND status = ?").bind(status as i64),
-        None => sql.push(" AND status <> ?").bind(OrderStatus::Rejected as i64),
+pub fn select_page(sale_id: Option<SaleId>, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
+    let sql = Sql::new(SELECT).push(" WHERE o.id > ?").bind(page.last.unwrap_or(0));
+    let sql = match sale_id {
+        Some(sale_id) => sql.push(" AND o.sale_id = ?").bind(sale_id.get()),
+        None => sql,
     };
-    sql.push(" ORDER BY id LIMIT ?").bind(page.rows_to_fetch())
+    let sql = match status {
+        Some(status) => sql.push(" AND o.status = ?").bind(status as i64),
+        None => sql.push(" AND o.status <> ?").bind(OrderStatus::Rejected as i64),
+    };
+    sql.push(" ORDER BY o.id LIMIT ?").bind(page.rows_to_fetch())
 }
 
 /// Newest first.
-pub fn select_of_member(member_id: MemberId, page: &PageRequest) -> Sql {
-    let sql = Sql::new(SELECT)
-        .push(" WHERE member_id = ? AND id < ? ORDER BY id DESC LIMIT ?")
-        .bind(member_id.get());
-    sql.bind(page.last.unwrap_or(i64::MAX)).bind(page.rows_to_fetch())
+pub fn select_of_member(member_id: MemberId, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
+    let sql = Sql::new(SELECT).push(" WHERE o.member_id = ? AND o.id < ?");
+    let sql = sql.bind(member_id.get()).bind(page.last.unwrap_or(i64::MAX));
+    let sql = match status {
+        Some(status) => sql.push(" AND o.status = ?").bind(status as i64),
+        None => sql,
+    };
+    sql.push(" ORDER BY o.id DESC LIMIT ?").bind(page.rows_to_fetch())
 }
 
 impl FromRow for Order {
@@ -42,11 +55,17 @@ impl FromRow for Order {
         Ok(Self {
             id: row.id("id")?,
             sale_id: row.id("sale_id")?,
+            shop_id: row.id("shop_id")?,
+            title: row.get("title")?,
             member_id: row.id("member_id")?,
             status,
             rejection: (status == OrderStatus::Rejected).then(rejection).transpose()?,
             price_cents: Cents(row.get("price_cents")?),
             pay_by: row.optional("pay_by")?,
+            voucher_code: row.optional("code")?,
+            paid_at: row.optional("paid_at")?,
+            valid_from: row.optional("valid_from")?,
+            valid_until: row.optional("valid_until")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,
         })
@@ -105,4 +124,39 @@ pub async fn insert(transaction: &mut Transaction, orders: &[Order]) -> Result<(
         ]
     };
     transaction.insert(target, orders.iter().map(row).collect()).await
+}
+
+/// For those of `orders` that have a voucher.
+pub async fn insert_vouchers(transaction: &mut Transaction, orders: &[Order]) -> Result<()> {
+    let rows = orders.iter().filter_map(|order| {
+        let code = order.voucher_code.as_deref()?;
+        Some([
+            order.id.get().into(),
+            code.into(),
+            order.valid_from.into(),
+            order.valid_until.into(),
+            order.paid_at.into(),
+        ])
+    });
+    transaction
+        .insert("sales_voucher (order_id, code, valid_from, valid_until, created_at)", rows.collect())
+        .await
+}
+
+/// For orders that no longer wait for payment. Those that changed alike share a statement.
+pub async fn update_statuses(
+    transaction: &mut Transaction,
+    orders: impl Iterator<Item = &Order>,
+) -> Result<()> {
+    let mut alike = BTreeMap::<_, Vec<i64>>::new();
+    for Order { id, status, updated_at, .. } in orders {
+        alike.entry((*status as i64, status.is_live(), *updated_at)).or_default().push(id.get());
+    }
+    for ((status, is_live, updated_at), ids) in alike {
+        let sql = Sql::new("UPDATE sales_order SET status = ?, updated_at = ?, pay_by = NULL");
+        let sql =
+            sql.bind(status).bind(updated_at).push(if is_live { "" } else { ", live_member_id = NULL" });
+        transaction.execute(sql.push(" WHERE id IN").push_list(ids)).await?;
+    }
+    Ok(())
 }

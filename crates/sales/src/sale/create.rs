@@ -1,5 +1,5 @@
-use jishi_kernel::input::{Field, Invalid, Problems, Unknown, within};
-use jishi_kernel::{Actor, Cents, Error, Permission, Result, ShopId, Timestamp, text};
+use jishi_kernel::input::{Field, Problems, Unknown, within};
+use jishi_kernel::{Actor, Cents, Permission, Result, ShopId, Timestamp, text};
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
@@ -8,12 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{Sale, SaleId, SaleView, store};
-use crate::{Sales, Shop, shop};
-
-const MAX_STOCK: i64 = 100_000_000;
-const DEFAULT_PAY_WITHIN_SECONDS: i64 = 900;
-const MAX_PAY_WITHIN_SECONDS: i64 = 30 * 24 * 3600;
+use super::{Sale, SaleId, SaleView, rules, store};
+use crate::Sales;
 
 #[derive(Debug, Deserialize, ToSchema)]
 pub struct NewSale {
@@ -39,6 +35,16 @@ pub struct NewSale {
     #[serde(default)]
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 2_592_000, default = 900)]
     pay_within_seconds: Field<i64>,
+    /// A voucher is valid from its payment, or from this time if that is later.
+    #[serde(default)]
+    #[schema(value_type = Option<Timestamp>)]
+    voucher_valid_from: Field<Timestamp>,
+    #[serde(default)]
+    #[schema(value_type = Option<i64>, minimum = 1, maximum = 315_360_000, default = 2_592_000)]
+    voucher_valid_seconds: Field<i64>,
+    #[serde(default)]
+    #[schema(value_type = Option<bool>, default = false)]
+    paused: Field<bool>,
     /// Orders pass a gate in Redis and are answered 202, before they are stored.
     #[serde(default)]
     #[schema(value_type = Option<bool>, default = false)]
@@ -52,21 +58,24 @@ impl NewSale {
     fn check(self, id: SaleId, now: Timestamp) -> Result<Sale> {
         let mut problems = Problems::new(&self.unknown);
         let shop_id = problems.required("shop_id", self.shop_id, Ok);
-        let title = problems.required("title", self.title, text::line(128));
+        let title = problems.required("title", self.title, text::line(rules::TITLE_CHARS));
         let price_cents = problems.required("price_cents", self.price_cents, Ok);
-        let stock = problems.required("stock", self.stock, within(1..=MAX_STOCK));
+        let stock = problems.required("stock", self.stock, within(rules::STOCK));
         let starts_at = problems.required("starts_at", self.starts_at, Ok);
-        let ends_at = problems.required("ends_at", self.ends_at, |ends_at| match starts_at {
-            Some(starts_at) if ends_at <= starts_at => {
-                Err(Invalid::new("before_start", "must be after starts_at"))
-            }
-            _ => Ok(ends_at),
-        });
+        let ends_at = problems.required("ends_at", self.ends_at, |ends_at| rules::end(starts_at, ends_at));
         let pay_within = problems.optional(
             "pay_within_seconds",
             self.pay_within_seconds,
-            within(1..=MAX_PAY_WITHIN_SECONDS),
+            within(rules::PAY_WITHIN_SECONDS),
         );
+        let voucher_valid_from =
+            problems.optional("voucher_valid_from", self.voucher_valid_from, rules::voucher_start);
+        let valid_for = problems.optional(
+            "voucher_valid_seconds",
+            self.voucher_valid_seconds,
+            within(rules::VOUCHER_VALID_SECONDS),
+        );
+        let paused = problems.optional("paused", self.paused, Ok);
         let queued = problems.optional("queued", self.queued, Ok);
         problems.finish_with(|| {
             Some(Sale {
@@ -77,7 +86,10 @@ impl NewSale {
                 stock: stock?,
                 starts_at: starts_at?,
                 ends_at: ends_at?,
-                pay_within_seconds: pay_within.unwrap_or(DEFAULT_PAY_WITHIN_SECONDS),
+                pay_within_seconds: pay_within.unwrap_or(rules::DEFAULT_PAY_WITHIN_SECONDS),
+                voucher_valid_from,
+                voucher_valid_seconds: valid_for.unwrap_or(rules::DEFAULT_VOUCHER_VALID_SECONDS),
+                paused: paused.unwrap_or(false),
                 queued: queued.unwrap_or(false),
                 version: 1,
                 created_at: now,
@@ -92,14 +104,12 @@ impl Sales {
         actor.caller.require(Permission::ManageSales)?;
         let sale = new.check(self.platform.ids.next()?, self.platform.clock.now())?;
         retrying(|| self.store_new_sale(actor, &sale)).await?;
-        Ok(SaleView { remaining: sale.stock, terms: sale })
+        Ok(SaleView::new(sale.stock, sale, self.platform.clock.now()))
     }
 
     async fn store_new_sale(&self, actor: &Actor, sale: &Sale) -> Result<()> {
         let mut write = self.platform.write().await?;
-        if write.one::<Shop>(shop::select(&[sale.shop_id])).await?.is_none() {
-            return Err(Error::invalid("shop_id", Invalid::new("not_found", "names no shop")));
-        }
+        rules::refuse_if_hidden(&rules::hold_shop(&mut write, sale.shop_id).await?, sale.paused)?;
         store::insert(&mut write, sale).await?;
         let subject = format!("sales/{}", sale.id);
         let data = json!({"sale_id": sale.id, "shop_id": sale.shop_id, "version": sale.version});

@@ -1,14 +1,23 @@
 //! Flash sales: their terms, and what remains of their stock.
 
 mod create;
+mod edit;
+mod read;
+mod rules;
 pub(crate) mod store;
+mod warming;
 
-use jishi_kernel::{Caller, Cents, Error, Permission, Result, ShopId, Timestamp, id_type};
+use std::time::Duration;
+
+use jishi_kernel::{Cents, ShopId, Timestamp, id_type};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::create::NewSale;
-use crate::Sales;
+pub use self::edit::SalePatch;
+pub(crate) use self::edit::pause_all_of;
+pub use self::read::{SaleQuery, SaleStatus, SaleView};
+pub(crate) use self::warming::keep_warm;
 
 id_type! {
     /// A sale's id, as a decimal string.
@@ -16,7 +25,8 @@ id_type! {
 }
 
 /// The terms of a sale. Orders do not change them, so they can be cached for long.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Sale {
     pub id: SaleId,
     pub shop_id: ShopId,
@@ -27,10 +37,24 @@ pub struct Sale {
     pub starts_at: Timestamp,
     pub ends_at: Timestamp,
     pub pay_within_seconds: i64,
+    pub voucher_valid_from: Option<Timestamp>,
+    pub voucher_valid_seconds: i64,
+    pub paused: bool,
     pub queued: bool,
     pub version: i64,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+}
+
+impl Sale {
+    pub(crate) fn deadline_from(&self, now: Timestamp) -> Timestamp {
+        now + Duration::from_secs(self.pay_within_seconds.unsigned_abs())
+    }
+
+    /// No order was accepted after this, even if an edit moved the end into the past.
+    pub(crate) fn last_chance(&self) -> Timestamp {
+        self.ends_at.max(self.updated_at)
+    }
 }
 
 /// The part of a sale that every order changes.
@@ -42,33 +66,40 @@ pub struct Stock {
     pub version: i64,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Sale)]
-pub struct SaleView {
-    #[serde(flatten)]
-    #[schema(inline)]
-    pub terms: Sale,
-    /// Exact for an operator; on the public route it may lag five seconds.
-    pub remaining: i64,
+impl Stock {
+    pub(crate) fn becoming(self, remaining: i64) -> Self {
+        Self { remaining, version: self.version + 1, ..self }
+    }
 }
 
-impl Sales {
-    pub async fn read_sale(&self, id: SaleId) -> Result<SaleView> {
-        let sale = self.sales.get(id).await?.ok_or(Error::NotFound("sale"))?;
-        let stock = self.stocks.get(id).await?.ok_or(Error::NotFound("sale"))?;
-        Ok(SaleView { terms: Sale::clone(&sale), remaining: stock.remaining })
-    }
+/// A sale as it is stored.
+pub struct Stocked {
+    pub terms: Sale,
+    pub stock: Stock,
+    pub has_stream: bool,
+}
 
-    pub async fn read_sale_exactly(&self, caller: &Caller, id: SaleId) -> Result<SaleView> {
-        self.require_reader_of_orders(caller, id).await?;
-        self.platform.db.one(store::select(&[id])).await?.ok_or(Error::NotFound("sale"))
-    }
-
-    /// To the staff of a shop, another shop's sale is not found.
-    pub(crate) async fn require_reader_of_orders(&self, caller: &Caller, id: SaleId) -> Result<()> {
-        let confined_to = caller.require_in_shop(Permission::ReadOrders)?;
-        let sale =
-            self.sales.get(id).await?.filter(|sale| confined_to.is_none_or(|shop| shop == sale.shop_id));
-        sale.map(drop).ok_or(Error::NotFound("sale"))
+#[cfg(test)]
+impl Sale {
+    /// Open from 10 ms to 90 ms.
+    pub(crate) fn example(stock: i64) -> Self {
+        use jishi_kernel::Id;
+        Self {
+            id: Id::new(1),
+            shop_id: Id::new(1),
+            title: "voucher".into(),
+            price_cents: Cents(990),
+            stock,
+            starts_at: Timestamp::from_millis(10),
+            ends_at: Timestamp::from_millis(90),
+            pay_within_seconds: 900,
+            voucher_valid_from: None,
+            voucher_valid_seconds: 3600,
+            paused: false,
+            queued: true,
+            version: 1,
+            created_at: Timestamp::from_millis(0),
+            updated_at: Timestamp::from_millis(0),
+        }
     }
 }

@@ -1,74 +1,83 @@
 //! Shops.
 
-mod store;
+mod edit;
+pub mod import;
+mod patch;
+mod place;
+mod search;
+pub(crate) mod store;
+pub(crate) mod terms;
 
 use bytes::Bytes;
-use jishi_kernel::input::{Field, Problems, Unknown};
-use jishi_kernel::{Actor, Error, Permission, Result, ShopId, Timestamp, text};
-use jishi_platform::audit::Audit;
-use jishi_platform::cache::Invalidation;
-use jishi_platform::db::retrying;
-use jishi_platform::outbox::Event;
+use jishi_kernel::input::{FromJson, Invalid, choice};
+use jishi_kernel::{Caller, Cents, Error, Permission, Result, ShopId, Timestamp};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use utoipa::ToSchema;
 
-pub(crate) use self::store::select;
+pub use self::patch::ShopPatch;
+use self::place::Degrees;
+pub use self::search::{Category, FoundShop, ShopQuery};
 use crate::Sales;
 
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Shop {
     pub id: ShopId,
-    name: String,
-    address: Option<String>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    details: Details,
     pub version: i64,
     created_at: Timestamp,
     updated_at: Timestamp,
 }
 
-#[derive(Debug, Deserialize, ToSchema)]
-pub struct NewShop {
-    #[serde(default)]
-    #[schema(value_type = String, required, min_length = 1, max_length = 128, example = "护国寺小吃")]
-    name: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Option<String>, min_length = 1, max_length = 255)]
-    address: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
-    unknown: Unknown,
+/// What an operator sets.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+struct Details {
+    name: String,
+    category: Option<String>,
+    address: Option<String>,
+    #[schema(value_type = Option<f64>)]
+    latitude: Option<Degrees>,
+    #[schema(value_type = Option<f64>)]
+    longitude: Option<Degrees>,
+    opening_hours: Option<String>,
+    average_price_cents: Option<Cents>,
+    images: Vec<String>,
+    status: ShopStatus,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ShopStatus {
+    #[default]
+    Visible = 1,
+    Hidden = 2,
+}
+
+impl FromJson for ShopStatus {
+    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
+        choice(value, "visible or hidden")
+    }
+}
+
+impl Shop {
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.details.status == ShopStatus::Hidden
+    }
 }
 
 impl Sales {
-    pub async fn create_shop(&self, actor: &Actor, new: NewShop) -> Result<Shop> {
-        actor.caller.require(Permission::ManageSales)?;
-        let (id, now) = (self.platform.ids.next()?, self.platform.clock.now());
-        let mut problems = Problems::new(&new.unknown);
-        let name = problems.required("name", new.name, text::line(128));
-        let address = problems.optional("address", new.address, text::line(255));
-        let shop = problems.finish_with(|| {
-            Some(Shop { id, name: name?, address, version: 1, created_at: now, updated_at: now })
-        })?;
-
-        retrying(|| async {
-            let mut write = self.platform.write().await?;
-            store::insert(&mut write, &shop).await?;
-            let (subject, data) = (format!("shops/{id}"), json!({"shop_id": id, "version": shop.version}));
-            write.emit(
-                Event::new("jishi.shop.created", subject.clone(), now, data)
-                    .invalidating(Invalidation::of(&shop)),
-            );
-            write.audit(Audit { after: json!(shop), ..Audit::new(actor, "shop.created", subject) });
-            write.commit().await
-        })
-        .await?;
-        Ok(shop)
-    }
-
     /// The version, and the JSON of the [`Shop`].
     pub async fn read_shop(&self, id: ShopId) -> Result<(i64, Bytes)> {
-        let shop = self.shops.get(id).await?.ok_or(Error::NotFound("shop"))?;
+        let shop =
+            self.shops.get(id).await?.filter(|shop| !shop.is_hidden()).ok_or(Error::NotFound("shop"))?;
         Ok((shop.version, shop.reply(0, 0, |shop| shop)?))
+    }
+
+    pub async fn read_shop_even_if_hidden(&self, caller: &Caller, id: ShopId) -> Result<Shop> {
+        let confined_to = caller.require_in_shop(Permission::ReadOrders)?;
+        let shop = self.platform.db.one(store::select(&[id])).await?;
+        shop.filter(|_| confined_to.is_none_or(|own| own == id)).ok_or(Error::NotFound("shop"))
     }
 }

@@ -8,10 +8,12 @@ mod members;
 mod operations;
 mod operators;
 mod orders;
+mod payments;
 mod personal_data;
 mod records;
 mod rules;
 mod sales;
+mod shops;
 mod sign_in;
 
 use std::sync::Arc;
@@ -29,8 +31,10 @@ pub(super) fn all() -> Routes {
         bulk_edits::routes(),
         rules::routes(),
         accounts::routes(),
+        shops::routes(),
         sales::routes(),
         orders::routes(),
+        payments::routes(),
         records::routes(),
         operators::routes(),
         keys::routes(),

@@ -1,15 +1,23 @@
 use axum::http::StatusCode;
+use jishi_app::export::{self, Format};
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sales::{Order, OrderId, OrderQuery, OrderStatus, SaleId};
+use jishi_sales::{Order, OrderId, OrderQuery, OrderStatus, Redemption, SaleId};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{PathId, Query, Signed};
+use crate::http::extract::{JsonBody, PathId, PathMember, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
 pub fn routes() -> Routes {
-    Routes::default().routes(routes!(place_order)).routes(routes!(get_order)).routes(routes!(list_orders))
+    Routes::default()
+        .routes(routes!(place_order))
+        .routes(routes!(get_order))
+        .routes(routes!(cancel_order))
+        .routes(routes!(redeem_voucher))
+        .routes(routes!(list_member_orders))
+        .routes(routes!(list_orders))
+        .routes(routes!(export_orders))
 }
 
 /// Order one voucher
@@ -24,7 +32,7 @@ pub fn routes() -> Routes {
             status = 202, description = "A queued sale accepted it provisionally; poll `Location`",
             body = Order, headers(("Location" = String)),
         ),
-        (status = 409, description = "`sold_out`, `sale_not_started`, `sale_ended`, or `already_ordered` with `order_id`"),
+        (status = 409, description = "`sold_out`, `sale_not_started`, `sale_ended`, `sale_paused`, or `already_ordered` with `order_id`"),
     ),
 )]
 async fn place_order(app: State, Signed(actor): Signed, PathId(sale_id): PathId<SaleId>) -> Result<Reply> {
@@ -43,6 +51,73 @@ async fn place_order(app: State, Signed(actor): Signed, PathId(sale_id): PathId<
 )]
 async fn get_order(app: State, Signed(actor): Signed, PathId(id): PathId<OrderId>) -> Result<Reply> {
     Reply::json(&app.sales.read_order(&actor.caller, id).await?)
+}
+
+/// Cancel an unpaid order
+///
+/// Its unit goes back on sale, and the member may order again.
+#[utoipa::path(
+    post, path = "/v1/orders/{id}/cancel", tag = "orders", security(("bearer" = [])),
+    params(("id" = String, Path, description = "An order's id")),
+    responses(
+        (status = 200, description = "The cancelled order, however often it is asked", body = Order),
+        (status = 409, description = "`order_closed`"),
+    ),
+)]
+async fn cancel_order(app: State, Signed(actor): Signed, PathId(id): PathId<OrderId>) -> Result<Reply> {
+    Reply::json(&app.sales.cancel_order(&actor.caller, id).await?)
+}
+
+/// Redeem a voucher
+#[utoipa::path(
+    post, path = "/v1/redemptions", tag = "orders", security(("bearer" = [])),
+    request_body = Redemption,
+    responses(
+        (status = 201, description = "Its order, now redeemed", body = Order, headers(("Location" = String))),
+        (status = 404, description = "`not_found`: no such voucher, or it is another shop's"),
+        (status = 409, description = "`already_redeemed`, `voucher_not_yet_valid`, `voucher_expired`, or `order_closed` after a refund"),
+    ),
+)]
+async fn redeem_voucher(
+    app: State,
+    Signed(actor): Signed,
+    JsonBody(redemption): JsonBody<Redemption>,
+) -> Result<Reply> {
+    let order = app.sales.redeem(&actor, redemption).await?;
+    Ok(Reply::json(&order)?.created(format!("/v1/orders/{}", order.id)))
+}
+
+/// List a member's stored orders, newest first
+#[utoipa::path(
+    get, path = "/v1/members/{id}/orders", tag = "orders", security(("bearer" = [])),
+    params(
+        ("id" = String, Path, description = "A member's id, or `me`"),
+        ("status" = Option<OrderStatus>, Query, description = "Only these. By default, all"),
+        PageQuery,
+    ),
+    responses((status = 200, description = "A page of orders", body = Page<Order>)),
+)]
+async fn list_member_orders(
+    app: State,
+    Signed(actor): Signed,
+    member: PathMember,
+    Query(query): Query<OrderQuery>,
+) -> Result<Reply> {
+    Reply::json(&app.sales.list_orders_of(&actor.caller, member.resolve(&actor.caller)?, query).await?)
+}
+
+/// Download a sale's orders as CSV
+#[utoipa::path(
+    get, path = "/v1/admin/sales/{id}/orders/export", tag = "orders", security(("bearer" = [])),
+    params(("id" = String, Path, description = "A sale's id")),
+    responses((status = 200, description = "All but the rejected, oldest first", body = String, content_type = "text/csv")),
+)]
+async fn export_orders(app: State, Signed(actor): Signed, PathId(id): PathId<SaleId>) -> Result<Reply> {
+    app.sales.require_reader_of_orders(&actor.caller, id).await?;
+    Ok(Reply::csv_file(
+        &format!("orders-{id}"),
+        export::orders(app.platform.db.clone(), Some(id), Format::Csv),
+    ))
 }
 
 /// List a sale's stored orders, oldest first

@@ -126,6 +126,40 @@ impl Client {
         order
     }
 
+    /// As [`Self::win`], for a unit that was just freed: other instances and the gate hear a moment later.
+    pub async fn win_once_free(&self, sale: &str) -> String {
+        let mut order = Value::Null;
+        eventually(true, async || {
+            let reply = self.order(sale).await;
+            order = reply.json();
+            matches!(reply.status, 201 | 202)
+        })
+        .await;
+        eventually("pending_payment", async || self.status_of(&id(&order)).await).await;
+        id(&order)
+    }
+
+    pub async fn pay(&self, order: &str, reference: &str, amount_cents: i64) -> Reply {
+        let payment = json!({"reference": reference, "amount_cents": amount_cents});
+        self.post(&format!("/v1/orders/{order}/payments"), payment).await
+    }
+
+    pub async fn cancel(&self, order: &str) -> Reply {
+        self.send(Method::POST, &format!("/v1/orders/{order}/cancel"), "").await
+    }
+
+    pub async fn refund(&self, order: &str) -> Reply {
+        self.post(&format!("/v1/admin/orders/{order}/refund"), json!({"reason": "工单 42"})).await
+    }
+
+    pub async fn redeem(&self, voucher_code: &Value) -> Reply {
+        self.post("/v1/redemptions", json!({"voucher_code": voucher_code})).await
+    }
+
+    pub async fn edit_sale(&self, sale: &str, changes: Value) -> Reply {
+        self.patch(&format!("/v1/admin/sales/{sale}"), because(changes)).await
+    }
+
     pub async fn status_of(&self, order: &str) -> Value {
         self.get(&format!("/v1/orders/{order}")).await.json()["status"].clone()
     }

@@ -41,6 +41,13 @@ impl World {
         }
     }
 
+    /// With the ids from 1 up.
+    pub async fn import_members(&self, count: i64) {
+        let rows: String = (1..=count).map(|id| format!("{id},会员{id}\n")).collect();
+        self.file("members.csv", format!("user_id,nickname\n{rows}"));
+        assert_eq!(self.run(&["import", "members", "members.csv"]).await.code, 0);
+    }
+
     pub async fn serve(&self, flags: &[&str]) -> Server {
         let output = self.file(&format!("output-{}", rand::random::<u32>()), "");
         let file = File::options().append(true).open(&output).unwrap();

@@ -6,6 +6,7 @@ use jishi::config::{Config, Sources};
 use jishi_kernel::Clock;
 use jishi_platform::Platform;
 use jishi_platform::db::{Database, DatabaseSettings, FromRow, Location, Sql};
+use jishi_platform::reconcile::{Drift, Reconciliation};
 use tempfile::TempDir;
 
 use super::RedisServer;
@@ -75,6 +76,16 @@ impl World {
     /// The platform alone, with none of a server's background work.
     pub async fn platform(&self) -> Platform {
         Platform::open(self.config().app.platform, jishi_app::MIGRATIONS, self.clock.clone()).await.unwrap()
+    }
+
+    /// The differences that `jishi reconcile` would report.
+    pub async fn drifts(&self) -> Vec<String> {
+        let (sender, found) = std::sync::mpsc::channel();
+        let mut run = Reconciliation::new(None, move |Drift { check, subject, detail }, _| {
+            sender.send(format!("{check} {subject}: {detail}")).unwrap();
+        });
+        self.config().app.reconcile(&mut run).await.unwrap();
+        found.try_iter().collect()
     }
 
     pub fn advance(&self, by: Duration) {

@@ -1,0 +1,56 @@
+//! One run of the checks on redundant values. Each domain brings its own, and reports here.
+//!
+//! A check runs beside traffic, so it reads one snapshot or confirms under a lock what it suspects. A repair
+//! works the value out again, so that two runs at once do no harm.
+
+use jishi_kernel::Actor;
+
+use crate::audit::Audit;
+
+/// One difference.
+pub struct Drift {
+    /// As `domain.value`.
+    pub check: &'static str,
+    /// Such as `sales/100001`.
+    pub subject: String,
+    pub detail: String,
+}
+
+impl Drift {
+    /// The record of its repair.
+    pub fn audit(&self, actor: &Actor) -> Audit {
+        let reason = Some(format!("{}: {}", self.check, self.detail));
+        Audit { reason, ..Audit::new(actor, "reconcile.repaired", self.subject.clone()) }
+    }
+}
+
+/// Hears of each difference, and whether it was repaired.
+type Listener = dyn FnMut(&Drift, bool) + Send + Sync;
+
+pub struct Reconciliation {
+    /// In whose name to repair. `None` only reports.
+    pub repairer: Option<Actor>,
+    listener: Box<Listener>,
+    pub repaired: u64,
+    pub unrepaired: u64,
+    /// How many of each kind of thing were looked at.
+    pub checked: Vec<(&'static str, usize)>,
+}
+
+impl Reconciliation {
+    pub fn new(repairer: Option<Actor>, listener: impl FnMut(&Drift, bool) + Send + Sync + 'static) -> Self {
+        Self { repairer, listener: Box::new(listener), repaired: 0, unrepaired: 0, checked: Vec::new() }
+    }
+
+    pub fn report(&mut self, drift: &Drift, is_repaired: bool) {
+        *(if is_repaired { &mut self.repaired } else { &mut self.unrepaired }) += 1;
+        (self.listener)(drift, is_repaired);
+    }
+
+    pub fn count(&mut self, things: &'static str, more: usize) {
+        match self.checked.iter_mut().find(|(name, _)| *name == things) {
+            Some((_, count)) => *count += more,
+            None => self.checked.push((things, more)),
+        }
+    }
+}

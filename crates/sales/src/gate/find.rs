@@ -1,0 +1,67 @@
+//! Looks for an order that was answered 202 and is not stored yet.
+
+use std::sync::LazyLock;
+
+use futures_util::future::try_join_all;
+use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
+use jishi_platform::redis::Link;
+use jishi_platform::stream;
+use redis::Script;
+
+use super::{Gate, OPENS_BEFORE_START};
+use crate::order::{Attempt, Order, OrderId, Way};
+use crate::sale::Sale;
+
+static FIND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("find.lua")));
+
+/// "Not found" would tell a member that they lost, when they may have won.
+fn unknown() -> Error {
+    Error::Unavailable("the order queue is down or being rebuilt".into())
+}
+
+impl Gate {
+    /// An order that a gate accepted for this member.
+    pub async fn find_queued(&self, member_id: MemberId, order_id: OrderId) -> Result<Option<Order>> {
+        let look = |sale: Sale| async move {
+            let mut script = self.for_member(&FIND, &sale, member_id);
+            let held: Option<String> =
+                self.queue()?.run(script.arg(member_id.get()).arg(sale.version)).await?;
+            let held = held.map(|held| OrderId::parse(&held).ok_or_else(unknown)).transpose()?;
+            let (at, price_cents) = (snowflake::made_at(order_id.get()), sale.price_cents);
+            let attempt =
+                Attempt { order_id, sale_id: sale.id, member_id, at, price_cents, way: Way::Queued };
+            Ok::<_, Error>((held == Some(order_id)).then(|| Order::queued(&attempt, &sale)))
+        };
+        let sales = self.sales_open_to(order_id).await?;
+        Ok(try_join_all(sales.into_iter().map(look)).await?.into_iter().flatten().next())
+    }
+
+    /// Whether a stream still holds orders of that time, whoever the buyer is.
+    pub async fn may_hold(&self, order_id: OrderId) -> Result<bool> {
+        if self.platform.redis.servers().is_none() {
+            return Ok(false);
+        }
+        for sale in self.sales_open_to(order_id).await? {
+            let oldest = stream::oldest::<Attempt>(&self.queue()?, &self.stream_key(sale.id)).await?;
+            if oldest
+                .is_some_and(|oldest| oldest.at <= snowflake::made_at(order_id.get()) + OPENS_BEFORE_START)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// An order's id does not name its sale, but does tell its time.
+    async fn sales_open_to(&self, order_id: OrderId) -> Result<Vec<Sale>> {
+        let at = snowflake::made_at(order_id.get());
+        let was_open = |sale: &Sale| {
+            sale.starts_at <= at + OPENS_BEFORE_START && at <= sale.last_chance() + OPENS_BEFORE_START
+        };
+        Ok(self.open_sales().await?.into_iter().map(|sale| sale.terms).filter(was_open).collect())
+    }
+
+    fn queue(&self) -> Result<Link> {
+        self.platform.redis.draining_link().ok_or_else(unknown)
+    }
+}

@@ -1,0 +1,84 @@
+//! A request for a unit, and the ways in which it is refused.
+
+use jishi_kernel::{Cents, Error, Id, MemberId, Timestamp};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::OrderId;
+use crate::SaleId;
+
+/// A member's request for one unit. As JSON, it is an entry in a sale's stream.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    pub order_id: OrderId,
+    pub sale_id: SaleId,
+    pub member_id: MemberId,
+    /// The sale's window is judged at this moment, however late the attempt is settled.
+    pub at: Timestamp,
+    /// The price that the buyer was shown, which holds if they were answered 202.
+    pub price_cents: Cents,
+    #[serde(skip)]
+    pub way: Way,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Way {
+    /// The buyer waits for the outcome, and the attempt is settled once.
+    Direct,
+    /// The buyer waits, but the gate gave no answer, so the attempt may be in the stream as well.
+    DirectAfterGate,
+    /// The buyer was answered 202. The attempt may be delivered again, and a refusal must be stored.
+    #[default]
+    Queued,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    SoldOut,
+    AlreadyOrdered { order_id: OrderId },
+    NotStarted,
+    Ended,
+    Paused,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::SoldOut => Self::conflict("sold_out", "the sale is sold out"),
+            Refusal::NotStarted => Self::conflict("sale_not_started", "the sale has not started"),
+            Refusal::Ended => Self::conflict("sale_ended", "the sale has ended"),
+            Refusal::Paused => Self::conflict("sale_paused", "the sale is paused"),
+            Refusal::AlreadyOrdered { order_id } => Self::Conflict {
+                code: "already_ordered",
+                detail: "you already have an order in this sale",
+                order_id: Some(order_id.get()),
+            },
+        }
+    }
+}
+
+/// A refusal as it is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Rejection {
+    SoldOut = 1,
+    AlreadyOrdered = 2,
+    SaleNotStarted = 3,
+    SaleEnded = 4,
+}
+
+impl Rejection {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::SoldOut, Self::AlreadyOrdered, Self::SaleNotStarted, Self::SaleEnded];
+
+    /// A pause rejects nothing that was accepted before it.
+    pub(crate) fn of(refusal: Refusal) -> Option<Self> {
+        match refusal {
+            Refusal::SoldOut => Some(Self::SoldOut),
+            Refusal::AlreadyOrdered { .. } => Some(Self::AlreadyOrdered),
+            Refusal::NotStarted => Some(Self::SaleNotStarted),
+            Refusal::Ended => Some(Self::SaleEnded),
+            Refusal::Paused => None,
+        }
+    }
+}

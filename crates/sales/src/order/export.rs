@@ -1,0 +1,48 @@
+//! Orders as rows for the accounts department. A row never holds a voucher's code.
+
+use std::collections::HashMap;
+
+use jishi_kernel::page::{Page, PageRequest};
+use jishi_kernel::{Error, Id, Result};
+use jishi_platform::db::Database;
+use serde_json::{Value, json};
+
+use super::{Order, store};
+use crate::sale::{self, Sale};
+use crate::{PaymentOutcome, SaleId, payment};
+
+/// Add only at the end: programs may read them by position.
+pub const COLUMNS: [&str; 12] = [
+    "id",
+    "sale_id",
+    "shop_id",
+    "title",
+    "member_id",
+    "status",
+    "price_cents",
+    "payment_reference",
+    "created_at",
+    "paid_at",
+    "valid_until",
+    "updated_at",
+];
+
+/// A mistyped id must not pass for a sale without orders.
+pub async fn require_sale(db: &Database, id: SaleId) -> Result<()> {
+    db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or(Error::NotFound("sale"))
+}
+
+/// All but the rejected, oldest first, as objects that have the [`COLUMNS`] among their keys.
+pub async fn rows(db: &Database, sale_id: Option<SaleId>, page: PageRequest) -> Result<Page<Value>> {
+    let orders = db.all(store::select_page(sale_id, None, &page)).await?;
+    let Page { items: orders, next_cursor } = page.page(orders, |order: &Order| order.id.get());
+    let payments = payment::store::of_orders(db, &orders).await?.into_iter();
+    let applied = payments.filter(|payment| payment.outcome() == PaymentOutcome::Applied);
+    let references: HashMap<_, _> = applied.map(|payment| (payment.order_id, payment.reference)).collect();
+    let row = |order: &Order| {
+        let mut row = json!(order);
+        row["payment_reference"] = json!(references.get(&order.id));
+        row
+    };
+    Ok(Page { items: orders.iter().map(row).collect(), next_cursor })
+}

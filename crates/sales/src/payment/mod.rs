@@ -1,0 +1,70 @@
+//! The record of money received, and of what must go back. Jishi moves none itself.
+
+mod model;
+pub(crate) mod store;
+
+use jishi_kernel::input::{Field, Problems, Reason};
+use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
+use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
+use jishi_platform::audit::Audit;
+use jishi_platform::db::retrying;
+use serde::Deserialize;
+
+pub(crate) use self::model::OwedBecause;
+pub use self::model::{Payment, PaymentId, PaymentOutcome, PaymentStatus};
+use crate::{Order, OrderId, Sales};
+
+#[derive(Debug, Deserialize)]
+pub struct PaymentQuery {
+    #[serde(default)]
+    status: Field<PaymentStatus>,
+    #[serde(default)]
+    order_id: Field<OrderId>,
+    #[serde(flatten)]
+    page: PageQuery,
+}
+
+impl Sales {
+    /// Oldest first.
+    pub async fn list_payments(&self, caller: &Caller, query: PaymentQuery) -> Result<Page<Payment>> {
+        caller.require(Permission::ReadOrders)?;
+        let mut problems = Problems::default();
+        let status = problems.optional("status", query.status, Ok);
+        let order_id = problems.optional("order_id", query.order_id, Ok);
+        let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
+        problems.finish()?;
+        let payments = self.platform.db.all(store::select_page(status, order_id, &page)).await?;
+        Ok(page.page(payments, |payment: &Payment| payment.id.get()))
+    }
+
+    /// For a member's download of their data.
+    pub async fn payments_for(&self, orders: &[Order]) -> Result<Vec<Payment>> {
+        store::of_orders(&self.platform.db, orders).await
+    }
+
+    /// Records that what was owed has been paid back.
+    pub async fn return_payment(&self, actor: &Actor, id: PaymentId, reason: Reason) -> Result<Payment> {
+        actor.caller.require(Permission::ReturnPayments)?;
+        let reason = reason.check()?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            let old: Payment =
+                write.one(store::select(id).for_update()).await?.ok_or(Error::NotFound("payment"))?;
+            match old.status {
+                PaymentStatus::Applied => {
+                    return Err(Error::conflict("not_owed", "this payment is not owed back"));
+                }
+                PaymentStatus::Returned => return Ok(old),
+                PaymentStatus::OwedBack => {}
+            }
+            let updated_at = self.platform.clock.now_after(old.updated_at);
+            let payment = Payment { status: PaymentStatus::Returned, updated_at, ..old };
+            store::update(&mut write, &payment).await?;
+            write.emit(payment.event("jishi.payment.returned"));
+            let audit = Audit::new(actor, "payment.returned", format!("payments/{id}"));
+            write.audit(Audit { reason: Some(reason.clone()), ..audit });
+            write.commit().await.map(|()| payment)
+        })
+        .await
+    }
+}
