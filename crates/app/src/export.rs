@@ -4,7 +4,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jishi_kernel::page::{Page, PageRequest, STAFF_MAX_LIMIT};
 use jishi_kernel::{Error, Result, text};
 use jishi_platform::db::Database;
-use jishi_sales::SaleId;
+use jishi_sales::{OrderStatus, SaleId};
 use serde_json::{Map, Value};
 
 /// Without it, Excel takes UTF-8 for the system's own encoding.
@@ -17,10 +17,15 @@ pub enum Format {
 }
 
 /// Of one sale, or of all.
-pub fn orders(db: Database, sale_id: Option<SaleId>, format: Format) -> impl Stream<Item = Result<Vec<u8>>> {
+pub fn orders(
+    db: Database,
+    sale_id: Option<SaleId>,
+    status: Option<OrderStatus>,
+    format: Format,
+) -> impl Stream<Item = Result<Vec<u8>>> {
     table(&jishi_sales::export::COLUMNS, format, move |page| {
         let db = db.clone();
-        async move { jishi_sales::export::rows(&db, sale_id, page).await }
+        async move { jishi_sales::export::rows(&db, sale_id, status, page).await }
     })
 }
 

@@ -52,7 +52,11 @@ pub(crate) fn nightly(profiles: Arc<Profiles>, zone: TimeZone) -> Job {
                     .inc();
             },
         );
-        async move { check_all(&platform, &profiles, &mut run).await }
+        async move {
+            check_all(&platform, &profiles, &mut run).await?;
+            run.skipped.iter().for_each(|what| tracing::warn!("reconciliation did not check {what}"));
+            Ok(())
+        }
     })
 }
 

@@ -56,10 +56,14 @@ fn check_controls(text: &str, is_allowed: impl Fn(char) -> bool) -> Result<(), I
     }
 }
 
-/// Includes the line and paragraph separators and Unicode's `Bidi_Control` set.
+/// Includes the line and paragraph separators.
 fn is_control(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') || is_direction_mark(c)
+}
+
+/// Unicode's `Bidi_Control` set.
+pub fn is_direction_mark(c: char) -> bool {
+    matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 pub fn is_visible(c: char) -> bool {

@@ -99,7 +99,7 @@ impl FromJson for Timestamp {
             Some(_) => Err(Invalid::new("out_of_range", "must not be before 1970")),
             None => Err(Invalid::new(
                 "not_a_time",
-                "must be an RFC 3339 time with an offset, like 2027-01-01T10:00:00+08:00",
+                "must be an RFC 3339 time with an offset, like 2027-01-01T10:00:00+08:00, and before 9999-12-30",
             )),
         }
     }

@@ -3,6 +3,8 @@
 //! A check runs beside traffic, so it reads one snapshot or confirms under a lock what it suspects. A repair
 //! works the value out again, so that two runs at once do no harm.
 
+use std::collections::BTreeSet;
+
 use jishi_kernel::Actor;
 
 use crate::audit::Audit;
@@ -35,11 +37,20 @@ pub struct Reconciliation {
     pub unrepaired: u64,
     /// How many of each kind of thing were looked at.
     pub checked: Vec<(&'static str, usize)>,
+    /// What could not be looked at, and why.
+    pub skipped: BTreeSet<String>,
 }
 
 impl Reconciliation {
     pub fn new(repairer: Option<Actor>, listener: impl FnMut(&Drift, bool) + Send + Sync + 'static) -> Self {
-        Self { repairer, listener: Box::new(listener), repaired: 0, unrepaired: 0, checked: Vec::new() }
+        Self {
+            repairer,
+            listener: Box::new(listener),
+            repaired: 0,
+            unrepaired: 0,
+            checked: Vec::new(),
+            skipped: BTreeSet::new(),
+        }
     }
 
     pub fn report(&mut self, drift: &Drift, is_repaired: bool) {

@@ -57,7 +57,7 @@ impl Profiles {
             let page = Sql::new("SELECT id FROM profiles_profile WHERE id > ? ORDER BY id LIMIT ?");
             let ids: Vec<i64> = snapshot.all(page.bind(last).bind(MEMBERS_PER_CHECK)).await?;
             run.count("members", ids.len());
-            let Some(&through) = ids.last() else { break };
+            let Some(&through) = ids.last() else { return Ok(()) };
             let profiles = snapshot.all(store::select(ids.into_iter().map(MemberId::new))).await?;
             let suspects = drifts(&mut snapshot, &profiles, &self.rulebook()).await?;
             drop(snapshot);
@@ -68,6 +68,8 @@ impl Profiles {
             }
             last = through;
         }
+        run.skipped
+            .insert("profiles' scores and terms, since a change of schema has them all recomputed".into());
         Ok(())
     }
 

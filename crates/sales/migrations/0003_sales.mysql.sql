@@ -1,7 +1,7 @@
 CREATE TABLE sales_shop (
   id                  BIGINT       NOT NULL COMMENT 'Snowflake id, or one that an import gave',
   name                VARCHAR(128) NOT NULL COMMENT 'The name shown',
-  name_key            VARCHAR(255) NOT NULL COMMENT 'The name without case, width, traditional forms or spaces, for search',
+  name_key            VARCHAR(255) NOT NULL COMMENT 'The name without case, width, traditional forms, accents, punctuation or spaces, for search',
   category            VARCHAR(32)  NULL     COMMENT 'Such as 火锅',
   address             VARCHAR(255) NULL     COMMENT 'The street address',
   latitude            BIGINT       NULL     COMMENT 'Millionths of a degree north',
@@ -14,7 +14,7 @@ CREATE TABLE sales_shop (
   created_at          DATETIME(3)  NOT NULL COMMENT 'When it was created, UTC',
   updated_at          DATETIME(3)  NOT NULL COMMENT 'When it last changed, UTC',
   PRIMARY KEY (id),
-  KEY idx_name (name),
+  KEY idx_name (name_key),
   KEY idx_category (category, status, id),
   KEY idx_place (latitude, longitude, status, category)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Shops';
@@ -54,9 +54,21 @@ CREATE TABLE sales_sale (
   CONSTRAINT ck_sales_sale_remaining CHECK (remaining BETWEEN 0 AND stock)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'Flash sales of vouchers';
 
+CREATE TABLE sales_edition (
+  sale_id               BIGINT       NOT NULL COMMENT 'The sale',
+  version               BIGINT       NOT NULL COMMENT 'Its version',
+  shop_id               BIGINT       NOT NULL COMMENT 'The shop that honours the vouchers',
+  title                 VARCHAR(128) NOT NULL COMMENT 'The title then',
+  voucher_valid_from    DATETIME(3)  NULL     COMMENT 'No voucher is valid before this, UTC',
+  voucher_valid_seconds BIGINT       NOT NULL COMMENT 'How long a voucher is valid',
+  created_at            DATETIME(3)  NOT NULL COMMENT 'When the sale got this version, UTC',
+  PRIMARY KEY (sale_id, version)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'What each version of a sale offered, which its orders keep';
+
 CREATE TABLE sales_order (
   id             BIGINT      NOT NULL COMMENT 'Snowflake id, made before the order is decided',
   sale_id        BIGINT      NOT NULL COMMENT 'The sale',
+  sale_version   BIGINT      NOT NULL COMMENT 'The edition of the sale that was ordered',
   member_id      BIGINT      NOT NULL COMMENT 'The buyer',
   live_member_id BIGINT      NULL     COMMENT 'The buyer while the order holds a unit of stock, else null',
   status         TINYINT     NOT NULL COMMENT '1 pending_payment, 2 paid, 3 redeemed, 4 cancelled, 5 expired, 6 refunded, 7 rejected',

@@ -14,7 +14,7 @@ CREATE TABLE sales_shop (
   created_at          INTEGER NOT NULL,
   updated_at          INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX sales_shop_idx_name ON sales_shop (name);
+CREATE INDEX sales_shop_idx_name ON sales_shop (name_key);
 CREATE INDEX sales_shop_idx_category ON sales_shop (category, status, id);
 CREATE INDEX sales_shop_idx_place ON sales_shop (latitude, longitude, status, category);
 
@@ -51,9 +51,21 @@ CREATE INDEX sales_sale_idx_shop ON sales_sale (shop_id, id);
 CREATE INDEX sales_sale_idx_start ON sales_sale (starts_at, id);
 CREATE INDEX sales_sale_idx_end ON sales_sale (ends_at, id);
 
+CREATE TABLE sales_edition (
+  sale_id               INTEGER NOT NULL,
+  version               INTEGER NOT NULL,
+  shop_id               INTEGER NOT NULL,
+  title                 TEXT    NOT NULL,
+  voucher_valid_from    INTEGER,
+  voucher_valid_seconds INTEGER NOT NULL,
+  created_at            INTEGER NOT NULL,
+  PRIMARY KEY (sale_id, version)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE sales_order (
   id             INTEGER NOT NULL PRIMARY KEY,
   sale_id        INTEGER NOT NULL,
+  sale_version   INTEGER NOT NULL,
   member_id      INTEGER NOT NULL,
   live_member_id INTEGER,
   status         INTEGER NOT NULL,

@@ -40,7 +40,7 @@ pub struct Sales {
     gate: Gate,
     direct: Batcher<Settlement>,
     queued: Consumer,
-    steps: Arc<Batcher<Transitions>>,
+    steps: Batcher<Transitions>,
 }
 
 impl Sales {
@@ -49,11 +49,11 @@ impl Sales {
         let gate = Gate::new(platform);
         gate.keep_right();
         let settlement = Arc::new(Settlement::new(platform, gate.clone()));
-        let steps = Arc::new(Batcher::start(platform, Arc::new(Transitions::new(platform, gate.clone()))));
-        lifecycle::keep_expiring(platform, steps.clone());
+        let transitions = Arc::new(Transitions::new(platform, gate.clone()));
+        lifecycle::keep_expiring(platform, transitions.clone());
         sale::keep_warm(platform);
         Self {
-            steps,
+            steps: Batcher::start(platform, transitions),
             platform: platform.clone(),
             shops: platform.caches.of(),
             sales: platform.caches.of(),

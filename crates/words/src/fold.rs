@@ -64,6 +64,12 @@ impl Folded {
     }
 }
 
+/// A name as people search for it: folded, and also without accents or punctuation.
+pub fn search_key(name: &str) -> String {
+    let counts = |c: &char| !is_filler(*c) && c.general_category_group() != GeneralCategoryGroup::Punctuation;
+    Folded::new(name).text.nfd().filter(counts).nfc().collect()
+}
+
 fn is_latin(c: char) -> bool {
     c.is_alphabetic() && (c <= '\u{024F}' || ('\u{1E00}'..='\u{1EFF}').contains(&c))
 }

@@ -18,14 +18,10 @@ use utoipa::ToSchema;
 
 pub use crate::filter::{Filter, Lists};
 use crate::fold::Folded;
+pub use crate::fold::search_key;
 
 const MAX_WORDS: usize = 50_000;
 const MAX_WORD_CHARS: usize = 64;
-
-/// The form in which texts are compared: without regard to case, width, traditional forms or spaces.
-pub fn folded(text: &str) -> String {
-    Folded::new(text).text
-}
 
 #[derive(Serialize, ToSchema)]
 pub struct WordLists {

@@ -2,10 +2,25 @@
 
 use jishi_kernel::input::MAX_SAFE_INTEGER;
 
-/// Without the `.0` of a number that was held as a float, if a float holds it exactly.
+/// Without the `.0` or `.00` of a number that was held as a float, if a float holds it exactly.
 pub fn whole_number(cell: &str) -> &str {
     let is_exact = |digits: &&str| digits.parse::<i64>().is_ok_and(|number| number <= MAX_SAFE_INTEGER);
-    cell.strip_suffix(".0").filter(is_exact).unwrap_or(cell)
+    cell.trim_end_matches('0').strip_suffix('.').filter(is_exact).unwrap_or(cell)
+}
+
+/// A URL may hold commas and the like, so one parts two only before a space or the next URL.
+pub fn urls(cell: &str) -> Vec<String> {
+    const SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '|'];
+    let starts =
+        SEPARATORS.iter().flat_map(|separator| ["http://", "https://"].map(|scheme| (separator, scheme)));
+    let spaced = starts.fold(cell.to_owned(), |cell, (separator, scheme)| {
+        cell.replace(&format!("{separator}{scheme}"), &format!(" {scheme}"))
+    });
+    spaced
+        .split_whitespace()
+        .map(|url| url.trim_end_matches(SEPARATORS).to_owned())
+        .filter(|url| !url.is_empty())
+        .collect()
 }
 
 /// Whether a number has been through a float that lost some of its digits.

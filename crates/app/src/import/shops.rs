@@ -54,17 +54,13 @@ pub async fn run(
 
 fn read(filled: &Filled, seen: &mut HashSet<String>) -> Result<Incoming, String> {
     let id: Option<ShopId> = filled.get(ID_COLUMN).map(|cell| rows::read_id(ID_COLUMN, cell)).transpose()?;
-    let identity = match (id, filled.get("name")) {
-        (Some(id), _) => id.to_string(),
-        (None, Some(name)) => format!("{name}\0{}", filled.get("address").unwrap_or(&"")),
-        (None, None) => return Err("name: is required".into()),
-    };
-    if !seen.insert(identity) {
-        return Err("this shop is also on an earlier line".into());
+    if id.is_none() && !filled.contains_key("name") {
+        return Err("name: is required".into());
     }
     let patch: Value =
         FIELDS.iter().filter_map(|name| Some((*name, value(name, filled.get(name)?)))).collect();
-    Ok(Incoming { id, patch: serde_json::from_value(patch).map_err(|error| error.to_string())? })
+    let shop = Incoming { id, patch: serde_json::from_value(patch).map_err(|error| error.to_string())? };
+    seen.insert(shop.identity()).then_some(shop).ok_or_else(|| "this shop is also on an earlier line".into())
 }
 
 fn value(column: &str, cell: &str) -> Value {
@@ -72,8 +68,7 @@ fn value(column: &str, cell: &str) -> Value {
         "average_price_cents" => {
             cells::whole_number(cell).parse::<i64>().map_or_else(|_| cell.into(), Value::from)
         }
-        // A URL may hold commas, but no white space.
-        "images" => serde_json::from_str(cell).unwrap_or_else(|_| cell.split_whitespace().collect()),
+        "images" => serde_json::from_str(cell).unwrap_or_else(|_| cells::urls(cell).into()),
         _ => cell.into(),
     }
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use csv::StringRecord;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use jishi_kernel::text;
 
 use super::Observer;
 use super::line_ends::LfLineEnds;
@@ -112,6 +113,10 @@ impl Table {
                 self.columns.len()
             ));
         }
+        // Pasting from a web page or an address book brings marks that no one can see in a spreadsheet.
+        let cells = cells
+            .iter()
+            .map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || text::is_direction_mark(c)));
         Ok(self.columns.iter().map(String::as_str).zip(cells).filter(|(_, cell)| !cell.is_empty()).collect())
     }
 }

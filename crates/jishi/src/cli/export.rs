@@ -39,7 +39,7 @@ impl Export {
         if let Some(id) = sale {
             jishi_sales::export::require_sale(&db, id).await?;
         }
-        let mut chunks = pin!(export::orders(db, sale, format));
+        let mut chunks = pin!(export::orders(db, sale, None, format));
         while let Some(chunk) = chunks.try_next().await? {
             match std::io::stdout().write_all(&chunk) {
                 // The reader, such as `head`, has all that it wants.

@@ -21,10 +21,12 @@ pub async fn run(config: Config, should_repair: bool) -> Result<ExitCode> {
     let database = config.app.reconcile(&mut run).await.context("the checks did not finish")?;
     let checked: Vec<_> = run.checked.iter().map(|(things, count)| format!("{things} {count}")).collect();
     let verdict = match (run.repaired, run.unrepaired) {
-        (0, 0) => "everything adds up".to_owned(),
+        (0, 0) if run.skipped.is_empty() => "everything adds up".to_owned(),
+        (0, 0) => "the rest adds up".to_owned(),
         (_, found) if !should_repair => format!("differences: {found}; --repair mends what it can"),
         (repaired, left) => format!("differences: {repaired} repaired, {left} left"),
     };
-    let _ = writeln!(std::io::stdout(), "checked {database}: {}\n{verdict}", checked.join(", "));
+    let skipped: String = run.skipped.iter().map(|what| format!("not checked: {what}\n")).collect();
+    let _ = writeln!(std::io::stdout(), "checked {database}: {}\n{skipped}{verdict}", checked.join(", "));
     Ok(ExitCode::from(u8::from(run.unrepaired > 0)))
 }

@@ -33,7 +33,7 @@ pub struct Problem {
     /// With `invalid`: every refused value.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     errors: Vec<FieldError>,
-    /// With `already_ordered`: the order that the member holds.
+    /// With `already_ordered`, the order that the member holds; with a refused voucher, its order.
     #[serde(skip_serializing_if = "Option::is_none")]
     order_id: Option<String>,
 }

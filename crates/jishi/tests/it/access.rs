@@ -39,7 +39,7 @@ fn allows(route: &str, [member, operator, service]: &[String; 3], kind: &Kind) -
         Kind::Member { is_owner } => member == "any" || (member == "own" && *is_owner),
         Kind::Operator { is_of_the_shop: true, .. } if operator.ends_with("own shop") => true,
         Kind::Operator { role, .. } => rank(operator).is_some_and(|lowest| rank(role) >= Some(lowest)),
-        Kind::Service { scope } => service == scope,
+        Kind::Service { scope } => service.split(" or ").any(|one| one == scope),
         Kind::AdminToken => !(route.contains("/v1/auth/") || (operator.is_empty() && service.is_empty())),
     }
 }

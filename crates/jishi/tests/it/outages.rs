@@ -62,10 +62,16 @@ async fn sell_through(world: &mut World, fault: Fault) {
         sold(STOCK / 2).await;
         match fault {
             Fault::Flushed => redis.call::<()>("FLUSHALL").await,
-            Fault::KilledForGood => redis.kill(),
-            Fault::KilledAndBackEmpty | Fault::Restored => redis.restart().await,
+            _ => redis.kill(),
         }
         allowed.set(usize::MAX);
+        if matches!(fault, Fault::KilledAndBackEmpty | Fault::Restored) {
+            eventually(true, async || told.borrow().iter().any(|(status, _)| *status == 201)).await;
+            allowed.set(0);
+            redis.restart().await;
+            join_all(instances.iter().map(|jishi| jishi.wait_for_redis(true))).await;
+            allowed.set(usize::MAX);
+        }
         sold(STOCK + 1).await;
         eventually(0, async || jishi.remaining_in(&sale).await).await;
         is_over.set(true);
@@ -87,14 +93,13 @@ async fn sell_through(world: &mut World, fault: Fault) {
     );
     let stored: HashMap<i64, i64> =
         world.query("SELECT id, status FROM sales_order").await.into_iter().collect();
-    for (_, order) in told.into_inner().iter().filter(|(status, _)| *status == 201) {
+    let acknowledged: Vec<_> = told.into_inner().into_iter().filter(|(status, _)| *status == 201).collect();
+    assert!(fault == Fault::Flushed || !acknowledged.is_empty());
+    for (_, order) in acknowledged {
         assert!(matches!(stored.get(&order.parse().unwrap()), Some(1 | 4)), "order {order} is lost");
     }
     let announced = "platform_event WHERE event_type IN ('jishi.order.created', 'jishi.order.rejected')";
     assert_eq!(world.count(announced).await, stored.len() as i64);
-    if fault == Fault::KilledForGood {
-        world.set("JISHI_REDIS_URL", "");
-    }
     assert_eq!(world.drifts().await, [""; 0]);
 }
 

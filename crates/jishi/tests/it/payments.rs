@@ -84,6 +84,7 @@ async fn money_that_buys_nothing_is_owed_back(world: &World) {
     }
     assert_eq!(owed_back(&jishi).await, ["short:wrong_amount", "again:already_paid", "late:too_late"]);
     assert_eq!(jishi.list(&format!("/v1/admin/payments?order_id={kept}")).await.len(), 3);
+    assert_eq!(jishi.list("/v1/admin/payments?reference=late").await[0]["order_id"], cancelled);
 }
 
 async fn a_payment_after_expiry_leaves_the_voucher_with_the_next_buyer(world: &World) {
@@ -110,19 +111,30 @@ async fn payment_and_expiry_racing_have_one_winner(world: &World) {
     let (first, second) = (world.start().await, world.start().await);
     let sale = first.new_sale(json!({"stock": 60})).await;
     let orders = join_all(first.new_members(1..=60).await.iter().map(|member| member.win(&sale))).await;
+    let has_passed = std::cell::Cell::new(false);
     let pay = async |(turn, order): (usize, &String)| {
-        tokio::time::sleep(Duration::from_millis(10) * turn as u32).await;
-        [&first, &second][turn % 2].pay(order, order, 990).await.is(200)["outcome"].clone()
+        // Ten are in time, and the others meet the deadline, the expiry or what it has left.
+        if turn >= 10 {
+            eventually(true, async || world.count("sales_payment").await >= 10).await;
+            tokio::time::sleep(Duration::from_millis(2) * turn as u32).await;
+        }
+        eventually(true, async || turn < 50 || has_passed.get()).await;
+        let report = async || [&first, &second][turn % 2].pay(order, order, 990).await;
+        // The leap of the clock makes a waiting request look stale, and it gets a 503.
+        eventually(200, async || report().await.status).await;
+        report().await.json()["outcome"].clone()
     };
     let deadline = async {
-        eventually(true, async || world.count("sales_payment").await >= 10).await;
-        world.advance(PAY_WITHIN);
+        eventually(true, async || world.count("sales_payment").await >= 15).await;
+        world.advance(PAY_WITHIN + Duration::from_secs(1));
+        has_passed.set(true);
     };
     let (outcomes, ()) = join(join_all(orders.iter().enumerate().map(pay)), deadline).await;
     for (order, outcome) in orders.iter().zip(&outcomes) {
         assert_eq!(first.status_of(order).await, if outcome == "applied" { "paid" } else { "expired" });
     }
     let late = outcomes.iter().filter(|outcome| *outcome != "applied").count();
+    assert!((10..=45).contains(&late), "{late}");
     assert_eq!(first.remaining_in(&sale).await, late as i64);
     assert_eq!(first.events("jishi.order.expired").await.len(), late);
     assert_eq!(first.events("jishi.order.paid").await.len(), 60 - late);

@@ -64,22 +64,24 @@ async fn what_is_derived_is_reported_then_repaired(world: &World) {
     jishi.as_member(4).order(&sale).await.refused(409, "sold_out");
 }
 
-async fn money_and_oversold_goods_are_left_to_a_person(world: &World) {
+async fn money_is_left_to_a_person(world: &World) {
+    sale_under_way(world, false).await;
+    world.execute("UPDATE sales_payment SET amount_cents = 1").await;
+    assert_eq!(reconcile(world, &["--repair"]).await, (1, "sales.payments".into()));
+    world.execute("UPDATE sales_voucher SET order_id = 7").await;
+    world.execute("DELETE FROM sales_order WHERE status = 2").await;
+    assert_eq!(reconcile(world, &["--repair"]).await, (1, "sales.payments sales.stock sales.voucher".into()));
+    assert_eq!(reconcile(world, &["--repair"]).await, (1, "sales.payments sales.voucher".into()));
+}
+
+async fn an_oversold_sale_is_paused_and_sells_no_more(world: &World) {
     let (jishi, sale) = sale_under_way(world, false).await;
-    for damage in [
-        "UPDATE sales_payment SET amount_cents = 1",
-        "DELETE FROM sales_voucher",
-        "UPDATE sales_sale SET stock = 1",
-    ] {
-        world.execute(damage).await;
-    }
-    for _ in 0..2 {
-        assert_eq!(
-            reconcile(world, &["--repair"]).await,
-            (1, "sales.payments sales.stock sales.voucher".into())
-        );
-    }
-    assert_eq!((jishi.orders_of(&sale).await.len(), jishi.remaining_in(&sale).await), (2, 0));
+    world.execute("UPDATE sales_sale SET stock = 1").await;
+    assert_eq!(reconcile(world, &["--repair"]).await, (1, "sales.stock".into()));
+    jishi.as_member(2).cancel(&id(&jishi.orders_of(&sale).await[1])).await.is(200);
+    jishi.as_member(3).order(&sale).await.refused(409, "sale_paused");
+    assert_eq!(jishi.edit_sale(&sale, json!({"stock": 1, "paused": false})).await.is(200)["remaining"], 0);
+    assert_eq!(world.drifts().await, [""; 0]);
 }
 
 async fn a_gate_with_the_right_count_but_the_wrong_buyers_is_repaired(world: &mut World) {
@@ -93,8 +95,11 @@ async fn a_gate_with_the_right_count_but_the_wrong_buyers_is_repaired(world: &mu
     jishi.as_member(3).win(&sale).await;
 
     world.redis().kill();
-    let outcome = world.run(&["reconcile"]).await;
-    assert!(outcome.code != 0 && outcome.stderr.contains("Redis"), "{outcome:?}");
+    for why in ["does not answer", "--redis-url is not set"] {
+        let printed = world.run(&["reconcile"]).await.stdout;
+        assert!(printed.contains("not checked: the gates") && printed.contains(why), "{printed}");
+        world.set("JISHI_REDIS_URL", "");
+    }
 }
 
 async fn traffic_is_not_taken_for_a_difference(world: &World) {
@@ -147,7 +152,8 @@ async fn a_missing_database_does_not_pass_for_a_sound_one(world: &mut World) {
 }
 
 stacks! {
-    both: what_is_derived_is_reported_then_repaired, money_and_oversold_goods_are_left_to_a_person,
+    both: what_is_derived_is_reported_then_repaired, money_is_left_to_a_person,
+        an_oversold_sale_is_paused_and_sells_no_more,
         traffic_is_not_taken_for_a_difference, each_night_repairs_and_counts;
     sqlite: a_missing_database_does_not_pass_for_a_sound_one;
     mysql: a_gate_with_the_right_count_but_the_wrong_buyers_is_repaired;

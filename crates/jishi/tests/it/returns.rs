@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use jishi_platform::db::Sql;
 use serde_json::json;
 
 use crate::harness::{Cut, Proxy, World, eventually, id};
@@ -88,6 +89,43 @@ async fn an_order_expires_at_its_own_deadline_though_nothing_was_running(world: 
     jishi.as_member(1).cancel(&hurried).await.refused(409, "order_closed");
 }
 
+async fn a_sale_that_is_stuck_holds_up_no_other_expiry(world: &World) {
+    let jishi = world.start().await;
+    let (member, mut sales) = (jishi.new_member(1).await, Vec::new());
+    for _ in 0..9 {
+        sales.push(jishi.new_sale(json!({"pay_within_seconds": 60})).await);
+        member.win(&sales[sales.len() - 1]).await;
+    }
+    // More due orders than one read takes, and all due first.
+    world.copy_first_order(1500, 1).await;
+    let mut rival = world.db.begin().await.unwrap();
+    let lock = Sql::new("SELECT id FROM sales_sale WHERE id = ?").bind(sales[0].parse::<i64>().unwrap());
+    rival.all::<i64>(lock.for_update()).await.unwrap();
+    world.advance(2 * MINUTE);
+    eventually(8, async || world.count("sales_order WHERE status = 5").await).await;
+    drop(rival);
+    eventually(0, async || world.count("sales_order WHERE status = 1").await).await;
+}
+
+async fn without_redis_the_buyer_of_a_returned_unit_is_known_everywhere_at_once(world: &mut World) {
+    world.set("JISHI_REDIS_URL", "");
+    let (first, second) = (world.start().await, world.start().await);
+    first.new_members(1..=2).await;
+    let sale = first.new_sale(json!({"stock": 1})).await;
+    let mut order = first.as_member(1).win(&sale).await;
+    for (leaving, coming) in [(1, 2), (2, 1)].repeat(2) {
+        for _ in 0..20 {
+            second.as_member(coming).order(&sale).await.refused(409, "sold_out");
+        }
+        first.as_member(leaving).cancel(&order).await.is(200);
+        order = id(&first.as_member(coming).order(&sale).await.is(201));
+        assert_eq!(
+            second.as_member(coming).order(&sale).await.refused(409, "already_ordered")["order_id"],
+            order
+        );
+    }
+}
+
 async fn a_cancellation_whose_commit_goes_unanswered_returns_one_unit(world: &mut World) {
     let proxy = Proxy::install(world, "INTO sales_gate_return", Cut::AfterCommit).await;
     let jishi = world.start().await;
@@ -110,6 +148,7 @@ async fn a_unit_freed_while_redis_hangs_reaches_the_gate(world: &mut World) {
     world.redis().hang();
     members[0].cancel(&order).await.is(200);
     jishi.wait_for_redis(false).await;
+    assert_eq!(world.count("sales_gate_return").await, 1);
     world.redis().resume();
     jishi.wait_for_redis(true).await;
     eventually(0, async || world.count("sales_gate_return").await).await;
@@ -120,5 +159,7 @@ async fn a_unit_freed_while_redis_hangs_reaches_the_gate(world: &mut World) {
 stacks! {
     both: a_member_orders_cancels_and_orders_again, each_way_out_returns_one_unit_to_every_instance,
         an_order_expires_at_its_own_deadline_though_nothing_was_running;
-    mysql: a_cancellation_whose_commit_goes_unanswered_returns_one_unit, a_unit_freed_while_redis_hangs_reaches_the_gate;
+    mysql: a_cancellation_whose_commit_goes_unanswered_returns_one_unit, a_unit_freed_while_redis_hangs_reaches_the_gate,
+        a_sale_that_is_stuck_holds_up_no_other_expiry,
+        without_redis_the_buyer_of_a_returned_unit_is_known_everywhere_at_once;
 }

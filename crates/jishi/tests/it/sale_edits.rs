@@ -84,6 +84,36 @@ async fn terms_that_buyers_rely_on_cannot_change(world: &World) {
     assert_eq!(jishi.edit_sale(&sale, json!({"stock": 2})).await.is(200)["remaining"], 0);
 }
 
+async fn an_order_keeps_the_terms_under_which_it_was_placed(world: &World) {
+    let jishi = world.start().await;
+    let (members, sale) = (jishi.new_members(1..=2).await, jishi.new_sale(json!({})).await);
+    let early = members[0].win(&sale).await;
+    jishi.edit_sale(&sale, json!({"title": "50 元代金券", "voucher_valid_seconds": 3600})).await.is(200);
+    for (order, title, hours) in
+        [(early, "100 元代金券", 30 * 24), (members[1].win(&sale).await, "50 元代金券", 1)]
+    {
+        let order = jishi.pay(&order, &order, 990).await.is(200)["order"].clone();
+        let paid_at: Timestamp = serde_json::from_value(order["paid_at"].clone()).unwrap();
+        assert_eq!(json!([order["title"], order["valid_until"]]), json!([title, paid_at + hours * HOUR]));
+    }
+}
+
+async fn lowering_the_stock_cannot_take_back_a_202(world: &mut World) {
+    let jishi = world.start().await;
+    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({"queued": true})).await);
+    let lower = async || jishi.edit_sale(&sale, json!({"stock": 1})).await;
+    assert_eq!(lower().await.invalid(), ["stock:orders_under_way"]);
+    // The order stays in the stream while it cannot be stored.
+    jishi.new_member(2).await.win(&sale).await;
+    world.execute("RENAME TABLE sales_order TO elsewhere").await;
+    member.order(&sale).await.is(202);
+    jishi.edit_sale(&sale, json!({"paused": true})).await.is(200);
+    assert_eq!(lower().await.invalid(), ["stock:orders_under_way"]);
+    world.execute("RENAME TABLE elsewhere TO sales_order").await;
+    eventually(200, async || jishi.edit_sale(&sale, json!({"stock": 2})).await.status).await;
+    assert_eq!(jishi.orders_of(&sale).await.len(), 2);
+}
+
 async fn lists_follow_the_servers_clock(world: &World) {
     let (jishi, now) = (world.start().await, world.clock.now());
     let mut sales = Vec::new();
@@ -137,5 +167,6 @@ async fn the_shop_and_the_gate_are_ready_before_the_start(world: &mut World) {
 stacks! {
     both: a_pause_holds_on_every_instance_and_spares_what_was_ordered, stock_added_in_mid_sale_is_sold_exactly,
         terms_that_buyers_rely_on_cannot_change, lists_follow_the_servers_clock,
-        the_shop_and_the_gate_are_ready_before_the_start;
+        the_shop_and_the_gate_are_ready_before_the_start, an_order_keeps_the_terms_under_which_it_was_placed;
+    mysql: lowering_the_stock_cannot_take_back_a_202;
 }

@@ -83,6 +83,7 @@ async fn names_are_searched_as_people_type_them(world: &World) {
         ("KFC 前门", "快餐"),
         ("100% 果汁", "饮品"),
         ("全家", "快餐"),
+        ("Let's CAFÉ", "饮品"),
     ];
     for (name, category) in shops {
         new_shop(&jishi, json!({"name": name, "category": category})).await;
@@ -94,6 +95,9 @@ async fn names_are_searched_as_people_type_them(world: &World) {
         ("q=前门+全聚德", &[0]),
         ("q=全聚德（前门店）", &[0]),
         ("q=ｋｆｃ", &[2]),
+        ("q=全聚德王府井店", &[1]),
+        ("q=全聚德,前門", &[0]),
+        ("q=let’s+cafe", &[5]),
         ("q=100%25", &[3]),
         ("q=全_德店", &[]),
         ("category=快餐", &[2, 4]),
@@ -107,7 +111,7 @@ async fn names_are_searched_as_people_type_them(world: &World) {
     }
     assert_eq!(
         json!(jishi.list("/v1/shop-categories?limit=2").await),
-        json!([{"name": "快餐", "shops": 2}, {"name": "烤鸭", "shops": 2}, {"name": "饮品", "shops": 1}])
+        json!([{"name": "快餐", "shops": 2}, {"name": "烤鸭", "shops": 2}, {"name": "饮品", "shops": 2}])
     );
 }
 
@@ -183,9 +187,9 @@ async fn import(world: &World, content: &str, flags: &[&str]) -> Outcome {
 
 async fn an_import_knows_a_shop_again_by_name_and_address(world: &World) {
     let file = "name,address,average_price_cents,latitude,longitude,images\n\
-        全聚德,前门,19700.0,39.9,116.4,\"https://example.com/a,b.jpg https://example.com/c.jpg\"\n\
-        全聚德,王府井,,,,\n\
-        全聚德,前门,1,,,\n\
+        全聚德,前门,19700.00,39.9,116.4,\"https://example.com/a,b.jpg,https://example.com/c.jpg\"\n\
+        全聚德\u{200E},王府井,,,,\n\
+        全聚德,前门。,1,,,\n\
         姚记,鼓楼,22.5,,,\n";
     let dry = import(world, file, &["--dry-run"]).await;
     let outcome = import(world, file, &[]).await;
@@ -195,6 +199,9 @@ async fn an_import_knows_a_shop_again_by_name_and_address(world: &World) {
         assert!(outcome.stderr.contains(refusal), "{outcome:?}");
     }
     assert_eq!(import(world, file, &[]).await.stdout, "0 created, 0 updated, 2 skipped, 2 refused\n");
+
+    let vague = import(world, "name,category\n全聚德,烤鸭\n", &["--update"]).await;
+    assert!(vague.stderr.contains("address: is required, since a shop of this name exists"), "{vague:?}");
 
     let jishi = world.start().await;
     let shop = found(&jishi, "q=全聚德").await.remove(0);

@@ -27,7 +27,9 @@ async fn a_voucher_is_redeemed_once_and_only_at_its_shop(world: &World) {
     let mut replies = join_all([&staff, &second].repeat(4).into_iter().map(|till| till.redeem(&typed))).await;
     replies.sort_by_key(|reply| reply.status);
     assert_eq!(replies[0].is(201)["status"], "redeemed");
-    replies[1..].iter().for_each(|reply| drop(reply.refused(409, "already_redeemed")));
+    replies[1..]
+        .iter()
+        .for_each(|reply| assert_eq!(reply.refused(409, "already_redeemed")["order_id"], order["id"]));
     first.refund(&id(&order)).await.refused(409, "already_redeemed");
     assert_eq!(
         (first.events("jishi.order.redeemed").await.len(), first.audited("order.redeemed").await.len()),
@@ -101,17 +103,7 @@ async fn an_export_is_whole_and_stays_text_in_a_spreadsheet(world: &World) {
         (jishi.new_member(1).await, jishi.new_sale(json!({"title": "=1+1,\"券\"", "stock": 5000})).await);
     let order = buy(&jishi, 1, &sale).await;
     // More than a page.
-    let rows: Vec<_> = (2..=2500).map(|id| format!("SELECT {id} AS n")).collect();
-    for rows in rows.chunks(400) {
-        world
-            .execute(format!(
-                "INSERT INTO sales_order (id, sale_id, member_id, status, price_cents, created_at, updated_at) \
-                 SELECT o.id + n, o.sale_id, n, 4, 990, o.created_at, o.updated_at FROM sales_order AS o, ({}) AS numbers \
-                 WHERE o.member_id = 1",
-                rows.join(" UNION ALL ")
-            ))
-            .await;
-    }
+    world.copy_first_order(2499, 4).await;
     let reply = jishi.get(&format!("/v1/admin/sales/{sale}/orders/export")).await;
     assert_eq!((reply.status, reply.header("content-type")), (200, "text/csv; charset=utf-8"));
     let printed = world.run(&["export", "orders", "--format", "csv", "--sale", &sale]).await.stdout;
@@ -127,6 +119,10 @@ async fn an_export_is_whole_and_stays_text_in_a_spreadsheet(world: &World) {
         lines[1]
     );
     assert_eq!(lines.len(), 2501);
+    assert_eq!(
+        jishi.get(&format!("/v1/admin/sales/{sale}/orders/export?status=paid")).await.text.lines().count(),
+        2
+    );
 
     let printed = world.run(&["export", "orders", "--format", "jsonl"]).await.stdout;
     let first: Value = serde_json::from_str(printed.lines().next().unwrap()).unwrap();

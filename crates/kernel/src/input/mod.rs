@@ -37,7 +37,7 @@ impl Invalid {
     }
 
     pub fn unknown_field() -> Self {
-        Self::new("unknown_field", "is not a field that can be set here")
+        Self::new("unknown_field", "is not accepted here")
     }
 
     pub fn required() -> Self {

@@ -48,12 +48,14 @@ impl Database {
         &self.description
     }
 
+    /// Whether it is SQLite, which serves one instance.
+    pub fn is_embedded(&self) -> bool {
+        matches!(self.pools, Pools::Sqlite { .. })
+    }
+
     /// How many batches are worth committing side by side.
     pub fn write_lanes(&self) -> usize {
-        match self.pools {
-            Pools::Sqlite { .. } => 1,
-            Pools::MySql(_) => 4,
-        }
+        if self.is_embedded() { 1 } else { 4 }
     }
 
     pub async fn all<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {

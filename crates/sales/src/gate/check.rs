@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, Result};
 use jishi_platform::db::retrying;
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use jishi_platform::redis::Link;
@@ -43,14 +43,15 @@ impl Difference {
 
 impl Gate {
     pub async fn reconcile(&self, run: &mut Reconciliation) -> Result<()> {
-        let Some(servers) = self.platform.redis.servers() else { return Ok(()) };
         let (mut sales, now) = (self.open_sales().await?, self.platform.clock.now());
         sales.retain(|sale| sale.terms.queued && now < sale.terms.ends_at);
         for sale in sales.iter().map(|sale| &sale.terms) {
-            let down = || {
-                Error::Unavailable(format!("the gates were not checked: Redis at {servers} does not answer"))
+            let Some(link) = self.platform.redis.link() else {
+                let down = |servers| format!("Redis at {servers} does not answer");
+                let why = self.platform.redis.servers().map_or("--redis-url is not set".into(), down);
+                run.skipped.insert(format!("the gates of queued sales, since {why}"));
+                break;
             };
-            let link = self.platform.redis.link().ok_or_else(down)?;
             let first = self.differences(&link, sale).await?;
             run.count("gates", usize::from(first.is_some()));
             let Some((builder, first)) = first.filter(|(_, found)| !found.is_empty()) else { continue };

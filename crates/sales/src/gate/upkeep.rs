@@ -34,6 +34,18 @@ impl Gate {
         self.platform.tasks.repeat(Upkeep { gate: self.clone(), last_seen: HashMap::new() });
     }
 
+    /// Whether anyone may hold, or be about to get, a 202 that the database does not know of.
+    pub async fn may_have_promised(&self, sale: &Sale) -> Result<bool> {
+        let (redis, now) = (&self.platform.redis, self.platform.clock.now());
+        if !sale.queued || now < sale.starts_at || redis.servers().is_none() {
+            return Ok(false);
+        }
+        match redis.link().filter(|_| sale.paused || now >= sale.ends_at) {
+            Some(link) => Ok(self.inspect(&link, sale, &[]).await?.unsettled > 0),
+            None => Ok(true),
+        }
+    }
+
     pub(super) async fn inspect(&self, link: &Link, sale: &Sale, buckets: &[String]) -> Result<State> {
         let mut script = INSPECT.key(self.gate_key(sale.id));
         let (builder, generation, version, remaining, unsettled, buyers): (

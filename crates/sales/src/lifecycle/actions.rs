@@ -1,7 +1,7 @@
 //! The steps that callers ask for.
 
 use jishi_kernel::input::{Field, Problems, Reason, Unknown};
-use jishi_kernel::{Actor, Caller, Cents, Error, Id, Permission, Result, text};
+use jishi_kernel::{Actor, Caller, Cents, Error, Id, Permission, Result, Timestamp, text};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -55,7 +55,9 @@ impl Sales {
         let amount = problems.required("amount_cents", report.amount_cents, Ok);
         let (reference, amount) = problems.finish_with(|| reference.zip(amount))?;
         let step = Step::Pay { id: self.platform.ids.next()?, reference, amount };
-        let (order, payment) = self.take_step(caller, &self.settled_order(id).await?, step).await?;
+        // Before the order is looked up, which may wait.
+        let at = self.platform.clock.now();
+        let (order, payment) = self.take_step_at(at, caller, &self.settled_order(id).await?, step).await?;
         let payment = payment.ok_or_else(|| Error::internal("a payment was not recorded"))?;
         Ok(PaymentReceipt { order, outcome: payment.outcome(), payment })
     }
@@ -83,14 +85,23 @@ impl Sales {
         let order =
             self.platform.db.one::<Order>(store::select_by_code(&problems.finish_with(|| code)?)).await?;
         let order = order.filter(|order| confined_to.is_none_or(|own| own == order.shop_id));
-        let step = Step::Redeem { actor: actor.clone() };
-        Ok(self.take_step(&actor.caller, &order.ok_or(Error::NotFound("voucher"))?, step).await?.0)
+        let order = order.ok_or(Error::NotFound("voucher"))?;
+        match self.take_step(&actor.caller, &order, Step::Redeem { actor: actor.clone() }).await {
+            // The till knows only the code, and the order tells when it was used or is valid.
+            Err(Error::Conflict { code, detail, .. }) => {
+                Err(Error::Conflict { code, detail, order_id: Some(order.id.get()) })
+            }
+            outcome => Ok(outcome?.0),
+        }
+    }
+
+    async fn take_step(&self, caller: &Caller, order: &Order, step: Step) -> Outcome {
+        self.take_step_at(self.platform.clock.now(), caller, order, step).await
     }
 
     /// Of `order`, only what never changes is believed.
-    async fn take_step(&self, caller: &Caller, order: &Order, step: Step) -> Outcome {
-        let request =
-            Request { order_id: order.id, sale_id: order.sale_id, at: self.platform.clock.now(), step };
+    async fn take_step_at(&self, at: Timestamp, caller: &Caller, order: &Order, step: Step) -> Outcome {
+        let request = Request { order_id: order.id, sale_id: order.sale_id, at, step };
         let (order, payment) = self.steps.submit(order.sale_id.get(), request).await??;
         Ok((order.shown_to(caller), payment))
     }

@@ -10,14 +10,12 @@ use serde_json::json;
 
 use super::{Request, Step, rules};
 use crate::payment::OwedBecause;
-use crate::sale::Sale;
 use crate::{Order, OrderId, OrderStatus, Payment, PaymentId, PaymentStatus};
 
 /// The order after the request, and the payment if the request was one.
 pub type Outcome = Result<(Order, Option<Payment>)>;
 
 pub struct Journal {
-    sale: Sale,
     now: Timestamp,
     pub orders: HashMap<OrderId, Order>,
     /// By reference: those that the batch names, and those of the orders that it refunds.
@@ -37,10 +35,10 @@ pub struct Changes {
 }
 
 impl Journal {
-    pub fn new(sale: Sale, orders: Vec<Order>, payments: Vec<Payment>, now: Timestamp) -> Self {
+    pub fn new(orders: Vec<Order>, payments: Vec<Payment>, now: Timestamp) -> Self {
         let orders = orders.into_iter().map(|order| (order.id, order)).collect();
         let payments = payments.into_iter().map(|payment| (payment.reference.clone(), payment)).collect();
-        Self { sale, now, orders, payments, changes: Changes::default() }
+        Self { now, orders, payments, changes: Changes::default() }
     }
 
     pub fn enter(&mut self, Request { order_id, at, step, .. }: &Request) -> Outcome {
@@ -113,7 +111,7 @@ impl Journal {
         let updated_at = self.now.max(old.updated_at + Duration::from_millis(1));
         let mut order = Order { status, pay_by: None, updated_at, ..old };
         if status == OrderStatus::Paid {
-            order = order.with_voucher(&self.sale);
+            order = order.with_voucher();
             self.changes.newly_paid.push(order.clone());
         }
         self.changes.events.push(order.event(status.event_type()));

@@ -70,7 +70,10 @@ pub fn redeem(order: &Order, at: Timestamp) -> Verdict {
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::Closed => Self::conflict("order_closed", "the order's status no longer allows that"),
+            Refusal::Closed => Self::conflict(
+                "order_closed",
+                "the order has been paid, cancelled or refunded, or has expired",
+            ),
             Refusal::NotPaid => Self::conflict("not_paid", "the order has not been paid"),
             Refusal::AlreadyRedeemed => Self::conflict("already_redeemed", "the voucher has been redeemed"),
             Refusal::NotYetValid => Self::conflict("voucher_not_yet_valid", "the voucher is not valid yet"),

@@ -33,7 +33,7 @@ impl Settle for Transitions {
         for sale in write.all::<Stocked>(sale::store::select(&sale_ids).for_update()).await? {
             let (places, own): (Vec<_>, Vec<_>) =
                 requests.iter().enumerate().filter(|(_, request)| request.sale_id == sale.terms.id).unzip();
-            let mut journal = self.open(&mut write, &sale, &own).await?;
+            let mut journal = self.open(&mut write, &own).await?;
             places.into_iter().zip(own).for_each(|(place, request)| outcomes[place] = journal.enter(request));
             // The same reference may be on its way to another sale; the next try will find it.
             let returns = self.save(&mut write, &sale, journal).await.map_err(Error::retry_if_duplicate)?;
@@ -53,7 +53,7 @@ impl Transitions {
         Self { platform: platform.clone(), gate }
     }
 
-    async fn open(&self, write: &mut Write, sale: &Stocked, requests: &[&Request]) -> Result<Journal> {
+    async fn open(&self, write: &mut Write, requests: &[&Request]) -> Result<Journal> {
         let (mut references, mut refunded, mut payments) = (Vec::new(), Vec::new(), Vec::new());
         for Request { order_id, step, .. } in requests {
             match step {
@@ -70,7 +70,7 @@ impl Transitions {
         }
         let ids: Vec<_> = requests.iter().map(|request| request.order_id).collect();
         let orders = write.all(order::store::select(&ids)).await?;
-        Ok(Journal::new(sale.terms.clone(), orders, payments, self.platform.clock.now()))
+        Ok(Journal::new(orders, payments, self.platform.clock.now()))
     }
 
     /// Returns the units that the sale's gate must get back.

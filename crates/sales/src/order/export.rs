@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use jishi_kernel::input::{Field, Problems, Unknown};
 use jishi_kernel::page::{Page, PageRequest};
 use jishi_kernel::{Error, Id, Result};
 use jishi_platform::db::Database;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Order, store};
+use super::{Order, OrderStatus, store};
 use crate::sale::{self, Sale};
 use crate::{PaymentOutcome, SaleId, payment};
 
@@ -27,14 +29,36 @@ pub const COLUMNS: [&str; 12] = [
     "updated_at",
 ];
 
+/// Which orders of a sale to export.
+#[derive(Debug, Deserialize)]
+pub struct Query {
+    #[serde(default)]
+    status: Field<OrderStatus>,
+    #[serde(flatten)]
+    unknown: Unknown,
+}
+
+impl Query {
+    pub fn check(self) -> Result<Option<OrderStatus>> {
+        let mut problems = Problems::new(&self.unknown);
+        let status = problems.optional("status", self.status, Ok);
+        problems.finish().map(|()| status)
+    }
+}
+
 /// A mistyped id must not pass for a sale without orders.
 pub async fn require_sale(db: &Database, id: SaleId) -> Result<()> {
     db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or(Error::NotFound("sale"))
 }
 
-/// All but the rejected, oldest first, as objects that have the [`COLUMNS`] among their keys.
-pub async fn rows(db: &Database, sale_id: Option<SaleId>, page: PageRequest) -> Result<Page<Value>> {
-    let orders = db.all(store::select_page(sale_id, None, &page)).await?;
+/// Without a `status`, all but the rejected. Oldest first, as objects that have the [`COLUMNS`] among their keys.
+pub async fn rows(
+    db: &Database,
+    sale_id: Option<SaleId>,
+    status: Option<OrderStatus>,
+    page: PageRequest,
+) -> Result<Page<Value>> {
+    let orders = db.all(store::select_page(sale_id, status, &page)).await?;
     let Page { items: orders, next_cursor } = page.page(orders, |order: &Order| order.id.get());
     let payments = payment::store::of_orders(db, &orders).await?.into_iter();
     let applied = payments.filter(|payment| payment.outcome() == PaymentOutcome::Applied);

@@ -22,7 +22,7 @@ pub struct Order {
     pub id: OrderId,
     pub sale_id: SaleId,
     pub shop_id: ShopId,
-    /// The sale's present title.
+    /// The sale's, when it was ordered.
     pub title: String,
     pub member_id: MemberId,
     pub status: OrderStatus,
@@ -42,12 +42,24 @@ pub struct Order {
     pub created_at: Timestamp,
     /// When the status last changed.
     pub updated_at: Timestamp,
+    #[serde(skip)]
+    pub(crate) edition: Edition,
+}
+
+/// The version of the sale that was ordered, with its terms for the voucher.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Edition {
+    pub version: i64,
+    pub voucher_valid_from: Option<Timestamp>,
+    pub voucher_valid_seconds: i64,
 }
 
 impl Order {
     /// Accepted by the gate, and not yet decided.
     pub(crate) fn queued(attempt: &Attempt, sale: &Sale) -> Self {
+        let &Sale { version, voucher_valid_from, voucher_valid_seconds, .. } = sale;
         Self {
+            edition: Edition { version, voucher_valid_from, voucher_valid_seconds },
             id: attempt.order_id,
             sale_id: sale.id,
             shop_id: sale.shop_id,
@@ -70,7 +82,7 @@ impl Order {
     pub(crate) fn placed(attempt: &Attempt, sale: &Sale, now: Timestamp) -> Self {
         let order = Self { updated_at: now, ..Self::queued(attempt, sale) };
         if order.price_cents == Cents(0) {
-            return Self { status: OrderStatus::Paid, ..order }.with_voucher(sale);
+            return Self { status: OrderStatus::Paid, ..order }.with_voucher();
         }
         Self { status: OrderStatus::PendingPayment, pay_by: Some(sale.deadline_from(now)), ..order }
     }
@@ -81,13 +93,15 @@ impl Order {
     }
 
     /// For an order that has just been paid.
-    pub(crate) fn with_voucher(self, sale: &Sale) -> Self {
-        let valid_from = sale.voucher_valid_from.unwrap_or(self.updated_at).max(self.updated_at);
+    pub(crate) fn with_voucher(self) -> Self {
+        let valid_from = self.edition.voucher_valid_from.unwrap_or(self.updated_at).max(self.updated_at);
         Self {
             voucher_code: Some(voucher::new_code()),
             paid_at: Some(self.updated_at),
             valid_from: Some(valid_from),
-            valid_until: Some(valid_from + Duration::from_secs(sale.voucher_valid_seconds.unsigned_abs())),
+            valid_until: Some(
+                valid_from + Duration::from_secs(self.edition.voucher_valid_seconds.unsigned_abs()),
+            ),
             ..self
         }
     }

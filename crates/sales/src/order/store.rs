@@ -5,14 +5,16 @@ use jishi_kernel::{Cents, Id, MemberId, Result};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
 use super::attempt::Rejection;
+use super::model::Edition;
 use super::{Order, OrderId, OrderStatus};
 use crate::SaleId;
 
 const HOLDERS_PER_READ: usize = 10_000;
 /// Left joins, so that the orders' own indexes lead.
-const SELECT: &str = "SELECT o.id, o.sale_id, s.shop_id, s.title, o.member_id, o.status, o.rejection, o.price_cents, \
-    o.pay_by, v.code, v.created_at AS paid_at, v.valid_from, v.valid_until, o.created_at, o.updated_at \
-    FROM sales_order AS o LEFT JOIN sales_sale AS s ON s.id = o.sale_id \
+const SELECT: &str = "SELECT o.id, o.sale_id, o.sale_version, e.shop_id, e.title, e.voucher_valid_from, \
+    e.voucher_valid_seconds, o.member_id, o.status, o.rejection, o.price_cents, o.pay_by, v.code, \
+    v.created_at AS paid_at, v.valid_from, v.valid_until, o.created_at, o.updated_at FROM sales_order AS o \
+    LEFT JOIN sales_edition AS e ON e.sale_id = o.sale_id AND e.version = o.sale_version \
     LEFT JOIN sales_voucher AS v ON v.order_id = o.id";
 
 pub fn select(ids: &[OrderId]) -> Sql {
@@ -68,6 +70,11 @@ impl FromRow for Order {
             valid_until: row.optional("valid_until")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,
+            edition: Edition {
+                version: row.get("sale_version")?,
+                voucher_valid_from: row.optional("voucher_valid_from")?,
+                voucher_valid_seconds: row.get("voucher_valid_seconds")?,
+            },
         })
     }
 }
@@ -107,12 +114,13 @@ pub async fn all_holders(db: &Database, sale_id: SaleId) -> Result<Vec<(MemberId
 }
 
 pub async fn insert(transaction: &mut Transaction, orders: &[Order]) -> Result<()> {
-    let target = "sales_order (id, sale_id, member_id, live_member_id, status, rejection, price_cents, pay_by, \
-                  created_at, updated_at)";
+    let target = "sales_order (id, sale_id, sale_version, member_id, live_member_id, status, rejection, \
+                  price_cents, pay_by, created_at, updated_at)";
     let row = |order: &Order| {
         [
             order.id.get().into(),
             order.sale_id.get().into(),
+            order.edition.version.into(),
             order.member_id.get().into(),
             order.status.is_live().then_some(order.member_id.get()).into(),
             (order.status as i64).into(),

@@ -20,6 +20,8 @@ pub struct PaymentQuery {
     status: Field<PaymentStatus>,
     #[serde(default)]
     order_id: Field<OrderId>,
+    #[serde(default)]
+    reference: Field<String>,
     #[serde(flatten)]
     page: PageQuery,
 }
@@ -27,13 +29,15 @@ pub struct PaymentQuery {
 impl Sales {
     /// Oldest first.
     pub async fn list_payments(&self, caller: &Caller, query: PaymentQuery) -> Result<Page<Payment>> {
-        caller.require(Permission::ReadOrders)?;
+        // Whoever pays back must see what is owed.
+        caller.require(Permission::ReturnPayments).or_else(|_| caller.require(Permission::ReadOrders))?;
         let mut problems = Problems::default();
         let status = problems.optional("status", query.status, Ok);
         let order_id = problems.optional("order_id", query.order_id, Ok);
+        let reference = problems.optional("reference", query.reference, Ok);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
-        let payments = self.platform.db.all(store::select_page(status, order_id, &page)).await?;
+        let payments = self.platform.db.all(store::select_page(status, order_id, reference, &page)).await?;
         Ok(page.page(payments, |payment: &Payment| payment.id.get()))
     }
 

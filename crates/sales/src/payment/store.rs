@@ -28,13 +28,21 @@ pub async fn of_orders(db: &Database, orders: &[Order]) -> Result<Vec<Payment>> 
     Ok(payments)
 }
 
-pub fn select_page(status: Option<PaymentStatus>, order_id: Option<OrderId>, page: &PageRequest) -> Sql {
+pub fn select_page(
+    status: Option<PaymentStatus>,
+    order_id: Option<OrderId>,
+    reference: Option<String>,
+    page: &PageRequest,
+) -> Sql {
     let mut sql = Sql::new(SELECT).push(" WHERE id > ?").bind(page.last.unwrap_or(0));
     if let Some(status) = status {
         sql = sql.push(" AND status = ?").bind(status as i64);
     }
     if let Some(order_id) = order_id {
         sql = sql.push(" AND order_id = ?").bind(order_id.get());
+    }
+    if let Some(reference) = reference {
+        sql = sql.push(" AND reference = ?").bind(reference);
     }
     sql.push(" ORDER BY id LIMIT ?").bind(page.rows_to_fetch())
 }

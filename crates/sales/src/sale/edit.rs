@@ -1,7 +1,7 @@
-//! Changing a sale's terms. Orders that exist keep their price, their deadline and their voucher.
+//! Changing a sale's terms. Orders that exist keep those under which they were placed.
 
 use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown, within};
-use jishi_kernel::{Actor, Cents, Clock, Permission, Precondition, Result, ShopId, Timestamp, text};
+use jishi_kernel::{Actor, Cents, Clock, Error, Permission, Precondition, Result, ShopId, Timestamp, text};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
@@ -128,7 +128,12 @@ impl Sales {
                 return Ok(SaleView::of(old, clock.now()));
             }
             rules::refuse_if_hidden(&shop, new.paused || new.ends_at <= clock.now())?;
-            let (terms, stock) = save(&mut write, &old, new, actor, &reason, clock).await?;
+            if new.stock < old.terms.stock && self.gate.may_have_promised(&old.terms).await? {
+                let advice = "can fall only while this queued sale is paused and all its orders are stored";
+                return Err(Error::invalid("stock", Invalid::new("orders_under_way", advice)));
+            }
+            let remaining = old.stock.remaining + new.stock - old.terms.stock;
+            let (terms, stock) = save(&mut write, &old, new, remaining, actor, &reason, clock).await?;
             write.commit().await.map(|()| SaleView::new(stock.remaining, terms, clock.now()))
         })
         .await
@@ -144,23 +149,33 @@ pub async fn pause_all_of(
     clock: &Clock,
 ) -> Result<()> {
     for old in write.all::<Stocked>(store::select_selling(shop_id, clock.now()).for_update()).await? {
-        save(write, &old, Sale { paused: true, ..old.terms.clone() }, actor, reason, clock).await?;
+        save(
+            write,
+            &old,
+            Sale { paused: true, ..old.terms.clone() },
+            old.stock.remaining,
+            actor,
+            reason,
+            clock,
+        )
+        .await?;
     }
     Ok(())
 }
 
 /// The new version has the gate built anew, and the new stock drops the sold-out flags.
-async fn save(
+pub async fn save(
     write: &mut Write,
     old: &Stocked,
     new: Sale,
+    remaining: i64,
     actor: &Actor,
     reason: &str,
     clock: &Clock,
 ) -> Result<(Sale, Stock)> {
     let (before, after) = difference(&old.terms, &new);
     let new = Sale { version: new.version + 1, updated_at: clock.now_after(new.updated_at), ..new };
-    let stock = old.stock.becoming(old.stock.remaining + new.stock - old.terms.stock);
+    let stock = old.stock.becoming(remaining);
     store::update(write, &new, stock, old.has_stream || new.queued).await?;
     let (subject, fields) = (format!("sales/{}", new.id), Vec::from_iter(after.keys()));
     let data = json!({"sale_id": new.id, "shop_id": new.shop_id, "version": new.version, "fields": fields});

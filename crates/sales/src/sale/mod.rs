@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 
 pub use self::create::NewSale;
 pub use self::edit::SalePatch;
-pub(crate) use self::edit::pause_all_of;
+pub(crate) use self::edit::{pause_all_of, save as save_edit};
 pub use self::read::{SaleQuery, SaleStatus, SaleView};
 pub(crate) use self::warming::keep_warm;
 

@@ -174,10 +174,25 @@ pub async fn insert(transaction: &mut Transaction, sale: &Sale) -> Result<()> {
                   pay_within_seconds, voucher_valid_from, voucher_valid_seconds, is_paused, is_queued, has_stream, \
                   version, created_at, updated_at, id)";
     let stock = Stock { sale_id: sale.id, remaining: sale.stock, version: 1 };
-    transaction.insert(target, vec![values(sale, stock, sale.queued)]).await
+    transaction.insert(target, vec![values(sale, stock, sale.queued)]).await?;
+    insert_edition(transaction, sale).await
 }
 
-/// The sale must be locked.
+async fn insert_edition(transaction: &mut Transaction, sale: &Sale) -> Result<()> {
+    let target = "sales_edition (sale_id, version, shop_id, title, voucher_valid_from, voucher_valid_seconds, created_at)";
+    let row = [
+        sale.id.get().into(),
+        sale.version.into(),
+        sale.shop_id.get().into(),
+        sale.title.as_str().into(),
+        sale.voucher_valid_from.into(),
+        sale.voucher_valid_seconds.into(),
+        sale.updated_at.into(),
+    ];
+    transaction.insert(target, vec![row]).await
+}
+
+/// The sale must be locked, and `sale` its next version.
 pub async fn update(
     transaction: &mut Transaction,
     sale: &Sale,
@@ -189,7 +204,8 @@ pub async fn update(
          starts_at = ?, ends_at = ?, pay_within_seconds = ?, voucher_valid_from = ?, voucher_valid_seconds = ?, \
          is_paused = ?, is_queued = ?, has_stream = ?, version = ?, created_at = ?, updated_at = ? WHERE id = ?",
     );
-    transaction.execute(sql.bind_all(values(sale, stock, has_stream))).await.map(drop)
+    transaction.execute(sql.bind_all(values(sale, stock, has_stream))).await?;
+    insert_edition(transaction, sale).await
 }
 
 /// Replaces the version before `stock`'s and no other, which holds the stock even if a caller forgot the lock.

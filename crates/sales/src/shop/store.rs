@@ -13,8 +13,8 @@ pub fn select(ids: &[ShopId]) -> Sql {
     Sql::new(SELECT).push(" WHERE id IN").push_list(ids.iter().map(|id| id.get()))
 }
 
-pub fn select_named(names: Vec<&str>) -> Sql {
-    Sql::new(SELECT).push(" WHERE name IN").push_list(names)
+pub fn select_named(name_keys: Vec<String>) -> Sql {
+    Sql::new(SELECT).push(" WHERE name_key IN").push_list(name_keys)
 }
 
 impl FromRow for Shop {

@@ -14,7 +14,7 @@ const MAX_KEY_CHARS: usize = 255;
 const SHOPS_PER_CHECK: i64 = 512;
 
 pub fn key(name: &str) -> String {
-    jishi_words::folded(name).chars().take(MAX_KEY_CHARS).collect()
+    jishi_words::search_key(name).chars().take(MAX_KEY_CHARS).collect()
 }
 
 fn of(key: &str) -> BTreeSet<String> {

@@ -75,7 +75,7 @@ async fn cancel_order(app: State, Signed(actor): Signed, PathId(id): PathId<Orde
     responses(
         (status = 201, description = "Its order, now redeemed", body = Order, headers(("Location" = String))),
         (status = 404, description = "`not_found`: no such voucher, or it is another shop's"),
-        (status = 409, description = "`already_redeemed`, `voucher_not_yet_valid`, `voucher_expired`, or `order_closed` after a refund"),
+        (status = 409, description = "`already_redeemed`, `voucher_not_yet_valid`, `voucher_expired`, or `order_closed` after a refund; each with `order_id`"),
     ),
 )]
 async fn redeem_voucher(
@@ -109,14 +109,22 @@ async fn list_member_orders(
 /// Download a sale's orders as CSV
 #[utoipa::path(
     get, path = "/v1/admin/sales/{id}/orders/export", tag = "orders", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A sale's id")),
-    responses((status = 200, description = "All but the rejected, oldest first", body = String, content_type = "text/csv")),
+    params(
+        ("id" = String, Path, description = "A sale's id"),
+        ("status" = Option<OrderStatus>, Query, description = "Only these. By default, all but `rejected`"),
+    ),
+    responses((status = 200, description = "The orders, oldest first", body = String, content_type = "text/csv")),
 )]
-async fn export_orders(app: State, Signed(actor): Signed, PathId(id): PathId<SaleId>) -> Result<Reply> {
+async fn export_orders(
+    app: State,
+    Signed(actor): Signed,
+    PathId(id): PathId<SaleId>,
+    Query(query): Query<jishi_sales::export::Query>,
+) -> Result<Reply> {
     app.sales.require_reader_of_orders(&actor.caller, id).await?;
     Ok(Reply::csv_file(
         &format!("orders-{id}"),
-        export::orders(app.platform.db.clone(), Some(id), Format::Csv),
+        export::orders(app.platform.db.clone(), Some(id), query.check()?, Format::Csv),
     ))
 }
 

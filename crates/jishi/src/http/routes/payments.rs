@@ -20,13 +20,14 @@ pub fn routes() -> Routes {
 
 /// Report a payment
 ///
-/// It is always recorded. One that is too late, a second one or in the wrong amount is `owed_back`.
+/// One that is too late, a second one or in the wrong amount is `owed_back`.
 #[utoipa::path(
     post, path = "/v1/orders/{id}/payments", tag = "payments", security(("bearer" = [])),
     params(("id" = String, Path, description = "An order's id")),
     request_body = PaymentReport,
     responses(
         (status = 200, description = "The same `outcome` however often it is reported", body = PaymentReceipt),
+        (status = 404, description = "`not_found`: there is no such order, and nothing was recorded. Pay the money back"),
         (status = 422, description = "`invalid`, or `idempotency_key_reused`: the reference names another order or amount"),
     ),
 )]
@@ -66,6 +67,7 @@ async fn refund_order(
     params(
         ("status" = Option<PaymentStatus>, Query, description = "Only these. `owed_back` is all that is still to be paid back"),
         ("order_id" = Option<String>, Query, description = "Only this order's"),
+        ("reference" = Option<String>, Query, description = "Only the one that your provider calls so"),
         PageQuery,
     ),
     responses((status = 200, description = "A page of payments", body = Page<Payment>)),

@@ -124,6 +124,21 @@ impl World {
         dump
     }
 
+    /// Adds `count` orders of other members, with this status and behind Jishi's back.
+    pub async fn copy_first_order(&self, count: i64, status: i64) {
+        let first = self.query::<i64>("SELECT MIN(id) FROM sales_order").await[0];
+        let numbers: Vec<_> = (1..=count).map(|number| format!("SELECT {number} AS n")).collect();
+        for numbers in numbers.chunks(400) {
+            self.execute(format!(
+                "INSERT INTO sales_order (id, sale_id, sale_version, member_id, status, price_cents, pay_by, created_at, updated_at) \
+                 SELECT id + n, sale_id, sale_version, member_id + n, {status}, price_cents, pay_by, created_at, updated_at \
+                 FROM sales_order, ({}) AS numbers WHERE id = {first}",
+                numbers.join(" UNION ALL ")
+            ))
+            .await;
+        }
+    }
+
     pub async fn count(&self, table_and_condition: &str) -> i64 {
         self.query(format!("SELECT COUNT(*) FROM {table_and_condition}")).await[0]
     }

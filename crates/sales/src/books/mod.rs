@@ -1,12 +1,14 @@
 //! Checks that each sale's stock, orders, vouchers and payments agree.
 
+mod orphans;
+
 use jishi_kernel::{Actor, Error, Id, Result};
 use jishi_platform::Platform;
 use jishi_platform::db::{FromRow, Row, Sql, Transaction, retrying};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 
 use crate::OrderStatus::{Paid, PendingPayment, Redeemed};
-use crate::sale::{self, SaleId, Stocked};
+use crate::sale::{self, Sale, SaleId, Stocked};
 use crate::{OrderId, OrderStatus, PaymentStatus};
 
 const ROWS_PER_READ: i64 = 4096;
@@ -96,7 +98,7 @@ pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<
                 run.report(&drift, is_repaired);
             }
         }
-        let Some(&next) = ids.last() else { return Ok(()) };
+        let Some(&next) = ids.last() else { return orphans::reconcile(&platform.db, run).await };
         last = next;
     }
 }
@@ -126,7 +128,8 @@ async fn faults_of(
     Ok(faults)
 }
 
-/// Returns whether it is right now. An oversold sale stops selling, but stays oversold.
+/// Returns whether it is right now. An oversold sale is paused, with a stock that covers its orders: what
+/// becomes of those is for a person to decide.
 async fn repair(platform: &Platform, id: SaleId, how: &Repair, drift: &Drift, actor: &Actor) -> Result<bool> {
     let mut write = platform.write().await?;
     let sale = sale::store::lock_one(&mut write, id).await?;
@@ -149,11 +152,16 @@ async fn repair(platform: &Platform, id: SaleId, how: &Repair, drift: &Drift, ac
             let count = Sql::new("SELECT COUNT(*) FROM sales_order WHERE sale_id = ? AND status IN");
             let count =
                 count.bind(id.get()).push_list([PendingPayment, Paid, Redeemed].map(|status| status as i64));
-            let remaining = sale.terms.stock - write.one::<i64>(count).await?.unwrap_or(0);
-            if remaining.max(0) == sale.stock.remaining {
-                return Ok(remaining >= 0);
+            let live = write.one::<i64>(count).await?.unwrap_or(0);
+            let remaining = sale.terms.stock - live;
+            if remaining == sale.stock.remaining {
+                return Ok(true);
+            } else if remaining >= 0 {
+                sale::store::set_stock(&mut write, sale.stock.becoming(remaining)).await?;
+            } else {
+                let covered = Sale { stock: live, paused: true, ..sale.terms.clone() };
+                sale::save_edit(&mut write, &sale, covered, 0, actor, &drift.detail, &platform.clock).await?;
             }
-            sale::store::set_stock(&mut write, sale.stock.becoming(remaining.max(0))).await?;
             remaining >= 0
         }
     };
