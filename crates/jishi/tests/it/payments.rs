@@ -119,10 +119,13 @@ async fn payment_and_expiry_racing_have_one_winner(world: &World) {
             tokio::time::sleep(Duration::from_millis(2) * turn as u32).await;
         }
         eventually(true, async || turn < 50 || has_passed.get()).await;
-        let report = async || [&first, &second][turn % 2].pay(order, order, 990).await;
-        // The leap of the clock makes a waiting request look stale, and it gets a 503.
-        eventually(200, async || report().await.status).await;
-        report().await.json()["outcome"].clone()
+        loop {
+            // The leap of the clock makes a waiting request look stale, and it gets a 503.
+            let reply = [&first, &second][turn % 2].pay(order, order, 990).await;
+            if reply.status != 503 {
+                return reply.is(200)["outcome"].clone();
+            }
+        }
     };
     let deadline = async {
         eventually(true, async || world.count("sales_payment").await >= 15).await;
