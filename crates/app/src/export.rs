@@ -29,6 +29,13 @@ pub fn orders(
     })
 }
 
+pub fn ledger(db: Database, format: Format) -> impl Stream<Item = Result<Vec<u8>>> {
+    table(&jishi_points::export::COLUMNS, format, move |page| {
+        let db = db.clone();
+        async move { jishi_points::export::rows(&db, page).await }
+    })
+}
+
 /// The items of each page of a list.
 pub(crate) fn pages<T, F: Future<Output = Result<Page<T>>>>(
     fetch: impl Fn(PageRequest) -> F,

@@ -5,7 +5,9 @@ pub mod export;
 pub mod import;
 mod members;
 mod personal_data;
+mod points;
 mod reconcile;
+mod rewards;
 mod sign_in;
 mod staff;
 
@@ -18,8 +20,9 @@ use jishi_accounts::operators::Operators;
 use jishi_accounts::sessions::Sessions;
 use jishi_accounts::tokens::Tokens;
 use jishi_kernel::{Clock, Error, Result};
-use jishi_platform::Platform;
 use jishi_platform::db::{Database, Migration};
+use jishi_platform::{Platform, outbox};
+use jishi_points::Points;
 use jishi_profiles::{Profiles, Rules};
 use jishi_sales::Sales;
 use jishi_words::Words;
@@ -27,6 +30,8 @@ use jishi_words::Words;
 pub use crate::callers::Admits;
 pub use crate::members::NewMember;
 pub use crate::personal_data::{Confirmation, PersonalData};
+pub use crate::points::Overview;
+use crate::rewards::Rewards;
 pub use crate::sign_in::SignedIn;
 
 /// In the order in which they apply. Add to the end; never edit one that was released.
@@ -35,6 +40,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_profiles::MIGRATION,
     jishi_sales::MIGRATION,
     jishi_accounts::MIGRATION,
+    jishi_points::MIGRATION,
 ];
 
 #[derive(Clone)]
@@ -42,6 +48,7 @@ pub struct Settings {
     pub platform: jishi_platform::Settings,
     pub accounts: jishi_accounts::Settings,
     pub profile_rules: Rules,
+    pub points: jishi_points::Settings,
 }
 
 impl Settings {
@@ -70,6 +77,7 @@ pub struct App {
     pub platform: Platform,
     pub words: Words,
     pub profiles: Arc<Profiles>,
+    pub points: Arc<Points>,
     pub sales: Sales,
     pub codes: Arc<Codes>,
     pub sessions: Sessions,
@@ -89,8 +97,12 @@ impl App {
         let words = Words::open(&platform).await?;
         let zone = settings.profile_rules.time_zone.clone();
         let profiles = Profiles::open(&platform, settings.profile_rules, words.clone()).await?;
+        let points = Points::start(&platform, settings.points).await?;
+        outbox::subscribe(&platform, Rewards(points.clone())).await?;
         let own_jobs = vec![reconcile::nightly(profiles.clone(), zone)];
-        platform.serve([profiles.jobs(), Sales::jobs(), jishi_accounts::jobs(), own_jobs].concat()).await?;
+        platform
+            .serve([profiles.jobs(), points.jobs(), Sales::jobs(), jishi_accounts::jobs(), own_jobs].concat())
+            .await?;
         let issuer = issuer.map(|settings| Issuer::start(&platform, settings)).transpose()?;
         // Last, so that no later failure hides a token that was just generated.
         let (tokens, new_admin_token) = Tokens::open(&platform, secrets).await?;
@@ -98,6 +110,7 @@ impl App {
         Ok(Self {
             words,
             profiles,
+            points,
             sales: Sales::start(&platform),
             codes: Arc::new(Codes::new(&platform, tokens.clone(), gateway)),
             sessions: Sessions::new(&platform, tokens.clone(), lifetimes),

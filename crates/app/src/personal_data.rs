@@ -9,6 +9,7 @@ use jishi_kernel::{Actor, Error, MemberId, Permission, Result, Timestamp};
 use jishi_platform::audit::{self, AuditRecord};
 use jishi_platform::db::retrying;
 use jishi_platform::limits::Limit;
+use jishi_points::{Entry, Summary};
 use jishi_profiles::ProfileView;
 use jishi_sales::{Order, Payment};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,9 @@ pub struct PersonalData {
     #[schema(value_type = Object)]
     extra_as_stored: Map<String, Value>,
     account: Account,
+    points: Summary,
+    /// Newest first.
+    points_entries: Vec<Entry>,
     /// Newest first.
     orders: Vec<Order>,
     payments: Vec<Payment>,
@@ -84,6 +88,8 @@ impl App {
             profile: self.profiles.rulebook().trusted_view(&profile),
             extra_as_stored: profile.fields.extra.values(),
             account: account::read(&self.platform, actor, id).await?,
+            points: self.points.summary(id).await?,
+            points_entries: pages(|page| self.points.entries_of(id, page)).try_concat().await?,
             payments: self.sales.payments_for(&orders).await?,
             orders,
             history: records.into_iter().map(item).collect(),
@@ -106,7 +112,7 @@ impl App {
         self.erase(actor, id, Some(&reason.check()?)).await
     }
 
-    /// Orders and payments stay: they name no one but by id, and the books must go on adding up.
+    /// Orders, payments and points stay: they name no one but by id, and the books must go on adding up.
     async fn erase(&self, actor: &Actor, id: MemberId, reason: Option<&str>) -> Result<()> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
@@ -115,6 +121,7 @@ impl App {
                 locked => locked?,
             };
             account::erase(&mut write, id, self.platform.clock.now()).await?;
+            jishi_points::erase(&mut write, id).await?;
             audit::scrub(&mut write, id).await?;
             locked.erase(&mut write, actor, reason).await?;
             write.commit().await

@@ -23,6 +23,7 @@ async fn check_all(platform: &Platform, profiles: &Profiles, run: &mut Reconcili
     // Before the scores, which count the phone.
     check_phones(platform, profiles, run).await?;
     profiles.reconcile(run).await?;
+    jishi_points::reconcile(platform, run).await?;
     jishi_sales::reconcile(platform, run).await
 }
 

@@ -16,13 +16,16 @@ pub enum Permission {
     CreateMembers,
     EditMembers,
     EraseMembers,
-    /// Profile fields, weights and word lists.
+    /// Profile fields, weights, word lists, tiers and earning rules.
     ManageRules,
     /// Masked, and audited.
     ReadAccounts,
     EditAccounts,
     MintTokens,
     EndSessions,
+    ReadPoints,
+    /// To give, spend and reverse.
+    WritePoints,
     /// Shops too.
     ManageSales,
     /// Also payments, exact stock and hidden shops.
@@ -61,6 +64,8 @@ impl Permission {
             Self::EditAccounts => (&[Role::Administrator], Some(Scope::AccountsWrite)),
             Self::MintTokens => (&[], Some(Scope::TokensMint)),
             Self::EndSessions => (SUPPORT_AND_UP, Some(Scope::TokensMint)),
+            Self::ReadPoints => (SUPPORT_AND_UP, Some(Scope::PointsRead)),
+            Self::WritePoints => (OPERATOR_AND_UP, Some(Scope::PointsWrite)),
             Self::ReadOrders => (SUPPORT_AND_UP, Some(Scope::OrdersRead)),
             Self::ReadVoucherCodes | Self::ReturnPayments => (OPERATOR_AND_UP, Some(Scope::PaymentsWrite)),
             Self::ReportPayments => (&[], Some(Scope::PaymentsWrite)),
@@ -105,6 +110,10 @@ pub enum Scope {
     AccountsWrite,
     #[serde(rename = "tokens:mint")]
     TokensMint,
+    #[serde(rename = "points:read")]
+    PointsRead,
+    #[serde(rename = "points:write")]
+    PointsWrite,
     #[serde(rename = "orders:read")]
     OrdersRead,
     #[serde(rename = "payments:write")]

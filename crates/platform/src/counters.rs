@@ -5,7 +5,7 @@ use jishi_kernel::{Error, Result, Timestamp};
 use crate::db::{Database, Sql, Transaction};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Counter(&'static str);
+pub(crate) struct Counter(pub &'static str);
 
 /// The number of the newest numbered event. Its row lock admits one sequencer at a time.
 pub(crate) const LAST_EVENT: Counter = Counter("last_event");
@@ -28,6 +28,13 @@ impl Counter {
 
     pub async fn lock(self, transaction: &mut Transaction) -> Result<i64> {
         transaction.one(self.select().for_update()).await?.ok_or_else(|| self.missing())
+    }
+
+    pub fn insert(self, value: i64, now: Timestamp) -> Sql {
+        let sql = Sql::new(
+            "INSERT INTO platform_counter (name, current_value, created_at, updated_at) VALUES (?, ?, ?, ?)",
+        );
+        sql.bind(self.0).bind(value).bind(now).bind(now)
     }
 
     pub fn set(self, value: i64, now: Timestamp) -> Sql {

@@ -5,9 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use jishi_kernel::Actor;
+use jishi_kernel::{Actor, Result};
 
+use crate::Platform;
 use crate::audit::Audit;
+use crate::db::retrying;
 
 /// One difference.
 pub struct Drift {
@@ -23,6 +25,16 @@ impl Drift {
     pub fn audit(&self, actor: &Actor) -> Audit {
         let reason = Some(format!("{}: {}", self.check, self.detail));
         Audit { reason, ..Audit::new(actor, "reconcile.repaired", self.subject.clone()) }
+    }
+
+    /// For a repair that was made in Redis, and so has no transaction of its own.
+    pub async fn record_repair(&self, platform: &Platform, actor: &Actor) -> Result<()> {
+        retrying(|| async {
+            let mut write = platform.write().await?;
+            write.audit(self.audit(actor));
+            write.commit().await
+        })
+        .await
     }
 }
 

@@ -36,13 +36,6 @@ pub struct Locked {
     pub profile: Profile,
 }
 
-pub(crate) fn refuse_if_erased(profile: &Profile) -> Result<()> {
-    match profile.fields.status {
-        Status::Erased => Err(Error::conflict("member_erased", "this member has been erased")),
-        _ => Ok(()),
-    }
-}
-
 impl Locked {
     /// The cached status that let the member in may be from before the ban.
     fn refuse_if_banned(&self, actor: &Actor) -> Result<()> {
@@ -89,8 +82,9 @@ impl Profiles {
     /// Edits at the same moment take turns here, instead of using up their retries.
     pub async fn lock(&self, write: &mut Write, id: MemberId) -> Result<Locked> {
         let rulebook = self.pinned_rulebook(write).await?;
-        let profile = write.one(store::select([id]).for_update()).await?.ok_or(Error::NotFound("member"))?;
-        refuse_if_erased(&profile).map(|()| Locked { rulebook, profile })
+        let profile: Profile =
+            write.one(store::select([id]).for_update()).await?.ok_or(Error::NotFound("member"))?;
+        profile.fields.status.require_not_erased().map(|()| Locked { rulebook, profile })
     }
 
     pub async fn edit_own(

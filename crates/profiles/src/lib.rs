@@ -48,6 +48,7 @@ use crate::regions::Regions;
 pub use crate::rulebook::Rulebook;
 pub use crate::rules::Rules;
 use crate::schema::Schema;
+pub use crate::store::stored_completeness;
 pub use crate::view::ProfileView;
 
 pub const MIGRATION: Migration = migration!("0002_profiles");

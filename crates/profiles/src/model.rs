@@ -1,6 +1,6 @@
 use jiff::civil::Date;
 use jishi_kernel::input::{FromJson, Invalid};
-use jishi_kernel::{MemberId, Timestamp};
+use jishi_kernel::{Error, MemberId, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -111,6 +111,12 @@ pub enum Status {
 
 impl Status {
     pub const ALL: [Self; 4] = [Self::Active, Self::Deactivated, Self::Disabled, Self::Erased];
+
+    pub fn require_not_erased(self) -> jishi_kernel::Result<()> {
+        (self != Self::Erased)
+            .then_some(())
+            .ok_or_else(|| Error::conflict("member_erased", "this member has been erased"))
+    }
 }
 
 impl FromJson for Status {

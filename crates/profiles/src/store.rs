@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use jishi_kernel::{Error, Id, MemberId, Result, text};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
@@ -15,6 +17,18 @@ pub fn select(ids: impl IntoIterator<Item = MemberId>) -> Sql {
          FROM profiles_profile AS p LEFT JOIN profiles_extension AS e ON e.member_id = p.id WHERE p.id IN",
     )
     .push_list(ids.into_iter().map(Id::get))
+}
+
+pub async fn stored_completeness(
+    transaction: &mut Transaction,
+    ids: Vec<MemberId>,
+) -> Result<HashMap<MemberId, i64>> {
+    if ids.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let sql = Sql::new("SELECT id, completeness FROM profiles_profile WHERE id IN");
+    let rows: Vec<(i64, i64)> = transaction.all(sql.push_list(ids.into_iter().map(Id::get))).await?;
+    Ok(rows.into_iter().map(|(id, score)| (MemberId::new(id), score)).collect())
 }
 
 impl FromRow for Profile {

@@ -19,7 +19,21 @@ pub struct Details {
     pub subject: Option<String>,
 }
 
+/// Which details the account has. A member can set only the phone, by a code; the rest come from your services.
+#[derive(Serialize, ToSchema)]
+pub struct Verification {
+    phone: bool,
+    email: bool,
+    /// Both the name and the number.
+    legal_identity: bool,
+}
+
 impl Details {
+    pub fn verification(&self) -> Verification {
+        let legal_identity = self.legal_name.is_some() && self.legal_id.is_some();
+        Verification { phone: self.phone.is_some(), email: self.email.is_some(), legal_identity }
+    }
+
     pub(super) fn masked(&self) -> Self {
         Self {
             phone: self.phone.as_deref().map(rules::mask_phone),

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::book::Book;
-pub use self::details::{Details, DetailsPatch, Handle};
+pub use self::details::{Details, DetailsPatch, Handle, Verification};
 pub(crate) use self::rules::member_named_by;
 use crate::{codes, sessions};
 

@@ -5,6 +5,7 @@ use jishi_kernel::input::Problems;
 use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, outbox};
+use jishi_points::{Ledger, Openings};
 use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
@@ -15,12 +16,14 @@ pub struct Incoming {
     pub id: MemberId,
     pub profile: ProfilePatch,
     pub details: DetailsPatch,
+    pub points: i64,
 }
 
 /// Stores what is not refused, in one transaction.
 pub async fn store(
     platform: &Platform,
     profiles: &Profiles,
+    ledger: &Ledger,
     batch: &[Incoming],
     if_exists: IfExists,
 ) -> Result<Vec<Verdict>> {
@@ -28,10 +31,12 @@ pub async fn store(
     let verdicts = retrying(|| async {
         let (mut write, mut book) = (platform.write().await?, Book::default());
         let rulebook = profiles.pinned_rulebook(&mut write).await?;
-        let (verdicts, changes) =
-            judge(&mut Reader::Locking(&mut write), &rulebook, &mut book, batch, if_exists).await?;
+        let Judged { verdicts, changes, openings } =
+            judge(&mut Reader::Locking(&mut write), &rulebook, Some(ledger), &mut book, batch, if_exists)
+                .await?;
         rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
         book.save(&mut write, actor, reason).await?;
+        openings.save(&mut write).await?;
         write.commit().await.map(|()| verdicts)
     })
     .await?;
@@ -39,29 +44,45 @@ pub async fn store(
     outbox::number_committed(platform).await.map(|_| verdicts)
 }
 
-/// One verdict for each of `batch`, in order. The changes to accounts are entered in `book`.
+pub struct Judged {
+    /// One for each member, in order.
+    pub verdicts: Vec<Verdict>,
+    changes: Vec<Change>,
+    openings: Openings,
+}
+
+/// The changes to accounts are entered in `book`. A dry run has no `ledger`.
 pub async fn judge(
     reader: &mut Reader<'_>,
     rulebook: &Rulebook,
+    ledger: Option<&Ledger>,
     book: &mut Book,
     batch: &[Incoming],
     if_exists: IfExists,
-) -> Result<(Vec<Verdict>, Vec<Change>)> {
+) -> Result<Judged> {
     let existing = Existing::load(reader, batch.iter().map(|member| member.id)).await?;
     book.load(reader, &Vec::from_iter(batch.iter().map(|member| (member.id, &member.details)))).await?;
+    let is_skipped = |id| existing.has(id) && if_exists == IfExists::Skip;
+    let with_points = batch.iter().filter(|member| member.points > 0 && !is_skipped(member.id));
+    let mut openings =
+        Openings::load(reader, ledger, with_points.map(|member| (member.id, member.points)).collect())
+            .await?;
     let (mut changes, clock) = (Vec::new(), Clock::default());
-    let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details }| {
-        if existing.has(id) && if_exists == IfExists::Skip {
+    let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details, .. }| {
+        if is_skipped(id) {
             return Verdict::Skipped;
         }
         let mut problems = Problems::default();
         let details = book.draft(id, details, &mut problems);
         book.refuse_erased_subject(id, &details, &mut problems);
         let change = existing.draft(id, profile.clone(), details.phone.is_some(), rulebook, &mut problems);
-        if let Err(error) = problems.finish() {
-            return Verdict::Refused(error);
-        }
-        let has_changed = book.enter(id, details, &clock) || change.is_some();
+        let entered =
+            problems.finish().and_then(|()| openings.enter(id).map_err(|why| Error::invalid("points", why)));
+        let has_opening = match entered {
+            Ok(has_opening) => has_opening,
+            Err(error) => return Verdict::Refused(error),
+        };
+        let has_changed = book.enter(id, details, &clock) || change.is_some() || has_opening;
         changes.extend(change);
         match (existing.has(id), has_changed) {
             (false, _) => Verdict::Created,
@@ -69,5 +90,5 @@ pub async fn judge(
             (true, false) => Verdict::Skipped,
         }
     });
-    Ok((verdicts.collect(), changes))
+    Ok(Judged { verdicts: verdicts.collect(), changes, openings })
 }

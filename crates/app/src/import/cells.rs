@@ -8,6 +8,13 @@ pub fn whole_number(cell: &str) -> &str {
     cell.trim_end_matches('0').strip_suffix('.').filter(is_exact).unwrap_or(cell)
 }
 
+/// A whole number, also with commas between its thousands.
+pub fn amount(cell: &str) -> Option<i64> {
+    let mut groups = cell.split('.').next()?.split(',');
+    let is_grouped = (1..=3).contains(&groups.next()?.len()) && groups.all(|group| group.len() == 3);
+    whole_number(&if is_grouped { cell.replace(',', "") } else { cell.to_owned() }).parse().ok()
+}
+
 /// A URL may hold commas and the like, so one parts two only before a space or the next URL.
 pub fn urls(cell: &str) -> Vec<String> {
     const SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '|'];
@@ -55,6 +62,16 @@ mod tests {
         }
         for cell in ["01/02/1990", "90/1/2", "32875", "1990-01-01 16:00:00", "1990/1"] {
             assert_eq!(date(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn an_amount_may_be_grouped_but_not_rounded() {
+        for cell in ["14600", "14600.0", "14,600", "14,600.00"] {
+            assert_eq!(amount(cell), Some(14_600), "{cell}");
+        }
+        for cell in ["146,00", "14,6", "1460,000", ",600", "14.600", "1.46E+04", "14600分"] {
+            assert_eq!(amount(cell), None, "{cell}");
         }
     }
 

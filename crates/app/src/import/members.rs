@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use jishi_accounts::account::{Book, DetailsPatch};
 use jishi_kernel::{MemberId, Result};
 use jishi_platform::db::Reader;
+use jishi_points::{Ledger, MAX_POINTS};
 use jishi_profiles::schema::{FieldType, Schema};
 use jishi_profiles::{ProfilePatch, Profiles, Rulebook};
 use jishi_words::Words;
@@ -17,6 +18,7 @@ use super::{Observer, Tally, cells};
 use crate::Settings;
 
 const ID_COLUMN: &str = "user_id";
+const POINTS_COLUMN: &str = "points";
 
 pub struct MemberImport {
     table: Table,
@@ -32,7 +34,9 @@ impl MemberImport {
         let (rules, if_exists) = (settings.profile_rules.clone(), self.if_exists);
         let import = settings.with_platform(async |platform| {
             let profiles = Profiles::open(platform, rules, Words::open(platform).await?).await?;
-            let store = async |batch: &[Incoming]| batch::store(platform, &profiles, batch, if_exists).await;
+            let ledger = Ledger::open(platform).await?;
+            let store =
+                async |batch: &[Incoming]| batch::store(platform, &profiles, &ledger, batch, if_exists).await;
             self.in_batches(&profiles.rulebook().schema, store, observer).await
         });
         import.await
@@ -45,9 +49,9 @@ impl MemberImport {
         let (rulebook, mut book) =
             (Rulebook::peek(db.as_ref(), settings.profile_rules).await?, Book::default());
         let preview = async |batch: &[Incoming]| {
-            Ok(batch::judge(&mut Reader::Peeking(db.as_ref()), &rulebook, &mut book, batch, if_exists)
+            Ok(batch::judge(&mut Reader::Peeking(db.as_ref()), &rulebook, None, &mut book, batch, if_exists)
                 .await?
-                .0)
+                .verdicts)
         };
         self.in_batches(&rulebook.schema, preview, observer).await
     }
@@ -58,7 +62,8 @@ impl MemberImport {
         judge: impl AsyncFnMut(&[Incoming]) -> Result<Vec<Verdict>>,
         observer: &mut impl Observer,
     ) -> Result<Tally> {
-        let built_in = [&[ID_COLUMN][..], &ProfilePatch::FIELDS, &DetailsPatch::FIELDS].concat();
+        let built_in =
+            [&[ID_COLUMN, POINTS_COLUMN][..], &ProfilePatch::FIELDS, &DetailsPatch::FIELDS].concat();
         self.table
             .review_columns(|name| built_in.contains(&name) || schema.field(name).is_some(), observer)?;
         let mut seen = HashSet::new();
@@ -87,6 +92,14 @@ fn read(filled: &Filled, schema: &Schema, seen: &mut HashSet<MemberId>) -> Resul
         id,
         profile: serde_json::from_value(profile).map_err(unreadable)?,
         details: serde_json::from_value(patch(&DetailsPatch::FIELDS)).map_err(unreadable)?,
+        points: filled.get(POINTS_COLUMN).map_or(Ok(0), |cell| read_points(cell))?,
+    })
+}
+
+fn read_points(cell: &str) -> Result<i64, String> {
+    let points = cells::amount(cell).filter(|points| (0..=MAX_POINTS).contains(points));
+    points.ok_or_else(|| {
+        format!("{POINTS_COLUMN}: {cell:?} is not a whole number from 0 to {MAX_POINTS}, written in full")
     })
 }
 

@@ -65,9 +65,7 @@ fn read(filled: &Filled, seen: &mut HashSet<String>) -> Result<Incoming, String>
 
 fn value(column: &str, cell: &str) -> Value {
     match column {
-        "average_price_cents" => {
-            cells::whole_number(cell).parse::<i64>().map_or_else(|_| cell.into(), Value::from)
-        }
+        "average_price_cents" => cells::amount(cell).map_or_else(|| cell.into(), Value::from),
         "images" => serde_json::from_str(cell).unwrap_or_else(|_| cells::urls(cell).into()),
         _ => cell.into(),
     }

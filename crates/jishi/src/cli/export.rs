@@ -1,9 +1,8 @@
 use std::io::{ErrorKind, Write};
-use std::pin::pin;
 
 use anyhow::Result;
 use clap::{Subcommand, ValueEnum};
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use jishi_app::export;
 use jishi_kernel::Id;
 use jishi_sales::SaleId;
@@ -20,6 +19,11 @@ pub enum Export {
         #[arg(long, value_name = "ID", value_parser = |text: &str| SaleId::parse(text).ok_or("not an id"))]
         sale: Option<SaleId>,
     },
+    /// All settled points entries, by member, oldest first
+    Ledger {
+        #[arg(long, default_value = "csv")]
+        format: Format,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,16 +34,21 @@ pub enum Format {
 
 impl Export {
     pub async fn run(self, config: Config) -> Result<()> {
-        let Self::Orders { format, sale } = self;
+        let (Self::Orders { format, .. } | Self::Ledger { format }) = self;
         let format = match format {
             Format::Csv => export::Format::Csv,
             Format::Jsonl => export::Format::JsonLines,
         };
         let db = config.app.require_existing().await?;
-        if let Some(id) = sale {
-            jishi_sales::export::require_sale(&db, id).await?;
-        }
-        let mut chunks = pin!(export::orders(db, sale, None, format));
+        let mut chunks = match self {
+            Self::Orders { sale, .. } => {
+                if let Some(id) = sale {
+                    jishi_sales::export::require_sale(&db, id).await?;
+                }
+                export::orders(db, sale, None, format).boxed()
+            }
+            Self::Ledger { .. } => export::ledger(db, format).boxed(),
+        };
         while let Some(chunk) = chunks.try_next().await? {
             match std::io::stdout().write_all(&chunk) {
                 // The reader, such as `head`, has all that it wants.

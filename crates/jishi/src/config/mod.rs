@@ -33,8 +33,10 @@ pub const SETTINGS: &[Setting] = &[
     ),
     Setting::new("redis_prefix", "TEXT", "The first part of every Redis key").default("jishi"),
     Setting::new("cache_mb", "N", "The size of the in-process cache").default("256"),
-    Setting::new("time_zone", "ZONE", "Where a day begins, for birthdays, ages and nightly jobs")
+    Setting::new("time_zone", "ZONE", "Where a day begins, for birthdays, ages, check-ins and nightly jobs")
         .default("Asia/Shanghai"),
+    Setting::new("points_write_behind", "on|off", "on has points go through Redis first, and answers 202")
+        .default("off"),
     Setting::new("url_hosts", "HOSTS", "The hosts that a profile's URLs may point to, comma-separated"),
     Setting::new("audit_days", "N", "How long audit records are kept").default("180"),
     Setting::new("log_level", "LEVEL", "error, warn, info or debug").default("info"),
@@ -95,13 +97,17 @@ impl Config {
             time_zone: sources.get("time_zone", time_zone)?,
             url_hosts: sources.optional("url_hosts", hosts)?.unwrap_or_default(),
         };
+        let points = jishi_points::Settings {
+            time_zone: profile_rules.time_zone.clone(),
+            is_write_behind: sources.get("points_write_behind", switch)?,
+        };
         Ok(Self {
             listen: sources.get("listen", address)?,
             log_level: sources.get("log_level", log_level)?,
             http: http::Settings {
                 trusted_proxies: sources.optional("trusted_proxies", networks)?.unwrap_or_default(),
             },
-            app: jishi_app::Settings { platform, accounts, profile_rules },
+            app: jishi_app::Settings { platform, accounts, profile_rules, points },
         })
     }
 

@@ -11,7 +11,7 @@ use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use jishi_app::Admits;
-use jishi_kernel::input::Invalid;
+use jishi_kernel::input::{Field, Invalid};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
@@ -80,14 +80,14 @@ impl FromRequestParts<Arc<Served>> for Address {
     }
 }
 
-/// The `{id}` in the path. Text that is no id names nothing.
-pub struct PathId<T>(pub T);
+/// The id in the path after `SKIPPED` others. Text that is no id names nothing.
+pub struct PathId<T, const SKIPPED: usize = 0>(pub T);
 
-impl<S: Send + Sync, T: Id> FromRequestParts<S> for PathId<T> {
+impl<S: Send + Sync, T: Id, const SKIPPED: usize> FromRequestParts<S> for PathId<T, SKIPPED> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        read_path(parts, T::parse).await.map(Self)
+        read_path(parts, SKIPPED, T::parse).await.map(Self)
     }
 }
 
@@ -104,15 +104,15 @@ impl<S: Send + Sync> FromRequestParts<S> for PathMember {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        read_path(parts, |text| if text == "me" { Some(None) } else { MemberId::parse(text).map(Some) })
+        read_path(parts, 0, |text| if text == "me" { Some(None) } else { MemberId::parse(text).map(Some) })
             .await
             .map(Self)
     }
 }
 
-async fn read_path<T>(parts: &mut Parts, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+async fn read_path<T>(parts: &mut Parts, skipped: usize, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
     let parameters = RawPathParams::from_request_parts(parts, &()).await.ok();
-    let value = parameters.and_then(|parameters| parse(parameters.iter().next()?.1));
+    let value = parameters.and_then(|parameters| parse(parameters.iter().nth(skipped)?.1));
     Ok(value.ok_or(Error::NotFound("id; an id is a positive whole number"))?)
 }
 
@@ -174,5 +174,26 @@ impl<S: Send + Sync> FromRequestParts<S> for IfMatch {
         // A proxy that compresses a reply makes its tag weak, but the version is still exact.
         let version = |tag: &&str| tag.trim_start_matches("W/").trim_matches('"').parse().ok();
         Ok(Self(Precondition::OneOf(tags.iter().filter_map(version).collect())))
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(names("Idempotency-Key"), parameter_in = Header)]
+pub struct IdempotencyKey(
+    /// Names this write among the member's, for good.
+    #[param(value_type = String, min_length = 1, max_length = 128)]
+    pub Field<String>,
+);
+
+impl<S: Send + Sync> FromRequestParts<S> for IdempotencyKey {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
+        Ok(Self(match Vec::from_iter(parts.headers.get_all("idempotency-key"))[..] {
+            [] => Field::Absent,
+            [key] => str::from_utf8(key.as_bytes())
+                .map_or_else(|_| Field::Bad(Invalid::wrong_type("UTF-8")), |key| Field::Set(key.into())),
+            _ => Field::Bad(Invalid::new("repeated", "may be given only once")),
+        }))
     }
 }

@@ -14,7 +14,7 @@ use super::routes;
 #[openapi(
     info(
         title = "Jishi",
-        description = "Member profiles, shops and flash sales. Ids are decimal strings, times are RFC 3339, \
+        description = "Member profiles, points, shops and flash sales. Ids are decimal strings, times are RFC 3339, \
                        money is whole cents, and errors are RFC 9457 problems with a stable `code`.",
     ),
     components(schemas(Problem))
@@ -34,18 +34,19 @@ pub fn document() -> utoipa::openapi::OpenApi {
 
 /// The refusals that follow from an operation's shape, so that handlers declare only their own.
 fn add_problems(operation: &mut Operation) {
-    let takes = |place: ParameterIn| {
-        let mut parameters = operation.parameters.iter().flatten();
-        parameters
-            .any(|parameter| matches!(parameter, RefOr::T(parameter) if parameter.parameter_in == place))
+    let parameters = || {
+        let declared = operation.parameters.iter().flatten();
+        declared
+            .filter_map(|parameter| if let RefOr::T(parameter) = parameter { Some(parameter) } else { None })
     };
+    let takes = |place: ParameterIn| parameters().any(|parameter| parameter.parameter_in == place);
     let (has_body, is_signed) = (operation.request_body.is_some(), operation.security.is_some());
     let implied = [
         (has_body, "400", "`malformed`: the body is not a JSON object"),
         (is_signed, "401", "`unauthenticated`"),
         (is_signed, "403", "`forbidden`"),
         (takes(ParameterIn::Path), "404", "`not_found`"),
-        (takes(ParameterIn::Header), "412", "`version_conflict`"),
+        (parameters().any(|parameter| parameter.name == "If-Match"), "412", "`version_conflict`"),
         (has_body, "413", "`too_large`"),
         (has_body || takes(ParameterIn::Query), "422", "`invalid`, with `errors`"),
         (true, "429", "`rate_limited`, with `Retry-After`"),

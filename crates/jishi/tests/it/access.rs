@@ -81,7 +81,9 @@ async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
     let bulk_edit = json!({"reason": "x", "changes": {"signature": "x"}, "member_ids": ["404"]});
     let order = member.win(&sale).await;
     let paid = jishi.pay(&order, "wx-1", 990).await.is(200);
+    let entry = jishi.post_points(1, "first", 10).await.is(201);
     BTreeMap::from([
+        ("entries", id(&entry)),
         ("bulk-edits", id(&jishi.post("/v1/admin/bulk-edits", bulk_edit).await.is(202))),
         ("members", "1".to_owned()),
         ("orders", order),
@@ -118,7 +120,7 @@ async fn every_route_answers_every_caller_as_the_table_says(world: &World) {
         let (method, template) = route.split_once(' ').unwrap();
         let is_open = document["paths"][template][method.to_lowercase()].get("security").is_none();
         assert_eq!(is_open, cells[0] == "anyone", "{route}");
-        let path = things.iter().fold(template.to_owned(), |path, (collection, id)| {
+        let path = things.iter().fold(template.replace("{entry_id}", "{id}"), |path, (collection, id)| {
             path.replace(&format!("/{collection}/{{id}}"), &format!("/{collection}/{id}"))
         });
         // The empty body is refused only after the caller has been let in. A voucher is named in the body.

@@ -14,7 +14,8 @@ async fn import(world: &World, count: i64) {
 
 /// As if another instance held them, until the clock is moved.
 async fn hold_jobs(world: &World) {
-    let yet_to_run = "platform_job WHERE finished_at IS NULL AND name <> 'app.reconcile'";
+    let yet_to_run =
+        "platform_job WHERE finished_at IS NULL AND name NOT IN ('app.reconcile', 'points.recompute_tiers')";
     eventually(0, async || world.count(yet_to_run).await).await;
     world.execute("UPDATE platform_job SET lease_owner = 1").await;
 }

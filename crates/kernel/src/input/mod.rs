@@ -96,7 +96,7 @@ pub fn choice<T: DeserializeOwned>(value: Value, choices: &str) -> Result<T, Inv
 }
 
 /// A JSON object that is a request of its own, such as the `changes` of an operator's edit.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Nested<T>(pub T);
 
 impl<T: DeserializeOwned> FromJson for Nested<T> {

@@ -11,8 +11,14 @@ pub enum Reader<'a> {
 
 impl Reader<'_> {
     pub async fn all<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        let is_locking = matches!(self, Self::Locking(_));
+        self.all_unlocked(if is_locking { sql.for_update() } else { sql }).await
+    }
+
+    /// For rows that never change.
+    pub async fn all_unlocked<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
         match self {
-            Self::Locking(transaction) => transaction.all(sql.for_update()).await,
+            Self::Locking(transaction) => transaction.all(sql).await,
             Self::Peeking(Some(db)) => db.all(sql).await,
             Self::Peeking(None) => Ok(Vec::new()),
         }

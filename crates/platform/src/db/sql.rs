@@ -78,6 +78,21 @@ impl Sql {
         self.push_tuple(list.into_iter().map(Into::into))
     }
 
+    /// Appends `condition OR condition …`, for one row of values or more, padded like a list.
+    pub fn push_any<const N: usize>(
+        mut self,
+        condition: &'static str,
+        rows: impl IntoIterator<Item = [Value; N]>,
+    ) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let mut before = "";
+        for row in rows.iter().cycle().take(rows.len().next_power_of_two()) {
+            self = self.push(before).push(condition).bind_all(row.clone());
+            before = " OR ";
+        }
+        self
+    }
+
     pub(super) fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {
         let mut before = " (?";
         for value in values {

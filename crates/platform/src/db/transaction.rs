@@ -44,17 +44,35 @@ impl Transaction {
         self.connection().execute(&sql).await
     }
 
-    /// Inserts rows into `table (columns…)`, a power of two at a time, so that a few prepared statements
-    /// serve every batch size.
+    /// Into `table (columns…)`.
     pub async fn insert<const N: usize>(
         &mut self,
+        target: &'static str,
+        rows: Vec<[Value; N]>,
+    ) -> Result<()> {
+        self.write_rows("INSERT INTO ", target, rows).await
+    }
+
+    /// Overwrites whole rows, which must be locked, in a table whose only unique key is the primary one.
+    pub async fn replace<const N: usize>(
+        &mut self,
+        target: &'static str,
+        rows: Vec<[Value; N]>,
+    ) -> Result<()> {
+        self.write_rows("REPLACE INTO ", target, rows).await
+    }
+
+    /// A power of two at a time, so that a few prepared statements serve every batch size.
+    async fn write_rows<const N: usize>(
+        &mut self,
+        verb: &'static str,
         target: &'static str,
         rows: Vec<[Value; N]>,
     ) -> Result<()> {
         let mut rows = rows.into_iter();
         while rows.len() > 0 {
             let count = 1 << rows.len().min(MAX_ROWS_PER_INSERT).ilog2();
-            let mut sql = Sql::new("INSERT INTO ").push(target);
+            let mut sql = Sql::new(verb).push(target);
             for (index, row) in rows.by_ref().take(count).enumerate() {
                 sql = sql.push(if index == 0 { " VALUES" } else { "," }).push_tuple(row);
             }

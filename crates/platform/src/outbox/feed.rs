@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::number_committed;
+use super::{number_committed, subscriber};
 use crate::Platform;
 use crate::counters::{LAST_EVENT, LAST_PRUNED_EVENT};
 use crate::db::{FromRow, Row, Sql};
@@ -93,8 +93,9 @@ pub(crate) fn pruning() -> Job {
         loop {
             let oldest = Sql::new(
                 "SELECT sequence_number, created_at FROM platform_event WHERE sequence_number > 0 \
-                 ORDER BY sequence_number LIMIT 1000",
-            );
+                 AND sequence_number <= ? ORDER BY sequence_number LIMIT 1000",
+            )
+            .bind(subscriber::slowest(&platform.db).await?);
             let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
             let expired = oldest.iter().take_while(|(_, created_at)| *created_at + RETENTION < now);
             let Some(&(last, _)) = expired.last() else { return Ok(()) };

@@ -2,6 +2,7 @@
 
 mod feed;
 mod sequencer;
+mod subscriber;
 
 use jishi_kernel::{Result, Timestamp};
 use serde_json::Value as Json;
@@ -10,6 +11,7 @@ pub(crate) use self::feed::pruning;
 pub use self::feed::{CloudEvent, EventPage, list};
 pub(crate) use self::sequencer::keep_numbering;
 pub use self::sequencer::number_committed;
+pub use self::subscriber::{Delivery, Subscriber, subscribe};
 use crate::Ids;
 use crate::cache::Invalidation;
 use crate::db::{Database, Sql, Transaction};

@@ -64,6 +64,12 @@ impl Redis {
         self.0.settings.servers.as_ref()
     }
 
+    /// Why there is no link.
+    pub fn why_absent(&self) -> String {
+        self.servers()
+            .map_or("--redis-url is not set".into(), |servers| format!("Redis at {servers} does not answer"))
+    }
+
     /// `prefix:domain:entity:{id}`. The braces put the keys of one id in one cluster slot.
     pub fn key(&self, domain_and_entity: &str, id: impl std::fmt::Display) -> String {
         format!("{}:{domain_and_entity}:{{{id}}}", self.0.settings.prefix.0)
@@ -77,7 +83,7 @@ impl Redis {
     pub(crate) fn warn_unless_durable(&self) {
         if self.0.is_fragile.load(Ordering::Relaxed) {
             tracing::warn!(
-                "this Redis can lose orders that were answered 202; if you run queued sales, \
+                "this Redis can lose what was answered 202; if you run queued sales or write points behind, \
                  set `appendonly yes` and `maxmemory-policy noeviction`"
             );
         }

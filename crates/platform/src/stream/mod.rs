@@ -34,6 +34,9 @@ static PEEK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("peek.
 
 /// A [`Settle`] whose items also arrive through streams.
 pub trait Streamed: Settle<Item: DeserializeOwned> {
+    /// Whether a batch must wait until the one before it is settled, whichever instance took that.
+    const IS_ORDERED: bool = false;
+
     /// The keys of the streams that may hold entries, according to the database.
     fn streams(&self) -> impl Future<Output = Result<Vec<String>>> + Send;
 }
@@ -136,7 +139,11 @@ impl<S: Streamed> Worker<S> {
     async fn settle_batch(&self, link: &Link, stream: &str) -> Result<bool> {
         let consumer = format!("worker-{}", self.platform.ids.worker());
         let mut take = TAKE.key(stream);
-        take.arg(GROUP).arg(consumer).arg(MAX_BATCH).arg(ABANDONED_AFTER.as_millis() as u64);
+        take.arg(GROUP)
+            .arg(consumer)
+            .arg(MAX_BATCH)
+            .arg(ABANDONED_AFTER.as_millis() as u64)
+            .arg(S::IS_ORDERED);
         let entries: Vec<Entry> = link.run(&take).await?;
         if entries.is_empty() {
             return Ok(false);

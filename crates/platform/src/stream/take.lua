@@ -1,7 +1,8 @@
 -- Takes a batch as {id, json} pairs: abandoned entries if there are any, or else new ones.
+-- An ordered stream gives out no new ones while any are pending.
 -- XAUTOCLAIM is not used, because Redis 6.2 does not name the pending entries that were deleted.
 local stream = KEYS[1]
-local group, consumer, count, abandoned_ms = unpack(ARGV)
+local group, consumer, count, abandoned_ms, is_ordered = unpack(ARGV)
 
 if redis.call('EXISTS', stream) == 0 then
   return {}
@@ -24,7 +25,7 @@ for _, pending in ipairs(abandoned) do
   end
   batch[#batch + 1] = {id, entry and entry[2][2] or false}
 end
-if #batch == 0 then
+if #batch == 0 and not (is_ordered == '1' and redis.call('XPENDING', stream, group)[1] > 0) then
   local read = redis.call('XREADGROUP', 'GROUP', group, consumer, 'COUNT', count, 'STREAMS', stream, '>')
   for _, entry in ipairs(read and read[1][2] or {}) do
     batch[#batch + 1] = {entry[1], entry[2][2]}

@@ -16,7 +16,7 @@ use crate::change::Change;
 use crate::filter::Filter;
 use crate::patch::Author;
 use crate::schema::Schema;
-use crate::{Profile, Profiles, Rulebook, StaffPatch, edit, reindex};
+use crate::{Profile, Profiles, Rulebook, StaffPatch, reindex};
 
 const SELECTED_PER_STEP: i64 = 1000;
 const EDITED_PER_STEP: i64 = 100;
@@ -165,7 +165,7 @@ impl Profiles {
 
 fn judge(profile: Option<&Profile>, patch: &StaffPatch, rulebook: &Rulebook) -> Result<Option<Change>> {
     let profile = profile.ok_or(Error::NotFound("member"))?;
-    edit::refuse_if_erased(profile)?;
+    profile.fields.status.require_not_erased()?;
     let mut problems = Problems::default();
     let fields = patch.clone().merge(&profile.fields, Author::Operator, rulebook, &mut problems);
     problems.finish().map(|()| rulebook.change(profile, fields))

@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use jishi_kernel::{Id, MemberId, Result};
-use jishi_platform::db::retrying;
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use jishi_platform::redis::Link;
 
@@ -47,8 +46,7 @@ impl Gate {
         sales.retain(|sale| sale.terms.queued && now < sale.terms.ends_at);
         for sale in sales.iter().map(|sale| &sale.terms) {
             let Some(link) = self.platform.redis.link() else {
-                let down = |servers| format!("Redis at {servers} does not answer");
-                let why = self.platform.redis.servers().map_or("--redis-url is not set".into(), down);
+                let why = self.platform.redis.why_absent();
                 run.skipped.insert(format!("the gates of queued sales, since {why}"));
                 break;
             };
@@ -70,12 +68,7 @@ impl Gate {
             let drifts: Vec<_> = first.intersection(&second).map(drift).collect();
             if let Some((actor, drift)) = run.repairer.as_ref().zip(drifts.first()) {
                 self.discard(sale.id).await;
-                retrying(|| async {
-                    let mut write = self.platform.write().await?;
-                    write.audit(drift.audit(actor));
-                    write.commit().await
-                })
-                .await?;
+                drift.record_repair(&self.platform, actor).await?;
             }
             drifts.iter().for_each(|drift| run.report(drift, run.repairer.is_some()));
         }

@@ -10,6 +10,7 @@ mod operators;
 mod orders;
 mod payments;
 mod personal_data;
+mod points;
 mod records;
 mod rules;
 mod sales;
@@ -31,6 +32,7 @@ pub(super) fn all() -> Routes {
         bulk_edits::routes(),
         rules::routes(),
         accounts::routes(),
+        points::routes(),
         shops::routes(),
         sales::routes(),
         orders::routes(),

@@ -1,5 +1,5 @@
 use reqwest::Method;
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 /// One caller of one server.
@@ -23,7 +23,7 @@ impl Client {
 
     pub fn header(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();
-        client.headers.insert(name, value.parse().unwrap());
+        client.headers.insert(name, HeaderValue::from_bytes(value.as_bytes()).unwrap());
         client
     }
 

@@ -172,6 +172,40 @@ impl Client {
         self.get(&format!("/v1/admin/sales/{sale}")).await.is(200)["remaining"].as_i64().unwrap()
     }
 
+    pub async fn post_points(&self, member: i64, key: &str, amount: i64) -> Reply {
+        let path = format!("/v1/members/{member}/points/entries");
+        self.header("idempotency-key", key).post(&path, json!({"amount": amount, "reason": "春季活动"})).await
+    }
+
+    pub async fn reverse_points(&self, member: i64, entry: &Value) -> Reply {
+        let path = format!("/v1/members/{member}/points/entries/{}/reversal", id(entry));
+        self.post(&path, json!({"reason": "工单 42"})).await
+    }
+
+    pub async fn points_of(&self, member: i64) -> Value {
+        self.get(&format!("/v1/members/{member}/points")).await.is(200)
+    }
+
+    /// The balance, the lifetime earnings and the tier's level.
+    pub async fn standing_of(&self, member: i64) -> [i64; 3] {
+        let points = self.points_of(member).await;
+        [&points["balance"], &points["lifetime_earned"], &points["tier"]["level"]]
+            .map(|n| n.as_i64().unwrap())
+    }
+
+    /// Oldest first.
+    pub async fn statement_of(&self, member: i64) -> Vec<Value> {
+        self.list(&format!("/v1/members/{member}/points/entries?limit=100")).await.into_iter().rev().collect()
+    }
+
+    pub async fn entry_of(&self, member: i64, entry: &Value) -> Reply {
+        self.get(&format!("/v1/members/{member}/points/entries/{}", id(entry))).await
+    }
+
+    pub async fn edit_points_rules(&self, changes: Value) -> Reply {
+        self.patch("/v1/admin/points-rules", because(changes)).await
+    }
+
     pub async fn events(&self, kind: &str) -> Vec<Value> {
         self.list("/v1/events?limit=1000").await.into_iter().filter(|event| event["type"] == kind).collect()
     }

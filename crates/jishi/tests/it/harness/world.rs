@@ -92,6 +92,13 @@ impl World {
         self.clock.shift(by.try_into().unwrap());
     }
 
+    /// To the next time that it is this hour in the default time zone.
+    pub fn advance_to_hour(&self, hour: i8) {
+        let now = self.clock.now();
+        let then = now.next_at_hour(hour, &self.config().app.points.time_zone);
+        self.advance(Duration::from_millis((then.as_millis() - now.as_millis()) as u64));
+    }
+
     pub fn redis(&mut self) -> &mut RedisServer {
         self.redis.as_mut().expect("only the standard stack has Redis")
     }

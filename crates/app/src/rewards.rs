@@ -1,0 +1,45 @@
+//! Tells the earning rules what has happened in the other domains.
+
+use std::sync::Arc;
+
+use jishi_kernel::{Cents, Id, MemberId, Result};
+use jishi_platform::Write;
+use jishi_platform::outbox::{Delivery, Subscriber};
+use jishi_points::{Deed, Points};
+
+const ORDER_PAID: &str = "jishi.order.paid";
+const ORDER_REFUNDED: &str = "jishi.order.refunded";
+const POST_PUBLISHED: &str = "jishi.post.published";
+const PROFILE_CHANGED: &str = "jishi.profile.changed";
+
+pub struct Rewards(pub Arc<Points>);
+
+fn member_of(event: &Delivery) -> Option<MemberId> {
+    MemberId::parse(event.data["member_id"].as_str()?)
+}
+
+impl Subscriber for Rewards {
+    const CURSOR: &'static str = "subscriber:rewards";
+    const KINDS: &'static [&'static str] = &[ORDER_PAID, ORDER_REFUNDED, POST_PUBLISHED, PROFILE_CHANGED];
+
+    async fn react(&self, write: &mut Write, events: Vec<Delivery>) -> Result<()> {
+        let mut earning = self.0.earning(write).await?;
+        let edited =
+            events.iter().filter(|event| event.kind == PROFILE_CHANGED && earning.rewards_profiles());
+        let scores =
+            jishi_profiles::stored_completeness(write, edited.filter_map(member_of).collect()).await?;
+        for event in &events {
+            let Some(member_id) = member_of(event) else { continue };
+            let deed = match event.kind.as_str() {
+                ORDER_PAID => event.data["price_cents"].as_i64().map(|price| Deed::OrderPaid(Cents(price))),
+                ORDER_REFUNDED => Some(Deed::OrderRefunded),
+                POST_PUBLISHED => Some(Deed::PostPublished),
+                _ => scores.get(&member_id).map(|&completeness| Deed::ProfileChanged { completeness }),
+            };
+            if let Some(deed) = deed {
+                earning.add(member_id, &event.subject, deed, event.at)?;
+            }
+        }
+        earning.save(write).await
+    }
+}

@@ -1,0 +1,172 @@
+//! Check-ins, and the points that events earn.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use jishi_platform::outbox::{Event, number_committed};
+use serde_json::{Value, json};
+
+use crate::harness::{Client, Reply, World, eventually};
+
+const CURSOR: &str = "platform_counter WHERE name = 'subscriber:rewards'";
+
+async fn check_in(member: &Client) -> Reply {
+    member.post("/v1/members/me/check-ins", json!({})).await
+}
+
+/// Each entry as `[kind, amount]`, once every event so far has had its effect.
+async fn earned(world: &World, jishi: &Client, member: i64) -> Value {
+    jishi.get("/v1/events").await.is(200);
+    let last =
+        world.query::<i64>("SELECT current_value FROM platform_counter WHERE name = 'last_event'").await[0];
+    eventually(1, async || world.count(&format!("{CURSOR} AND current_value >= {last}")).await).await;
+    jishi.statement_of(member).await.iter().map(|entry| json!([entry["kind"], entry["amount"]])).collect()
+}
+
+async fn buy(jishi: &Client, member: i64, price_cents: i64) -> String {
+    let sale = jishi.new_sale(json!({"price_cents": price_cents})).await;
+    let order = jishi.as_member(member).win(&sale).await;
+    jishi.pay(&order, &order, price_cents).await.is(200);
+    order
+}
+
+async fn a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak(world: &World) {
+    world.advance_to_hour(23);
+    let (jishi, other) = (world.start().await, world.start().await);
+    let member = jishi.new_member(1).await;
+    jishi.edit_points_rules(json!({"check_in": {"points": [1, 2, 5]}})).await.is(200);
+    eventually(2, async || other.get("/v1/points-rules").await.is(200)["version"].clone()).await;
+    let devices = [member.clone(), other.as_member(1)];
+    let replies = join_all((0..10).map(|turn| check_in(&devices[turn % 2]))).await;
+    assert_eq!(replies.iter().filter(|reply| reply.status == 201).count(), 1);
+    assert!(replies.iter().all(|reply| reply.json() == replies[0].json()));
+
+    // An hour later it is the same day in UTC.
+    for (amount, streak_days) in [(2, 2), (5, 3), (5, 4)] {
+        world.advance_to_hour(0);
+        assert_eq!(member.points_of(1).await["has_checked_in_today"], false);
+        let made = check_in(&member).await.is(201);
+        assert_eq!([&made["amount"], &made["streak_days"]], [amount, streak_days]);
+        world.advance_to_hour(23);
+        assert_eq!(check_in(&member).await.is(200), made);
+        assert_eq!(member.points_of(1).await["has_checked_in_today"], true);
+    }
+    world.advance_to_hour(0);
+    assert_eq!(member.points_of(1).await["streak_days"], 4, "it can still go on");
+    world.advance_to_hour(0);
+    assert_eq!(member.points_of(1).await["streak_days"], 0);
+    let made = check_in(&member).await.is(201);
+    assert_eq!([&made["amount"], &made["streak_days"], &made["balance"]], [1, 1, 14]);
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn paid_orders_earn_up_to_a_daily_cap(world: &World) {
+    world.advance_to_hour(12);
+    let (jishi, _other) = (world.start().await, world.start().await);
+    jishi.new_members(1..=2).await;
+    let before_the_rule = buy(&jishi, 1, 990).await;
+    assert_eq!(earned(world, &jishi, 1).await, json!([]));
+    let rule = json!({"order_paid": {"points": 2, "points_per_yuan": 1, "daily_cap": 25}});
+    jishi.edit_points_rules(rule).await.is(200);
+    for member in [1, 1, 1, 1, 2] {
+        buy(&jishi, member, 990).await;
+    }
+    jishi.refund(&before_the_rule).await.is(200);
+    let capped = json!([["order_paid", 11], ["order_paid", 11], ["order_paid", 3]]);
+    assert_eq!(
+        (earned(world, &jishi, 1).await, earned(world, &jishi, 2).await),
+        (capped, json!([["order_paid", 11]]))
+    );
+
+    world.advance_to_hour(0);
+    buy(&jishi, 1, 10_000).await;
+    assert_eq!(earned(world, &jishi, 1).await[3], json!(["order_paid", 25]));
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn a_refund_takes_the_points_back_as_far_as_the_balance_allows(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_members(1..=3).await;
+    jishi.edit_points_rules(json!({"order_paid": {"points": 100}})).await.is(200);
+    let orders = [buy(&jishi, 1, 990).await, buy(&jishi, 2, 990).await, buy(&jishi, 3, 990).await];
+    assert_eq!(earned(world, &jishi, 2).await, json!([["order_paid", 100]]));
+    jishi.post_points(2, "tea", -70).await.is(201);
+    jishi.reverse_points(3, &jishi.statement_of(3).await[0]).await.is(201);
+    jishi.edit_points_rules(json!({"order_paid": {"points": 0}})).await.is(200);
+    for order in &orders {
+        jishi.refund(order).await.is(200);
+    }
+    assert_eq!(earned(world, &jishi, 1).await, json!([["order_paid", 100], ["order_refunded", -100]]));
+    assert_eq!(earned(world, &jishi, 2).await[2], json!(["order_refunded", -30]));
+    assert_eq!(earned(world, &jishi, 3).await, json!([["order_paid", 100], ["reversal", -100]]));
+    for member in 1..=3 {
+        eventually([0, 0, 1], async || jishi.standing_of(member).await).await;
+    }
+}
+
+async fn an_event_delivered_twice_makes_one_entry(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi
+        .edit_points_rules(json!({"order_paid": {"points": 10}, "post_published": {"points": 4}}))
+        .await
+        .is(200);
+    jishi.refund(&buy(&jishi, 1, 990).await).await.is(200);
+    let platform = &jishi.app.platform;
+    let mut write = platform.write().await.unwrap();
+    for _ in 0..2 {
+        let data = json!({"post_id": "7", "member_id": "1"});
+        write.emit(Event::new(
+            "jishi.post.published",
+            "posts/7".into(),
+            world.clock.now() + Duration::from_secs(1),
+            data,
+        ));
+    }
+    write.commit().await.unwrap();
+    number_committed(platform).await.unwrap();
+    let once = json!([["order_paid", 10], ["order_refunded", -10], ["post_published", 4]]);
+    assert_eq!(earned(world, &jishi, 1).await, once);
+
+    world.execute("UPDATE platform_counter SET current_value = 0 WHERE name = 'subscriber:rewards'").await;
+    assert_eq!(earned(world, &jishi, 1).await, once);
+}
+
+async fn a_complete_profile_earns_once(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let edit = async |changes| member.patch("/v1/members/me", changes).await.is(200)["completeness"].clone();
+    let completeness = edit(json!({"gender": "female", "birthday": "1990-01-31"})).await;
+    edit(json!({"birthday": null})).await;
+    jishi
+        .edit_points_rules(json!({"profile_completed": {"points": 50, "completeness": completeness}}))
+        .await
+        .is(200);
+    edit(json!({"nickname": "阿林"})).await;
+    assert_eq!(earned(world, &jishi, 1).await, json!([]));
+    for birthday in [json!("1990-01-31"), Value::Null, json!("1991-01-31")] {
+        edit(json!({"birthday": birthday})).await;
+        assert_eq!(earned(world, &jishi, 1).await, json!([["profile_completed", 50]]));
+    }
+}
+
+async fn an_event_is_kept_until_it_has_earned_its_points(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.edit_points_rules(json!({"order_paid": {"points": 10}})).await.is(200);
+    assert_eq!(earned(world, &jishi, 1).await, json!([]));
+    world.execute("ALTER TABLE points_entry RENAME TO points_hidden").await;
+    buy(&jishi, 1, 990).await;
+    assert_eq!(jishi.events("jishi.order.paid").await.len(), 1);
+
+    world.advance(Duration::from_secs(8 * 24 * 3600));
+    eventually(0, async || jishi.events("jishi.profile.created").await.len()).await;
+    world.execute("ALTER TABLE points_hidden RENAME TO points_entry").await;
+    assert_eq!(earned(world, &jishi, 1).await, json!([["order_paid", 10]]));
+}
+
+stacks! {
+    both: a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak, paid_orders_earn_up_to_a_daily_cap,
+        a_refund_takes_the_points_back_as_far_as_the_balance_allows, an_event_delivered_twice_makes_one_entry,
+        a_complete_profile_earns_once, an_event_is_kept_until_it_has_earned_its_points;
+}

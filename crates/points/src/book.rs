@@ -1,0 +1,165 @@
+//! The accounts that a transaction has locked, and all that a batch of postings makes of them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_platform::Write;
+use jishi_platform::audit::Audit;
+use jishi_platform::cache::Invalidation;
+use jishi_platform::db::Reader;
+use jishi_platform::documents::Edition;
+use jishi_platform::outbox::Event;
+use serde_json::json;
+
+use crate::account::Account;
+use crate::entry::{Entry, Rejection, Status};
+use crate::posting::{Posting, Refusal, admit};
+use crate::rules::Rules;
+use crate::store;
+
+pub struct Book {
+    rules: Arc<Edition<Rules>>,
+    now: Timestamp,
+    accounts: BTreeMap<MemberId, Sheet>,
+    /// The entries whose sources the batch names.
+    known: HashMap<(MemberId, String), Entry>,
+    new_entries: Vec<Entry>,
+    audits: Vec<Audit>,
+}
+
+struct Sheet {
+    account: Account,
+    is_stored: bool,
+    /// Empty while the account is unchanged.
+    events: Vec<Event>,
+}
+
+impl Book {
+    pub async fn open(
+        reader: &mut Reader<'_>,
+        postings: &[Posting],
+        rules: Arc<Edition<Rules>>,
+        now: Timestamp,
+    ) -> Result<Self> {
+        let (accounts, known) = (BTreeMap::new(), HashMap::new());
+        let mut book = Self { rules, now, accounts, known, new_entries: Vec::new(), audits: Vec::new() };
+        if postings.is_empty() {
+            return Ok(book);
+        }
+        for account in reader
+            .all::<Account>(store::select_accounts(postings.iter().map(|posting| posting.member_id)))
+            .await?
+        {
+            book.accounts.insert(account.member_id, Sheet { account, is_stored: true, events: Vec::new() });
+        }
+        // Without an account there are no entries. One made meanwhile stops `save`, and the next try finds it.
+        let of_accounts = postings.iter().filter(|posting| book.accounts.contains_key(&posting.member_id));
+        let sources = of_accounts
+            .flat_map(|posting| posting.sources().map(|source| (posting.member_id, source.to_owned())));
+        book.known = store::by_source(reader, sources.collect()).await?;
+        let duplicates = postings.iter().filter(|posting| book.is_queued_duplicate(posting));
+        let sources = duplicates.map(|posting| (posting.member_id, posting.source_as_duplicate())).collect();
+        book.known.extend(store::by_source(reader, sources).await?);
+        Ok(book)
+    }
+
+    fn find(&self, member_id: MemberId, source: &str) -> Option<&Entry> {
+        self.known.get(&(member_id, source.to_owned()))
+    }
+
+    /// It was answered 202 under an id of its own, since Redis had lost the first.
+    fn is_queued_duplicate(&self, posting: &Posting) -> bool {
+        posting.ticket.is_some()
+            && self.find(posting.member_id, &posting.source).is_some_and(|first| first.id != posting.id)
+    }
+
+    /// Whether the posting's source has had its entry.
+    pub fn has(&self, posting: &Posting) -> bool {
+        self.find(posting.member_id, &posting.source).is_some()
+    }
+
+    /// The posting's entry, which is an earlier one if its source has had one.
+    pub fn enter(&mut self, posting: &Posting) -> Result<Entry, Refusal> {
+        let (member_id, is_duplicate) = (posting.member_id, self.is_queued_duplicate(posting));
+        let source = if is_duplicate { posting.source_as_duplicate() } else { posting.source.clone() };
+        if let Some(first) = self.find(member_id, &source) {
+            return posting.replay(first);
+        }
+        let target = posting.sources().nth(1).and_then(|of| self.find(member_id, of)).cloned();
+        let blank =
+            || Sheet { account: Account::blank(member_id, self.now), is_stored: false, events: Vec::new() };
+        let standing = &self.accounts.entry(member_id).or_insert_with(blank).account.standing;
+        let entry = posting.draft(standing, &self.rules, target.as_ref(), self.now)?;
+        let verdict = if is_duplicate { Err(Refusal::KeyReused) } else { admit(standing, &entry) };
+        let rejection = match verdict {
+            Ok(()) => return Ok(self.record(posting, entry)),
+            Err(refusal) if posting.ticket.is_none() => return Err(refusal),
+            Err(Refusal::KeyReused) => Rejection::Duplicate,
+            Err(Refusal::CapExceeded) => Rejection::PointsCapExceeded,
+            Err(_) => Rejection::InsufficientPoints,
+        };
+        let rejected = Entry {
+            status: Status::Rejected,
+            rejection: Some(rejection),
+            balance: standing.balance,
+            source,
+            ..entry
+        };
+        verdict.and(Ok(self.record(posting, rejected)))
+    }
+
+    fn record(&mut self, posting: &Posting, entry: Entry) -> Entry {
+        let Sheet { account, events, .. } =
+            self.accounts.get_mut(&entry.member_id).expect("enter has opened its sheet");
+        if events.is_empty() {
+            account.touch(self.now);
+        }
+        account.standing.apply(&entry);
+        // A straggler from a gate that Redis has lost must not hide how far its successor is settled.
+        if let Some(ticket) = posting.ticket.filter(|ticket| ticket.gate.id >= account.gate.id) {
+            account.gate = ticket.gate;
+        }
+        let Entry { id, kind, amount, balance, rejection, .. } = entry;
+        events.push(match rejection {
+            None => account.event(
+                "jishi.points.changed",
+                json!({"entry_id": id, "kind": kind, "amount": amount, "balance": balance}),
+            ),
+            Some(why) => account
+                .event("jishi.points.rejected", json!({"entry_id": id, "amount": amount, "rejection": why})),
+        });
+        events.extend(
+            account.move_to(self.rules.level_for(&account.standing).max(account.tier_level), &self.rules),
+        );
+        if let (Some(author), None) = (&posting.author, rejection) {
+            let action = if entry.reverses.is_some() { "points.reversed" } else { "points.adjusted" };
+            self.audits.push(Audit {
+                member_id: Some(entry.member_id),
+                reason: entry.reason.clone(),
+                before: json!({"balance": balance - amount}),
+                after: json!({"balance": balance, "entry_id": id}),
+                ..Audit::new(&author.into(), action, account.subject())
+            });
+        }
+        self.known.insert((entry.member_id, entry.source.clone()), entry.clone());
+        self.new_entries.push(entry.clone());
+        entry
+    }
+
+    pub async fn save(self, write: &mut Write) -> Result<()> {
+        let (mut new, mut changed) = (Vec::new(), Vec::new());
+        for Sheet { account, is_stored, mut events } in self.accounts.into_values() {
+            let Some(last) = events.pop() else { continue };
+            events
+                .into_iter()
+                .chain([last.invalidating(Invalidation::of(&account))])
+                .for_each(|event| write.emit(event));
+            if is_stored { changed.push(account) } else { new.push(account) }
+        }
+        self.audits.into_iter().for_each(|audit| write.audit(audit));
+        store::insert_accounts(write, &new).await.map_err(Error::retry_if_duplicate)?;
+        store::replace_accounts(write, &changed).await?;
+        store::insert_entries(write, &self.new_entries).await
+    }
+}

@@ -1,0 +1,111 @@
+use jiff::civil::Date;
+use jishi_kernel::input::{FromJson, Invalid, choice};
+use jishi_kernel::{MemberId, Timestamp, id_type};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+id_type! {
+    /// A ledger entry's id, as a decimal string.
+    EntryId
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[schema(as = PointsEntry)]
+pub struct Entry {
+    pub id: EntryId,
+    pub member_id: MemberId,
+    pub status: Status,
+    /// Why, if the status is `rejected`.
+    pub rejection: Option<Rejection>,
+    pub kind: Kind,
+    /// What it adds to the balance.
+    pub amount: i64,
+    /// What it adds to the lifetime earnings.
+    pub earned: i64,
+    /// After it. Provisional while it is `queued`.
+    pub balance: i64,
+    pub reason: Option<String>,
+    /// What caused it, such as `keys/YOUR-KEY` or `orders/ID`.
+    pub source: String,
+    /// The entry that it undoes.
+    pub reverses: Option<EntryId>,
+    /// The local day for which a check-in or an earning rule counts.
+    #[schema(value_type = Option<String>, format = Date)]
+    pub day: Option<Date>,
+    pub created_at: Timestamp,
+    /// Its place in the member's ledger, from 1.
+    #[serde(skip)]
+    pub(crate) number: i64,
+}
+
+/// `queued` and `rejected` occur only after a 202.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = PointsEntryStatus)]
+pub enum Status {
+    Queued,
+    Settled,
+    Rejected,
+}
+
+impl FromJson for Status {
+    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
+        let refusal = || Invalid::new("not_a_choice", "must be settled or rejected");
+        choice(value, "").ok().filter(|status| *status != Self::Queued).ok_or_else(refusal)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = PointsRejection)]
+pub enum Rejection {
+    InsufficientPoints = 1,
+    PointsCapExceeded = 2,
+    /// Another entry has its idempotency key.
+    Duplicate = 3,
+}
+
+impl Rejection {
+    pub const ALL: [Self; 3] = [Self::InsufficientPoints, Self::PointsCapExceeded, Self::Duplicate];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = PointsEntryKind)]
+pub enum Kind {
+    /// By a service.
+    Earn = 1,
+    Spend = 2,
+    /// By an operator.
+    Adjustment = 3,
+    /// From an import.
+    Opening = 4,
+    Reversal = 5,
+    CheckIn = 6,
+    OrderPaid = 7,
+    OrderRefunded = 8,
+    PostPublished = 9,
+    ProfileCompleted = 10,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Earn,
+        Self::Spend,
+        Self::Adjustment,
+        Self::Opening,
+        Self::Reversal,
+        Self::CheckIn,
+        Self::OrderPaid,
+        Self::OrderRefunded,
+        Self::PostPublished,
+        Self::ProfileCompleted,
+    ];
+}
+
+impl FromJson for Kind {
+    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
+        choice(value, "an entry's kind, such as check_in")
+    }
+}

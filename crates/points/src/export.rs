@@ -1,0 +1,23 @@
+//! Every member's ledger, as rows.
+
+use jishi_kernel::page::{Page, PageRequest};
+use jishi_kernel::{Id, Result};
+use jishi_platform::db::{Database, Reader};
+use serde_json::{Value, json};
+
+use crate::entry::Status;
+use crate::store;
+
+/// Add only at the end: programs may read them by position.
+pub const COLUMNS: [&str; 10] =
+    ["id", "member_id", "kind", "amount", "earned", "balance", "reason", "source", "reverses", "created_at"];
+
+/// The settled entries by member, each member's oldest first, as objects that have the [`COLUMNS`].
+pub async fn rows(db: &Database, page: PageRequest) -> Result<Page<Value>> {
+    let after = page.last_ranked()?.map_or((0, 0), |(number, member_id)| (member_id, number));
+    let entries =
+        store::entries_after(&mut Reader::Peeking(Some(db)), after, i64::MAX, page.rows_to_fetch()).await?;
+    let Page { items, next_cursor } = page.page(entries, |entry| (entry.number, entry.member_id.get()));
+    let settled = items.iter().filter(|entry| entry.status == Status::Settled);
+    Ok(Page { items: settled.map(|entry| json!(entry)).collect(), next_cursor })
+}

@@ -1,0 +1,85 @@
+//! Points and tiers: a ledger for each member, and what follows from it.
+//!
+//! Every write is a `Posting`. A `Book` decides a batch of them against the accounts that a transaction has
+//! locked, whichever way they came: directly, through Redis, from an event or from an import.
+
+mod account;
+mod book;
+mod earning;
+mod entry;
+pub mod export;
+mod import;
+mod ledger;
+mod posting;
+mod read;
+mod reconcile;
+mod rules;
+mod store;
+mod tiers;
+mod write;
+mod write_behind;
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jishi_kernel::Result;
+use jishi_platform::batcher::Batcher;
+use jishi_platform::cache::Cache;
+use jishi_platform::db::Migration;
+use jishi_platform::jobs::Job;
+use jishi_platform::{Platform, migration};
+
+use crate::account::Account;
+pub use crate::earning::{Deed, Earning};
+pub use crate::entry::{Entry, EntryId, Kind};
+pub use crate::import::Openings;
+pub use crate::ledger::Ledger;
+pub use crate::posting::MAX_POINTS;
+use crate::posting::Posting;
+pub use crate::read::{EntryQuery, Summary};
+pub use crate::reconcile::reconcile;
+pub use crate::rules::{RulesPatch, RulesView};
+pub use crate::store::erase;
+pub use crate::write::{CheckIn, NewEntry, Receipt};
+use crate::write_behind::WriteBehind;
+
+pub const MIGRATION: Migration = migration!("0005_points");
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub time_zone: TimeZone,
+    pub is_write_behind: bool,
+}
+
+pub struct Points {
+    platform: Platform,
+    zone: TimeZone,
+    accounts: Cache<Account>,
+    ledger: Arc<Ledger>,
+    direct: Batcher<Ledger>,
+    write_behind: WriteBehind,
+}
+
+impl Points {
+    /// Starts the tasks that settle postings, and sets the mode for every instance.
+    pub async fn start(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {
+        let ledger = Ledger::open(platform).await?;
+        Ok(Arc::new(Self {
+            platform: platform.clone(),
+            zone: settings.time_zone,
+            accounts: platform.caches.of(),
+            write_behind: WriteBehind::start(platform, ledger.clone(), settings.is_write_behind).await?,
+            direct: Batcher::start(platform, ledger.clone()),
+            ledger,
+        }))
+    }
+
+    pub fn jobs(&self) -> Vec<Job> {
+        vec![tiers::nightly(self.ledger.clone(), self.zone.clone())]
+    }
+
+    fn today(&self) -> Date {
+        self.platform.clock.now().date_in(&self.zone)
+    }
+}

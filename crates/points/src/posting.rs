@@ -1,0 +1,214 @@
+//! A request for a ledger entry, and the rules that decide it. No I/O.
+
+use std::net::IpAddr;
+
+use jiff::civil::Date;
+use jishi_kernel::{Actor, Caller, Error, MemberId, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::account::{GateMark, Standing};
+use crate::entry::{Entry, EntryId, Kind, Rejection, Status};
+use crate::rules::Rules;
+
+/// The most in a balance, in lifetime earnings or in one entry. JavaScript and Lua hold sums of these exactly.
+pub const MAX_POINTS: i64 = 1_000_000_000_000_000;
+
+/// As JSON, it is an entry in a stream.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Posting {
+    pub(crate) id: EntryId,
+    pub(crate) member_id: MemberId,
+    /// A member's ledger has each source once.
+    pub(crate) source: String,
+    pub(crate) intent: Intent,
+    pub(crate) reason: Option<String>,
+    /// Set if it is to be audited.
+    pub(crate) author: Option<Author>,
+    /// Set by the gate. The caller was answered 202, so it may be delivered again and a refusal must be stored.
+    pub(crate) ticket: Option<Ticket>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Intent {
+    Given {
+        kind: Kind,
+        amount: i64,
+    },
+    CheckIn {
+        day: Date,
+    },
+    /// As much of `amount` as the cap leaves.
+    Award {
+        kind: Kind,
+        amount: i64,
+        day: Date,
+        daily_cap: Option<i64>,
+    },
+    /// Of the entry with the source `of`. A refund takes back as much as the balance allows.
+    Reverse {
+        kind: Kind,
+        of: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Author {
+    name: String,
+    address: Option<IpAddr>,
+}
+
+impl From<&Actor> for Author {
+    fn from(actor: &Actor) -> Self {
+        Self { name: actor.caller.to_string(), address: actor.address }
+    }
+}
+
+impl From<&Author> for Actor {
+    fn from(author: &Author) -> Self {
+        Self { caller: Caller::Job(author.name.clone()), address: author.address }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Ticket {
+    /// With this posting.
+    pub gate: GateMark,
+    /// As the caller was told.
+    pub balance: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    Insufficient,
+    CapExceeded,
+    KeyReused,
+    NotReversible,
+    /// The daily cap is reached.
+    NothingDue,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Insufficient => Self::conflict("insufficient_points", "the balance is too low"),
+            Refusal::CapExceeded => Self::conflict(
+                "points_cap_exceeded",
+                "the balance and the lifetime earnings may each be at most 10^15",
+            ),
+            Refusal::KeyReused => Self::KeyReused("Idempotency-Key"),
+            Refusal::NotReversible => Self::conflict(
+                "not_reversible",
+                "a reversal, a refund or a rejected entry cannot be reversed",
+            ),
+            Refusal::NothingDue => {
+                Self::internal("only an award can have nothing due, and no one waits for one")
+            }
+        }
+    }
+}
+
+impl Posting {
+    pub(crate) fn new(id: EntryId, member_id: MemberId, source: String, intent: Intent) -> Self {
+        Self { id, member_id, source, intent, reason: None, author: None, ticket: None }
+    }
+
+    /// Its source comes from the other's, so that an entry is undone once, by whomever.
+    pub(crate) fn reversal(id: EntryId, member_id: MemberId, kind: Kind, of: String) -> Self {
+        Self::new(id, member_id, format!("reversals/{of}"), Intent::Reverse { kind, of })
+    }
+
+    /// The sources whose entries decide this posting.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &str> {
+        let target = if let Intent::Reverse { of, .. } = &self.intent { Some(of.as_str()) } else { None };
+        [self.source.as_str()].into_iter().chain(target)
+    }
+
+    /// Under which it is stored if another entry has its own.
+    pub(crate) fn source_as_duplicate(&self) -> String {
+        format!("duplicates/{}", self.id)
+    }
+
+    /// The answer to a posting whose source has an entry already.
+    pub(crate) fn replay(&self, first: &Entry) -> Result<Entry, Refusal> {
+        let is_other = |amount| (amount, &self.reason) != (first.amount, &first.reason);
+        match (&self.intent, first.rejection) {
+            (&Intent::Given { kind, amount }, _) if kind != Kind::Opening && is_other(amount) => {
+                Err(Refusal::KeyReused)
+            }
+            (_, Some(Rejection::PointsCapExceeded)) => Err(Refusal::CapExceeded),
+            (_, Some(_)) => Err(Refusal::Insufficient),
+            (_, None) => Ok(first.clone()),
+        }
+    }
+
+    /// The entry that it makes, whether or not the balance allows it. `target` is what a reversal undoes.
+    pub(crate) fn draft(
+        &self,
+        standing: &Standing,
+        rules: &Rules,
+        target: Option<&Entry>,
+        now: Timestamp,
+    ) -> Result<Entry, Refusal> {
+        let credit = |kind, amount, day| Ok(Entry { day, ..self.entry(standing, kind, amount, now) });
+        match self.intent {
+            Intent::Given { kind, amount } => credit(kind, amount, None),
+            Intent::CheckIn { day } => {
+                credit(Kind::CheckIn, rules.check_in.points_for(standing.streak_with(day)), Some(day))
+            }
+            Intent::Award { kind, amount, day, daily_cap } => {
+                match amount.min(daily_cap.map_or(amount, |cap| cap - standing.tally(kind, day))) {
+                    ..=0 => Err(Refusal::NothingDue),
+                    due => credit(kind, due, Some(day)),
+                }
+            }
+            Intent::Reverse { kind, .. } => {
+                let is_reversible =
+                    |entry: &&Entry| entry.status == Status::Settled && entry.reverses.is_none();
+                let target = target.filter(is_reversible).ok_or(Refusal::NotReversible)?;
+                let taken = if kind == Kind::OrderRefunded {
+                    target.amount.min(standing.balance)
+                } else {
+                    target.amount
+                };
+                // The earnings go in full, or buying, spending and returning would raise a tier for nothing.
+                Ok(Entry {
+                    earned: -target.earned,
+                    reverses: Some(target.id),
+                    ..self.entry(standing, kind, -taken, now)
+                })
+            }
+        }
+    }
+
+    pub(crate) fn entry(&self, standing: &Standing, kind: Kind, amount: i64, now: Timestamp) -> Entry {
+        Entry {
+            id: self.id,
+            member_id: self.member_id,
+            status: Status::Settled,
+            rejection: None,
+            kind,
+            amount,
+            earned: amount.max(0),
+            balance: standing.balance + amount,
+            reason: self.reason.clone(),
+            source: self.source.clone(),
+            reverses: None,
+            day: None,
+            created_at: now,
+            number: standing.last_number + 1,
+        }
+    }
+}
+
+/// Whether the account can take the entry.
+pub fn admit(standing: &Standing, entry: &Entry) -> Result<(), Refusal> {
+    if entry.balance < 0 {
+        return Err(Refusal::Insufficient);
+    }
+    if entry.balance.max(standing.lifetime_earned + entry.earned) > MAX_POINTS {
+        return Err(Refusal::CapExceeded);
+    }
+    Ok(())
+}

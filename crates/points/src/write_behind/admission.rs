@@ -1,0 +1,147 @@
+//! The way in through Redis. A batch reads the database without a lock, and then runs one script for each shard.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::{Duration, Instant};
+
+use futures_util::future::{join_all, try_join};
+use jishi_kernel::{Error, Id, Result, Timestamp};
+use jishi_platform::batcher::Settle;
+use jishi_platform::db::Reader;
+use jishi_platform::redis::jittered_ms;
+use redis::Script;
+
+use super::gate::{Gate, SHARDS, by_shard};
+use crate::account::{Account, Standing};
+use crate::entry::Status;
+use crate::posting::{Intent, Refusal};
+use crate::{Entry, MAX_POINTS, Posting, store};
+
+/// For one shard: some seconds of work, and about 30 MB. Past it, the answer is 503.
+const MAX_UNSETTLED: i64 = 20_000;
+/// Far longer than a full stream takes to settle.
+const GATE_KEPT: Duration = Duration::from_secs(600);
+const UNSETTLED_KEPT: Duration = Duration::from_secs(24 * 3600);
+const WAIT_FOR_DRAINING: Duration = Duration::from_secs(2);
+
+static ADMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("admit.lua")));
+
+pub struct Admission {
+    gate: Gate,
+    /// For each shard, the last opening that this instance has heard of.
+    openings: [AtomicI64; SHARDS],
+}
+
+impl Settle for Admission {
+    type Item = Posting;
+    type Outcome = Result<Entry>;
+    const NAME: &'static str = "points_admissions";
+
+    async fn settle(&self, postings: &[Posting]) -> Result<Vec<Self::Outcome>> {
+        let shards = by_shard(postings.iter().enumerate(), |(_, posting)| posting.member_id);
+        let answers = shards.into_iter().map(async |(shard, placed)| {
+            let (places, own): (Vec<_>, Vec<_>) = placed.into_iter().unzip();
+            let outcomes = self.admit(shard, &own).await.unwrap_or_else(|error| vec![Err(error); own.len()]);
+            places.into_iter().zip(outcomes)
+        });
+        let mut outcomes: Vec<_> = join_all(answers).await.into_iter().flatten().collect();
+        outcomes.sort_by_key(|(place, _)| *place);
+        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
+    }
+}
+
+impl Admission {
+    pub fn new(gate: Gate) -> Self {
+        Self { gate, openings: Default::default() }
+    }
+
+    async fn admit(&self, shard: usize, postings: &[&Posting]) -> Result<Vec<Result<Entry>>> {
+        let started = Instant::now();
+        while started.elapsed() < WAIT_FOR_DRAINING {
+            if let Some(outcomes) = self.try_admit(shard, postings).await? {
+                return Ok(outcomes);
+            }
+        }
+        Err(Error::Unavailable("queued points are being settled after a fault of Redis".into()))
+    }
+
+    /// `None` if the database must be read again.
+    async fn try_admit(&self, shard: usize, postings: &[&Posting]) -> Result<Option<Vec<Result<Entry>>>> {
+        let (gate, platform, link) = (&self.gate, &self.gate.platform, self.gate.link()?);
+        let (opening, now) = (self.openings[shard].load(Ordering::Acquire), platform.clock.now());
+        let source = |posting: &Posting| (posting.member_id, posting.source.clone());
+        let (accounts, settled) = try_join(
+            platform
+                .db
+                .all::<Account>(store::select_accounts(postings.iter().map(|posting| posting.member_id))),
+            store::by_source(
+                &mut Reader::Peeking(Some(&platform.db)),
+                postings.iter().copied().map(source).collect(),
+            ),
+        )
+        .await?;
+        let accounts: HashMap<_, _> = accounts.iter().map(|account| (account.member_id, account)).collect();
+
+        let mut script = ADMIT.key(gate.shard_key(shard));
+        script
+            .key(gate.stream_key(shard))
+            .arg(platform.redis.generation())
+            .arg(opening)
+            .arg(platform.ids.next_raw()?);
+        script
+            .arg(MAX_POINTS)
+            .arg(MAX_UNSETTLED)
+            .arg(jittered_ms(GATE_KEPT))
+            .arg(jittered_ms(UNSETTLED_KEPT));
+        for &posting in postings.iter().filter(|posting| !settled.contains_key(&source(posting))) {
+            let (&Posting { id, member_id, .. }, blank) = (posting, Account::blank(posting.member_id, now));
+            let Account { standing, gate: mark, .. } = accounts.get(&member_id).copied().unwrap_or(&blank);
+            script
+                .key(gate.gate_key(member_id))
+                .key(gate.source_marker(posting))
+                .key(gate.id_marker(member_id, id));
+            script
+                .arg(id.get())
+                .arg(queued_entry(posting, now)?.amount)
+                .arg(standing.balance)
+                .arg(standing.lifetime_earned);
+            // A new gate must rank above the old, whatever the clocks say.
+            script.arg(mark.id).arg(mark.total).arg(id.get().max(mark.id + 1));
+            script.arg(serde_json::to_string(posting).map_err(Error::internal)?);
+        }
+        let mut answers = link.run::<Vec<String>>(&script).await?.into_iter();
+        match answers.next().as_deref() {
+            Some("decided") => {}
+            Some("reopened") => {
+                self.openings[shard]
+                    .store(answers.next().and_then(|id| id.parse().ok()).unwrap_or(0), Ordering::Release);
+                return Ok(None);
+            }
+            _ => {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                return Ok(None);
+            }
+        }
+        let outcome = |posting: &&Posting| match settled.get(&source(posting)) {
+            Some(first) => Ok(posting.replay(first)?),
+            None => match answers.next().unwrap_or_default().as_str() {
+                "insufficient" => Err(Refusal::Insufficient.into()),
+                "cap_exceeded" => Err(Refusal::CapExceeded.into()),
+                "full" => Err(Error::Unavailable("too many points entries are waiting to be settled".into())),
+                first => Ok(posting
+                    .replay(&queued_entry(&serde_json::from_str(first).map_err(Error::internal)?, now)?)?),
+            },
+        };
+        Ok(Some(postings.iter().map(outcome).collect()))
+    }
+}
+
+/// How a posting looks until it is settled.
+pub fn queued_entry(posting: &Posting, now: Timestamp) -> Result<Entry> {
+    let Intent::Given { kind, amount } = posting.intent else {
+        return Err(Error::internal("only a given amount can be queued"));
+    };
+    let balance = posting.ticket.map_or(0, |ticket| ticket.balance.max(0));
+    Ok(Entry { status: Status::Queued, balance, ..posting.entry(&Standing::default(), kind, amount, now) })
+}
