@@ -10,5 +10,6 @@ end
 function request()
   sent = sent + 1
   return wrk.format('POST', '/v1/members/' .. (sent % members + 1) .. '/points/entries',
-    {Authorization = 'Bearer ' .. token, ['Idempotency-Key'] = prefix .. '-' .. sent}, '{"amount": 1, "reason": "bench"}')
+    {Authorization = 'Bearer ' .. token, ['Idempotency-Key'] = prefix .. '-' .. sent},
+    '{"amount": 1, "reason": "bench"}')
 end

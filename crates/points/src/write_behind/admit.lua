@@ -47,7 +47,7 @@ local function decide(gate_key, key_marker, id_marker, first)
   elseif redis.call('XLEN', stream) >= tonumber(max_unsettled) then
     return 'full'
   end
-  local ticket = '{"gate":{"id":' .. gate .. ',"total":' .. digits(total) .. '},"balance":' .. digits(provisional) .. '}'
+  local ticket = string.format('{"gate":{"id":%s,"total":%s},"balance":%s}', gate, digits(total), digits(provisional))
   local posting = '{"ticket":' .. ticket .. ',' .. string.sub(json, 2)
   redis.call('XADD', stream, '*', 'json', posting)
   redis.call('HSET', gate_key, 'opening', opening, 'id', gate, 'total', digits(total), 'last', id)
