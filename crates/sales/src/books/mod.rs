@@ -9,7 +9,7 @@ use jishi_platform::reconcile::{Drift, Reconciliation};
 
 use crate::OrderStatus::{Paid, PendingPayment, Redeemed};
 use crate::sale::{self, Sale, SaleId, Stocked};
-use crate::{OrderId, OrderStatus, PaymentStatus};
+use crate::{OrderId, OrderStatus, PaymentStatus, order};
 
 const ROWS_PER_READ: i64 = 4096;
 
@@ -46,8 +46,8 @@ fn select_entries(sale_id: SaleId, after: i64) -> Sql {
          EXISTS (SELECT 1 FROM sales_voucher AS v WHERE v.order_id = o.id) AS has_voucher, \
          (SELECT CAST(SUM(CASE WHEN p.status = ? THEN p.amount_cents ELSE 0 END) AS SIGNED) \
           FROM sales_payment AS p WHERE p.order_id = o.id) AS applied_cents \
-         FROM sales_order AS o WHERE o.sale_id = ? AND o.id > ? ORDER BY o.id LIMIT ?",
-    );
+         FROM sales_order AS o",
+    ).push(order::store::BY_SALE).push(" WHERE o.sale_id = ? AND o.id > ? ORDER BY o.id LIMIT ?");
     sql.bind(PaymentStatus::Applied as i64).bind(sale_id.get()).bind(after).bind(ROWS_PER_READ)
 }
 

@@ -10,24 +10,30 @@ use super::{Order, OrderId, OrderStatus};
 use crate::SaleId;
 
 const HOLDERS_PER_READ: usize = 10_000;
-/// Left joins, so that the orders' own indexes lead.
 const SELECT: &str = "SELECT o.id, o.sale_id, o.sale_version, e.shop_id, e.title, e.voucher_valid_from, \
     e.voucher_valid_seconds, o.member_id, o.status, o.rejection, o.price_cents, o.pay_by, v.code, \
-    v.created_at AS paid_at, v.valid_from, v.valid_until, o.created_at, o.updated_at FROM sales_order AS o \
-    LEFT JOIN sales_edition AS e ON e.sale_id = o.sale_id AND e.version = o.sale_version \
+    v.created_at AS paid_at, v.valid_from, v.valid_until, o.created_at, o.updated_at FROM sales_order AS o";
+/// Left joins, so that the orders' own indexes lead.
+const JOINS: &str = " LEFT JOIN sales_edition AS e ON e.sale_id = o.sale_id AND e.version = o.sale_version \
     LEFT JOIN sales_voucher AS v ON v.order_id = o.id";
+/// MySQL would read the whole sale by its other index, and sort it, for each page. To SQLite this is a comment.
+pub const BY_SALE: &str = " /*! FORCE INDEX (idx_sale) */";
 
 pub fn select(ids: &[OrderId]) -> Sql {
-    Sql::new(SELECT).push(" WHERE o.id IN").push_list(ids.iter().map(|id| id.get()))
+    Sql::new(SELECT).push(JOINS).push(" WHERE o.id IN").push_list(ids.iter().map(|id| id.get()))
 }
 
 pub fn select_by_code(code: &str) -> Sql {
-    Sql::new(SELECT).push(" WHERE o.id = (SELECT order_id FROM sales_voucher WHERE code = ?)").bind(code)
+    Sql::new(SELECT)
+        .push(JOINS)
+        .push(" WHERE o.id = (SELECT order_id FROM sales_voucher WHERE code = ?)")
+        .bind(code)
 }
 
 /// Without a `status`, all but the rejected.
 pub fn select_page(sale_id: Option<SaleId>, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
-    let sql = Sql::new(SELECT).push(" WHERE o.id > ?").bind(page.last.unwrap_or(0));
+    let hint = if sale_id.is_some() { BY_SALE } else { "" };
+    let sql = Sql::new(SELECT).push(hint).push(JOINS).push(" WHERE o.id > ?").bind(page.last.unwrap_or(0));
     let sql = match sale_id {
         Some(sale_id) => sql.push(" AND o.sale_id = ?").bind(sale_id.get()),
         None => sql,
@@ -41,7 +47,7 @@ pub fn select_page(sale_id: Option<SaleId>, status: Option<OrderStatus>, page: &
 
 /// Newest first.
 pub fn select_of_member(member_id: MemberId, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
-    let sql = Sql::new(SELECT).push(" WHERE o.member_id = ? AND o.id < ?");
+    let sql = Sql::new(SELECT).push(JOINS).push(" WHERE o.member_id = ? AND o.id < ?");
     let sql = sql.bind(member_id.get()).bind(page.last.unwrap_or(i64::MAX));
     let sql = match status {
         Some(status) => sql.push(" AND o.status = ?").bind(status as i64),
