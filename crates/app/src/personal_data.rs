@@ -121,7 +121,7 @@ impl App {
                 locked => locked?,
             };
             account::erase(&mut write, id, self.platform.clock.now()).await?;
-            jishi_points::erase(&mut write, id).await?;
+            jishi_points::erase(&mut write, id, self.platform.clock.now()).await?;
             audit::scrub(&mut write, id).await?;
             locked.erase(&mut write, actor, reason).await?;
             write.commit().await

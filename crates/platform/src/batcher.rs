@@ -100,6 +100,15 @@ async fn run_lane<S: Settle>(settler: Arc<S>, mut queue: mpsc::Receiver<Waiting<
 
 /// Settles `items` together. If that fails for a lasting reason, halves them until the bad ones stand alone.
 pub async fn settle_each<S: Settle>(settler: &S, items: &[S::Item]) -> Vec<Result<S::Outcome>> {
+    settle_parts(settler, items, false).await
+}
+
+/// If it `stops_at_failure`, the items after that are not tried and get no outcome.
+pub(crate) async fn settle_parts<S: Settle>(
+    settler: &S,
+    items: &[S::Item],
+    stops_at_failure: bool,
+) -> Vec<Result<S::Outcome>> {
     let mut outcomes = Vec::with_capacity(items.len());
     let mut parts = vec![items];
     while let Some(part) = parts.pop() {
@@ -107,6 +116,9 @@ pub async fn settle_each<S: Settle>(settler: &S, items: &[S::Item]) -> Vec<Resul
             Ok(settled) => outcomes.extend(settled.into_iter().map(Ok)),
             Err(error) if error.is_transient() || part.len() == 1 => {
                 outcomes.extend(part.iter().map(|_| Err(error.clone())));
+                if stops_at_failure {
+                    break;
+                }
             }
             Err(_) => {
                 let (first, second) = part.split_at(part.len() / 2);

@@ -101,6 +101,13 @@ pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
             Ok(_) | Err(Error::Duplicate) => {}
             Err(error) => return Err(error),
         }
+        if let Schedule::Daily { .. } = job.schedule {
+            // The time zone may have changed.
+            let sql = Sql::new(
+                "UPDATE platform_job SET due_at = ? WHERE name = ? AND due_at > ? AND lease_owner IS NULL AND last_error IS NULL",
+            );
+            platform.db.execute(sql.bind(job.schedule.next(now)).bind(job.name).bind(now)).await?;
+        }
     }
     platform.tasks.repeat(Scheduler { platform: platform.clone(), jobs });
     Ok(())

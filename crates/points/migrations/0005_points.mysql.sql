@@ -10,8 +10,9 @@ CREATE TABLE points_account (
   tier_level      BIGINT       NOT NULL COMMENT 'From 1. Rises with an entry, and falls only at night',
   gate_id         BIGINT       NOT NULL COMMENT 'The gate in Redis that queued the last entry, or 0',
   gate_total      BIGINT       NOT NULL COMMENT 'All that this gate had admitted up to that entry',
+  is_erased       TINYINT      NOT NULL COMMENT '0 no, 1 the member is erased, and an entry that comes late keeps no reason',
   version         BIGINT       NOT NULL COMMENT 'Rises with each change',
-  created_at      DATETIME(3)  NOT NULL COMMENT 'When the first entry was made, UTC',
+  created_at      DATETIME(3)  NOT NULL COMMENT 'When the row was made, UTC',
   updated_at      DATETIME(3)  NOT NULL COMMENT 'When it last changed, UTC',
   PRIMARY KEY (member_id),
   CONSTRAINT ck_points_account_balance CHECK (balance >= 0)
@@ -27,13 +28,16 @@ CREATE TABLE points_entry (
   amount       BIGINT         NOT NULL COMMENT 'What it adds to the balance, unless it was rejected',
   earned       BIGINT         NOT NULL COMMENT 'What it adds to the lifetime earnings, unless it was rejected',
   balance      BIGINT         NOT NULL COMMENT 'The balance after it',
-  rejection    TINYINT        NULL     COMMENT 'Why a queued entry was refused: 1 insufficient_points, 2 points_cap_exceeded, 3 duplicate',
+  told_balance BIGINT         NULL     COMMENT 'The balance in the 202 that it was queued with',
+  rejection    TINYINT        NULL     COMMENT 'Why a queued entry was refused: 1 insufficient_points, 2 points_cap_exceeded, 3 duplicate, 4 idempotency_key_reused',
   reason       VARCHAR(255)   NULL     COMMENT 'As the caller gave it, until the member is erased',
+  actor        VARCHAR(64)    NULL     COMMENT 'Who posted, reversed or imported it, as in the audit record',
+  duplicate_of BIGINT         NULL     COMMENT 'For a duplicate, the entry that counted',
   reverses_id  BIGINT         NULL     COMMENT 'The entry that it undoes',
   local_day    DATE           NULL     COMMENT 'The day for which a check-in or an earning rule counts',
   created_at   DATETIME(3)    NOT NULL COMMENT 'When it was decided, UTC',
   PRIMARY KEY (member_id, entry_number),
-  UNIQUE KEY uk_source (member_id, source_key),
-  UNIQUE KEY uk_id (member_id, id)
+  UNIQUE KEY uk_source (source_key, member_id),
+  UNIQUE KEY uk_id (id, member_id)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin COMMENT = 'The ledger. Rows are only added'
 PARTITION BY HASH (member_id MOD 4093) PARTITIONS 16;

@@ -10,6 +10,7 @@ CREATE TABLE points_account (
   tier_level      INTEGER NOT NULL,
   gate_id         INTEGER NOT NULL,
   gate_total      INTEGER NOT NULL,
+  is_erased       INTEGER NOT NULL,
   version         INTEGER NOT NULL,
   created_at      INTEGER NOT NULL,
   updated_at      INTEGER NOT NULL
@@ -24,12 +25,15 @@ CREATE TABLE points_entry (
   amount       INTEGER NOT NULL,
   earned       INTEGER NOT NULL,
   balance      INTEGER NOT NULL,
+  told_balance INTEGER,
   rejection    INTEGER,
   reason       TEXT,
+  actor        TEXT,
+  duplicate_of INTEGER,
   reverses_id  INTEGER,
   local_day    TEXT,
   created_at   INTEGER NOT NULL,
   PRIMARY KEY (member_id, entry_number)
 ) STRICT, WITHOUT ROWID;
-CREATE UNIQUE INDEX points_entry_uk_source ON points_entry (member_id, source_key);
-CREATE UNIQUE INDEX points_entry_uk_id ON points_entry (member_id, id);
+CREATE UNIQUE INDEX points_entry_uk_source ON points_entry (source_key, member_id);
+CREATE UNIQUE INDEX points_entry_uk_id ON points_entry (id, member_id);

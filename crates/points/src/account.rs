@@ -17,6 +17,7 @@ pub struct Account {
     pub tier_level: i64,
     /// How far the entries from Redis are settled.
     pub gate: GateMark,
+    pub is_erased: bool,
     /// 0 until it is stored.
     pub version: i64,
     pub created_at: Timestamp,
@@ -86,7 +87,16 @@ impl Account {
     pub fn blank(member_id: MemberId, now: Timestamp) -> Self {
         let (standing, gate, updated_at) =
             (Standing::default(), GateMark::default(), Timestamp::from_millis(0));
-        Self { member_id, standing, tier_level: 1, gate, version: 0, created_at: now, updated_at }
+        Self {
+            member_id,
+            standing,
+            tier_level: 1,
+            gate,
+            is_erased: false,
+            version: 0,
+            created_at: now,
+            updated_at,
+        }
     }
 
     /// Begins its next version.
@@ -94,6 +104,11 @@ impl Account {
         // The events of one account are ordered by it, whichever instance's clock runs ahead.
         (self.version, self.updated_at) =
             (self.version + 1, now.max(self.updated_at + Duration::from_millis(1)));
+    }
+
+    /// A demotion waits for the night.
+    pub fn promote(&mut self, rules: &Rules) -> Option<Event> {
+        self.move_to(rules.level_for(&self.standing).max(self.tier_level), rules)
     }
 
     /// Returns the event, if the level is new.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_kernel::{MemberId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
@@ -13,7 +13,7 @@ use jishi_platform::outbox::Event;
 use serde_json::json;
 
 use crate::account::Account;
-use crate::entry::{Entry, Rejection, Status};
+use crate::entry::{Entry, Kind, Rejection, Status};
 use crate::posting::{Posting, Refusal, admit};
 use crate::rules::Rules;
 use crate::store;
@@ -58,7 +58,7 @@ impl Book {
         let sources = of_accounts
             .flat_map(|posting| posting.sources().map(|source| (posting.member_id, source.to_owned())));
         book.known = store::by_source(reader, sources.collect()).await?;
-        let duplicates = postings.iter().filter(|posting| book.is_queued_duplicate(posting));
+        let duplicates = postings.iter().filter(|posting| book.rival_of(posting).is_some());
         let sources = duplicates.map(|posting| (posting.member_id, posting.source_as_duplicate())).collect();
         book.known.extend(store::by_source(reader, sources).await?);
         Ok(book)
@@ -68,45 +68,42 @@ impl Book {
         self.known.get(&(member_id, source.to_owned()))
     }
 
-    /// It was answered 202 under an id of its own, since Redis had lost the first.
-    fn is_queued_duplicate(&self, posting: &Posting) -> bool {
-        posting.ticket.is_some()
-            && self.find(posting.member_id, &posting.source).is_some_and(|first| first.id != posting.id)
+    /// The entry that has the source of a posting which was queued under an id of its own, after a fault of Redis.
+    fn rival_of(&self, posting: &Posting) -> Option<&Entry> {
+        self.earlier(posting).filter(|first| posting.ticket.is_some() && first.id != posting.id)
     }
 
-    /// Whether the posting's source has had its entry.
-    pub fn has(&self, posting: &Posting) -> bool {
-        self.find(posting.member_id, &posting.source).is_some()
+    /// The entry that the posting's source has had.
+    pub fn earlier(&self, posting: &Posting) -> Option<&Entry> {
+        self.find(posting.member_id, &posting.source)
     }
 
-    /// The posting's entry, which is an earlier one if its source has had one.
+    /// The posting's entry, which is an earlier one if its source has had one. A queued one's may be rejected.
     pub fn enter(&mut self, posting: &Posting) -> Result<Entry, Refusal> {
-        let (member_id, is_duplicate) = (posting.member_id, self.is_queued_duplicate(posting));
-        let source = if is_duplicate { posting.source_as_duplicate() } else { posting.source.clone() };
+        let (member_id, rival) = (posting.member_id, self.rival_of(posting).cloned());
+        let source = if rival.is_some() { posting.source_as_duplicate() } else { posting.source.clone() };
         if let Some(first) = self.find(member_id, &source) {
             return posting.replay(first);
         }
         let target = posting.sources().nth(1).and_then(|of| self.find(member_id, of)).cloned();
         let blank =
             || Sheet { account: Account::blank(member_id, self.now), is_stored: false, events: Vec::new() };
-        let standing = &self.accounts.entry(member_id).or_insert_with(blank).account.standing;
-        let entry = posting.draft(standing, &self.rules, target.as_ref(), self.now)?;
-        let verdict = if is_duplicate { Err(Refusal::KeyReused) } else { admit(standing, &entry) };
-        let rejection = match verdict {
-            Ok(()) => return Ok(self.record(posting, entry)),
-            Err(refusal) if posting.ticket.is_none() => return Err(refusal),
-            Err(Refusal::KeyReused) => Rejection::Duplicate,
-            Err(Refusal::CapExceeded) => Rejection::PointsCapExceeded,
-            Err(_) => Rejection::InsufficientPoints,
+        let Account { standing, is_erased, .. } =
+            &self.accounts.entry(member_id).or_insert_with(blank).account;
+        let mut entry = posting.draft(standing, &self.rules, target.as_ref(), self.now)?;
+        entry.reason.take_if(|_| *is_erased);
+        let (rejection, duplicate_of) = match (rival, admit(standing, &entry)) {
+            (None, Ok(())) => return Ok(self.record(posting, entry)),
+            (None, Err(refusal)) if posting.ticket.is_none() => return Err(refusal),
+            (None, Err(Refusal::CapExceeded)) => (Rejection::PointsCapExceeded, None),
+            (None, Err(_)) => (Rejection::InsufficientPoints, None),
+            (Some(first), _) if posting.replay(&first) == Err(Refusal::KeyReused) => {
+                (Rejection::IdempotencyKeyReused, None)
+            }
+            (Some(first), _) => (Rejection::Duplicate, Some(first.id)),
         };
-        let rejected = Entry {
-            status: Status::Rejected,
-            rejection: Some(rejection),
-            balance: standing.balance,
-            source,
-            ..entry
-        };
-        verdict.and(Ok(self.record(posting, rejected)))
+        let (status, rejection, balance) = (Status::Rejected, Some(rejection), standing.balance);
+        Ok(self.record(posting, Entry { status, rejection, duplicate_of, balance, source, ..entry }))
     }
 
     fn record(&mut self, posting: &Posting, entry: Entry) -> Entry {
@@ -129,11 +126,15 @@ impl Book {
             Some(why) => account
                 .event("jishi.points.rejected", json!({"entry_id": id, "amount": amount, "rejection": why})),
         });
-        events.extend(
-            account.move_to(self.rules.level_for(&account.standing).max(account.tier_level), &self.rules),
-        );
-        if let (Some(author), None) = (&posting.author, rejection) {
-            let action = if entry.reverses.is_some() { "points.reversed" } else { "points.adjusted" };
+        events.extend(account.promote(&self.rules));
+        if let Some(author) =
+            posting.author.as_ref().filter(|author| author.is_audited && rejection.is_none())
+        {
+            let action = match kind {
+                Kind::Reversal => "points.reversed",
+                Kind::Opening => "points.opened",
+                _ => "points.adjusted",
+            };
             self.audits.push(Audit {
                 member_id: Some(entry.member_id),
                 reason: entry.reason.clone(),
@@ -158,7 +159,7 @@ impl Book {
             if is_stored { changed.push(account) } else { new.push(account) }
         }
         self.audits.into_iter().for_each(|audit| write.audit(audit));
-        store::insert_accounts(write, &new).await.map_err(Error::retry_if_duplicate)?;
+        store::insert_accounts(write, &new).await?;
         store::replace_accounts(write, &changed).await?;
         store::insert_entries(write, &self.new_entries).await
     }

@@ -33,7 +33,15 @@ pub struct Entry {
     /// The local day for which a check-in or an earning rule counts.
     #[schema(value_type = Option<String>, format = Date)]
     pub day: Option<Date>,
+    /// If the rejection is `duplicate`, the entry that counted.
+    pub duplicate_of: Option<EntryId>,
     pub created_at: Timestamp,
+    /// In its 202, which a repeat must match.
+    #[serde(skip)]
+    pub(crate) told_balance: Option<i64>,
+    /// Only the export shows it, since members read their entries.
+    #[serde(skip)]
+    pub(crate) actor: Option<String>,
     /// Its place in the member's ledger, from 1.
     #[serde(skip)]
     pub(crate) number: i64,
@@ -62,12 +70,15 @@ impl FromJson for Status {
 pub enum Rejection {
     InsufficientPoints = 1,
     PointsCapExceeded = 2,
-    /// Another entry has its idempotency key.
+    /// The same request has had an entry.
     Duplicate = 3,
+    /// Another request has its key.
+    IdempotencyKeyReused = 4,
 }
 
 impl Rejection {
-    pub const ALL: [Self; 3] = [Self::InsufficientPoints, Self::PointsCapExceeded, Self::Duplicate];
+    pub const ALL: [Self; 4] =
+        [Self::InsufficientPoints, Self::PointsCapExceeded, Self::Duplicate, Self::IdempotencyKeyReused];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]

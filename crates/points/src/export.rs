@@ -5,12 +5,23 @@ use jishi_kernel::{Id, Result};
 use jishi_platform::db::{Database, Reader};
 use serde_json::{Value, json};
 
-use crate::entry::Status;
+use crate::entry::{Entry, Status};
 use crate::store;
 
 /// Add only at the end: programs may read them by position.
-pub const COLUMNS: [&str; 10] =
-    ["id", "member_id", "kind", "amount", "earned", "balance", "reason", "source", "reverses", "created_at"];
+pub const COLUMNS: [&str; 11] = [
+    "id",
+    "member_id",
+    "kind",
+    "amount",
+    "earned",
+    "balance",
+    "reason",
+    "source",
+    "reverses",
+    "actor",
+    "created_at",
+];
 
 /// The settled entries by member, each member's oldest first, as objects that have the [`COLUMNS`].
 pub async fn rows(db: &Database, page: PageRequest) -> Result<Page<Value>> {
@@ -19,5 +30,10 @@ pub async fn rows(db: &Database, page: PageRequest) -> Result<Page<Value>> {
         store::entries_after(&mut Reader::Peeking(Some(db)), after, i64::MAX, page.rows_to_fetch()).await?;
     let Page { items, next_cursor } = page.page(entries, |entry| (entry.number, entry.member_id.get()));
     let settled = items.iter().filter(|entry| entry.status == Status::Settled);
-    Ok(Page { items: settled.map(|entry| json!(entry)).collect(), next_cursor })
+    let row = |entry: &Entry| {
+        let mut row = json!(entry);
+        row["actor"] = json!(entry.actor);
+        row
+    };
+    Ok(Page { items: settled.map(row).collect(), next_cursor })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, Id, MemberId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::Edition;
@@ -26,7 +26,9 @@ impl Openings {
     ) -> Result<Self> {
         let opening = |(member_id, amount)| {
             let id = ledger.map_or(Ok(EntryId::new(1)), |ledger| ledger.platform.ids.next())?;
-            Ok(Posting::new(id, member_id, "import".into(), Intent::Given { kind: Kind::Opening, amount }))
+            let posting =
+                Posting::new(id, member_id, "import".into(), Intent::Given { kind: Kind::Opening, amount });
+            Ok(Posting { author: Some((&Actor::COMMAND_LINE).into()), ..posting })
         };
         let postings: Vec<_> = amounts.into_iter().map(opening).collect::<Result<_>>()?;
         let book = match ledger {
@@ -43,9 +45,16 @@ impl Openings {
 
     /// Returns whether it made an entry: a member has one opening, whatever later files say.
     pub fn enter(&mut self, member_id: MemberId) -> Result<bool, Invalid> {
-        let Some(posting) = self.postings.get(&member_id).filter(|posting| !self.book.has(posting)) else {
+        let Some(posting) = self.postings.get(&member_id) else { return Ok(false) };
+        if let Some(first) = self.book.earlier(posting) {
+            if !matches!(posting.intent, Intent::Given { amount, .. } if amount == first.amount) {
+                tracing::warn!(
+                    "member {member_id} keeps their opening entry of {}; adjust their points to change it",
+                    first.amount
+                );
+            }
             return Ok(false);
-        };
+        }
         let refusal = |_| Invalid::new("points_cap_exceeded", "would take the member's points past 10^15");
         self.book.enter(posting).map(|_| true).map_err(refusal)
     }

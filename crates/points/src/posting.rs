@@ -23,7 +23,6 @@ pub struct Posting {
     pub(crate) source: String,
     pub(crate) intent: Intent,
     pub(crate) reason: Option<String>,
-    /// Set if it is to be audited.
     pub(crate) author: Option<Author>,
     /// Set by the gate. The caller was answered 202, so it may be delivered again and a refusal must be stored.
     pub(crate) ticket: Option<Ticket>,
@@ -57,11 +56,17 @@ pub(crate) enum Intent {
 pub(crate) struct Author {
     name: String,
     address: Option<IpAddr>,
+    /// A service's entries are too many to audit.
+    pub is_audited: bool,
 }
 
 impl From<&Actor> for Author {
     fn from(actor: &Actor) -> Self {
-        Self { name: actor.caller.to_string(), address: actor.address }
+        Self {
+            name: actor.caller.to_string(),
+            address: actor.address,
+            is_audited: !matches!(actor.caller, Caller::Service(_)),
+        }
     }
 }
 
@@ -98,10 +103,9 @@ impl From<Refusal> for Error {
                 "the balance and the lifetime earnings may each be at most 10^15",
             ),
             Refusal::KeyReused => Self::KeyReused("Idempotency-Key"),
-            Refusal::NotReversible => Self::conflict(
-                "not_reversible",
-                "a reversal, a refund or a rejected entry cannot be reversed",
-            ),
+            Refusal::NotReversible => {
+                Self::conflict("not_reversible", "it is a reversal, a refund, refunded or rejected")
+            }
             Refusal::NothingDue => {
                 Self::internal("only an award can have nothing due, and no one waits for one")
             }
@@ -137,6 +141,7 @@ impl Posting {
             (&Intent::Given { kind, amount }, _) if kind != Kind::Opening && is_other(amount) => {
                 Err(Refusal::KeyReused)
             }
+            (&Intent::Reverse { kind, .. }, _) if kind != first.kind => Err(Refusal::NotReversible),
             (_, Some(Rejection::PointsCapExceeded)) => Err(Refusal::CapExceeded),
             (_, Some(_)) => Err(Refusal::Insufficient),
             (_, None) => Ok(first.clone()),
@@ -196,7 +201,10 @@ impl Posting {
             source: self.source.clone(),
             reverses: None,
             day: None,
+            duplicate_of: None,
             created_at: now,
+            told_balance: self.ticket.map(|ticket| ticket.balance.max(0)),
+            actor: self.author.as_ref().map(|author| author.name.clone()),
             number: standing.last_number + 1,
         }
     }

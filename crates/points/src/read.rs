@@ -45,7 +45,8 @@ impl Points {
     pub async fn summary(&self, member_id: MemberId) -> Result<Summary> {
         let Account { standing, tier_level, .. } = self.account(member_id).await?;
         let (rules, today) = (self.ledger.rules.get(), self.today());
-        let tier = rules.tier(tier_level);
+        // A tier that was put in below moves the levels up before the night does.
+        let tier = rules.tier(tier_level.max(rules.level_for(&standing)));
         Ok(Summary {
             balance: standing.balance,
             lifetime_earned: standing.lifetime_earned,
@@ -74,7 +75,15 @@ impl Points {
         Ok(page.page(entries, |entry: &Entry| entry.number))
     }
 
+    /// For a duplicate, the entry that counted: whoever polls wants to know whether their request did.
     pub async fn entry(&self, member_id: MemberId, id: EntryId) -> Result<Entry> {
+        match self.find_entry(member_id, id).await? {
+            Entry { duplicate_of: Some(first), .. } => self.find_entry(member_id, first).await,
+            entry => Ok(entry),
+        }
+    }
+
+    async fn find_entry(&self, member_id: MemberId, id: EntryId) -> Result<Entry> {
         let stored = || self.platform.db.one(store::select_entry(member_id, id));
         if let Some(entry) = stored().await? {
             return Ok(entry);

@@ -1,16 +1,17 @@
 //! Checks each account against its ledger, and the gates in Redis against both.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::slice;
 
-use jishi_kernel::{Actor, Error, Id, MemberId, Result};
+use jishi_kernel::{Actor, Id, MemberId, Result};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Reader, Transaction, retrying};
+use jishi_platform::documents::Edition;
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use serde_json::json;
 
 use crate::account::{Account, Standing};
+use crate::rules::Rules;
 use crate::store;
 use crate::write_behind::Gate;
 
@@ -107,6 +108,7 @@ pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<
 
 /// Returns whether it is right now. Only a ledger that agrees with itself is believed.
 async fn repair(platform: &Platform, id: MemberId, actor: &Actor) -> Result<bool> {
+    let rules = Edition::<Rules>::peek(Some(&platform.db)).await?;
     let (mut write, now) = (platform.write().await?, platform.clock.now());
     let stored: Option<Account> = write.one(store::select_accounts([id]).for_update()).await?;
     let sum = add_up(&mut write, id.get(), id.get()).await?.remove(&id).unwrap_or_default();
@@ -121,12 +123,9 @@ async fn repair(platform: &Platform, id: MemberId, actor: &Actor) -> Result<bool
     account.touch(now);
     let event = account.event("jishi.points.corrected", json!({"balance": account.standing.balance}));
     write.emit(event.invalidating(Invalidation::of(&account)));
+    // A lost row had its level already.
+    account.promote(&rules).into_iter().filter(|_| stored.is_some()).for_each(|event| write.emit(event));
     write.audit(drift.audit(actor));
-    match stored {
-        Some(_) => store::replace_accounts(&mut write, slice::from_ref(&account)).await?,
-        None => store::insert_accounts(&mut write, slice::from_ref(&account))
-            .await
-            .map_err(Error::retry_if_duplicate)?,
-    }
+    store::save_account(&mut write, &account, stored.is_some()).await?;
     write.commit().await.map(|()| true)
 }

@@ -1,7 +1,8 @@
 use std::collections::{BTreeSet, HashMap};
+use std::slice;
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, Result};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Reader, Row, Sql, Transaction, Value};
 use serde_json::json;
@@ -12,11 +13,11 @@ use crate::entry::{Entry, EntryId, Kind, Rejection, Status};
 /// Each is a branch of an `OR`, and SQLite nests at most 1,000.
 const SOURCES_PER_READ: usize = 256;
 const ACCOUNTS: &str = "SELECT member_id, balance, lifetime_earned, last_number, checked_in_on, streak_days, tallied_on, \
-    tallies_json, tier_level, gate_id, gate_total, version, created_at, updated_at FROM points_account";
+    tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at FROM points_account";
 const ENTRIES: &str = "SELECT member_id, entry_number, id, source_key, kind, amount, earned, balance, rejection, reason, \
-    reverses_id, local_day, created_at FROM points_entry";
+    reverses_id, local_day, told_balance, actor, duplicate_of, created_at FROM points_entry";
 const ACCOUNT_COLUMNS: &str = "points_account (member_id, balance, lifetime_earned, last_number, checked_in_on, \
-    streak_days, tallied_on, tallies_json, tier_level, gate_id, gate_total, version, created_at, updated_at)";
+    streak_days, tallied_on, tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at)";
 
 /// In the order in which they must be locked.
 pub fn select_accounts(ids: impl IntoIterator<Item = MemberId>) -> Sql {
@@ -46,6 +47,7 @@ impl FromRow for Account {
             },
             tier_level: row.get("tier_level")?,
             gate: GateMark { id: row.get("gate_id")?, total: row.get("gate_total")? },
+            is_erased: row.get("is_erased")?,
             version: row.get("version")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,
@@ -70,7 +72,7 @@ impl Cacheable for Account {
     }
 }
 
-fn account_values(account @ Account { standing, .. }: &Account) -> [Value; 14] {
+fn account_values(account @ Account { standing, .. }: &Account) -> [Value; 15] {
     [
         account.member_id.get().into(),
         standing.balance.into(),
@@ -83,14 +85,26 @@ fn account_values(account @ Account { standing, .. }: &Account) -> [Value; 14] {
         account.tier_level.into(),
         account.gate.id.into(),
         account.gate.total.into(),
+        account.is_erased.into(),
         account.version.into(),
         account.created_at.into(),
         account.updated_at.into(),
     ]
 }
 
+/// A row that is not there cannot be locked, so another writer may make it first. The next try finds it.
 pub async fn insert_accounts(transaction: &mut Transaction, accounts: &[Account]) -> Result<()> {
-    transaction.insert(ACCOUNT_COLUMNS, accounts.iter().map(account_values).collect()).await
+    transaction
+        .insert(ACCOUNT_COLUMNS, accounts.iter().map(account_values).collect())
+        .await
+        .map_err(Error::retry_if_duplicate)
+}
+
+pub async fn save_account(transaction: &mut Transaction, account: &Account, is_stored: bool) -> Result<()> {
+    match is_stored {
+        true => replace_accounts(transaction, slice::from_ref(account)).await,
+        false => insert_accounts(transaction, slice::from_ref(account)).await,
+    }
 }
 
 /// They must be locked.
@@ -175,6 +189,9 @@ impl FromRow for Entry {
             reverses: row.optional("reverses_id")?.map(EntryId::new),
             day: row.optional("local_day")?,
             created_at: row.get("created_at")?,
+            told_balance: row.optional("told_balance")?,
+            actor: row.optional("actor")?,
+            duplicate_of: row.optional("duplicate_of")?.map(EntryId::new),
             number: row.get("entry_number")?,
         })
     }
@@ -182,7 +199,7 @@ impl FromRow for Entry {
 
 pub async fn insert_entries(transaction: &mut Transaction, entries: &[Entry]) -> Result<()> {
     let target = "points_entry (member_id, entry_number, id, source_key, kind, amount, earned, balance, rejection, \
-                  reason, reverses_id, local_day, created_at)";
+                  reason, reverses_id, local_day, told_balance, actor, duplicate_of, created_at)";
     let row = |entry: &Entry| {
         [
             entry.member_id.get().into(),
@@ -197,14 +214,11 @@ pub async fn insert_entries(transaction: &mut Transaction, entries: &[Entry]) ->
             entry.reason.as_deref().into(),
             entry.reverses.map(Id::get).into(),
             entry.day.into(),
+            entry.told_balance.into(),
+            entry.actor.as_deref().into(),
+            entry.duplicate_of.map(Id::get).into(),
             entry.created_at.into(),
         ]
     };
     transaction.insert(target, entries.iter().map(row).collect()).await
-}
-
-/// The amounts stay, so that the books go on adding up. A reason may quote the member.
-pub async fn erase(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
-    let sql = Sql::new("UPDATE points_entry SET reason = NULL WHERE member_id = ? AND reason IS NOT NULL");
-    transaction.execute(sql.bind(member_id.get())).await.map(drop)
 }

@@ -2,12 +2,12 @@
 
 use jiff::civil::Date;
 use jishi_kernel::input::{Field, Invalid, Problems, Reason, Unknown, within};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Result, text};
+use jishi_kernel::{Actor, Error, Id, MemberId, Result, text};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::entry::Status;
-use crate::posting::Intent;
+use crate::posting::{Author, Intent};
 use crate::{Entry, EntryId, Kind, MAX_POINTS, Points, Posting};
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -40,8 +40,8 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    fn new(Entry { id, amount, balance, .. }: Entry, is_provisional: bool) -> Self {
-        Self { id, amount, balance, is_provisional }
+    fn new(Entry { id, amount, balance, told_balance, .. }: Entry, is_provisional: bool) -> Self {
+        Self { id, amount, balance: told_balance.unwrap_or(balance), is_provisional }
     }
 }
 
@@ -65,10 +65,6 @@ fn amount(points: i64) -> Result<i64, Invalid> {
     }
 }
 
-fn is_audited(actor: &Actor) -> bool {
-    !matches!(actor.caller, Caller::Service(_))
-}
-
 impl Points {
     pub async fn post(
         &self,
@@ -82,8 +78,9 @@ impl Points {
         let amount = problems.required("amount", new.amount, amount);
         let reason = problems.reason(new.reason);
         let (key, amount) = problems.finish_with(|| key.zip(amount))?;
+        let author = Author::from(actor);
         let kind = match amount {
-            _ if is_audited(actor) => Kind::Adjustment,
+            _ if author.is_audited => Kind::Adjustment,
             ..0 => Kind::Spend,
             _ => Kind::Earn,
         };
@@ -93,7 +90,7 @@ impl Points {
             format!("keys/{key}"),
             Intent::Given { kind, amount },
         );
-        let posting = Posting { reason, author: is_audited(actor).then(|| actor.into()), ..posting };
+        let posting = Posting { reason, author: Some(author), ..posting };
         match self.write_behind.is_on().await? {
             true => Ok(Receipt::new(self.write_behind.admit(posting).await?, true)),
             false => Ok(Receipt::new(self.settle(posting).await?, false)),
@@ -115,7 +112,7 @@ impl Points {
             return Err(Error::Unavailable("the entry is still queued".into()));
         }
         let posting = Posting::reversal(self.platform.ids.next()?, member_id, Kind::Reversal, target.source);
-        let posting = Posting { reason, author: is_audited(actor).then(|| actor.into()), ..posting };
+        let posting = Posting { reason, author: Some(actor.into()), ..posting };
         Ok(Receipt::new(self.settle(posting).await?, false))
     }
 

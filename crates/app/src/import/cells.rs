@@ -8,11 +8,14 @@ pub fn whole_number(cell: &str) -> &str {
     cell.trim_end_matches('0').strip_suffix('.').filter(is_exact).unwrap_or(cell)
 }
 
-/// A whole number, also with commas between its thousands.
+/// A whole number, also with commas between its thousands. Not `14.000`, which may be fourteen thousand.
 pub fn amount(cell: &str) -> Option<i64> {
     let mut groups = cell.split('.').next()?.split(',');
-    let is_grouped = (1..=3).contains(&groups.next()?.len()) && groups.all(|group| group.len() == 3);
-    whole_number(&if is_grouped { cell.replace(',', "") } else { cell.to_owned() }).parse().ok()
+    let is_grouped = !cell.starts_with('0')
+        && (1..=3).contains(&groups.next()?.len())
+        && groups.all(|group| group.len() == 3);
+    let digits = if is_grouped { cell.replace(',', "") } else { cell.to_owned() };
+    whole_number(&digits).parse().ok().filter(|_| !cell.ends_with(".000"))
 }
 
 /// A URL may hold commas and the like, so one parts two only before a space or the next URL.
@@ -70,7 +73,8 @@ mod tests {
         for cell in ["14600", "14600.0", "14,600", "14,600.00"] {
             assert_eq!(amount(cell), Some(14_600), "{cell}");
         }
-        for cell in ["146,00", "14,6", "1460,000", ",600", "14.600", "1.46E+04", "14600分"] {
+        for cell in ["146,00", "14,6", "1460,000", ",600", "0,600", "14.600", "14.000", "1.46E+04", "14600分"]
+        {
             assert_eq!(amount(cell), None, "{cell}");
         }
     }

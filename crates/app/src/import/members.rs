@@ -99,7 +99,9 @@ fn read(filled: &Filled, schema: &Schema, seen: &mut HashSet<MemberId>) -> Resul
 fn read_points(cell: &str) -> Result<i64, String> {
     let points = cells::amount(cell).filter(|points| (0..=MAX_POINTS).contains(points));
     points.ok_or_else(|| {
-        format!("{POINTS_COLUMN}: {cell:?} is not a whole number from 0 to {MAX_POINTS}, written in full")
+        format!(
+            "{POINTS_COLUMN}: {cell:?} is not a whole number from 0 to {MAX_POINTS}, written in plain digits"
+        )
     })
 }
 

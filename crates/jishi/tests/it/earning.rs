@@ -99,6 +99,7 @@ async fn a_refund_takes_the_points_back_as_far_as_the_balance_allows(world: &Wor
     assert_eq!(earned(world, &jishi, 1).await, json!([["order_paid", 100], ["order_refunded", -100]]));
     assert_eq!(earned(world, &jishi, 2).await[2], json!(["order_refunded", -30]));
     assert_eq!(earned(world, &jishi, 3).await, json!([["order_paid", 100], ["reversal", -100]]));
+    jishi.reverse_points(2, &jishi.statement_of(2).await[0]).await.refused(409, "not_reversible");
     for member in 1..=3 {
         eventually([0, 0, 1], async || jishi.standing_of(member).await).await;
     }

@@ -25,11 +25,13 @@ async fn imported_points_open_a_ledger_once(world: &World) {
     assert_eq!(world.run(&["import", "members", "b.csv"]).await.code, 0);
     let dry_run = world.run(&["import", "members", "b.csv", "--update", "--dry-run"]).await;
     assert!(dry_run.stdout.contains("1 updated, 2 skipped"), "{dry_run:?}");
+    assert_eq!(dry_run.stderr.matches("keeps their opening entry of 14600").count(), 1, "{dry_run:?}");
     assert_eq!(balances().await, [14_000, 5, 120]);
     for _ in 0..2 {
         assert_eq!(world.run(&["import", "members", "b.csv", "--update"]).await.code, 0);
         assert_eq!(balances().await, [14_000, 35, 120]);
     }
+    assert_eq!(jishi.audited("points.opened").await.len(), 3);
     eventually([35, 35, 1], async || jishi.standing_of(2).await).await;
     assert_eq!(world.drifts().await, [""; 0]);
 }
@@ -49,9 +51,9 @@ async fn the_export_holds_every_entry_once_and_its_text_stays_text(world: &World
     assert_eq!(amounts, Vec::from_iter((1..=1_000).chain([-7]).chain(1_001..=1_100)));
     let csv = world.run(&["export", "ledger"]).await.stdout;
     assert!(csv.starts_with(
-        "\u{FEFF}id,member_id,kind,amount,earned,balance,reason,source,reverses,created_at\r\n"
+        "\u{FEFF}id,member_id,kind,amount,earned,balance,reason,source,reverses,actor,created_at\r\n"
     ));
-    assert!(csv.contains(",1000,adjustment,-7,0,993,'=1+1,keys/k,,"));
+    assert!(csv.contains(",1000,adjustment,-7,0,993,'=1+1,keys/k,,admin_token,"));
 }
 
 async fn an_account_is_repaired_from_its_ledger_but_a_broken_ledger_needs_a_person(world: &World) {
@@ -81,6 +83,8 @@ async fn an_account_is_repaired_from_its_ledger_but_a_broken_ledger_needs_a_pers
     assert_eq!(found().await, broken);
     assert_eq!(jishi.audited("reconcile.repaired").await.len(), 2);
     for member in 1..=2 {
+        let account = format!("points_account WHERE member_id = {member} AND tier_level = 2");
+        assert_eq!(world.count(&account).await, 1);
         assert_eq!(jishi.post_points(member, "d", -5).await.is(201)["balance"], 5_970);
         assert_eq!(jishi.standing_of(member).await, [5_970, 6_005, 2]);
     }

@@ -13,7 +13,7 @@ async fn moves(jishi: &Client, member: i64) -> Vec<Value> {
     own.map(|data| json!([data["previous_level"], data["level"], data["name"]])).collect()
 }
 
-/// Moves the clock to the next 02:00 in Shanghai, and waits for the job.
+/// Moves the clock to the next local 02:00, and waits for the job.
 async fn pass_the_night(world: &World, jishi: &Client) {
     let runs =
         async || jishi.metric(r#"jishi_job_runs_total{job="points.recompute_tiers",result="ok"}"#).await;
@@ -61,11 +61,12 @@ async fn new_thresholds_reach_every_member_at_night(world: &World) {
     let jishi = world.start().await;
     let tiers = json!([{"name": "新人", "from": 0}, {"name": "老友", "from": 1_000}]);
     jishi.edit_points_rules(json!({"tiers": tiers})).await.is(200);
-    assert_eq!(jishi.points_of(100).await["tier"]["name"], "新人");
+    assert_eq!(jishi.points_of(100).await["tier"]["name"], "老友", "never less than the points reach");
+    assert_eq!(moves(&jishi, 100).await, [""; 0]);
     assert_eq!(jishi.points_of(1_200).await["tier"]["name"], "老友", "in place of a level that is gone");
 
     pass_the_night(world, &jishi).await;
-    assert_eq!(jishi.points_of(100).await["tier"]["name"], "老友");
+    assert_eq!(moves(&jishi, 100).await, [json!([1, 2, "老友"])]);
     let counts: Vec<(i64, i64)> = world
         .query("SELECT tier_level, COUNT(*) FROM points_account GROUP BY tier_level ORDER BY tier_level")
         .await;
@@ -74,10 +75,17 @@ async fn new_thresholds_reach_every_member_at_night(world: &World) {
     assert_eq!(moves(&jishi, 500).await.len(), 1, "its level stayed");
 }
 
+async fn the_night_follows_a_new_time_zone(world: &mut World) {
+    world.advance_to_hour(12);
+    world.start().await.stop().await;
+    let jishi = world.set("JISHI_TIME_ZONE", "Asia/Tokyo").start().await;
+    pass_the_night(world, &jishi).await;
+}
+
 async fn the_rules_are_checked_versioned_and_audited(world: &World) {
     let (jishi, other) = (world.start().await, world.start().await);
     let wrong = json!({
-        "tiers": [{"name": "a", "from": 1}, {"name": "b", "from": 50}, {"name": "", "from": 50}],
+        "tiers": [{"name": "a", "from": 1}, {"name": "b", "from": 50}, {"name": "b", "from": 50}],
         "tier_basis": "age", "check_in": {"points": []}, "order_paid": {"points": -1, "cap": 1}, "post_published": null,
     });
     assert_eq!(
@@ -90,7 +98,7 @@ async fn the_rules_are_checked_versioned_and_audited(world: &World) {
             "tier_basis:not_a_choice",
             "tiers.0.from:out_of_range",
             "tiers.2.from:out_of_range",
-            "tiers.2.name:blank",
+            "tiers.2.name:repeated",
         ]
     );
     jishi.edit_points_rules(json!({"order_paid": {"points": 3, "daily_cap": 9}})).await.is(200);
@@ -111,5 +119,6 @@ async fn the_rules_are_checked_versioned_and_audited(world: &World) {
 
 stacks! {
     both: promotion_is_immediate_and_exactly_at_each_threshold, spending_demotes_only_by_balance_and_only_at_night,
-        new_thresholds_reach_every_member_at_night, the_rules_are_checked_versioned_and_audited;
+        new_thresholds_reach_every_member_at_night, the_night_follows_a_new_time_zone,
+        the_rules_are_checked_versioned_and_audited;
 }

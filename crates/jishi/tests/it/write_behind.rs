@@ -1,6 +1,7 @@
 //! Points by way of Redis, when a consumer dies and when Redis is wrong, gone or a cluster.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use futures_util::future::{join, join_all};
 use jishi_platform::db::{Sql, Transaction};
@@ -31,6 +32,14 @@ async fn lock_accounts(world: &World) -> Transaction {
     let mut rival = world.db.begin().await.unwrap();
     rival.execute(Sql::new("UPDATE points_account SET version = version + 1")).await.unwrap();
     rival
+}
+
+/// With an entry that a dead consumer has taken, until it counts as abandoned.
+async fn hold_up_the_stream(world: &mut World) {
+    wait_until_settled(world).await;
+    let script = "redis.call('XADD',KEYS[1],'*','json','{}');\
+        redis.call('XREADGROUP','GROUP','jishi','dead','STREAMS',KEYS[1],'>')";
+    world.redis().call::<()>(&format!("EVAL {script} 1 {STREAM}")).await;
 }
 
 async fn wait_until_taken(world: &mut World) {
@@ -143,6 +152,63 @@ async fn what_a_gate_admits_too_generously_is_rejected_for_good(world: &mut Worl
     assert_eq!((jishi.statement_of(1).await.len(), world.drifts().await.len()), (3, 0));
 }
 
+async fn a_request_sent_again_after_redis_forgot_it_counts_once(world: &mut World) {
+    let jishi = start_funded(world).await;
+    let rival = lock_accounts(world).await;
+    let first = jishi.post_points(1, "tea", -30).await.is(202);
+    let mut again = Vec::new();
+    for amount in [-30, -31] {
+        let markers = world.redis().keys("jishi:points:key:*").await.join(" ");
+        world.redis().call::<()>(&format!("DEL {markers}")).await;
+        again.push(jishi.post_points(1, "tea", amount).await.is(202));
+    }
+    rival.commit().await.unwrap();
+    wait_until_settled(world).await;
+
+    let counted = jishi.entry_of(1, &again[0]).await.is(200);
+    assert_ne!(again[0]["id"], first["id"]);
+    assert_eq!([&counted["id"], &counted["status"]], [&first["id"], &json!("settled")]);
+    assert_eq!(jishi.entry_of(1, &again[1]).await.is(200)["rejection"], "idempotency_key_reused");
+    assert_eq!(jishi.post_points(1, "rest", -70).await.is(202)["balance"], 0);
+}
+
+async fn what_overtakes_a_queued_entry_changes_neither_its_answer_nor_an_erasure(world: &mut World) {
+    let jishi = start_funded(world).await;
+    hold_up_the_stream(world).await;
+    let tea = jishi.post_points(1, "tea", -60).await.is(202);
+    jishi.as_member(1).post("/v1/members/me/check-ins", json!({})).await.is(201);
+    wait_until_settled(world).await;
+    assert_eq!(jishi.post_points(1, "tea", -60).await.is(202), tea);
+
+    hold_up_the_stream(world).await;
+    jishi.post_points(1, "cake", -5).await.is(202);
+    jishi.as_member(1).post("/v1/members/me/erasure", json!({"confirm": true})).await.is(204);
+    wait_until_settled(world).await;
+    eventually([40, 105, 1], async || jishi.standing_of(1).await).await;
+    assert!(!world.dump().await.contains("春季活动"));
+}
+
+async fn nothing_overtakes_an_entry_that_fails_and_one_that_is_set_aside_can_be_sent_again(
+    world: &mut World,
+) {
+    let jishi = start_funded(world).await;
+    world.execute("ALTER TABLE points_entry ADD CONSTRAINT ck_broken CHECK (amount <> 1000)").await;
+    hold_up_the_stream(world).await;
+    let bonus = jishi.post_points(1, "bonus", 1_000).await.is(202);
+    let tea = jishi.post_points(1, "tea", -100).await.is(202);
+    let pending = format!("XPENDING {STREAM} jishi - + 9");
+    eventually(2, async || world.redis().call::<Vec<redis::Value>>(&pending).await.len()).await;
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    assert_eq!(jishi.entry_of(1, &tea).await.is(200)["status"], "queued");
+
+    world.advance(Duration::from_secs(3_700));
+    wait_until_settled(world).await;
+    jishi.entry_of(1, &bonus).await.refused(404, "not_found");
+    world.execute("ALTER TABLE points_entry DROP CONSTRAINT ck_broken").await;
+    assert_eq!(post_patiently(&jishi, 1, "bonus", 1_000).await.is(202)["balance"], 1_000);
+    eventually([1_000, 1_100, 1], async || jishi.standing_of(1).await).await;
+}
+
 async fn what_goes_straight_to_the_database_counts_at_the_gate_at_once(world: &mut World) {
     let jishi = start_funded(world).await;
     let tea = jishi.post_points(1, "tea", -100).await.is(202);
@@ -169,8 +235,12 @@ async fn instances_follow_the_last_to_start_and_the_queue_is_drained_first(world
     let rival = lock_accounts(world).await;
     old.post_points(1, "bonus", 50).await.is(202);
     let new = world.set(MODE, "false").start().await;
-    let (spend, released) = join(post_patiently(&new, 1, "all", -150), rival.commit()).await;
-    assert_eq!((spend.is(201)["balance"].clone(), released.is_ok()), (json!(0), true));
+    // Past the second in which instances come to agree, only the queue holds back this unlocked account.
+    world.advance(Duration::from_secs(2));
+    new.new_member(2).await;
+    new.post_points(2, "gift", 1).await.refused(503, "unavailable");
+    rival.commit().await.unwrap();
+    assert_eq!(post_patiently(&new, 1, "all", -150).await.is(201)["balance"], 0);
     eventually(201, async || old.post_points(1, "gift", 100).await.status).await;
 
     old.post_points(1, "direct", 30).await.is(201);
@@ -237,6 +307,9 @@ stacks! {
         a_batch_that_was_committed_but_not_acknowledged_is_not_applied_again,
         a_member_without_a_key_in_redis_is_loaded_and_spends_nothing_for_free,
         what_a_gate_admits_too_generously_is_rejected_for_good,
+        a_request_sent_again_after_redis_forgot_it_counts_once,
+        what_overtakes_a_queued_entry_changes_neither_its_answer_nor_an_erasure,
+        nothing_overtakes_an_entry_that_fails_and_one_that_is_set_aside_can_be_sent_again,
         what_goes_straight_to_the_database_counts_at_the_gate_at_once, without_redis_writes_are_refused_and_reads_go_on,
         instances_follow_the_last_to_start_and_the_queue_is_drained_first,
         a_wrong_gate_is_found_and_repaired_while_others_are_busy,

@@ -251,7 +251,15 @@ impl Problems {
 pub fn within(range: RangeInclusive<i64>) -> impl FnOnce(i64) -> Result<i64, Invalid> {
     move |number| {
         range.contains(&number).then_some(number).ok_or_else(|| {
-            Invalid::new("out_of_range", format!("must be from {} to {}", range.start(), range.end()))
+            let (least, most) = range.into_inner();
+            Invalid::new(
+                "out_of_range",
+                if least == most {
+                    format!("must be {most}")
+                } else {
+                    format!("must be from {least} to {most}")
+                },
+            )
         })
     }
 }

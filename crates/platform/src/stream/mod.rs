@@ -3,7 +3,7 @@
 //! An entry is the field `json`. It is acknowledged and deleted only after its commit, so the entries of a
 //! consumer that dies are settled by another, and settling must be idempotent.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
 use crate::Platform;
-use crate::batcher::{MAX_BATCH, Settle, batch_sizes, settle_each};
+use crate::batcher::{MAX_BATCH, Settle, batch_sizes, settle_parts};
 use crate::db::Sql;
 use crate::metrics::{Counter, Histogram};
 use crate::redis::Link;
@@ -39,6 +39,11 @@ pub trait Streamed: Settle<Item: DeserializeOwned> {
 
     /// The keys of the streams that may hold entries, according to the database.
     fn streams(&self) -> impl Future<Output = Result<Vec<String>>> + Send;
+
+    /// Undoes what was kept in Redis for an item that is set aside.
+    fn forget(&self, _: &Link, _: &Self::Item) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
 }
 
 /// A handle on this instance's consumer.
@@ -163,19 +168,26 @@ impl<S: Streamed> Worker<S> {
                 }
             }
         }
-        let mut unsettled = HashMap::new();
-        for (entry, outcome) in readable.into_iter().zip(settle_each(&*self.settler, &items).await) {
-            match outcome {
-                Ok(_) => {}
-                Err(error) if self.may_yet_succeed(entry, &error) => drop(unsettled.insert(&entry.0, error)),
-                Err(error) => self.set_aside(stream, entry, &error.to_string()).await?,
+        let (mut unsettled, mut failure) = (HashSet::new(), None);
+        let mut outcomes = settle_parts(&*self.settler, &items, S::IS_ORDERED).await.into_iter();
+        for (entry, item) in readable.into_iter().zip(&items) {
+            match outcomes.next().map(Result::err) {
+                Some(None) => {}
+                Some(Some(error)) if !self.may_yet_succeed(entry, &error) => {
+                    self.set_aside(stream, entry, &error.to_string()).await?;
+                    self.settler.forget(link, item).await?;
+                }
+                failed_or_untried => {
+                    unsettled.insert(&entry.0);
+                    failure = failure.or(failed_or_untried.flatten());
+                }
             }
         }
-        let ids: Vec<_> = entries.iter().map(|(id, _)| id).filter(|id| !unsettled.contains_key(id)).collect();
+        let ids: Vec<_> = entries.iter().map(|(id, _)| id).filter(|id| !unsettled.contains(id)).collect();
         if !ids.is_empty() {
             link.run::<()>(FINISH.key(stream).arg(GROUP).arg(ids)).await?;
         }
-        unsettled.into_values().next().map_or(Ok(true), Err)
+        failure.map_or(Ok(true), Err)
     }
 
     fn may_yet_succeed(&self, (entry_id, _): &Entry, error: &Error) -> bool {

@@ -141,7 +141,12 @@ fn tiers(list: Vec<Nested<NewTier>>, problems: &mut Problems) -> Vec<Tier> {
         let mut inner = Problems::new(&new.unknown);
         let above = tiers.last().map_or(0, |lower| lower.from) + 1;
         inner.optional("level", new.level, within(level..=level));
-        let name = inner.required("name", new.name, text::line(32));
+        let name = inner.required("name", new.name.and_then(text::line(32)), |name| {
+            match tiers.iter().any(|lower| lower.name == name) {
+                true => Err(Invalid::new("repeated", "is the name of another tier")),
+                false => Ok(name),
+            }
+        });
         let from =
             inner.required("from", new.from, within(if level == 1 { 0..=0 } else { above..=MAX_POINTS }));
         tiers.extend(name.zip(from).map(|(name, from)| Tier { level, name, from }));

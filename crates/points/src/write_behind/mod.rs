@@ -14,6 +14,7 @@ use jishi_platform::Platform;
 use jishi_platform::batcher::{Batcher, Settle};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::{Document, Live};
+use jishi_platform::redis::Link;
 use jishi_platform::stream::{Consumer, Streamed};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
@@ -174,6 +175,16 @@ impl Settle for Queued {
 impl Streamed for Queued {
     /// A spend must not overtake the credit that pays for it.
     const IS_ORDERED: bool = true;
+
+    /// Its key is free again, and the gate starts anew from the database.
+    async fn forget(&self, link: &Link, posting @ &Posting { id, member_id, .. }: &Posting) -> Result<()> {
+        let keys = [
+            self.gate.source_marker(posting),
+            self.gate.id_marker(member_id, id),
+            self.gate.gate_key(member_id),
+        ];
+        link.query(redis::cmd("DEL").arg(&keys)).await
+    }
 
     /// Also after the mode was left, for a Redis that was down then.
     async fn streams(&self) -> Result<Vec<String>> {

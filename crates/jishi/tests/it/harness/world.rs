@@ -92,7 +92,7 @@ impl World {
         self.clock.shift(by.try_into().unwrap());
     }
 
-    /// To the next time that it is this hour in the default time zone.
+    /// To the next time that it is this hour in `time_zone`.
     pub fn advance_to_hour(&self, hour: i8) {
         let now = self.clock.now();
         let then = now.next_at_hour(hour, &self.config().app.points.time_zone);
