@@ -93,7 +93,7 @@ impl App {
 
     pub async fn read_account(&self, actor: &Actor, id: MemberId) -> Result<Account> {
         actor.caller.require_for(id, Permission::ReadAccounts)?;
-        self.profiles.find(id).await?.ok_or(Error::NotFound("member"))?;
+        self.profiles.require(id).await?;
         account::read(&self.platform, actor, id).await
     }
 

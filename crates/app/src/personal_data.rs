@@ -68,7 +68,7 @@ impl App {
         actor.caller.require_self(id)?;
         self.platform.limits.take(&[DOWNLOADS.of(id)]).await?;
         let (db, own) = (&self.platform.db, actor.caller.to_string());
-        let profile = self.profiles.find(id).await?.ok_or(Error::NotFound("member"))?;
+        let profile = self.profiles.require(id).await?;
         let records =
             pages(|page| async move { audit::find(db, Some(id), None, &page).await }).try_concat().await?;
         let orders = pages(|page| self.sales.orders_of(id, page)).try_concat().await?;

@@ -3,9 +3,9 @@
 use jishi_accounts::account::{self, Verification};
 use jishi_kernel::input::{Field, Reason};
 use jishi_kernel::page::Page;
-use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Result};
+use jishi_kernel::{Actor, Caller, MemberId, Permission, Result};
 use jishi_points::{CheckIn, Entry, EntryId, EntryQuery, NewEntry, Receipt, Summary};
-use jishi_profiles::{ProfileView, Status};
+use jishi_profiles::ProfileView;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -21,7 +21,7 @@ pub struct Overview {
 impl App {
     pub async fn overview(&self, actor: &Actor, id: MemberId) -> Result<Overview> {
         actor.caller.require_self(id)?;
-        let profile = self.profiles.find(id).await?.ok_or(Error::NotFound("member"))?;
+        let profile = self.profiles.require(id).await?;
         let (account, points) =
             tokio::try_join!(account::read(&self.platform, actor, id), self.points.summary(id))?;
         let profile = self.profiles.rulebook().trusted_view(&profile);
@@ -77,16 +77,12 @@ impl App {
 
     async fn require_readable_points(&self, caller: &Caller, id: MemberId) -> Result<()> {
         caller.require_for(id, Permission::ReadPoints)?;
-        self.status_of_existing(id).await.map(drop)
+        self.profiles.require(id).await.map(drop)
     }
 
     /// A disabled member's points can still be put right.
     async fn require_writable_points(&self, caller: &Caller, id: MemberId) -> Result<()> {
         caller.require(Permission::WritePoints)?;
-        self.status_of_existing(id).await?.require_not_erased()
-    }
-
-    async fn status_of_existing(&self, id: MemberId) -> Result<Status> {
-        self.profiles.status_of(id).await?.ok_or(Error::NotFound("member"))
+        self.profiles.require(id).await?.fields.status.require_not_erased()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use jishi_kernel::{Actor, Error, Id, MemberId, Result};
 use jishi_platform::Platform;
-use jishi_platform::db::{Sql, retrying};
+use jishi_platform::db::Sql;
 use jishi_platform::jobs::{Job, Schedule};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use jishi_profiles::Profiles;
@@ -69,12 +69,8 @@ async fn check_phones(platform: &Platform, profiles: &Profiles, run: &mut Reconc
         for &(id, shown, _) in rows.iter().filter(|(_, shown, actual)| shown != actual) {
             let detail = format!("has_phone is {shown}, but its account says otherwise");
             let drift = Drift { check: "profiles.has_phone", subject: format!("members/{id}"), detail };
-            let is_repaired = match &run.repairer {
-                Some(actor) => {
-                    retrying(|| repair_phone(platform, profiles, Id::new(id), &drift, actor)).await?
-                }
-                None => false,
-            };
+            let is_repaired =
+                run.try_repair(|actor| repair_phone(platform, profiles, Id::new(id), &drift, actor)).await?;
             run.report(&drift, is_repaired);
         }
         last = rows.last().map(|(id, ..)| *id);

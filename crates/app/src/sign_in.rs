@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use jishi_accounts::account::Handle;
 use jishi_accounts::codes::PhoneProof;
 use jishi_accounts::sessions::{self, MemberTokens, RefreshToken};
-use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Result};
+use jishi_kernel::{Actor, Caller, MemberId, Permission, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use serde::Serialize;
@@ -65,7 +65,7 @@ impl App {
 
     pub async fn end_sessions(&self, actor: &Actor, member_id: MemberId) -> Result<()> {
         actor.caller.require_for(member_id, Permission::EndSessions)?;
-        self.profiles.find(member_id).await?.ok_or(Error::NotFound("member"))?;
+        self.profiles.require(member_id).await?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
             sessions::end_all(&mut write, actor, member_id, None).await?;

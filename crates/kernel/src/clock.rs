@@ -1,6 +1,5 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
 
 use jiff::SignedDuration;
 
@@ -22,7 +21,7 @@ impl Clock {
     /// The time of a change to something last changed at `previous`: later than that, even if the other
     /// instance's clock runs ahead of ours. The events of one subject are ordered by it.
     pub fn now_after(&self, previous: Timestamp) -> Timestamp {
-        self.now().max(previous + Duration::from_millis(1))
+        self.now().after(previous)
     }
 
     pub fn shift(&self, by: SignedDuration) {

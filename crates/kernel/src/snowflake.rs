@@ -56,6 +56,12 @@ impl Sequence {
     }
 }
 
+/// Which of `count` places an id belongs in. A prime comes first, as in MySQL's partitions: the low bits are
+/// mostly zero.
+pub fn place_among(id: i64, count: usize) -> usize {
+    id.rem_euclid(4093) as usize % count
+}
+
 /// About when an id was made.
 pub fn made_at(id: i64) -> Timestamp {
     Timestamp::from_millis((id >> (WORKER_BITS + SEQUENCE_BITS)) + EPOCH_MS)

@@ -34,6 +34,11 @@ impl Timestamp {
         zone.to_datetime(self.into()).date()
     }
 
+    /// This time, or just after `previous` if that is no earlier.
+    pub fn after(self, previous: Self) -> Self {
+        self.max(Self(previous.0 + 1))
+    }
+
     /// The next time that the clocks of `zone` reach `hour`. If summer time skips it, the hour after.
     pub fn next_at_hour(self, hour: i8, zone: &TimeZone) -> Self {
         let days = self.date_in(zone).series(jiff::Span::new().days(1));

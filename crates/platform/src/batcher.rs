@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Clock, Error, Result, Timestamp};
+use jishi_kernel::{Clock, Error, Result, Timestamp, snowflake};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::Platform;
@@ -53,8 +53,7 @@ impl<S: Settle> Batcher<S> {
 
     /// Answers after the commit. Items with the same `key` share a lane, so they do not fight for one lock.
     pub async fn submit(&self, key: i64, item: S::Item) -> Result<S::Outcome> {
-        // A prime first: the low bits of Snowflake ids are mostly zero.
-        let lane = &self.lanes[key.rem_euclid(4093) as usize % self.lanes.len()];
+        let lane = &self.lanes[snowflake::place_among(key, self.lanes.len())];
         let (reply, outcome) = oneshot::channel();
         let refused =
             || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", S::NAME));

@@ -69,10 +69,7 @@ impl<D: Document> Live<D> {
             let insert = Sql::new(
                 "INSERT INTO platform_document (name, version, content_json, created_at, updated_at) VALUES (?, 1, ?, ?, ?)",
             );
-            match db.execute(insert.bind(D::NAME).bind(json).bind(now).bind(now)).await {
-                Ok(_) | Err(Error::Duplicate) => {}
-                Err(error) => return Err(error),
-            }
+            db.insert_if_absent(insert.bind(D::NAME).bind(json).bind(now).bind(now)).await?;
         }
         let live = Arc::new(Self {
             platform: platform.clone(),

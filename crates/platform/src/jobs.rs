@@ -96,11 +96,10 @@ pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
     for job in &jobs {
         let sql =
             Sql::new("INSERT INTO platform_job (name, due_at, created_at, updated_at) VALUES (?, ?, ?, ?)");
-        match platform.db.execute(sql.bind(job.name).bind(job.schedule.first(now)).bind(now).bind(now)).await
-        {
-            Ok(_) | Err(Error::Duplicate) => {}
-            Err(error) => return Err(error),
-        }
+        platform
+            .db
+            .insert_if_absent(sql.bind(job.name).bind(job.schedule.first(now)).bind(now).bind(now))
+            .await?;
         if let Schedule::Daily { .. } = job.schedule {
             // The time zone may have changed.
             let sql = Sql::new(

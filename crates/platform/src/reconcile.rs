@@ -65,6 +65,15 @@ impl Reconciliation {
         }
     }
 
+    /// Runs `repair` if this run repairs, and returns whether it put things right.
+    pub async fn try_repair<'a, F: Future<Output = Result<bool>>>(
+        &'a self,
+        repair: impl Fn(&'a Actor) -> F,
+    ) -> Result<bool> {
+        let Some(actor) = &self.repairer else { return Ok(false) };
+        retrying(|| repair(actor)).await
+    }
+
     pub fn report(&mut self, drift: &Drift, is_repaired: bool) {
         *(if is_repaired { &mut self.repaired } else { &mut self.unrepaired }) += 1;
         (self.listener)(drift, is_repaired);

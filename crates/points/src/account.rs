@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use jiff::civil::Date;
 use jishi_kernel::{MemberId, Timestamp};
@@ -102,13 +101,16 @@ impl Account {
     /// Begins its next version.
     pub fn touch(&mut self, now: Timestamp) {
         // The events of one account are ordered by it, whichever instance's clock runs ahead.
-        (self.version, self.updated_at) =
-            (self.version + 1, now.max(self.updated_at + Duration::from_millis(1)));
+        (self.version, self.updated_at) = (self.version + 1, now.after(self.updated_at));
     }
 
-    /// A demotion waits for the night.
+    /// A demotion waits for the night, but a higher level holds at once.
+    pub fn level_by_day(&self, rules: &Rules) -> i64 {
+        rules.level_for(&self.standing).max(self.tier_level)
+    }
+
     pub fn promote(&mut self, rules: &Rules) -> Option<Event> {
-        self.move_to(rules.level_for(&self.standing).max(self.tier_level), rules)
+        self.move_to(self.level_by_day(rules), rules)
     }
 
     /// Returns the event, if the level is new.

@@ -47,7 +47,7 @@ impl Openings {
     pub fn enter(&mut self, member_id: MemberId) -> Result<bool, Invalid> {
         let Some(posting) = self.postings.get(&member_id) else { return Ok(false) };
         if let Some(first) = self.book.earlier(posting) {
-            if !matches!(posting.intent, Intent::Given { amount, .. } if amount == first.amount) {
+            if posting.replay(first).is_err() {
                 tracing::warn!(
                     "member {member_id} keeps their opening entry of {}; adjust their points to change it",
                     first.amount

@@ -138,9 +138,7 @@ impl Posting {
     pub(crate) fn replay(&self, first: &Entry) -> Result<Entry, Refusal> {
         let is_other = |amount| (amount, &self.reason) != (first.amount, &first.reason);
         match (&self.intent, first.rejection) {
-            (&Intent::Given { kind, amount }, _) if kind != Kind::Opening && is_other(amount) => {
-                Err(Refusal::KeyReused)
-            }
+            (&Intent::Given { amount, .. }, _) if is_other(amount) => Err(Refusal::KeyReused),
             (&Intent::Reverse { kind, .. }, _) if kind != first.kind => Err(Refusal::NotReversible),
             (_, Some(Rejection::PointsCapExceeded)) => Err(Refusal::CapExceeded),
             (_, Some(_)) => Err(Refusal::Insufficient),

@@ -43,10 +43,10 @@ impl Points {
     }
 
     pub async fn summary(&self, member_id: MemberId) -> Result<Summary> {
-        let Account { standing, tier_level, .. } = self.account(member_id).await?;
+        let account = self.account(member_id).await?;
         let (rules, today) = (self.ledger.rules.get(), self.today());
         // A tier that was put in below moves the levels up before the night does.
-        let tier = rules.tier(tier_level.max(rules.level_for(&standing)));
+        let (tier, standing) = (rules.tier(account.level_by_day(&rules)), account.standing);
         Ok(Summary {
             balance: standing.balance,
             lifetime_earned: standing.lifetime_earned,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jishi_kernel::{Actor, Id, MemberId, Result};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
-use jishi_platform::db::{Reader, Transaction, retrying};
+use jishi_platform::db::{Reader, Transaction};
 use jishi_platform::documents::Edition;
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use serde_json::json;
@@ -92,10 +92,7 @@ pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<
             else {
                 continue;
             };
-            let is_repaired = match &run.repairer {
-                Some(actor) => retrying(|| repair(platform, id, actor)).await?,
-                None => false,
-            };
+            let is_repaired = run.try_repair(|actor| repair(platform, id, actor)).await?;
             run.report(&drift, is_repaired);
         }
         if let Some(gate) = &gate {

@@ -1,7 +1,5 @@
 //! One change to a profile, and how it is stored with its indexes, its event and its audit record.
 
-use std::time::Duration;
-
 use jishi_kernel::{Actor, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
@@ -40,7 +38,7 @@ impl Rulebook {
 
     pub(crate) fn next_version(&self, old: &Profile, fields: Fields) -> Change {
         // The events of one member are ordered by it, whichever instance's clock runs ahead.
-        let updated_at = self.now.max(old.updated_at + Duration::from_millis(1));
+        let updated_at = self.now.after(old.updated_at);
         let after = Profile {
             completeness: self.score(&fields),
             fields,

@@ -40,7 +40,7 @@ impl Profiles {
     ) -> Result<Page<AuditRecord>> {
         caller.require(Permission::ReadAudit)?;
         let page = query.check(STAFF_MAX_LIMIT)?;
-        self.find(id).await?.ok_or(Error::NotFound("member"))?;
+        self.require(id).await?;
         audit::find(&self.platform.db, Some(id), Some(&subject(id)), &page).await
     }
 

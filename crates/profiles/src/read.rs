@@ -58,6 +58,11 @@ impl Profiles {
         self.cache.get(id).await
     }
 
+    /// Like [`Self::find`], for a member who must exist.
+    pub async fn require(&self, id: MemberId) -> Result<Arc<Cached<Profile>>> {
+        self.find(id).await?.ok_or(Error::NotFound("member"))
+    }
+
     pub async fn status_of(&self, id: MemberId) -> Result<Option<Status>> {
         Ok(self.find(id).await?.map(|profile| profile.fields.status))
     }

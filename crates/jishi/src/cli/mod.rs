@@ -44,7 +44,7 @@ enum Command {
     /// Print data to standard output
     #[command(subcommand)]
     Export(export::Export),
-    /// Check that stock, orders, payments, gates and indexes add up; safe while servers run
+    /// Check that stock, orders, payments, points, gates and indexes add up; safe while servers run
     Reconcile {
         /// Correct what can be worked out from the facts
         #[arg(long)]

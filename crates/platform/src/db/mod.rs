@@ -11,7 +11,7 @@ mod transaction;
 
 use std::time::Duration;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Error, Result};
 use sqlx::{MySqlPool, SqlitePool};
 
 use self::connection::{Connection, Pooled};
@@ -69,6 +69,14 @@ impl Database {
     /// Runs one statement as a transaction of its own, and returns how many rows it matched.
     pub async fn execute(&self, sql: Sql) -> Result<u64> {
         self.writer().await?.execute(&sql).await
+    }
+
+    /// For a row that whichever instance starts first makes.
+    pub async fn insert_if_absent(&self, insert: Sql) -> Result<()> {
+        match self.execute(insert).await {
+            Ok(_) | Err(Error::Duplicate) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn begin(&self) -> Result<Transaction> {

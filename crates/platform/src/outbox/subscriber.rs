@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Result, Timestamp};
 use serde_json::Value;
 
 use crate::counters::{Counter, LAST_EVENT};
@@ -45,10 +45,7 @@ pub trait Subscriber: Send + Sync + 'static {
 /// A new subscriber starts with the next event.
 pub async fn subscribe<S: Subscriber>(platform: &Platform, subscriber: S) -> Result<()> {
     let first = Counter(S::CURSOR).insert(LAST_EVENT.read(&platform.db).await?, platform.clock.now());
-    match platform.db.execute(first).await {
-        Ok(_) | Err(Error::Duplicate) => {}
-        Err(error) => return Err(error),
-    }
+    platform.db.insert_if_absent(first).await?;
     platform.tasks.repeat(Subscription { platform: platform.clone(), subscriber });
     Ok(())
 }

@@ -16,7 +16,7 @@ use super::gate::{Gate, SHARDS, by_shard};
 use crate::account::{Account, Standing};
 use crate::entry::Status;
 use crate::posting::{Intent, Refusal};
-use crate::{Entry, MAX_POINTS, Posting, store};
+use crate::{Entry, Kind, MAX_POINTS, Posting, store};
 
 /// For one shard: some seconds of work, and about 30 MB. Past it, the answer is 503.
 const MAX_UNSETTLED: i64 = 20_000;
@@ -101,11 +101,7 @@ impl Admission {
                 .key(gate.gate_key(member_id))
                 .key(gate.source_marker(posting))
                 .key(gate.id_marker(member_id, id));
-            script
-                .arg(id.get())
-                .arg(queued_entry(posting, now)?.amount)
-                .arg(standing.balance)
-                .arg(standing.lifetime_earned);
+            script.arg(id.get()).arg(given(posting)?.1).arg(standing.balance).arg(standing.lifetime_earned);
             // A new gate must rank above the old, whatever the clocks say.
             script.arg(mark.id).arg(mark.total).arg(id.get().max(mark.id + 1));
             script.arg(serde_json::to_string(posting).map_err(Error::internal)?);
@@ -137,11 +133,16 @@ impl Admission {
     }
 }
 
+fn given(posting: &Posting) -> Result<(Kind, i64)> {
+    match posting.intent {
+        Intent::Given { kind, amount } => Ok((kind, amount)),
+        _ => Err(Error::internal("only a given amount can be queued")),
+    }
+}
+
 /// How a posting looks until it is settled.
 pub fn queued_entry(posting: &Posting, now: Timestamp) -> Result<Entry> {
-    let Intent::Given { kind, amount } = posting.intent else {
-        return Err(Error::internal("only a given amount can be queued"));
-    };
-    let balance = posting.ticket.map_or(0, |ticket| ticket.balance.max(0));
-    Ok(Entry { status: Status::Queued, balance, ..posting.entry(&Standing::default(), kind, amount, now) })
+    let (kind, amount) = given(posting)?;
+    let entry = posting.entry(&Standing::default(), kind, amount, now);
+    Ok(Entry { status: Status::Queued, balance: entry.told_balance.unwrap_or(0), ..entry })
 }

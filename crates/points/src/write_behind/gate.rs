@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
 use jishi_platform::Platform;
 use jishi_platform::documents::Edition;
 use jishi_platform::redis::{Link, jittered_ms};
@@ -31,7 +31,7 @@ static RETIRE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("ret
 
 /// As MySQL's partitions, so that a stream's batch touches one.
 pub fn shard_of(member_id: MemberId) -> usize {
-    (member_id.get() % 4093) as usize % SHARDS
+    snowflake::place_among(member_id.get(), SHARDS)
 }
 
 pub fn by_shard<T>(

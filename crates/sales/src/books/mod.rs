@@ -4,7 +4,7 @@ mod orphans;
 
 use jishi_kernel::{Actor, Error, Id, Result};
 use jishi_platform::Platform;
-use jishi_platform::db::{FromRow, Row, Sql, Transaction, retrying};
+use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 
 use crate::OrderStatus::{Paid, PendingPayment, Redeemed};
@@ -91,10 +91,7 @@ pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<
         run.count("sales", ids.len());
         for id in ids.iter().copied().map(SaleId::new) {
             for (drift, how) in faults_of(&mut platform.db.snapshot().await?, id, run).await? {
-                let is_repaired = match &run.repairer {
-                    Some(actor) => retrying(|| repair(platform, id, &how, &drift, actor)).await?,
-                    None => false,
-                };
+                let is_repaired = run.try_repair(|actor| repair(platform, id, &how, &drift, actor)).await?;
                 run.report(&drift, is_repaired);
             }
         }
@@ -141,7 +138,7 @@ async fn repair(platform: &Platform, id: SaleId, how: &Repair, drift: &Drift, ac
                  live_member_id = CASE WHEN status IN (?, ?, ?) THEN member_id END WHERE id = ?",
             );
             let sql = sql.bind(PendingPayment as i64).bind(sale.terms.deadline_from(platform.clock.now()));
-            let sql = sql.bind_all([PendingPayment, Paid, Redeemed].map(|status| (status as i64).into()));
+            let sql = sql.bind_all(OrderStatus::LIVE.map(|status| (status as i64).into()));
             match write.execute(sql.bind(order_id.get())).await {
                 // The member holds another order too.
                 Err(Error::Duplicate) => return Ok(false),
@@ -150,8 +147,7 @@ async fn repair(platform: &Platform, id: SaleId, how: &Repair, drift: &Drift, ac
         }
         Repair::Stock => {
             let count = Sql::new("SELECT COUNT(*) FROM sales_order WHERE sale_id = ? AND status IN");
-            let count =
-                count.bind(id.get()).push_list([PendingPayment, Paid, Redeemed].map(|status| status as i64));
+            let count = count.bind(id.get()).push_list(OrderStatus::LIVE.map(|status| status as i64));
             let live = write.one::<i64>(count).await?.unwrap_or(0);
             let remaining = sale.terms.stock - live;
             if remaining == sale.stock.remaining {

@@ -1,7 +1,6 @@
 //! One sale's orders as a transaction has locked them, and all that a batch of requests makes of them. No I/O.
 
 use std::collections::{BTreeSet, HashMap};
-use std::time::Duration;
 
 use jishi_kernel::{Actor, Cents, Error, Result, Timestamp};
 use jishi_platform::audit::Audit;
@@ -108,7 +107,7 @@ impl Journal {
 
     fn advance(&mut self, old: Order, status: OrderStatus) -> Order {
         // The events of one order are ordered by it.
-        let updated_at = self.now.max(old.updated_at + Duration::from_millis(1));
+        let updated_at = self.now.after(old.updated_at);
         let mut order = Order { status, pay_by: None, updated_at, ..old };
         if status == OrderStatus::Paid {
             order = order.with_voucher();

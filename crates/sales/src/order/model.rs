@@ -149,6 +149,9 @@ impl OrderStatus {
         Self::Rejected,
     ];
 
+    /// A live order holds a unit of stock, and counts against the limit of one for each member.
+    pub(crate) const LIVE: [Self; 3] = [Self::PendingPayment, Self::Paid, Self::Redeemed];
+
     /// Of the event that says that an order got this status.
     pub(crate) fn event_type(self) -> &'static str {
         match self {
@@ -162,9 +165,8 @@ impl OrderStatus {
         }
     }
 
-    /// A live order holds a unit of stock, and counts against the limit of one for each member.
     pub(crate) fn is_live(self) -> bool {
-        matches!(self, Self::PendingPayment | Self::Paid | Self::Redeemed)
+        Self::LIVE.contains(&self)
     }
 }
 
