@@ -4,7 +4,9 @@
 
 scratch=$(mktemp -d)
 started=()
-trap 'stop_started; rm -rf "$scratch"' EXIT
+sudo=()
+((EUID == 0)) || sudo=(sudo)
+trap 'stop_started; unmount_small_disk; rm -rf "$scratch"' EXIT
 # Debian keeps the server out of an ordinary user's PATH.
 PATH=$PATH:/usr/sbin
 
@@ -19,11 +21,10 @@ has() { command -v "$1" >/dev/null; }
 
 # install_packages DEBIAN_PACKAGES CONDA_PACKAGES
 install_packages() {
-  local debian conda sudo=()
+  local debian conda
   read -ra debian <<<"$1"
   read -ra conda <<<"$2"
   if has apt-get; then
-    ((EUID == 0)) || sudo=(sudo)
     "${sudo[@]}" apt-get update -qq
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debian[@]}"
   elif has micromamba; then
@@ -72,22 +73,55 @@ start_server() {
   exit 1
 }
 
-# start_mysql [OPTION...] sets $mysql_port, and makes the database `jishi`. Its root has no password.
-start_mysql() {
-  local server data=$scratch/mysql
-  server=$(command -v mysqld || command -v mariadbd)
-  local options=(--no-defaults --datadir="$data" --user="$(id -un)")
-  "$server" --version
-  if "$server" --version | grep -q MariaDB; then
+# Sets $mysqld, and makes $mysql_template, an empty data folder whose root has no password.
+initialise_mysql() {
+  mysqld=$(command -v mysqld || command -v mariadbd) mysql_template=$scratch/mysql-template
+  [[ -d $mysql_template ]] && return
+  local options=(--no-defaults --datadir="$mysql_template" --user="$(id -un)")
+  "$mysqld" --version
+  if "$mysqld" --version | grep -q MariaDB; then
     mariadb-install-db "${options[@]}" --auth-root-authentication-method=normal --skip-test-db
   else
-    "$server" "${options[@]}" --initialize-insecure
+    "$mysqld" "${options[@]}" --initialize-insecure
   fi >"$scratch/install.log" 2>&1 || { cat "$scratch/install.log" >&2 && exit 1; }
-  echo 'CREATE DATABASE jishi;' >"$scratch/init.sql"
+}
+
+# start_mysql [OPTION...] sets $mysql_port, and makes the database `jishi`.
+start_mysql() { start_mysql_as /dev/null "$@"; }
+
+# start_mysql_as CONFIGURATION [OPTION...]
+start_mysql_as() {
+  initialise_mysql
   mysql_port=$(free_port)
-  start_server "$mysql_port" "$server" "${options[@]}" --bind-address=127.0.0.1 --port="$mysql_port" \
-    --socket="$scratch/mysql.sock" --pid-file="$scratch/mysql.pid" --init-file="$scratch/init.sql" \
+  local place=$scratch/mysql-$mysql_port
+  cp -R "$mysql_template" "$place"
+  cat "$1" >"$place.cnf"
+  shift
+  echo 'CREATE DATABASE jishi;' >"$scratch/init.sql"
+  start_server "$mysql_port" "$mysqld" --defaults-file="$place.cnf" --datadir="$place" --user="$(id -un)" --bind-address=127.0.0.1 \
+    --port="$mysql_port" --socket="$place.sock" --pid-file="$place.pid" --init-file="$scratch/init.sql" \
     --loose-mysqlx=OFF --max-connections=1000 "$@"
+}
+
+# start_spider [OPTION...] starts two shards and a head that knows them as `east` and `west`, and sets $mysql_port to the head's.
+start_spider() {
+  local name servers=
+  for name in east west; do
+    start_mysql_as deploy/spider/shard.cnf "$@"
+    servers+="CREATE SERVER $name FOREIGN DATA WRAPPER mysql OPTIONS (HOST '127.0.0.1', PORT $mysql_port, USER 'root', DATABASE 'jishi');"
+  done
+  start_mysql_as deploy/spider/head.cnf "$@"
+  mariadb --no-defaults --host=127.0.0.1 --port="$mysql_port" --user=root -e "$servers"
+}
+
+# Mounts 256 MB of memory at $small_disk, which needs Linux, and root or sudo without a password.
+mount_small_disk() {
+  mkdir "$scratch/disk"
+  ${sudo[@]:+sudo -n} mount -t tmpfs -o size=256m,mode=777 tmpfs "$scratch/disk" 2>/dev/null && small_disk=$scratch/disk
+}
+
+unmount_small_disk() {
+  [[ -z ${small_disk:-} ]] || ${sudo[@]:+sudo -n} umount --lazy "$small_disk"
 }
 
 # start_s3 sets $s3_url to a bucket of SeaweedFS, whose access key is `jishi` and secret key `loopback-only`.

@@ -90,8 +90,8 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    pub fn new(settings: Settings) -> Result<Self> {
-        Ok(Self { endpoint: Endpoint::new(settings.gateway_url.clone())?, settings })
+    pub fn new(platform: &Platform, settings: Settings) -> Result<Self> {
+        Ok(Self { endpoint: Endpoint::new(platform, "sms", settings.gateway_url.clone())?, settings })
     }
 }
 

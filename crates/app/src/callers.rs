@@ -6,6 +6,7 @@ use jishi_accounts::account::Handle;
 use jishi_accounts::issuer::Bearer;
 use jishi_kernel::{Caller, Error, Result};
 use jishi_platform::db::retrying;
+use jishi_platform::request;
 use jishi_profiles::Status;
 
 use crate::App;
@@ -30,6 +31,7 @@ impl App {
             // Boxed, so that the common case does not pay for moving its large state.
             None => Box::pin(self.identify(token, address)).await?,
         };
+        request::set_caller((&caller).into());
         if let Caller::Member(id) = caller {
             admit(self.profiles.status_of(id).await?, admits)?;
         }

@@ -1,7 +1,9 @@
 //! What spans domains, and the order in which everything starts.
 
 mod authors;
+pub mod backup;
 mod callers;
+pub mod demo;
 pub mod export;
 pub mod import;
 pub mod maintenance;
@@ -10,6 +12,7 @@ mod personal_data;
 mod points;
 mod reconcile;
 mod rewards;
+pub mod schema;
 mod sign_in;
 mod staff;
 
@@ -82,9 +85,17 @@ impl Settings {
 
     /// For a command whose answer about a mistyped, empty place would mislead.
     pub async fn require_existing(&self) -> Result<Database> {
-        let advice = "Jishi has stored nothing there; check --data-dir or --database-url";
-        self.open_existing().await?.ok_or_else(|| Error::Malformed(advice.into()))
+        self.open_existing().await?.ok_or_else(nothing_there)
     }
+
+    /// Like [`Self::require_existing`], for a command that also takes a database of an earlier release.
+    async fn require_any_release(&self) -> Result<Database> {
+        Database::open_of_any_release(&self.platform.database).await?.ok_or_else(nothing_there)
+    }
+}
+
+fn nothing_there() -> Error {
+    Error::Malformed("Jishi has stored nothing there; check --data-dir or --database-url".into())
 }
 
 /// A serving instance.
@@ -111,8 +122,8 @@ pub struct App {
 impl App {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
         let jishi_accounts::Settings { secrets, lifetimes, issuer, sms } = settings.accounts;
-        let gateway = sms.map(Gateway::new).transpose()?;
         let platform = Platform::open(settings.platform, MIGRATIONS, clock).await?;
+        let gateway = sms.map(|sms| Gateway::new(&platform, sms)).transpose()?;
         let words = Words::open(&platform).await?;
         let zone = settings.profile_rules.time_zone.clone();
         let profiles = Profiles::open(&platform, settings.profile_rules, words.clone()).await?;

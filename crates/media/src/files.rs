@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 use jishi_kernel::{Error, Id, Result, snowflake};
+use jishi_platform::metrics::{Dependency, Metrics};
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
@@ -39,6 +40,7 @@ pub struct Files {
     storage: Storage,
     /// Opened at its first use, so that an instance without uploads needs no disk.
     store: OnceCell<Box<dyn ObjectStore>>,
+    calls: Dependency,
 }
 
 impl Storage {
@@ -78,8 +80,8 @@ impl Storage {
 }
 
 impl Files {
-    pub fn new(storage: Storage) -> Self {
-        Self { storage, store: OnceCell::new() }
+    pub fn new(storage: Storage, metrics: &Metrics) -> Self {
+        Self { storage, store: OnceCell::new(), calls: metrics.dependency("uploads") }
     }
 
     async fn store(&self) -> Result<&dyn ObjectStore> {
@@ -87,30 +89,24 @@ impl Files {
     }
 
     pub async fn put(&self, id: MediaId, name: &str, content: Bytes) -> Result<()> {
-        self.store()
-            .await?
-            .put(&folder_of(id).join(name), content.into())
-            .await
-            .map(drop)
-            .map_err(unavailable)
+        let (store, path) = (self.store().await?, folder_of(id).join(name));
+        self.calls.time(store.put(&path, content.into())).await.map(drop).map_err(unavailable)
     }
 
     pub async fn get(&self, id: MediaId, name: &str, range: Option<Range<u64>>) -> Result<Option<GetResult>> {
-        match self
-            .store()
-            .await?
-            .get_opts(&folder_of(id).join(name), GetOptions::new().with_range(range))
-            .await
-        {
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
-            found => found.map(Some).map_err(unavailable),
-        }
+        let (store, path) = (self.store().await?, folder_of(id).join(name));
+        let getting = async {
+            match store.get_opts(&path, GetOptions::new().with_range(range)).await {
+                Err(object_store::Error::NotFound { .. }) => Ok(None),
+                found => found.map(Some).map_err(unavailable),
+            }
+        };
+        self.calls.time(getting).await
     }
 
     pub async fn delete_all(&self, id: MediaId) -> Result<()> {
-        let files: Vec<_> =
-            self.store().await?.list(Some(&folder_of(id))).try_collect().await.map_err(unavailable)?;
-        for file in files {
+        let listing = self.store().await?.list(Some(&folder_of(id))).try_collect::<Vec<_>>();
+        for file in self.calls.time(listing).await.map_err(unavailable)? {
             match self.store().await?.delete(&file.location).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(unavailable(error)),

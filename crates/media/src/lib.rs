@@ -1,5 +1,6 @@
 //! Members' images and videos: taking them in, serving them, and removing those that nothing uses.
 
+mod backup;
 mod cleanup;
 mod files;
 mod focus;
@@ -21,6 +22,7 @@ use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration};
 
+pub use crate::backup::Vault;
 use crate::files::Files;
 pub use crate::files::{Bucket, Storage};
 pub use crate::focus::{Focus, FocusPatch};
@@ -51,7 +53,7 @@ pub struct Media {
 
 impl Media {
     pub fn new(platform: &Platform, settings: Settings) -> Arc<Self> {
-        let (files, memory) = (Files::new(settings.storage), Memory::default());
+        let (files, memory) = (Files::new(settings.storage, &platform.metrics), Memory::default());
         Arc::new(Self {
             platform: platform.clone(),
             files,

@@ -15,10 +15,6 @@ use crate::metrics::Histogram;
 use crate::tasks::catching_panics;
 
 pub const MAX_BATCH: usize = 512;
-/// About a second of work on a small server. A longer queue would only turn refusals into timeouts.
-const QUEUE_BOUND: usize = 8192;
-/// An item that has waited this long is refused, so that a stalled lane empties as fast as it filled.
-const MAX_WAIT: Duration = Duration::from_secs(5);
 
 /// Decides a batch of writes in one transaction.
 pub trait Settle: Send + Sync + 'static {
@@ -38,17 +34,30 @@ struct Waiting<S: Settle> {
 
 pub struct Batcher<S: Settle> {
     clock: Clock,
+    /// An item that has waited this long is refused, so that a stalled lane empties as fast as it filled.
+    max_wait: Duration,
     lanes: Vec<mpsc::Sender<Waiting<S>>>,
 }
 
 impl<S: Settle> Batcher<S> {
     pub fn start(platform: &Platform, settler: Arc<S>) -> Self {
         let lane = |_| {
-            let (sender, receiver) = mpsc::channel(QUEUE_BOUND);
+            let (sender, receiver) = mpsc::channel(platform.bounds.write_queue);
             platform.tasks.spawn(run_lane(settler.clone(), receiver, platform.clone()));
             sender
         };
-        Self { clock: platform.clock.clone(), lanes: (0..platform.db.write_lanes()).map(lane).collect() }
+        let lanes: Vec<_> = (0..platform.db.write_lanes()).map(lane).collect();
+        let queues: Vec<_> = lanes.iter().map(mpsc::Sender::downgrade).collect();
+        platform.metrics.sample(
+            "write_queue_items",
+            "Writes that wait for a batch",
+            &[("name", S::NAME)],
+            move || {
+                let open = queues.iter().filter_map(mpsc::WeakSender::upgrade);
+                open.map(|queue| (queue.max_capacity() - queue.capacity()) as i64).sum()
+            },
+        );
+        Self { clock: platform.clock.clone(), max_wait: platform.db.timeout(), lanes }
     }
 
     /// Answers after the commit. Items with the same `key` share a lane, so they do not fight for one lock.
@@ -57,7 +66,7 @@ impl<S: Settle> Batcher<S> {
         let (reply, outcome) = oneshot::channel();
         let refused =
             || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", S::NAME));
-        lane.try_send(Waiting { item, reply, deadline: self.clock.now() + MAX_WAIT })
+        lane.try_send(Waiting { item, reply, deadline: self.clock.now() + self.max_wait })
             .map_err(|_| refused())?;
         outcome.await.map_err(|_| refused())?
     }

@@ -15,10 +15,13 @@ pub mod outbound;
 pub mod outbox;
 pub mod reconcile;
 pub mod redis;
+pub mod request;
+pub mod schema;
 pub mod secrets;
 pub mod stream;
 pub mod tasks;
 pub mod throttle;
+pub mod traffic;
 pub mod workers;
 mod write;
 
@@ -49,6 +52,17 @@ pub struct Settings {
     pub cache_bytes: u64,
     pub audit_retention: Duration,
     pub has_rate_limits: bool,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    /// The most writes that wait in one lane of a batcher.
+    pub write_queue: usize,
+    /// For a call over HTTP.
+    pub call_timeout: Duration,
+    /// For a batch of events.
+    pub broker_timeout: Duration,
 }
 
 /// One process's handle on everything shared. Cheap to clone.
@@ -64,6 +78,7 @@ pub struct Parts {
     pub limits: Limits,
     pub metrics: Metrics,
     pub tasks: Tasks,
+    pub bounds: Bounds,
     audit_retention: Duration,
 }
 
@@ -79,18 +94,31 @@ impl Platform {
     /// Connects and migrates. That is all that a command needs; a server then calls [`Self::serve`].
     pub async fn open(settings: Settings, migrations: &[Migration], clock: Clock) -> Result<Self> {
         let (metrics, tasks) = (Metrics::default(), Tasks::default());
-        let db = Database::open(&settings.database).await?;
+        let db = Database::open_measured(&settings.database, &metrics).await?;
         db.migrate(migrations, &clock).await?;
         let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
         let ids = Ids::lease(&db, &clock, &tasks).await?;
         let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
         let limits = Limits { db: db.clone(), clock: clock.clone(), are_on: settings.has_rate_limits };
-        let audit_retention = settings.audit_retention;
-        Ok(Self(Arc::new(Parts { clock, db, redis, ids, caches, limits, metrics, tasks, audit_retention })))
+        let (bounds, audit_retention) = (settings.bounds, settings.audit_retention);
+        Ok(Self(Arc::new(Parts {
+            clock,
+            db,
+            redis,
+            ids,
+            caches,
+            limits,
+            metrics,
+            tasks,
+            bounds,
+            audit_retention,
+        })))
     }
 
     /// Starts the background work of a serving instance, with the domains' jobs.
     pub async fn serve(&self, mut jobs: Vec<Job>) -> Result<()> {
+        self.db.keep_watch(&self.tasks, &self.metrics);
+        metrics::watch_process(&self.metrics);
         self.redis.warn_unless_durable();
         cache::keep_coherent(self).await?;
         outbox::keep_numbering(self);

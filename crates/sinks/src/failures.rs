@@ -101,7 +101,7 @@ impl Sinks {
             platform.db.one::<Failure>(select(id).push(" AND id = ?").bind(failure_id.get())).await?;
         let failure = failure.ok_or(Error::NotFound("failed delivery"))?;
         let sent = async {
-            Webhook::open(&sink, &self.settings.guard)?
+            Webhook::open(&self.platform, &sink, &self.settings.guard)?
                 .send(platform, failure.event_id, failure.event.to_string())
                 .await
         };

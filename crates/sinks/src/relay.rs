@@ -192,7 +192,7 @@ impl Run {
         let mut outlet = match self.outlet.take().filter(|(version, _)| *version == sink.version) {
             Some((_, outlet)) => outlet,
             None if sink.kind != Kind::Webhook => Outlet::Broker(Broker::new(sink.kind)),
-            None => match Webhook::open(sink, &settings.guard) {
+            None => match Webhook::open(platform, sink, &settings.guard) {
                 Ok(webhook) => Outlet::Webhook(Box::new(webhook)),
                 Err(error) => return (0, Some(error.into())),
             },

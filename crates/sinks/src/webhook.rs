@@ -27,10 +27,10 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    pub fn open(sink: &Sink, guard: &Guard) -> Result<Self> {
+    pub fn open(platform: &Platform, sink: &Sink, guard: &Guard) -> Result<Self> {
         let url = sink.url.as_deref().unwrap_or_default().parse().map_err(Error::internal)?;
         let secret = sink.secret.as_deref().unwrap_or_default().parse().map_err(Error::Internal)?;
-        Ok(Self { endpoint: Endpoint::guarded(url, guard)?, secret })
+        Ok(Self { endpoint: Endpoint::guarded(platform, "webhook", url, guard)?, secret })
     }
 
     pub async fn send(&self, platform: &Platform, event_id: i64, json: String) -> Result<(), Setback> {

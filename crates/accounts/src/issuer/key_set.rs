@@ -58,7 +58,12 @@ impl KeySet {
         let set = Arc::new(Self { keys, epoch, wanted, fetched });
         let clock = platform.clock.clone();
         let due_at = clock.now();
-        platform.tasks.repeat(Fetcher { set: set.clone(), endpoint: Endpoint::new(url)?, clock, due_at });
+        platform.tasks.repeat(Fetcher {
+            set: set.clone(),
+            endpoint: Endpoint::new(platform, "jwks", url)?,
+            clock,
+            due_at,
+        });
         Ok(set)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use jishi_kernel::{Clock, Error, KeyId, Result, Timestamp};
+use jishi_platform::request::{self, Who};
 use parking_lot::Mutex;
 
 use super::breaker::Breaker;
@@ -41,6 +42,7 @@ impl Keys {
         let Some(stored) = self.verify(token).await?.filter(|_| self.platform.limits.are_on) else {
             return Ok(None);
         };
+        request::set_caller(Who::Service(stored.key.id));
         let (turnstile, now) = (self.turnstile(&stored.key), self.platform.clock.now());
         let refuse = |why, what, retry_after_seconds| {
             let labels = [("key_id", &*stored.key.id.to_string()), ("why", why)];

@@ -141,7 +141,11 @@ impl Operators {
         self.platform.limits.take(&allowances).await?;
         if !password::matches(password, hash).await? {
             let operator_id = operator.map(|operator| operator.id.get());
-            tracing::warn!(operator_id, network, "an operator's sign-in failed");
+            tracing::warn!(
+                request_id = jishi_platform::request::id(),
+                operator_id,
+                "an operator's sign-in failed"
+            );
             return Ok(None);
         }
         self.platform.limits.give_back(&allowances).await.map(|()| operator)

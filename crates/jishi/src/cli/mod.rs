@@ -1,5 +1,6 @@
 //! The command line.
 
+mod backup;
 mod contract;
 mod export;
 mod import;
@@ -7,9 +8,11 @@ mod keys;
 mod maintenance;
 mod operators;
 mod reconcile;
+mod schema;
 mod serve;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -29,7 +32,8 @@ const COULD_NOT_RUN: u8 = 2;
     name = "jishi",
     version,
     after_help = "A flag beats its variable (--data-dir is JISHI_DATA_DIR), which beats the file (data_dir).\n\
-                  Secrets have no flag: JISHI_ADMIN_TOKEN, JISHI_JWT_SECRET, JISHI_SMS_GATEWAY_SECRET, \
+                  Secrets have no flag: JISHI_ADMIN_TOKEN, JISHI_JWT_SECRET, JISHI_REDIS_SENTINEL_PASSWORD, \
+                  JISHI_SMS_GATEWAY_SECRET, \
                   JISHI_S3_ACCESS_KEY, JISHI_S3_SECRET_KEY, JISHI_SOURCE_PASSWORD and JISHI_CONTRACT_TOKEN."
 )]
 struct Cli {
@@ -40,7 +44,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve HTTP and gRPC, on one port
-    Serve,
+    Serve {
+        /// First fill an empty database with a generated community
+        #[arg(long)]
+        demo: bool,
+    },
     /// Take in data from a file or a MySQL table
     #[command(subcommand)]
     Import(import::Import),
@@ -51,6 +59,16 @@ enum Command {
         /// Correct what can be worked out from the facts
         #[arg(long)]
         repair: bool,
+    },
+    /// Write all data and uploads to one file, as of one moment; safe while servers run
+    Backup { file: PathBuf },
+    /// Fill an empty database, SQLite or MySQL, from a backup of either
+    Restore { file: PathBuf },
+    /// Print a diagram and a dictionary of the database's tables, in Markdown
+    Schema {
+        /// Instead, list what breaks the storage rules; works on any MySQL database
+        #[arg(long)]
+        check: bool,
     },
     /// Create or recover an operator
     #[command(subcommand)]
@@ -63,6 +81,8 @@ enum Command {
     /// Check what a consumer relies on
     #[command(subcommand)]
     Contract(contract::Command),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub async fn run() -> ExitCode {
@@ -72,21 +92,33 @@ pub async fn run() -> ExitCode {
     })
 }
 
+fn with_settings() -> clap::Command {
+    Cli::command().args(Sources::flags())
+}
+
 async fn dispatch() -> Result<ExitCode> {
-    let matches = Cli::command().args(Sources::flags()).get_matches();
+    let matches = with_settings().get_matches();
     let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
     let sources =
         Sources::gather(&matches, std::env::vars_os().map(|(name, value)| (text(name), text(value))))?;
     let config = Config::read(&sources)?;
-    start_logging(config.log_level);
+    start_logging(config.log_level, config.has_json_log);
     for name in &sources.unknown_variables {
         tracing::warn!("{name} is not a setting and is ignored; `jishi --help` lists them");
     }
     match Cli::from_arg_matches(&matches)?.command {
-        Command::Serve => serve::run(config).await.map(|()| ExitCode::SUCCESS),
+        Command::Serve { demo } => serve::run(config, demo).await.map(|()| ExitCode::SUCCESS),
         Command::Import(import) => import.run(config).await,
         Command::Export(export) => export.run(config).await.map(|()| ExitCode::SUCCESS),
         Command::Reconcile { repair } => reconcile::run(config, repair).await,
+        Command::Backup { file } => backup::back_up(config, &file).await,
+        Command::Restore { file } => backup::restore(config, &file).await.map(|()| ExitCode::SUCCESS),
+        Command::Schema { check } => schema::run(config, check).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut with_settings(), "jishi", &mut script);
+            Ok(std::io::stdout().write_all(&script).map(|()| ExitCode::SUCCESS)?)
+        }
         Command::Operators(command) => command.run(config).await.map(|()| ExitCode::SUCCESS),
         Command::Maintenance(command) => command.run(config).await.map(|()| ExitCode::SUCCESS),
         Command::Contract(command) => command.run(config).await,
@@ -94,11 +126,14 @@ async fn dispatch() -> Result<ExitCode> {
     }
 }
 
-fn start_logging(level: Level) {
-    let format = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false);
+fn start_logging(level: Level, is_json: bool) {
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    // A log that cannot be written, as on a full disk, must not be reported in the same place with a panic.
+    let lines = lines.log_internal_errors(false);
+    let format = match is_json {
+        true => lines.json().flatten_event(true).boxed(),
+        false => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+    };
     let filter = Targets::new().with_target("jishi", level).with_default(level.min(Level::WARN));
     tracing_subscriber::registry().with(format).with(filter).init();
 }

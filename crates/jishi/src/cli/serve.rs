@@ -4,24 +4,47 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jishi_app::App;
+use jishi_app::demo::Demo;
 use jishi_kernel::Clock;
 
 use crate::config::Config;
 use crate::http;
 
-pub async fn run(config: Config) -> Result<()> {
+/// For the database, Redis, uploads and connections that are being turned away.
+const OTHER_FILES: u64 = 2048;
+
+pub async fn run(config: Config, is_demo: bool) -> Result<()> {
     config.warn_of_weak_secrets();
+    allow_open_files(config.http.limits.connections);
     let listener = http::bind(config.listen).with_context(|| {
         format!("cannot listen on {}; choose another address with --listen (JISHI_LISTEN)", config.listen)
     })?;
-    let app = Arc::new(App::start(config.app, Clock::default()).await?);
+    let (app, demo) = match is_demo {
+        true => App::start_demo(config.app).await.map(|(app, demo)| (app, Some(demo)))?,
+        false => (App::start(config.app, Clock::default()).await?, None),
+    };
+    let visitor = match demo {
+        Some(demo) => Some((demo, app.demo_token(demo).await?)),
+        None => None,
+    };
     let stop = stop_signal()?;
     // A closed standard output is no reason not to serve.
-    let _ = std::io::stdout().write_all(greeting(&app, listener.local_addr()?).as_bytes());
-    Ok(http::serve(app, config.http, listener, stop).await?)
+    let _ = std::io::stdout().write_all(greeting(&app, listener.local_addr()?, visitor).as_bytes());
+    http::serve(Arc::new(app), config.http, listener, stop).await;
+    Ok(())
 }
 
-fn greeting(app: &App, mut address: SocketAddr) -> String {
+/// The usual soft limit is 1,024.
+fn allow_open_files(connections: i64) {
+    let wanted = connections.unsigned_abs() + OTHER_FILES;
+    if let Some(allowed) = rlimit::increase_nofile_limit(wanted).ok().filter(|allowed| *allowed < wanted) {
+        tracing::warn!(
+            "max_connections needs {wanted} open files, but only {allowed} are allowed; raise `ulimit -n`"
+        );
+    }
+}
+
+fn greeting(app: &App, mut address: SocketAddr, visitor: Option<(Demo, String)>) -> String {
     let heading = format!("Jishi {} is listening on http://{address}", env!("CARGO_PKG_VERSION"));
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -41,10 +64,19 @@ fn greeting(app: &App, mut address: SocketAddr) -> String {
         ),
         None => String::new(),
     };
+    let first_call = match visitor {
+        Some((Demo { member_id, sale_id }, token)) => format!(
+            "Make a first call, as the member {member_id} of the demo:\n  export TOKEN={token}\n  \
+             curl http://{address}/v1/feed\n  \
+             curl -X POST http://{address}/v1/sales/{sale_id}/orders -H \"Authorization: Bearer $TOKEN\""
+        ),
+        None => format!(
+            "Make a first call:\n  curl http://{address}/v1/admin/members \
+             -H \"Authorization: Bearer $JISHI_ADMIN_TOKEN\" -d '{{\"nickname\": \"阿木\"}}'"
+        ),
+    };
     format!(
-        "{heading}\n  database  {database}\n  cache     {cache}\n  API docs  http://{address}/docs\n\n\
-         {token}Make a first call:\n  curl http://{address}/v1/admin/members \
-         -H \"Authorization: Bearer $JISHI_ADMIN_TOKEN\" -d '{{\"nickname\": \"阿木\"}}'\n"
+        "{heading}\n  database  {database}\n  cache     {cache}\n  API docs  http://{address}/docs\n\n{token}{first_call}\n"
     )
 }
 

@@ -1,6 +1,7 @@
-//! Every setting, declared once: its flag, its variable, its key in the file, and what it must hold.
+//! What each setting must hold, and where it goes.
 
 mod parse;
+mod settings;
 mod sources;
 
 use std::net::SocketAddr;
@@ -11,88 +12,24 @@ use jishi_accounts::sessions::Lifetimes;
 use jishi_accounts::tokens::Secrets;
 use jishi_accounts::{codes, issuer};
 use jishi_media::{Bucket, Storage, Urls};
-use jishi_platform::db::{DatabaseSettings, Location};
+use jishi_platform::db::{DatabaseSettings, Location, PoolSettings};
 use jishi_platform::outbound::Guard;
-use jishi_platform::redis::RedisSettings;
+use jishi_platform::redis::{RedisSettings, Sentinel, Servers};
+use jishi_platform::traffic::Rates;
 use jishi_profiles::Rules;
 
 use self::parse::*;
+pub use self::settings::SETTINGS;
 pub use self::sources::{Setting, Sources};
 use crate::http;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const SHORTEST_SAFE_SECRET: usize = 32;
 
-pub const SETTINGS: &[Setting] = &[
-    Setting::new("listen", "ADDRESS", "Where to serve").default("127.0.0.1:8080"),
-    Setting::new("data_dir", "DIR", "Where SQLite keeps its file, and where uploads go")
-        .default("./jishi-data"),
-    Setting::new("database_url", "URL", "Use MySQL: mysql://user:password@host:3306/database"),
-    Setting::new("database_connections", "N", "The most connections to MySQL").default("50"),
-    Setting::new(
-        "redis_url",
-        "URL",
-        "Use Redis: redis://host:6379. For a cluster, any nodes, comma-separated",
-    ),
-    Setting::new("redis_prefix", "TEXT", "The first part of every Redis key").default("jishi"),
-    Setting::new("cache_mb", "N", "The size of the in-process cache").default("256"),
-    Setting::new("time_zone", "ZONE", "Where a day begins, for birthdays, ages, check-ins and nightly jobs")
-        .default("Asia/Shanghai"),
-    Setting::new("points_write_behind", "on|off", "on has points go through Redis first, and answers 202")
-        .default("off"),
-    Setting::new("url_hosts", "HOSTS", "The hosts that a profile's URLs may point to, comma-separated"),
-    Setting::new("media_dir", "DIR", "Where uploads are kept, instead of media/ in the data folder"),
-    Setting::new(
-        "media_url",
-        "URL",
-        "What comes before /v1 in the URLs of uploads: this server, or a CDN in front of it",
-    ),
-    Setting::new(
-        "s3_url",
-        "URL",
-        "Keep uploads in this S3 bucket: https://BUCKET.HOST or https://HOST/BUCKET",
-    ),
-    Setting::new("s3_region", "TEXT", "The region of that bucket").default("us-east-1"),
-    Setting::new("audit_days", "N", "How long audit records are kept").default("180"),
-    Setting::new("log_level", "LEVEL", "error, warn, info or debug").default("info"),
-    Setting::new("trusted_proxies", "NETWORKS", "Whose X-Forwarded-For is believed, comma-separated"),
-    Setting::new("rate_limits", "on|off", "off lifts every rate limit, for load tests").default("on"),
-    Setting::new("access_token_minutes", "N", "How long a member's access token works").default("30"),
-    Setting::new("refresh_token_days", "N", "How long a member's session lasts unused").default("30"),
-    Setting::new("jwks_url", "URL", "Accept members' tokens that are signed with the keys published here"),
-    Setting::new("jwt_issuer", "TEXT", "The iss of those tokens"),
-    Setting::new("jwt_audience", "TEXT", "The aud of those tokens"),
-    Setting::new("sms_gateway_url", "URL", "Where sign-in codes are posted, to be sent as SMS"),
-    Setting::new("sms_calling_codes", "CODES", "Where codes may be sent, comma-separated").default("86"),
-    Setting::new("sms_per_address_per_hour", "N", "The most codes that one IP address may ask for")
-        .default("60"),
-    Setting::new("sms_per_day", "N", "The most codes in all").default("100000"),
-    Setting::new(
-        "webhook_networks",
-        "NETWORKS",
-        "The private networks that webhooks may point to, comma-separated",
-    ),
-    Setting::new("redis_stream_entries", "N", "Deliver events to a Redis Stream, which keeps about so many"),
-    Setting::new("kafka_brokers", "SERVERS", "Deliver events to Kafka: host:port, comma-separated"),
-    Setting::new("kafka_topic", "NAME", "The topic there").default("jishi-events"),
-    Setting::new(
-        "rocketmq_name_servers",
-        "SERVERS",
-        "Deliver events to RocketMQ: host:port, comma-separated",
-    ),
-    Setting::new("rocketmq_topic", "NAME", "The topic there").default("jishi-events"),
-    Setting::secret("admin_token"),
-    Setting::secret("jwt_secret"),
-    Setting::secret("sms_gateway_secret"),
-    Setting::secret("s3_access_key"),
-    Setting::secret("s3_secret_key"),
-    Setting::secret("source_password"),
-    Setting::secret("contract_token"),
-];
-
 pub struct Config {
     pub listen: SocketAddr,
     pub log_level: tracing::Level,
+    pub has_json_log: bool,
     pub http: http::Settings,
     pub app: jishi_app::Settings,
     /// Of the database that `import` copies a table from.
@@ -103,23 +40,6 @@ pub struct Config {
 
 impl Config {
     pub fn read(sources: &Sources) -> Result<Self> {
-        let location = match sources.optional("database_url", Location::parse_mysql)? {
-            Some(mysql) => mysql,
-            None => Location::Embedded(sources.get("data_dir", path)?),
-        };
-        let platform = jishi_platform::Settings {
-            database: DatabaseSettings {
-                location,
-                max_connections: sources.get("database_connections", from(2, 1000))?,
-            },
-            redis: RedisSettings {
-                servers: sources.optional("redis_url", str::parse)?,
-                prefix: sources.get("redis_prefix", str::parse)?,
-            },
-            cache_bytes: u64::from(sources.get("cache_mb", from(1, 1_000_000))?) << 20,
-            audit_retention: DAY * sources.get("audit_days", from(1, 36_500))?,
-            has_rate_limits: sources.get("rate_limits", switch)?,
-        };
         let secrets = Secrets {
             admin_token: sources.optional("admin_token", header_safe)?,
             jwt_secret: sources.optional("jwt_secret", text)?,
@@ -146,11 +66,10 @@ impl Config {
             contract_token: sources.optional("contract_token", header_safe)?,
             listen: sources.get("listen", address)?,
             log_level: sources.get("log_level", log_level)?,
-            http: http::Settings {
-                trusted_proxies: sources.optional("trusted_proxies", networks)?.unwrap_or_default(),
-            },
+            has_json_log: sources.get("log_format", is_json)?,
+            http: serving(sources)?,
             app: jishi_app::Settings {
-                platform,
+                platform: platform(sources)?,
                 accounts,
                 profile_rules,
                 points,
@@ -170,6 +89,68 @@ impl Config {
             }
         }
     }
+}
+
+fn platform(sources: &Sources) -> Result<jishi_platform::Settings> {
+    let location = match sources.optional("database_url", Location::parse_mysql)? {
+        Some(mysql) => mysql,
+        None => Location::Embedded(sources.get("data_dir", path)?),
+    };
+    let pool = PoolSettings {
+        min_connections: sources.get("database_min_connections", from(0, 1000))?,
+        max_connections: sources.get("database_connections", from(2, 1000))?,
+        timeout: sources.get("database_timeout_ms", milliseconds(2000, 600_000))?,
+        slow_after: sources.get("slow_query_ms", milliseconds(0, 600_000))?,
+    };
+    Ok(jishi_platform::Settings {
+        database: DatabaseSettings { location, pool },
+        redis: RedisSettings { servers: redis(sources)?, prefix: sources.get("redis_prefix", str::parse)? },
+        cache_bytes: u64::from(sources.get("cache_mb", from(1, 1_000_000))?) << 20,
+        audit_retention: DAY * sources.get("audit_days", from(1, 36_500))?,
+        has_rate_limits: sources.get("rate_limits", switch)?,
+        bounds: jishi_platform::Bounds {
+            write_queue: sources.get("write_queue", from(1, 1_000_000))? as usize,
+            // Both end well within a sink's lease.
+            call_timeout: sources.get("call_timeout_ms", milliseconds(100, 10_000))?,
+            broker_timeout: sources.get("broker_timeout_ms", milliseconds(100, 20_000))?,
+        },
+    })
+}
+
+fn redis(sources: &Sources) -> Result<Option<Servers>> {
+    let Some(mut servers) = sources.optional("redis_url", str::parse::<Servers>)? else { return Ok(None) };
+    let password = sources.optional("redis_sentinel_password", text)?;
+    servers.sentinel = sources
+        .optional("redis_sentinel_master", text)?
+        .map(|master_name| Sentinel { master_name, password });
+    servers.authority = sources.optional("redis_ca_file", certificates)?;
+    servers.timeout = sources.get("redis_timeout_ms", milliseconds(10, 10_000))?;
+    Ok(Some(servers))
+}
+
+fn serving(sources: &Sources) -> Result<http::Settings> {
+    let rate = |name| sources.optional(name, from(1, 100_000_000));
+    Ok(http::Settings {
+        trusted_proxies: sources.optional("trusted_proxies", networks)?.unwrap_or_default(),
+        cors_origins: sources.optional("cors_origins", origins)?,
+        has_access_log: sources.get("access_log", switch)?,
+        limits: http::Limits {
+            connections: sources.get("max_connections", from(1, 10_000_000))?.into(),
+            client_timeout: sources.get("client_timeout_ms", milliseconds(100, 3_600_000))?,
+            idle_timeout: sources.get("idle_timeout_ms", milliseconds(100, 86_400_000))?,
+        },
+        capacity: http::Capacity {
+            rates: Rates {
+                all: rate("requests_per_second")?,
+                reads: rate("reads_per_second")?,
+                writes: rate("writes_per_second")?,
+                administration: rate("admin_requests_per_second")?,
+            },
+            requests: sources.get("max_requests", from(1, 10_000_000))?.into(),
+            // At least the largest body.
+            body_bytes: i64::from(sources.get("max_bodies_mb", from(8, 1_000_000))?) << 20,
+        },
+    })
 }
 
 fn sinks(sources: &Sources) -> Result<jishi_sinks::Settings> {

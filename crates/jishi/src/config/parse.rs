@@ -2,10 +2,13 @@
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use ipnet::IpNet;
 use jiff::tz::TimeZone;
 use url::Url;
+
+use crate::http::Origins;
 
 pub fn text(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
@@ -28,6 +31,41 @@ pub fn from(least: u32, most: u32) -> impl Fn(&str) -> Result<u32, String> {
         let number = text.parse().ok().filter(|number| (least..=most).contains(number));
         number.ok_or_else(|| format!("must be a whole number from {least} to {most}, not {text:?}"))
     }
+}
+
+pub fn milliseconds(least: u32, most: u32) -> impl Fn(&str) -> Result<Duration, String> {
+    move |text| from(least, most)(text).map(|ms| Duration::from_millis(ms.into()))
+}
+
+pub fn is_json(text: &str) -> Result<bool, String> {
+    match &*text.to_ascii_lowercase() {
+        "json" => Ok(true),
+        "text" => Ok(false),
+        _ => Err(format!("must be text or json, not {text:?}")),
+    }
+}
+
+pub fn certificates(path: &str) -> Result<Vec<u8>, String> {
+    let pem = std::fs::read(path).map_err(|error| format!("names {path}, which cannot be read: {error}"))?;
+    let is_pem = String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE-----");
+    is_pem.then_some(pem).ok_or_else(|| format!("names {path}, which holds no certificate in PEM"))
+}
+
+/// As browsers send them: in lower case, and with no default port or last slash.
+pub fn origins(text: &str) -> Result<Origins, String> {
+    if text.trim() == "*" {
+        return Ok(Origins::Any);
+    }
+    let origin = |text: &str| {
+        let is_site = |url: &Url| {
+            url.has_host() && matches!(url.path(), "" | "/") && !text.contains(['*', '?', '#', '@'])
+        };
+        let url = Url::parse(text).ok().filter(is_site);
+        url.and_then(|url| url[..url::Position::BeforePath].parse().ok()).ok_or_else(|| {
+            format!("must be * or list whole origins, like https://app.example.com, not {text:?}")
+        })
+    };
+    text.split(',').map(str::trim).map(origin).collect::<Result<_, _>>().map(Origins::Listed)
 }
 
 pub fn address(text: &str) -> Result<SocketAddr, String> {

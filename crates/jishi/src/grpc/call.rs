@@ -8,7 +8,9 @@ use axum::extract::ConnectInfo;
 use jishi_app::Admits;
 use jishi_kernel::input::FromJson;
 use jishi_kernel::{Actor, Error, Result};
-use jishi_platform::metrics::Histogram;
+use jishi_platform::metrics::{Histogram, SECONDS};
+use jishi_platform::request;
+use jishi_platform::traffic::Class;
 use prost::{Message, Name};
 use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage};
 use serde::Serialize;
@@ -18,7 +20,11 @@ use tonic::{Request, Response, Status};
 
 use super::{Api, DESCRIPTORS, status};
 use crate::http::extract::bearer_token;
-use crate::http::{address, observe, problem};
+use crate::http::observe::REQUEST_ID;
+use crate::http::{address, problem};
+
+/// A method whose name starts otherwise writes.
+const READS: [&str; 4] = ["Get", "BatchGet", "Search", "Stream"];
 
 static POOL: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).expect("the build made the descriptors"));
@@ -30,14 +36,36 @@ pub struct Call<T> {
 }
 
 impl Api {
-    /// Admits, authenticates and times a call.
+    /// Names, admits, authenticates and times a call.
     pub async fn call<T: Name, R, F: Future<Output = Result<R>>>(
         &self,
         request: Request<T>,
         work: impl FnOnce(Call<T>) -> F,
     ) -> std::result::Result<Response<R>, Status> {
+        let given_id = request.metadata().get(REQUEST_ID).map(|id| id.as_bytes().to_vec());
+        request::identified(given_id.as_deref(), async {
+            let mut reply = Box::pin(self.answer(request, work)).await;
+            if let Some(Ok(id)) = request::id().map(|id| id.parse()) {
+                reply
+                    .as_mut()
+                    .map_or_else(Status::metadata_mut, Response::metadata_mut)
+                    .insert(REQUEST_ID, id);
+            }
+            reply
+        })
+        .await
+    }
+
+    async fn answer<T: Name, R, F: Future<Output = Result<R>>>(
+        &self,
+        request: Request<T>,
+        work: impl FnOnce(Call<T>) -> F,
+    ) -> std::result::Result<Response<R>, Status> {
         let (started, (metadata, extensions, request)) = (Instant::now(), request.into_parts());
+        let method = T::NAME.trim_end_matches("Request");
         let outcome = async {
+            let is_read = READS.iter().any(|verb| method.starts_with(verb));
+            let _ticket = self.app.load.enter(if is_read { Class::Read } else { Class::Write })?;
             let (headers, peer) = (metadata.into_headers(), extensions.get::<ConnectInfo<SocketAddr>>());
             let token = bearer_token(&headers).map_err(|failure| failure.0)?.to_owned();
             let address =
@@ -53,12 +81,16 @@ impl Api {
         }
         .await;
         let result = outcome.as_ref().map_or_else(|error| problem::status_and_code(error).1, |_| "ok");
-        let labels = [("method", T::NAME.trim_end_matches("Request")), ("result", result)];
-        let seconds =
-            self.app.platform.metrics.histogram("grpc_request_seconds", "Time to answer", &labels, || {
-                Histogram::new(observe::SECONDS)
-            });
-        seconds.observe(started.elapsed().as_secs_f64());
+        let (caller, seconds) = (request::caller().to_string(), started.elapsed().as_secs_f64());
+        let (metrics, labels) =
+            (&self.app.platform.metrics, [("method", method), ("result", result), ("caller", &caller)]);
+        metrics
+            .histogram("grpc_request_seconds", "Time to answer", &labels, || Histogram::new(SECONDS))
+            .observe(seconds);
+        if self.app.settings.has_access_log {
+            let ms = (seconds * 1e4).round() / 10.0;
+            tracing::info!(request_id = request::id(), method, result, caller, ms, "answered");
+        }
         outcome.map(Response::new).map_err(|error| status::of(&error))
     }
 }

@@ -24,27 +24,3 @@ fn parse(hop: &[u8]) -> Option<IpAddr> {
     let text = str::from_utf8(hop).ok()?.trim();
     text.parse().ok().or_else(|| Some(text.parse::<SocketAddr>().ok()?.ip()))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn client(peer: &str, lines: &[&str]) -> String {
-        let header = |line: &&str| ("x-forwarded-for".parse().unwrap(), line.parse().unwrap());
-        of_client(
-            peer.parse().unwrap(),
-            &lines.iter().map(header).collect(),
-            &["10.0.0.0/8".parse().unwrap()],
-        )
-        .to_string()
-    }
-
-    #[test]
-    fn only_what_trusted_proxies_appended_is_believed() {
-        assert_eq!(client("192.0.2.1", &["198.51.100.1"]), "192.0.2.1");
-        assert_eq!(client("10.0.0.1", &["198.51.100.1, 192.0.2.1, 10.0.0.2"]), "192.0.2.1");
-        assert_eq!(client("::ffff:10.0.0.1", &["198.51.100.1", "[2001:db8::1]:443"]), "2001:db8::1");
-        assert_eq!(client("10.0.0.1", &["198.51.100.1, unknown"]), "10.0.0.1");
-        assert_eq!(client("10.0.0.1", &[]), "10.0.0.1");
-    }
-}

@@ -1,95 +1,64 @@
-//! What is turned away before its handler: writes during maintenance, and services past their quota or cut off.
+//! What is turned away before its handler: more than the instance can take, writes during maintenance, and
+//! services past their quota or cut off.
 
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 
-use axum::extract::{MatchedPath, Request};
+use axum::extract::Request;
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use futures_util::future::{BoxFuture, Either};
 use jishi_accounts::keys::Keys;
-use jishi_app::App;
 use jishi_kernel::Error;
-use tower::{Layer, Service};
+use jishi_platform::traffic::Class;
 
 use super::extract::bearer_token;
-use super::problem::{self, Failure};
+use super::{Result, Served, problem};
 
-/// Reads that are sent as POST, and what keeps people signed in or able to end the maintenance.
-const OPEN_IN_MAINTENANCE: [&str; 7] = [
-    "/v1/members/batch-get",
-    "/v1/admin/accounts/lookup",
-    "/v1/admin/words/check",
-    "/v1/auth/refresh",
-    "/v1/auth/revoke",
-    "/v1/auth/operator-session",
-    "/v1/admin/maintenance",
-];
+/// An overloaded instance must still be seen.
+const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
+const READS_BY_POST: [&str; 3] =
+    ["/v1/members/batch-get", "/v1/admin/accounts/lookup", "/v1/admin/words/check"];
+/// What keeps people signed in or able to end the maintenance, and paths that name no route.
+const OPEN_IN_MAINTENANCE: [&str; 5] =
+    ["/v1/auth/refresh", "/v1/auth/revoke", "/v1/auth/operator-session", "/v1/admin/maintenance", "unknown"];
 /// What a migration needs, and no import overwrites.
 const OPEN_BELOW: [&str; 3] = ["/v1/admin/sinks", "/v1/admin/service-keys", "/v1/admin/members/{id}/erasure"];
 
-#[derive(Clone)]
-pub struct Admit(pub Arc<App>);
-
-impl<S> Layer<S> for Admit {
-    type Service = Admitted<S>;
-
-    fn layer(&self, inner: S) -> Admitted<S> {
-        Admitted { inner, app: self.0.clone() }
-    }
+fn is_open_in_maintenance(route: &str) -> bool {
+    OPEN_IN_MAINTENANCE.contains(&route) || OPEN_BELOW.iter().any(|open| route.starts_with(open))
 }
 
-#[derive(Clone)]
-pub struct Admitted<S> {
-    inner: S,
-    app: Arc<App>,
+pub async fn admit(app: &Served, route: &str, request: Request, next: Next) -> Response {
+    try_admit(app, route, request, next).await.unwrap_or_else(IntoResponse::into_response)
 }
 
-fn is_write(request: &Request) -> bool {
-    let route = || request.extensions().get::<MatchedPath>();
-    let is_open = |route: &str| {
-        OPEN_IN_MAINTENANCE.contains(&route) || OPEN_BELOW.iter().any(|open| route.starts_with(open))
+async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) -> Result<Response> {
+    let has_body = !request.method().is_safe();
+    let is_write = has_body && !READS_BY_POST.contains(&route);
+    let class = match is_write {
+        _ if route.starts_with("/v1/admin/") => Class::Administration,
+        true => Class::Write,
+        false => Class::Read,
     };
-    !request.method().is_safe() && route().is_some_and(|route| !is_open(route.as_str()))
-}
-
-impl<S> Service<Request> for Admitted<S>
-where
-    S: Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send + 'static,
-{
-    type Response = Response;
-    type Error = Infallible;
-    type Future = Either<S::Future, BoxFuture<'static, Result<Response, Infallible>>>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
-        self.inner.poll_ready(context)
+    let mut ticket = (!PROBES.contains(&route)).then(|| app.load.enter(class)).transpose()?;
+    // The body's reader adds to it, and the request is gone by the time that it is answered.
+    let shared_ticket = ticket.take_if(|_| has_body).map(Arc::new);
+    if let Some(ticket) = &shared_ticket {
+        request.extensions_mut().insert(ticket.clone());
     }
-
-    fn call(&mut self, request: Request) -> Self::Future {
-        let writable = if is_write(&request) { self.app.maintenance.require_writable() } else { Ok(()) };
-        let key = bearer_token(request.headers()).ok().filter(|token| Keys::has_form_of_key(token));
-        if writable.is_ok() && key.is_none() {
-            return Either::Left(self.inner.call(request));
-        }
-        let (key, app, mut inner) =
-            (key.unwrap_or_default().to_owned(), self.app.clone(), self.inner.clone());
-        Either::Right(Box::pin(async move {
-            let admission = match async {
-                writable?;
-                app.keys.admit(&key).await
-            }
-            .await
-            {
-                Ok(admission) => admission,
-                // Left to the route, which may need no token.
-                Err(Error::Unauthenticated(_)) => None,
-                Err(refusal) => return Ok(Failure(refusal).into_response()),
-            };
-            let response = inner.call(request).await?;
-            admission
-                .into_iter()
-                .for_each(|admission| admission.conclude(problem::is_failure(response.status())));
-            Ok(response)
-        }))
+    if is_write && !is_open_in_maintenance(route) {
+        app.maintenance.require_writable()?;
     }
+    let key = bearer_token(request.headers()).ok().filter(|token| Keys::has_form_of_key(token));
+    let admission = match key {
+        // Boxed, so that members' requests do not pay for moving its large state.
+        Some(key) => match Box::pin(app.keys.admit(key)).await {
+            // Left to the route, which may need no token.
+            Err(Error::Unauthenticated(_)) => None,
+            admitted => admitted?,
+        },
+        None => None,
+    };
+    let response = next.run(request).await;
+    admission.into_iter().for_each(|admission| admission.conclude(problem::is_failure(response.status())));
+    Ok(response)
 }

@@ -3,19 +3,20 @@
 use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
 
+use axum::body::HttpBody;
 use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::HeaderMap;
 use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use futures_util::TryStreamExt;
 use jishi_app::Admits;
 use jishi_kernel::input::{Field, Invalid};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
+use super::load::Ticket;
 use super::problem::Failure;
 use super::{Result, Served, address};
 
@@ -24,7 +25,7 @@ pub const MAX_BODY_BYTES: usize = 128 * 1024;
 pub const LARGE_BODY_BYTES: usize = 2 * 1024 * 1024;
 /// For a post's megabyte, of which a JSON encoder may write each byte as six.
 pub const POST_BODY_BYTES: usize = 7 * 1024 * 1024;
-const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+const READ_BEFORE_REFUSING: usize = 1024 * 1024;
 
 /// The caller that the bearer token stands for.
 pub struct Signed(pub Actor);
@@ -141,19 +142,37 @@ async fn read_path<T>(parts: &mut Parts, skipped: usize, parse: impl FnOnce(&str
 /// A JSON object, whatever the content type says: `curl -d` calls everything a form.
 pub struct JsonBody<T, const LIMIT: usize = MAX_BODY_BYTES>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for JsonBody<T, LIMIT> {
+impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Served>> for JsonBody<T, LIMIT> {
     type Rejection = Failure;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let reading = Limited::new(request.into_body(), LIMIT).collect();
-        let bytes = match tokio::time::timeout(BODY_TIMEOUT, reading).await {
-            Ok(Ok(body)) => body.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Error::TooLarge { limit_bytes: LIMIT })?,
-            _ => Err(Error::Malformed("the body did not arrive whole".into()))?,
-        };
+    async fn from_request(request: Request, app: &Arc<Served>) -> Result<Self> {
+        let reading = tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, LIMIT));
+        let bytes = reading.await.map_err(|_| incomplete())??;
         let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}"));
         Ok(Self(serde_json::from_slice(&bytes).map_err(malformed)?))
     }
+}
+
+fn incomplete() -> Error {
+    Error::Malformed("the body did not arrive whole".into())
+}
+
+async fn read_body(request: Request, limit_bytes: usize) -> Result<Vec<u8>> {
+    let (parts, body) = request.into_parts();
+    let (ticket, announced) = (parts.extensions.get::<Arc<Ticket>>(), body.size_hint().lower());
+    // A smaller excess is read first: a client that is still sending when it is cut off may not see the answer.
+    if announced > (limit_bytes + READ_BEFORE_REFUSING) as u64 {
+        return Err(Error::TooLarge { limit_bytes }.into());
+    }
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| incomplete())? {
+        if bytes.len() + chunk.len() > limit_bytes {
+            return Err(Error::TooLarge { limit_bytes }.into());
+        }
+        ticket.map(|ticket| ticket.carry(chunk.len())).transpose()?;
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
 }
 
 /// The query string, read like a JSON object of strings.

@@ -1,42 +1,53 @@
 //! The HTTP API, and the port that it shares with gRPC.
 
-pub(crate) mod address;
+pub mod address;
 mod admit;
+mod connections;
+mod cors;
 pub(crate) mod extract;
+mod load;
 pub(crate) mod observe;
 mod openapi;
 pub(crate) mod problem;
 mod reply;
 mod routes;
 
-use std::net::SocketAddr;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::serve::ListenerExt;
+use axum::middleware::from_fn_with_state;
 use ipnet::IpNet;
 use jishi_app::App;
 use jishi_kernel::Error;
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use self::connections::Connections;
+pub use self::connections::{Limits, bind};
+pub use self::cors::Origins;
+pub use self::load::Capacity;
+use self::load::Load;
 pub use self::openapi::document;
 use self::problem::Failure;
 
-/// A flash sale's crowd connects all at once.
-const BACKLOG: u32 = 4096;
 const DRAIN_LIMIT: Duration = Duration::from_secs(10);
 
 pub struct Settings {
     pub trusted_proxies: Vec<IpNet>,
+    pub cors_origins: Option<Origins>,
+    pub has_access_log: bool,
+    pub limits: Limits,
+    pub capacity: Capacity,
 }
 
 /// What every handler has.
 pub(crate) struct Served {
     app: Arc<App>,
     pub settings: Settings,
+    pub load: Arc<Load>,
+    timings: observe::Timings,
     /// Ends the streams, which would otherwise hold up a stop.
     pub stopping: CancellationToken,
 }
@@ -52,27 +63,13 @@ impl Deref for Served {
 type State = axum::extract::State<Arc<Served>>;
 type Result<T> = std::result::Result<T, Failure>;
 
-pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // So that a restart need not wait for the old connections to time out.
-    #[cfg(unix)]
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
-}
-
 /// Serves until `stop`, answers the requests under way, and closes the app.
-pub async fn serve(
-    app: Arc<App>,
-    settings: Settings,
-    listener: TcpListener,
-    stop: impl Future<Output = ()>,
-) -> std::io::Result<()> {
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+pub async fn serve(app: Arc<App>, settings: Settings, listener: TcpListener, stop: impl Future<Output = ()>) {
     let stopping = CancellationToken::new();
-    let service = router(Served { app: app.clone(), settings, stopping: stopping.clone() })
-        .into_make_service_with_connect_info::<SocketAddr>();
-    let serving = axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let connections = Connections::new(&app.platform, settings.limits, stopping.clone());
+    let load = Load::start(&app.platform, settings.capacity);
+    let served =
+        Served { app: app.clone(), settings, load, timings: Default::default(), stopping: stopping.clone() };
     let deadline = async {
         stop.await;
         tracing::info!("stopping: finishing what was accepted");
@@ -80,20 +77,24 @@ pub async fn serve(
         tokio::time::sleep(DRAIN_LIMIT).await;
     };
     tokio::select! {
-        served = serving => served?,
+        () = connections.accept(listener, router(served)) => {}
         () = deadline => tracing::warn!("some requests did not finish in time and were cut off"),
     }
     app.platform.close().await;
-    Ok(())
 }
 
 fn router(app: Served) -> Router {
     let app = Arc::new(app);
     let (api, _) = routes::all().split_for_parts();
-    api.fallback(async || Failure(Error::NotFound("route; /docs lists them")))
+    let api = api
+        .fallback(async || Failure(Error::NotFound("route; /docs lists them")))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
-        .layer(admit::Admit(app.app.clone()))
-        .layer(observe::Observe::new(&app.platform.metrics))
+        .layer(from_fn_with_state(app.clone(), observe::observe));
+    app.settings
+        .cors_origins
+        .clone()
+        .into_iter()
+        .fold(api, |api, origins| api.layer(cors::layer(origins)))
         .merge(openapi::pages())
         .with_state(app.clone())
         .merge(crate::grpc::router(app))

@@ -1,81 +1,62 @@
-//! Times every request, by route template, so that ids never become labels.
+//! Names, times and logs every request. Both go by the route's template, so no id or query gets into either.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request};
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::Next;
 use axum::response::Response;
-use futures_util::future::BoxFuture;
-use jishi_platform::metrics::{Histogram, Metrics};
+use jishi_platform::metrics::{Histogram, Metrics, SECONDS};
+use jishi_platform::request::{self, Who};
 use parking_lot::RwLock;
-use tower::{Layer, Service};
 
-pub const SECONDS: [f64; 12] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0];
+use super::{State, admit};
+
+pub const REQUEST_ID: &str = "x-request-id";
 const METHODS: [&str; 7] = ["GET", "POST", "PATCH", "PUT", "DELETE", "HEAD", "OPTIONS"];
 
-type Series = Vec<(&'static str, StatusCode, Histogram)>;
+type Labels = (&'static str, StatusCode, Who);
 
-#[derive(Clone)]
-pub struct Observe(Arc<(Metrics, RwLock<HashMap<String, Series>>)>);
+/// The series of each route, found without building their labels.
+#[derive(Default)]
+pub struct Timings(RwLock<HashMap<String, Vec<(Labels, Histogram)>>>);
 
-impl Observe {
-    pub fn new(metrics: &Metrics) -> Self {
-        Self(Arc::new((metrics.clone(), RwLock::default())))
-    }
-
-    fn record(&self, route: &str, method: &Method, status: StatusCode, seconds: f64) {
-        let (metrics, by_route) = &*self.0;
-        // A client can make up methods, but not labels.
-        let method = METHODS.into_iter().find(|known| *known == method.as_str()).unwrap_or("other");
-        let is_wanted = |series: &&(&str, StatusCode, Histogram)| series.0 == method && series.1 == status;
-        if let Some((.., histogram)) =
-            by_route.read().get(route).and_then(|series| series.iter().find(is_wanted))
+impl Timings {
+    fn record(&self, metrics: &Metrics, route: &str, wanted: Labels, seconds: f64) {
+        if let Some((_, histogram)) =
+            self.0.read().get(route).and_then(|series| series.iter().find(|(labels, _)| *labels == wanted))
         {
             return histogram.observe(seconds);
         }
-        let labels = [("route", route), ("method", method), ("status", status.as_str())];
+        let (method, status, caller) = (wanted.0, wanted.1.as_str(), wanted.2.to_string());
+        let labels = [("route", route), ("method", method), ("status", status), ("caller", &caller)];
         let histogram =
             metrics.histogram("http_request_seconds", "Time to answer", &labels, || Histogram::new(SECONDS));
         histogram.observe(seconds);
-        by_route.write().entry(route.to_owned()).or_default().push((method, status, histogram));
+        self.0.write().entry(route.to_owned()).or_default().push((wanted, histogram));
     }
 }
 
-impl<S> Layer<S> for Observe {
-    type Service = Observed<S>;
-
-    fn layer(&self, inner: S) -> Observed<S> {
-        Observed { inner, observe: self.clone() }
-    }
-}
-
-#[derive(Clone)]
-pub struct Observed<S> {
-    inner: S,
-    observe: Observe,
-}
-
-impl<S: Service<Request, Response = Response, Future: Send + 'static>> Service<Request> for Observed<S> {
-    type Response = Response;
-    type Error = S::Error;
-    type Future = BoxFuture<'static, Result<Response, S::Error>>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
-        self.inner.poll_ready(context)
-    }
-
-    fn call(&mut self, request: Request) -> Self::Future {
-        let (observe, started) = (self.observe.clone(), Instant::now());
-        let (route, method) = (request.extensions().get::<MatchedPath>().cloned(), request.method().clone());
-        let answering = self.inner.call(request);
-        Box::pin(async move {
-            let response = answering.await?;
-            let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
-            observe.record(route, &method, response.status(), started.elapsed().as_secs_f64());
-            Ok(response)
-        })
-    }
+pub async fn observe(app: State, request: Request, next: Next) -> Response {
+    let (started, given_id) = (Instant::now(), request.headers().get(REQUEST_ID).cloned());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
+    // A client can make up methods, but not labels.
+    let method = METHODS.into_iter().find(|known| *known == request.method()).unwrap_or("other");
+    request::identified(given_id.as_ref().map(HeaderValue::as_bytes), async {
+        let mut response = admit::admit(&app, route, request, next).await;
+        let (status, caller, request_id) = (response.status(), request::caller(), request::id());
+        let seconds = started.elapsed().as_secs_f64();
+        app.timings.record(&app.platform.metrics, route, (method, status, caller), seconds);
+        if app.settings.has_access_log {
+            let (status, ms) = (status.as_u16(), (seconds * 1e4).round() / 10.0);
+            tracing::info!(request_id, method, route, status, %caller, ms, "answered");
+        }
+        if let Some(Ok(id)) = request_id.map(HeaderValue::try_from) {
+            response.headers_mut().insert(REQUEST_ID, id);
+        }
+        response
+    })
+    .await
 }

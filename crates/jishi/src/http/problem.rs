@@ -6,6 +6,7 @@ use axum::http::header::{CONTENT_RANGE, CONTENT_TYPE, ETAG, RETRY_AFTER, WWW_AUT
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use jishi_kernel::{Clock, Error, FieldError};
+use jishi_platform::request;
 use jishi_posts::DraftView;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -152,12 +153,12 @@ pub fn detail(error: &Error) -> String {
         static LOGGED_AT_SECOND: AtomicI64 = AtomicI64::new(0);
         let second = Clock::default().now().as_seconds();
         if LOGGED_AT_SECOND.swap(second, Ordering::Relaxed) != second {
-            tracing::warn!(%error, "answering 503");
+            tracing::warn!(request_id = request::id(), %error, "answering 503");
         }
         return "the server is overloaded or a dependency is down; it is safe to ask again".into();
     }
     if let Error::Duplicate | Error::Internal(_) = error {
-        tracing::error!(%error, "answering 500");
+        tracing::error!(request_id = request::id(), %error, "answering 500");
         return "a fault in the server; its log has the cause".into();
     }
     error.to_string()

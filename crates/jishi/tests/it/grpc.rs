@@ -21,11 +21,11 @@ use tonic_types::StatusExt;
 
 use crate::harness::{Client, World, because, id};
 
-fn channel(client: &Client) -> Channel {
+pub fn channel(client: &Client) -> Channel {
     Channel::from_shared(client.base.clone()).unwrap().connect_lazy()
 }
 
-fn by<T>(client: &Client, message: T) -> Request<T> {
+pub fn by<T>(client: &Client, message: T) -> Request<T> {
     let mut request = Request::new(message);
     if let Some(value) = client.authorization() {
         request.metadata_mut().insert("authorization", value.parse().unwrap());

@@ -11,10 +11,10 @@ macro_rules! stacks {
     };
     (@module $module:ident, $stack:ident, $attribute:meta, $($name:ident)*) => {
         mod $module {$(
-            #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+            #[test]
             #[$attribute]
-            async fn $name() {
-                super::$name(&mut crate::harness::World::new(crate::harness::Stack::$stack).await).await
+            fn $name() {
+                crate::harness::World::test(crate::harness::Stack::$stack, async |world| super::$name(world).await);
             }
         )*}
     };
@@ -22,6 +22,8 @@ macro_rules! stacks {
 
 mod access;
 mod accounts;
+mod addresses;
+mod backups;
 mod batcher;
 mod brokers;
 mod bulk_edits;
@@ -32,7 +34,9 @@ mod commits;
 mod conventions;
 mod counters;
 mod cut_over;
+mod demo;
 mod drafts;
+mod drills;
 mod earning;
 mod events;
 mod exports;
@@ -55,6 +59,7 @@ mod media;
 mod members;
 mod migrations;
 mod moderation;
+mod monitoring;
 mod operators;
 mod outages;
 mod payments;
@@ -64,6 +69,7 @@ mod points_books;
 mod polls;
 mod posts;
 mod privacy;
+mod protection;
 mod quotas;
 mod race;
 mod reconcile;
@@ -80,6 +86,7 @@ mod shops;
 mod sinks;
 mod streams;
 mod tiers;
+mod tls;
 mod tokens;
 mod vouchers;
 mod words;

@@ -98,7 +98,7 @@ async fn an_erasure_leaves_no_trace_but_the_orders_and_a_tombstone(world: &mut W
     eventually(json!("erased"), async || second.profile(1).await["status"].clone()).await;
     let mut after = world.dump().await + &second.profile(1).await.to_string();
     if world.stack == Stack::Standard {
-        for key in world.redis().call::<Vec<String>>("KEYS *:profiles:*").await {
+        for key in world.redis().keys("*:profiles:*").await {
             after += &world.redis().call::<Option<String>>(&format!("GET {key}")).await.unwrap_or_default();
         }
     }

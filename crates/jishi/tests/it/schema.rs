@@ -1,34 +1,110 @@
-//! The storage rules, checked on what MySQL made of the migrations.
+//! `jishi schema`, and what the migrations make.
 
+use jishi_app::schema::CONVENTIONS;
 use jishi_kernel::Timestamp;
 use jishi_kernel::snowflake::Sequence;
 
 use crate::harness::{Stack, World};
 
-const COLUMNS: &str = "SELECT CONCAT(table_name, '.', column_name) FROM information_schema.columns WHERE table_schema = DATABASE()";
-const TABLES: &str = "SELECT table_name FROM information_schema.tables AS t WHERE table_schema = DATABASE()";
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/schema.md");
 
-async fn no_table_or_column_breaks_a_storage_rule(world: &World) {
+async fn our_tables_keep_the_rules(world: &mut World) {
+    world.drop_tables().await;
     world.platform().await;
-    let indexes = "FROM information_schema.statistics AS s WHERE s.table_schema = DATABASE() AND s.table_name = t.table_name";
-    for breach in [
-        format!("{TABLES} AND table_name NOT REGEXP '^(platform|accounts|profiles|points|media|posts|sales|sinks)_[a-z_]+$'"),
-        format!("{TABLES} AND (table_comment = '' OR engine <> 'InnoDB')"),
-        format!("{TABLES} AND (SELECT COUNT(DISTINCT index_name) {indexes}) NOT BETWEEN 1 AND 5"),
-        format!("{TABLES} AND CONCAT(table_name, '.created_at') NOT IN ({COLUMNS})"),
-        format!("{COLUMNS} AND column_comment = ''"),
-        format!("{COLUMNS} AND collation_name <> 'utf8mb4_bin'"),
-        format!("{COLUMNS} AND (data_type IN ('float', 'double', 'enum', 'timestamp') OR column_type LIKE '%unsigned')"),
-        format!("{COLUMNS} AND column_name REGEXP '^(is|has)_' AND data_type <> 'tinyint'"),
-        format!("{COLUMNS} AND data_type = 'tinyint' AND column_comment NOT REGEXP '[0-9] .*[0-9]'"),
-        format!("{COLUMNS} AND column_name REGEXP '^id$|_cents$' AND data_type <> 'bigint'"),
-        "SELECT constraint_name FROM information_schema.referential_constraints WHERE constraint_schema = DATABASE()".into(),
-    ] {
-        assert_eq!(world.query::<String>(&breach).await, [""; 0], "{breach}");
+    let outcome = world.run(&["schema", "--check"]).await;
+    assert!(outcome.code == 0 && outcome.stdout.ends_with("no rule is broken\n"), "{}", outcome.stdout);
+    assert!(world.run(&["schema"]).await.stdout.contains(r#""sales_sale" ||--o{ "sales_order" : "sale_id""#));
+}
+
+async fn every_exception_is_needed(world: &mut World) {
+    world.drop_tables().await;
+    world.platform().await;
+    let (db, schema) = world.config().app.read_schema().await.unwrap();
+    let breaches = schema.breaches(&db).await.unwrap();
+    for exception in CONVENTIONS.exceptions {
+        for table in exception.tables {
+            assert!(
+                breaches.iter().any(|breach| breach.object == *table && exception.excuses(breach)),
+                "{table}"
+            );
+        }
     }
 }
 
-async fn both_databases_have_the_same_columns_and_indexes(world: &World) {
+async fn the_page_in_the_docs_is_current(world: &mut World) {
+    world.drop_tables().await;
+    world.platform().await;
+    let printed = world.run(&["schema"]).await.stdout;
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(PAGE, &printed).unwrap();
+    }
+    assert!(
+        printed == std::fs::read_to_string(PAGE).unwrap(),
+        "run: INSTA_UPDATE=always scripts/test schema::"
+    );
+}
+
+async fn another_systems_database_is_judged_and_only_read(world: &mut World) {
+    world.drop_tables().await;
+    let good = "id BIGINT NOT NULL PRIMARY KEY COMMENT 'Id', created_at DATETIME COMMENT 'Made', updated_at DATETIME COMMENT 'Changed'";
+    let options = "CHARSET utf8mb4 COLLATE utf8mb4_general_ci COMMENT 'A | <b>table</b>'";
+    world
+        .execute(format!(
+            "CREATE TABLE shop_user ({good}, nickname VARCHAR(9) DEFAULT 'it''s' COMMENT 'Name') {options}"
+        ))
+        .await;
+    assert_eq!(world.run(&["schema", "--check"]).await.code, 0);
+    world
+        .execute(format!("CREATE TABLE shop_log ({good}) {options} PARTITION BY HASH (id) PARTITIONS 4"))
+        .await;
+    world
+        .execute(
+            "CREATE TABLE `Goods` (id INT UNSIGNED AUTO_INCREMENT PRIMARY KEY COMMENT 'Id') ENGINE MyISAM",
+        )
+        .await;
+    world.execute("CREATE VIEW shop_view AS SELECT id FROM shop_user").await;
+    let columns = [
+        "`desc` VARCHAR(9)",
+        "ding_dan BIGINT",
+        "paid TINYINT(1)",
+        "is_gift CHAR(1)",
+        "kind ENUM('a', 'b')",
+        "state TINYINT",
+        "price DECIMAL(9, 2)",
+        "weight DOUBLE",
+        "sent_at TIMESTAMP NULL",
+        "body LONGTEXT",
+        "coupon_code VARCHAR(9)",
+        "note VARCHAR(9) CHARSET latin1",
+        "user_id BIGINT",
+    ];
+    let columns = columns.map(|column| format!("{column} COMMENT 'Text'")).join(", ");
+    let keys = "KEY (state), KEY (price), KEY (weight), KEY (sent_at), FOREIGN KEY (user_id) REFERENCES shop_user (id)";
+    world
+        .execute(format!("CREATE TABLE shop_order ({good}, {columns}, bare BIGINT, {keys}) {options}"))
+        .await;
+    world.execute("CREATE PROCEDURE close_orders() SELECT 1").await;
+
+    let name = world.variable("JISHI_DATABASE_URL").rsplit('/').next().unwrap();
+    world.execute(format!("CREATE USER {name}@'127.0.0.1'")).await;
+    world.execute(format!("GRANT SELECT, EXECUTE ON {name}.* TO {name}@'127.0.0.1'")).await;
+    let reader = world.variable("JISHI_DATABASE_URL").replace("root@", &format!("{name}@"));
+    let outcome = world.run(&["schema", "--check", "--database-url", &reader]).await;
+    let found = Vec::from_iter(outcome.stdout.lines().take_while(|line| !line.starts_with("checked")));
+    assert_eq!(outcome.code, 1, "{outcome:?}");
+    insta::assert_snapshot!("breaches", found.join("\n"));
+    let page = world.run(&["schema", "--database-url", &reader]).await.stdout;
+    for part in [
+        r"A \| \<b>table",
+        "| nickname | varchar(9) | yes | it's |",
+        r#""shop_user" |o--o{ "shop_order" : "user_id""#,
+    ] {
+        assert!(page.contains(part), "{part} is not in {page}");
+    }
+}
+
+async fn both_databases_have_the_same_columns_and_indexes(world: &mut World) {
+    world.drop_tables().await;
     let embedded = World::new(Stack::Embedded).await;
     tokio::join!(world.platform(), embedded.platform());
     let columns = (
@@ -52,19 +128,25 @@ async fn both_databases_have_the_same_columns_and_indexes(world: &World) {
     }
 }
 
-async fn ids_made_a_second_apart_fill_all_sixteen_partitions(world: &World) {
+async fn ids_made_a_second_apart_fill_all_sixteen_partitions(world: &mut World) {
+    world.drop_tables().await;
     let at = |second: i64| Timestamp::from_millis(1_800_000_000_000 + second * 1000);
     let mut sequence = Sequence::new(0, at(0), at(10_000));
-    let rows: String = (0..1600).map(|second| format!("{}\n", sequence.next(at(second)).unwrap())).collect();
-    world.file("members.csv", format!("user_id\n{rows}"));
+    let rows: String =
+        (0..1600).map(|second| format!("{},5\n", sequence.next(at(second)).unwrap())).collect();
+    world.file("members.csv", format!("user_id,points\n{rows}"));
     assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
-    for partition in 0..16 {
-        let count = world.count(&format!("profiles_profile PARTITION (p{partition})")).await;
-        assert!((75..=125).contains(&count), "partition {partition} has {count} of 1600");
+    for table in ["profiles_profile", "points_account", "points_entry"] {
+        for partition in 0..16 {
+            let count = world.count(&format!("{table} PARTITION (p{partition})")).await;
+            assert!((75..=125).contains(&count), "partition {partition} of {table} has {count} of 1600");
+        }
     }
 }
 
 stacks! {
-    mysql: no_table_or_column_breaks_a_storage_rule, both_databases_have_the_same_columns_and_indexes,
+    both: our_tables_keep_the_rules;
+    mysql: every_exception_is_needed, the_page_in_the_docs_is_current, another_systems_database_is_judged_and_only_read,
+        both_databases_have_the_same_columns_and_indexes,
         ids_made_a_second_apart_fill_all_sixteen_partitions;
 }

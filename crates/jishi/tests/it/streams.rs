@@ -59,13 +59,13 @@ async fn what_cannot_be_settled_is_set_aside(world: &mut World) {
 async fn a_full_redis_is_still_drained(world: &mut World) {
     let stream = abandoned_stream(world, &["1", "2"]).await;
     world.redis().call::<()>(&format!("XGROUP DESTROY {stream} jishi")).await;
-    world.redis().call::<()>(&format!("RENAME {stream} later")).await;
+    world.redis().call::<()>(&format!("RENAME {stream} {stream}:later")).await;
     let jishi = world.start().await;
     world.redis().call::<()>("CONFIG SET maxmemory 1").await;
     // The read takes a lock, is refused, and opens the breaker.
     jishi.get("/v1/members/1").await.is(404);
     jishi.wait_for_redis(false).await;
-    world.redis().call::<()>(&format!("RENAME later {stream}")).await;
+    world.redis().call::<()>(&format!("RENAME {stream}:later {stream}")).await;
     eventually(2, async || world.count("sales_order").await).await;
     world.redis().call::<()>("CONFIG SET maxmemory 0").await;
     jishi.wait_for_redis(true).await;

@@ -107,7 +107,7 @@ impl Shelf {
     }
 
     fn local(&self, id: i64, now: Timestamp) -> Option<Entry> {
-        let entry = self.levels.local.get(&(self.number, id)).filter(|entry| entry.kept_until > now)?;
+        let entry = self.levels.find((self.number, id), now)?;
         self.local_hits.inc();
         Some(entry)
     }

@@ -52,11 +52,7 @@ impl Drawer {
     }
 
     fn find(&self, id: i64) -> Option<Erased> {
-        self.levels
-            .local
-            .get(&(self.number, id))
-            .filter(|entry| entry.kept_until > self.levels.clock.now())?
-            .value
+        self.levels.find((self.number, id), self.levels.clock.now())?.value
     }
 
     fn find_or_put(&self, id: i64, empty: impl FnOnce() -> Erased) -> Erased {

@@ -123,6 +123,13 @@ struct Levels {
     clock: Clock,
 }
 
+impl Levels {
+    /// While the database is down nothing can change, and nothing can be loaded again: what is here serves.
+    fn find(&self, key: (usize, i64), now: Timestamp) -> Option<Entry> {
+        self.local.get(&key).filter(|entry| entry.kept_until > now || self.db.is_down())
+    }
+}
+
 pub struct Caches {
     levels: Levels,
     metrics: Metrics,
@@ -144,6 +151,11 @@ impl Caches {
             // Only frees memory: whether an entry may be served is judged by our own clock.
             .time_to_live(MISSING_FOR)
             .build();
+        let weighed = local.clone();
+        metrics.sample("cache_bytes", "The size of the in-process cache", &[], move || {
+            weighed.run_pending_tasks();
+            weighed.weighted_size() as i64
+        });
         let levels = Levels { local, redis: redis.clone(), db: db.clone(), clock: clock.clone() };
         Self { levels, metrics: metrics.clone(), shelves: RwLock::default(), drawers: RwLock::default() }
     }

@@ -1,12 +1,16 @@
 //! Running a statement on a pooled connection of either kind, within the time limit.
 
+use std::sync::Arc;
+
+use futures_util::{StreamExt, TryStreamExt};
 use jishi_kernel::{Error, Result, Timestamp};
 use sqlx::pool::PoolConnection;
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
+use tokio::time::{Instant, timeout};
 
 use super::failure::classify;
-use super::{FromRow, Row, Sql, TIMEOUT, Value};
+use super::{FromRow, Row, Sql, Value, Vitals};
 
 pub(super) enum Pooled {
     Sqlite(PoolConnection<Sqlite>),
@@ -15,13 +19,14 @@ pub(super) enum Pooled {
 
 pub(super) struct Connection {
     pooled: Pooled,
+    vitals: Arc<Vitals>,
     /// Stays set if the caller is dropped in mid-statement, which can leave half an answer on the wire.
     is_in_mid_statement: bool,
 }
 
 impl Connection {
-    pub fn new(pooled: Pooled) -> Self {
-        Self { pooled, is_in_mid_statement: false }
+    pub fn new(pooled: Pooled, vitals: Arc<Vitals>) -> Self {
+        Self { pooled, vitals, is_in_mid_statement: false }
     }
 
     pub fn is_sqlite(&self) -> bool {
@@ -33,6 +38,11 @@ impl Connection {
     }
 
     pub async fn all<T: FromRow>(&mut self, sql: &Sql) -> Result<Vec<T>> {
+        self.rows(sql).await?.iter().map(T::from_row).collect()
+    }
+
+    pub async fn rows(&mut self, sql: &Sql) -> Result<Vec<Row>> {
+        let (started, limit) = (self.announce(sql), self.vitals.timeout);
         let fetching = async {
             Ok(match self.start_statement() {
                 Pooled::Sqlite(on) => {
@@ -43,26 +53,44 @@ impl Connection {
                 }
             })
         };
-        let outcome = tokio::time::timeout(TIMEOUT, fetching).await.ok();
-        let rows: Vec<Row> = self.conclude(outcome)?;
-        rows.iter().map(T::from_row).collect()
+        let outcome = timeout(limit, fetching).await.ok();
+        self.record(&sql.text, started, outcome)
+    }
+
+    /// For a result of any size: the time limit is on each row.
+    pub async fn for_each(&mut self, sql: &Sql, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        let limit = self.vitals.timeout;
+        let mut rows = match self.start_statement() {
+            Pooled::Sqlite(on) => on.fetch(for_sqlite(sql)).map_ok(Row::Sqlite).boxed(),
+            Pooled::MySql(on) => on.fetch(for_mysql(sql)).map_ok(Row::MySql).boxed(),
+        };
+        let outcome = loop {
+            match timeout(limit, rows.try_next()).await {
+                Ok(Ok(Some(row))) => take(row)?,
+                end => break end.ok().map(|end| end.map(drop)),
+            }
+        };
+        drop(rows);
+        self.conclude(outcome)
     }
 
     pub async fn execute(&mut self, sql: &Sql) -> Result<u64> {
+        let (started, limit) = (self.announce(sql), self.vitals.timeout);
         let executing = async {
             Ok(match self.start_statement() {
                 Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
                 Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
             })
         };
-        let outcome = tokio::time::timeout(TIMEOUT, executing).await.ok();
-        self.conclude(outcome)
+        let outcome = timeout(limit, executing).await.ok();
+        self.record(&sql.text, started, outcome)
     }
 
     /// Runs a statement that has no parameters and is not worth preparing.
     pub async fn command(&mut self, text: &'static str) -> Result<()> {
-        let outcome = tokio::time::timeout(TIMEOUT, self.command_untimed(text)).await.ok();
-        self.conclude(outcome)
+        let started = Instant::now();
+        let outcome = timeout(self.vitals.timeout, self.command_untimed(text)).await.ok();
+        self.record(text, started, outcome)
     }
 
     pub async fn command_untimed(&mut self, text: &'static str) -> sqlx::Result<()> {
@@ -78,6 +106,17 @@ impl Connection {
             Pooled::Sqlite(connection) => connection.close_on_drop(),
             Pooled::MySql(connection) => connection.close_on_drop(),
         }
+    }
+
+    fn announce(&self, sql: &Sql) -> Instant {
+        self.vitals.listener.get().inspect(|listener| listener(sql));
+        Instant::now()
+    }
+
+    fn record<T>(&mut self, text: &str, started: Instant, outcome: Option<sqlx::Result<T>>) -> Result<T> {
+        let result = self.conclude(outcome);
+        self.vitals.record(text, started.elapsed(), result.as_ref().err());
+        result
     }
 
     fn start_statement(&mut self) -> &mut Pooled {

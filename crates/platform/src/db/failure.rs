@@ -26,7 +26,7 @@ pub(super) fn classify(error: sqlx::Error) -> Error {
     let cause = error.to_string();
     let unavailable = || Error::Unavailable(format!("the database is unavailable: {cause}"));
     match &error {
-        sqlx::Error::Io(_) | sqlx::Error::WorkerCrashed => Error::Interrupted(cause),
+        sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::WorkerCrashed => Error::Interrupted(cause),
         sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => unavailable(),
         sqlx::Error::Database(refusal) if refusal.is_unique_violation() => Error::Duplicate,
         _ => match (mysql_number(&error), sqlite_code(&error)) {

@@ -16,6 +16,8 @@ use super::{Database, Pools, Sql};
 /// How long to wait for another instance's migration.
 const PATIENCE: Duration = Duration::from_secs(3600);
 const LEDGER: Migration = crate::migration!("0000_migrations");
+/// In the ledger while a restore is under way.
+const RESTORE: &str = "restore";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Migration {
@@ -38,6 +40,11 @@ macro_rules! migration {
 }
 
 impl Migration {
+    /// Those that it creates.
+    pub fn tables(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.mysql.lines().filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next())
+    }
+
     fn script(&self, connection: &Connection) -> &'static str {
         if connection.is_sqlite() { self.sqlite } else { self.mysql }
     }
@@ -100,10 +107,25 @@ impl Database {
         }
     }
 
+    /// Those that were begun, and whether each is finished.
+    pub async fn applied_migrations(&self) -> Result<Vec<(String, bool)>> {
+        let applied: Vec<(String, bool)> =
+            self.all(Sql::new("SELECT name, is_finished FROM platform_migration")).await?;
+        if applied.iter().any(|(name, _)| name == RESTORE) { Err(half_restored()) } else { Ok(applied) }
+    }
+
+    /// Keeps every command out of the database until [`Self::end_restore`], so that none serves a part of the data.
+    pub async fn begin_restore(&self, clock: &Clock) -> Result<()> {
+        self.execute(begin(RESTORE, "", clock)).await.map(drop)
+    }
+
+    pub async fn end_restore(&self) -> Result<()> {
+        self.execute(Sql::new("DELETE FROM platform_migration WHERE name = ?").bind(RESTORE)).await.map(drop)
+    }
+
     pub(super) async fn require_migrated(&self, migrations: &[Migration]) -> Result<()> {
-        let finished: Vec<String> =
-            self.all(Sql::new("SELECT name FROM platform_migration WHERE is_finished = 1")).await?;
-        match migrations.iter().find(|migration| !finished.iter().any(|name| name == migration.name)) {
+        let applied = self.applied_migrations().await?;
+        match migrations.iter().find(|migration| !applied.contains(&(migration.name.into(), true))) {
             None => Ok(()),
             Some(Migration { name, .. }) => Err(Error::Unavailable(format!(
                 "the database lacks migration {name}, and this command changes nothing; run `jishi serve` once first"
@@ -128,8 +150,27 @@ impl Database {
     }
 }
 
+fn half_restored() -> Error {
+    Error::Unavailable(
+        "a restore into this database has not finished; if it was cut short, restore into a new, empty one"
+            .into(),
+    )
+}
+
+fn begin(name: &str, checksum: &str, clock: &Clock) -> Sql {
+    let insert = Sql::new(
+        "INSERT INTO platform_migration (name, checksum, statements_begun, is_finished, created_at, updated_at) \
+         VALUES (?, ?, 0, 0, ?, ?)",
+    );
+    insert.bind(name).bind(checksum).bind(clock.now()).bind(clock.now())
+}
+
 async fn apply(connection: &mut Connection, migrations: &[Migration], clock: &Clock) -> Result<()> {
     connection.command_untimed(LEDGER.script(connection)).await.map_err(|error| LEDGER.failure(&error))?;
+    let restore = Sql::new("SELECT 1 FROM platform_migration WHERE name = ?").bind(RESTORE);
+    if !connection.all::<i64>(&restore).await?.is_empty() {
+        return Err(half_restored());
+    }
     for migration in migrations {
         let name = migration.name;
         let digest = Sha256::digest(migration.script(connection));
@@ -146,13 +187,7 @@ async fn apply(connection: &mut Connection, migrations: &[Migration], clock: &Cl
             Some((.., true)) => continue,
             Some((_, begun, false)) => migration.run(connection, begun, clock).await?,
             None => {
-                let begin = Sql::new(
-                    "INSERT INTO platform_migration (name, checksum, statements_begun, is_finished, created_at, \
-                     updated_at) VALUES (?, ?, 0, 0, ?, ?)",
-                );
-                connection
-                    .execute(&begin.bind(name).bind(checksum).bind(clock.now()).bind(clock.now()))
-                    .await?;
+                connection.execute(&begin(name, &checksum, clock)).await?;
                 migration.run(connection, 0, clock).await?;
             }
         }

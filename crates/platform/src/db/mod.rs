@@ -1,16 +1,18 @@
 //! SQLite and MySQL behind one set of calls, so that each query is written once.
 
+mod breaker;
 mod connection;
 mod failure;
+mod location;
 mod migrate;
 mod open;
 mod reader;
 mod row;
 mod sql;
 mod transaction;
+mod vitals;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
 use sqlx::{MySqlPool, SqlitePool};
@@ -18,20 +20,20 @@ use tokio::sync::Mutex;
 
 use self::connection::{Connection, Pooled};
 pub use self::failure::retrying;
+pub use self::location::Location;
 pub use self::migrate::Migration;
-pub use self::open::{DatabaseSettings, Location};
+pub use self::open::{DatabaseSettings, PoolSettings};
 pub use self::reader::Reader;
 pub use self::row::{Column, FromRow, Row};
 pub use self::sql::{Sql, Value};
 pub use self::transaction::Transaction;
-
-/// How long one statement, or the wait for a connection, may take.
-const TIMEOUT: Duration = Duration::from_secs(5);
+use self::vitals::Vitals;
 
 #[derive(Clone)]
 pub struct Database {
     pools: Pools,
     description: Arc<str>,
+    vitals: Arc<Vitals>,
     /// Set if every read is to see the same moment.
     frozen: Option<Arc<Mutex<Transaction>>>,
 }
@@ -57,6 +59,16 @@ impl Database {
         matches!(self.pools, Pools::Sqlite { .. })
     }
 
+    /// How long one statement, or the wait for a connection, may take.
+    pub fn timeout(&self) -> std::time::Duration {
+        self.vitals.timeout
+    }
+
+    /// Has `listener` told of each statement from now on, so that a test can ask for its plan.
+    pub fn overhear(&self, listener: impl Fn(&Sql) + Send + Sync + 'static) {
+        let _ = self.vitals.listener.set(Box::new(listener));
+    }
+
     /// How many batches are worth committing side by side.
     pub fn write_lanes(&self) -> usize {
         if self.is_embedded() { 1 } else { 4 }
@@ -67,6 +79,11 @@ impl Database {
             return snapshot.lock().await.all(sql).await;
         }
         retrying(|| async { self.reader().await?.all(&sql).await }).await
+    }
+
+    /// For a result that has no type of its own.
+    pub async fn rows(&self, sql: Sql) -> Result<Vec<Row>> {
+        retrying(|| async { self.reader().await?.rows(&sql).await }).await
     }
 
     pub async fn one<T: FromRow>(&self, sql: Sql) -> Result<Option<T>> {
@@ -95,14 +112,19 @@ impl Database {
         Transaction::snapshot(self.reader().await?).await
     }
 
-    /// A handle whose `all` and `one` read one [`Self::snapshot`], for as long as a slow reader takes.
-    pub async fn frozen(&self) -> Result<Self> {
+    /// A [`Self::snapshot`] that lasts for as long as a slow reader takes.
+    pub async fn long_snapshot(&self) -> Result<Transaction> {
         let mut snapshot = self.snapshot().await?;
         if !self.is_embedded() {
             snapshot.connection().discard();
             snapshot.connection().command("SET SESSION wait_timeout = 3600").await?;
         }
-        Ok(Self { frozen: Some(Arc::new(snapshot.into())), ..self.clone() })
+        Ok(snapshot)
+    }
+
+    /// A handle whose `all` and `one` read one [`Self::long_snapshot`].
+    pub async fn frozen(&self) -> Result<Self> {
+        Ok(Self { frozen: Some(Arc::new(self.long_snapshot().await?.into())), ..self.clone() })
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -120,19 +142,19 @@ impl Database {
             }
         };
         // A database that hangs must not keep the process alive.
-        let _ = tokio::time::timeout(TIMEOUT, closing).await;
+        let _ = tokio::time::timeout(self.timeout(), closing).await;
     }
 
     async fn reader(&self) -> Result<Connection> {
         let pooled = match &self.pools {
-            Pools::Sqlite { readers, .. } => readers.acquire().await.map(Pooled::Sqlite),
-            Pools::MySql(pool) => pool.acquire().await.map(Pooled::MySql),
+            Pools::Sqlite { readers, .. } => Pooled::Sqlite(self.vitals.acquire(readers.acquire()).await?),
+            Pools::MySql(pool) => Pooled::MySql(self.vitals.acquire(pool.acquire()).await?),
         };
-        pooled.map(Connection::new).map_err(failure::classify)
+        Ok(Connection::new(pooled, self.vitals.clone()))
     }
 
     async fn writer(&self) -> Result<Connection> {
         let Pools::Sqlite { writer, .. } = &self.pools else { return self.reader().await };
-        writer.acquire().await.map(Pooled::Sqlite).map(Connection::new).map_err(failure::classify)
+        Ok(Connection::new(Pooled::Sqlite(self.vitals.acquire(writer.acquire()).await?), self.vitals.clone()))
     }
 }

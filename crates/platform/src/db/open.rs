@@ -1,66 +1,76 @@
 //! Connecting, with the session settings that the rest of the code relies on.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
 use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection as _, Executor};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
 
 use super::failure::{classify, mysql_number};
-use super::{Database, Migration, Pools, Sql, TIMEOUT, retrying};
+use super::{Database, Location, Migration, Pools, Sql, Vitals, retrying};
+use crate::metrics::Metrics;
 
 const SQLITE_READERS: u32 = 4;
 /// A connection that was used this recently is not pinged before it is used again.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 /// The pool looks this often, so a connection idles at most twice as long: within `wait_timeout`.
 const MAX_IDLE: Duration = Duration::from_secs(7);
+
 /// READ COMMITTED: a read after a row lock sees the latest commit, and no gaps are locked.
-/// A lock wait ends well inside `TIMEOUT`, so that it is a clean refusal and can be retried.
+/// A lock wait ends well inside `timeout`, so that it is a clean refusal and can be retried.
 /// `wait_timeout` frees the locks of an instance that froze or lost power in mid-transaction.
-const MYSQL_SESSION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
-    SET SESSION innodb_lock_wait_timeout = 2, wait_timeout = 15, autocommit = 1, \
-    sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'";
+fn mysql_session(timeout: Duration) -> String {
+    format!(
+        "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
+         SET SESSION innodb_lock_wait_timeout = {}, wait_timeout = 15, autocommit = 1, \
+         sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+        lock_wait(timeout).as_secs()
+    )
+}
+
+fn lock_wait(timeout: Duration) -> Duration {
+    (timeout * 2 / 5).max(Duration::from_secs(1))
+}
 
 #[derive(Clone, Debug)]
 pub struct DatabaseSettings {
     pub location: Location,
-    /// For MySQL.
+    pub pool: PoolSettings,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PoolSettings {
+    /// For MySQL, as is the most.
+    pub min_connections: u32,
     pub max_connections: u32,
+    pub timeout: Duration,
+    pub slow_after: Duration,
 }
 
-#[derive(Clone, Debug)]
-pub enum Location {
-    /// The folder that holds the SQLite file.
-    Embedded(PathBuf),
-    MySql(Box<MySqlConnectOptions>),
-}
-
-impl Location {
-    pub const SQLITE_FILE: &str = "jishi.db";
-
-    /// The error never repeats the URL, which may hold a password.
-    pub fn parse_mysql(url: &str) -> Result<Self, String> {
-        const FORM: &str = "write it as mysql://user:password@host:3306/database, \
-            with any of @ / ? # % in the password percent-encoded";
-        if !url.starts_with("mysql://") && !url.starts_with("mariadb://") {
-            return Err(format!("is not a MySQL URL; {FORM}, or leave it unset to use SQLite"));
-        }
-        let options: MySqlConnectOptions = url.parse().map_err(|_| format!("cannot be read; {FORM}"))?;
-        if options.get_database().is_none() {
-            return Err(format!("names no database; {FORM}"));
-        }
-        Ok(Self::MySql(Box::new(options)))
-    }
+impl PoolSettings {
+    /// For work that is not a server's.
+    pub const SMALL: Self = Self {
+        min_connections: 0,
+        max_connections: 4,
+        timeout: Duration::from_secs(5),
+        slow_after: Duration::MAX,
+    };
 }
 
 impl Database {
     pub async fn open(settings: &DatabaseSettings) -> Result<Self> {
+        Self::open_measured(settings, &Metrics::default()).await
+    }
+
+    pub(crate) async fn open_measured(settings: &DatabaseSettings, metrics: &Metrics) -> Result<Self> {
+        let vitals = Arc::new(Vitals::new(&settings.pool, metrics));
         match &settings.location {
-            Location::Embedded(folder) => open_sqlite(folder).await,
+            Location::Embedded(folder) => open_sqlite(folder, vitals).await,
             Location::MySql(options) => {
-                open_mysql(options, settings.max_connections, "--database-url (JISHI_DATABASE_URL)").await
+                open_mysql(options, &settings.pool, vitals, "--database-url (JISHI_DATABASE_URL)").await
             }
         }
     }
@@ -71,7 +81,9 @@ impl Database {
             || Error::Malformed("the source must be written mysql://user@host:3306/database".into());
         let Ok(Location::MySql(options)) = Location::parse_mysql(url) else { return Err(unreadable()) };
         let options = password.into_iter().fold(*options, MySqlConnectOptions::password);
-        open_mysql(&options, 2, "the source's URL (or JISHI_SOURCE_PASSWORD)").await
+        let vitals = Arc::new(Vitals::new(&PoolSettings::SMALL, &Metrics::default()));
+        open_mysql(&options, &PoolSettings::SMALL, vitals, "the source's URL (or JISHI_SOURCE_PASSWORD)")
+            .await
     }
 
     /// For commands that only read: `None` if Jishi has stored nothing there, and then nothing is created.
@@ -79,6 +91,12 @@ impl Database {
         settings: &DatabaseSettings,
         migrations: &[Migration],
     ) -> Result<Option<Self>> {
+        let Some(db) = Self::open_of_any_release(settings).await? else { return Ok(None) };
+        db.require_migrated(migrations).await.map(|()| Some(db))
+    }
+
+    /// Like [`Self::open_existing`], whichever migrations it has.
+    pub async fn open_of_any_release(settings: &DatabaseSettings) -> Result<Option<Self>> {
         let find_ledger = match &settings.location {
             Location::Embedded(folder) if !folder.join(Location::SQLITE_FILE).exists() => return Ok(None),
             Location::Embedded(_) => "SELECT 1 FROM sqlite_schema WHERE name = 'platform_migration'",
@@ -88,14 +106,11 @@ impl Database {
             }
         };
         let db = Self::open(settings).await?;
-        if db.one::<i64>(Sql::new(find_ledger)).await?.is_none() {
-            return Ok(None);
-        }
-        db.require_migrated(migrations).await.map(|()| Some(db))
+        Ok(db.one::<i64>(Sql::new(find_ledger)).await?.map(|_| db))
     }
 }
 
-async fn open_sqlite(folder: &Path) -> Result<Database> {
+async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
     let path = folder.join(Location::SQLITE_FILE);
     let unusable = |cause: &dyn std::fmt::Display| {
         Error::Unavailable(format!(
@@ -111,10 +126,13 @@ async fn open_sqlite(folder: &Path) -> Result<Database> {
         .synchronous(SqliteSynchronous::Full)
         // So that what is erased does not stay in the file's free pages.
         .pragma("secure_delete", "ON")
-        .busy_timeout(Duration::from_secs(2))
+        .busy_timeout(lock_wait(vitals.timeout))
         .disable_statement_logging();
     let pool = |size| {
-        SqlitePoolOptions::new().max_connections(size).acquire_timeout(TIMEOUT).test_before_acquire(false)
+        SqlitePoolOptions::new()
+            .max_connections(size)
+            .acquire_timeout(vitals.timeout)
+            .test_before_acquire(false)
     };
     // The switch to WAL does not wait for its lock, so one of two starting processes may have to try again.
     let writer = retrying(|| async { pool(1).connect_with(options.clone()).await.map_err(classify) })
@@ -122,7 +140,7 @@ async fn open_sqlite(folder: &Path) -> Result<Database> {
         .map_err(|error| unusable(&error))?;
     let readers = pool(SQLITE_READERS).connect_lazy_with(options.read_only(true));
     let description = format!("SQLite at {}", path.display()).into();
-    Ok(Database { pools: Pools::Sqlite { readers, writer }, description, frozen: None })
+    Ok(Database { pools: Pools::Sqlite { readers, writer }, description, vitals, frozen: None })
 }
 
 /// The database holds personal data and the key that signs tokens.
@@ -133,7 +151,12 @@ fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-async fn open_mysql(options: &MySqlConnectOptions, max_connections: u32, setting: &str) -> Result<Database> {
+async fn open_mysql(
+    options: &MySqlConnectOptions,
+    settings: &PoolSettings,
+    vitals: Arc<Vitals>,
+    setting: &str,
+) -> Result<Database> {
     let options = options.clone().charset("utf8mb4").disable_statement_logging();
     let name = options.get_database().unwrap_or_default();
     let place = format!("{}:{}/{name}", options.get_host(), options.get_port());
@@ -144,9 +167,15 @@ async fn open_mysql(options: &MySqlConnectOptions, max_connections: u32, setting
         connection.close().await.map(|()| version)
     };
     let timed_out = || Err(sqlx::Error::Io(std::io::ErrorKind::TimedOut.into()));
-    let version =
-        tokio::time::timeout(TIMEOUT, greeting).await.unwrap_or_else(|_| timed_out()).map_err(|error| {
+    let version = tokio::time::timeout(settings.timeout, greeting)
+        .await
+        .unwrap_or_else(|_| timed_out())
+        .map_err(|error| {
+            let is_about_tls =
+                matches!(error, sqlx::Error::Tls(_)) || error.to_string().contains("certificate");
             let advice = match mysql_number(&error) {
+                Some(3159) => "Add ?ssl-mode=verify_identity".to_owned(),
+                None if is_about_tls => "Check the server's certificate, and ssl-mode and ssl-ca".to_owned(),
                 Some(1049) => {
                     format!("Run CREATE DATABASE `{name}` CHARACTER SET utf8mb4, or correct the name")
                 }
@@ -159,10 +188,12 @@ async fn open_mysql(options: &MySqlConnectOptions, max_connections: u32, setting
         Some((number, _)) => format!("MariaDB {number} at {place}"),
         None => format!("MySQL {version} at {place}"),
     };
+    let session = mysql_session(settings.timeout);
     let pool = MySqlPoolOptions::new()
-        .max_connections(max_connections)
+        .min_connections(settings.min_connections.min(settings.max_connections))
+        .max_connections(settings.max_connections)
         .idle_timeout(MAX_IDLE)
-        .acquire_timeout(TIMEOUT)
+        .acquire_timeout(settings.timeout)
         .test_before_acquire(false)
         .before_acquire(|connection, meta| {
             Box::pin(async move {
@@ -172,9 +203,10 @@ async fn open_mysql(options: &MySqlConnectOptions, max_connections: u32, setting
                 Ok(true)
             })
         })
-        .after_connect(|connection, _| {
-            Box::pin(async move { connection.execute(MYSQL_SESSION).await.map(drop) })
+        .after_connect(move |connection, _| {
+            let session = AssertSqlSafe(session.clone());
+            Box::pin(async move { connection.execute(session).await.map(drop) })
         })
         .connect_lazy_with(options);
-    Ok(Database { pools: Pools::MySql(pool), description: description.into(), frozen: None })
+    Ok(Database { pools: Pools::MySql(pool), description: description.into(), vitals, frozen: None })
 }

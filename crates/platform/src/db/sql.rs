@@ -58,9 +58,35 @@ impl Sql {
         self
     }
 
-    /// Appends a name in another system's database, quoted so that it can be nothing but a name.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Appends another statement, with its parameters.
+    pub fn append(mut self, other: Self) -> Self {
+        self.text.to_mut().push_str(&other.text);
+        self.bind_all(other.values)
+    }
+
+    /// Appends a name that was read from a database, quoted so that it can be nothing but a name.
     pub fn push_name(mut self, name: &str) -> Self {
         self.text.to_mut().push_str(&format!("`{}`", name.replace('`', "``")));
+        self
+    }
+
+    /// Appends `name, name, …` in the same way.
+    pub fn push_names(self, names: &[String]) -> Self {
+        names
+            .iter()
+            .enumerate()
+            .fold(self, |sql, (index, name)| sql.push(if index == 0 { "" } else { ", " }).push_name(name))
+    }
+
+    /// Appends the letters, digits and underscores of `word`, unquoted.
+    pub(crate) fn push_word(mut self, word: &str) -> Self {
+        self.text
+            .to_mut()
+            .extend(word.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_'));
         self
     }
 

@@ -1,7 +1,7 @@
 use jishi_kernel::Result;
 
 use super::connection::Connection;
-use super::{FromRow, Sql, Value};
+use super::{FromRow, Row, Sql, Value};
 
 const MAX_ROWS_PER_INSERT: usize = 256;
 
@@ -39,6 +39,11 @@ impl Transaction {
         Ok(self.all(sql).await?.pop())
     }
 
+    /// Reads a result of any size, a row at a time.
+    pub async fn for_each(&mut self, sql: Sql, take: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        self.connection().for_each(&sql, take).await
+    }
+
     /// Returns how many rows matched, whether or not their values changed.
     pub async fn execute(&mut self, sql: Sql) -> Result<u64> {
         self.connection().execute(&sql).await
@@ -50,7 +55,7 @@ impl Transaction {
         target: &'static str,
         rows: Vec<[Value; N]>,
     ) -> Result<()> {
-        self.write_rows("INSERT INTO ", target, rows).await
+        self.write_rows(Sql::new("INSERT INTO ").push(target), rows).await
     }
 
     /// Overwrites whole rows, which must be locked, in a table whose only unique key is the primary one.
@@ -59,20 +64,15 @@ impl Transaction {
         target: &'static str,
         rows: Vec<[Value; N]>,
     ) -> Result<()> {
-        self.write_rows("REPLACE INTO ", target, rows).await
+        self.write_rows(Sql::new("REPLACE INTO ").push(target), rows).await
     }
 
-    /// A power of two at a time, so that a few prepared statements serve every batch size.
-    async fn write_rows<const N: usize>(
-        &mut self,
-        verb: &'static str,
-        target: &'static str,
-        rows: Vec<[Value; N]>,
-    ) -> Result<()> {
+    /// Follows `head` with the rows, a power of two at a time, so that a few prepared statements serve every batch size.
+    pub async fn write_rows(&mut self, head: Sql, rows: Vec<impl IntoIterator<Item = Value>>) -> Result<()> {
         let mut rows = rows.into_iter();
         while rows.len() > 0 {
             let count = 1 << rows.len().min(MAX_ROWS_PER_INSERT).ilog2();
-            let mut sql = Sql::new(verb).push(target);
+            let mut sql = head.clone();
             for (index, row) in rows.by_ref().take(count).enumerate() {
                 sql = sql.push(if index == 0 { " VALUES" } else { "," }).push_tuple(row);
             }

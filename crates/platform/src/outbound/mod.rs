@@ -3,7 +3,6 @@
 mod guard;
 
 use std::str::FromStr;
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -15,8 +14,9 @@ use sha2::Sha256;
 use url::Url;
 
 pub use self::guard::Guard;
+use crate::Platform;
+use crate::metrics::Dependency;
 
-const TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 /// The least that Standard Webhooks allows.
 const MIN_SECRET_BYTES: usize = 24;
@@ -47,34 +47,36 @@ fn root_cause(error: &dyn std::error::Error) -> String {
 pub struct Endpoint {
     client: Client,
     url: Url,
+    calls: Dependency,
 }
 
 impl Endpoint {
-    /// For a URL from the settings.
-    pub fn new(url: Url) -> Result<Self> {
-        Self::build(url, Client::builder())
+    /// For a URL from the settings. `name` is its label in the metrics.
+    pub fn new(platform: &Platform, name: &str, url: Url) -> Result<Self> {
+        Self::build(platform, name, url, Client::builder())
     }
 
     /// For a URL that came through the API.
-    pub fn guarded(url: Url, guard: &Guard) -> Result<Self> {
+    pub fn guarded(platform: &Platform, name: &str, url: Url, guard: &Guard) -> Result<Self> {
         guard.check_literal(&url).map_err(|refusal| Error::Unavailable(refusal.into()))?;
-        Self::build(url, Client::builder().dns_resolver(guard.clone()))
+        Self::build(platform, name, url, Client::builder().dns_resolver(guard.clone()))
     }
 
-    fn build(url: Url, builder: ClientBuilder) -> Result<Self> {
+    fn build(platform: &Platform, name: &str, url: Url, builder: ClientBuilder) -> Result<Self> {
         let builder = builder
             .user_agent(concat!("jishi/", env!("CARGO_PKG_VERSION")))
-            .timeout(TIMEOUT)
+            .timeout(platform.bounds.call_timeout)
             .redirect(reqwest::redirect::Policy::none())
             .no_proxy();
         // A machine without root certificates can still make plain calls.
         let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
         let unusable = |error| Error::Unavailable(format!("cannot set up TLS: {}", root_cause(&error)));
-        Ok(Self { client: builder.build().map_err(unusable)?, url })
+        Ok(Self { client: builder.build().map_err(unusable)?, url, calls: platform.metrics.dependency(name) })
     }
 
     pub async fn get(&self) -> Result<Vec<u8>, CallError> {
-        let (mut response, mut body) = (send(self.client.get(self.url.clone())).await?, Vec::new());
+        let (mut response, mut body) =
+            (require_success(self.send(self.client.get(self.url.clone())).await?)?, Vec::new());
         while let Some(chunk) = response.chunk().await? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_REPLY_BYTES {
@@ -91,7 +93,8 @@ impl Endpoint {
         at: Timestamp,
         json: String,
     ) -> Result<(), CallError> {
-        send(self.signed(secret, id, at, json).header(CONTENT_TYPE, "application/json")).await.map(drop)
+        let request = self.signed(secret, id, at, json).header(CONTENT_TYPE, "application/json");
+        require_success(self.send(request).await?).map(drop)
     }
 
     /// Returns the status of whatever answer came.
@@ -103,7 +106,13 @@ impl Endpoint {
         json: String,
     ) -> Result<u16, CallError> {
         let request = self.signed(secret, id, at, json).header(CONTENT_TYPE, "application/cloudevents+json");
-        Ok(request.send().await?.status().as_u16())
+        Ok(self.send(request).await?.status().as_u16())
+    }
+
+    async fn send(&self, request: RequestBuilder) -> reqwest::Result<Response> {
+        self.calls
+            .judge(request.send(), |sent| sent.as_ref().is_ok_and(|reply| reply.status().is_success()))
+            .await
     }
 
     /// As Standard Webhooks specifies.
@@ -118,8 +127,7 @@ impl Endpoint {
     }
 }
 
-async fn send(request: RequestBuilder) -> Result<Response, CallError> {
-    let response = request.send().await?;
+fn require_success(response: Response) -> Result<Response, CallError> {
     match response.status() {
         status if status.is_success() => Ok(response),
         status if status.is_server_error() && status != StatusCode::SERVICE_UNAVAILABLE => {

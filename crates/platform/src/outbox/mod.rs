@@ -1,6 +1,7 @@
 //! Events: rows written in the transaction that caused them, then numbered, then read.
 
 mod feed;
+mod lag;
 mod sequencer;
 mod subscriber;
 

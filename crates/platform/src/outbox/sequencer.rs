@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jishi_kernel::Result;
 
+use super::lag::Lag;
 use crate::Platform;
 use crate::counters::LAST_EVENT;
 use crate::db::{Sql, retrying};
@@ -47,6 +48,7 @@ fn unnumbered(limit: usize) -> Sql {
 }
 
 pub(crate) fn keep_numbering(platform: &Platform) {
+    Lag::watch(platform, None);
     platform.tasks.repeat(Sequencer(platform.clone()));
 }
 

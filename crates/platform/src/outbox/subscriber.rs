@@ -8,6 +8,7 @@ use std::time::Duration;
 use jishi_kernel::{Result, Timestamp};
 use serde_json::Value;
 
+use super::lag::Lag;
 use crate::counters::{Counter, LAST_EVENT};
 use crate::db::{Database, FromRow, Row, Sql, Transaction, retrying};
 use crate::tasks::Chore;
@@ -46,6 +47,7 @@ pub trait Subscriber: Send + Sync + 'static {
 pub async fn subscribe<S: Subscriber>(platform: &Platform, subscriber: S) -> Result<()> {
     let first = Counter(S::CURSOR).insert(LAST_EVENT.read(&platform.db).await?, platform.clock.now());
     platform.db.insert_if_absent(first).await?;
+    Lag::watch(platform, Some(Counter(S::CURSOR)));
     platform.tasks.repeat(Subscription { platform: platform.clone(), subscriber });
     Ok(())
 }

@@ -14,7 +14,7 @@ use super::servers::Facts;
 use super::{Link, Redis, RedisSettings, Servers, State};
 use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
 use crate::db::Database;
-use crate::metrics::{Gauge, Metrics};
+use crate::metrics::{Dependency, Gauge, Metrics};
 use crate::tasks::{Chore, Tasks};
 
 const OLDEST_VERSION: (u32, u32) = (6, 2);
@@ -22,6 +22,11 @@ const OLDEST_VERSION: (u32, u32) = (6, 2);
 const VOUCHED_FOR: Duration = Duration::from_secs(10);
 
 impl Redis {
+    /// Has the next start distrust whatever any Redis holds, since the database has gone back in time.
+    pub async fn outdate(db: &Database, clock: &Clock) -> Result<()> {
+        db.execute(REDIS_RUN.set(-1, clock.now())).await.map(drop)
+    }
+
     /// Fails for a setting that cannot work. A server that is merely down is tried again in the background.
     pub(crate) async fn open(
         settings: RedisSettings,
@@ -39,7 +44,11 @@ impl Redis {
         }));
         let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
         let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
-        let breaker = Breaker { redis: redis.clone(), servers, db: db.clone(), clock: clock.clone(), is_up };
+        if servers.sentinel.is_some() {
+            tasks.repeat(Lookout { redis: redis.clone(), servers: servers.clone() });
+        }
+        let (db, clock, calls) = (db.clone(), clock.clone(), metrics.dependency("redis"));
+        let breaker = Breaker { redis: redis.clone(), servers, db, clock, is_up, calls };
         breaker.first_contact().await?;
         tasks.repeat(breaker);
         Ok(redis)
@@ -52,6 +61,7 @@ struct Breaker {
     db: Database,
     clock: Clock,
     is_up: Gauge,
+    calls: Dependency,
 }
 
 impl Breaker {
@@ -94,7 +104,7 @@ impl Breaker {
             true => CACHE_GENERATION.read(&self.db).await?,
             false => self.raise_generation(&facts).await?,
         };
-        self.trust(Link::new(connection), generation);
+        self.trust(Link::new(connection, self.calls.clone()), generation);
         Ok(())
     }
 
@@ -128,13 +138,32 @@ impl Chore for Breaker {
         self.is_up.set(0);
         let (connection, facts) =
             self.servers.connect().await.map_err(|error| Error::Unavailable(error.to_string()))?;
-        *self.redis.0.draining_link.write() = Some(Link::new(connection.clone()));
-        let link = Link::new(connection);
+        *self.redis.0.draining_link.write() = Some(Link::new(connection.clone(), self.calls.clone()));
+        let link = Link::new(connection, self.calls.clone());
         link.query::<()>(&redis::cmd("PING")).await?;
         // A full or read-only Redis still answers PING.
         let probe = self.redis.key("platform:probe", 0);
         link.query::<()>(redis::cmd("SET").arg(probe).arg(1).arg("PX").arg(1000)).await?;
         self.trust(link, self.raise_generation(&facts).await?);
+        Ok(())
+    }
+}
+
+/// Asks the sentinels whether the master is still the master.
+struct Lookout {
+    redis: Redis,
+    servers: Servers,
+}
+
+impl Chore for Lookout {
+    const NAME: &'static str = "asking the sentinels";
+    const PAUSE: Duration = Duration::from_secs(1);
+
+    async fn step(&mut self) -> Result<()> {
+        let Some(link) = self.redis.link() else { return Ok(()) };
+        let masters =
+            self.servers.data_nodes().await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        masters.iter().for_each(|master| link.end_unless_to(master.addr()));
         Ok(())
     }
 }

@@ -2,64 +2,89 @@
 //! on a write may have been lost.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use jishi_kernel::{Error, Result};
 use redis::aio::MultiplexedConnection;
 use redis::cluster_async::ClusterConnection;
-use redis::{Cmd, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation, ServerErrorKind};
+use redis::{
+    Cmd, ConnectionAddr, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation,
+    ServerErrorKind,
+};
 use tokio_util::sync::CancellationToken;
+
+use crate::metrics::Dependency;
 
 #[derive(Clone)]
 pub(super) enum Connection {
-    Single(MultiplexedConnection),
+    Single(MultiplexedConnection, ConnectionAddr),
     Cluster(ClusterConnection),
 }
 
 #[derive(Clone)]
-pub struct Link(Arc<(Connection, CancellationToken)>);
+pub struct Link(Arc<Conversation>);
+
+struct Conversation {
+    connection: Connection,
+    end: CancellationToken,
+    calls: Dependency,
+}
 
 impl Link {
-    pub(super) fn new(connection: Connection) -> Self {
-        Self(Arc::new((connection, CancellationToken::new())))
+    pub(super) fn new(connection: Connection, calls: Dependency) -> Self {
+        Self(Arc::new(Conversation { connection, end: CancellationToken::new(), calls }))
     }
 
     pub fn is_cluster(&self) -> bool {
-        matches!(self.0.0, Connection::Cluster(_))
+        matches!(self.0.connection, Connection::Cluster(_))
     }
 
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        self.watch(match &self.0.0 {
-            Connection::Single(connection) => command.query_async(&mut connection.clone()).await,
+        let started = Instant::now();
+        let outcome = match &self.0.connection {
+            Connection::Single(connection, _) => command.query_async(&mut connection.clone()).await,
             Connection::Cluster(connection) => command.query_async(&mut connection.clone()).await,
-        })
+        };
+        self.watch(started, outcome)
     }
 
     pub async fn run<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
-        self.watch(match &self.0.0 {
-            Connection::Single(connection) => script.invoke_async(&mut connection.clone()).await,
+        let started = Instant::now();
+        let outcome = match &self.0.connection {
+            Connection::Single(connection, _) => script.invoke_async(&mut connection.clone()).await,
             Connection::Cluster(connection) => script.invoke_async(&mut connection.clone()).await,
-        })
+        };
+        self.watch(started, outcome)
     }
 
-    fn watch<T>(&self, outcome: RedisResult<T>) -> Result<T> {
+    /// A master that was replaced goes on answering for a while, and what it takes then is lost.
+    pub(super) fn end_unless_to(&self, master: &ConnectionAddr) {
+        if matches!(&self.0.connection, Connection::Single(_, address) if address != master) {
+            tracing::warn!(%master, "the sentinels name a new master");
+            self.0.end.cancel();
+        }
+    }
+
+    fn watch<T>(&self, started: Instant, outcome: RedisResult<T>) -> Result<T> {
+        self.0.calls.record(started.elapsed(), outcome.is_ok());
         outcome.map_err(|error| {
             if !is_outage(&error) {
                 tracing::error!(%error, "Redis refused a command");
             } else if !self.is_broken() {
                 // The breaker's own failure is logged once, however often it tries.
                 tracing::debug!(%error, "a link to Redis broke");
-                self.0.1.cancel();
+                self.0.end.cancel();
             }
             Error::Unavailable(format!("Redis failed: {error}"))
         })
     }
 
     pub(super) fn is_broken(&self) -> bool {
-        self.0.1.is_cancelled()
+        self.0.end.is_cancelled()
     }
 
     pub(crate) async fn broken(&self) {
-        self.0.1.cancelled().await;
+        self.0.end.cancelled().await;
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use parking_lot::RwLock;
 
 pub use self::link::Link;
-pub use self::servers::Servers;
+pub use self::servers::{Sentinel, Servers};
 
 /// Leaves room in 64 bytes for the longest key.
 const MAX_PREFIX_BYTES: usize = 16;

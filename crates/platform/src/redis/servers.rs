@@ -1,21 +1,34 @@
-//! Where Redis is, and whether it is one server or a cluster.
+//! Where Redis is, and whether it is one server, a cluster, or a master that sentinels name.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use redis::aio::PubSub;
+use redis::aio::{MultiplexedConnection, PubSub};
 use redis::cluster::ClusterClient;
 use redis::io::tcp::TcpSettings;
-use redis::{AsyncConnectionConfig, Client, ConnectionInfo, ErrorKind, IntoConnectionInfo, RedisResult};
+use redis::{
+    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, ErrorKind, IntoConnectionInfo,
+    RedisConnectionInfo, RedisError, RedisResult, TlsCertificates,
+};
 
 use super::link::Connection;
 
-/// With the heartbeat's pause, this opens the breaker within a second.
-pub(super) const TIMEOUT: Duration = Duration::from_millis(750);
-
-/// One server, or some nodes of a cluster.
+/// One server, some nodes of a cluster, or some sentinels.
 #[derive(Clone)]
-pub struct Servers(Vec<ConnectionInfo>);
+pub struct Servers {
+    nodes: Vec<ConnectionInfo>,
+    pub timeout: Duration,
+    /// In PEM. Without it, TLS trusts the system's roots.
+    pub authority: Option<Vec<u8>>,
+    pub sentinel: Option<Sentinel>,
+}
+
+#[derive(Clone)]
+pub struct Sentinel {
+    pub master_name: String,
+    /// Of the sentinels. That in the URL is the master's.
+    pub password: Option<String>,
+}
 
 impl std::str::FromStr for Servers {
     type Err = String;
@@ -25,9 +38,10 @@ impl std::str::FromStr for Servers {
         let parse = |url: &str| {
             Ok(url.trim().into_connection_info()?.set_tcp_settings(TcpSettings::default().set_nodelay(true)))
         };
-        urls.split(',').map(parse).collect::<RedisResult<_>>().map(Self).map_err(|error| {
+        let of = |nodes| Self { nodes, timeout: Duration::from_secs(1), authority: None, sentinel: None };
+        urls.split(',').map(parse).collect::<RedisResult<_>>().map(of).map_err(|error| {
             format!(
-                "cannot be read ({error}); write it as redis://host:6379 or redis://:password@host:6379/0, \
+                "cannot be read ({error}); write it as redis://host:6379 or redis://:password@host:6379/0, with rediss:// for TLS, \
                  and separate a cluster's nodes with commas"
             )
         })
@@ -36,8 +50,13 @@ impl std::str::FromStr for Servers {
 
 impl std::fmt::Display for Servers {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter
-            .write_str(&self.0.iter().map(|server| server.addr().to_string()).collect::<Vec<_>>().join(", "))
+        let addresses = Vec::from_iter(self.nodes.iter().map(|node| node.addr().to_string())).join(", ");
+        match &self.sentinel {
+            Some(Sentinel { master_name, .. }) => {
+                write!(formatter, "{master_name} of the sentinels {addresses}")
+            }
+            None => formatter.write_str(&addresses),
+        }
     }
 }
 
@@ -66,59 +85,100 @@ impl Facts {
     }
 }
 
+fn misconfigured(fault: &'static str) -> RedisError {
+    (ErrorKind::InvalidClientConfig, fault).into()
+}
+
 impl Servers {
     pub(super) async fn connect(&self) -> RedisResult<(Connection, Facts)> {
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(TIMEOUT))
-            .set_response_timeout(Some(TIMEOUT));
-        let (connection, info) = self
-            .first_that_answers(|client| {
-                let config = &config;
-                async move {
-                    let mut connection = client.get_multiplexed_async_connection_with_config(config).await?;
-                    let info: String = redis::cmd("INFO").query_async(&mut connection).await?;
-                    Ok((connection, info))
-                }
-            })
-            .await?;
+        let greet = |client: Client| async move {
+            let mut connection = self.multiplexed(&client).await?;
+            let info: String = redis::cmd("INFO").query_async(&mut connection).await?;
+            Ok((connection, client.get_connection_info().addr().clone(), info))
+        };
+        let nodes = self.data_nodes().await?;
+        let (connection, address, info) = self.first_that_answers(&nodes, greet).await?;
         let pairs = info.lines().filter_map(|line| line.split_once(':'));
         let facts = Facts(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
         if facts.is("cluster_enabled", "1") == Some(true) {
-            let cluster = ClusterClient::builder(self.0.clone())
-                .connection_timeout(TIMEOUT)
-                .response_timeout(TIMEOUT)
-                .overall_response_timeout(Some(TIMEOUT))
+            let cluster = ClusterClient::builder(nodes)
+                .connection_timeout(self.timeout)
+                .response_timeout(self.timeout)
+                .overall_response_timeout(Some(self.timeout))
                 .tcp_settings(TcpSettings::default().set_nodelay(true));
+            let cluster = self.certificates().into_iter().fold(cluster, |cluster, own| cluster.certs(own));
             return Ok((Connection::Cluster(cluster.build()?.get_async_connection().await?), facts));
         }
-        if self.0.len() > 1 {
-            return Err((
-                ErrorKind::InvalidClientConfig,
-                "several servers are named, but they are no cluster",
-            )
-                .into());
+        if facts.is("redis_mode", "sentinel") == Some(true) {
+            return Err(misconfigured("it is a sentinel; name its master in redis_sentinel_master"));
         }
-        Ok((Connection::Single(connection), facts))
+        if nodes.len() > 1 {
+            return Err(misconfigured("several servers are named, but they are no cluster"));
+        }
+        Ok((Connection::Single(connection, address), facts))
     }
 
     /// Any node will do: a cluster passes a broadcast to all of them.
     pub(crate) async fn subscribe(&self, channel: &str) -> RedisResult<PubSub> {
-        self.first_that_answers(|client| async move {
+        self.first_that_answers(&self.data_nodes().await?, |client| async move {
             let mut subscription = client.get_async_pubsub().await?;
             subscription.subscribe(channel).await.map(|()| subscription)
         })
         .await
     }
 
-    async fn first_that_answers<T, F>(&self, open: impl Fn(Client) -> F) -> RedisResult<T>
+    /// Those that were named, or the one that the sentinels name now.
+    pub(super) async fn data_nodes(&self) -> RedisResult<Vec<ConnectionInfo>> {
+        let Some(Sentinel { master_name, password }) = &self.sentinel else { return Ok(self.nodes.clone()) };
+        let access = password.iter().fold(RedisConnectionInfo::default(), RedisConnectionInfo::set_password);
+        let sentinels =
+            Vec::from_iter(self.nodes.iter().map(|node| node.clone().set_redis_settings(access.clone())));
+        let ask = |client| async move {
+            let question = redis::cmd("SENTINEL").arg("get-master-addr-by-name").arg(master_name).take();
+            let master: Option<(String, u16)> =
+                question.query_async(&mut self.multiplexed(&client).await?).await?;
+            master.ok_or_else(|| {
+                misconfigured("the sentinels know no master by the name in redis_sentinel_master")
+            })
+        };
+        let (host, port) = self.first_that_answers(&sentinels, ask).await?;
+        let address = match self.nodes[0].addr().clone() {
+            ConnectionAddr::TcpTls { insecure, tls_params, .. } => {
+                ConnectionAddr::TcpTls { host, port, insecure, tls_params }
+            }
+            _ => ConnectionAddr::Tcp(host, port),
+        };
+        Ok(vec![self.nodes[0].clone().set_addr(address)])
+    }
+
+    async fn multiplexed(&self, client: &Client) -> RedisResult<MultiplexedConnection> {
+        let timeout = Some(self.timeout);
+        let config =
+            AsyncConnectionConfig::new().set_connection_timeout(timeout).set_response_timeout(timeout);
+        client.get_multiplexed_async_connection_with_config(&config).await
+    }
+
+    fn certificates(&self) -> Option<TlsCertificates> {
+        Some(TlsCertificates { client_tls: None, root_cert: Some(self.authority.clone()?) })
+    }
+
+    async fn first_that_answers<T, F>(
+        &self,
+        nodes: &[ConnectionInfo],
+        open: impl Fn(Client) -> F,
+    ) -> RedisResult<T>
     where
         F: Future<Output = RedisResult<T>>,
     {
         let timed_out = || Err(std::io::Error::from(std::io::ErrorKind::TimedOut).into());
         let mut outcome = timed_out();
-        for server in &self.0 {
-            let opening = open(Client::open(server.clone())?);
-            outcome = tokio::time::timeout(2 * TIMEOUT, opening).await.unwrap_or_else(|_| timed_out());
+        for node in nodes.iter().cloned() {
+            let client = match self.certificates() {
+                Some(certificates) => Client::build_with_tls(node, certificates)?,
+                None => Client::open(node)?,
+            };
+            outcome =
+                tokio::time::timeout(2 * self.timeout, open(client)).await.unwrap_or_else(|_| timed_out());
             if outcome.is_ok() {
                 break;
             }

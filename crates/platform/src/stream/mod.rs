@@ -3,6 +3,8 @@
 //! An entry is the field `json`. It is acknowledged and deleted only after its commit, so the entries of a
 //! consumer that dies are settled by another, and settling must be idempotent.
 
+mod lag;
+
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -53,6 +55,7 @@ impl Consumer {
     pub fn start<S: Streamed>(platform: &Platform, settler: Arc<S>) -> Self {
         let wake = Arc::new(Notify::new());
         let help = "Stream entries that could not be settled; see the table platform_dead_letter";
+        platform.tasks.repeat(lag::Lag::new(platform, settler.clone()));
         let worker = Worker {
             platform: platform.clone(),
             settler,

@@ -19,7 +19,6 @@ use self::rocketmq::RocketMq;
 use crate::Settings;
 use crate::model::Kind;
 
-const TIMEOUT: Duration = Duration::from_secs(10);
 /// After this the topic's partitions are looked up again.
 const ROUTE_LIFE: Duration = Duration::from_secs(300);
 
@@ -87,6 +86,11 @@ impl Broker {
         events: &[&CloudEvent],
     ) -> Result<()> {
         let messages: Vec<_> = events.iter().copied().map(Message::new).collect();
+        let name = match self.kind {
+            Kind::Kafka => "kafka",
+            Kind::RocketMq => "rocketmq",
+            _ => "redis_stream",
+        };
         let sending = async {
             let (mut connection, made_at) = match (
                 self.connection.take().filter(|open| open.1.elapsed() < ROUTE_LIFE),
@@ -109,9 +113,11 @@ impl Broker {
             self.connection = Some((connection, made_at));
             Ok(())
         };
-        tokio::time::timeout(TIMEOUT, sending)
-            .await
-            .map_err(|_| failed("the broker did not answer in time"))?
+        let in_time = async {
+            let sent = tokio::time::timeout(platform.bounds.broker_timeout, sending).await;
+            sent.map_err(|_| failed("the broker did not answer in time"))?
+        };
+        platform.metrics.dependency(name).time(in_time).await
     }
 }
 

@@ -89,12 +89,12 @@ impl Client {
         }
     }
 
-    /// The value of one series, or 0 if it has none yet.
+    /// The sum of the series that start so, or 0 if there is none yet.
     pub async fn metric(&self, series: &str) -> f64 {
         let text = self.get("/metrics").await.text;
-        text.lines()
-            .find_map(|line| line.strip_prefix(series)?.strip_prefix(' ')?.parse().ok())
-            .unwrap_or(0.0)
+        let values =
+            text.lines().filter(|line| line.starts_with(series)).filter_map(|line| line.rsplit(' ').next());
+        values.map(|value| value.parse::<f64>().unwrap()).sum()
     }
 }
 

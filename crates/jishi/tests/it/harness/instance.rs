@@ -12,7 +12,7 @@ pub struct Instance {
     pub app: Arc<App>,
     admin: Client,
     stop: oneshot::Sender<()>,
-    serving: JoinHandle<std::io::Result<()>>,
+    serving: JoinHandle<()>,
 }
 
 impl World {
@@ -21,6 +21,7 @@ impl World {
         let listener = jishi::http::bind(config.listen).unwrap();
         let admin = Client::new(format!("http://{}", listener.local_addr().unwrap())).bearer(ADMIN_TOKEN);
         let app = Arc::new(App::start(config.app, self.clock.clone()).await.unwrap());
+        self.statements.overhear(&app.platform.db);
         let (stop, stopped) = oneshot::channel();
         let serving = tokio::spawn(jishi::http::serve(app.clone(), config.http, listener, async {
             drop(stopped.await)
@@ -32,7 +33,7 @@ impl World {
 impl Instance {
     pub async fn stop(self) {
         drop(self.stop);
-        self.serving.await.unwrap().unwrap();
+        self.serving.await.unwrap();
     }
 }
 

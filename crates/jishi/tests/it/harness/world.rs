@@ -1,15 +1,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use jishi::config::{Config, Sources};
 use jishi_kernel::Clock;
 use jishi_platform::Platform;
-use jishi_platform::db::{Database, DatabaseSettings, FromRow, Location, Sql};
+use jishi_platform::db::{Database, FromRow, Location, Sql};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use tempfile::TempDir;
 
-use super::{RedisServer, eventually};
+use super::databases::{self, open, sql};
+use super::plans::Statements;
+use super::{MySqlServer, RedisGroup, eventually};
 
 pub const ADMIN_TOKEN: &str = "the-admin-token-of-the-test-suite";
 pub const JWT_SECRET: &str = "the-jwt-secret-of-the-test-suite-";
@@ -27,34 +30,119 @@ pub struct World {
     pub clock: Clock,
     /// A way in that bypasses Jishi's caches and rules.
     pub db: Database,
-    pub redis: Option<RedisServer>,
+    pub redis: Option<RedisGroup>,
+    /// Set by [`Self::use_own_mysql`].
+    mysql: Option<MySqlServer>,
+    has_changed_tables: AtomicBool,
+    pub(super) statements: Statements,
     pub(super) variables: BTreeMap<String, String>,
     pub(super) folder: TempDir,
 }
 
 impl World {
+    /// Runs one test. Its MySQL has Jishi's tables already.
+    pub fn test(stack: Stack, body: impl AsyncFnOnce(&mut Self)) {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
+        let used = runtime.block_on(async {
+            let url = if stack == Stack::Standard { databases::with_tables().await } else { String::new() };
+            let mut world = Self::on(stack, url.clone()).await;
+            body(&mut world).await;
+            world.check_rules().await;
+            (stack == Stack::Standard && !world.has_changed_tables.load(Ordering::Relaxed)).then_some(url)
+        });
+        drop(runtime);
+        used.into_iter().for_each(databases::give_back);
+    }
+
+    /// With no tables yet.
     pub async fn new(stack: Stack) -> Self {
+        Self::on(
+            stack,
+            if stack == Stack::Standard { databases::without_tables().await } else { String::new() },
+        )
+        .await
+    }
+
+    /// For a test of what happens before there are tables, or of the tables themselves.
+    pub async fn drop_tables(&mut self) {
+        if self.stack == Stack::Standard {
+            self.set("JISHI_DATABASE_URL", &databases::without_tables().await).follow_database().await;
+        }
+    }
+
+    /// Does nothing unless this run has shards.
+    pub fn spread(&self) {
+        if databases::is_spread() {
+            databases::spread(self.variable("JISHI_DATABASE_URL"));
+        }
+    }
+
+    async fn on(stack: Stack, url: String) -> Self {
         let folder = TempDir::new().unwrap();
         let data_dir = folder.path().join("data");
-        let (url, location, redis) = match stack {
-            Stack::Embedded => (String::new(), Location::Embedded(data_dir.clone()), None),
-            Stack::Standard => {
-                let url = create_database().await;
-                let location = Location::parse_mysql(&url).unwrap();
-                (url, location, Some(RedisServer::start(&[]).await))
-            }
+        let (location, redis) = match stack {
+            Stack::Embedded => (Location::Embedded(data_dir.clone()), None),
+            Stack::Standard => (Location::parse_mysql(&url).unwrap(), Some(RedisGroup::for_this_run().await)),
         };
         let db = open(location).await;
-        let mut world =
-            Self { stack, clock: Clock::default(), db, redis, variables: BTreeMap::new(), folder };
+        let mut world = Self {
+            stack,
+            clock: Clock::default(),
+            db,
+            redis,
+            mysql: None,
+            has_changed_tables: false.into(),
+            statements: Statements::default(),
+            variables: BTreeMap::new(),
+            folder,
+        };
         world
             .set("JISHI_DATA_DIR", &data_dir.display().to_string())
             .set("JISHI_DATABASE_URL", &url)
             .set("JISHI_LISTEN", "127.0.0.1:0")
-            .set("JISHI_DATABASE_CONNECTIONS", "16");
+            .set("JISHI_DATABASE_CONNECTIONS", "16")
+            .set("JISHI_DATABASE_MIN_CONNECTIONS", "1");
         world.set("JISHI_ADMIN_TOKEN", ADMIN_TOKEN).set("JISHI_JWT_SECRET", JWT_SECRET);
-        world.set("JISHI_REDIS_URL", &world.redis.as_ref().map(RedisServer::url).unwrap_or_default());
+        world.set("JISHI_REDIS_URL", &world.redis.as_ref().map(RedisGroup::url).unwrap_or_default());
         world
+    }
+
+    /// Those that hold after every test.
+    async fn check_rules(&self) {
+        // A head in front of shards does not know their plans.
+        let has_plans = self.db.is_embedded() || !databases::is_spread();
+        let mut faults = if has_plans { self.statements.faults(&self.db).await } else { Vec::new() };
+        let prefix = self.variables.get("JISHI_REDIS_PREFIX").map_or("jishi", String::as_str);
+        for node in self.redis.iter().flat_map(|group| &group.nodes) {
+            faults.extend(node.keys_that_break_a_rule(prefix).await);
+        }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
+
+    pub fn use_redis(&mut self, redis: RedisGroup) {
+        self.set("JISHI_REDIS_URL", &redis.url());
+        self.redis = Some(redis);
+    }
+
+    pub async fn use_own_mysql(&mut self) {
+        let mysql = MySqlServer::start(&[]).await;
+        self.set("JISHI_DATABASE_URL", &mysql.url());
+        self.mysql = Some(mysql);
+        self.follow_database().await;
+    }
+
+    pub fn mysql(&mut self) -> &mut MySqlServer {
+        self.mysql.as_mut().expect("the test has no MySQL of its own")
+    }
+
+    /// Points [`Self::db`] at where the settings now say that the database is.
+    pub async fn follow_database(&mut self) {
+        self.db = open(self.config().app.platform.database.location).await;
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.folder.path().join(name).display().to_string()
     }
 
     /// For whatever is started from now on. An empty value unsets.
@@ -110,7 +198,7 @@ impl World {
         self.advance(Duration::from_millis((then.as_millis() - now.as_millis()) as u64));
     }
 
-    pub fn redis(&mut self) -> &mut RedisServer {
+    pub fn redis(&mut self) -> &mut RedisGroup {
         self.redis.as_mut().expect("only the standard stack has Redis")
     }
 
@@ -175,24 +263,10 @@ impl World {
     }
 
     pub async fn execute(&self, text: impl Into<String>) {
+        let text = text.into();
+        if ["ALTER", "CREATE", "DROP", "RENAME"].iter().any(|verb| text.starts_with(verb)) {
+            self.has_changed_tables.store(true, Ordering::Relaxed);
+        }
         self.db.execute(sql(text)).await.unwrap();
     }
-}
-
-fn sql(text: impl Into<String>) -> Sql {
-    Sql::new(text.into().leak())
-}
-
-async fn open(location: Location) -> Database {
-    Database::open(&DatabaseSettings { location, max_connections: 4 }).await.unwrap()
-}
-
-/// The server is private to this run, and is thrown away with its databases.
-async fn create_database() -> String {
-    let server = std::env::var("TEST_MYSQL_URL").expect("scripts/test sets TEST_MYSQL_URL");
-    let name = format!("test_{}", rand::random::<u64>());
-    let admin = open(Location::parse_mysql(&format!("{server}/mysql")).unwrap()).await;
-    admin.execute(sql(format!("CREATE DATABASE {name}"))).await.unwrap();
-    admin.close().await;
-    format!("{server}/{name}")
 }

@@ -1,0 +1,148 @@
+//! `jishi restore`, into an empty database of either kind.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use jishi_kernel::{Clock, Error, Id, Result};
+use jishi_media::{MediaId, Vault};
+use jishi_platform::db::{Database, Migration, Sql, Value};
+use jishi_platform::redis::Redis;
+use jishi_platform::schema::{Schema, Table};
+
+use super::cells::Kind;
+use super::{Archive, FORMAT, MANIFEST, Manifest, TableOfRows, file_fault, migrations_named, table_entry};
+use crate::{MIGRATIONS, Settings};
+
+const ROWS_PER_TRANSACTION: usize = 4096;
+/// With one more row of the largest kind, still within any server's `max_allowed_packet`.
+const BYTES_PER_TRANSACTION: usize = 2 << 20;
+
+struct Input<'a> {
+    path: &'a Path,
+    zip: Archive,
+}
+
+impl Settings {
+    /// Returns also where the database is.
+    pub async fn restore(&self, path: &Path) -> Result<(Manifest, String)> {
+        let mut input = Input { path, zip: super::open(path)? };
+        let (manifest, migrations) = input.verify()?;
+        if let Some(db) = Database::open_of_any_release(&self.platform.database).await? {
+            return Err(Error::Malformed(format!(
+                "{} is not empty, and nothing was changed; restore into a new database or --data-dir",
+                db.description()
+            )));
+        }
+        let (db, clock) = (Database::open(&self.platform.database).await?, Clock::default());
+        // The tables as they were, so that later migrations meet the data as in any upgrade.
+        db.migrate(&migrations, &clock).await?;
+        db.begin_restore(&clock).await?;
+        let schema = Schema::read(&db).await?;
+        for (name, rows) in &manifest.tables {
+            let table =
+                schema.tables.get(name).ok_or_else(|| damaged(path, format!("no migration makes {name}")))?;
+            let failed =
+                |error| Error::Unavailable(format!("the table {name} could not be restored: {error}"));
+            input.restore_table(&db, name, table, rows).await.map_err(failed)?;
+        }
+        input.restore_uploads(&Vault::new(self.media.storage.clone())).await?;
+        Redis::outdate(&db, &clock).await?;
+        db.end_restore().await?;
+        db.migrate(MIGRATIONS, &clock).await?;
+        db.close().await;
+        Ok((manifest, db.description().to_owned()))
+    }
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    file_fault(path, format!("the backup is damaged ({cause})"))
+}
+
+impl Input<'_> {
+    /// Reads all of it, which checks each entry's checksum, before anything is written.
+    fn verify(&mut self) -> Result<(Manifest, Vec<Migration>)> {
+        let path = self.path;
+        for index in 0..self.zip.len() {
+            let mut entry = self.zip.by_index(index).map_err(|error| damaged(path, error))?;
+            std::io::copy(&mut entry, &mut std::io::sink()).map_err(|error| damaged(path, error))?;
+        }
+        let entry = self.zip.by_name(MANIFEST).map_err(|error| damaged(path, error))?;
+        let json: serde_json::Value = serde_json::from_reader(entry).map_err(|error| damaged(path, error))?;
+        let is_newer = || file_fault(path, "a later release made this backup; restore it with that");
+        if json["format"].as_u64() > Some(FORMAT.into()) {
+            return Err(is_newer());
+        }
+        let manifest: Manifest = serde_json::from_value(json).map_err(|error| damaged(path, error))?;
+        let migrations = migrations_named(&manifest.migrations).ok_or_else(is_newer)?;
+        let is_there = |name: &&str| {
+            manifest.tables.contains_key(*name) && self.zip.index_for_name(&table_entry(name)).is_some()
+        };
+        match migrations.iter().flat_map(Migration::tables).find(|name| !is_there(name)) {
+            Some(name) => Err(damaged(path, format!("it lacks {name}"))),
+            None => Ok((manifest, migrations)),
+        }
+    }
+
+    async fn restore_table(
+        &mut self,
+        db: &Database,
+        name: &str,
+        table: &Table,
+        expected: &TableOfRows,
+    ) -> Result<()> {
+        let path = self.path;
+        let kind = |name: &String| table.columns.iter().find(|column| column.name == *name).map(Kind::of);
+        let kinds: Option<Vec<_>> = expected.columns.iter().map(kind).collect();
+        let kinds = kinds.ok_or_else(|| file_fault(path, "it has a column that no migration makes"))?;
+        let insert =
+            Sql::new("INSERT INTO ").push_name(name).push(" (").push_names(&expected.columns).push(")");
+        let store = async |rows: Vec<Vec<Value>>| {
+            let mut transaction = db.begin().await?;
+            transaction.write_rows(insert.clone(), rows).await?;
+            transaction.commit().await
+        };
+        // A migration may have put in first rows.
+        db.execute(Sql::new("DELETE FROM ").push_name(name)).await?;
+        let entry = self.zip.by_name(&table_entry(name)).map_err(|error| damaged(path, error))?;
+        let (mut rows, mut bytes, mut count) = (Vec::new(), 0, 0);
+        for line in BufReader::new(entry).lines() {
+            let line = line.map_err(|error| damaged(path, error))?;
+            (bytes, count) = (bytes + line.len(), count + 1);
+            rows.push(
+                parse_row(&line, &kinds)
+                    .ok_or_else(|| damaged(path, format!("row {count} cannot be read")))?,
+            );
+            if rows.len() == ROWS_PER_TRANSACTION || bytes >= BYTES_PER_TRANSACTION {
+                store(std::mem::take(&mut rows)).await?;
+                bytes = 0;
+            }
+        }
+        store(rows).await?;
+        if count == expected.rows {
+            Ok(())
+        } else {
+            Err(damaged(path, format!("{count} rows of {}", expected.rows)))
+        }
+    }
+
+    async fn restore_uploads(&mut self, vault: &Vault) -> Result<()> {
+        for index in 0..self.zip.len() {
+            let mut entry = self.zip.by_index(index).map_err(|error| damaged(self.path, error))?;
+            let place = entry.enclosed_name().unwrap_or_default();
+            let parts = Vec::from_iter(place.iter().filter_map(|part| part.to_str()));
+            if let ["media", id, name] = parts[..]
+                && let Some(id) = MediaId::parse(id)
+            {
+                let mut content = Vec::new();
+                entry.read_to_end(&mut content).map_err(|error| damaged(self.path, error))?;
+                vault.write(id, name, content).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn parse_row(line: &str, kinds: &[Kind]) -> Option<Vec<Value>> {
+    let cells = serde_json::from_str::<Vec<_>>(line).ok().filter(|cells| cells.len() == kinds.len())?;
+    kinds.iter().zip(cells).map(|(kind, cell)| kind.value(cell)).collect()
+}

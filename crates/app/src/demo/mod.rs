@@ -1,0 +1,75 @@
+//! `jishi serve --demo`: a generated community, in a database that holds nothing else.
+
+mod landscape;
+mod week;
+
+use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
+use jishi_platform::db::Sql;
+use jishi_platform::{Platform, checkpoint};
+use jishi_sales::SaleId;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{App, Settings};
+
+const CHECKPOINT: &str = "demo";
+const TABLES_OF_REAL_DATA: [&str; 5] =
+    ["profiles_profile", "sales_shop", "posts_section", "accounts_operator", "accounts_service_key"];
+
+/// Where a visitor starts.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Demo {
+    pub member_id: MemberId,
+    /// It runs, and that member has not ordered from it.
+    pub sale_id: SaleId,
+}
+
+impl App {
+    /// Fills an empty database first. One that the demo filled before is served as it is.
+    pub async fn start_demo(settings: Settings) -> Result<(Self, Demo)> {
+        let (demo, new_admin_token) = match settings.with_platform(claim).await? {
+            Some(demo) => (demo, None),
+            None => fill(settings.clone()).await?,
+        };
+        let app = Self::start(settings, Clock::default()).await?;
+        Ok((Self { new_admin_token: new_admin_token.or(app.new_admin_token), ..app }, demo))
+    }
+
+    pub async fn demo_token(&self, demo: Demo) -> Result<String> {
+        let tokens = json!(self.mint_tokens(&Actor::COMMAND_LINE, demo.member_id).await?);
+        Ok(tokens["access_token"].as_str().unwrap_or_default().to_owned())
+    }
+}
+
+/// `None` if the database is ours to fill.
+async fn claim(platform: &Platform) -> Result<Option<Demo>> {
+    let refuse = |what| {
+        let place = platform.db.description();
+        Err(Error::Malformed(format!(
+            "{place} holds {what}; give --demo a new --data-dir, or an empty database"
+        )))
+    };
+    match checkpoint::load(platform, CHECKPOINT).await? {
+        Some(Some(demo)) => return Ok(Some(demo)),
+        Some(None) => return refuse("a demo that was cut short"),
+        None => {}
+    }
+    for table in TABLES_OF_REAL_DATA {
+        if platform.db.one::<i64>(Sql::new("SELECT 1 FROM ").push(table).push(" LIMIT 1")).await?.is_some() {
+            return refuse("real data");
+        }
+    }
+    checkpoint::save(platform, CHECKPOINT, &None::<Demo>).await.map(|()| None)
+}
+
+/// By an instance of its own, whose clock starts a week ago. Returns also the admin token, if that generated one.
+async fn fill(mut settings: Settings) -> Result<(Demo, Option<String>)> {
+    settings.platform.has_rate_limits = false;
+    let clock = Clock::default();
+    clock.shift(-week::LENGTH);
+    let app = App::start(settings, clock).await?;
+    let demo = week::live_through(&app).await?;
+    checkpoint::save(&app.platform, CHECKPOINT, &demo).await?;
+    app.platform.close().await;
+    Ok((demo, app.new_admin_token))
+}

@@ -1,0 +1,233 @@
+//! The community's first week, lived through the same use cases as any other. It is the same each time.
+
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use futures_util::stream;
+use jiff::SignedDuration;
+use jishi_kernel::input::Field;
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition, Result};
+use jishi_media::UploadView;
+use jishi_posts::{PostId, SectionId};
+use jishi_sales::SaleId;
+use rand::prelude::*;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Demo, landscape};
+use crate::App;
+
+const DAYS: usize = 8;
+pub(super) const LENGTH: SignedDuration = SignedDuration::from_hours(24 * (DAYS as i64 - 1));
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const FIRST_MEMBER: i64 = 100_001;
+const STAFF: &Actor = &Actor::COMMAND_LINE;
+
+#[derive(Deserialize)]
+struct Material {
+    habits: Vec<String>,
+    animals: Vec<String>,
+    /// Each with its province first.
+    cities: Vec<[String; 2]>,
+    signatures: Vec<String>,
+    jobs: Vec<String>,
+    interests: Vec<String>,
+    sections: Vec<Section>,
+    comments: Vec<String>,
+    poll: Value,
+    shops: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct Section {
+    name: String,
+    /// A title and a text each.
+    posts: Vec<[String; 2]>,
+}
+
+struct Week<'a> {
+    app: &'a App,
+    material: &'a Material,
+    random: StdRng,
+    members: Vec<MemberId>,
+}
+
+fn request<T: DeserializeOwned>(json: Value) -> Result<T> {
+    serde_json::from_value(json).map_err(Error::internal)
+}
+
+pub(super) async fn live_through(app: &App) -> Result<Demo> {
+    let material: Material = serde_json::from_str(include_str!("material.json")).map_err(Error::internal)?;
+    let mut week = Week { app, material: &material, random: StdRng::seed_from_u64(7), members: Vec::new() };
+    let mut posts = Vec::new();
+    for Section { name, posts: own } in &material.sections {
+        let section = app.posts.create_section(STAFF, request(json!({"name": name}))?).await?;
+        posts.extend(own.iter().map(|post| (section.id, post)));
+    }
+    let mut nicknames = Vec::from_iter(
+        material
+            .habits
+            .iter()
+            .flat_map(|habit| material.animals.iter().map(move |animal| format!("{habit}{animal}"))),
+    );
+    nicknames.shuffle(&mut week.random);
+    posts.shuffle(&mut week.random);
+    let mut shops = Vec::new();
+    for shop in &material.shops {
+        shops.push(json!(app.sales.create_shop(STAFF, request(shop.clone())?).await?));
+    }
+    let days = nicknames.chunks(nicknames.len().div_ceil(DAYS)).zip(posts.chunks(posts.len().div_ceil(DAYS)));
+    for (day, (newcomers, posts)) in days.enumerate() {
+        if day > 0 {
+            app.platform.clock.shift(SignedDuration::from_hours(24));
+        }
+        for nickname in newcomers {
+            week.join(nickname).await?;
+        }
+        for (index, (section_id, post)) in posts.iter().enumerate() {
+            let post_id = week.publish(*section_id, post, day % 4 == 3 && index == 0).await?;
+            week.discuss(post_id, day == DAYS - 2).await?;
+        }
+        week.earn_points(day).await?;
+        if day % 2 == 1 {
+            let sale = week.open_sale(&shops[day / 2 + 1], 5 * day, DAY / 2).await?;
+            week.buy(sale, 5 * day - day / 2, true).await?;
+        }
+    }
+    let sale_id = week.open_sale(&shops[0], 200, 365 * DAY).await?;
+    week.buy(sale_id, 60, false).await?;
+    Ok(Demo { member_id: week.members[0], sale_id })
+}
+
+impl Week<'_> {
+    /// Never the first, who is left to the visitor.
+    fn some_members(&mut self, count: usize) -> Vec<Caller> {
+        self.members[1..].sample(&mut self.random, count).map(|id| Caller::Member(*id)).collect()
+    }
+
+    async fn upload(&mut self, member: &Caller, width: u32, height: u32) -> Result<UploadView> {
+        let file = landscape::paint(width, height, &mut self.random)?;
+        self.app.media.upload(member, stream::iter([Ok(file.into())])).await
+    }
+
+    async fn join(&mut self, nickname: &str) -> Result<()> {
+        let (material, random) = (self.material, &mut self.random);
+        let id = MemberId::new(FIRST_MEMBER + self.members.len() as i64);
+        let [province, city] = &material.cities[random.random_range(0..material.cities.len())];
+        let birthday = format!(
+            "{}-{:02}-{:02}",
+            random.random_range(1975..2006),
+            random.random_range(1..=12),
+            random.random_range(1..=28)
+        );
+        // Some fill in more than others.
+        let diligence = random.random_range(0..5);
+        let member = json!({
+            "id": id, "nickname": nickname, "province": province, "city": city,
+            "gender": (diligence > 0).then(|| ["female", "male"].choose(random)),
+            "birthday": (diligence > 1).then_some(birthday),
+            "signature": (diligence > 1).then(|| material.signatures.choose(random)),
+            "extra": {
+                "job_title": (diligence > 2).then(|| material.jobs.choose(random)),
+                "interest_tags": (diligence > 3).then(|| Vec::from_iter(material.interests.sample(random, 3))),
+            },
+        });
+        self.app.create_member(STAFF, request(member)?).await?;
+        self.members.push(id);
+        if diligence > 3 {
+            let member = Actor { caller: Caller::Member(id), address: None };
+            let avatar = request(json!({"avatar_url": self.upload(&member.caller, 96, 96).await?.url}))?;
+            self.app.profiles.edit_own(&member, id, Precondition::Any, avatar).await?;
+        }
+        Ok(())
+    }
+
+    async fn publish(
+        &mut self,
+        section_id: SectionId,
+        [title, text]: &[String; 2],
+        has_poll: bool,
+    ) -> Result<PostId> {
+        let author = self.some_members(1).remove(0);
+        let post = json!({
+            "section_id": section_id, "title": title, "body_html": format!("<p>{text}</p>"),
+            "media_ids": [self.upload(&author, 480, 320).await?.id], "poll": has_poll.then_some(&self.material.poll),
+        });
+        let post_id = self.app.posts.publish(&author, Field::Absent, request(post)?).await?.item.id;
+        for voter in self.some_members(if has_poll { 12 } else { 0 }) {
+            self.app
+                .posts
+                .vote(&voter, post_id, request(json!({"option": self.random.random_range(0..3)}))?)
+                .await?;
+        }
+        Ok(post_id)
+    }
+
+    async fn discuss(&mut self, post_id: PostId, is_reported: bool) -> Result<()> {
+        let (posts, count) = (&self.app.posts, self.random.random_range(3..40));
+        let readers = self.some_members(count);
+        try_join_all(readers.iter().map(|reader| posts.set_like(reader, post_id, true))).await?;
+        for (reader, text) in
+            readers.iter().zip(self.material.comments.sample(&mut self.random, count / 8 + 1))
+        {
+            posts.comment(reader, post_id, request(json!({"text": text}))?).await?;
+        }
+        if is_reported {
+            posts
+                .report(
+                    &readers[0],
+                    request(json!({"post_id": post_id, "category": "spam", "note": "像是广告"}))?,
+                )
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn earn_points(&mut self, day: usize) -> Result<()> {
+        let (app, regulars) = (self.app, self.some_members(self.members.len() / 2));
+        try_join_all(regulars.iter().map(|member| async { app.check_in(member, member.member()?).await }))
+            .await?;
+        for member in self.some_members(4) {
+            let earned = self.random.random_range(2..60) * 100;
+            for (amount, reason) in [(earned, "晒单有礼"), (-earned / 4, "兑换帆布袋")] {
+                let (key, entry) =
+                    (Field::Set(format!("demo-{day}-{amount}")), json!({"amount": amount, "reason": reason}));
+                app.post_points(STAFF, member.member()?, key, request(entry)?).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn open_sale(&self, shop: &Value, stock: usize, length: Duration) -> Result<SaleId> {
+        let now = self.app.platform.clock.now();
+        let sale = json!({
+            "shop_id": shop["id"], "title": format!("{} 50 元代金券", shop["name"].as_str().unwrap_or_default()),
+            "price_cents": 2990, "stock": stock, "starts_at": now, "ends_at": now + length,
+        });
+        Ok(self.app.sales.create_sale(STAFF, request(sale)?).await?.terms.id)
+    }
+
+    /// Most pay, and a few cancel or leave their order to expire.
+    async fn buy(&mut self, sale_id: SaleId, count: usize, some_redeem: bool) -> Result<()> {
+        let sales = &self.app.sales;
+        let buyers = self.some_members(count);
+        let purchases = buyers.iter().enumerate().map(|(turn, buyer)| async move {
+            let order = sales.place_order(buyer, sale_id).await?;
+            match turn % 10 {
+                8 => return sales.cancel_order(buyer, order.id).await.map(drop),
+                9 => return Ok(()),
+                _ => {}
+            }
+            let payment =
+                json!({"reference": format!("demo-{}", order.id), "amount_cents": order.price_cents});
+            sales.report_payment(&STAFF.caller, order.id, request(payment)?).await?;
+            if some_redeem && turn % 3 == 0 {
+                let code = sales.read_order(buyer, order.id).await?.voucher_code;
+                sales.redeem(STAFF, request(json!({"voucher_code": code}))?).await?;
+            }
+            Ok(())
+        });
+        try_join_all(purchases).await.map(drop)
+    }
+}

@@ -1,0 +1,86 @@
+//! `jishi schema`: what the catalogue cannot tell about our tables, and where they depart from the rules.
+
+use jishi_kernel::{Error, Result};
+use jishi_platform::db::{Database, Location};
+use jishi_platform::schema::{Conventions, Exception, Rule, Schema};
+
+use crate::Settings;
+
+pub const CONVENTIONS: Conventions = Conventions {
+    references: &[
+        (&["member_id", "author_id", "reporter_id", "accounts_account.id"], "profiles_profile"),
+        (&["media_id", "cover_id"], "media_upload"),
+        (&["merged_into_id"], "posts_section"),
+        (&["posts_comment.parent_id"], "posts_comment"),
+        (&["reverses_id", "duplicate_of"], "points_entry"),
+    ],
+    exceptions: &[
+        Exception {
+            rule: Rule::Keys,
+            tables: &[
+                "platform_checkpoint",
+                "platform_counter",
+                "platform_document",
+                "platform_job",
+                "platform_migration",
+                "platform_secret",
+            ],
+            why: "Each has a few rows, which the code names",
+        },
+        Exception {
+            rule: Rule::Keys,
+            tables: &["accounts_code", "platform_limit", "posts_source"],
+            why: "A row is found only by its phone, name or idempotency key",
+        },
+        Exception {
+            rule: Rule::Keys,
+            tables: &["posts_term", "profiles_term", "sales_shop_term"],
+            why: "The table is an index of terms",
+        },
+        Exception { rule: Rule::UpdatedAt, tables: &[], why: "Rows are only added or deleted" },
+        Exception {
+            rule: Rule::UpdatedAt,
+            tables: &["platform_event"],
+            why: "A row changes once, when it is numbered",
+        },
+        Exception {
+            rule: Rule::UpdatedAt,
+            tables: &["points_entry"],
+            why: "A row changes only when an erasure clears its reason",
+        },
+        Exception {
+            rule: Rule::LargeText,
+            tables: &["platform_audit"],
+            why: "Every read wants the snapshots, and a second table would cost every write a statement",
+        },
+        Exception {
+            rule: Rule::LargeText,
+            tables: &[
+                "accounts_service_key",
+                "posts_draft",
+                "profiles_bulk_edit",
+                "sales_shop",
+                "sinks_sink",
+            ],
+            why: "The text is a short list as JSON, which is always read and written with its row",
+        },
+    ],
+};
+
+impl Settings {
+    /// Any MySQL database will do, since it is only read.
+    pub async fn read_schema(&self) -> Result<(Database, Schema)> {
+        let db = match self.platform.database.location {
+            Location::Embedded(_) => self.require_any_release().await?,
+            Location::MySql(_) => Database::open(&self.platform.database).await?,
+        };
+        let schema = Schema::read(&db).await?;
+        if schema.tables.is_empty() {
+            return Err(Error::Malformed(format!(
+                "{} has no table that this user may see",
+                db.description()
+            )));
+        }
+        Ok((db, schema))
+    }
+}

@@ -1,0 +1,33 @@
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jishi_app::schema::CONVENTIONS;
+
+use crate::config::Config;
+
+pub async fn run(config: Config, should_check: bool) -> Result<ExitCode> {
+    let (db, schema) = config.app.read_schema().await?;
+    let (mut output, mut code) = (String::new(), ExitCode::SUCCESS);
+    if should_check {
+        let mut breaches = schema.breaches(&db).await?;
+        breaches.retain(|breach| !CONVENTIONS.exceptions.iter().any(|exception| exception.excuses(breach)));
+        output.extend(breaches.iter().map(|breach| format!("{breach}\n")));
+        output += &format!("checked {} tables of {}\n", schema.tables.len(), db.description());
+        if db.is_embedded() {
+            output += "not checked: the rules on comments, collations and types that only MySQL has\n";
+        }
+        output += &match breaches.len() {
+            0 => "no rule is broken\n".into(),
+            count => format!("breaches: {count}; `jishi schema` prints the rules\n"),
+        };
+        code = ExitCode::from(u8::from(!breaches.is_empty()));
+    } else {
+        schema.write_markdown(&CONVENTIONS, &mut output)?;
+    }
+    db.close().await;
+    match std::io::stdout().write_all(output.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(code),
+    }
+}

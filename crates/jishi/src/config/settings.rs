@@ -1,0 +1,113 @@
+//! Every setting, declared once: its flag, its variable and its key in the file.
+
+use super::Setting;
+
+pub const SETTINGS: &[Setting] = &[
+    Setting::new("listen", "ADDRESS", "Where to serve").default("127.0.0.1:8080"),
+    Setting::new("data_dir", "DIR", "Where SQLite keeps its file, and where uploads go")
+        .default("./jishi-data"),
+    Setting::new("database_url", "URL", "Use MySQL: mysql://user:password@host:3306/database"),
+    Setting::new("database_connections", "N", "The most connections to MySQL").default("50"),
+    Setting::new("database_min_connections", "N", "How many are kept open").default("5"),
+    Setting::new(
+        "database_timeout_ms",
+        "N",
+        "How long a statement, or the wait for a connection or a batch, may take",
+    )
+    .default("5000"),
+    Setting::new("slow_query_ms", "N", "A statement that takes longer is logged and counted").default("500"),
+    Setting::new(
+        "redis_url",
+        "URL",
+        "Use Redis: redis://host:6379, or rediss:// for TLS. For a cluster or sentinels, several, comma-separated",
+    ),
+    Setting::new(
+        "redis_sentinel_master",
+        "NAME",
+        "The URLs are sentinels, which know the master by this name",
+    ),
+    Setting::new(
+        "redis_ca_file",
+        "FILE",
+        "The authority that rediss:// trusts, in PEM, instead of the system's",
+    ),
+    Setting::new("redis_timeout_ms", "N", "How long Redis may take before it is left out").default("750"),
+    Setting::new("redis_prefix", "TEXT", "The first part of every Redis key").default("jishi"),
+    Setting::new("cache_mb", "N", "The size of the in-process cache").default("256"),
+    Setting::new("time_zone", "ZONE", "Where a day begins, for birthdays, ages, check-ins and nightly jobs")
+        .default("Asia/Shanghai"),
+    Setting::new("points_write_behind", "on|off", "on has points go through Redis first, and answers 202")
+        .default("off"),
+    Setting::new("url_hosts", "HOSTS", "The hosts that a profile's URLs may point to, comma-separated"),
+    Setting::new("media_dir", "DIR", "Where uploads are kept, instead of media/ in the data folder"),
+    Setting::new(
+        "media_url",
+        "URL",
+        "What comes before /v1 in the URLs of uploads: this server, or a CDN in front of it",
+    ),
+    Setting::new(
+        "s3_url",
+        "URL",
+        "Keep uploads in this S3 bucket: https://BUCKET.HOST or https://HOST/BUCKET",
+    ),
+    Setting::new("s3_region", "TEXT", "The region of that bucket").default("us-east-1"),
+    Setting::new("audit_days", "N", "How long audit records are kept").default("180"),
+    Setting::new("log_level", "LEVEL", "error, warn, info or debug").default("info"),
+    Setting::new("log_format", "text|json", "json writes one object for each line").default("text"),
+    Setting::new("access_log", "on|off", "on logs every request").default("off"),
+    Setting::new("cors_origins", "ORIGINS", "The sites whose pages may call the API, comma-separated, or *"),
+    Setting::new("trusted_proxies", "NETWORKS", "Whose X-Forwarded-For is believed, comma-separated"),
+    Setting::new("rate_limits", "on|off", "off lifts every rate limit, for load tests").default("on"),
+    Setting::new("requests_per_second", "N", "The most requests, over all instances"),
+    Setting::new("reads_per_second", "N", "The most of them that read"),
+    Setting::new("writes_per_second", "N", "The most of them that write"),
+    Setting::new("admin_requests_per_second", "N", "The most of them under /v1/admin"),
+    Setting::new("max_connections", "N", "The most clients' connections to one instance").default("10000"),
+    Setting::new("max_requests", "N", "The most requests that one instance works on at once").default("8192"),
+    Setting::new("max_bodies_mb", "N", "The most that their JSON bodies may take together").default("128"),
+    Setting::new("write_queue", "N", "The most writes that wait for one lane's next batch").default("8192"),
+    Setting::new(
+        "client_timeout_ms",
+        "N",
+        "How long a client may take to send its first request, or a JSON body",
+    )
+    .default("10000"),
+    Setting::new("idle_timeout_ms", "N", "How long a connection may stay unused, or its reply unread")
+        .default("120000"),
+    Setting::new("call_timeout_ms", "N", "How long a webhook, the SMS gateway or jwks_url may take")
+        .default("5000"),
+    Setting::new("broker_timeout_ms", "N", "How long a broker may take for a batch of events")
+        .default("10000"),
+    Setting::new("access_token_minutes", "N", "How long a member's access token works").default("30"),
+    Setting::new("refresh_token_days", "N", "How long a member's session lasts unused").default("30"),
+    Setting::new("jwks_url", "URL", "Accept members' tokens that are signed with the keys published here"),
+    Setting::new("jwt_issuer", "TEXT", "The iss of those tokens"),
+    Setting::new("jwt_audience", "TEXT", "The aud of those tokens"),
+    Setting::new("sms_gateway_url", "URL", "Where sign-in codes are posted, to be sent as SMS"),
+    Setting::new("sms_calling_codes", "CODES", "Where codes may be sent, comma-separated").default("86"),
+    Setting::new("sms_per_address_per_hour", "N", "The most codes that one IP address may ask for")
+        .default("60"),
+    Setting::new("sms_per_day", "N", "The most codes in all").default("100000"),
+    Setting::new(
+        "webhook_networks",
+        "NETWORKS",
+        "The private networks that webhooks may point to, comma-separated",
+    ),
+    Setting::new("redis_stream_entries", "N", "Deliver events to a Redis Stream, which keeps about so many"),
+    Setting::new("kafka_brokers", "SERVERS", "Deliver events to Kafka: host:port, comma-separated"),
+    Setting::new("kafka_topic", "NAME", "The topic there").default("jishi-events"),
+    Setting::new(
+        "rocketmq_name_servers",
+        "SERVERS",
+        "Deliver events to RocketMQ: host:port, comma-separated",
+    ),
+    Setting::new("rocketmq_topic", "NAME", "The topic there").default("jishi-events"),
+    Setting::secret("admin_token"),
+    Setting::secret("jwt_secret"),
+    Setting::secret("redis_sentinel_password"),
+    Setting::secret("sms_gateway_secret"),
+    Setting::secret("s3_access_key"),
+    Setting::secret("s3_secret_key"),
+    Setting::secret("source_password"),
+    Setting::secret("contract_token"),
+];

@@ -1,0 +1,50 @@
+//! The uploads' part in a backup.
+
+use bytes::Bytes;
+use jishi_kernel::{Id, Result};
+use jishi_platform::db::{Database, Sql, Transaction};
+use jishi_platform::metrics::Metrics;
+
+use crate::files::{Files, unavailable};
+use crate::model::Status;
+use crate::{MediaId, Storage, Variant};
+
+/// Covers are left out: they are cropped again when they are asked for.
+const KEPT: [Variant; 2] = [Variant::Original, Variant::Thumbnail];
+
+/// The store of files, for a command.
+pub struct Vault(Files);
+
+impl Vault {
+    pub fn new(storage: Storage) -> Self {
+        Self(Files::new(storage, &Metrics::default()))
+    }
+
+    pub async fn uploads_in(snapshot: &mut Transaction) -> Result<Vec<MediaId>> {
+        let mut ids = Vec::new();
+        let kept =
+            Sql::new("SELECT id FROM media_upload WHERE status <> ?").bind(Status::BeingRemoved as i64);
+        snapshot.for_each(kept, |row| row.id("id").map(|id| ids.push(id))).await?;
+        Ok(ids)
+    }
+
+    /// Whether its files are missed. One that nothing uses may be under way, have failed, or have just been removed.
+    pub async fn is_in_use(db: &Database, id: MediaId) -> Result<bool> {
+        let used = Sql::new("SELECT 1 FROM media_upload WHERE id = ? AND expires_at IS NULL").bind(id.get());
+        Ok(db.one::<i64>(used).await?.is_some())
+    }
+
+    /// The name and content of each file, the original first; none without that.
+    pub async fn read(&self, id: MediaId) -> Result<Vec<(&'static str, Bytes)>> {
+        let mut files = Vec::new();
+        for name in KEPT.map(Variant::file_name) {
+            let Some(found) = self.0.get(id, name, None).await? else { break };
+            files.push((name, found.bytes().await.map_err(unavailable)?));
+        }
+        Ok(files)
+    }
+
+    pub async fn write(&self, id: MediaId, name: &str, content: Vec<u8>) -> Result<()> {
+        self.0.put(id, name, content.into()).await
+    }
+}

@@ -1,0 +1,82 @@
+//! Notices that MySQL is down, so that work is refused at once instead of piling up, and that it is back.
+
+use std::time::Duration;
+
+use jishi_kernel::{Error, Result};
+use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
+
+use super::{Database, Pools};
+use crate::metrics::Metrics;
+use crate::tasks::{Chore, Tasks};
+
+impl Database {
+    /// Starts the breaker, and shows its state and the pool's in the metrics.
+    pub(crate) fn keep_watch(&self, tasks: &Tasks, metrics: &Metrics) {
+        let db = self.clone();
+        metrics.sample("database_up", "0 while the database's breaker is open", &[], move || {
+            (!db.is_down()).into()
+        });
+        match &self.pools {
+            Pools::Sqlite { readers, writer } => {
+                watch_pool(metrics, "readers", readers);
+                watch_pool(metrics, "writer", writer);
+            }
+            Pools::MySql(pool) => {
+                watch_pool(metrics, "mysql", pool);
+                tasks.repeat(Breaker { db: self.clone(), pool: pool.clone(), probe: None });
+            }
+        }
+    }
+
+    pub fn is_down(&self) -> bool {
+        *self.vitals.is_down.borrow()
+    }
+}
+
+fn watch_pool<D: sqlx::Database>(metrics: &Metrics, name: &str, pool: &sqlx::Pool<D>) {
+    let sample = |state, count: fn(&sqlx::Pool<D>) -> i64| {
+        let (pool, labels) = (pool.clone(), [("pool", name), ("state", state)]);
+        metrics.sample("database_connections", "Connections in a pool", &labels, move || count(&pool));
+    };
+    sample("idle", |pool| pool.num_idle() as i64);
+    sample("busy", |pool| (i64::from(pool.size()) - pool.num_idle() as i64).max(0));
+    sample("unopened", |pool| i64::from(pool.options().get_max_connections()) - i64::from(pool.size()));
+}
+
+struct Breaker {
+    db: Database,
+    pool: MySqlPool,
+    /// Outside the pool, so that a busy database is not taken for a dead one.
+    probe: Option<MySqlConnection>,
+}
+
+impl Breaker {
+    async fn probe(&mut self) -> sqlx::Result<()> {
+        let mut connection = match self.probe.take() {
+            Some(connection) => connection,
+            None => self.pool.connect_options().connect().await?,
+        };
+        if connection.ping().await.is_err() {
+            connection = self.pool.connect_options().connect().await?;
+        }
+        self.probe = Some(connection);
+        Ok(())
+    }
+}
+
+impl Chore for Breaker {
+    const NAME: &'static str = "the link to the database";
+    const PAUSE: Duration = Duration::from_millis(200);
+
+    async fn step(&mut self) -> Result<()> {
+        let silence = match tokio::time::timeout(self.db.vitals.timeout, self.probe()).await {
+            // A refusal, such as "too many connections", comes from a server that the pool may still be using.
+            Ok(Ok(()) | Err(sqlx::Error::Database(_))) => None,
+            Ok(Err(error)) => Some(error.to_string()),
+            Err(_) => Some("it does not answer".into()),
+        };
+        let is_down = silence.is_some();
+        self.db.vitals.is_down.send_if_modified(|was_down| std::mem::replace(was_down, is_down) != is_down);
+        silence.map_or(Ok(()), |cause| Err(Error::Unavailable(cause)))
+    }
+}

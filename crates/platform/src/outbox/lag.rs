@@ -1,0 +1,45 @@
+//! How far the outbox's readers inside Jishi are behind. Sinks report their own lag.
+
+use std::time::Duration;
+
+use jishi_kernel::{Result, Timestamp};
+
+use crate::Platform;
+use crate::counters::Counter;
+use crate::db::Sql;
+use crate::metrics::Gauge;
+use crate::tasks::Chore;
+
+pub(super) struct Lag {
+    platform: Platform,
+    /// `None` is the sequencer, which waits for events without a number.
+    cursor: Option<Counter>,
+    seconds: Gauge,
+}
+
+impl Lag {
+    pub fn watch(platform: &Platform, cursor: Option<Counter>) {
+        let reader = cursor.map_or("sequencer", |cursor| cursor.0.trim_start_matches("subscriber:"));
+        let help = "The age of the oldest event that a reader inside Jishi has yet to get";
+        let seconds = platform.metrics.gauge("outbox_lag_seconds", help, &[("reader", reader)]);
+        platform.tasks.repeat(Self { platform: platform.clone(), cursor, seconds });
+    }
+}
+
+impl Chore for Lag {
+    const NAME: &'static str = "measuring the outbox";
+    const PAUSE: Duration = Duration::from_secs(2);
+
+    async fn step(&mut self) -> Result<()> {
+        let (db, select) = (&self.platform.db, Sql::new("SELECT created_at FROM platform_event WHERE "));
+        let oldest = match self.cursor {
+            None => select.push("sequence_number IS NULL ORDER BY created_at LIMIT 1"),
+            Some(cursor) => select
+                .push("sequence_number > ? ORDER BY sequence_number LIMIT 1")
+                .bind(cursor.read(db).await?),
+        };
+        let (oldest, now) = (db.one::<Timestamp>(oldest).await?, self.platform.clock.now());
+        self.seconds.set(oldest.map_or(0, |oldest| (now.as_seconds() - oldest.as_seconds()).max(0)));
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! The request that the current task answers, for the log and the metrics.
+//!
+//! A task-local value rather than a tracing span, which would format its fields for every request.
+
+use std::cell::Cell;
+
+use jishi_kernel::{Caller, KeyId};
+
+const MAX_ID_BYTES: usize = 64;
+
+tokio::task_local! {
+    static CURRENT: Request;
+}
+
+struct Request {
+    id: String,
+    caller: Cell<Who>,
+}
+
+/// A caller, in terms few enough for a label.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Who {
+    Anonymous,
+    Member,
+    Operator,
+    Admin,
+    Service(KeyId),
+}
+
+impl From<&Caller> for Who {
+    fn from(caller: &Caller) -> Self {
+        match caller {
+            Caller::Member(_) => Self::Member,
+            Caller::Service(service) => Self::Service(service.key_id),
+            Caller::Operator(_) => Self::Operator,
+            Caller::Admin | Caller::CommandLine | Caller::Job(_) => Self::Admin,
+        }
+    }
+}
+
+impl std::fmt::Display for Who {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Anonymous => formatter.write_str("anonymous"),
+            Self::Member => formatter.write_str("member"),
+            Self::Operator => formatter.write_str("operator"),
+            Self::Admin => formatter.write_str("admin"),
+            Self::Service(key_id) => write!(formatter, "service:{key_id}"),
+        }
+    }
+}
+
+/// Runs `work` under the id that a gateway gave it, if that is fit for a log line, or else under a new one.
+pub fn identified<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output = F::Output> + use<F> {
+    let is_plain = |id: &&str| {
+        (1..=MAX_ID_BYTES).contains(&id.len())
+            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte))
+    };
+    let given = given.and_then(|id| str::from_utf8(id).ok()).filter(is_plain);
+    let id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), str::to_owned);
+    CURRENT.scope(Request { id, caller: Who::Anonymous.into() }, work)
+}
+
+/// `None` in background work.
+pub fn id() -> Option<String> {
+    CURRENT.try_with(|request| request.id.clone()).ok()
+}
+
+pub fn caller() -> Who {
+    CURRENT.try_with(|request| request.caller.get()).unwrap_or(Who::Anonymous)
+}
+
+pub fn set_caller(who: Who) {
+    let _ = CURRENT.try_with(|request| request.caller.set(who));
+}

@@ -1,0 +1,88 @@
+//! One instance's view of a token bucket that holds a second's worth.
+
+use std::time::{Duration, Instant};
+
+pub(super) struct Bucket {
+    per_second: f64,
+    tokens: f64,
+    filled_at: Instant,
+    /// How many instances draw on it. Each assumes that the others take as much as it does, until it hears.
+    sharers: f64,
+    unreported: u32,
+}
+
+impl Bucket {
+    pub fn full(per_second: u32, now: Instant) -> Self {
+        let per_second = per_second.into();
+        Self { per_second, tokens: per_second, filled_at: now, sharers: 1.0, unreported: 0 }
+    }
+
+    pub fn has_token(&mut self, now: Instant) -> bool {
+        let gained = now.duration_since(self.filled_at).as_secs_f64() * self.per_second;
+        (self.tokens, self.filled_at) = ((self.tokens + gained).min(self.per_second), now);
+        self.tokens >= 1.0
+    }
+
+    pub fn take(&mut self) {
+        self.tokens -= self.sharers;
+        self.unreported = self.unreported.saturating_add(1);
+    }
+
+    /// What was taken since the last report, as the time that it takes to refill.
+    pub fn report(&mut self) -> Duration {
+        Duration::from_secs_f64(f64::from(std::mem::take(&mut self.unreported)) / self.per_second)
+    }
+
+    /// Takes over the shared state, less what was taken here since the report.
+    pub fn adopt(&mut self, until_full: Duration, sharers: u32, now: Instant) {
+        (self.sharers, self.filled_at) = (sharers.into(), now);
+        self.tokens =
+            (1.0 - until_full.as_secs_f64()) * self.per_second - f64::from(self.unreported) * self.sharers;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many of the requests that each instance gets every millisecond are admitted in ten seconds.
+    fn admitted(per_second: u32, demand: &[u32]) -> u32 {
+        let start = Instant::now();
+        let mut buckets: Vec<_> = demand.iter().map(|_| Bucket::full(per_second, start)).collect();
+        let (mut full_at, mut count) = (start, 0);
+        for ms in 0..10_000 {
+            let now = start + Duration::from_millis(ms);
+            for (index, bucket) in buckets.iter_mut().enumerate() {
+                if ms < 2 || ms % 100 == index as u64 * 7 % 100 {
+                    full_at = full_at.max(now) + bucket.report();
+                    bucket.adopt(full_at - now, demand.len() as u32, now);
+                }
+                for _ in 0..demand[index] {
+                    if bucket.has_token(now) {
+                        bucket.take();
+                        count += 1;
+                    }
+                }
+            }
+        }
+        count
+    }
+
+    #[test]
+    fn instances_admit_the_rate_between_them_however_the_demand_is_spread() {
+        for demand in [&[20][..], &[20, 20], &[20, 0, 0, 0], &[20, 1, 0, 5], &[5; 40]] {
+            let count = admitted(5000, demand);
+            assert!((49_000..=56_000).contains(&count), "{count} for {demand:?}");
+        }
+    }
+
+    #[test]
+    fn a_rate_below_the_number_of_instances_still_admits() {
+        assert!((15..=30).contains(&admitted(2, &[1, 1, 1])));
+    }
+
+    #[test]
+    fn demand_below_the_rate_is_never_refused() {
+        assert_eq!(admitted(5000, &[1, 1, 2]), 40_000);
+    }
+}

@@ -1,0 +1,114 @@
+//! Rates for all requests and for each class, which instances share through Redis.
+//!
+//! A request is judged by the instance alone. Ten times a second it reports what it has admitted, and hears
+//! what is left.
+
+mod bucket;
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use jishi_kernel::{Error, Result};
+use parking_lot::Mutex;
+use redis::Script;
+
+use self::bucket::Bucket;
+use crate::Platform;
+use crate::redis::jittered_ms;
+use crate::tasks::Chore;
+
+const KEPT_FOR: Duration = Duration::from_secs(10);
+
+static REPORT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("report.lua")));
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Class {
+    Read,
+    Write,
+    Administration,
+}
+
+/// Requests a second. `None` is no limit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rates {
+    pub all: Option<u32>,
+    pub reads: Option<u32>,
+    pub writes: Option<u32>,
+    pub administration: Option<u32>,
+}
+
+struct Limit {
+    /// `None` is every class.
+    class: Option<Class>,
+    /// Its field in Redis. It also completes "too many …".
+    name: &'static str,
+    bucket: Bucket,
+}
+
+type Limits = Arc<Mutex<Vec<Limit>>>;
+
+pub struct Traffic(Option<Limits>);
+
+impl Traffic {
+    pub fn start(platform: &Platform, rates: Rates) -> Self {
+        let all = [
+            (Some(Class::Read), "reads", rates.reads),
+            (Some(Class::Write), "writes", rates.writes),
+            (Some(Class::Administration), "administrative requests", rates.administration),
+            (None, "requests", rates.all),
+        ];
+        let limit = |(class, name, rate): (_, _, Option<u32>)| {
+            Some(Limit { class, name, bucket: Bucket::full(rate?, Instant::now()) })
+        };
+        let limits: Vec<_> = all.into_iter().filter_map(limit).collect();
+        if limits.is_empty() || !platform.limits.are_on {
+            return Self(None);
+        }
+        let limits = Arc::new(Mutex::new(limits));
+        platform.tasks.repeat(Reporter { platform: platform.clone(), limits: limits.clone() });
+        Self(Some(limits))
+    }
+
+    /// Takes a token for the class and one for the whole, or neither.
+    pub fn admit(&self, class: Class) -> Result<()> {
+        let Some(limits) = &self.0 else { return Ok(()) };
+        let (mut limits, now) = (limits.lock(), Instant::now());
+        let applies = |limit: &&mut Limit| limit.class.is_none_or(|own| own == class);
+        for limit in limits.iter_mut().filter(applies) {
+            if !limit.bucket.has_token(now) {
+                return Err(Error::RateLimited { what: limit.name, retry_after_seconds: 1 });
+            }
+        }
+        limits.iter_mut().filter(applies).for_each(|limit| limit.bucket.take());
+        Ok(())
+    }
+}
+
+struct Reporter {
+    platform: Platform,
+    limits: Limits,
+}
+
+impl Chore for Reporter {
+    const NAME: &'static str = "sharing rate limits";
+    const PAUSE: Duration = Duration::from_millis(100);
+
+    async fn step(&mut self) -> Result<()> {
+        let redis = &self.platform.redis;
+        let mut script = REPORT.key(redis.key("traffic:buckets", 0));
+        script
+            .key(redis.key("traffic:instances", 0))
+            .arg(self.platform.ids.worker())
+            .arg(jittered_ms(KEPT_FOR));
+        // Also without Redis, so that what was admitted during an outage is not charged after it.
+        for limit in self.limits.lock().iter_mut() {
+            script.arg(limit.name).arg(limit.bucket.report().as_micros() as u64);
+        }
+        let Some(link) = redis.link() else { return Ok(()) };
+        let (sharers, refills_us): (u32, Vec<u64>) = link.run(&script).await?;
+        for (limit, refill_us) in self.limits.lock().iter_mut().zip(refills_us) {
+            limit.bucket.adopt(Duration::from_micros(refill_us), sharers, Instant::now());
+        }
+        Ok(())
+    }
+}
