@@ -105,10 +105,11 @@ start_mysql_as() {
 
 # start_spider [OPTION...] starts two shards and a head that knows them as `east` and `west`, and sets $mysql_port to the head's.
 start_spider() {
-  local name servers=
-  for name in east west; do
+  local shard servers=
+  # Spider's XA tells shards apart by their host alone, so the one address is spelled in two ways.
+  for shard in east=127.0.0.1 west=127.1; do
     start_mysql_as deploy/spider/shard.cnf "$@"
-    servers+="CREATE SERVER $name FOREIGN DATA WRAPPER mysql OPTIONS (HOST '127.0.0.1', PORT $mysql_port, USER 'root', DATABASE 'jishi');"
+    servers+="CREATE SERVER ${shard%=*} FOREIGN DATA WRAPPER mysql OPTIONS (HOST '${shard#*=}', PORT $mysql_port, USER 'root', DATABASE 'jishi');"
   done
   start_mysql_as deploy/spider/head.cnf "$@"
   mariadb --no-defaults --host=127.0.0.1 --port="$mysql_port" --user=root -e "$servers"

@@ -15,7 +15,7 @@ pub struct Setting {
     pub name: &'static str,
     /// Its value's name and its help. A secret has no flag, since anyone can list a process's arguments.
     flag: Option<(&'static str, &'static str)>,
-    default: Option<&'static str>,
+    pub default: Option<&'static str>,
 }
 
 impl Setting {

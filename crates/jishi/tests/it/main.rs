@@ -55,6 +55,7 @@ mod issuer;
 mod jobs;
 mod keys;
 mod ledgers;
+mod manual;
 mod media;
 mod members;
 mod migrations;

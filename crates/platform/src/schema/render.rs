@@ -80,9 +80,12 @@ impl Schema {
             return Some(target);
         }
         let entity = column.strip_suffix("_id")?;
+        let own_type = table.column(column)?.base_type();
+        let fits = |other: &Table| other.column("id").is_none_or(|id| id.base_type() == own_type);
         let namesakes = self
             .tables
-            .keys()
+            .iter()
+            .filter_map(|(other, table)| fits(table).then_some(other))
             .filter(|other| other.split_once('_').map_or(other.as_str(), |(_, rest)| rest) == entity);
         namesakes.max_by_key(|other| other.split('_').next() == name.split('_').next()).map(String::as_str)
     }
