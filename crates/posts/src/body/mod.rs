@@ -158,10 +158,12 @@ mod tests {
     #[test]
     fn markup_that_would_cost_far_more_than_its_size_is_refused() {
         let link = format!("<p><a href=/{}>", "a".repeat(100_000));
-        for html in ["<div>".repeat(200_000), link + &"<p>x".repeat(50_000), "<p>x".repeat(200_000)] {
+        let escapes = ["&".repeat(50_000), format!("<p title={}>", "·".repeat(50_000))];
+        let trees = ["<div>".repeat(200_000), link + &"<p>x".repeat(50_000), "<p>x".repeat(200_000)];
+        for html in trees.into_iter().chain(escapes) {
             assert_eq!(clean(&html).err(), Some("too_complex"));
         }
-        assert_eq!(clean(&"&".repeat(MAX_BYTES / 4)).err(), Some("too_long"));
+        assert_eq!(clean(&format!("<p>{}", "&".repeat(64)).repeat(MAX_BYTES / 256)).err(), Some("too_long"));
     }
 
     const PIECES: [&str; 24] = [

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use html5ever::tendril::TendrilSink;
 use html5ever::{QualName, local_name, ns};
 use jishi_kernel::input::Invalid;
-use scraper::{Html, HtmlTreeSink};
+use scraper::{Html, HtmlTreeSink, Node};
 
 const PIECE_BYTES: usize = 1024;
 const MAX_DEPTH: usize = 100;
 const MAX_NODES: usize = 300_000;
 const MAX_ATTRIBUTE_BYTES: usize = 2 << 20;
+/// html5ever's serialiser scans the rest of a text anew at each `&` and each character from U+0080 to U+00BF.
+const MAX_RESCANNED_BYTES: usize = 2_000_000_000;
 /// For what shows in no node until it is over, such as one tag with 100,000 attributes.
 const MAX_TIME: Duration = Duration::from_secs(if cfg!(debug_assertions) { 30 } else { 1 });
 
@@ -39,13 +41,21 @@ pub fn within_limits(mut rest: &str) -> Result<Html, Invalid> {
             || attribute_bytes > MAX_ATTRIBUTE_BYTES
             || started.elapsed() > MAX_TIME
         {
-            return Err(Invalid::new(
-                "too_complex",
-                format!(
-                    "must nest at most {MAX_DEPTH} deep, with at most {MAX_NODES} elements and texts, and few attributes"
-                ),
-            ));
+            return Err(too_complex());
         }
     }
-    Ok(parser.finish())
+    let page = parser.finish();
+    if rescanned_bytes(&page) > MAX_RESCANNED_BYTES { Err(too_complex()) } else { Ok(page) }
+}
+
+fn rescanned_bytes(page: &Html) -> usize {
+    let elements = page.tree.values().filter_map(Node::as_element);
+    let texts = page.tree.values().filter_map(Node::as_text).map(|text| &**text);
+    let cost = |text: &str| text.bytes().filter(|byte| matches!(byte, b'&' | 0xC2)).count() * text.len();
+    elements.flat_map(|element| element.attrs().map(|(_, value)| value)).chain(texts).map(cost).sum()
+}
+
+fn too_complex() -> Invalid {
+    let limits = format!("must nest at most {MAX_DEPTH} deep, with at most {MAX_NODES} elements and texts");
+    Invalid::new("too_complex", limits + ", few attributes, and no huge paragraph full of entities")
 }
