@@ -98,7 +98,7 @@ async fn probes_are_open_and_metrics_are_labelled_by_route_template(world: &Worl
     anyone.get("/metrics").await.refused(401, "unauthenticated");
     anyone.get("/v1/shops/1").await.is(404);
     anyone.get("/v1/shops/2").await.is(404);
-    let series = r#"jishi_http_request_seconds_count{route="/v1/shops/{id}",method="GET",status="404",caller="admin"}"#;
+    let series = r#"jishi_http_request_seconds_count{route="/v1/shops/{id}",method="GET",status="404",caller="anonymous"}"#;
     assert_eq!(jishi.metric(series).await, 2.0);
 }
 

@@ -133,7 +133,8 @@ async fn existing_members_change_only_with_update_and_a_running_server_sees_it(w
     assert_eq!(jishi.get("/v1/members/1").await.is(200)["signature"], "kept");
 }
 
-async fn a_dry_run_reports_the_same_and_writes_nothing(world: &World) {
+async fn a_dry_run_reports_the_same_and_writes_nothing(world: &mut World) {
+    world.drop_tables().await;
     let file = "user_id,nickname,gender\n1,阿木,\n2,李,其他\n";
     let tally = "1 created, 0 updated, 0 skipped, 1 refused\n";
     let dry = import(world, file, &["--dry-run"]).await;

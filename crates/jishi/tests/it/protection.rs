@@ -146,7 +146,8 @@ async fn what_is_too_large_or_too_deep_is_refused_without_waiting_for_the_rest(w
     let jishi = world.set("JISHI_CLIENT_TIMEOUT_MS", "3600000").start().await;
     let announced = last_words(connect(&jishi, head("POST /v1/admin/shops", 1 << 30)).await).await;
     assert!(announced.starts_with("HTTP/1.1 413") && announced.contains("131072 bytes"), "{announced}");
-    jishi.header("x-long", &"a".repeat(70_000)).get("/healthz").await.is(431);
+    let endless = "GET /healthz HTTP/1.1\r\nx-long: ".chars().chain(std::iter::repeat('a')).take(64 << 10);
+    assert!(last_words(connect(&jishi, String::from_iter(endless)).await).await.starts_with("HTTP/1.1 431"));
     let deep = format!(r#"{{"name": {}{}}}"#, "[".repeat(50_000), "]".repeat(50_000));
     jishi.send(Method::POST, "/v1/admin/shops", &deep).await.refused(400, "malformed");
 }
@@ -235,13 +236,17 @@ async fn without_the_database_cached_reads_go_on_and_writes_are_refused(world: &
             + world.count("platform_event WHERE sequence_number IS NULL").await as f64
     })
     .await;
-    // Until the outbox has been followed, an entry may still be dropped.
+    // Until the outbox has been followed, an entry may still be dropped. Counts are read anew all the time.
+    let queries = async || {
+        let of = async |cache| jishi.metric(&format!("jishi_cache_queries_total{{cache=\"{cache}")).await;
+        of("").await - of("sales:stock").await - of("posts:counts").await
+    };
     eventually(true, async || {
-        let queries = jishi.metric("jishi_cache_queries_total").await;
+        let before = queries().await;
         join_all(paths.iter().map(|path| member.get(path))).await;
         tokio::time::sleep(Duration::from_millis(500)).await;
         join_all(paths.iter().map(|path| member.get(path))).await;
-        queries == jishi.metric("jishi_cache_queries_total").await
+        before == queries().await
     })
     .await;
 

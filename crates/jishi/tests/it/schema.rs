@@ -83,7 +83,9 @@ async fn another_systems_database_is_judged_and_only_read(world: &mut World) {
     world
         .execute(format!("CREATE TABLE shop_order ({good}, {columns}, bare BIGINT, {keys}) {options}"))
         .await;
-    world.execute("CREATE PROCEDURE close_orders() SELECT 1").await;
+    // MySQL cannot prepare this statement.
+    let plain = sqlx::MySqlPool::connect(world.variable("JISHI_DATABASE_URL")).await.unwrap();
+    sqlx::raw_sql("CREATE PROCEDURE close_orders() SELECT 1").execute(&plain).await.unwrap();
 
     let name = world.variable("JISHI_DATABASE_URL").rsplit('/').next().unwrap();
     world.execute(format!("CREATE USER {name}@'127.0.0.1'")).await;

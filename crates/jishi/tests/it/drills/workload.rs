@@ -301,9 +301,10 @@ impl Workload {
                 "the orders, and their members"
             );
         }
+        let verdict = if world.redis.is_some() { "everything adds up\n" } else { "the rest adds up\n" };
         eventually(String::new(), async || {
             let outcome = world.run(&["reconcile"]).await;
-            if outcome.code == 0 && outcome.stdout.contains("everything adds up") {
+            if outcome.code == 0 && outcome.stdout.ends_with(verdict) {
                 String::new()
             } else {
                 format!("{outcome:?}")

@@ -17,7 +17,7 @@ const MAY_SCAN: &[&str] = &[
     "FROM profiles_score_count",
     // Lists of work to do, which jobs read.
     "FROM posts_erasure",
-    "FROM profiles_reindex",
+    " profiles_reindex",
 ];
 
 /// With whether that was on SQLite.
