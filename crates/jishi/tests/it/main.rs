@@ -83,6 +83,7 @@ mod search;
 mod sections;
 mod serve;
 mod sessions;
+mod shards;
 mod shops;
 mod sinks;
 mod streams;

@@ -18,7 +18,7 @@ pub(super) fn sql(text: impl Into<String>) -> Sql {
     Sql::new(text.into().leak())
 }
 
-pub(super) async fn open(location: Location) -> Database {
+pub async fn open(location: Location) -> Database {
     Database::open(&DatabaseSettings { location, pool: PoolSettings::SMALL }).await.unwrap()
 }
 

@@ -21,6 +21,7 @@ use std::time::{Duration, Instant};
 
 pub use self::client::{Client, Reply};
 pub use self::community::{COLOURS, each, picture, video};
+pub use self::databases::open as open_database;
 pub use self::fixtures::{PASSWORD, because, id, sign};
 pub use self::instance::Instance;
 pub use self::mysql_server::MySqlServer;
