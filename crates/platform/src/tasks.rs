@@ -19,7 +19,8 @@ pub struct Tasks {
 impl Tasks {
     /// Runs a task that [`Self::stop`] waits for. If it loops, it must watch [`Self::stopping`].
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
-        self.tracker.spawn(task);
+        // Boxed, so that all kinds of task share one copy of the runtime's code.
+        self.tracker.spawn(task.boxed());
     }
 
     /// Awaits work that goes on even if the caller is dropped.
@@ -32,7 +33,7 @@ impl Tasks {
 
     /// Runs a task that has nothing to finish, and is dropped at the stop.
     pub fn spawn_until_stop(&self, task: impl Future<Output = ()> + Send + 'static) {
-        self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(task));
+        self.spawn(self.stopping.clone().run_until_cancelled_owned(task.boxed()).map(drop));
     }
 
     /// Steps `chore` until the stop, pausing between steps. Only the first of a run of failures is logged.

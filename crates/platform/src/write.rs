@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use futures_util::future::BoxFuture;
 use jishi_kernel::{Error, Result};
 
 use crate::Platform;
@@ -35,17 +36,19 @@ impl Write {
     }
 
     /// Commits, then evicts what the events name from the caches.
-    pub async fn commit(self) -> Result<()> {
-        let Self { platform, mut transaction, events, audits } = self;
-        let invalidations: Vec<Invalidation> =
-            events.iter().flat_map(Event::invalidations).cloned().collect();
-        audit::insert(&mut transaction, &platform, audits).await?;
-        let witness = outbox::insert(&mut transaction, &platform.ids, events).await?;
-        if let Err(error) = transaction.commit().await {
-            resolve_doubt(&platform, witness, error).await?;
-        }
-        platform.caches.announce(&invalidations).await;
-        Ok(())
+    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            let Self { platform, mut transaction, events, audits } = self;
+            let invalidations: Vec<Invalidation> =
+                events.iter().flat_map(Event::invalidations).cloned().collect();
+            audit::insert(&mut transaction, &platform, audits).await?;
+            let witness = outbox::insert(&mut transaction, &platform.ids, events).await?;
+            if let Err(error) = transaction.commit().await {
+                resolve_doubt(&platform, witness, error).await?;
+            }
+            platform.caches.announce(&invalidations).await;
+            Ok(())
+        })
     }
 }
 

@@ -1,7 +1,10 @@
 //! Running a statement on a pooled connection of either kind, within the time limit.
+//!
+//! The futures here and in [`super::Database`] are boxed. Otherwise the drivers would be compiled anew into every caller.
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, TryStreamExt};
 use jishi_kernel::{Error, Result, Timestamp};
 use sqlx::pool::PoolConnection;
@@ -41,20 +44,22 @@ impl Connection {
         self.rows(sql).await?.iter().map(T::from_row).collect()
     }
 
-    pub async fn rows(&mut self, sql: &Sql) -> Result<Vec<Row>> {
-        let (started, limit) = (self.announce(sql), self.vitals.timeout);
-        let fetching = async {
-            Ok(match self.start_statement() {
-                Pooled::Sqlite(on) => {
-                    on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
-                }
-                Pooled::MySql(on) => {
-                    on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect()
-                }
-            })
-        };
-        let outcome = timeout(limit, fetching).await.ok();
-        self.record(&sql.text, started, outcome)
+    pub fn rows<'a>(&'a mut self, sql: &'a Sql) -> BoxFuture<'a, Result<Vec<Row>>> {
+        Box::pin(async move {
+            let (started, limit) = (self.announce(sql), self.vitals.timeout);
+            let fetching = async {
+                Ok(match self.start_statement() {
+                    Pooled::Sqlite(on) => {
+                        on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
+                    }
+                    Pooled::MySql(on) => {
+                        on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect()
+                    }
+                })
+            };
+            let outcome = timeout(limit, fetching).await.ok();
+            self.record(&sql.text, started, outcome)
+        })
     }
 
     /// For a result of any size: the time limit is on each row.
@@ -74,23 +79,27 @@ impl Connection {
         self.conclude(outcome)
     }
 
-    pub async fn execute(&mut self, sql: &Sql) -> Result<u64> {
-        let (started, limit) = (self.announce(sql), self.vitals.timeout);
-        let executing = async {
-            Ok(match self.start_statement() {
-                Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
-                Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
-            })
-        };
-        let outcome = timeout(limit, executing).await.ok();
-        self.record(&sql.text, started, outcome)
+    pub fn execute<'a>(&'a mut self, sql: &'a Sql) -> BoxFuture<'a, Result<u64>> {
+        Box::pin(async move {
+            let (started, limit) = (self.announce(sql), self.vitals.timeout);
+            let executing = async {
+                Ok(match self.start_statement() {
+                    Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
+                    Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
+                })
+            };
+            let outcome = timeout(limit, executing).await.ok();
+            self.record(&sql.text, started, outcome)
+        })
     }
 
     /// Runs a statement that has no parameters and is not worth preparing.
-    pub async fn command(&mut self, text: &'static str) -> Result<()> {
-        let started = Instant::now();
-        let outcome = timeout(self.vitals.timeout, self.command_untimed(text)).await.ok();
-        self.record(text, started, outcome)
+    pub fn command(&mut self, text: &'static str) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move {
+            let started = Instant::now();
+            let outcome = timeout(self.vitals.timeout, self.command_untimed(text)).await.ok();
+            self.record(text, started, outcome)
+        })
     }
 
     pub async fn command_untimed(&mut self, text: &'static str) -> sqlx::Result<()> {

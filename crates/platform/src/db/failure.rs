@@ -10,16 +10,16 @@ const RETRIES: u32 = 3;
 
 /// Runs `work` again, up to three times, while it fails in a way that changed nothing.
 pub async fn retrying<T, F: Future<Output = Result<T>>>(mut work: impl FnMut() -> F) -> Result<T> {
-    for attempt in 0..RETRIES {
+    let mut attempt = 0;
+    loop {
         match work().await {
-            Err(Error::Contended(_) | Error::Interrupted(_)) => {
-                // Random, so that two losers of a deadlock do not meet again.
-                tokio::time::sleep(Duration::from_millis(rand::random_range(5..=20) << attempt)).await;
-            }
+            Err(Error::Contended(_) | Error::Interrupted(_)) if attempt < RETRIES => {}
             outcome => return outcome,
         }
+        // Random, so that two losers of a deadlock do not meet again.
+        tokio::time::sleep(Duration::from_millis(rand::random_range(5..=20) << attempt)).await;
+        attempt += 1;
     }
-    work().await
 }
 
 pub(super) fn classify(error: sqlx::Error) -> Error {

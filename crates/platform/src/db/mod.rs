@@ -14,6 +14,7 @@ mod vitals;
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use jishi_kernel::{Error, Result};
 use sqlx::{MySqlPool, SqlitePool};
 use tokio::sync::Mutex;
@@ -75,15 +76,17 @@ impl Database {
     }
 
     pub async fn all<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {
-        if let Some(snapshot) = &self.frozen {
-            return snapshot.lock().await.all(sql).await;
-        }
-        retrying(|| async { self.reader().await?.all(&sql).await }).await
+        self.rows(sql).await?.iter().map(T::from_row).collect()
     }
 
     /// For a result that has no type of its own.
-    pub async fn rows(&self, sql: Sql) -> Result<Vec<Row>> {
-        retrying(|| async { self.reader().await?.rows(&sql).await }).await
+    pub fn rows(&self, sql: Sql) -> BoxFuture<'_, Result<Vec<Row>>> {
+        Box::pin(async move {
+            match &self.frozen {
+                Some(snapshot) => snapshot.lock().await.connection().rows(&sql).await,
+                None => retrying(|| async { self.reader().await?.rows(&sql).await }).await,
+            }
+        })
     }
 
     pub async fn one<T: FromRow>(&self, sql: Sql) -> Result<Option<T>> {
@@ -91,8 +94,8 @@ impl Database {
     }
 
     /// Runs one statement as a transaction of its own, and returns how many rows it matched.
-    pub async fn execute(&self, sql: Sql) -> Result<u64> {
-        self.writer().await?.execute(&sql).await
+    pub fn execute(&self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
+        Box::pin(async move { self.writer().await?.execute(&sql).await })
     }
 
     /// For a row that whichever instance starts first makes.
@@ -103,13 +106,13 @@ impl Database {
         }
     }
 
-    pub async fn begin(&self) -> Result<Transaction> {
-        Transaction::begin(self.writer().await?).await
+    pub fn begin(&self) -> BoxFuture<'_, Result<Transaction>> {
+        Box::pin(async move { Transaction::begin(self.writer().await?).await })
     }
 
     /// For reads that must all see one moment. It takes no lock, and must not write.
-    pub async fn snapshot(&self) -> Result<Transaction> {
-        Transaction::snapshot(self.reader().await?).await
+    pub fn snapshot(&self) -> BoxFuture<'_, Result<Transaction>> {
+        Box::pin(async move { Transaction::snapshot(self.reader().await?).await })
     }
 
     /// A [`Self::snapshot`] that lasts for as long as a slow reader takes.
@@ -145,12 +148,16 @@ impl Database {
         let _ = tokio::time::timeout(self.timeout(), closing).await;
     }
 
-    async fn reader(&self) -> Result<Connection> {
-        let pooled = match &self.pools {
-            Pools::Sqlite { readers, .. } => Pooled::Sqlite(self.vitals.acquire(readers.acquire()).await?),
-            Pools::MySql(pool) => Pooled::MySql(self.vitals.acquire(pool.acquire()).await?),
-        };
-        Ok(Connection::new(pooled, self.vitals.clone()))
+    fn reader(&self) -> BoxFuture<'_, Result<Connection>> {
+        Box::pin(async move {
+            let pooled = match &self.pools {
+                Pools::Sqlite { readers, .. } => {
+                    Pooled::Sqlite(self.vitals.acquire(readers.acquire()).await?)
+                }
+                Pools::MySql(pool) => Pooled::MySql(self.vitals.acquire(pool.acquire()).await?),
+            };
+            Ok(Connection::new(pooled, self.vitals.clone()))
+        })
     }
 
     async fn writer(&self) -> Result<Connection> {

@@ -135,12 +135,19 @@ async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
             .test_before_acquire(false)
     };
     // The switch to WAL does not wait for its lock, so one of two starting processes may have to try again.
-    let writer = retrying(|| async { pool(1).connect_with(options.clone()).await.map_err(classify) })
-        .await
-        .map_err(|error| unusable(&error))?;
+    let writer =
+        retrying(|| async { pool(1).connect_with(for_writer(options.clone())).await.map_err(classify) })
+            .await
+            .map_err(|error| unusable(&error))?;
     let readers = pool(SQLITE_READERS).connect_lazy_with(options.read_only(true));
     let description = format!("SQLite at {}", path.display()).into();
     Ok(Database { pools: Pools::Sqlite { readers, writer }, description, vitals, frozen: None })
+}
+
+/// A batch of writes touches hundreds of index pages, and the next touches many of them again. With 32 MB each of
+/// cache and log, they are neither read again nor copied into the file every other batch.
+fn for_writer(options: SqliteConnectOptions) -> SqliteConnectOptions {
+    options.pragma("cache_size", "-32768").pragma("wal_autocheckpoint", "8192")
 }
 
 /// The database holds personal data and the key that signs tokens.

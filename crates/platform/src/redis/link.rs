@@ -4,12 +4,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::future::BoxFuture;
 use jishi_kernel::{Error, Result};
 use redis::aio::MultiplexedConnection;
 use redis::cluster_async::ClusterConnection;
 use redis::{
     Cmd, ConnectionAddr, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation,
-    ServerErrorKind,
+    ServerErrorKind, Value,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -40,21 +41,34 @@ impl Link {
     }
 
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        let started = Instant::now();
-        let outcome = match &self.0.connection {
-            Connection::Single(connection, _) => command.query_async(&mut connection.clone()).await,
-            Connection::Cluster(connection) => command.query_async(&mut connection.clone()).await,
-        };
-        self.watch(started, outcome)
+        self.watch(Instant::now(), self.send(command).await)
     }
 
     pub async fn run<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
-        let started = Instant::now();
-        let outcome = match &self.0.connection {
-            Connection::Single(connection, _) => script.invoke_async(&mut connection.clone()).await,
-            Connection::Cluster(connection) => script.invoke_async(&mut connection.clone()).await,
-        };
-        self.watch(started, outcome)
+        self.watch(Instant::now(), self.invoke(script).await)
+    }
+
+    /// Boxed and untyped, so that the client is compiled once and not for every caller.
+    fn send<'a>(&'a self, command: &'a Cmd) -> BoxFuture<'a, RedisResult<Value>> {
+        match self.0.connection.clone() {
+            Connection::Single(mut single, _) => {
+                Box::pin(async move { command.query_async(&mut single).await })
+            }
+            Connection::Cluster(mut cluster) => {
+                Box::pin(async move { command.query_async(&mut cluster).await })
+            }
+        }
+    }
+
+    fn invoke<'a>(&'a self, script: &'a ScriptInvocation<'_>) -> BoxFuture<'a, RedisResult<Value>> {
+        match self.0.connection.clone() {
+            Connection::Single(mut single, _) => {
+                Box::pin(async move { script.invoke_async(&mut single).await })
+            }
+            Connection::Cluster(mut cluster) => {
+                Box::pin(async move { script.invoke_async(&mut cluster).await })
+            }
+        }
     }
 
     /// A master that was replaced goes on answering for a while, and what it takes then is lost.
@@ -65,7 +79,8 @@ impl Link {
         }
     }
 
-    fn watch<T>(&self, started: Instant, outcome: RedisResult<T>) -> Result<T> {
+    fn watch<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> Result<T> {
+        let outcome = reply.and_then(|value| Ok(T::from_redis_value(value)?));
         self.0.calls.record(started.elapsed(), outcome.is_ok());
         outcome.map_err(|error| {
             if !is_outage(&error) {
