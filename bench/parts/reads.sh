@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What is answered from memory, beside the floor.
+
+shops() { ask shop --list "$(list shop {1..1000})"; }
+refusals() { ask sold_out --list "$(list sale 2)"; }
+
+# feed QUERY sets $feed to the options that ask for it.
+feed() {
+  feed=(--list "$(list query "$1")" --list "$(list top "$(call "/v1/feed?$1" | jq -r '.items[0].id')")")
+}
+
+first_page() {
+  feed "order=$1"
+  ask feed "${feed[@]}" --callers "$readers"
+}
+
+measure_reads() {
+  local on
+  contest_at_both_sizes 'Shop read' 'jishi shops' floor 0.9 'floor ask floor'
+  contest_at_both_sizes 'Profile read' 'jishi ask profile' floor 0.8 'floor ask floor'
+  contest_at_both_sizes 'Sold-out refusal' 'jishi refusals' floor 0.8 'floor ask floor'
+  contest_at_both_sizes 'Feed, first page' 'jishi first_page latest' floor 0.5 'floor ask floor'
+  on=jishi && note "$stack: a feed's page has $(call /v1/feed | wc -c) bytes, and a shop $(call /v1/shops/1 | wc -c)"
+}

@@ -1,0 +1,75 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Lets the contenders take turns, and keeps their figures.
+
+rounds=${BENCH_ROUNDS:-3} round_seconds=${BENCH_SECONDS:-3}
+# No round gets through more sales than this.
+laps_per_round=3
+
+fail() { echo "$1" >&2 && exit 1; }
+note() { echo "- $1" | tee -a "$scratch/notes" >&2; }
+
+# ask CALL... [OPTION...] puts load on the server $on, and sets $figures and $answers. An option's last list wins.
+ask() {
+  local name lists=(--list "$(list admin "$JISHI_ADMIN_TOKEN")")
+  for name in "$scratch/$on".{member,token,key}; do
+    [[ ! -f $name ]] || lists+=(--list "${name##*.}=$name")
+  done
+  figures=$("$tool" load "${ports[$on]}" --seconds "$round_seconds" --callers "$callers" --first-lap "$lap" "${lists[@]}" "$@")
+  answers=$(jq .answers <<<"$figures")
+}
+
+# list NAME VALUE... prints the argument of a --list that holds the values.
+list() { printf '%s\n' "${@:2}" >"$scratch/list.$1" && echo "$1=$scratch/list.$1"; }
+
+# also NAME EXPRESSION adds a figure to the round's.
+also() { figures=$(jq -c --arg name "$1" ".also[\$name] = ($2)" <<<"$figures"); }
+
+# await WHAT COMMAND... gives it two minutes to succeed.
+await() {
+  local deadline=$((SECONDS + 120))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || fail "$stack, $on: gave up waiting until $1"
+    sleep 0.1
+  done
+}
+
+events_are_numbered() { [[ -z $(sql 'SELECT id FROM platform_event WHERE sequence_number IS NULL LIMIT 1') ]]; }
+
+# play WORK CONTENDER TARGET 'SERVER COMMAND...' is one round.
+play() {
+  local on words
+  read -ra words <<<"$4"
+  on=${words[0]} lap=$((lap + laps_per_round))
+  "${words[@]:1}"
+  # So that no round pays for the one before.
+  [[ " ${installations[*]} " != *" $on "* ]] || await 'the events are numbered' events_are_numbered
+  jq -c --arg stack "$stack" --arg work "$1" --arg contender "$2" --argjson target "$3" --argjson mb "$(memory VmRSS)" \
+    '{$stack, $work, $contender, $target, $mb} + .' <<<"$figures"
+}
+
+# contest WORK 'SERVER COMMAND...' [BASELINE TARGET 'SERVER COMMAND...']... The first round only warms up.
+contest() {
+  local round at entrants=(jishi null "${@:2}")
+  echo "$stack: $1" >&2
+  for round in $(seq 0 "$rounds"); do
+    for ((at = 0; at < ${#entrants[@]}; at += 3)); do
+      if ((round == 0)); then
+        round_seconds=1 play "$1" "${entrants[@]:at:3}" >/dev/null
+      else
+        play "$1" "${entrants[@]:at:3}" >>"$scratch/results"
+      fi
+    done
+  done
+}
+
+# A contest in which the installation with ten times the data takes part too, after each has met every caller.
+contest_at_both_sizes() {
+  local on
+  for on in "${installations[@]}"; do ask profile --most "$callers" --seconds 60; done
+  if ((${#installations[@]} > 1)); then contest "$@" tenfold 0.75 "tenfold ${2#jishi }"; else contest "$@"; fi
+}
+
+report() {
+  [[ ! -f $scratch/results ]] || jq -rsf bench/report.jq "$scratch/results"
+  echo && cat "$scratch/notes"
+}

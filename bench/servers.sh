@@ -1,0 +1,78 @@
+# shellcheck shell=bash disable=SC2034,SC2154,SC2119,SC2120
+# Starts and stops the contenders, with full durability. $on names the one that is meant.
+
+jishi=target/release/jishi tool=target/release/jishi-bench
+export JISHI_ADMIN_TOKEN=benchmark-$RANDOM-$RANDOM-on-loopback-only JISHI_LOG_LEVEL=error
+export JISHI_JWT_SECRET=$RANDOM-$JISHI_ADMIN_TOKEN
+redis_password=loopback-only
+declare -A ports pids
+
+mysql_url() { echo "mysql://root@127.0.0.1:$mysql_port/$1"; }
+redis() { REDISCLI_AUTH=$redis_password redis-cli -p "$redis_port" "$@"; }
+call() { curl -fsS --noproxy '*' -H "Authorization: Bearer $JISHI_ADMIN_TOKEN" "http://127.0.0.1:${ports[$on]}$1" "${@:2}"; }
+
+# memory VmRSS|VmHWM prints, in MB, what is resident now or what was at most.
+memory() { awk "/^$1:/ { print int(\$2 / 1024) }" "/proc/${pids[$on]}/status"; }
+
+# launch COMMAND..., where PORT stands for a free one.
+launch() {
+  ports[$on]=$(free_port)
+  start_server "${ports[$on]}" "${@//PORT/${ports[$on]}}"
+  pids[$on]=${started[-1]}
+}
+
+halt() {
+  kill "${pids[$on]}"
+  wait "${pids[$on]}" || true
+  mapfile -t started < <(printf '%s\n' "${started[@]}" | grep -vx "${pids[$on]}")
+}
+
+# run_jishi LAUNCHER ARGUMENT... adds the flags that find the data.
+run_jishi() {
+  local place=(--data-dir "$scratch/$on")
+  [[ $stack == SQLite ]] ||
+    place+=(--database-url "$(mysql_url "$on")" --redis-url "redis://:$redis_password@127.0.0.1:$redis_port" --redis-prefix "$on")
+  "$1" "$jishi" "${@:2}" "${place[@]}"
+}
+
+# serve FLAG...
+serve() {
+  run_jishi launch serve --listen 127.0.0.1:PORT "$@"
+  call /readyz >/dev/null
+}
+
+start_floor() { on=floor launch "$tool" floor PORT; }
+
+start_stack() {
+  local on began textbook_data=$scratch/textbook
+  if [[ $stack == MySQL ]]; then
+    start_mysql --innodb-buffer-pool-size=2G --innodb-flush-log-at-trx-commit=1 --loose-innodb-redo-log-capacity=1G
+    redis_port=$(free_port)
+    start_server "$redis_port" redis-server --bind 127.0.0.1 --port "$redis_port" --dir "$scratch" --save '' --appendonly yes \
+      --requirepass $redis_password
+    for on in textbook "${installations[@]}"; do restore_into_mysql "$on"; done
+    note_row_sizes
+    textbook_data=$(mysql_url textbook)
+  fi
+  for on in "${installations[@]}"; do
+    began=$EPOCHREALTIME
+    serve
+    note "$stack, $on: ready within $(jq -n "($EPOCHREALTIME - $began) * 1000 | round") ms"
+    call /v1/admin/service-keys -d '{"name": "bench", "scopes": ["points:write", "payments:write"], "calls_per_second": null}' |
+      jq -r .token >"$scratch/$on.key"
+    sleep 3
+    note "$stack, $on: $(memory VmRSS) MB idle"
+    # The hot ranking of so many new posts is made now.
+    call '/v1/feed?order=hot' >/dev/null
+  done
+  cp "$scratch/jishi.key" "$scratch/textbook.key"
+  on=textbook launch "$tool" textbook PORT "$textbook_data" --jwt-secret "$JISHI_JWT_SECRET"
+  lap=0
+}
+
+end_stack() {
+  local on
+  on=textbook halt
+  for on in "${installations[@]}"; do halt; done
+  on=jishi run_jishi command reconcile >"$scratch/outcome" || fail "$(head "$scratch/outcome")"
+}
