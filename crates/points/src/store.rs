@@ -12,6 +12,8 @@ use crate::entry::{Entry, EntryId, Kind, Rejection, Status};
 
 /// Each is a branch of an `OR`, and SQLite nests at most 1,000.
 const SOURCES_PER_READ: usize = 256;
+/// MySQL would read each member's whole ledger by its key. To SQLite this is a comment.
+const BY_SOURCE: &str = " /*! FORCE INDEX (uk_source) */";
 const ACCOUNTS: &str = "SELECT member_id, balance, lifetime_earned, last_number, checked_in_on, streak_days, tallied_on, \
     tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at FROM points_account";
 const ENTRIES: &str = "SELECT member_id, entry_number, id, source_key, kind, amount, earned, balance, rejection, reason, \
@@ -144,7 +146,10 @@ pub async fn by_source(
     for sources in sources.chunks(SOURCES_PER_READ) {
         let pairs =
             sources.iter().map(|(member_id, source)| [member_id.get().into(), source.as_str().into()]);
-        let sql = Sql::new(ENTRIES).push(" WHERE ").push_any("(member_id = ? AND source_key = ?)", pairs);
+        let sql = Sql::new(ENTRIES)
+            .push(BY_SOURCE)
+            .push(" WHERE ")
+            .push_any("(member_id = ? AND source_key = ?)", pairs);
         let entries: Vec<Entry> = reader.all_unlocked(sql).await?;
         found.extend(entries.into_iter().map(|entry| ((entry.member_id, entry.source.clone()), entry)));
     }
