@@ -22,4 +22,8 @@ impl Authors for Directory {
             Ok(authors.collect())
         })
     }
+
+    fn changes(&self) -> u64 {
+        self.0.changes()
+    }
 }

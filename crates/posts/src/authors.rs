@@ -17,4 +17,7 @@ pub struct Author {
 pub trait Authors: Send + Sync + 'static {
     /// One for each of `ids`, in that order.
     fn find<'a>(&'a self, ids: &'a [MemberId]) -> BoxFuture<'a, Result<Vec<Author>>>;
+
+    /// Rises whenever any author may have changed.
+    fn changes(&self) -> u64;
 }

@@ -62,6 +62,11 @@ impl Profiles {
         self.cache.get_many(ids).await
     }
 
+    /// Rises whenever any profile changes.
+    pub fn changes(&self) -> u64 {
+        self.cache.invalidations()
+    }
+
     /// Like [`Self::find`], for a member who must exist.
     pub async fn require(&self, id: MemberId) -> Result<Arc<Cached<Profile>>> {
         self.find(id).await?.ok_or(Error::NotFound("member"))
@@ -145,6 +150,15 @@ impl Profiles {
         problems.finish()?;
         let found = filter.find(&self.platform.db, &page, rulebook.now).await?;
         self.load_page(found, |profile| rulebook.trusted_view(profile)).await
+    }
+
+    /// How many fit a filter, up to `most`.
+    pub async fn count(&self, caller: &Caller, filter: Map<String, Value>, most: i64) -> Result<i64> {
+        caller.require(Permission::ReadMembers)?;
+        let (rulebook, mut problems) = (self.rulebook(), Problems::default());
+        let filter = Filter::read(filter, &rulebook.schema, &mut problems);
+        problems.finish()?;
+        filter.count(&self.platform.db, most, rulebook.now).await
     }
 
     /// From the database, so that the items agree with the filter, and a long walk spares the cache.

@@ -79,6 +79,32 @@ async fn an_item_has_its_authors_name_of_today_and_whether_the_caller_likes_it(w
     assert_eq!(seen(&world.start().await.as_member(2)).await[1], true);
 }
 
+async fn the_shared_first_page_has_each_readers_own_likes_and_every_change_at_once(world: &World) {
+    let jishi = world.start().await;
+    let (members, section) = (jishi.new_members(1..=3).await, jishi.new_section("美食").await);
+    let (older, newer) =
+        (members[0].new_post(&section, "豆汁").await, members[0].new_post(&section, "焦圈").await);
+    // An author's feed is rendered for each request.
+    let agree = async |liked: [[bool; 2]; 3]| {
+        for (reader, liked) in members.iter().zip(liked) {
+            let items = reader.list("/v1/feed?").await;
+            assert_eq!(items, reader.list("/v1/feed?author_id=1").await);
+            assert_eq!(each(&items, "liked"), json!(liked));
+        }
+    };
+    agree([[false; 2]; 3]).await;
+    members[1].like(&older).await.is(204);
+    members[2].like(&newer).await.is(204);
+    let liked = [[false, false], [false, true], [true, false]];
+    agree(liked).await;
+    members[0].patch("/v1/members/me", json!({"nickname": "木木"})).await.is(200);
+    agree(liked).await;
+    members[0].edit_post(&older, json!({"title": "炒肝"})).await.is(200);
+    agree(liked).await;
+    members[1].comment(&newer, "好", None).await.is(201);
+    agree(liked).await;
+}
+
 async fn the_hot_order_follows_likes_comments_age_and_the_sections_weight(world: &World) {
     let (jishi, other) = (world.start().await, world.start().await);
     let (members, a, b) =
@@ -200,6 +226,7 @@ stacks! {
         a_large_ranking_ends_at_a_thousand_and_shows_pins_and_hides_at_once,
         feeds_are_of_the_site_a_section_or_an_author_with_pinned_posts_first,
         an_item_has_its_authors_name_of_today_and_whether_the_caller_likes_it,
+        the_shared_first_page_has_each_readers_own_likes_and_every_change_at_once,
         the_hot_order_follows_likes_comments_age_and_the_sections_weight,
         cursors_neither_skip_nor_repeat_while_posts_arrive_and_scores_move,
         a_page_costs_one_query_for_each_part_and_a_write_outdates_only_what_it_touches;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, join_all};
@@ -54,6 +55,7 @@ pub(super) struct Shelf {
     /// Also held while the local level changes, which keeps fills and invalidations in one order.
     flights: Mutex<Flights<Entry>>,
     loaders: Arc<Semaphore>,
+    pub invalidations: AtomicU64,
     local_hits: Counter,
     redis_hits: Counter,
     database_rows: Counter,
@@ -73,6 +75,7 @@ impl Shelf {
             levels,
             flights: Mutex::new(Flights::new()),
             loaders: Arc::new(Semaphore::new(LOADERS)),
+            invalidations: 0.into(),
             local_hits: reads("process"),
             redis_hits: reads("redis"),
             database_rows: reads("database"),
@@ -139,6 +142,8 @@ impl Shelf {
         if self.levels.local.get(&key).is_some_and(|entry| entry.version < version) {
             self.levels.local.invalidate(&key);
         }
+        // Last, so that whoever sees the new count no longer finds the old value.
+        self.invalidations.fetch_add(1, Ordering::Release);
     }
 
     /// Changes the books, and starts a loader if that queued work and one is free.

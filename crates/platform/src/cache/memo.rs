@@ -111,6 +111,11 @@ impl<T: Memoized> Memo<T> {
         filling.await.clone()
     }
 
+    /// For a result that its reader has found outdated. Other instances are not told.
+    pub fn forget(&self, id: i64) {
+        self.drawer.invalidate(id);
+    }
+
     /// The id of a result that is never invalidated, because its key holds the versions that it depends on.
     pub fn id_of(&self, key: impl Hash) -> i64 {
         self.drawer.hasher.hash_one(key) as i64

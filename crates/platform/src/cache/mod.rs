@@ -11,6 +11,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -200,6 +201,11 @@ impl<T: Cacheable> Cache<T> {
     /// Misses that are awaited together, here or in other requests, are loaded in one query.
     pub async fn get(&self, id: T::Id) -> Result<Option<Arc<Cached<T>>>> {
         restore(self.shelf.get(id.get()).await?)
+    }
+
+    /// Rises whenever any value of this type is outdated. What was made of several values holds while it stands.
+    pub fn invalidations(&self) -> u64 {
+        self.shelf.invalidations.load(Ordering::Acquire)
     }
 
     /// In the order of `ids`. All that are missing go into one load.

@@ -1,21 +1,25 @@
 //! Feeds. An order gives a page of ids, and the cache gives the posts.
 
+mod first_page;
 mod hot;
 mod latest;
 mod scope;
 
+use bytes::Bytes;
 use jishi_kernel::input::{Field, FromJson, Invalid, Problems, choice};
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{Error, MemberId, Result};
 use jishi_platform::cache::{Caches, Memo, Memoized};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
 pub use self::scope::{Scope, author};
 use crate::post::{Post, store};
 use crate::{PostId, PostItem, Posts, SectionId};
 
-#[derive(Clone, Copy, Deserialize)]
+const USUAL_ITEM_BYTES: usize = 1024;
+
+#[derive(Clone, Copy, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Order {
     Latest,
@@ -46,7 +50,7 @@ pub struct FeedQuery {
 }
 
 /// One page of a list of posts.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Listed {
     pub ids: Vec<PostId>,
     pub next_cursor: Option<Cursor>,
@@ -63,16 +67,24 @@ impl Memoized for Listed {
 pub struct Feeds {
     pages: Memo<Listed>,
     rankings: Memo<hot::Ranking>,
+    first_pages: Memo<first_page::Rendered>,
 }
 
 impl Feeds {
     pub fn new(caches: &Caches) -> Self {
-        Self { pages: caches.memo(), rankings: caches.memo() }
+        Self { pages: caches.memo(), rankings: caches.memo(), first_pages: caches.memo() }
     }
 }
 
+fn to_json(page: &Page<impl Serialize>) -> Result<Bytes> {
+    let mut json = Vec::with_capacity(page.items.len() * USUAL_ITEM_BYTES);
+    serde_json::to_writer(&mut json, page).map_err(Error::internal)?;
+    Ok(json.into())
+}
+
 impl Posts {
-    pub async fn feed(&self, viewer: Option<MemberId>, query: FeedQuery) -> Result<Page<PostItem>> {
+    /// The JSON of a page of [`PostItem`]s.
+    pub async fn feed(&self, viewer: Option<MemberId>, query: FeedQuery) -> Result<Bytes> {
         let mut problems = Problems::default();
         let section_id = problems.optional("section_id", query.section_id, Ok);
         let author_id = problems.optional("author_id", query.author_id, author(viewer));
@@ -86,7 +98,20 @@ impl Posts {
             Order::Latest => self.latest(&scope, &page).await?,
             Order::Hot => self.hot(&scope, &page).await?,
         };
-        let mut page = self.fill(listed, &scope, viewer).await?;
+        if page.last.is_none() && author_id.is_none() {
+            let id = self.feeds.first_pages.id_of((scope.key(), order, page.limit));
+            return self.first_page(id, listed, &scope, viewer).await;
+        }
+        to_json(&Box::pin(self.fill_feed(listed, &scope, viewer)).await?)
+    }
+
+    async fn fill_feed(
+        &self,
+        listed: Listed,
+        scope: &Scope,
+        viewer: Option<MemberId>,
+    ) -> Result<Page<PostItem>> {
+        let mut page = self.fill(listed, scope, viewer).await?;
         page.items.iter_mut().for_each(|item| item.pinned = scope.honours(item.pin));
         Ok(page)
     }

@@ -12,7 +12,7 @@ use crate::{Author, PollView, Posts};
 
 /// A post without its body.
 #[serde_with::skip_serializing_none]
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Serialize, ToSchema)]
 pub struct PostItem {
     pub id: PostId,
     /// After a merge, the section that shows it.
@@ -39,7 +39,13 @@ pub struct PostItem {
     updated_at: Timestamp,
 }
 
-#[derive(Serialize, ToSchema)]
+impl PostItem {
+    pub(crate) fn liked(self) -> Self {
+        Self { liked: true, ..self }
+    }
+}
+
+#[derive(Clone, Serialize, ToSchema)]
 #[schema(as = PostCover)]
 struct Cover {
     /// The upload that it is cropped from.

@@ -24,7 +24,7 @@ pub fn routes() -> Routes {
     ),
 )]
 async fn get_feed(app: State, viewer: MaybeSigned, Query(query): Query<FeedQuery>) -> Result<Reply> {
-    Reply::json(&app.posts.feed(viewer.member(), query).await?)
+    Ok(Reply::ready(app.posts.feed(viewer.member(), query).await?))
 }
 
 /// Find posts by words in their titles and text
