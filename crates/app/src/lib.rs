@@ -1,5 +1,9 @@
 //! What spans domains, and the order in which everything starts.
 
+// An optimised build lays out nested futures deeper than the default allows.
+#![recursion_limit = "256"]
+
+pub mod activity;
 mod authors;
 pub mod backup;
 mod callers;
@@ -10,7 +14,7 @@ pub mod maintenance;
 mod members;
 mod personal_data;
 mod points;
-mod reconcile;
+pub mod reconcile;
 mod rewards;
 pub mod schema;
 mod sign_in;
@@ -18,6 +22,7 @@ mod staff;
 
 use std::sync::Arc;
 
+use jiff::tz::TimeZone;
 use jishi_accounts::codes::{Codes, Gateway};
 use jishi_accounts::issuer::Issuer;
 use jishi_accounts::keys::Keys;
@@ -34,7 +39,9 @@ use jishi_profiles::{Profiles, Rules};
 use jishi_sales::Sales;
 use jishi_sinks::Sinks;
 use jishi_words::Words;
+use tokio::sync::Semaphore;
 
+use crate::activity::Activity;
 use crate::authors::Directory;
 pub use crate::callers::Admits;
 use crate::maintenance::Maintenance;
@@ -57,6 +64,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_accounts::KEY_QUOTAS,
     jishi_sinks::MIGRATION,
     jishi_platform::CHECKPOINTS,
+    jishi_platform::migration!("0012_console"),
 ];
 
 #[derive(Clone)]
@@ -115,12 +123,15 @@ pub struct App {
     pub maintenance: Maintenance,
     tokens: Arc<Tokens>,
     issuer: Option<Issuer>,
+    settings: Settings,
+    import_turn: Arc<Semaphore>,
     /// Set only by the start that generated it. It cannot be shown again.
     pub new_admin_token: Option<String>,
 }
 
 impl App {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
+        let kept = settings.clone();
         let jishi_accounts::Settings { secrets, lifetimes, issuer, sms } = settings.accounts;
         let platform = Platform::open(settings.platform, MIGRATIONS, clock).await?;
         let gateway = sms.map(|sms| Gateway::new(&platform, sms)).transpose()?;
@@ -129,6 +140,7 @@ impl App {
         let profiles = Profiles::open(&platform, settings.profile_rules, words.clone()).await?;
         let points = Points::start(&platform, settings.points).await?;
         outbox::subscribe(&platform, Rewards(points.clone())).await?;
+        outbox::subscribe(&platform, Activity(zone.clone())).await?;
         let media = Media::new(&platform, settings.media);
         let posts = Posts::start(&platform, words.clone(), media.clone(), Directory(profiles.clone()));
         let (sinks, maintenance) =
@@ -142,6 +154,7 @@ impl App {
             Sales::jobs(),
             Sinks::jobs(),
             jishi_accounts::jobs(),
+            import::upload::jobs(),
             own_jobs,
         ];
         platform.serve(jobs.concat()).await?;
@@ -165,7 +178,13 @@ impl App {
             platform,
             tokens,
             issuer,
+            settings: kept,
+            import_turn: Arc::new(Semaphore::new(1)),
             new_admin_token,
         })
+    }
+
+    pub fn time_zone(&self) -> &TimeZone {
+        &self.settings.profile_rules.time_zone
     }
 }

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use jishi_kernel::{Actor, Error, Id, MemberId, Result};
-use jishi_platform::Platform;
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result, text};
 use jishi_platform::db::Sql;
 use jishi_platform::jobs::{Job, Schedule};
 use jishi_platform::reconcile::{Drift, Reconciliation};
+use jishi_platform::{Platform, checkpoint};
 use jishi_profiles::Profiles;
 use jishi_words::Words;
+use serde_json::{Value, json};
 
-use crate::Settings;
+use crate::{App, Settings};
 
+/// Also the checkpoint that holds its last report.
+pub const JOB: &str = "app.reconcile";
+const MAX_REPORTED: usize = 50;
 const NIGHTLY_HOUR: i8 = 3;
 const MEMBERS_PER_READ: i64 = 8192;
 /// Whether the profile says that there is a phone, and whether the account has one.
@@ -42,12 +46,17 @@ impl Settings {
 }
 
 pub(crate) fn nightly(profiles: Arc<Profiles>, zone: TimeZone) -> Job {
-    Job::new("app.reconcile", Schedule::Daily { hour: NIGHTLY_HOUR, zone }, move |platform| {
+    Job::new(JOB, Schedule::Daily { hour: NIGHTLY_HOUR, zone }, move |platform| {
         let (profiles, metrics) = (profiles.clone(), platform.metrics.clone());
+        let (first_few, found) = std::sync::mpsc::sync_channel(MAX_REPORTED);
         let mut run = Reconciliation::new(
             Some(Actor::system()),
             move |Drift { check, subject, detail }, is_repaired| {
                 tracing::warn!(check, subject, is_repaired, "reconciliation found a difference: {detail}");
+                let detail = text::truncate(detail, 255);
+                let _ = first_few.try_send(
+                    json!({"check": check, "subject": subject, "detail": detail, "is_repaired": is_repaired}),
+                );
                 let labels = [("check", *check), ("repaired", if is_repaired { "true" } else { "false" })];
                 metrics
                     .counter("reconcile_drifts", "Differences that the nightly reconciliation found", &labels)
@@ -57,9 +66,21 @@ pub(crate) fn nightly(profiles: Arc<Profiles>, zone: TimeZone) -> Job {
         async move {
             check_all(&platform, &profiles, &mut run).await?;
             run.skipped.iter().for_each(|what| tracing::warn!("reconciliation did not check {what}"));
-            Ok(())
+            let report = json!({
+                "finished_at": platform.clock.now(), "checked": run.checked, "skipped": run.skipped,
+                "repaired": run.repaired, "unrepaired": run.unrepaired, "drifts": Vec::from_iter(found.try_iter()),
+            });
+            checkpoint::save(&platform, JOB, &report).await
         }
     })
+}
+
+impl App {
+    /// What the job found when it last ran to its end.
+    pub async fn last_reconciliation(&self, caller: &Caller) -> Result<Option<Value>> {
+        caller.require(Permission::ManageSystem)?;
+        checkpoint::load(&self.platform, JOB).await
+    }
 }
 
 async fn check_phones(platform: &Platform, profiles: &Profiles, run: &mut Reconciliation) -> Result<()> {

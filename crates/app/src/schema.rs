@@ -41,6 +41,7 @@ pub const CONVENTIONS: Conventions = Conventions {
             rule: Rule::UpdatedAt,
             tables: &[
                 "accounts_operator_session",
+                "app_import_refusal",
                 "platform_dead_letter",
                 "platform_secret",
                 "posts_archived_body",

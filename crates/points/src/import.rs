@@ -23,13 +23,14 @@ impl Openings {
     pub async fn load(
         reader: &mut Reader<'_>,
         ledger: Option<&Ledger>,
+        actor: &Actor,
         amounts: Vec<(MemberId, i64)>,
     ) -> Result<Self> {
         let opening = |(member_id, amount)| {
             let id = ledger.map_or(Ok(EntryId::new(1)), |ledger| ledger.platform.ids.next())?;
             let posting =
                 Posting::new(id, member_id, "import".into(), Intent::Given { kind: Kind::Opening, amount });
-            Ok(Posting { author: Some((&Actor::COMMAND_LINE).into()), ..posting })
+            Ok(Posting { author: Some(actor.into()), ..posting })
         };
         let postings: Vec<_> = amounts.into_iter().map(opening).collect::<Result<_>>()?;
         let book = match ledger {
@@ -48,6 +49,7 @@ impl Openings {
     pub async fn load_to_match(
         reader: &mut Reader<'_>,
         ledger: Option<&Ledger>,
+        actor: &Actor,
         amounts: Vec<(MemberId, i64)>,
     ) -> Result<Self> {
         let accounts: Vec<Account> =
@@ -58,7 +60,7 @@ impl Openings {
             .into_iter()
             .map(|(id, amount)| (id, amount - balances.get(&id).unwrap_or(&0)))
             .filter(|(_, gap)| *gap != 0);
-        let mut openings = Self::load(reader, ledger, gaps.collect()).await?;
+        let mut openings = Self::load(reader, ledger, actor, gaps.collect()).await?;
         for posting in
             openings.postings.values_mut().filter(|posting| balances.contains_key(&posting.member_id))
         {

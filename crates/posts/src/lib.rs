@@ -37,6 +37,7 @@ use jishi_words::Words;
 use tokio::sync::Semaphore;
 
 pub use crate::authors::{Author, Authors};
+pub use crate::body::Reading;
 pub use crate::comment::{CommentId, CommentPatch, CommentQuery, CommentView, NewComment};
 use crate::counts::Counts;
 pub use crate::draft::{DraftId, DraftView};

@@ -141,6 +141,12 @@ impl Filter {
         Ok(Page { items: items.iter().map(|cursor| MemberId::new(cursor.id)).collect(), next_cursor })
     }
 
+    /// Stops at `most`.
+    pub async fn count(&self, db: &Database, most: i64, now: Timestamp) -> Result<i64> {
+        let found = self.select("p.id", now).push(" LIMIT ?").bind(most);
+        Ok(db.one(Sql::new("SELECT COUNT(*) FROM (").append(found).push(") AS fitting")).await?.unwrap_or(0))
+    }
+
     /// Looks at one page of the leading index and no further, however few of it fit the rest.
     pub async fn find_within_stretch(
         &self,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use jishi_kernel::Result;
 use jishi_platform::batcher::Batcher;
-use jishi_platform::cache::Cache;
+use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::reconcile::Reconciliation;
@@ -36,6 +36,7 @@ pub struct Sales {
     shops: Cache<Shop>,
     sales: Cache<Sale>,
     stocks: Cache<Stock>,
+    curves: Memo<sale::Curve>,
     sold_out: SoldOutFlags,
     gate: Gate,
     direct: Batcher<Settlement>,
@@ -58,6 +59,7 @@ impl Sales {
             shops: platform.caches.of(),
             sales: platform.caches.of(),
             stocks: platform.caches.of(),
+            curves: platform.caches.memo(),
             sold_out: SoldOutFlags::new(platform),
             gate,
             direct: Batcher::start(platform, settlement.clone()),

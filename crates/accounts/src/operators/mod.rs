@@ -56,6 +56,12 @@ impl Operators {
         self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("operator"))
     }
 
+    /// For whoever reads in the audit record what they did.
+    pub async fn username_of(&self, caller: &Caller, id: OperatorId) -> Result<Option<String>> {
+        caller.require(Permission::ReadAudit)?;
+        Ok(self.platform.db.one(store::select(id)).await?.map(|operator: Operator| operator.username))
+    }
+
     pub async fn edit(
         &self,
         actor: &Actor,

@@ -55,7 +55,7 @@ pub struct PasswordChange {
 
 #[derive(Serialize, ToSchema)]
 pub struct OperatorSession {
-    access_token: String,
+    pub access_token: String,
     #[schema(example = "Bearer")]
     token_type: &'static str,
     /// Seconds.

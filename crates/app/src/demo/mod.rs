@@ -3,6 +3,7 @@
 mod landscape;
 mod week;
 
+use jishi_accounts::operators;
 use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
 use jishi_platform::db::Sql;
 use jishi_platform::{Platform, checkpoint};
@@ -12,6 +13,9 @@ use serde_json::json;
 
 use crate::{App, Settings};
 
+/// One for each role, by name.
+pub const OPERATORS: [(&str, &str); 4] =
+    [("admin", "administrator"), ("operator", "operator"), ("support", "support"), ("cashier", "shop_staff")];
 const CHECKPOINT: &str = "demo";
 const TABLES_OF_REAL_DATA: [&str; 5] =
     ["profiles_profile", "sales_shop", "posts_section", "accounts_operator", "accounts_service_key"];
@@ -33,6 +37,15 @@ impl App {
         };
         let app = Self::start(settings, Clock::default()).await?;
         Ok((Self { new_admin_token: new_admin_token.or(app.new_admin_token), ..app }, demo))
+    }
+
+    /// Gives all of [`OPERATORS`] a new one, since only its hash is kept.
+    pub async fn demo_password(&self) -> Result<String> {
+        let password = operators::generate_password()[..16].to_owned();
+        for (username, _) in OPERATORS {
+            self.operators.recover(username, password.clone()).await?;
+        }
+        Ok(password)
     }
 
     pub async fn demo_token(&self, demo: Demo) -> Result<String> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use futures_util::stream;
 use jiff::SignedDuration;
+use jishi_accounts::operators;
 use jishi_kernel::input::Field;
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition, Result};
 use jishi_media::UploadView;
@@ -15,11 +16,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Demo, landscape};
+use super::{Demo, OPERATORS, landscape};
 use crate::App;
 
 const DAYS: usize = 8;
-pub(super) const LENGTH: SignedDuration = SignedDuration::from_hours(24 * (DAYS as i64 - 1));
+pub(super) const LENGTH: SignedDuration = SignedDuration::from_hours(24 * (DAYS as i64 - 1) + 2);
+/// The running sale takes its orders in these last two hours, so many at a time.
+const RUSHES: [usize; 12] = [14, 11, 8, 6, 5, 4, 3, 3, 2, 2, 1, 1];
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const FIRST_MEMBER: i64 = 100_001;
 const STAFF: &Actor = &Actor::COMMAND_LINE;
@@ -77,6 +80,12 @@ pub(super) async fn live_through(app: &App) -> Result<Demo> {
     for shop in &material.shops {
         shops.push(json!(app.sales.create_shop(STAFF, request(shop.clone())?).await?));
     }
+    for (username, role) in OPERATORS {
+        let (password, shop_id) =
+            (operators::generate_password(), (role == "shop_staff").then(|| &shops[0]["id"]));
+        let operator = json!({"username": username, "role": role, "password": password, "shop_id": shop_id});
+        app.create_operator(STAFF, request(operator)?).await?;
+    }
     let days = nicknames.chunks(nicknames.len().div_ceil(DAYS)).zip(posts.chunks(posts.len().div_ceil(DAYS)));
     for (day, (newcomers, posts)) in days.enumerate() {
         if day > 0 {
@@ -92,11 +101,16 @@ pub(super) async fn live_through(app: &App) -> Result<Demo> {
         week.earn_points(day).await?;
         if day % 2 == 1 {
             let sale = week.open_sale(&shops[day / 2 + 1], 5 * day, DAY / 2).await?;
-            week.buy(sale, 5 * day - day / 2, true).await?;
+            let buyers = week.some_members(5 * day - day / 2);
+            week.buy(sale, &buyers, true).await?;
         }
     }
     let sale_id = week.open_sale(&shops[0], 200, 365 * DAY).await?;
-    week.buy(sale_id, 60, false).await?;
+    let mut buyers = week.some_members(RUSHES.iter().sum());
+    for count in RUSHES {
+        app.platform.clock.shift(SignedDuration::from_mins(10));
+        week.buy(sale_id, &buyers.split_off(buyers.len() - count), false).await?;
+    }
     Ok(Demo { member_id: week.members[0], sale_id })
 }
 
@@ -121,12 +135,13 @@ impl Week<'_> {
             random.random_range(1..=12),
             random.random_range(1..=28)
         );
-        // Some fill in more than others.
+        // Some fill in more than others. The phones are of the range that is kept for fiction.
         let diligence = random.random_range(0..5);
         let member = json!({
             "id": id, "nickname": nickname, "province": province, "city": city,
             "gender": (diligence > 0).then(|| ["female", "male"].choose(random)),
             "birthday": (diligence > 1).then_some(birthday),
+            "phone": (diligence > 0).then(|| format!("+1202555{:04}", 100 + self.members.len())).filter(|_| self.members.len() < 100),
             "signature": (diligence > 1).then(|| material.signatures.choose(random)),
             "extra": {
                 "job_title": (diligence > 2).then(|| material.jobs.choose(random)),
@@ -209,9 +224,8 @@ impl Week<'_> {
     }
 
     /// Most pay, and a few cancel or leave their order to expire.
-    async fn buy(&mut self, sale_id: SaleId, count: usize, some_redeem: bool) -> Result<()> {
+    async fn buy(&self, sale_id: SaleId, buyers: &[Caller], some_redeem: bool) -> Result<()> {
         let sales = &self.app.sales;
-        let buyers = self.some_members(count);
         let purchases = buyers.iter().enumerate().map(|(turn, buyer)| async move {
             let order = sales.place_order(buyer, sale_id).await?;
             match turn % 10 {

@@ -25,16 +25,24 @@ pub async fn store(
     platform: &Platform,
     profiles: &Profiles,
     ledger: &Ledger,
+    actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
 ) -> Result<Vec<Verdict>> {
-    let (actor, reason) = (&Actor::COMMAND_LINE, Some("import"));
+    let reason = Some("import");
     let verdicts = retrying(|| async {
         let (mut write, mut book) = (platform.write().await?, Book::default());
         let rulebook = profiles.pinned_rulebook(&mut write).await?;
-        let Judged { verdicts, changes, openings } =
-            judge(&mut Reader::Locking(&mut write), &rulebook, Some(ledger), &mut book, batch, if_exists)
-                .await?;
+        let Judged { verdicts, changes, openings } = judge(
+            &mut Reader::Locking(&mut write),
+            &rulebook,
+            Some(ledger),
+            &mut book,
+            actor,
+            batch,
+            if_exists,
+        )
+        .await?;
         rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
         book.save(&mut write, actor, reason).await?;
         openings.save(&mut write).await?;
@@ -58,6 +66,7 @@ pub async fn judge(
     rulebook: &Rulebook,
     ledger: Option<&Ledger>,
     book: &mut Book,
+    actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
 ) -> Result<Judged> {
@@ -69,8 +78,10 @@ pub async fn judge(
         .filter(|member| !is_skipped(member.id))
         .filter_map(|member| Some((member.id, member.points?)));
     let mut openings = match if_exists {
-        IfExists::Mirror => Openings::load_to_match(reader, ledger, amounts.collect()).await?,
-        _ => Openings::load(reader, ledger, amounts.filter(|(_, points)| *points > 0).collect()).await?,
+        IfExists::Mirror => Openings::load_to_match(reader, ledger, actor, amounts.collect()).await?,
+        _ => {
+            Openings::load(reader, ledger, actor, amounts.filter(|(_, points)| *points > 0).collect()).await?
+        }
     };
     let (mut changes, clock) = (Vec::new(), Clock::default());
     let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details, .. }| {

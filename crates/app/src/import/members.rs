@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use jishi_accounts::account::Book;
-use jishi_kernel::Result;
+use jishi_kernel::{Actor, Result};
 use jishi_platform::Platform;
 use jishi_platform::db::{Database, Reader};
 use jishi_points::Ledger;
@@ -62,16 +62,27 @@ impl Destination<'_> {
         importing.await
     }
 
-    pub async fn take(&mut self, batch: &[Incoming], if_exists: IfExists) -> Result<Vec<Verdict>> {
+    pub async fn take(
+        &mut self,
+        actor: &Actor,
+        batch: &[Incoming],
+        if_exists: IfExists,
+    ) -> Result<Vec<Verdict>> {
         match self {
             Self::Database { platform, profiles, ledger } => {
-                batch::store(platform, profiles, ledger, batch, if_exists).await
+                batch::store(platform, profiles, ledger, actor, batch, if_exists).await
             }
-            Self::DryRun { db, rulebook, book } => {
-                Ok(batch::judge(&mut Reader::Peeking(db.as_ref()), rulebook, None, book, batch, if_exists)
-                    .await?
-                    .verdicts)
-            }
+            Self::DryRun { db, rulebook, book } => Ok(batch::judge(
+                &mut Reader::Peeking(db.as_ref()),
+                rulebook,
+                None,
+                book,
+                actor,
+                batch,
+                if_exists,
+            )
+            .await?
+            .verdicts),
         }
     }
 }
@@ -80,6 +91,7 @@ pub async fn from_file(
     mut table: Table,
     mapping: &Mapping,
     settings: &Settings,
+    actor: &Actor,
     if_exists: IfExists,
     is_dry: bool,
     observer: &mut impl Observer,
@@ -94,9 +106,13 @@ pub async fn from_file(
                 .then_some(member)
                 .ok_or_else(|| format!("{ID_COLUMN}: {id} is also on an earlier line"))
         };
-        let tally =
-            rows::in_batches(table, read, async |batch| destination.take(batch, if_exists).await, observer)
-                .await?;
+        let tally = rows::in_batches(
+            table,
+            read,
+            async |batch| destination.take(actor, batch, if_exists).await,
+            observer,
+        )
+        .await?;
         reader.conclude(observer);
         Ok(tally)
     });

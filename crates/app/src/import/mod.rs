@@ -13,6 +13,9 @@ pub mod regions;
 mod rows;
 pub mod shops;
 mod table;
+pub mod upload;
+
+use serde::{Deserialize, Serialize};
 
 pub use self::file::{FileError, Reading};
 pub use self::mapping::Mapping;
@@ -29,7 +32,7 @@ pub trait Observer {
     fn advanced(&mut self, tally: Tally);
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub created: u64,
     pub updated: u64,

@@ -29,6 +29,7 @@ const FIELDS: [&str; 8] = [
 pub async fn run(
     mut table: Table,
     settings: Settings,
+    actor: &Actor,
     if_exists: IfExists,
     is_dry: bool,
     observer: &mut impl Observer,
@@ -45,7 +46,7 @@ pub async fn run(
         return rows::in_batches(table, read, preview, observer).await;
     }
     let import = settings.with_platform(async |platform| {
-        let store = async |batch: &[Incoming]| store(platform, batch, if_exists).await;
+        let store = async |batch: &[Incoming]| store(platform, actor, batch, if_exists).await;
         rows::in_batches(table, read, store, observer).await
     });
     import.await
@@ -70,12 +71,17 @@ fn value(column: &str, cell: &str) -> Value {
     }
 }
 
-async fn store(platform: &Platform, batch: &[Incoming], if_exists: IfExists) -> Result<Vec<Verdict>> {
+async fn store(
+    platform: &Platform,
+    actor: &Actor,
+    batch: &[Incoming],
+    if_exists: IfExists,
+) -> Result<Vec<Verdict>> {
     let verdicts = retrying(|| async {
         let mut write = platform.write().await?;
         let mut existing = Existing::load(&mut Reader::Locking(&mut write), batch).await?;
         let verdicts = judge(&mut existing, batch, if_exists, || platform.ids.next())?;
-        existing.save(&mut write, &Actor::COMMAND_LINE).await?;
+        existing.save(&mut write, actor).await?;
         write.commit().await.map(|()| verdicts)
     })
     .await?;

@@ -24,7 +24,7 @@ pub async fn run(config: Config, is_demo: bool) -> Result<()> {
         false => (App::start(config.app, Clock::default()).await?, None),
     };
     let visitor = match demo {
-        Some(demo) => Some((demo, app.demo_token(demo).await?)),
+        Some(demo) => Some((demo, app.demo_token(demo).await?, app.demo_password().await?)),
         None => None,
     };
     let stop = stop_signal()?;
@@ -44,7 +44,7 @@ fn allow_open_files(connections: i64) {
     }
 }
 
-fn greeting(app: &App, mut address: SocketAddr, visitor: Option<(Demo, String)>) -> String {
+fn greeting(app: &App, mut address: SocketAddr, visitor: Option<(Demo, String, String)>) -> String {
     let heading = format!("Jishi {} is listening on http://{address}", env!("CARGO_PKG_VERSION"));
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -65,8 +65,9 @@ fn greeting(app: &App, mut address: SocketAddr, visitor: Option<(Demo, String)>)
         None => String::new(),
     };
     let first_call = match visitor {
-        Some((Demo { member_id, sale_id }, token)) => format!(
-            "Make a first call, as the member {member_id} of the demo:\n  export TOKEN={token}\n  \
+        Some((Demo { member_id, sale_id }, token, password)) => format!(
+            "Sign in to the console as admin, or to see other roles as operator, support or cashier:\n  password {password}\n\n\
+             Make a first call, as the member {member_id} of the demo:\n  export TOKEN={token}\n  \
              curl http://{address}/v1/feed\n  \
              curl -X POST http://{address}/v1/sales/{sale_id}/orders -H \"Authorization: Bearer $TOKEN\""
         ),
@@ -76,7 +77,7 @@ fn greeting(app: &App, mut address: SocketAddr, visitor: Option<(Demo, String)>)
         ),
     };
     format!(
-        "{heading}\n  database  {database}\n  cache     {cache}\n  API docs  http://{address}/docs\n\n{token}{first_call}\n"
+        "{heading}\n  database  {database}\n  cache     {cache}\n  console   http://{address}/console\n  API docs  http://{address}/docs\n\n{token}{first_call}\n"
     )
 }
 

@@ -12,9 +12,10 @@ use jishi_platform::traffic::Class;
 
 use super::extract::bearer_token;
 use super::{Result, Served, problem};
+use crate::console;
 
 /// An overloaded instance must still be seen.
-const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
+pub(crate) const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 const READS_BY_POST: [&str; 3] =
     ["/v1/members/batch-get", "/v1/admin/accounts/lookup", "/v1/admin/words/check"];
 /// What keeps people signed in or able to end the maintenance, and paths that name no route.
@@ -24,7 +25,10 @@ const OPEN_IN_MAINTENANCE: [&str; 5] =
 const OPEN_BELOW: [&str; 3] = ["/v1/admin/sinks", "/v1/admin/service-keys", "/v1/admin/members/{id}/erasure"];
 
 fn is_open_in_maintenance(route: &str) -> bool {
-    OPEN_IN_MAINTENANCE.contains(&route) || OPEN_BELOW.iter().any(|open| route.starts_with(open))
+    // The console decides for each form.
+    route.starts_with(console::ROOT)
+        || OPEN_IN_MAINTENANCE.contains(&route)
+        || OPEN_BELOW.iter().any(|open| route.starts_with(open))
 }
 
 pub async fn admit(app: &Served, route: &str, request: Request, next: Next) -> Response {
@@ -35,7 +39,7 @@ async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) 
     let has_body = !request.method().is_safe();
     let is_write = has_body && !READS_BY_POST.contains(&route);
     let class = match is_write {
-        _ if route.starts_with("/v1/admin/") => Class::Administration,
+        _ if route.starts_with("/v1/admin/") || route.starts_with(console::ROOT) => Class::Administration,
         true => Class::Write,
         false => Class::Read,
     };

@@ -101,6 +101,7 @@ impl Connections {
     }
 
     /// A full instance is still alive, and must not be restarted for it.
+    #[expect(clippy::disallowed_methods, reason = "it stands in for the API's own route")]
     fn full_house(&self) -> Router {
         let (refusal, close) = (self.open.refusal(), [(CONNECTION, "close")]);
         let alive = (close.clone(), "ok\n");

@@ -1,7 +1,7 @@
 //! The HTTP API, and the port that it shares with gRPC.
 
 pub mod address;
-mod admit;
+pub(crate) mod admit;
 mod connections;
 mod cors;
 pub(crate) mod extract;
@@ -9,7 +9,7 @@ mod load;
 pub(crate) mod observe;
 mod openapi;
 pub(crate) mod problem;
-mod reply;
+pub(crate) mod reply;
 mod routes;
 
 use std::ops::Deref;
@@ -87,6 +87,7 @@ fn router(app: Served) -> Router {
     let app = Arc::new(app);
     let (api, _) = routes::all().split_for_parts();
     let api = api
+        .merge(crate::console::router(&app))
         .fallback(async || Failure(Error::NotFound("route; /docs lists them")))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
         .layer(from_fn_with_state(app.clone(), observe::observe));

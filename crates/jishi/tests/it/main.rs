@@ -31,6 +31,7 @@ mod cache;
 mod codes;
 mod comments;
 mod commits;
+mod console;
 mod conventions;
 mod counters;
 mod cut_over;

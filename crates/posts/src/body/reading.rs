@@ -97,6 +97,10 @@ impl Reading {
         }
     }
 
+    pub fn paragraphs(&self) -> impl Iterator<Item = &str> {
+        self.paragraphs.iter().map(|(paragraph, _)| paragraph.as_str())
+    }
+
     /// With a mark between paragraphs, so that no word runs from one into the next.
     pub fn text(&self) -> String {
         self.paragraphs.iter().flat_map(|(paragraph, _)| [paragraph, "|"]).collect()

@@ -97,6 +97,21 @@ impl Sales {
         self.page_of_orders(caller, store::select_page(Some(sale_id), status, &page), &page).await
     }
 
+    /// Newest first: of one sale, or of all.
+    pub async fn list_latest_orders(
+        &self,
+        caller: &Caller,
+        sale_id: Option<SaleId>,
+        query: OrderQuery,
+    ) -> Result<Page<Order>> {
+        match sale_id {
+            Some(id) => self.require_reader_of_orders(caller, id).await?,
+            None => caller.require(Permission::ReadOrders)?,
+        }
+        let (status, page) = query.check(STAFF_MAX_LIMIT)?;
+        self.page_of_orders(caller, store::select_latest(sale_id, status, &page), &page).await
+    }
+
     async fn page_of_orders(&self, caller: &Caller, sql: Sql, page: &PageRequest) -> Result<Page<Order>> {
         let orders: Vec<Order> = self.platform.db.all(sql).await?;
         Ok(page

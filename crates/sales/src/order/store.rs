@@ -45,6 +45,16 @@ pub fn select_page(sale_id: Option<SaleId>, status: Option<OrderStatus>, page: &
     sql.push(" ORDER BY o.id LIMIT ?").bind(page.rows_to_fetch())
 }
 
+/// Newest first, with the rejected ones.
+pub fn select_latest(sale_id: Option<SaleId>, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
+    let hint = if sale_id.is_some() { BY_SALE } else { "" };
+    let sql =
+        Sql::new(SELECT).push(hint).push(JOINS).push(" WHERE o.id < ?").bind(page.last.unwrap_or(i64::MAX));
+    let sql = sale_id.into_iter().fold(sql, |sql, id| sql.push(" AND o.sale_id = ?").bind(id.get()));
+    let sql = status.into_iter().fold(sql, |sql, status| sql.push(" AND o.status = ?").bind(status as i64));
+    sql.push(" ORDER BY o.id DESC LIMIT ?").bind(page.rows_to_fetch())
+}
+
 /// Newest first.
 pub fn select_of_member(member_id: MemberId, status: Option<OrderStatus>, page: &PageRequest) -> Sql {
     let sql = Sql::new(SELECT).push(JOINS).push(" WHERE o.member_id = ? AND o.id < ?");

@@ -4,6 +4,7 @@ mod create;
 mod edit;
 mod read;
 mod rules;
+mod sell_through;
 pub(crate) mod store;
 mod warming;
 
@@ -17,6 +18,7 @@ pub use self::create::NewSale;
 pub use self::edit::SalePatch;
 pub(crate) use self::edit::{pause_all_of, save as save_edit};
 pub use self::read::{SaleQuery, SaleStatus, SaleView};
+pub(crate) use self::sell_through::Curve;
 pub(crate) use self::warming::keep_warm;
 
 id_type! {

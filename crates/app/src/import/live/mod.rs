@@ -4,6 +4,7 @@ mod copy;
 mod source;
 mod verify;
 
+use jishi_kernel::Actor;
 use jishi_kernel::Result;
 use jishi_profiles::Rulebook;
 
@@ -42,7 +43,7 @@ impl<'a> Pipe<'a> {
         let rows: Vec<_> = fetched.iter().map(|fetched| fetched.row.clone()).collect();
         let (read, judge) = (
             |filled: &Filled| self.reader.read(filled),
-            async |batch: &[_]| self.destination.take(batch, if_exists).await,
+            async |batch: &[_]| self.destination.take(&Actor::COMMAND_LINE, batch, if_exists).await,
         );
         let verdicts = rows::judge_rows(&self.source.header, &rows, read, judge).await?;
         Ok(rows.into_iter().zip(verdicts).collect())

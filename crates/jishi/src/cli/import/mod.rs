@@ -10,6 +10,7 @@ use encoding_rs::Encoding;
 use jishi_app::import::{
     ID_COLUMN, IfExists, Mapping, Observer, Reading, Table, Tally, members, regions, shops,
 };
+use jishi_kernel::Actor;
 
 use self::live::Live;
 use self::progress::Progress;
@@ -127,6 +128,7 @@ impl Import {
                     table,
                     &mapping,
                     &config.app,
+                    &Actor::COMMAND_LINE,
                     options.if_exists(),
                     options.dry_run,
                     &mut progress,
@@ -137,8 +139,15 @@ impl Import {
             }
             Self::Shops(options) => {
                 let (table, mut progress) = options.open(&Mapping::default(), &shops::KEY_COLUMNS)?;
-                let tally =
-                    shops::run(table, config.app, options.if_exists(), options.dry_run, &mut progress).await;
+                let tally = shops::run(
+                    table,
+                    config.app,
+                    &Actor::COMMAND_LINE,
+                    options.if_exists(),
+                    options.dry_run,
+                    &mut progress,
+                )
+                .await;
                 let tally = tally.with_context(|| progress.stopped())?;
                 Ok(conclude(progress, tally, &options, ""))
             }

@@ -1,25 +1,15 @@
-use std::time::Duration;
-
 use axum::body::Body;
 use axum::http::header::{ACCEPT_RANGES, CONTENT_RANGE, RANGE};
 use axum::http::{HeaderMap, StatusCode};
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt, stream};
-use jishi_kernel::Error;
 use jishi_media::{MediaId, UploadView, Variant};
 use jishi_posts::PostId;
-use tokio::time::{Instant, timeout_at};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{MaybeSigned, PathId, Signed};
+use crate::http::extract::{MaybeSigned, PathId, Signed, in_time};
 use crate::http::reply::Reply;
 use crate::http::{Result, State, problem};
-
-const UPLOAD_STALL: Duration = Duration::from_secs(20);
-/// The largest video, over a poor mobile link.
-const UPLOAD_TIME: Duration = Duration::from_secs(600);
 
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
@@ -106,15 +96,4 @@ async fn get_thumbnail(app: State, viewer: MaybeSigned, PathId(id): PathId<Media
 async fn get_cover(app: State, viewer: MaybeSigned, PathId(id): PathId<PostId>) -> Result<Reply> {
     let (download, is_public) = app.posts.cover(viewer.0.as_ref(), id).await?;
     Ok(Reply::file(download, is_public))
-}
-
-fn in_time(body: Body) -> impl Stream<Item = jishi_kernel::Result<Bytes>> {
-    let deadline = Instant::now() + UPLOAD_TIME;
-    stream::try_unfold(body.into_data_stream(), move |mut chunks| async move {
-        match timeout_at(deadline.min(Instant::now() + UPLOAD_STALL), chunks.next()).await {
-            Ok(Some(Ok(chunk))) => Ok(Some((chunk, chunks))),
-            Ok(None) => Ok(None),
-            _ => Err(Error::Malformed("the body did not arrive whole".into())),
-        }
-    })
 }

@@ -3,6 +3,8 @@
 //! A job's `due_at` doubles as the end of its lease, so the job of a dead instance simply falls due again.
 //! A job can therefore be cut short or repeated, and must check the real state before it acts.
 
+mod oversight;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +12,7 @@ use futures_util::future::BoxFuture;
 use jiff::tz::TimeZone;
 use jishi_kernel::{Error, Result, Timestamp};
 
+pub use self::oversight::{JobState, list, run_now};
 use crate::Platform;
 use crate::db::{Sql, Transaction};
 use crate::tasks::{Chore, catching_panics};
@@ -96,7 +99,7 @@ impl Job {
 }
 
 /// Makes a job that is not running due now, for the work that `transaction` gives it.
-pub async fn hasten(transaction: &mut Transaction, name: &'static str, now: Timestamp) -> Result<()> {
+pub async fn hasten(transaction: &mut Transaction, name: &str, now: Timestamp) -> Result<()> {
     let sql =
         Sql::new("UPDATE platform_job SET due_at = ?, updated_at = ? WHERE name = ? AND lease_owner IS NULL");
     transaction.execute(sql.bind(now).bind(now).bind(name)).await.map(drop)

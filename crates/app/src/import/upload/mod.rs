@@ -1,0 +1,248 @@
+//! Importing a file that an operator has uploaded. It runs on the instance that got the file, and any other can tell how it goes.
+
+mod run;
+mod store;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use encoding_rs::Encoding;
+use futures_util::{Stream, stream};
+use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
+use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
+use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result, Timestamp, id_type, text};
+use jishi_platform::audit::Audit;
+use jishi_platform::jobs::Job;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tempfile::TempDir;
+
+use self::run::Run;
+use super::{FileError, ID_COLUMN, Mapping, Reading, Table, Tally, shops};
+use crate::App;
+
+/// The refused rows hold members' details, which an erasure does not reach.
+const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
+
+id_type! {
+    /// An import's id, as a decimal string.
+    ImportId
+}
+
+/// A file that is deleted with this.
+pub struct Upload {
+    folder: TempDir,
+    name: String,
+}
+
+impl Upload {
+    /// `name` is the sender's, and tells the file's kind.
+    pub fn new(name: &str) -> Result<Self> {
+        Ok(Self { folder: TempDir::new().map_err(Error::internal)?, name: text::truncate(name, 255).into() })
+    }
+
+    /// Where the file goes.
+    pub fn path(&self) -> PathBuf {
+        let extension = self.name.rsplit('.').next().unwrap_or_default().chars();
+        let extension = String::from_iter(extension.filter(char::is_ascii_alphanumeric).take(8));
+        self.folder.path().join("upload").with_extension(extension)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Members,
+    Shops,
+}
+
+#[derive(Deserialize)]
+pub struct ImportOptions {
+    #[serde(default)]
+    encoding: Field<String>,
+    #[serde(default)]
+    sheet: Field<String>,
+    #[serde(default)]
+    update: Field<bool>,
+    #[serde(default)]
+    dry_run: Field<bool>,
+    #[serde(flatten)]
+    unknown: Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Running,
+    Finished,
+    Stopped,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Report {
+    subject: Subject,
+    file_name: String,
+    actor: String,
+    update: bool,
+    dry_run: bool,
+    status: Status,
+    rows: u64,
+    tally: Tally,
+    warnings: Vec<String>,
+    /// The first few, each with its line.
+    refusals: Vec<(u64, String)>,
+    /// How many parts the file of all refusals has.
+    parts: i64,
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Import {
+    id: ImportId,
+    #[serde(flatten)]
+    report: Report,
+    created_at: Timestamp,
+    #[serde(skip)]
+    updated_at: Timestamp,
+}
+
+pub(crate) fn jobs() -> Vec<Job> {
+    vec![
+        Job::deleting_expired("app.prune_imports", "app_import"),
+        Job::deleting_expired("app.prune_import_refusals", "app_import_refusal"),
+    ]
+}
+
+fn open(
+    upload: &Upload,
+    subject: Subject,
+    encoding: Option<&'static Encoding>,
+    sheet: Option<&str>,
+) -> Result<(Table, Mapping)> {
+    let mut mapping = Mapping::default();
+    mapping.knows_member_columns = subject == Subject::Members;
+    let key_columns = if subject == Subject::Members { &[ID_COLUMN][..] } else { &shops::KEY_COLUMNS };
+    let table = Reading { path: &upload.path(), encoding, sheet, mapping: &mapping, key_columns }.open();
+    let table = table.map_err(|error| match error {
+        FileError::NotUtf8 { line } | FileError::WrongEncoding { line, .. } => {
+            let advice = format!("does not fit line {line} of the file; Chinese Excel saves CSV as GBK");
+            Error::invalid("encoding", Invalid::new("wrong_encoding", advice))
+        }
+        error => Error::invalid("file", Invalid::new("unusable_file", error.to_string())),
+    })?;
+    Ok((table, mapping))
+}
+
+impl App {
+    /// Returns once the file has been read through, and its rows begin to go in.
+    pub async fn import(
+        &self,
+        actor: &Actor,
+        subject: Subject,
+        upload: Option<Upload>,
+        options: ImportOptions,
+    ) -> Result<ImportId> {
+        let mut problems = Problems::new(&options.unknown);
+        let update = problems.optional("update", options.update, Ok).unwrap_or(false);
+        let dry_run = problems.optional("dry_run", options.dry_run, Ok).unwrap_or(false);
+        actor.caller.require(match subject {
+            Subject::Shops => Permission::ManageSales,
+            // A file can change a member's phone.
+            Subject::Members if update => Permission::EditAccounts,
+            Subject::Members => Permission::EditMembers,
+        })?;
+        let encoding = problems.optional("encoding", options.encoding, |name| {
+            Encoding::for_label_no_replacement(name.as_bytes())
+                .ok_or(Invalid::new("not_a_choice", "is no encoding"))
+        });
+        let sheet = problems.optional("sheet", options.sheet, text::line(64));
+        let upload = problems.required("file", upload.into(), Ok);
+        let upload = problems.finish_with(|| upload)?;
+        let busy = Error::conflict("import_running", "another import is running; wait for its end");
+        let turn = self.import_turn.clone().try_acquire_owned().map_err(|_| busy)?;
+        let opening =
+            move || Ok::<_, Error>((open(&upload, subject, encoding, sheet.as_deref())?, upload, turn));
+        let ((table, mapping), upload, turn) =
+            tokio::task::spawn_blocking(opening).await.map_err(Error::internal)??;
+
+        let report = Report {
+            subject,
+            file_name: upload.name.clone(),
+            actor: actor.caller.to_string(),
+            update,
+            dry_run,
+            status: Status::Running,
+            rows: table.row_count,
+            tally: Tally::default(),
+            warnings: table.warnings.clone(),
+            refusals: Vec::new(),
+            parts: 0,
+            error: None,
+        };
+        let (id, now): (ImportId, _) = (self.platform.ids.next()?, self.platform.clock.now());
+        let mut write = self.platform.write().await?;
+        write.execute(store::insert(id, &report, now)).await?;
+        let after = json!({"subject": subject, "rows": report.rows, "update": update, "dry_run": dry_run});
+        write.audit(Audit { after, ..Audit::new(actor, "import.started", format!("imports/{id}")) });
+        write.commit().await?;
+        let run = Run {
+            platform: self.platform.clone(),
+            settings: self.settings.clone(),
+            actor: actor.clone(),
+            id,
+            upload,
+        };
+        self.platform.tasks.spawn(async move {
+            run.run(table, mapping, report).await;
+            drop(turn);
+        });
+        Ok(id)
+    }
+
+    pub async fn read_import(&self, caller: &Caller, id: ImportId) -> Result<Import> {
+        caller.require(Permission::EditMembers)?;
+        let import: Import =
+            self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("import"))?;
+        Ok(import.seen_at(self.platform.clock.now()))
+    }
+
+    /// Newest first.
+    pub async fn list_imports(&self, caller: &Caller, query: PageQuery) -> Result<Page<Import>> {
+        caller.require(Permission::EditMembers)?;
+        let (page, now) = (query.check(MAX_LIMIT)?, self.platform.clock.now());
+        let imports: Vec<Import> = self.platform.db.all(store::select_page(&page)).await?;
+        Ok(page
+            .page(imports.into_iter().map(|import| import.seen_at(now)).collect(), |import| import.id.get()))
+    }
+
+    /// A CSV file. Its contact details are not masked, so it is only for its sender and administrators.
+    pub async fn refusals_of(
+        &self,
+        caller: &Caller,
+        id: ImportId,
+    ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+        let report = self.read_import(caller, id).await?.report;
+        if report.actor != caller.to_string() {
+            caller.require(Permission::EditAccounts)?;
+        }
+        const GONE: Error = Error::NotFound("file of refusals");
+        let parts = Some(report.parts).filter(|parts| *parts > 0).ok_or(GONE)?;
+        Ok(stream::try_unfold((self.platform.db.clone(), 0), move |(db, part)| async move {
+            if part == parts {
+                return Ok(None);
+            }
+            let content = db.one(store::select_part(id, part)).await?.ok_or(GONE)?;
+            Ok(Some((content, (db, part + 1))))
+        }))
+    }
+}
+
+impl Import {
+    /// One whose instance has fallen silent was cut short.
+    fn seen_at(mut self, now: Timestamp) -> Self {
+        if self.report.status == Status::Running && self.updated_at + run::LONGEST_SILENCE < now {
+            self.report.status = Status::Stopped;
+        }
+        self
+    }
+}

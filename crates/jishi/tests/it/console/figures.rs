@@ -1,0 +1,79 @@
+//! What the charts, the preview and the jobs' pages say.
+
+use std::time::Duration;
+
+use jishi_kernel::{Caller, Id};
+use serde_json::json;
+
+use super::tab::Tab;
+use crate::harness::{World, eventually};
+
+async fn the_charts_add_up_the_days_orders_and_points(world: &World) {
+    world.advance_to_hour(9);
+    let jishi = world.start().await;
+    jishi.edit_points_rules(json!({"order_paid": {"points": 0, "points_per_yuan": 0}})).await.is(200);
+    let (members, sale) =
+        (jishi.new_members(1..=3).await, jishi.new_sale(json!({"pay_within_seconds": 1_000_000})).await);
+    jishi.pay(&members[0].win(&sale).await, "a", 990).await.is(200);
+    jishi.post_points(1, "a", 100).await.is(201);
+    world.advance(Duration::from_secs(24 * 3600));
+    members[1].cancel(&members[1].win(&sale).await).await.is(200);
+    jishi.pay(&members[2].win(&sale).await, "b", 990).await.is(200);
+    jishi.post_points(1, "b", 1200).await.is(201);
+    jishi.post_points(1, "c", -30).await.is(201);
+
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    eventually(["3", "2", "¥9.90", "1,200", "30"], async || {
+        tab.open("").await;
+        tab.texts(".figures dd")
+    })
+    .await;
+    let yesterday = tab.texts(".bars rect:nth-last-of-type(2) title");
+    assert!(
+        yesterday[0].ends_with("\nPlaced 1\nPaid 1") && yesterday[1].ends_with("\nIssued 100\nSpent 0"),
+        "{yesterday:?}"
+    );
+    let steps = jishi.app.sales.sell_through(&Caller::Admin, Id::parse(&sale).unwrap()).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(
+            steps.iter().map(|(at, sold)| ((at.as_seconds() - steps[0].0.as_seconds()) / 3600, *sold))
+        ),
+        [(0, 1), (24, 2)]
+    );
+}
+
+async fn the_preview_counts_those_whom_the_bulk_edit_then_changes(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_members(1..=3).await;
+    for (member, city) in [(1, "440300"), (2, "440305"), (3, "440100")] {
+        jishi.edit_member(member, json!({"province": "440000", "city": city})).await.is(200);
+    }
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/bulk-edits/new?city=深圳").await;
+    assert_eq!(tab.texts(".panel > header > h2"), ["Members that this touches: 2"]);
+    let typed =
+        [("add_operator_tags", "春\r\n夏\r\n"), ("tags_expire_at", "2090-01-01T08:00"), ("reason", "r")];
+    assert_eq!(tab.submit("order", &typed).await, 200);
+    eventually([1, 2], async || jishi.filtered("tag=夏").await).await;
+    assert_eq!(jishi.profile(1).await["operator_tag_expiries"]["春"], "2090-01-01T00:00:00.000Z");
+}
+
+async fn a_reconciliation_runs_when_asked_and_shows_what_it_repaired(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    world.execute("UPDATE profiles_profile SET completeness = 99").await;
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    tab.open("/reconciliation").await;
+    assert_eq!(tab.submit("run-app.reconcile", &[]).await, 200);
+    eventually(true, async || {
+        tab.open("/reconciliation").await == 200 && tab.texts("td").contains(&"profiles.completeness".into())
+    })
+    .await;
+    assert_eq!((tab.texts(".figures dd")[1].as_str(), world.drifts().await), ("0", vec![]));
+    assert_eq!(jishi.audited("job.hastened").await[0]["target"], "jobs/app.reconcile");
+}
+
+stacks! {
+    both: the_charts_add_up_the_days_orders_and_points, the_preview_counts_those_whom_the_bulk_edit_then_changes,
+        a_reconciliation_runs_when_asked_and_shows_what_it_repaired;
+}

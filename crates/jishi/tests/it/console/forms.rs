@@ -1,0 +1,150 @@
+//! What all forms have in common.
+
+use serde_json::json;
+
+use super::tab::Tab;
+use crate::harness::{World, because, id};
+
+async fn an_edit_never_undoes_what_someone_else_changed_meanwhile(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/members/1").await;
+    jishi.edit_member(1, json!({"signature": "theirs"})).await.is(200);
+    assert_eq!(tab.submit("edit", &[("nickname", "李"), ("reason", "r")]).await, 412);
+    assert_eq!([&tab.fields("edit")["nickname"], &tab.fields("edit")["signature"]], ["李", "theirs"]);
+    assert_eq!(tab.submit("edit", &[]).await, 200);
+    let record = &jishi.audited("profile.changed").await[0];
+    assert_eq!((&record["after"], &record["reason"]), (&json!({"nickname": "李"}), &json!("r")));
+}
+
+async fn a_form_that_was_refused_still_warns_before_it_replaces_a_colleagues_work(world: &World) {
+    let jishi = world.start().await;
+    let (mut mine, mut theirs) =
+        (Tab::of(&jishi, "operator", None).await, Tab::of(&jishi, "administrator", None).await);
+    mine.open("/words").await;
+    theirs.open("/words").await;
+    assert_eq!(theirs.submit("lists", &[("blocked", "刷单"), ("reason", "r")]).await, 200);
+    assert_eq!(mine.submit("lists", &[("blocked", "代开发票")]).await, 422);
+    assert_eq!(mine.submit("lists", &[("reason", "r")]).await, 412);
+    assert_eq!(mine.texts(".error"), ["Someone else changed this too. Sending it again replaces: 刷单"]);
+}
+
+async fn what_only_looks_right_is_refused(world: &World) {
+    let jishi = world.start().await;
+    jishi.post("/v1/admin/members", json!({"id": "1", "nickname": "阿木"})).await.is(201);
+    let shop = id(&jishi.post("/v1/admin/shops", json!({"name": "护国寺小吃"})).await.is(201));
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    tab.open("/members/1").await;
+    assert_eq!(tab.submit("contact", &[("email", "a****@example.com"), ("reason", "r")]).await, 422);
+    assert_eq!(tab.attributes("[aria-invalid]", "name"), ["email"]);
+
+    assert_eq!(tab.submit("disable", &[("reason", "r")]).await, 200);
+    tab.open("/members/1/history").await;
+    assert_eq!(tab.attributes("form.entry", "name"), [""; 0], "a rollback would leave them disabled");
+
+    tab.open("/sales").await;
+    assert_eq!(tab.submit("launch", &[("shop_id", &format!("咖啡 {shop}"))]).await, 422);
+    assert_eq!(tab.attributes("[aria-invalid]", "name"), ["shop_id"]);
+}
+
+async fn a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let entry = id(&jishi.post_points(1, "first", 100).await.is(201));
+    let post = member.new_post(&jishi.new_section("美食").await, "豆汁").await;
+    let comment = id(&member.comment(&post, "广告", None).await.is(201));
+    let (mut ledger, mut comments) =
+        (Tab::of(&jishi, "operator", None).await, Tab::of(&jishi, "administrator", None).await);
+    ledger.open("/members/1").await;
+    comments.open("/comments").await;
+    for writer in jishi.new_members(2..=51).await {
+        let newer = id(&writer.comment(&post, "广告", None).await.is(201));
+        jishi.post_points(1, &newer, 1).await.is(201);
+    }
+    assert_eq!(ledger.submit(&format!("reverse-{entry}"), &[("reason", "r")]).await, 200);
+    assert_eq!(jishi.get("/v1/members/1/points").await.is(200)["balance"], 50);
+    assert_eq!(comments.submit(&format!("hide-{comment}"), &[("reason", "r")]).await, 200);
+    assert_eq!(jishi.get(&format!("/v1/posts/{post}")).await.is(200)["comment_count"], 50);
+}
+
+async fn yuan_minutes_and_local_times_become_the_units_of_the_api(world: &World) {
+    let jishi = world.start().await;
+    let shop = id(&jishi.post("/v1/admin/shops", json!({"name": "护国寺小吃"})).await.is(201));
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/sales?lang=zh").await;
+    let typed = [
+        ("shop_id", "护国寺"),
+        ("title", "券"),
+        ("price_cents", "1.005"),
+        ("stock", "十"),
+        ("ends_at", "2090-01-01T08:00"),
+    ];
+    assert_eq!(tab.submit("launch", &typed).await, 422);
+    assert_eq!(tab.attributes("[aria-invalid]", "name"), ["price_cents", "stock"]);
+    assert_eq!(tab.submit("launch", &[("price_cents", "１９．９９"), ("stock", "0")]).await, 422);
+    assert_eq!(tab.texts(".error"), ["须在 1 到 100000000 之间。"]);
+    assert_eq!(tab.submit("launch", &[("stock", "10"), ("voucher_valid_seconds", "9999")]).await, 422);
+    assert_eq!(tab.texts(".error"), ["须在 0.00001 到 3650 之间。"]);
+    assert_eq!(
+        tab.submit("launch", &[("voucher_valid_seconds", "30"), ("pay_within_seconds", "1.5")]).await,
+        200
+    );
+    let sale = &jishi.list("/v1/admin/sales?limit=5").await[0];
+    let terms = ["shop_id", "price_cents", "pay_within_seconds", "ends_at"].map(|name| sale[name].clone());
+    assert_eq!(terms, [json!(shop), json!(1999), json!(90), json!("2090-01-01T00:00:00.000Z")]);
+}
+
+async fn a_form_that_is_sent_twice_moves_points_once(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/members/1").await;
+    let mut fields = tab.fields("adjust");
+    fields.extend([("amount".into(), "70".into()), ("reason".into(), "补偿".into())]);
+    assert_eq!([tab.send(tab.posting(&fields)).await, tab.send(tab.posting(&fields)).await], [200, 200]);
+    assert_eq!(jishi.standing_of(1).await[0], 70);
+}
+
+async fn a_wrong_search_points_at_its_field_and_lists_nothing(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    for (path, field) in [
+        ("/members?min_completeness=101", "min_completeness"),
+        ("/bulk-edits/new?value=x", "field"),
+        ("/members?city=nowhere", "city"),
+        ("/orders?member_id=x", "member_id"),
+    ] {
+        assert_eq!(tab.open(path).await, 422, "{path}");
+        assert_eq!((tab.attributes("[aria-invalid]", "name"), tab.texts("td")), (vec![field.into()], vec![]));
+    }
+    for (path, status) in
+        [("/members?cursor=x", 422), ("/jobs/x", 404), ("/members/x", 404), ("/members/2", 404)]
+    {
+        assert_eq!((tab.open(path).await, tab.texts("[role=alert]").len()), (status, 1), "{path}");
+    }
+}
+
+async fn maintenance_refuses_every_form_but_its_own(world: &World) {
+    let jishi = world.start().await;
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    jishi.patch("/v1/admin/maintenance", because(json!({"read_only": true}))).await.is(200);
+    tab.open("/shops").await;
+    assert_eq!(
+        (tab.submit("new", &[("name", "护国寺小吃")]).await, world.count("sales_shop").await),
+        (503, 0)
+    );
+    assert_eq!(tab.fields("new")["name"], "护国寺小吃");
+    tab.open("/maintenance").await;
+    assert_eq!(tab.submit("off", &[("reason", "r")]).await, 200);
+    jishi.new_member(1).await;
+}
+
+stacks! {
+    sqlite: an_edit_never_undoes_what_someone_else_changed_meanwhile, yuan_minutes_and_local_times_become_the_units_of_the_api,
+        a_form_that_is_sent_twice_moves_points_once, a_wrong_search_points_at_its_field_and_lists_nothing,
+        maintenance_refuses_every_form_but_its_own, what_only_looks_right_is_refused,
+        a_form_that_was_refused_still_warns_before_it_replaces_a_colleagues_work,
+        a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on;
+}

@@ -1,0 +1,34 @@
+//! The console has words for what the API can say.
+
+use serde_json::json;
+
+use crate::harness::World;
+
+/// Those that no page shows, or that it shows as they are.
+const UNTRANSLATED: [&str; 3] = ["PaymentOutcome", "PointsRejection", "Scope"];
+
+async fn every_enum_and_job_has_its_words(world: &World) {
+    let glossary: toml::Table = include_str!("../../../src/console/glossary.toml").parse().unwrap();
+    let lacks = |section: &str, name: &str| {
+        glossary[section].get(name).is_none_or(|words| words.as_array().unwrap().len() != 2)
+    };
+    let document = json!(jishi::http::document());
+    let schemas = document["components"]["schemas"].as_object().unwrap().iter();
+    let enums = schemas
+        .filter(|(name, _)| !UNTRANSLATED.contains(&name.as_str()))
+        .filter_map(|(_, schema)| schema["enum"].as_array());
+    let mut missing = Vec::from_iter(
+        enums.flatten().map(|value| value.as_str().unwrap()).filter(|value| lacks("value", value)),
+    );
+    world.start().await;
+    let jobs: Vec<String> = world.query("SELECT name FROM platform_job").await;
+    missing.extend(jobs.iter().map(String::as_str).filter(|job| lacks("job", job)));
+    assert!(
+        missing.is_empty() && jobs.len() == glossary["job"].as_table().unwrap().len(),
+        "{missing:?} {jobs:?}"
+    );
+}
+
+stacks! {
+    sqlite: every_enum_and_job_has_its_words;
+}
