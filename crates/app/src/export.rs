@@ -111,6 +111,11 @@ pub(crate) fn wrote_members(header: &[String]) -> bool {
     header.windows(MEMBER_FACTS.len()).any(|names| names == MEMBER_FACTS)
 }
 
+/// Whether a `points` column among these is a balance in Jishi. JSON Lines has them in another order.
+pub(crate) fn holds_balances(header: &[String]) -> bool {
+    MEMBER_FACTS.iter().all(|fact| header.iter().any(|name| name == fact))
+}
+
 /// The database as it stands now, and the cursor of the events that may be newer than that.
 pub async fn snapshot(db: &Database) -> Result<(Database, Cursor)> {
     let frozen = db.frozen().await?;

@@ -18,6 +18,8 @@ pub struct Incoming {
     pub profile: ProfilePatch,
     pub details: DetailsPatch,
     pub points: Option<i64>,
+    /// From an export. A member who exists has those points already.
+    pub are_points_a_balance: bool,
 }
 
 /// Stores what is not refused, in one transaction.
@@ -76,6 +78,9 @@ pub async fn judge(
     let amounts = batch
         .iter()
         .filter(|member| !is_skipped(member.id))
+        .filter(|member| {
+            !(member.are_points_a_balance && if_exists == IfExists::Update && existing.has(member.id))
+        })
         .filter_map(|member| Some((member.id, member.points?)));
     let mut openings = match if_exists {
         IfExists::Mirror => Openings::load_to_match(reader, ledger, actor, amounts.collect()).await?,

@@ -24,6 +24,7 @@ pub struct MemberReader<'a> {
     /// Which of 0, 1 and 2 have stood for a gender.
     gender_codes: [bool; 3],
     has_read_null_as_text: bool,
+    is_export: bool,
 }
 
 impl<'a> MemberReader<'a> {
@@ -64,6 +65,7 @@ impl<'a> MemberReader<'a> {
             mirrored: Vec::new(),
             gender_codes: [false; 3],
             has_read_null_as_text: false,
+            is_export: crate::export::holds_balances(&header.names),
         })
     }
 
@@ -108,7 +110,7 @@ impl<'a> MemberReader<'a> {
             serde_json::from_value(profile).map_err(unreadable)?,
             serde_json::from_value(details).map_err(unreadable)?,
         );
-        Ok(Incoming { id, profile, details, points })
+        Ok(Incoming { id, profile, details, points, are_points_a_balance: self.is_export })
     }
 
     fn value(&mut self, column: &str, cell: &str, province: Option<&str>) -> Result<Option<Value>, String> {

@@ -41,6 +41,19 @@ async fn an_export_of_members_is_safe_in_excel_and_imports_again(world: &World) 
     assert_eq!(world.run(&["export", "audit"]).await.stdout.matches(",admin_token,").count(), 3);
 }
 
+async fn an_export_that_is_imported_where_it_came_from_adds_no_points(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.post_points(1, "k", 75).await.is(201);
+    for format in ["csv", "jsonl"] {
+        let name = format!("members.{format}");
+        world.file(&name, world.run(&["export", "members", "--format", format]).await.stdout);
+        let outcome = world.run(&["import", "members", &name, "--update"]).await;
+        assert_eq!(outcome.stdout.trim(), "0 created, 0 updated, 1 skipped, 0 refused");
+    }
+    assert_eq!(jishi.statement_of(1).await.len(), 1);
+}
+
 async fn an_export_is_one_moment_and_its_cursor_leads_to_all_that_came_after(world: &World) {
     world.import_members(2).await;
     let jishi = world.start().await;
@@ -120,6 +133,7 @@ async fn a_consumers_contract_is_checked_against_a_running_server(world: &mut Wo
 stacks! {
     both:
         an_export_of_members_is_safe_in_excel_and_imports_again,
+        an_export_that_is_imported_where_it_came_from_adds_no_points,
         an_export_is_one_moment_and_its_cursor_leads_to_all_that_came_after;
     sqlite:
         a_consumers_contract_is_checked_against_a_running_server;
