@@ -23,6 +23,16 @@ import_members() {
   grep -qx "$2 created, 0 updated, 0 skipped, 0 refused" "$scratch/outcome" || fail "$(cat "$scratch/outcome")"
 }
 
+# import_shops FOLDER
+import_shops() {
+  {
+    echo shop_id,name,category,address,latitude,longitude,opening_hours,average_price_cents,images
+    seq 1000 | sed "s#.*#&,护国寺小吃,小吃,北京市西城区护国寺街 & 号,39.935,116.372,05:30-21:00,3500,$(
+      echo https://img.example.com/shops/\&/{front,hall,dishes,menu}.jpg)#"
+  } >"$scratch/shops.csv"
+  "$jishi" import shops "$scratch/shops.csv" --data-dir "$1" >/dev/null
+}
+
 sign_tokens() {
   perl -MDigest::SHA=hmac_sha256 -MMIME::Base64=encode_base64url -nle '
     $jwt = join ".", map { encode_base64url $_ } q({"alg":"HS256","typ":"JWT"}), qq({"sub":"$_","exp":4000000000});
@@ -35,6 +45,7 @@ seed() {
   for name in "${installations[@]}"; do
     # The first member is no caller: they bought the last unit of the sold-out sale.
     import_members "$scratch/$name" $((callers * step + 1))
+    import_shops "$scratch/$name"
     sqlite3 -bail -cmd 'PRAGMA cache_size = -500000' "$scratch/$name/jishi.db" <bench/seed.sql
     timed 'Backup of SQLite' $((5 * callers * step)) "$jishi" backup "$scratch/$name.zip" --data-dir "$scratch/$name"
     seq $((step + 1)) $step $((callers * step + 1)) | tee "$scratch/$name.member" | sign_tokens >"$scratch/$name.token"

@@ -1,4 +1,4 @@
--- For sqlite3, on a database that has members numbered from 1. Gives it as many posts, orders and ledger entries.
+-- For sqlite3, on a database that has a shop, and members numbered from 1. Gives it as many posts, orders and ledger entries.
 -- Straight into the tables, since a million requests of each kind would take longer than the benchmark.
 BEGIN;
 CREATE TEMP VIEW numbers AS SELECT value AS n, unixepoch() * 1000 AS now FROM generate_series(1, (SELECT MAX(id) FROM profiles_profile));
@@ -6,14 +6,6 @@ CREATE TEMP VIEW numbers AS SELECT value AS n, unixepoch() * 1000 AS now FROM ge
 -- As if the import were long ago.
 DELETE FROM platform_event;
 DELETE FROM platform_audit;
-
-INSERT INTO sales_shop (id, name, name_key, category, address, latitude, longitude, opening_hours, average_price_cents,
-    images_json, status, version, created_at, updated_at)
-  SELECT n, '护国寺小吃', '护国寺小吃', '小吃', '北京市西城区护国寺街 93 号', 39935000, 116372000, '05:30-21:00', 3500,
-    json_array('https://img.example.com/shops/' || n || '/front.jpg', 'https://img.example.com/shops/' || n || '/hall.jpg',
-      'https://img.example.com/shops/' || n || '/dishes.jpg', 'https://img.example.com/shops/' || n || '/menu.jpg'),
-    1, 1, now, now
-  FROM numbers WHERE n <= 1000;
 
 -- Sale 1 is sold out to everyone, and sale 2 to its first member. The others are open, and each round takes new ones.
 INSERT INTO sales_sale (id, shop_id, title, price_cents, stock, remaining, stock_version, starts_at, ends_at,

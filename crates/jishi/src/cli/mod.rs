@@ -85,6 +85,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+// Not in `main.rs`: a future is compiled in the crate that awaits it, which would compile much of this one twice.
+#[tokio::main]
 pub async fn run() -> ExitCode {
     dispatch().await.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
