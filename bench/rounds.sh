@@ -4,6 +4,8 @@
 rounds=${BENCH_ROUNDS:-3} round_seconds=${BENCH_SECONDS:-3}
 # No round gets through more sales than this.
 laps_per_round=3
+# Every round's figures, which outlast a run that fails.
+results=target/bench.jsonl
 
 fail() { echo "$1" >&2 && exit 1; }
 note() { echo "- $1" | tee -a "$scratch/notes" >&2; }
@@ -56,7 +58,7 @@ contest() {
       if ((round == 0)); then
         round_seconds=1 play "$1" "${entrants[@]:at:3}" >/dev/null
       else
-        play "$1" "${entrants[@]:at:3}" >>"$scratch/results"
+        play "$1" "${entrants[@]:at:3}" >>$results
       fi
     done
   done
@@ -70,6 +72,6 @@ contest_at_both_sizes() {
 }
 
 report() {
-  [[ ! -f $scratch/results ]] || jq -rsf bench/report.jq "$scratch/results"
+  [[ ! -s $results ]] || jq -rsf bench/report.jq $results
   echo && cat "$scratch/notes"
 }
