@@ -74,5 +74,5 @@ end_stack() {
   local on
   on=textbook halt
   for on in "${installations[@]}"; do halt; done
-  on=jishi run_jishi command reconcile >"$scratch/outcome" || fail "$(head "$scratch/outcome")"
+  JISHI_LOG_LEVEL=warn on=jishi run_jishi command reconcile >"$scratch/outcome" || fail "$(head "$scratch/outcome")"
 }

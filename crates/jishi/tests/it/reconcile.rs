@@ -136,6 +136,30 @@ async fn traffic_is_not_taken_for_a_difference(world: &World) {
     assert_eq!(join_all(sales.iter().map(|sale| jishi.remaining_in(sale))).await, [4, 4]);
 }
 
+async fn stale_statistics_do_not_keep_the_checks_from_finishing(world: &World) {
+    let (_, sale) = sale_under_way(world, false).await;
+    world.execute("ALTER TABLE sales_payment STATS_AUTO_RECALC = 0").await;
+    // 16,384 expired orders, each with a payment that came too late.
+    let digits = "(SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3)";
+    let ids = format!(
+        "SELECT a.n + 4 * b.n + 16 * c.n + 64 * d.n + 256 * e.n AS id \
+         FROM {digits} a, {digits} b, {digits} c, {digits} d, {digits} e"
+    );
+    for first in (1..=16_384).step_by(1024) {
+        let orders = format!(
+            "INSERT INTO sales_order (id, sale_id, sale_version, member_id, status, price_cents, created_at, updated_at) \
+             SELECT id + {first}, {sale}, 1, 3, 5, 990, NOW(), NOW() FROM ({ids}) AS ids"
+        );
+        let payments = format!(
+            "INSERT INTO sales_payment (id, order_id, reference, amount_cents, status, owed_because, created_at, updated_at) \
+             SELECT id + {first}, id + {first}, id + {first}, 990, 2, 1, NOW(), NOW() FROM ({ids}) AS ids"
+        );
+        world.execute(orders).await;
+        world.execute(payments).await;
+    }
+    assert_eq!(reconcile(world, &[]).await, (0, String::new()));
+}
+
 async fn each_night_repairs_and_counts(world: &World) {
     let (jishi, sale) = sale_under_way(world, false).await;
     world.execute("UPDATE sales_sale SET remaining = 0").await;
@@ -156,5 +180,6 @@ stacks! {
         an_oversold_sale_is_paused_and_sells_no_more,
         traffic_is_not_taken_for_a_difference, each_night_repairs_and_counts;
     sqlite: a_missing_database_does_not_pass_for_a_sound_one;
-    mysql: a_gate_with_the_right_count_but_the_wrong_buyers_is_repaired;
+    mysql: a_gate_with_the_right_count_but_the_wrong_buyers_is_repaired,
+        stale_statistics_do_not_keep_the_checks_from_finishing;
 }

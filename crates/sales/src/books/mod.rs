@@ -40,12 +40,13 @@ impl FromRow for Entry {
     }
 }
 
+/// While its statistics are stale, as after a burst or a restore, MySQL would scan all payments for each order.
 fn select_entries(sale_id: SaleId, after: i64) -> Sql {
     let sql = Sql::new(
         "SELECT o.id, o.status, o.member_id, o.live_member_id, o.price_cents, o.pay_by IS NOT NULL AS has_deadline, \
          EXISTS (SELECT 1 FROM sales_voucher AS v WHERE v.order_id = o.id) AS has_voucher, \
          (SELECT CAST(SUM(CASE WHEN p.status = ? THEN p.amount_cents ELSE 0 END) AS SIGNED) \
-          FROM sales_payment AS p WHERE p.order_id = o.id) AS applied_cents \
+          FROM sales_payment AS p /*! FORCE INDEX (idx_order) */ WHERE p.order_id = o.id) AS applied_cents \
          FROM sales_order AS o",
     ).push(order::store::BY_SALE).push(" WHERE o.sale_id = ? AND o.id > ? ORDER BY o.id LIMIT ?");
     sql.bind(PaymentStatus::Applied as i64).bind(sale_id.get()).bind(after).bind(ROWS_PER_READ)
