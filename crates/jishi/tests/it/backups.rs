@@ -41,7 +41,6 @@ async fn add_awkward_data(world: &World, jishi: &Client, member: &Client) {
     }
     let body = format!("<p>{}</p>", "一口\\难忘👨‍👩‍👧\n".repeat(25_000));
     member.post("/v1/drafts", json!({"body_html": body})).await.is(201);
-    jishi.new_operator("support", None).await;
     jishi.get("/v1/feed?order=hot&limit=2").await.is(200);
     assert_eq!(world.count("posts_ranking").await, 1, "a row of bytes that are no text");
 }
@@ -51,6 +50,7 @@ async fn an_embedded_installation_moves_into_mysql_and_back_unchanged(world: &mu
     let mut small = World::new(Stack::Embedded).await;
     let mut before = small.set("JISHI_JWT_SECRET", "").serve(&["--demo"]).await;
     let token = before.word_after("export TOKEN=").unwrap();
+    before.sign_in("support", &before.word_after("  password ").unwrap()).await.is(201);
     let minted = before.post("/v1/admin/members/100002/tokens", json!({})).await.is(201);
     let other = before.holding(&minted);
     add_awkward_data(&small, &before, &other).await;

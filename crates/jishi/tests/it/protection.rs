@@ -236,10 +236,11 @@ async fn without_the_database_cached_reads_go_on_and_writes_are_refused(world: &
             + world.count("platform_event WHERE sequence_number IS NULL").await as f64
     })
     .await;
-    // Until the outbox has been followed, an entry may still be dropped. Counts are read anew all the time.
+    // Until the outbox has been followed, an entry may still be dropped. Counts, and the page
+    // that shows them, are made anew all the time.
     let queries = async || {
         let of = async |cache| jishi.metric(&format!("jishi_cache_queries_total{{cache=\"{cache}")).await;
-        of("").await - of("sales:stock").await - of("posts:counts").await
+        of("").await - of("sales:stock").await - of("posts:counts").await - of("posts:first_page").await
     };
     eventually(true, async || {
         let before = queries().await;
