@@ -16,8 +16,9 @@ first_page() {
 
 measure_reads() {
   local on
-  contest_at_both_sizes 'Shop read' 'jishi shops' floor 0.9 'floor ask floor'
+  # First, so that its rounds end within the minute for which the process keeps the profiles that were just read.
   contest_at_both_sizes 'Profile read' 'jishi ask profile' floor 0.8 'floor ask floor'
+  contest_at_both_sizes 'Shop read' 'jishi shops' floor 0.9 'floor ask floor'
   contest_at_both_sizes 'Sold-out refusal' 'jishi refusals' floor 0.8 'floor ask floor'
   contest_at_both_sizes 'Feed, first page' 'jishi first_page latest' floor 0.5 'floor ask floor'
   on=jishi && note "$stack: a feed's page has $(call /v1/feed | wc -c) bytes, and a shop $(call /v1/shops/1 | wc -c)"
