@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jishi_kernel::{Actor, Error, Id, MemberId, Result};
+use jishi_kernel::{Actor, Error, Id, MemberId, Result, Timestamp};
 use jishi_platform::db::{Sql, Transaction, retrying};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 
@@ -14,6 +14,8 @@ const MEMBERS_PER_CHECK: i64 = 512;
 const MEMBERS_PER_COUNT: i64 = 20_000;
 /// Only repairs write to it. What it must hold does not change with traffic, so setting it twice is safe.
 const CORRECTION_LANE: i64 = LANES;
+/// Its rows differ once any score has changed, even if it has changed back.
+const LANE_STAMPS: &str = "SELECT members, updated_at FROM profiles_score_count ORDER BY lane, completeness";
 
 /// Those of `profiles` whose score or terms are not what the rulebook makes of their fields.
 async fn drifts(
@@ -93,7 +95,9 @@ impl Profiles {
     }
 
     async fn reconcile_counts(&self, run: &mut Reconciliation) -> Result<()> {
-        let mut snapshot = self.platform.db.snapshot().await?;
+        let db = &self.platform.db;
+        let mut snapshot = db.snapshot().await?;
+        let stamps: Vec<(i64, Timestamp)> = snapshot.all(Sql::new(LANE_STAMPS)).await?;
         let mut counts = BTreeMap::<i64, Count>::new();
         let lanes = Sql::new("SELECT completeness, lane, members FROM profiles_score_count");
         for (score, lane, members) in snapshot.all::<(i64, i64, i64)>(lanes).await? {
@@ -113,6 +117,13 @@ impl Profiles {
             last = rows.last().map(|(id, ..)| *id);
         }
         drop(snapshot);
+        if db.is_spread("profiles_profile").await?
+            && stamps != db.all::<(i64, Timestamp)>(Sql::new(LANE_STAMPS)).await?
+        {
+            run.skipped
+                .insert("the count at each score, since scores changed while the shards were read".into());
+            return Ok(());
+        }
         for (score, Count { stored, actual, correction }) in counts {
             if stored != actual {
                 let detail = format!("{stored} members are counted, but {actual} have this score");

@@ -130,6 +130,15 @@ impl Database {
         Ok(Self { frozen: Some(Arc::new(self.long_snapshot().await?.into())), ..self.clone() })
     }
 
+    /// Whether other servers hold the table's rows. A snapshot then sees them at another moment than the rest.
+    pub async fn is_spread(&self, table: &'static str) -> Result<bool> {
+        let remote = Sql::new(
+            "SELECT 1 FROM information_schema.tables \
+             WHERE table_schema = DATABASE() AND table_name = ? AND engine = 'SPIDER'",
+        );
+        Ok(!self.is_embedded() && self.one::<i64>(remote.bind(table)).await?.is_some())
+    }
+
     pub async fn ping(&self) -> Result<()> {
         self.one::<i64>(Sql::new("SELECT 1")).await.map(drop)
     }
