@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
-use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions};
+use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions, MySqlSslMode};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
 
@@ -185,6 +185,10 @@ async fn open_mysql(
                 None if is_about_tls => "Check the server's certificate, and ssl-mode and ssl-ca".to_owned(),
                 Some(1049) => {
                     format!("Run CREATE DATABASE `{name}` CHARACTER SET utf8mb4, or correct the name")
+                }
+                // MariaDB 10.11 refuses a connection without TLS as it does a wrong password.
+                Some(1045) if matches!(options.get_ssl_mode(), MySqlSslMode::Disabled) => {
+                    "Check whether the server requires TLS (ssl-mode), and the user and password".to_owned()
                 }
                 Some(1044 | 1045 | 1698) => "Check the user's rights, and the user and password".to_owned(),
                 _ => "Check that the server runs, and the host and port".to_owned(),
