@@ -9,7 +9,11 @@ use crate::harness::{ADMIN_TOKEN, Stack, World, eventually};
 async fn the_first_start_shows_the_stack_and_a_token_that_lasts(world: &mut World) {
     world.set("JISHI_ADMIN_TOKEN", "");
     let first = world.serve(&[]).await;
-    let stack = if world.stack == Stack::Embedded { "SQLite at" } else { "in this process, and Redis" };
+    let stack = match (world.stack, std::env::var_os("TEST_REDIS_CLUSTER")) {
+        (Stack::Embedded, _) => "SQLite at",
+        (Stack::Standard, None) => "and Redis at 127.0.0.1",
+        (Stack::Standard, Some(_)) => "and Redis Cluster at 127.0.0.1",
+    };
     assert!(first.output().contains(stack) && first.output().contains(&format!("curl {}/v1/", first.base)));
     assert_eq!(first.output().contains("appendonly yes"), world.stack == Stack::Standard);
     let token = first.word_after("export JISHI_ADMIN_TOKEN=").unwrap();
