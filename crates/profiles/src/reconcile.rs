@@ -96,8 +96,10 @@ impl Profiles {
 
     async fn reconcile_counts(&self, run: &mut Reconciliation) -> Result<()> {
         let db = &self.platform.db;
+        let is_spread = db.is_spread("profiles_profile").await?;
         let mut snapshot = db.snapshot().await?;
-        let stamps: Vec<(i64, Timestamp)> = snapshot.all(Sql::new(LANE_STAMPS)).await?;
+        let stamps: Vec<(i64, Timestamp)> =
+            if is_spread { snapshot.all(Sql::new(LANE_STAMPS)).await? } else { Vec::new() };
         let mut counts = BTreeMap::<i64, Count>::new();
         let lanes = Sql::new("SELECT completeness, lane, members FROM profiles_score_count");
         for (score, lane, members) in snapshot.all::<(i64, i64, i64)>(lanes).await? {
@@ -117,9 +119,7 @@ impl Profiles {
             last = rows.last().map(|(id, ..)| *id);
         }
         drop(snapshot);
-        if db.is_spread("profiles_profile").await?
-            && stamps != db.all::<(i64, Timestamp)>(Sql::new(LANE_STAMPS)).await?
-        {
+        if is_spread && stamps != db.all::<(i64, Timestamp)>(Sql::new(LANE_STAMPS)).await? {
             run.skipped
                 .insert("the count at each score, since scores changed while the shards were read".into());
             return Ok(());
