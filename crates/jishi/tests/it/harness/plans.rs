@@ -18,6 +18,8 @@ const MAY_SCAN: &[&str] = &[
     // Lists of work to do, which jobs read.
     "FROM posts_erasure",
     " profiles_reindex",
+    // The catalogue. MariaDB shows a scan even where it opens only the table that is named.
+    "FROM information_schema.",
 ];
 
 /// With whether that was on SQLite.
