@@ -31,7 +31,7 @@ impl App {
             // Boxed, so that the common case does not pay for moving its large state.
             None => Box::pin(self.identify(token, address)).await?,
         };
-        request::set_caller((&caller).into());
+        request::set_authenticated(&caller);
         if let Caller::Member(id) = caller {
             admit(self.profiles.status_of(id).await?, admits)?;
         }

@@ -7,6 +7,7 @@ pub mod checkpoint;
 mod counters;
 pub mod db;
 pub mod documents;
+pub mod fair;
 mod ids;
 pub mod jobs;
 pub mod limits;

@@ -1,10 +1,12 @@
-//! The request that the current task answers, for the log and the metrics.
+//! The request that the current task answers, for the log, the metrics and fair shares.
 //!
 //! A task-local value rather than a tracing span, which would format its fields for every request.
 
 use std::cell::Cell;
 
 use jishi_kernel::{Caller, KeyId};
+
+use crate::fair::{Claimant, Priority};
 
 const MAX_ID_BYTES: usize = 64;
 
@@ -15,6 +17,7 @@ tokio::task_local! {
 struct Request {
     id: String,
     caller: Cell<Who>,
+    claimant: Cell<Claimant>,
 }
 
 /// A caller, in terms few enough for a label.
@@ -58,7 +61,7 @@ pub fn identified<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Outpu
     };
     let given = given.and_then(|id| str::from_utf8(id).ok()).filter(is_plain);
     let id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), str::to_owned);
-    CURRENT.scope(Request { id, caller: Who::Anonymous.into() }, work)
+    CURRENT.scope(Request { id, caller: Who::Anonymous.into(), claimant: Claimant::EVERYONE.into() }, work)
 }
 
 /// `None` in background work.
@@ -72,4 +75,25 @@ pub fn caller() -> Who {
 
 pub fn set_caller(who: Who) {
     let _ = CURRENT.try_with(|request| request.caller.set(who));
+}
+
+/// Names the caller whose token has been checked. A priority that the route gave is kept.
+pub fn set_authenticated(caller: &Caller) {
+    let _ = CURRENT.try_with(|request| {
+        let mut claimant = Claimant::from(caller);
+        if request.claimant.get().priority == Priority::Order {
+            claimant = claimant.at_least(Priority::Order);
+        }
+        request.caller.set(caller.into());
+        request.claimant.set(claimant);
+    });
+}
+
+/// Whose share the current task's work counts against: the caller, or their address until they are known.
+pub fn claimant() -> Claimant {
+    CURRENT.try_with(|request| request.claimant.get()).unwrap_or(Claimant::EVERYONE)
+}
+
+pub fn set_claimant(claimant: Claimant) {
+    let _ = CURRENT.try_with(|request| request.claimant.set(claimant));
 }

@@ -3,26 +3,25 @@
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
-use tokio::sync::Semaphore;
 
+use crate::fair::Turns;
+
+/// Callers take turns, so one who sends much work waits for it themselves.
 pub struct Workers {
-    what: &'static str,
-    turns: Semaphore,
-    max_wait: Duration,
+    turns: Turns,
 }
 
 impl Workers {
     /// `what` completes "too many …".
     pub const fn new(what: &'static str, count: usize, max_wait: Duration) -> Self {
-        Self { what, turns: Semaphore::const_new(count), max_wait }
+        Self { turns: Turns::new(what, count, max_wait) }
     }
 
     pub async fn run<T: Send + 'static>(
         &'static self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let busy = |_| Error::Unavailable(format!("too many {} are waiting", self.what));
-        let turn = tokio::time::timeout(self.max_wait, self.turns.acquire()).await.map_err(busy)?;
+        let turn = self.turns.take().await?;
         tokio::task::spawn_blocking(move || (work(), turn).0).await.map_err(Error::internal)
     }
 }

@@ -1,0 +1,282 @@
+//! A bounded amount of something, of which each caller has a share once it runs short.
+//!
+//! | in use | who gets more |
+//! | --- | --- |
+//! | up to 3/4 | Anyone. This costs one atomic addition, and nobody is asked who they are |
+//! | up to 7/8 | Anyone within their share |
+//! | up to 15/16 | Orders, services and operators, within their share |
+//! | the rest | Services and operators, within their share |
+//!
+//! A share is an eighth of what is still free, so it shrinks with each greedy caller, and small needs are the
+//! last to be refused. Only what was taken during the shortage counts against it.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use jishi_kernel::{Error, Result};
+use parking_lot::Mutex;
+
+use super::{Claimant, Owner, Priority};
+use crate::metrics::{Counter, Gauge, Metrics};
+use crate::request;
+
+const SHARES_OF_THE_REST: i64 = 8;
+
+/// Cheap to clone.
+///
+/// ```ignore
+/// let memory = Budget::new(&platform.metrics, "upload_bytes", 128 << 20);
+/// let mut hold = memory.hold();
+/// hold.grow(chunk.len())?; // given back when `hold` is dropped
+/// ```
+#[derive(Clone)]
+pub struct Budget(Arc<Ledger>);
+
+struct Ledger {
+    what: &'static str,
+    capacity: i64,
+    /// The gauge is also the count that is checked.
+    used: Gauge,
+    /// What each owner took while the budget was short, and still holds.
+    charges: Mutex<HashMap<Owner, i64>>,
+    refusals: Counter,
+}
+
+/// A part of a budget, until it is dropped.
+pub struct Hold {
+    budget: Budget,
+    amount: i64,
+    /// The part of `amount` that counts against a share.
+    charge: Option<(Owner, i64)>,
+}
+
+impl Budget {
+    /// `what` is its label in the metrics, and completes "too many …".
+    pub fn new(metrics: &Metrics, what: &'static str, capacity: usize) -> Self {
+        let labels = [("what", what)];
+        let capacity = signed(capacity);
+        metrics.gauge("load_limit", "The most that an instance takes on at once", &labels).set(capacity);
+        Self(Arc::new(Ledger {
+            what,
+            capacity,
+            used: metrics.gauge("load", "What an instance has taken on", &labels),
+            charges: Mutex::default(),
+            refusals: metrics.counter(
+                "load_refusals",
+                "Requests turned away to protect an instance",
+                &labels,
+            ),
+        }))
+    }
+
+    /// A hold of nothing yet.
+    pub fn hold(&self) -> Hold {
+        Hold { budget: self.clone(), amount: 0, charge: None }
+    }
+
+    /// Takes `amount` for the current request's caller.
+    pub fn take(&self, amount: usize) -> Result<Hold> {
+        let mut hold = self.hold();
+        hold.grow(amount)?;
+        Ok(hold)
+    }
+
+    /// Whether it now matters who asks.
+    pub fn is_short(&self) -> bool {
+        self.0.used.get() >= self.0.plenty()
+    }
+
+    pub fn used(&self) -> usize {
+        usize::try_from(self.0.used.get()).unwrap_or(0)
+    }
+}
+
+impl Ledger {
+    fn plenty(&self) -> i64 {
+        self.capacity - self.capacity / 4
+    }
+
+    fn limit(&self, priority: Priority) -> i64 {
+        match priority {
+            Priority::Normal => self.capacity - self.capacity / 8,
+            Priority::Order => self.capacity - self.capacity / 16,
+            Priority::Staff => self.capacity,
+        }
+    }
+
+    fn take_within(&self, amount: i64, limit: i64) -> bool {
+        let fits = self.used.inc_by(amount) + amount <= limit;
+        if !fits {
+            self.used.dec_by(amount);
+        }
+        fits
+    }
+}
+
+impl Hold {
+    /// Takes `amount` more for the current request's caller. A refusal leaves the hold as it was.
+    ///
+    /// The error is `RateLimited` past the caller's share, and `Unavailable` when nothing is left for them.
+    pub fn grow(&mut self, amount: usize) -> Result<()> {
+        if self.grow_if_plentiful(amount) {
+            return Ok(());
+        }
+        self.grow_as(request::claimant(), amount)
+    }
+
+    /// For a caller who is not known yet. If it returns false, find out who they are and call [`Self::grow_as`].
+    pub fn grow_if_plentiful(&mut self, amount: usize) -> bool {
+        let ledger = &self.budget.0;
+        let amount = signed(amount);
+        let fits = ledger.take_within(amount, ledger.plenty());
+        if fits {
+            self.amount += amount;
+        }
+        fits
+    }
+
+    /// Like [`Self::grow`], outside the request's task.
+    pub fn grow_as(&mut self, claimant: Claimant, amount: usize) -> Result<()> {
+        if amount == 0 || self.grow_if_plentiful(amount) {
+            return Ok(());
+        }
+        let ledger = &self.budget.0;
+        let amount = signed(amount);
+        // A hold has one owner, even if its request signs in half-way.
+        let (owner, charged_here) = self.charge.unwrap_or((claimant.owner, 0));
+        let limit = ledger.limit(claimant.priority);
+
+        let mut charges = ledger.charges.lock();
+        let charged = charges.get(&owner).copied().unwrap_or(0);
+        let free = limit - ledger.used.get();
+        // A caller's only hold may be larger than a share, or a long post could never be sent.
+        let share = if charged == charged_here { free } else { free / SHARES_OF_THE_REST };
+        if owner != Owner::Everyone && charged > 0 && charged + amount > share {
+            ledger.refusals.inc();
+            return Err(Error::RateLimited { what: ledger.what, retry_after_seconds: 1 });
+        }
+        if !ledger.take_within(amount, limit) {
+            ledger.refusals.inc();
+            return Err(Error::Unavailable(format!("too many {} at once", ledger.what)));
+        }
+        charges.insert(owner, charged + amount);
+        self.amount += amount;
+        self.charge = Some((owner, charged_here + amount));
+        Ok(())
+    }
+
+    /// Counts what can no longer be refused, such as the reply to a write that has been committed.
+    pub fn force_grow_as(&mut self, claimant: Claimant, amount: usize) {
+        if amount == 0 || self.grow_if_plentiful(amount) {
+            return;
+        }
+        let ledger = &self.budget.0;
+        let amount = signed(amount);
+        let (owner, charged_here) = self.charge.unwrap_or((claimant.owner, 0));
+        ledger.used.inc_by(amount);
+        *ledger.charges.lock().entry(owner).or_default() += amount;
+        self.amount += amount;
+        self.charge = Some((owner, charged_here + amount));
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let ledger = &self.budget.0;
+        if self.amount > 0 {
+            ledger.used.dec_by(self.amount);
+        }
+        if let Some((owner, amount)) = self.charge
+            && let Entry::Occupied(mut charged) = ledger.charges.lock().entry(owner)
+        {
+            *charged.get_mut() -= amount;
+            if *charged.get() == 0 {
+                charged.remove();
+            }
+        }
+    }
+}
+
+/// Leaves room for sums, whatever size a client announces.
+fn signed(amount: usize) -> i64 {
+    (amount as u64).min(1 << 48) as i64
+}
+
+#[cfg(test)]
+mod tests {
+    use jishi_kernel::{Caller, Id};
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    fn budget(capacity: usize) -> Budget {
+        Budget::new(&Metrics::default(), "things", capacity)
+    }
+
+    fn member(id: i64) -> Claimant {
+        Claimant::member(Id::new(id))
+    }
+
+    fn take(budget: &Budget, claimant: Claimant, amount: usize) -> Result<Hold> {
+        let mut hold = budget.hold();
+        hold.grow_as(claimant, amount).map(|()| hold)
+    }
+
+    fn take_all(budget: &Budget, claimant: impl Fn(i64) -> Claimant) -> Vec<Hold> {
+        (1..).map_while(|n| take(budget, claimant(n), 1).ok()).collect()
+    }
+
+    #[test]
+    fn one_caller_may_use_most_of_a_budget_but_only_they_are_refused() {
+        let budget = budget(1600);
+        let greedy = take_all(&budget, |_| member(1));
+        assert_eq!(greedy.len(), 1200 + 22);
+        assert!(matches!(take(&budget, member(1), 1), Err(Error::RateLimited { .. })));
+        assert!(take(&budget, member(2), 100).is_ok());
+    }
+
+    #[test]
+    fn a_crowd_leaves_a_reserve_for_orders_and_orders_leave_one_for_staff() {
+        let budget = budget(1600);
+        let crowd = take_all(&budget, member);
+        let orders = take_all(&budget, |n| member(10_000 + n).at_least(Priority::Order));
+        assert_eq!([crowd.len(), orders.len()], [1400, 100]);
+        assert!(matches!(take(&budget, member(9_999), 1), Err(Error::Unavailable(_))));
+        assert!(take(&budget, Claimant::from(&Caller::Admin), 100).is_ok());
+    }
+
+    #[test]
+    fn a_callers_only_hold_may_grow_to_half_of_what_is_left() {
+        let budget = budget(1600);
+        let _others = take(&budget, member(1), 1200).unwrap();
+        let mut hold = budget.hold();
+        let grown = (0..).take_while(|_| hold.grow_as(member(2), 1).is_ok()).count();
+        assert_eq!(grown, 100);
+    }
+
+    #[test]
+    fn a_budget_is_never_exceeded_and_gets_everything_back() {
+        let mut random = StdRng::seed_from_u64(17);
+        let budget = budget(1000);
+        let mut holds: Vec<Hold> = (0..60).map(|_| budget.hold()).collect();
+        let mut refusals = 0;
+        for _ in 0..20_000 {
+            let index = random.random_range(0..holds.len());
+            if random.random_ratio(1, 5) {
+                holds[index] = budget.hold();
+            } else {
+                let priority = [Priority::Normal, Priority::Order, Priority::Staff][index % 3];
+                let claimant = member(random.random_range(1..20)).at_least(priority);
+                refusals += usize::from(holds[index].grow_as(claimant, random.random_range(0..20)).is_err());
+            }
+            assert!(budget.used() <= 1000);
+            assert_eq!(budget.used() as i64, holds.iter().map(|hold| hold.amount).sum::<i64>());
+        }
+        assert!(refusals > 0);
+        holds.clear();
+        assert_eq!(budget.used(), 0);
+        assert!(budget.0.charges.lock().is_empty());
+    }
+}
