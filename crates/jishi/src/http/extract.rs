@@ -3,23 +3,18 @@
 use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
 use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::HeaderMap;
 use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jishi_app::Admits;
 use jishi_kernel::input::{Field, Invalid};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
 use serde::de::DeserializeOwned;
-use tokio::time::{Instant, timeout_at};
 use utoipa::IntoParams;
 
-use super::load::Ticket;
+pub use super::body::{in_time, whole_body};
 use super::problem::Failure;
 use super::{Result, Served, address};
 
@@ -28,10 +23,6 @@ pub const MAX_BODY_BYTES: usize = 128 * 1024;
 pub const LARGE_BODY_BYTES: usize = 2 * 1024 * 1024;
 /// For a post's megabyte, of which a JSON encoder may write each byte as six.
 pub const POST_BODY_BYTES: usize = 7 * 1024 * 1024;
-const READ_BEFORE_REFUSING: usize = 1024 * 1024;
-const UPLOAD_STALL: Duration = Duration::from_secs(20);
-/// The largest video, over a poor mobile link.
-const UPLOAD_TIME: Duration = Duration::from_secs(600);
 
 /// The caller that the bearer token stands for.
 pub struct Signed(pub Actor);
@@ -156,44 +147,6 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Served>> for JsonB
         let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}"));
         Ok(Self(serde_json::from_slice(&bytes).map_err(malformed)?))
     }
-}
-
-fn incomplete() -> Error {
-    Error::Malformed("the body did not arrive whole".into())
-}
-
-pub async fn whole_body(request: Request, app: &Served, limit_bytes: usize) -> jishi_kernel::Result<Vec<u8>> {
-    let reading = tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, limit_bytes));
-    reading.await.map_err(|_| incomplete())?
-}
-
-async fn read_body(request: Request, limit_bytes: usize) -> jishi_kernel::Result<Vec<u8>> {
-    let (parts, body) = request.into_parts();
-    let (ticket, announced) = (parts.extensions.get::<Arc<Ticket>>(), body.size_hint().lower());
-    // A smaller excess is read first: a client that is still sending when it is cut off may not see the answer.
-    if announced > (limit_bytes + READ_BEFORE_REFUSING) as u64 {
-        return Err(Error::TooLarge { limit_bytes });
-    }
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.try_next().await.map_err(|_| incomplete())? {
-        if bytes.len() + chunk.len() > limit_bytes {
-            return Err(Error::TooLarge { limit_bytes });
-        }
-        ticket.map(|ticket| ticket.carry(chunk.len())).transpose()?;
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
-}
-
-pub fn in_time(body: Body) -> impl Stream<Item = jishi_kernel::Result<Bytes>> {
-    let deadline = Instant::now() + UPLOAD_TIME;
-    stream::try_unfold(body.into_data_stream(), move |mut chunks| async move {
-        match timeout_at(deadline.min(Instant::now() + UPLOAD_STALL), chunks.next()).await {
-            Ok(Some(Ok(chunk))) => Ok(Some((chunk, chunks))),
-            Ok(None) => Ok(None),
-            _ => Err(incomplete()),
-        }
-    })
 }
 
 /// The query string, read like a JSON object of strings.

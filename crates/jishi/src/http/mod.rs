@@ -2,6 +2,7 @@
 
 pub mod address;
 pub(crate) mod admit;
+mod body;
 mod connections;
 mod cors;
 pub(crate) mod extract;

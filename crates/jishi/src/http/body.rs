@@ -1,0 +1,57 @@
+//! Reading a request's body, within bounds of size and time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::Request;
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use jishi_kernel::{Error, Result};
+use tokio::time::{Instant, timeout_at};
+
+use super::Served;
+use super::load::Ticket;
+
+const READ_BEFORE_REFUSING: usize = 1024 * 1024;
+const UPLOAD_STALL: Duration = Duration::from_secs(20);
+/// The largest video, over a poor mobile link.
+const UPLOAD_TIME: Duration = Duration::from_secs(600);
+
+fn incomplete() -> Error {
+    Error::Malformed("the body did not arrive whole".into())
+}
+
+pub async fn whole_body(request: Request, app: &Served, limit_bytes: usize) -> Result<Vec<u8>> {
+    let reading = tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, limit_bytes));
+    reading.await.map_err(|_| incomplete())?
+}
+
+async fn read_body(request: Request, limit_bytes: usize) -> Result<Vec<u8>> {
+    let (parts, body) = request.into_parts();
+    let (ticket, announced) = (parts.extensions.get::<Arc<Ticket>>(), body.size_hint().lower());
+    // A smaller excess is read first: a client that is still sending when it is cut off may not see the answer.
+    if announced > (limit_bytes + READ_BEFORE_REFUSING) as u64 {
+        return Err(Error::TooLarge { limit_bytes });
+    }
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| incomplete())? {
+        if bytes.len() + chunk.len() > limit_bytes {
+            return Err(Error::TooLarge { limit_bytes });
+        }
+        ticket.map(|ticket| ticket.carry(chunk.len())).transpose()?;
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
+
+pub fn in_time(body: Body) -> impl Stream<Item = Result<Bytes>> {
+    let deadline = Instant::now() + UPLOAD_TIME;
+    stream::try_unfold(body.into_data_stream(), move |mut chunks| async move {
+        match timeout_at(deadline.min(Instant::now() + UPLOAD_STALL), chunks.next()).await {
+            Ok(Some(Ok(chunk))) => Ok(Some((chunk, chunks))),
+            Ok(None) => Ok(None),
+            _ => Err(incomplete()),
+        }
+    })
+}
