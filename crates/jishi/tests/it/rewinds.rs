@@ -1,0 +1,1 @@
+//! The database goes back in time, or its files are replaced.
