@@ -4,9 +4,9 @@ use aho_corasick::{AhoCorasick, BuildError, Match};
 use jishi_kernel::input::Invalid;
 use jishi_platform::documents::Document;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::fold::Folded;
+use crate::lists::Lists;
 
 const RESERVED: [&str; 12] = [
     "管理员",
@@ -22,16 +22,6 @@ const RESERVED: [&str; 12] = [
     "staff",
     "support",
 ];
-
-#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Lists {
-    /// Refused in everything that members write.
-    pub blocked: Vec<String>,
-    /// A blocked or reserved word that lies wholly inside one of these passes.
-    pub allowed: Vec<String>,
-    /// Refused in a nickname, unless an operator sets it.
-    pub reserved: Vec<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(try_from = "Lists")]

@@ -41,6 +41,31 @@ async fn new_lists_reach_every_instance_and_every_text_of_a_profile(world: &Worl
     );
 }
 
+async fn additions_and_removals_at_the_same_time_are_all_kept(world: &World) {
+    let first = world.start().await;
+    let second = world.start().await;
+    first.put("/v1/admin/words", because(json!({"blocked": ["代购", "替考"]}))).await.is(200);
+    let replies = tokio::join!(
+        first.patch("/v1/admin/words", because(json!({"add_blocked": ["刷单", "替考", ""]}))),
+        second.patch(
+            "/v1/admin/words",
+            because(json!({"remove_blocked": ["代购", "没有"], "add_allowed": ["印刷单"]}))
+        ),
+    );
+    replies.0.is(200);
+    replies.1.is(200);
+    let lists = first.patch("/v1/admin/words", because(json!({"add_blocked": ["刷单"]}))).await.is(200);
+    assert_eq!(
+        json!([lists["blocked"], lists["allowed"], lists["version"]]),
+        json!([["替考", "刷单"], ["上官方", "印刷单"], 4])
+    );
+    let wrong = because(json!({"blocked": [], "add_reserved": ["长".repeat(65)]}));
+    assert_eq!(
+        first.patch("/v1/admin/words", wrong).await.invalid(),
+        ["add_reserved:too_long", "blocked:unknown_field"]
+    );
+}
+
 async fn only_an_operator_can_name_a_member_like_staff(world: &World) {
     let jishi = world.start().await;
     let official = json!({"nickname": "集市官方客服"});
@@ -65,6 +90,8 @@ async fn the_longest_list_is_taken_and_a_longer_one_refused(world: &World) {
     let list = |count| because(json!({"blocked": Vec::from_iter((0..count).map(|n| format!("广告{n}号")))}));
     assert_eq!(jishi.put("/v1/admin/words", list(50_001)).await.invalid(), ["blocked:too_many"]);
     jishi.put("/v1/admin/words", list(50_000)).await.is(200);
+    let one_more = because(json!({"add_blocked": ["代购"]}));
+    assert_eq!(jishi.patch("/v1/admin/words", one_more).await.invalid(), ["add_blocked:too_many"]);
     assert_eq!(
         jishi.post("/v1/admin/members", json!({"nickname": "广告49999号"})).await.invalid(),
         ["nickname:blocked_word"]
@@ -72,6 +99,7 @@ async fn the_longest_list_is_taken_and_a_longer_one_refused(world: &World) {
 }
 
 stacks! {
-    both: new_lists_reach_every_instance_and_every_text_of_a_profile, the_longest_list_is_taken_and_a_longer_one_refused;
+    both: new_lists_reach_every_instance_and_every_text_of_a_profile, the_longest_list_is_taken_and_a_longer_one_refused,
+        additions_and_removals_at_the_same_time_are_all_kept;
     sqlite: only_an_operator_can_name_a_member_like_staff;
 }

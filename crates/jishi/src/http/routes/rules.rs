@@ -2,7 +2,7 @@ use jishi_kernel::input::Edit;
 use jishi_kernel::page::Page;
 use jishi_profiles::regions::{Region, RegionQuery};
 use jishi_profiles::schema::{ProfileSchema, SchemaPatch};
-use jishi_words::{Findings, Trial, WordLists, WordListsPatch};
+use jishi_words::{Findings, Trial, WordChanges, WordLists, WordListsPatch};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
         .routes(routes!(get_profile_schema))
         .routes(routes!(patch_profile_schema))
         .routes(routes!(list_regions))
-        .routes(routes!(get_words, put_words))
+        .routes(routes!(get_words, put_words, patch_words))
         .routes(routes!(try_words))
 }
 
@@ -72,7 +72,7 @@ async fn get_words(app: State, Signed(actor): Signed) -> Result<Reply> {
 
 /// Replace word lists
 ///
-/// They apply to what is written from now on.
+/// They apply to what is written from now on. To keep the words that others have added meanwhile, use `PATCH`.
 #[utoipa::path(
     put, path = "/v1/admin/words", tag = "fields, regions and words", security(("bearer" = [])),
     params(IfMatch),
@@ -86,6 +86,25 @@ async fn put_words(
     JsonBody(edit): JsonBody<Edit<WordListsPatch>, LARGE_BODY_BYTES>,
 ) -> Result<Reply> {
     let lists = app.words.replace(&actor, expected, edit).await?;
+    Ok(Reply::json(&lists)?.version(lists.version))
+}
+
+/// Add and remove words
+///
+/// They apply to what is written from now on.
+#[utoipa::path(
+    patch, path = "/v1/admin/words", tag = "fields, regions and words", security(("bearer" = [])),
+    params(IfMatch),
+    request_body = Edit<WordChanges>,
+    responses((status = 200, description = "The lists after the edit", body = WordLists, headers(("ETag" = String)))),
+)]
+async fn patch_words(
+    app: State,
+    Signed(actor): Signed,
+    IfMatch(expected): IfMatch,
+    JsonBody(edit): JsonBody<Edit<WordChanges>, LARGE_BODY_BYTES>,
+) -> Result<Reply> {
+    let lists = app.words.change(&actor, expected, edit).await?;
     Ok(Reply::json(&lists)?.version(lists.version))
 }
 
