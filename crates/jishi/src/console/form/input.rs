@@ -6,8 +6,10 @@ use jishi_kernel::{Error, Precondition, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::merge::{self, LineChanges, Seen};
 use super::{Field, Form, Kind, Submission, Typed};
 use crate::console::browser::digest;
+use crate::console::widgets::{items, string};
 
 pub fn request<T: DeserializeOwned>(json: Value) -> Result<T> {
     serde_json::from_value(json).map_err(Error::internal)
@@ -36,6 +38,12 @@ impl Input {
         request(json!({"reason": self.values["reason"], "changes": changes}))
     }
 
+    /// What the person added to and removed from the list in the field `name`, which now holds `stored`.
+    pub fn line_changes(&self, name: &str, stored: &Value) -> LineChanges {
+        let stored = Vec::from_iter(items(stored).iter().map(string)).join("\n");
+        Seen::new(self.typed.get(&format!("_was.{name}"))).changes(self.typed.get(name), &stored)
+    }
+
     /// The one that the person saw.
     pub fn version(&self) -> Precondition {
         self.typed
@@ -51,8 +59,15 @@ impl Input {
 }
 
 impl Field {
+    pub(super) fn is_list(&self) -> bool {
+        matches!(self.kind, Kind::Lines | Kind::Choices)
+    }
+
     /// A page carries that of each first value.
     pub(super) fn fingerprint(&self, text: &str) -> String {
+        if self.is_list() {
+            return merge::fingerprint(text);
+        }
         digest(&self.read(text).map_or_else(|_| text.into(), |value| value.to_string()))
     }
 

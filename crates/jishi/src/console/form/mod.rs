@@ -2,6 +2,7 @@
 
 mod field;
 mod input;
+mod merge;
 mod render;
 mod submission;
 
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 pub use self::field::*;
 pub use self::input::{Input, request};
+pub use self::merge::LineChanges;
 pub use self::submission::{MAX_FILE_BYTES, Submission, Typed};
 use super::language::t;
 use super::page::FILTER;
@@ -39,6 +41,8 @@ pub struct Form {
     about: Html,
     fields: Vec<Field>,
     values: Value,
+    /// The list in `values` whose items have a row of fields each, if there is one.
+    rows: Option<&'static str>,
     is_dialog: bool,
     /// Its buttons' class.
     tone: &'static str,
@@ -66,6 +70,11 @@ impl Form {
     /// Gives the fields their first values. If it has a version, the form holds for that one only.
     pub fn of(self, thing: &Value) -> Self {
         Self { values: thing.clone(), ..self }
+    }
+
+    /// For a form whose fields name the items of `list` by their position, as `tiers.2.name` does.
+    pub fn with_rows_of(self, list: &'static str) -> Self {
+        Self { rows: Some(list), ..self }
     }
 
     pub fn needs(self, permission: Permission) -> Self {

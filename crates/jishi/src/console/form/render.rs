@@ -3,8 +3,9 @@
 use askama::Template;
 use jishi_kernel::{Error, FieldError};
 
+use super::merge::Seen;
 use super::{Field, Form, Kind, Options, Refusal};
-use crate::console::browser::{Browser, nonce};
+use crate::console::browser::{Browser, digest, nonce};
 use crate::console::language::{explain, explain_field, t};
 use crate::console::widgets::{Html, string};
 
@@ -92,10 +93,8 @@ impl Field {
 impl Form {
     pub fn render(&self, browser: &Browser, refusal: Option<&Refusal>) -> Html {
         let text_of = |field: &Field| match refusal {
-            Some(Refusal { typed, .. }) if field.kind != Kind::Password && field.is_changed_in(typed) => {
-                typed.get(&field.name).into()
-            }
-            _ => self.first_text(field),
+            Some(refusal) => self.text_after(field, refusal),
+            None => self.first_text(field),
         };
         let mut drawn = self.draw(browser, refusal, text_of);
         // Only a person who has been told of a newer version may write over it.
@@ -108,6 +107,7 @@ impl Form {
                 unwarned
                     .map_or_else(|| string(&self.values["version"]), |typed| typed.get("_version").into()),
             ),
+            ("_rows", unwarned.map_or_else(|| self.rows_fingerprint(), |typed| typed.get("_rows").into())),
             ("_nonce", refusal.map_or_else(nonce, |refusal| refusal.typed.get("_nonce").into())),
         ];
         let fingerprints = self.fields.iter().filter(|field| !field.name.is_empty()).map(|field| {
@@ -134,14 +134,51 @@ impl Form {
         Html::of(&Drawn { is_search: true, ..self.draw(browser, refusal, text_of) })
     }
 
+    fn rows_fingerprint(&self) -> String {
+        self.rows.map(|list| digest(&self.values[list].to_string())).unwrap_or_default()
+    }
+
+    /// Whether the row that `field` is in may now hold another item than the person saw.
+    fn has_moved(&self, field: &Field, refusal: &Refusal) -> bool {
+        refusal.is_conflict()
+            && self.rows.is_some_and(|list| field.name.split('.').next() == Some(list))
+            && refusal.typed.get("_rows") != self.rows_fingerprint()
+    }
+
+    /// What a field holds when its form comes back refused.
+    fn text_after(&self, field: &Field, refusal @ Refusal { typed, .. }: &Refusal) -> String {
+        let stored = self.first_text(field);
+        if field.kind == Kind::Password || !field.is_changed_in(typed) || self.has_moved(field, refusal) {
+            stored
+        } else if refusal.is_conflict() && field.is_list() {
+            Seen::new(field.seen_in(typed)).merge(typed.get(&field.name), &stored)
+        } else {
+            typed.get(&field.name).into()
+        }
+    }
+
     /// What someone else has meanwhile made of a field that this person changed too.
     fn clash(&self, field: &Field, refusal @ Refusal { typed, .. }: &Refusal) -> Option<String> {
-        let theirs = self.first_text(field);
-        if !refusal.is_conflict()
-            || !field.is_changed_in(typed)
-            || field.fingerprint(&theirs) == field.seen_in(typed)
-        {
+        if !refusal.is_conflict() || !field.is_changed_in(typed) {
             return None;
+        }
+        if self.has_moved(field, refusal) {
+            let mine = Some(typed.get(&field.name)).filter(|mine| !mine.is_empty()).unwrap_or("—");
+            return Some(t(
+                format!("Someone else changed these rows. Make your change again, where it belongs: {mine}"),
+                format!("其他人修改了这些行，请在对应的行重新填写：{mine}"),
+            ));
+        }
+        let theirs = self.first_text(field);
+        if field.fingerprint(&theirs) == field.seen_in(typed) {
+            return None;
+        }
+        if field.is_list() {
+            let note = t(
+                "Someone else changed this too. It now holds their changes and yours.",
+                "其他人也修改了此项，现已合并双方的修改。",
+            );
+            return Some(note.into());
         }
         let lost = theirs.lines().filter(|line| !typed.get(&field.name).lines().any(|kept| kept == *line));
         let lost = Vec::from_iter(lost.take(MAX_LINES_TOLD)).join(t(", ", "、"));

@@ -16,7 +16,7 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
             .labelled(t(format!("Tier {}", row + 1), format!("等级 {}", row + 1)));
         [name, number(&format!("tiers.{row}.from"))]
     };
-    let form = Form::new("tiers", t("Save", "保存")).of(&rules).about(t(
+    let form = Form::new("tiers", t("Save", "保存")).of(&rules).with_rows_of("tiers").about(t(
         "The first starts from 0. Empty a row to remove its tier.",
         "第一级从 0 开始。清空一行即可删除该等级。",
     ));

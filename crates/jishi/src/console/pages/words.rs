@@ -1,5 +1,7 @@
 //! The word lists, and a box to try a text.
 
+use jishi_kernel::Precondition;
+
 use super::audit;
 use super::kit::*;
 
@@ -31,10 +33,22 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
             .hint(t("Only staff may put these in a nickname.", "只有运营人员可以在昵称中使用。")),
     ]);
     let form = page.form(form.with_reason(), move |input| async move {
-        let lists = Value::from_iter(
-            ["blocked", "allowed", "reserved"].map(|list| (list, input.values[list].clone())),
-        );
-        visit.words.replace(&visit.actor, input.version(), input.edit_of(lists)?).await.map(done)
+        let mut changes = json!({});
+        for list in ["blocked", "allowed", "reserved"] {
+            let LineChanges { added, removed } = input.line_changes(list, &lists[list]);
+            changes[format!("add_{list}")] = added.into();
+            changes[format!("remove_{list}")] = removed.into();
+        }
+        // These leave the words of other operators alone, so they hold for any version.
+        match visit.words.change(&visit.actor, Precondition::Any, input.edit_of(changes)?).await {
+            Err(Error::Invalid(mut errors)) => {
+                for error in &mut errors {
+                    error.field = error.field.trim_start_matches("add_").into();
+                }
+                Err(Error::Invalid(errors))
+            }
+            saved => saved.map(done),
+        }
     });
     page.add(plain_panel(t("Lists", "词库"), form));
     Ok(page)
