@@ -97,19 +97,20 @@ impl App {
             pages(|page| async move { audit::find(db, Some(id), None, &page).await }).try_concat().await?;
         let orders = pages(|page| self.sales.orders_of(id, page)).try_concat().await?;
         let item = |AuditRecord { audit, created_at, .. }| {
+            let audit = profile.without_internal_tags(audit)?;
             let is_own = audit.actor == own;
             let source_address = audit.source_address.filter(|_| is_own);
-            HistoryItem {
+            Some(HistoryItem {
                 action: audit.action,
                 is_own,
                 before: audit.before,
                 after: audit.after,
                 source_address,
                 created_at,
-            }
+            })
         };
         Ok(PersonalData {
-            profile: self.profiles.rulebook().trusted_view(&profile),
+            profile: self.profiles.rulebook().own_view(&profile),
             extra_as_stored: profile.fields.extra.values(),
             account: account::read(&self.platform, actor, id).await?,
             points: self.points.summary(id).await?,
@@ -118,7 +119,7 @@ impl App {
             orders,
             community: self.posts.contributions_of(id).await?,
             uploads: pages(|page| self.media.uploads_of(id, page)).try_concat().await?,
-            history: records.into_iter().map(item).collect(),
+            history: records.into_iter().filter_map(item).collect(),
             posts: Vec::new(),
         })
     }

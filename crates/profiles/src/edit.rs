@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 use crate::change::Change;
 use crate::model::Fields;
 use crate::patch::{Author, StaffPatch};
+use crate::view::Audience;
 use crate::{Profile, ProfilePatch, ProfileView, Profiles, Rulebook, Status, bulk, store};
 
 const OWN_EDITS: Limit =
@@ -158,20 +159,21 @@ impl Profiles {
         reason: Option<&str>,
         decide: impl Fn(&Locked) -> Result<Option<Change>> + Sync,
     ) -> Result<ProfileView> {
+        let audience = if actor.caller.is(id) { Audience::Own } else { Audience::Trusted };
         let edited = retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = self.lock(&mut write, id).await?;
             locked.refuse_if_banned(actor)?;
             expected.check(locked.profile.version)?;
             let Some(change) = decide(&locked)? else {
-                return Ok(locked.rulebook.trusted_view(&locked.profile));
+                return Ok(locked.rulebook.view(&locked.profile, audience, None));
             };
             if actor.caller.is(id) {
                 change.require_own_avatar(&mut write, &self.rules.media_urls).await?;
                 self.platform.limits.take_within(&mut write, &[OWN_EDITS.of(id)]).await?;
             }
             locked.rulebook.save(&mut write, slice::from_ref(&change), actor, reason).await?;
-            write.commit().await.map(|()| locked.rulebook.trusted_view(&change.after))
+            write.commit().await.map(|()| locked.rulebook.view(&change.after, audience, None))
         });
         edited.await.map_err(Error::edit_conflict_if_contended)
     }

@@ -2,12 +2,13 @@
 
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Precondition, Result};
-use jishi_platform::audit::{self, AuditRecord, Rollback};
+use jishi_platform::audit::{self, Audit, AuditRecord, Rollback};
 use serde_json::{Value, json};
 
 use crate::change::subject;
 use crate::edit::Locked;
 use crate::model::{Extra, Fields};
+use crate::tags::{self, Tag};
 use crate::{Profile, ProfileView, Profiles, store};
 
 impl Profiles {
@@ -24,7 +25,7 @@ impl Profiles {
         audit::find(&self.platform.db, Some(id), Some(&subject(id)), &page).await
     }
 
-    /// The status and the phone are not part of it, so a rollback lifts no ban.
+    /// The status and the phone are not part of it, so a rollback lifts no ban. An internal tag stays internal.
     pub async fn roll_back(
         &self,
         actor: &Actor,
@@ -43,6 +44,10 @@ impl Profiles {
                 past = undo(&past, before)?;
             }
             past.operator_tags.retain(|tag| tag.holds_at(locked.rulebook.now));
+            for tag in &mut past.operator_tags {
+                tag.is_shown &=
+                    tags::find(&current.operator_tags, &tag.name).is_none_or(|held| held.is_shown);
+            }
             let mut change = locked.becoming(Fields {
                 status: current.status,
                 has_left: current.has_left,
@@ -53,6 +58,37 @@ impl Profiles {
             Ok(change)
         };
         self.edit(actor, id, expected, Some(&reason), decide).await
+    }
+}
+
+impl Profile {
+    /// An audit record as its member may read it, or `None` if it is only about tags that they do not see.
+    /// A tag that is internal now, or is gone, is also left out of the records from when it was shown.
+    pub fn without_internal_tags(&self, mut audit: Audit) -> Option<Audit> {
+        const KEY: &str = "operator_tags";
+        let is_readable = |tag: &Tag| {
+            tag.is_shown
+                && tags::find(&self.fields.operator_tags, &tag.name).is_some_and(|held| held.is_shown)
+        };
+        let readable = |side: &Value| {
+            let tags: Vec<Tag> = serde_json::from_value(side[KEY].clone()).unwrap_or_default();
+            Vec::from_iter(tags.into_iter().filter(is_readable))
+        };
+        if audit.after.get(KEY).is_none() {
+            return Some(audit);
+        }
+        let is_unchanged = readable(&audit.before) == readable(&audit.after);
+        for side in [&mut audit.before, &mut audit.after] {
+            let tags = json!(readable(side));
+            let Value::Object(fields) = side else { continue };
+            if is_unchanged {
+                fields.remove(KEY);
+            } else {
+                fields.insert(KEY.into(), tags);
+            }
+        }
+        let is_empty = audit.before == json!({}) && audit.after == json!({});
+        (!is_empty).then_some(audit)
     }
 }
 

@@ -19,6 +19,7 @@ mod rulebook;
 mod rules;
 pub mod schema;
 mod store;
+mod tag_counts;
 mod tag_expiry;
 mod tags;
 mod terms;
@@ -49,6 +50,7 @@ pub use crate::rulebook::Rulebook;
 pub use crate::rules::Rules;
 use crate::schema::Schema;
 pub use crate::store::stored_completeness;
+pub use crate::tag_counts::TagCount;
 pub use crate::view::ProfileView;
 
 pub const MIGRATION: Migration = migration!("0002_profiles");

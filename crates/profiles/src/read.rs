@@ -90,10 +90,15 @@ impl Profiles {
             .filter(|profile| audience.finds(profile))
             .ok_or(Error::NotFound("member"))?;
         let view = |profile: &Profile| self.rulebook().view(profile, audience, None);
+        let has_internal_tags = profile.fields.operator_tags.iter().any(|tag| !tag.is_shown);
         let json = match audience {
             Audience::Granted([]) => profile.reply(0, self.stamp(&profile), view)?,
-            Audience::Trusted => profile.reply(1, self.stamp(&profile), view)?,
-            Audience::Granted(_) => serde_json::to_vec(&view(&profile)).map_err(Error::internal)?.into(),
+            Audience::Own => profile.reply(1, self.stamp(&profile), view)?,
+            // Staff share the member's ready reply only when the two views are the same.
+            Audience::Trusted if !has_internal_tags => profile.reply(1, self.stamp(&profile), view)?,
+            Audience::Trusted | Audience::Granted(_) => {
+                serde_json::to_vec(&view(&profile)).map_err(Error::internal)?.into()
+            }
         };
         Ok((profile.version, json))
     }

@@ -7,7 +7,6 @@ use serde_json::json;
 
 use crate::model::{Fields, Gender, Profile, Status};
 use crate::rulebook::Rulebook;
-use crate::tags::Tag;
 
 pub fn select(ids: impl IntoIterator<Item = MemberId>) -> Sql {
     Sql::new(
@@ -142,7 +141,7 @@ pub async fn replace_extensions(
             fields.extra.json().into(),
             rulebook.schema.version.into(),
             json!(fields.operator_tags).to_string().into(),
-            fields.operator_tags.iter().filter_map(Tag::expires_at).min().into(),
+            fields.operator_tags.iter().filter_map(|tag| tag.expires_at).min().into(),
             rulebook.now.into(),
         ]
     });

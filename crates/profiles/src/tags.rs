@@ -1,4 +1,4 @@
-//! The tags that operators put on a member.
+//! The tags that operators put on a member. A tag is internal unless an operator marks it as shown.
 
 use jishi_kernel::input::{Field, FromJson, Invalid, Problems, at_most};
 use jishi_kernel::{Timestamp, text};
@@ -9,90 +9,163 @@ use utoipa::ToSchema;
 const MAX_TAGS: usize = 50;
 const MAX_CHARS: usize = 32;
 
-/// A name, or a name with an expiry.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(untagged)]
-#[schema(as = OperatorTag)]
-pub enum Tag {
-    Lasting(String),
-    Expiring { name: String, expires_at: Timestamp },
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredTag", into = "StoredTag")]
+pub struct Tag {
+    pub name: String,
+    pub expires_at: Option<Timestamp>,
+    /// Whether the member may read it.
+    pub is_shown: bool,
 }
 
 impl Tag {
-    pub fn name(&self) -> &String {
-        let (Self::Lasting(name) | Self::Expiring { name, .. }) = self;
-        name
-    }
-
-    pub fn expires_at(&self) -> Option<Timestamp> {
-        match self {
-            Self::Lasting(_) => None,
-            Self::Expiring { expires_at, .. } => Some(*expires_at),
-        }
-    }
-
     pub fn holds_at(&self, now: Timestamp) -> bool {
-        self.expires_at().is_none_or(|expires_at| expires_at > now)
+        self.expires_at.is_none_or(|expires_at| expires_at > now)
     }
 }
 
-impl FromJson for Tag {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        let name = |value| text::line(MAX_CHARS)(String::from_json(value)?);
-        match value {
-            Value::Object(mut tag) if tag.keys().all(|key| key == "name" || key == "expires_at") => {
-                let name = name(tag.remove("name").unwrap_or_default())?;
-                match tag.remove("expires_at").unwrap_or_default() {
-                    Value::Null => Ok(Self::Lasting(name)),
-                    time => Ok(Self::Expiring { name, expires_at: Timestamp::from_json(time)? }),
-                }
+/// A tag in rows and audit records. One that is not marked as internal is shown.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredTag {
+    Name(String),
+    Full {
+        name: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        expires_at: Option<Timestamp>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        visibility: Option<Visibility>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Visibility {
+    Internal,
+}
+
+impl From<StoredTag> for Tag {
+    fn from(stored: StoredTag) -> Self {
+        match stored {
+            StoredTag::Name(name) => Self { name, expires_at: None, is_shown: true },
+            StoredTag::Full { name, expires_at, visibility } => {
+                Self { name, expires_at, is_shown: visibility.is_none() }
             }
-            Value::String(_) => name(value).map(Self::Lasting),
-            _ => Err(Invalid::wrong_type("a list of names, or of objects with name and expires_at")),
         }
     }
+}
+
+impl From<Tag> for StoredTag {
+    fn from(Tag { name, expires_at, is_shown }: Tag) -> Self {
+        if is_shown && expires_at.is_none() {
+            return Self::Name(name);
+        }
+        Self::Full { name, expires_at, visibility: (!is_shown).then_some(Visibility::Internal) }
+    }
+}
+
+/// A name, or a name with an expiry and with whether the member sees it.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(untagged)]
+#[schema(as = OperatorTag)]
+enum NewTag {
+    Name(String),
+    Full {
+        name: String,
+        expires_at: Option<Timestamp>,
+        /// Left out, a new tag is internal, and one that the member has already stays as it is.
+        shown: Option<bool>,
+    },
+}
+
+impl NewTag {
+    fn into_tag(self, old: &[Tag]) -> Tag {
+        let (name, expires_at, shown) = match self {
+            Self::Name(name) => (name, None, None),
+            Self::Full { name, expires_at, shown } => (name, expires_at, shown),
+        };
+        let is_shown = shown.or_else(|| find(old, &name).map(|old| old.is_shown)).unwrap_or(false);
+        Tag { name, expires_at, is_shown }
+    }
+}
+
+impl FromJson for NewTag {
+    fn from_json(value: Value) -> Result<Self, Invalid> {
+        let name = |value| text::line(MAX_CHARS)(String::from_json(value)?);
+        let is_known = |key: &String| ["name", "expires_at", "shown"].contains(&key.as_str());
+        match value {
+            Value::Object(mut tag) if tag.keys().all(is_known) => {
+                let mut take = |key: &str| tag.remove(key).filter(|value| !value.is_null());
+                Ok(Self::Full {
+                    name: name(take("name").unwrap_or_default())?,
+                    expires_at: take("expires_at").map(Timestamp::from_json).transpose()?,
+                    shown: take("shown").map(bool::from_json).transpose()?,
+                })
+            }
+            Value::String(_) => name(value).map(Self::Name),
+            _ => Err(Invalid::wrong_type("a list of names, or of objects with name, expires_at and shown")),
+        }
+    }
+}
+
+pub fn find<'a>(tags: &'a [Tag], name: &str) -> Option<&'a Tag> {
+    tags.iter().find(|tag| tag.name == name)
 }
 
 #[derive(Clone, Default, Deserialize, ToSchema)]
 pub struct TagsPatch {
     /// Replaces all of them. A bare name that the member has already keeps its expiry.
     #[serde(default)]
-    #[schema(value_type = Option<Vec<Tag>>, max_items = 50)]
-    operator_tags: Field<Vec<Tag>>,
+    #[schema(value_type = Option<Vec<NewTag>>, max_items = 50)]
+    operator_tags: Field<Vec<NewTag>>,
     /// Adds these, or sets their expiry anew.
     #[serde(default)]
-    #[schema(value_type = Option<Vec<Tag>>, max_items = 50)]
-    add_operator_tags: Field<Vec<Tag>>,
+    #[schema(value_type = Option<Vec<NewTag>>, max_items = 50)]
+    add_operator_tags: Field<Vec<NewTag>>,
     #[serde(default)]
     #[schema(value_type = Option<Vec<String>>, max_items = 50)]
     remove_operator_tags: Field<Vec<String>>,
+    /// Lets the member read those of these tags that they have.
+    #[serde(default)]
+    #[schema(value_type = Option<Vec<String>>, max_items = 50)]
+    show_operator_tags: Field<Vec<String>>,
+    /// Makes these tags internal, if the member has them.
+    #[serde(default)]
+    #[schema(value_type = Option<Vec<String>>, max_items = 50)]
+    hide_operator_tags: Field<Vec<String>>,
 }
 
 impl TagsPatch {
     /// Expired tags go with any change.
     pub fn merge(self, old: &[Tag], now: Timestamp, problems: &mut Problems) -> Vec<Tag> {
-        let current = |tags: Vec<Tag>| match tags.iter().all(|tag| tag.holds_at(now)) {
-            true => at_most(MAX_TAGS)(tags),
-            false => Err(Invalid::new("in_the_past", "an expiry must be in the future")),
-        };
         let old: Vec<Tag> = old.iter().filter(|tag| tag.holds_at(now)).cloned().collect();
-        let kept = problems
-            .merge("operator_tags", self.operator_tags, &Some(old.clone()), current)
-            .unwrap_or_default();
-        let with_old_expiry = |tag: Tag| match &tag {
-            Tag::Lasting(name) => old.iter().find(|old| old.name() == name).cloned().unwrap_or(tag),
-            Tag::Expiring { .. } => tag,
+        let current = |tags: Vec<NewTag>| {
+            let tags = Vec::from_iter(tags.into_iter().map(|tag| tag.into_tag(&old)));
+            match tags.iter().all(|tag| tag.holds_at(now)) {
+                true => at_most(MAX_TAGS)(tags),
+                false => Err(Invalid::new("in_the_past", "an expiry must be in the future")),
+            }
         };
+        let mut kept = match problems.clearable("operator_tags", self.operator_tags, current) {
+            Some(replacement) => replacement.unwrap_or_default(),
+            None => old.clone(),
+        };
+        for tag in &mut kept {
+            tag.expires_at = tag.expires_at.or_else(|| find(&old, &tag.name)?.expires_at);
+        }
         let added =
             problems.optional("add_operator_tags", self.add_operator_tags, current).unwrap_or_default();
-        let removed = problems
-            .optional("remove_operator_tags", self.remove_operator_tags, at_most(MAX_TAGS))
-            .unwrap_or_default();
+        let mut names = |name: &str, field: Field<Vec<String>>| {
+            problems.optional(name, field, at_most(MAX_TAGS)).unwrap_or_default()
+        };
+        let removed = names("remove_operator_tags", self.remove_operator_tags);
+        let shown = names("show_operator_tags", self.show_operator_tags);
+        let hidden = names("hide_operator_tags", self.hide_operator_tags);
+
         let mut tags: Vec<Tag> = Vec::new();
-        for tag in
-            kept.into_iter().map(with_old_expiry).chain(added).filter(|tag| !removed.contains(tag.name()))
-        {
-            match tags.iter_mut().find(|earlier| earlier.name() == tag.name()) {
+        for mut tag in kept.into_iter().chain(added).filter(|tag| !removed.contains(&tag.name)) {
+            tag.is_shown = (tag.is_shown || shown.contains(&tag.name)) && !hidden.contains(&tag.name);
+            match tags.iter_mut().find(|earlier| earlier.name == tag.name) {
                 Some(earlier) => *earlier = tag,
                 None => tags.push(tag),
             }

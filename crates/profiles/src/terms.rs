@@ -30,7 +30,7 @@ pub fn of(fields: &Fields, rulebook: &Rulebook) -> BTreeMap<String, Option<Times
             terms.extend(items.iter().map(|item| (term(&format!("extra.{key}"), item), None)));
         }
     }
-    terms.extend(fields.operator_tags.iter().map(|tag| (term("tag", &json!(tag.name())), tag.expires_at())));
+    terms.extend(fields.operator_tags.iter().map(|tag| (term("tag", &json!(tag.name)), tag.expires_at)));
     terms.extend((fields.status != Status::Active).then(|| (term("status", &json!(fields.status)), None)));
     terms
 }

@@ -16,7 +16,7 @@ use crate::{completeness, rules};
 
 const PUBLIC: [&str; 6] = ["id", "version", "nickname", "avatar_url", "gender", "signature"];
 /// Each with the grants that show it, besides the one of its own name.
-const CONTROLLED: [(&str, &[&str]); 17] = [
+const CONTROLLED: [(&str, &[&str]); 18] = [
     ("birthday", &[]),
     ("age", &["birthday"]),
     ("age_band", &["birthday", "age"]),
@@ -27,6 +27,7 @@ const CONTROLLED: [(&str, &[&str]); 17] = [
     ("city_name", &["region", "city"]),
     ("operator_tags", &[]),
     ("operator_tag_expiries", &["operator_tags"]),
+    ("internal_operator_tags", &["operator_tags"]),
     ("has_phone", &[]),
     ("completeness", &[]),
     ("missing_fields", &[]),
@@ -55,7 +56,9 @@ impl Schema {
 
 #[derive(Clone, Copy)]
 pub enum Audience<'a> {
-    /// The member, and operators from support up.
+    /// The member, who sees all but the internal tags.
+    Own,
+    /// Operators from support up.
     Trusted,
     /// Everyone else sees the public fields, and what their key is granted.
     Granted(&'a [String]),
@@ -65,9 +68,8 @@ impl<'a> Audience<'a> {
     pub fn of(caller: &'a Caller, member_id: Option<MemberId>) -> Self {
         match caller {
             Caller::Service(service) => Self::Granted(&service.grants),
-            _ if member_id.is_some_and(|id| caller.is(id)) || caller.may(Permission::ReadMembers) => {
-                Self::Trusted
-            }
+            _ if member_id.is_some_and(|id| caller.is(id)) => Self::Own,
+            _ if caller.may(Permission::ReadMembers) => Self::Trusted,
             _ => Self::Granted(&[]),
         }
     }
@@ -117,7 +119,10 @@ pub struct ProfileView {
     extra: Option<Map<String, Value>>,
     /// The version of `/v1/profile-schema` by which `extra` and `completeness` are given.
     schema_version: Option<i64>,
+    /// The member gets only those that are marked as shown.
     operator_tags: Option<Vec<String>>,
+    /// Those of `operator_tags` that the member must not see.
+    internal_operator_tags: Option<Vec<String>>,
     /// For those tags that expire.
     operator_tag_expiries: Option<BTreeMap<String, Timestamp>>,
     has_phone: Option<bool>,
@@ -139,7 +144,7 @@ impl Rulebook {
             })
         };
         let fields = &profile.fields;
-        let is_withdrawn = fields.has_left && !matches!(audience, Audience::Trusted);
+        let is_withdrawn = fields.has_left && matches!(audience, Audience::Granted(_));
         let shows = |name: &str| {
             is_masked_in(name) && audience.sees(name, &self.schema) && (!is_withdrawn || name == "status")
         };
@@ -150,10 +155,13 @@ impl Rulebook {
         let mut extra = self.extra(fields);
         let (completeness, missing) = completeness::judge(&self.schema, fields, &extra);
         extra.retain(|key, _| shows(&format!("extra.{key}")));
-        let tags = || fields.operator_tags.iter().filter(|tag| tag.holds_at(self.now));
-        let names: Vec<_> = tags().map(|tag| tag.name().clone()).collect();
+        let is_own = matches!(audience, Audience::Own);
+        let tags =
+            || fields.operator_tags.iter().filter(|tag| tag.holds_at(self.now) && (tag.is_shown || !is_own));
+        let names: Vec<_> = tags().map(|tag| tag.name.clone()).collect();
+        let internal: Vec<_> = tags().filter(|tag| !tag.is_shown).map(|tag| tag.name.clone()).collect();
         let expiries: BTreeMap<_, _> =
-            tags().filter_map(|tag| Some((tag.name().clone(), tag.expires_at()?))).collect();
+            tags().filter_map(|tag| Some((tag.name.clone(), tag.expires_at?))).collect();
         ProfileView {
             id: profile.id,
             version: profile.version,
@@ -172,6 +180,8 @@ impl Rulebook {
             extra: (!extra.is_empty()).then_some(extra),
             schema_version: shows("schema_version").then_some(self.schema.version),
             operator_tags: (!names.is_empty() && shows("operator_tags")).then_some(names),
+            internal_operator_tags: (!internal.is_empty() && shows("internal_operator_tags"))
+                .then_some(internal),
             operator_tag_expiries: (!expiries.is_empty() && shows("operator_tag_expiries"))
                 .then_some(expiries),
             has_phone: shows("has_phone").then_some(fields.has_phone),
@@ -183,7 +193,12 @@ impl Rulebook {
         }
     }
 
-    /// All of it.
+    /// What the member sees of their own profile.
+    pub fn own_view(&self, profile: &Profile) -> ProfileView {
+        self.view(profile, Audience::Own, None)
+    }
+
+    /// All of it, internal tags included. Never for the member.
     pub fn trusted_view(&self, profile: &Profile) -> ProfileView {
         self.view(profile, Audience::Trusted, None)
     }

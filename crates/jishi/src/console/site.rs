@@ -67,6 +67,7 @@ pub const ENTRIES: &[Entry] = entries![
     "" "/members/{id}" Needs(ReadMembers) => member::show,
     "" "/members/{id}/history" Needs(ReadAudit) => member::history,
     "" "/members/{id}/points" Needs(ReadPoints) => points::ledger,
+    "members" "/tags" Needs(ReadMembers) => tags::list,
     "members" "/bulk-edits" Needs(EditMembers) => bulk_edits::list,
     "" "/bulk-edits/new" Needs(EditMembers) => bulk_edits::prepare,
     "" "/bulk-edits/{id}" Needs(EditMembers) => bulk_edits::show,

@@ -39,7 +39,10 @@ async fn values_are_held_to_their_definitions_all_at_once(world: &World) {
         ]
     );
     let staffs = json!({"verification_state": "verified", "verified_on": "2026-01-31"});
-    jishi.edit_member(1, json!({"extra": staffs, "operator_tags": ["vip"]})).await.is(200);
+    jishi
+        .edit_member(1, json!({"extra": staffs, "operator_tags": [{"name": "vip", "shown": true}]}))
+        .await
+        .is(200);
     let own =
         json!({"job_title": "厨师 🍳", "interest_tags": ["茶", "猫"], "verification_state": "verified"});
     member.patch("/v1/members/me", json!({"extra": own})).await.is(200);

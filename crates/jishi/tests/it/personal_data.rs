@@ -32,7 +32,10 @@ async fn live_a_little(jishi: &Client) -> (Client, String) {
         .await
         .is(200);
     jishi
-        .patch("/v1/admin/members/1", json!({"reason": "木子李来电", "changes": {"operator_tags": ["难缠"]}}))
+        .patch(
+            "/v1/admin/members/1",
+            json!({"reason": "木子李来电", "changes": {"operator_tags": [{"name": "难缠", "shown": true}]}}),
+        )
         .await
         .is(200);
     let order = member.win(&jishi.new_sale(json!({})).await).await;

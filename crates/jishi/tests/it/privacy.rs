@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, World, because, eventually};
+use crate::harness::{Client, World, because, each, eventually};
 
 const SECRET: [&str; 5] = ["13877770001", "markmail", "马克本名", "E7777000", "mark-subject"];
 const CONTROLLED_CORE: [&str; 7] = ["1977-07-17", "NZ", "650000", "新疆", "659001", "石河子", "mark-tag"];
@@ -31,7 +31,7 @@ async fn plant(jishi: &Client) -> Vec<String> {
     }
     let member = json!({
         "id": "1", "nickname": "阿木", "birthday": "1977-07-17", "country": "NZ", "province": "650000", "city": "659001",
-        "operator_tags": ["mark-tag"], "extra": extra, "phone": SECRET[0], "email": "markmail@example.com",
+        "operator_tags": [{"name": "mark-tag", "shown": true}], "extra": extra, "phone": SECRET[0], "email": "markmail@example.com",
         "legal_name": SECRET[2], "legal_id": SECRET[3], "subject": SECRET[4],
     });
     jishi.post("/v1/admin/members", member.clone()).await.is(201);
@@ -108,6 +108,67 @@ async fn no_marker_reaches_a_caller_without_the_right_nor_an_event_nor_the_log(w
         assert_eq!(found(quoted.iter().map(String::as_str), &told), [""; 0], "{told}");
     }
     assert_eq!(found(everything().filter(|marker| marker.len() > 6), &jishi.output()), [""; 0]);
+}
+
+async fn a_member_reads_no_internal_tag_anywhere(world: &World) {
+    let jishi = world.start().await;
+    let document = jishi.get("/openapi.json").await.is(200);
+    let new = json!({"id": "1", "nickname": "阿木", "operator_tags": ["疑似羊毛党"]});
+    jishi.post("/v1/admin/members", new).await.is(201);
+    let expiring = json!({"name": "观察中", "expires_at": "2090-01-01T00:00:00Z"});
+    jishi.edit_member(1, json!({"add_operator_tags": [expiring]})).await.is(200);
+    jishi.edit_member(1, json!({"add_operator_tags": ["难缠"], "signature": "喝茶"})).await.is(200);
+    // Staff read first, so that their reply is the one in the cache.
+    assert_eq!(jishi.profile(1).await["internal_operator_tags"], json!(["疑似羊毛党", "观察中", "难缠"]));
+
+    let member = jishi.as_member(1);
+    let told = [
+        all_that_is_told(&member, &document).await,
+        member.patch("/v1/members/me", json!({"nickname": "木木"})).await.is(200).to_string(),
+        member.put("/v1/members/me/status", json!({"status": "active"})).await.is(200).to_string(),
+    ];
+    assert_eq!(found(["疑似羊毛党", "观察中", "难缠", "operator_tag"], &told.concat()), [""; 0]);
+    let export = member.get("/v1/members/me/export").await.is(200);
+    let edits =
+        export["history"].as_array().unwrap().iter().filter(|item| item["action"] == "profile.changed");
+    assert_eq!(each(edits, "after"), json!([{"nickname": "木木"}, {"signature": "喝茶"}]));
+    assert_eq!(jishi.profile(1).await["operator_tags"], json!(["疑似羊毛党", "观察中", "难缠"]));
+}
+
+async fn stored_tags_stay_shown_until_a_review_hides_them_for_good(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.new_member(2).await;
+    let tags = json!([{"name": "risky", "shown": true}, {"name": "vip", "expires_at": "2090-01-01T00:00:00Z", "shown": true}]);
+    jishi.edit_member(1, json!({"operator_tags": tags})).await.is(200);
+    jishi.edit_member(2, json!({"operator_tags": ["vip"]})).await.is(200);
+    // The very form in which tags were stored before they could be internal.
+    let stored: Vec<String> =
+        world.query("SELECT tags_json FROM profiles_extension WHERE member_id = 1").await;
+    assert_eq!(
+        serde_json::from_str::<Value>(&stored[0]).unwrap(),
+        json!(["risky", {"name": "vip", "expires_at": "2090-01-01T00:00:00.000Z"}])
+    );
+    let member = jishi.as_member(1);
+    let sent_back = jishi.edit_member(1, json!({"operator_tags": ["risky", "vip"]})).await.is(200);
+    assert_eq!(member.profile(1).await, sent_back);
+
+    let first = jishi.get("/v1/admin/operator-tags?limit=1").await.is(200);
+    assert_eq!(first["items"], json!([{"name": "risky", "shown_count": 1, "internal_count": 0}]));
+    let next = format!("/v1/admin/operator-tags?limit=1&cursor={}", first["next_cursor"].as_str().unwrap());
+    assert_eq!(
+        jishi.get(&next).await.is(200),
+        json!({"items": [{"name": "vip", "shown_count": 1, "internal_count": 1}], "next_cursor": null})
+    );
+
+    jishi.edit_member(1, json!({"hide_operator_tags": ["risky"]})).await.is(200);
+    let rollback = json!({"reason": "r", "version": sent_back["version"]});
+    jishi.post("/v1/admin/members/1/rollback", rollback).await.is(200);
+    let export = member.get("/v1/members/me/export").await.is(200);
+    assert_eq!(export["profile"]["operator_tags"], json!(["vip"]));
+    assert_eq!(found(["risky", "vip"], &export["history"].to_string()), ["vip"]);
+    jishi.edit_member(2, json!({"show_operator_tags": ["vip"]})).await.is(200);
+    assert_eq!(jishi.as_member(2).profile(2).await["operator_tags"], json!(["vip"]));
 }
 
 async fn a_key_sees_the_fields_that_it_is_granted_and_no_others(world: &mut World) {
@@ -210,7 +271,8 @@ async fn a_batch_keeps_its_order_names_the_missing_and_obeys_its_mask(world: &Wo
 }
 
 stacks! {
-    both: no_marker_reaches_a_caller_without_the_right_nor_an_event_nor_the_log,
+    both: a_member_reads_no_internal_tag_anywhere, stored_tags_stay_shown_until_a_review_hides_them_for_good,
+        no_marker_reaches_a_caller_without_the_right_nor_an_event_nor_the_log,
         a_key_sees_the_fields_that_it_is_granted_and_no_others, a_field_that_stops_being_public_leaves_the_cached_replies,
         a_batch_keeps_its_order_names_the_missing_and_obeys_its_mask;
     sqlite: a_member_who_walks_the_ids_is_stopped_and_no_one_else;

@@ -61,27 +61,66 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
     Ok(page)
 }
 
+fn is_internal(profile: &Value, name: &Value) -> bool {
+    items(&profile["internal_operator_tags"]).contains(name)
+}
+
 fn tags(profile: &Value) -> Html {
-    let chip = |name: &Value| match profile["operator_tag_expiries"].get(string(name)) {
-        Some(at) => badge("", Html::from(string(name) + t(", until ", "，至 ")) + display("expires_at", at)),
-        None => badge("", string(name)),
+    let chip = |name: &Value| {
+        let mut words = Html::from(string(name));
+        if let Some(at) = profile["operator_tag_expiries"].get(string(name)) {
+            words += Html::from(t(", until ", "，至 ")) + display("expires_at", at);
+        }
+        match is_internal(profile, name) {
+            true => badge("", words),
+            false => badge("warn", words + t(" (shown to the member)", "（会员可见）").into()),
+        }
     };
     let chips = Html::from_iter(items(&profile["operator_tags"]).iter().map(chip));
     if chips.is_empty() { muted("—") } else { tag("span", "chips", chips) }
 }
 
-pub fn tag_fields() -> [Field; 3] {
-    let expiry = time("tags_expire_at").hint(t("Left empty, they never do.", "留空则永久有效。"));
-    [lines("add_operator_tags"), lines("remove_operator_tags"), expiry]
+fn new_tag_fields() -> [Field; 3] {
+    [
+        lines("add_operator_tags"),
+        time("tags_expire_at").hint(t("Left empty, they never do.", "留空则永久有效。")),
+        flag("tags_are_shown")
+            .wide()
+            .hint(t("Otherwise a new tag is internal: only staff see it.", "不勾选则新标签仅运营人员可见。")),
+    ]
+}
+
+/// For many members, whose tags are named by typing.
+pub fn tag_fields() -> impl Iterator<Item = Field> {
+    let held = ["hide_operator_tags", "show_operator_tags", "remove_operator_tags"].map(lines);
+    new_tag_fields().into_iter().chain(held)
+}
+
+/// For one member, whose tags are ticked.
+fn held_tag_fields(profile: &Value) -> Vec<Field> {
+    let held = items(&profile["operator_tags"]);
+    let (internal, shown): (Vec<&Value>, Vec<&Value>) =
+        held.iter().partition(|name| is_internal(profile, name));
+    let lists = [
+        ("hide_operator_tags", shown),
+        ("show_operator_tags", internal),
+        ("remove_operator_tags", held.iter().collect()),
+    ];
+    let offer = |(name, tags): (&str, Vec<&Value>)| {
+        field(name, Kind::Choices).among(tags.into_iter().map(|tag| (string(tag), string(tag))).collect())
+    };
+    lists.into_iter().filter(|(_, tags)| !tags.is_empty()).map(offer).collect()
 }
 
 /// Of a form with the [`tag_fields`].
 pub fn changes(input: &Input) -> Value {
     let mut changes = input.changes.clone();
-    if let Some(at) = changes.as_object_mut().and_then(|changes| changes.remove("tags_expire_at")) {
-        let tags =
-            items(&changes["add_operator_tags"]).iter().map(|name| json!({"name": name, "expires_at": at}));
-        changes["add_operator_tags"] = tags.collect();
+    let mut take = |name: &str| changes.as_object_mut().and_then(|changes| changes.remove(name));
+    let expires_at = take("tags_expire_at");
+    let shown = take("tags_are_shown");
+    if expires_at.is_some() || shown.is_some() {
+        let describe = |name| json!({"name": name, "expires_at": expires_at, "shown": shown});
+        changes["add_operator_tags"] = items(&changes["add_operator_tags"]).iter().map(describe).collect();
     }
     changes
 }
@@ -98,12 +137,8 @@ fn edits<'a>(page: &Page<'a>, id: MemberId, profile: &Value, schema: &Value) -> 
         text("signature").wide(),
         text("avatar_url").wide(),
     ];
-    let held = items(&profile["operator_tags"]).iter().map(|name| (string(name), string(name)));
-    let [add, _, expiry] = tag_fields();
-    let remove = field("remove_operator_tags", Kind::Choices).among(held.collect());
-    let remove = (!items(&profile["operator_tags"]).is_empty()).then_some(remove);
     let forms = [
-        Form::dialog("tags", t("Tags", "标签")).with([add, expiry]).with(remove),
+        Form::dialog("tags", t("Tags", "标签")).with(new_tag_fields()).with(held_tag_fields(profile)),
         Form::dialog("extra", t("More fields", "扩展资料")).of(profile).with(fields::inputs(schema)),
         Form::edit("edit", profile).with(core),
     ];

@@ -23,6 +23,7 @@ pub mod sales;
 pub mod sections;
 pub mod shops;
 pub mod sinks;
+pub mod tags;
 pub mod tiers;
 pub mod words;
 

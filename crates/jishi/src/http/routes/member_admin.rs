@@ -3,7 +3,7 @@ use jishi_kernel::Timestamp;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_platform::audit::{AuditRecord, Rollback};
-use jishi_profiles::{Distribution, ProfileView, StaffPatch, Status};
+use jishi_profiles::{Distribution, ProfileView, StaffPatch, Status, TagCount};
 use serde_json::{Map, Value};
 use utoipa_axum::routes;
 
@@ -19,6 +19,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_member_history))
         .routes(routes!(roll_back_member))
         .routes(routes!(evict_member))
+        .routes(routes!(list_operator_tags))
         .routes(routes!(get_completeness_distribution))
 }
 
@@ -158,4 +159,21 @@ async fn evict_member(
 )]
 async fn get_completeness_distribution(app: State, Signed(actor): Signed) -> Result<Reply> {
     Reply::json(&app.profiles.distribution(&actor.caller).await?)
+}
+
+/// List the operator tags in use
+///
+/// By name, each with how many members can read it. Members are counted 500,000 at a time, so among more a
+/// tag comes again on a later page.
+#[utoipa::path(
+    get, path = "/v1/admin/operator-tags", tag = "members", security(("bearer" = [])),
+    params(PageQuery),
+    responses((status = 200, description = "A page of tags", body = Page<TagCount>)),
+)]
+async fn list_operator_tags(
+    app: State,
+    Signed(actor): Signed,
+    Query(query): Query<PageQuery>,
+) -> Result<Reply> {
+    Reply::json(&app.profiles.count_tags(&actor.caller, query).await?)
 }

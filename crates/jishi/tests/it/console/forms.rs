@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::tab::Tab;
-use crate::harness::{World, because, id};
+use crate::harness::{World, because, eventually, id};
 
 async fn an_edit_never_undoes_what_someone_else_changed_meanwhile(world: &World) {
     let jishi = world.start().await;
@@ -20,14 +20,85 @@ async fn an_edit_never_undoes_what_someone_else_changed_meanwhile(world: &World)
 
 async fn a_form_that_was_refused_still_warns_before_it_replaces_a_colleagues_work(world: &World) {
     let jishi = world.start().await;
-    let (mut mine, mut theirs) =
-        (Tab::of(&jishi, "operator", None).await, Tab::of(&jishi, "administrator", None).await);
+    jishi.new_member(1).await;
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/members/1").await;
+    assert_eq!(tab.submit("edit", &[("signature", "mine")]).await, 422);
+    jishi.edit_member(1, json!({"signature": "theirs"})).await.is(200);
+    assert_eq!(tab.submit("edit", &[]).await, 422);
+    assert_eq!(tab.submit("edit", &[("reason", "r")]).await, 412);
+    assert_eq!(tab.texts(".error"), ["Someone else changed this too. Sending it again replaces: theirs"]);
+}
+
+async fn two_operators_edit_the_word_lists_and_both_keep_their_work(world: &World) {
+    let jishi = world.start().await;
+    jishi.put("/v1/admin/words", because(json!({"blocked": ["代购", "替考", "刷单"]}))).await.is(200);
+    let mut mine = Tab::of(&jishi, "operator", None).await;
+    let mut theirs = Tab::of(&jishi, "administrator", None).await;
     mine.open("/words").await;
     theirs.open("/words").await;
-    assert_eq!(theirs.submit("lists", &[("blocked", "刷单"), ("reason", "r")]).await, 200);
-    assert_eq!(mine.submit("lists", &[("blocked", "代开发票")]).await, 422);
-    assert_eq!(mine.submit("lists", &[("reason", "r")]).await, 412);
-    assert_eq!(mine.texts(".error"), ["Someone else changed this too. Sending it again replaces: 刷单"]);
+    let many = Vec::from_iter((0..300).map(|number| format!("广告{number}号")));
+    let typed = format!("代购\r\n替考\r\n{}", many.join("\r\n"));
+    assert_eq!(
+        theirs.submit("lists", &[("blocked", &typed), ("allowed", "现代购物"), ("reason", "r")]).await,
+        200
+    );
+
+    let too_long = format!("替考\n刷单\n{}", "长".repeat(65));
+    assert_eq!(mine.submit("lists", &[("blocked", &too_long), ("reason", "r")]).await, 422);
+    assert_eq!(mine.attributes("[aria-invalid]", "name"), ["blocked"]);
+    assert_eq!(mine.submit("lists", &[("blocked", "替考\n刷单\n代开发票")]).await, 200);
+    let lists = jishi.get("/v1/admin/words").await.is(200);
+    assert_eq!(lists["blocked"], json!([vec!["替考".into()], many, vec!["代开发票".into()]].concat()));
+    assert_eq!(lists["allowed"], json!(["现代购物"]));
+}
+
+async fn after_a_warning_a_list_holds_the_changes_of_both(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let interests = |list| json!({"extra": {"interest_tags": list}});
+    jishi.edit_member(1, interests(json!(["茶", "猫", "书"]))).await.is(200);
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/members/1").await;
+    jishi.edit_member(1, interests(json!(["茶", "书", "琴"]))).await.is(200);
+    assert_eq!(tab.submit("extra", &[("extra.interest_tags", "棋\n猫\n书"), ("reason", "r")]).await, 412);
+    assert_eq!(tab.submit("extra", &[]).await, 200);
+    assert_eq!(jishi.profile(1).await["extra"]["interest_tags"], json!(["棋", "书", "琴"]));
+}
+
+async fn an_edit_of_a_tier_never_lands_on_another_that_took_its_row(world: &World) {
+    let jishi = world.start().await;
+    let [low, middle, top] =
+        [("铜", 0), ("银", 500), ("金", 2000)].map(|(name, from)| json!({"name": name, "from": from}));
+    jishi.edit_points_rules(json!({"tiers": [low, middle, top]})).await.is(200);
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/tiers").await;
+    let theirs = jishi.edit_points_rules(json!({"tiers": [low, top]})).await.is(200);
+    assert_eq!(tab.submit("tiers", &[("tiers.1.from", "600"), ("reason", "r")]).await, 412);
+    assert_eq!(
+        tab.texts(".error"),
+        ["Someone else changed these rows. Make your change again, where it belongs: 600"]
+    );
+    assert_eq!(tab.submit("tiers", &[]).await, 200);
+    assert_eq!(jishi.get("/v1/points-rules").await.is(200)["tiers"], theirs["tiers"]);
+}
+
+async fn a_tag_is_internal_unless_its_box_is_ticked_and_can_be_hidden_later(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/members/1").await;
+    assert_eq!(tab.submit("tags", &[("add_operator_tags", "难缠"), ("reason", "r")]).await, 200);
+    let shown = [("add_operator_tags", "老客"), ("tags_are_shown", "true"), ("reason", "r")];
+    assert_eq!(tab.submit("tags", &shown).await, 200);
+    assert_eq!(member.profile(1).await["operator_tags"], json!(["老客"]));
+
+    tab.open("/tags").await;
+    assert_eq!(tab.texts("td:not(.end)"), ["老客", "1", "0", "难缠", "0", "1"]);
+    let bulk_edit = tab.attributes("td.end a", "href").remove(0);
+    tab.open(&bulk_edit["/console".len()..]).await;
+    assert_eq!(tab.submit("order", &[("hide_operator_tags", "老客"), ("reason", "r")]).await, 200);
+    eventually(json!(null), async || member.profile(1).await["operator_tags"].clone()).await;
 }
 
 async fn what_only_looks_right_is_refused(world: &World) {
@@ -146,5 +217,8 @@ stacks! {
         a_form_that_is_sent_twice_moves_points_once, a_wrong_search_points_at_its_field_and_lists_nothing,
         maintenance_refuses_every_form_but_its_own, what_only_looks_right_is_refused,
         a_form_that_was_refused_still_warns_before_it_replaces_a_colleagues_work,
+        two_operators_edit_the_word_lists_and_both_keep_their_work, after_a_warning_a_list_holds_the_changes_of_both,
+        an_edit_of_a_tier_never_lands_on_another_that_took_its_row,
+        a_tag_is_internal_unless_its_box_is_ticked_and_can_be_hidden_later,
         a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on;
 }
