@@ -1,0 +1,29 @@
+//! Removing the metadata of the files that are not encoded anew: videos and GIFs.
+//!
+//! Cameras write a location in many places, and each maker has places of its own. So only what a player needs is kept.
+//! The rest is overwritten with padding of the same length, which leaves every offset in the file right.
+
+mod gif;
+pub mod mp4;
+pub mod webm;
+
+use crate::model::FileType;
+
+/// The file could not be read to its end, so some metadata may remain.
+#[derive(Debug)]
+pub struct Damaged;
+
+/// Removes what it can even from a damaged file.
+pub fn strip(file_type: FileType, file: &mut [u8]) -> Result<(), Damaged> {
+    match file_type {
+        FileType::Jpeg | FileType::Png => Ok(()),
+        FileType::Gif => gif::strip(file),
+        FileType::Mp4 | FileType::QuickTime => mp4::strip(file),
+        FileType::WebM => webm::strip(file),
+    }
+}
+
+/// Up to eight bytes, most significant first.
+fn big_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0, |number, byte| number << 8 | u64::from(*byte))
+}
