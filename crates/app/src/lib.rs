@@ -19,6 +19,7 @@ mod rewards;
 pub mod schema;
 mod sign_in;
 mod staff;
+mod uploads;
 
 use std::sync::Arc;
 
@@ -65,6 +66,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_sinks::MIGRATION,
     jishi_platform::CHECKPOINTS,
     jishi_platform::migration!("0012_console"),
+    jishi_media::METADATA_MIGRATION,
 ];
 
 #[derive(Clone)]
@@ -141,7 +143,7 @@ impl App {
         let points = Points::start(&platform, settings.points).await?;
         outbox::subscribe(&platform, Rewards(points.clone())).await?;
         outbox::subscribe(&platform, Activity(zone.clone())).await?;
-        let media = Media::new(&platform, settings.media);
+        let media = Media::open(&platform, settings.media).await?;
         let posts = Posts::start(&platform, words.clone(), media.clone(), Directory(profiles.clone()));
         let (sinks, maintenance) =
             (Sinks::start(&platform, settings.sinks).await?, Maintenance::open(&platform).await?);

@@ -5,7 +5,8 @@ use jishi_kernel::{Id, MemberId, Result};
 use jishi_platform::db::Sql;
 
 use crate::model::Status;
-use crate::{Media, MediaId, Upload, UploadView, store};
+use crate::store::Stored;
+use crate::{Media, MediaId, NOT_FOUND, Upload, UploadView, store};
 
 const PER_ROUND: i64 = 128;
 
@@ -41,6 +42,16 @@ impl Media {
             .map(drop)
     }
 
+    /// For after files were written. A removal that ran meanwhile has missed them, so this deletes them and fails.
+    pub(crate) async fn require_not_removed(&self, id: MediaId) -> Result<()> {
+        let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
+        if stored.is_some_and(|stored| stored.status != Status::BeingRemoved) {
+            return Ok(());
+        }
+        self.files.delete_all(id).await?;
+        Err(NOT_FOUND)
+    }
+
     /// For an erasure: none of the member's uploads is served or can be used from now on.
     pub async fn withdraw_all_of(&self, member_id: MemberId) -> Result<()> {
         let now = self.platform.clock.now();
@@ -67,6 +78,7 @@ impl Media {
             .push(" FROM media_upload AS m WHERE m.member_id = ? AND m.id > ? ORDER BY m.id LIMIT ?");
         let sql = sql.bind(member_id.get()).bind(page.last.unwrap_or(0)).bind(page.rows_to_fetch());
         let uploads: Vec<Upload> = self.platform.db.all(sql).await?;
-        Ok(page.page(uploads.iter().map(|upload| upload.view(&self.urls)).collect(), |view| view.id.get()))
+        Ok(page
+            .page(uploads.iter().map(|upload| self.view_for_owner(upload)).collect(), |view| view.id.get()))
     }
 }

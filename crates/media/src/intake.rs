@@ -6,14 +6,16 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Caller, Error, Id, MemberId, Result};
-use jishi_platform::db::Sql;
+use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_platform::db::{Sql, Transaction};
 use jishi_platform::limits::Limit;
 
 use crate::memory::Reservation;
+use crate::metadata::{self, Damaged};
 use crate::model::FileType;
 use crate::picture::{Picture, WORKERS};
-use crate::{Media, Upload, UploadView, Variant, store, video};
+use crate::video::Video;
+use crate::{Media, Upload, UploadView, Variant, store};
 
 const MAX_IMAGE_BYTES: usize = 20 << 20;
 const MAX_VIDEO_BYTES: usize = 50 << 20;
@@ -29,67 +31,99 @@ struct Prepared {
     dimensions: Option<(u32, u32)>,
 }
 
-fn prepare(file: Bytes) -> Result<Prepared, Invalid> {
-    let file_type = match infer::get(&file).map(|found| found.mime_type()) {
-        Some("image/jpeg" | "image/png" | "image/gif" | "image/webp") => {
-            let picture = Picture::decode(&file)?;
-            let (thumbnail, dimensions) = (Some(picture.thumbnail()?), Some(picture.dimensions()));
-            let (file_type, original) = picture.cleaned(file)?;
-            if original.len() > MAX_VIDEO_BYTES {
-                return Err(Invalid::new(
-                    "too_many_pixels",
-                    "takes more than 50 MB once it is encoded anew; scale it down",
-                ));
-            }
-            return Ok(Prepared { file_type, original, thumbnail, dimensions });
-        }
-        Some("video/mp4" | "video/x-m4v") => FileType::Mp4,
-        Some("video/quicktime") => FileType::QuickTime,
-        Some("video/webm") => FileType::WebM,
+/// An upload that has arrived whole. Its row is inserted first, so that whatever a failure leaves is removed as unused.
+pub struct Received<'a> {
+    upload: Upload,
+    prepared: Prepared,
+    _memory: Reservation<'a>,
+}
+
+impl Received<'_> {
+    pub async fn insert(&self, transaction: &mut Transaction) -> Result<()> {
+        transaction.execute(store::insert(&self.upload)).await.map(drop)
+    }
+}
+
+fn prepare(file: Vec<u8>) -> Result<Prepared, Invalid> {
+    match infer::get(&file).map(|found| found.mime_type()) {
+        Some("image/jpeg" | "image/png" | "image/gif" | "image/webp") => prepare_image(file),
+        Some(other) if other.starts_with("image/") => Err(unsupported(Some(other))),
         other => {
-            let found = other.map(|found| format!("; this is {found}")).unwrap_or_default();
-            return Err(Invalid::new(
-                "unsupported_type",
-                format!(
-                    "the body must be the bytes of a JPEG, PNG, GIF, WebP, MP4, QuickTime or WebM file, not a form{found}"
-                ),
-            ));
+            let Video { file_type, dimensions } = Video::probe(&file).ok_or_else(|| unsupported(other))?;
+            Ok(Prepared { file_type, original: stripped(file_type, file)?, thumbnail: None, dimensions })
         }
+    }
+}
+
+fn prepare_image(file: Vec<u8>) -> Result<Prepared, Invalid> {
+    let picture = Picture::decode(&file)?;
+    let thumbnail = picture.thumbnail()?;
+    let (file_type, original) = match picture.encoded_anew()? {
+        Some(encoded) => encoded,
+        None => (FileType::Gif, stripped(FileType::Gif, file)?),
     };
-    Ok(Prepared { file_type, dimensions: video::dimensions(&file), original: file, thumbnail: None })
+    if original.len() > MAX_VIDEO_BYTES {
+        return Err(Invalid::new(
+            "too_many_pixels",
+            "takes more than 50 MB once it is encoded anew; scale it down",
+        ));
+    }
+    Ok(Prepared { file_type, original, thumbnail: Some(thumbnail), dimensions: Some(picture.dimensions()) })
+}
+
+fn stripped(file_type: FileType, mut file: Vec<u8>) -> Result<Bytes, Invalid> {
+    metadata::strip(file_type, &mut file)
+        .map_err(|Damaged| Invalid::new("unreadable", "is a damaged file"))?;
+    Ok(file.into())
+}
+
+fn unsupported(found: Option<&str>) -> Invalid {
+    let found = match found {
+        Some("video/mp4" | "video/quicktime" | "video/webm") => "; this has no video track".into(),
+        Some(other) => format!("; this is {other}"),
+        None => String::new(),
+    };
+    Invalid::new(
+        "unsupported_type",
+        format!(
+            "the body must be the bytes of a JPEG, PNG, GIF, WebP, MP4, QuickTime or WebM file, not a form{found}"
+        ),
+    )
 }
 
 impl Media {
-    pub async fn upload(
+    pub async fn receive(
         &self,
-        caller: &Caller,
+        member_id: MemberId,
         chunks: impl Stream<Item = Result<Bytes>>,
-    ) -> Result<UploadView> {
-        let member_id = caller.member()?;
+    ) -> Result<Received<'_>> {
         self.platform.limits.take(&[UPLOADS.of(member_id)]).await?;
         self.require_room_today(member_id).await?;
         let mut memory = self.memory.reserve_for(member_id);
-        let file = receive(chunks, &mut memory).await?;
+        let file = read_whole(chunks, &mut memory).await?;
         let prepared =
             WORKERS.run(|| prepare(file)).await?.map_err(|invalid| Error::invalid("file", invalid))?;
-        let (width, height) =
-            prepared.dimensions.map(|(width, height)| (width.into(), height.into())).unzip();
         let upload = Upload {
             id: self.platform.ids.next()?,
             member_id,
             file_type: prepared.file_type,
             size_bytes: prepared.original.len() as i64,
-            width,
-            height,
+            width: prepared.dimensions.map(|(width, _)| width.into()),
+            height: prepared.dimensions.map(|(_, height)| height.into()),
             created_at: self.platform.clock.now(),
         };
-        // The row first, so that whatever a failure leaves behind is removed as unused.
-        self.platform.db.execute(store::insert(&upload)).await?;
+        Ok(Received { upload, prepared, _memory: memory })
+    }
+
+    /// For after the commit of [`Received::insert`].
+    pub async fn store_files(&self, received: Received<'_>) -> Result<UploadView> {
+        let Received { upload, prepared, _memory } = received;
         self.files.put(upload.id, Variant::Original.file_name(), prepared.original).await?;
         if let Some(thumbnail) = prepared.thumbnail {
             self.files.put(upload.id, Variant::Thumbnail.file_name(), thumbnail).await?;
         }
-        Ok(upload.view(&self.urls))
+        self.require_not_removed(upload.id).await?;
+        Ok(self.view_for_owner(&upload))
     }
 
     async fn require_room_today(&self, member_id: MemberId) -> Result<()> {
@@ -106,7 +140,10 @@ impl Media {
     }
 }
 
-async fn receive(chunks: impl Stream<Item = Result<Bytes>>, memory: &mut Reservation<'_>) -> Result<Bytes> {
+async fn read_whole(
+    chunks: impl Stream<Item = Result<Bytes>>,
+    memory: &mut Reservation<'_>,
+) -> Result<Vec<u8>> {
     let (mut chunks, mut file) = (pin!(chunks), Vec::new());
     while let Some(chunk) = chunks.try_next().await? {
         file.extend_from_slice(&chunk);
@@ -116,5 +153,5 @@ async fn receive(chunks: impl Stream<Item = Result<Bytes>>, memory: &mut Reserva
         }
         memory.grow(chunk.len())?;
     }
-    Ok(file.into())
+    Ok(file)
 }

@@ -1,15 +1,19 @@
 //! Members' images and videos: taking them in, serving them, and removing those that nothing uses.
 
+mod access;
 mod backup;
 mod cleanup;
 mod files;
 mod focus;
 mod intake;
+mod keys;
 mod memory;
+mod metadata;
 mod model;
 mod picture;
 mod serve;
 mod store;
+mod stripping;
 mod urls;
 mod uses;
 mod video;
@@ -17,22 +21,31 @@ mod video;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jishi_kernel::{Error, Result};
 use jishi_platform::cache::Memo;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration};
+use tokio::sync::Mutex;
 
+pub use crate::access::{Access, Audience, File, Holders};
 pub use crate::backup::Vault;
 use crate::files::Files;
 pub use crate::files::{Bucket, Storage};
 pub use crate::focus::{Focus, FocusPatch};
+pub use crate::intake::Received;
+use crate::keys::Keys;
+pub use crate::keys::without_keys;
 use crate::memory::Memory;
 pub use crate::model::{MediaId, Upload, UploadView};
-pub use crate::serve::{Download, File, Variant};
+pub use crate::serve::{Download, Variant};
 pub use crate::urls::Urls;
 pub use crate::uses::{Holder, lock_own};
 
 pub const MIGRATION: Migration = migration!("0007_media");
+pub const METADATA_MIGRATION: Migration = migration!("0013_media_metadata");
+
+const NOT_FOUND: Error = Error::NotFound("upload");
 
 /// How long an upload that nothing uses is kept.
 const GRACE: Duration = Duration::from_secs(24 * 3600);
@@ -47,25 +60,31 @@ pub struct Media {
     platform: Platform,
     files: Files,
     pub urls: Urls,
+    keys: Keys,
     memory: Memory,
+    /// Held while a stored file is in memory to lose its metadata.
+    stripping: Mutex<()>,
     new_covers: Memo<serve::NewCover>,
 }
 
 impl Media {
-    pub fn new(platform: &Platform, settings: Settings) -> Arc<Self> {
-        let (files, memory) = (Files::new(settings.storage, &platform.metrics), Memory::default());
-        Arc::new(Self {
+    pub async fn open(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
             platform: platform.clone(),
-            files,
+            files: Files::new(settings.storage, &platform.metrics),
             urls: settings.urls,
-            memory,
+            keys: Keys::open(platform).await?,
+            memory: Memory::default(),
+            stripping: Mutex::default(),
             new_covers: platform.caches.memo(),
-        })
+        }))
     }
 
     pub fn jobs(self: &Arc<Self>) -> Vec<Job> {
-        vec![Job::of(self, "media.remove_unused", Duration::from_secs(600), |media| async move {
-            media.remove_unused().await
-        })]
+        let pause = Duration::from_secs(600);
+        vec![
+            Job::of(self, "media.remove_unused", pause, |media| async move { media.remove_unused().await }),
+            Job::of(self, "media.strip_metadata", pause, |media| async move { media.strip_all().await }),
+        ]
     }
 }

@@ -36,8 +36,9 @@ impl FileType {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
-    Public = 1,
-    /// A hidden post uses it, or nothing does any more. Its owner and staff can still fetch it.
+    /// It is new, or in use. What uses it decides who may fetch it.
+    Available = 1,
+    /// A hidden post uses it, or nothing does any more.
     Withheld = 2,
     BeingRemoved = 3,
 }
@@ -59,7 +60,7 @@ pub struct Upload {
 #[schema(as = Media)]
 pub struct UploadView {
     pub id: MediaId,
-    /// A path on this server, unless the setting `media_url` is set.
+    /// A path on this server, unless the setting `media_url` is set. For its owner it ends with a secret `key`.
     pub url: String,
     /// For an image: a JPEG within 480 × 480.
     thumbnail_url: Option<String>,
@@ -77,12 +78,17 @@ impl Upload {
         matches!(self.file_type, FileType::Jpeg | FileType::Png | FileType::Gif)
     }
 
+    /// For a post. Its URLs work while anyone may see the upload.
     pub fn view(&self, urls: &Urls) -> UploadView {
+        self.view_with(|variant| urls.of(self.id, variant))
+    }
+
+    pub(crate) fn view_with(&self, url_of: impl Fn(Variant) -> String) -> UploadView {
         let Self { id, file_type, size_bytes, width, height, created_at, .. } = *self;
         UploadView {
             id,
-            url: urls.of(id, Variant::Original),
-            thumbnail_url: self.is_image().then(|| urls.of(id, Variant::Thumbnail)),
+            url: url_of(Variant::Original),
+            thumbnail_url: self.is_image().then(|| url_of(Variant::Thumbnail)),
             content_type: file_type.content_type(),
             width,
             height,

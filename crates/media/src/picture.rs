@@ -62,18 +62,18 @@ impl Picture {
         self.image.dimensions()
     }
 
-    /// What to keep of `file`. Encoding it anew leaves behind all that can tell a place: EXIF, XMP, and the
-    /// second image or video that phones append. A GIF, which no camera makes, keeps its bytes and so its motion.
-    pub fn cleaned(&self, file: Bytes) -> Result<(FileType, Bytes), Invalid> {
+    /// Leaves behind all that can tell a place: EXIF, XMP, and the second image or video that phones append.
+    /// `None` for a GIF, which would lose its motion.
+    pub fn encoded_anew(&self) -> Result<Option<(FileType, Bytes)>, Invalid> {
         if self.format == ImageFormat::Gif {
-            return Ok((FileType::Gif, file));
+            return Ok(None);
         }
         if self.format != ImageFormat::Png && !self.image.has_alpha() {
-            return Ok((FileType::Jpeg, self.jpeg(&self.image, ORIGINAL_QUALITY)?));
+            return Ok(Some((FileType::Jpeg, self.jpeg(&self.image, ORIGINAL_QUALITY)?)));
         }
         let mut png = Vec::new();
         let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Level(3), FilterType::Adaptive);
-        self.encode(&self.image, encoder).map(|()| (FileType::Png, png.into()))
+        self.encode(&self.image, encoder).map(|()| Some((FileType::Png, png.into())))
     }
 
     pub fn thumbnail(&self) -> Result<Bytes, Invalid> {

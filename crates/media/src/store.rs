@@ -4,8 +4,8 @@ use jishi_platform::db::{FromRow, Row, Sql};
 use crate::model::{FileType, Status};
 use crate::{GRACE, MediaId, Upload};
 
-pub const COLUMNS: &str =
-    "SELECT m.id, m.member_id, m.file_type, m.size_bytes, m.width, m.height, m.status, m.created_at";
+pub const COLUMNS: &str = "SELECT m.id, m.member_id, m.file_type, m.size_bytes, m.width, m.height, m.status, m.has_metadata, \
+     m.created_at";
 
 pub fn select(ids: &[MediaId]) -> Sql {
     Sql::new(COLUMNS).push(" FROM media_upload AS m WHERE m.id IN").push_ids(ids)
@@ -25,26 +25,36 @@ impl FromRow for Upload {
     }
 }
 
-pub struct Stored(pub Upload, pub Status);
+pub struct Stored {
+    pub upload: Upload,
+    pub status: Status,
+    /// An earlier release stored it as it came.
+    pub has_metadata: bool,
+}
 
 impl FromRow for Stored {
     fn from_row(row: &Row) -> Result<Self> {
-        let all = [Status::Public, Status::Withheld, Status::BeingRemoved];
-        Ok(Self(Upload::from_row(row)?, row.variant("status", &all, |status| status as i64)?))
+        let all = [Status::Available, Status::Withheld, Status::BeingRemoved];
+        Ok(Self {
+            upload: Upload::from_row(row)?,
+            status: row.variant("status", &all, |status| status as i64)?,
+            has_metadata: row.get("has_metadata")?,
+        })
     }
 }
 
 /// Those of `ids` that `member_id` may use, in that order.
 pub fn own(rows: &[Stored], member_id: MemberId, ids: &[MediaId]) -> Vec<Upload> {
-    let usable = || rows.iter().filter(|row| row.0.member_id == member_id && row.1 != Status::BeingRemoved);
-    ids.iter().filter_map(|id| Some(usable().find(|row| row.0.id == *id)?.0.clone())).collect()
+    let usable =
+        || rows.iter().filter(|row| row.upload.member_id == member_id && row.status != Status::BeingRemoved);
+    ids.iter().filter_map(|id| Some(usable().find(|row| row.upload.id == *id)?.upload.clone())).collect()
 }
 
 pub fn insert(upload: &Upload) -> Sql {
     let Upload { id, member_id, file_type, size_bytes, width, height, created_at } = *upload;
     let sql = Sql::new(
         "INSERT INTO media_upload (id, member_id, file_type, size_bytes, width, height, status, expires_at, \
-         created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         created_at, updated_at, has_metadata) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
     );
     let sql = sql
         .bind(id.get())
@@ -53,5 +63,5 @@ pub fn insert(upload: &Upload) -> Sql {
         .bind(size_bytes)
         .bind(width)
         .bind(height);
-    sql.bind(Status::Public as i64).bind(created_at + GRACE).bind(created_at).bind(created_at)
+    sql.bind(Status::Available as i64).bind(created_at + GRACE).bind(created_at).bind(created_at)
 }

@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::{MediaId, Variant};
 
-const ROUTE: &str = "/v1/media/";
+pub(crate) const ROUTE: &str = "/v1/media/";
 
 /// What comes before `/v1`. By default nothing, which makes each URL a path.
 #[derive(Clone, Debug, Default)]

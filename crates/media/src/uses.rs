@@ -9,7 +9,7 @@ use crate::model::Status;
 use crate::store::{self, Stored};
 use crate::{GRACE, Media, MediaId, Upload};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Holder {
     Post = 1,
     PostBody = 2,
@@ -33,6 +33,9 @@ impl FromRow for Held {
 }
 
 impl Holder {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Post, Self::PostBody, Self::Draft, Self::DraftBody, Self::Avatar];
+
     pub fn of(self, id: impl Id) -> Holding {
         Holding { holder: self, id: id.get() }
     }
@@ -112,7 +115,7 @@ impl Holding {
         follow_uses(transaction, &ids, now).await
     }
 
-    async fn ids(&self, transaction: &mut Transaction) -> Result<Vec<MediaId>> {
+    pub(crate) async fn ids(&self, transaction: &mut Transaction) -> Result<Vec<MediaId>> {
         let select = self.narrow(Sql::new("SELECT media_id FROM media_use")).push(" ORDER BY sort_order");
         Ok(transaction.all(select).await?.into_iter().map(MediaId::new).collect())
     }
@@ -143,7 +146,7 @@ async fn follow_uses(transaction: &mut Transaction, ids: &[MediaId], now: Timest
          expires_at = CASE WHEN NOT EXISTS (SELECT 1 FROM media_use WHERE media_id = media_upload.id) THEN ? END \
          WHERE status <> ? AND id IN",
     );
-    let sql = sql.bind(now).bind(Status::Public as i64).bind(Status::Withheld as i64).bind(now + GRACE);
+    let sql = sql.bind(now).bind(Status::Available as i64).bind(Status::Withheld as i64).bind(now + GRACE);
     transaction.execute(sql.bind(Status::BeingRemoved as i64).push_ids(ids)).await.map(drop)
 }
 

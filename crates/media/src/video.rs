@@ -1,11 +1,21 @@
-use mp4parse::TrackType;
+//! Knowing a video by its tracks.
 
-/// The width and height as shown, if `file` is an MP4 or QuickTime video that tells them.
-pub fn dimensions(mut file: &[u8]) -> Option<(u32, u32)> {
-    let movie = mp4parse::read_mp4(&mut file).ok()?;
-    let header = movie.tracks.iter().find(|track| track.track_type == TrackType::Video)?.tkhd.as_ref()?;
-    // Fixed point, 16.16. A phone held upright stores its video on its side, with a quarter turn in the matrix.
-    let (width, height) = (header.width >> 16, header.height >> 16);
-    Some(if header.matrix.a == 0 { (height, width) } else { (width, height) })
-        .filter(|_| width > 0 && height > 0)
+use crate::metadata::{mp4, webm};
+use crate::model::FileType;
+
+pub struct Video {
+    pub file_type: FileType,
+    /// The width and height as shown, if the file tells them.
+    pub dimensions: Option<(u32, u32)>,
+}
+
+impl Video {
+    pub fn new(file_type: FileType, width: u32, height: u32) -> Self {
+        Self { file_type, dimensions: (width > 0 && height > 0).then_some((width, height)) }
+    }
+
+    /// `None` unless `file` is MP4, QuickTime or WebM, and has a video track.
+    pub fn probe(file: &[u8]) -> Option<Self> {
+        webm::probe(file).or_else(|| mp4::probe(file))
+    }
 }

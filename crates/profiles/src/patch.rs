@@ -118,6 +118,7 @@ impl ProfilePatch {
         let nickname = |text| rulebook.nickname(text, author);
         let signature = |text| text::paragraph(255)(text).and_then(|text| words.check(&text).map(|()| text));
         let avatar_url = |url: String| {
+            let url = jishi_media::without_keys(&url);
             let upload = || rules.media_urls.canonical(&url).filter(|_| author == Author::Member);
             rules.url(&url).or_else(|refusal| upload().ok_or(refusal))
         };

@@ -46,12 +46,11 @@ impl Reply {
     }
 
     /// A member's file, which a browser must never take for a page.
-    pub fn file(download: Download, is_public: bool) -> Self {
+    pub fn file(download: Download) -> Self {
         Self(Response::new(Body::from_stream(download.chunks)))
             .header(CONTENT_TYPE, download.content_type.into())
             .header(CONTENT_LENGTH, download.length.to_string())
             .header(X_CONTENT_TYPE_OPTIONS, "nosniff".into())
-            .header(CACHE_CONTROL, if is_public { "public, max-age=3600" } else { "no-store" }.into())
     }
 
     pub fn no_content() -> Self {

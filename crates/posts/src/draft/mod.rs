@@ -54,6 +54,8 @@ impl Posts {
         let mut snapshot = self.platform.db.snapshot().await?;
         let draft = self.own_draft(member_id, snapshot.one(store::select(id)).await?)?;
         let (body_html, media) = (store::body(&mut snapshot, id).await?, media_of(&mut snapshot, id).await?);
+        let body_html =
+            self.media.html_for_owner(&mut snapshot, Holder::DraftBody.of(id), &body_html).await?;
         Ok(self.show_draft(draft, Some(body_html), &media))
     }
 
@@ -98,7 +100,7 @@ impl Posts {
             updated_at,
             ..
         } = draft;
-        let media = media.iter().map(|upload| upload.view(&self.media.urls)).collect();
+        let media = media.iter().map(|upload| self.media.view_for_owner(upload)).collect();
         DraftView {
             id,
             section_id,

@@ -95,6 +95,8 @@ impl Posts {
             }
             None => store::body(&mut write, draft.id).await?,
         };
+        let body_html =
+            self.media.html_for_owner(&mut write, Holder::DraftBody.of(draft.id), &body_html).await?;
         write.commit().await.map(|()| self.show_draft(draft, Some(body_html), media))
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jishi_kernel::input::{Field, Invalid, Nested, Problems, Unknown, at_most};
 use jishi_kernel::{Id, MemberId, Result, text};
-use jishi_media::{FocusPatch, MediaId, Upload};
+use jishi_media::{FocusPatch, MediaId, Upload, without_keys};
 use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -135,7 +135,8 @@ impl Posts {
 
         let mut body = None;
         if let Some(html) = purpose.read(&mut problems, "body_html", patch.body_html) {
-            body = problems.check("body_html", WORKERS.run(move || Body::clean(&html, &words)).await?);
+            body = problems
+                .check("body_html", WORKERS.run(move || Body::clean(&without_keys(&html), &words)).await?);
         }
         self.own_uploads(
             author_id,

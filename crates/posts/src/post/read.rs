@@ -28,6 +28,13 @@ impl Posts {
         Ok((self.media.cover(cover_id, post.cover_focus).await?, is_public))
     }
 
+    /// Whether the public can see one of these.
+    pub async fn shows_any(&self, ids: &[PostId]) -> Result<bool> {
+        let sections = self.sections().await?;
+        let posts = self.cards.get_many(ids).await?;
+        Ok(posts.iter().flatten().any(|post| post.is_shown(&sections)))
+    }
+
     /// From the cache, if the public can see it.
     pub(crate) async fn shown(&self, id: PostId) -> Result<Arc<Cached<Post>>> {
         let (post, sections) = (self.cards.get(id).await?, self.sections().await?);

@@ -1,6 +1,6 @@
 //! Posts, whatever their status.
 
-use jishi_media::Variant;
+use jishi_media::{Access, Variant};
 use jishi_posts::{PostId, Reading};
 
 use super::kit::*;
@@ -180,10 +180,10 @@ fn focal_point<'a>(page: &Page<'a>, id: PostId, post: &Value) -> Html {
 /// The API's own addresses would need a bearer token for what is hidden.
 pub async fn cover(visit: &Visit) -> Result<Page<'_>> {
     let (download, _) = visit.posts.cover(Some(visit.caller()), visit.id()?).await?;
-    Ok(Page::other(visit, Reply::file(download, false)))
+    Ok(Page::other(visit, Reply::file(download)))
 }
 
 pub async fn upload(visit: &Visit) -> Result<Page<'_>> {
-    let file = visit.media.find(Some(visit.caller()), visit.id()?).await?;
-    Ok(Page::other(visit, Reply::file(visit.media.download(&file, Variant::Original, None).await?, false)))
+    let file = visit.find_upload(visit.id()?, Access { caller: Some(visit.caller()), key: None }).await?;
+    Ok(Page::other(visit, Reply::file(visit.media.download(&file, Variant::Original, None).await?)))
 }

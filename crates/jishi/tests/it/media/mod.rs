@@ -1,5 +1,8 @@
 //! Uploads: what is taken, what is stored, who can fetch it, and when it goes.
 
+mod access;
+mod locations;
+
 use std::time::Duration;
 
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
@@ -116,7 +119,7 @@ async fn what_is_no_image_or_video_or_is_too_large_is_refused(world: &World) {
     assert_eq!((world.count("media_upload").await, world.media_files()), (0, 0));
 }
 
-async fn a_video_is_stored_as_it_is_and_served_in_ranges(world: &World) {
+async fn a_video_is_served_in_ranges(world: &World) {
     let jishi = world.start().await;
     let file = video(300_000);
     let (upload, size) = (jishi.new_member(1).await.upload(file.clone()).await.is(201), file.len());
@@ -329,7 +332,7 @@ stacks! {
         a_member_can_upload_two_gigabytes_a_day,
         a_url_elsewhere_that_looks_like_an_uploads_is_just_a_url,
         a_photo_is_stored_upright_and_without_its_place,
-        a_video_is_stored_as_it_is_and_served_in_ranges,
+        a_video_is_served_in_ranges,
         media_keep_their_order_and_each_is_moved_replaced_or_removed_alone,
         the_cover_is_cropped_around_the_centre_or_the_authors_focal_point,
         no_one_can_use_anothers_upload,

@@ -1,0 +1,45 @@
+//! Uploads, where they depend on the posts and profiles that use them.
+
+use bytes::Bytes;
+use futures_util::Stream;
+use jishi_kernel::{Caller, Id, MemberId, Result};
+use jishi_media::{Access, File, Holders, MediaId, UploadView};
+use jishi_platform::db::retrying;
+use jishi_posts::PostId;
+
+use crate::App;
+
+impl App {
+    pub async fn upload(
+        &self,
+        caller: &Caller,
+        chunks: impl Stream<Item = Result<Bytes>>,
+    ) -> Result<UploadView> {
+        let member_id = caller.member()?;
+        let received = self.media.receive(member_id, chunks).await?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            // An upload can take minutes. Under this lock an erasure either refuses it, or will find its row.
+            self.profiles.lock(&mut write, member_id).await?;
+            received.insert(&mut write).await?;
+            write.commit().await
+        })
+        .await?;
+        self.media.store_files(received).await
+    }
+
+    pub async fn find_upload(&self, id: MediaId, access: Access<'_>) -> Result<File> {
+        self.media.find(id, access, self).await
+    }
+}
+
+impl Holders for App {
+    async fn shows_any_post(&self, ids: &[i64]) -> Result<bool> {
+        let ids: Vec<PostId> = ids.iter().copied().map(PostId::new).collect();
+        self.posts.shows_any(&ids).await
+    }
+
+    async fn shows_avatar(&self, id: MemberId) -> Result<bool> {
+        Ok(self.profiles.find(id).await?.is_some_and(|profile| !profile.fields.has_left))
+    }
+}
