@@ -26,7 +26,7 @@ impl Settings {
     /// Returns also where the database is.
     pub async fn restore(&self, path: &Path) -> Result<(Manifest, String)> {
         let mut input = Input { path, zip: super::open(path)? };
-        let (manifest, migrations) = input.verify()?;
+        let (manifest, migrations) = input.verify().await?;
         if let Some(db) = Database::open_of_any_release(&self.platform.database).await? {
             return Err(Error::Malformed(format!(
                 "{} is not empty, and nothing was changed; restore into a new database or --data-dir",
@@ -60,7 +60,7 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 impl Input<'_> {
     /// Reads all of it, which checks each entry's checksum, before anything is written.
-    fn verify(&mut self) -> Result<(Manifest, Vec<Migration>)> {
+    async fn verify(&mut self) -> Result<(Manifest, Vec<Migration>)> {
         let path = self.path;
         for index in 0..self.zip.len() {
             let mut entry = self.zip.by_index(index).map_err(|error| damaged(path, error))?;
@@ -74,10 +74,10 @@ impl Input<'_> {
         }
         let manifest: Manifest = serde_json::from_value(json).map_err(|error| damaged(path, error))?;
         let migrations = migrations_named(&manifest.migrations).ok_or_else(is_newer)?;
-        let is_there = |name: &&str| {
-            manifest.tables.contains_key(*name) && self.zip.index_for_name(&table_entry(name)).is_some()
+        let is_there = |name: &str| {
+            manifest.tables.contains_key(name) && self.zip.index_for_name(&table_entry(name)).is_some()
         };
-        match migrations.iter().flat_map(Migration::tables).find(|name| !is_there(name)) {
+        match Migration::tables_after(&migrations).await?.into_iter().find(|name| !is_there(name)) {
             Some(name) => Err(damaged(path, format!("it lacks {name}"))),
             None => Ok((manifest, migrations)),
         }

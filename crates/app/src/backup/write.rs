@@ -6,7 +6,7 @@ use std::path::Path;
 
 use jishi_kernel::{Error, Result};
 use jishi_media::{MediaId, Vault};
-use jishi_platform::db::{Database, Sql, Transaction};
+use jishi_platform::db::{Database, Migration, Sql, Transaction};
 use jishi_platform::schema::{Schema, Table};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -79,8 +79,9 @@ impl Output<'_> {
             tables: Default::default(),
             uploads: 0,
         };
+        let own_tables = Migration::tables_after(&migrations).await?;
         let mut snapshot = db.long_snapshot().await?;
-        for name in migrations.iter().flat_map(|migration| migration.tables()) {
+        for name in &own_tables {
             let table = schema
                 .tables
                 .get(name)

@@ -1,11 +1,13 @@
 //! `jishi backup` and `jishi restore`.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 
 use futures_util::future::join_all;
 use jishi_app::MIGRATIONS;
+use jishi_platform::db::Migration;
+use jishi_platform::schema::Schema;
 use serde_json::json;
 
 use crate::harness::{Client, Outcome, Stack, World, eventually, id};
@@ -144,6 +146,27 @@ async fn a_database_of_an_earlier_release_is_backed_up_as_it_is_and_migrated_by_
     assert_eq!(copy.count("platform_counter WHERE current_value = 41").await, 1);
 }
 
+async fn a_backup_holds_every_table_of_jishi_and_none_of_another_program(world: &mut World) {
+    world.drop_tables().await;
+    world.start().await.stop().await;
+    let schema = Schema::read(&world.db).await.unwrap();
+    let own = schema.tables.keys().filter(|name| *name != "platform_migration");
+    let own: BTreeSet<_> = own.map(|name| format!("tables/{name}.jsonl")).collect();
+    for name in ["posts_of_a_blog", "unspread_points_entry"] {
+        world.execute(format!("CREATE TABLE {name} (id BIGINT PRIMARY KEY)")).await;
+    }
+    succeed(world, &["backup", "backup.zip"]).await;
+    assert_eq!(BTreeSet::from_iter(contents(&world.path("backup.zip")).into_keys()), own);
+}
+
+#[tokio::test]
+async fn tables_are_found_however_a_migration_makes_renames_or_drops_them() {
+    let sqlite = "create table if not exists a(id INTEGER);\nCREATE TABLE b (id INTEGER);\n\
+        CREATE TABLE c (id INTEGER);\nALTER TABLE b RENAME TO d;\nDROP TABLE c;\n";
+    let migration = Migration { name: "0001_test", sqlite, mysql: sqlite };
+    assert_eq!(Migration::tables_after(&[migration]).await.unwrap(), ["a", "d"]);
+}
+
 async fn a_mistake_is_named_and_costs_nothing(world: &mut World) {
     let refused = async |arguments: &[&str], code, advice: &str| {
         let outcome = world.run(arguments).await;
@@ -183,7 +206,7 @@ async fn a_mistake_is_named_and_costs_nothing(world: &mut World) {
 }
 
 stacks! {
-    both: a_backup_under_load_is_of_one_moment,
+    both: a_backup_under_load_is_of_one_moment, a_backup_holds_every_table_of_jishi_and_none_of_another_program,
         a_database_of_an_earlier_release_is_backed_up_as_it_is_and_migrated_by_the_restore;
     sqlite: a_mistake_is_named_and_costs_nothing;
     mysql: an_embedded_installation_moves_into_mysql_and_back_unchanged, a_restore_outdates_what_redis_holds;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use jishi_kernel::{Clock, Error, Result};
 use sha2::{Digest, Sha256};
+use sqlx::{Connection as _, Executor, SqliteConnection};
 
 use super::connection::Connection;
 use super::failure::mysql_number;
@@ -40,9 +41,16 @@ macro_rules! migration {
 }
 
 impl Migration {
-    /// Those that it creates.
-    pub fn tables(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.mysql.lines().filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next())
+    /// The tables that `migrations` leave behind, without the ledger. They are read from the catalogue of a
+    /// scratch database, because a live one may also hold another program's tables.
+    pub async fn tables_after(migrations: &[Self]) -> Result<Vec<String>> {
+        let mut scratch = SqliteConnection::connect("sqlite::memory:").await.map_err(Error::internal)?;
+        for migration in std::iter::once(&LEDGER).chain(migrations) {
+            scratch.execute(migration.sqlite).await.map_err(Error::internal)?;
+        }
+        let select = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' \
+            AND name NOT GLOB 'sqlite_*' AND name <> 'platform_migration' ORDER BY name";
+        sqlx::query_scalar(select).fetch_all(&mut scratch).await.map_err(Error::internal)
     }
 
     fn script(&self, connection: &Connection) -> &'static str {

@@ -72,7 +72,7 @@ async fn empty(url: &str) {
     eventually(Some(0_i64), async || admin.one(users.clone()).await.unwrap()).await;
     admin.close().await;
     let db = connect(url).await;
-    for table in MIGRATIONS.iter().flat_map(Migration::tables) {
+    for table in Migration::tables_after(MIGRATIONS).await.unwrap() {
         let rows =
             if table == "platform_counter" { format!("name NOT IN ({COUNTERS})") } else { "TRUE".into() };
         db.execute(sql(format!("DELETE FROM {table} WHERE {rows}"))).await.unwrap();
