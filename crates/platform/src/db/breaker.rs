@@ -1,4 +1,4 @@
-//! Notices that MySQL is down, so that work is refused at once instead of piling up, and that it is back.
+//! Notices that the database is down, so that work is refused at once instead of piling up, and that it is back.
 
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ impl Database {
             Pools::Sqlite { readers, writer } => {
                 watch_pool(metrics, "readers", readers);
                 watch_pool(metrics, "writer", writer);
+                tasks.repeat(FileWatch(self.clone()));
             }
             Pools::MySql(pool) => {
                 watch_pool(metrics, "mysql", pool);
@@ -30,6 +31,10 @@ impl Database {
 
     pub fn is_down(&self) -> bool {
         *self.vitals.is_down.borrow()
+    }
+
+    fn set_down(&self, is_down: bool) {
+        self.vitals.is_down.send_if_modified(|was_down| std::mem::replace(was_down, is_down) != is_down);
     }
 }
 
@@ -75,8 +80,21 @@ impl Chore for Breaker {
             Ok(Err(error)) => Some(error.to_string()),
             Err(_) => Some("it does not answer".into()),
         };
-        let is_down = silence.is_some();
-        self.db.vitals.is_down.send_if_modified(|was_down| std::mem::replace(was_down, is_down) != is_down);
+        self.db.set_down(silence.is_some());
         silence.map_or(Ok(()), |cause| Err(Error::Unavailable(cause)))
+    }
+}
+
+/// SQLite counts as down once its file was replaced.
+struct FileWatch(Database);
+
+impl Chore for FileWatch {
+    const NAME: &'static str = "the link to the database";
+    const PAUSE: Duration = Duration::from_millis(200);
+
+    async fn step(&mut self) -> Result<()> {
+        let checked = self.0.vitals.sqlite_files.get().map_or(Ok(()), |files| files.check_database());
+        self.0.set_down(checked.is_err());
+        checked
     }
 }

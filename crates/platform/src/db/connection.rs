@@ -40,6 +40,11 @@ impl Connection {
         self.is_in_mid_statement && !self.is_sqlite()
     }
 
+    /// For the writer. Fails if what it writes goes to a file that is no longer the database.
+    pub fn check_files(&self) -> Result<()> {
+        self.vitals.sqlite_files.get().map_or(Ok(()), |files| files.check_database_and_log())
+    }
+
     pub async fn all<T: FromRow>(&mut self, sql: &Sql) -> Result<Vec<T>> {
         self.rows(sql).await?.iter().map(T::from_row).collect()
     }

@@ -3,6 +3,7 @@
 mod breaker;
 mod connection;
 mod failure;
+mod files;
 mod location;
 mod migrate;
 mod open;
@@ -95,7 +96,11 @@ impl Database {
 
     /// Runs one statement as a transaction of its own, and returns how many rows it matched.
     pub fn execute(&self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
-        Box::pin(async move { self.writer().await?.execute(&sql).await })
+        Box::pin(async move {
+            let mut connection = self.writer().await?;
+            let matched = connection.execute(&sql).await?;
+            connection.check_files().map(|()| matched)
+        })
     }
 
     /// For a row that whichever instance starts first makes.

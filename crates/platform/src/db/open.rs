@@ -10,6 +10,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
 
 use super::failure::{classify, mysql_number};
+use super::files::SqliteFiles;
 use super::{Database, Location, Migration, Pools, Sql, Vitals, retrying};
 use crate::metrics::Metrics;
 
@@ -134,11 +135,24 @@ async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
             .acquire_timeout(vitals.timeout)
             .test_before_acquire(false)
     };
+    let files = vitals.sqlite_files.get_or_init(|| Arc::new(SqliteFiles::new(&path)));
+    let writer_pool = || {
+        let files = files.clone();
+        pool(1).after_connect(move |connection, _| {
+            let files = files.clone();
+            Box::pin(async move {
+                // The first read opens the write-ahead log.
+                connection.execute("SELECT 1 FROM sqlite_schema LIMIT 1").await?;
+                Ok(files.remember()?)
+            })
+        })
+    };
     // The switch to WAL does not wait for its lock, so one of two starting processes may have to try again.
-    let writer =
-        retrying(|| async { pool(1).connect_with(for_writer(options.clone())).await.map_err(classify) })
-            .await
-            .map_err(|error| unusable(&error))?;
+    let writer = retrying(|| async {
+        writer_pool().connect_with(for_writer(options.clone())).await.map_err(classify)
+    })
+    .await
+    .map_err(|error| unusable(&error))?;
     let readers = pool(SQLITE_READERS).connect_lazy_with(options.read_only(true));
     let description = format!("SQLite at {}", path.display()).into();
     Ok(Database { pools: Pools::Sqlite { readers, writer }, description, vitals, frozen: None })

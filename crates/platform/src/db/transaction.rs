@@ -9,25 +9,30 @@ const MAX_ROWS_PER_INSERT: usize = 256;
 pub struct Transaction {
     /// `None` once committed.
     connection: Option<Connection>,
+    is_snapshot: bool,
 }
 
 impl Transaction {
     pub(super) async fn begin(connection: Connection) -> Result<Self> {
+        connection.check_files()?;
         // On SQLite, a deferred transaction that later writes fails at once instead of waiting its turn.
         let begin = if connection.is_sqlite() { "BEGIN IMMEDIATE" } else { "BEGIN" };
-        Self::start(connection, begin).await
+        Self::start(connection, false, &[begin]).await
     }
 
     pub(super) async fn snapshot(connection: Connection) -> Result<Self> {
-        let on_mysql = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY";
-        let begin = if connection.is_sqlite() { "BEGIN" } else { on_mysql };
-        Self::start(connection, begin).await
+        // Sent apart for ProxySQL, and without READ ONLY, which TiDB does not implement.
+        let on_mysql = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "BEGIN"];
+        let commands: &[&str] = if connection.is_sqlite() { &["BEGIN"] } else { &on_mysql };
+        Self::start(connection, true, commands).await
     }
 
-    async fn start(connection: Connection, begin: &'static str) -> Result<Self> {
+    async fn start(connection: Connection, is_snapshot: bool, commands: &[&'static str]) -> Result<Self> {
         // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
-        let mut transaction = Self { connection: Some(connection) };
-        transaction.connection().command(begin).await?;
+        let mut transaction = Self { connection: Some(connection), is_snapshot };
+        for command in commands {
+            transaction.connection().command(command).await?;
+        }
         Ok(transaction)
     }
 
@@ -83,8 +88,9 @@ impl Transaction {
 
     pub async fn commit(mut self) -> Result<()> {
         self.connection().command("COMMIT").await?;
+        let checked = if self.is_snapshot { Ok(()) } else { self.connection().check_files() };
         self.connection = None;
-        Ok(())
+        checked
     }
 
     pub(super) fn connection(&mut self) -> &mut Connection {

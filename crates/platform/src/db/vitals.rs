@@ -1,6 +1,6 @@
 //! What all connections to one database share: their time limit, the breaker's state, and the metrics.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result, text};
@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::failure::classify;
+use super::files::SqliteFiles;
 use super::{PoolSettings, Sql};
 use crate::metrics::{Counter, Dependency, Histogram, Metrics, SECONDS};
 use crate::request;
@@ -21,6 +22,7 @@ pub(super) struct Vitals {
     pub timeout: Duration,
     pub is_down: watch::Sender<bool>,
     pub listener: OnceLock<Listener>,
+    pub sqlite_files: OnceLock<Arc<SqliteFiles>>,
     slow_after: Duration,
     statements: Dependency,
     slow_statements: Counter,
@@ -33,6 +35,7 @@ impl Vitals {
             timeout: settings.timeout,
             is_down: watch::Sender::new(false),
             listener: OnceLock::new(),
+            sqlite_files: OnceLock::new(),
             slow_after: settings.slow_after,
             statements: metrics.dependency("database"),
             slow_statements: metrics.counter(
