@@ -1,4 +1,4 @@
 -- Lets the markers of settled postings lapse soon.
-for _, marker in ipairs(KEYS) do
-  redis.call('PEXPIRE', marker, ARGV[1])
+for index = 1, #KEYS do
+  redis.call('PEXPIRE', KEYS[index], ARGV[1])
 end
