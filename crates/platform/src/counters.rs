@@ -16,6 +16,18 @@ pub(crate) const CACHE_GENERATION: Counter = Counter("cache_generation");
 pub(crate) const REDIS_RUN: Counter = Counter("redis_run");
 /// The event up to which an instance has repeated the invalidations in Redis.
 pub(crate) const CACHE_CHECKPOINT: Counter = Counter("cache_checkpoint");
+/// Changes whenever the database was found to have gone back in time. It has no row before the first time.
+pub(crate) const LAST_REWIND: Counter = Counter("last_rewind");
+
+/// In one query, and so of one moment. One that has no row reads as `None`.
+pub(crate) async fn read_together<const N: usize>(
+    db: &Database,
+    counters: [Counter; N],
+) -> Result<[Option<i64>; N]> {
+    let select = Sql::new("SELECT name, current_value FROM platform_counter WHERE name IN");
+    let rows: Vec<(String, i64)> = db.all(select.push_list(counters.map(|counter| counter.0))).await?;
+    Ok(counters.map(|counter| rows.iter().find(|(name, _)| name == counter.0).map(|(_, value)| *value)))
+}
 
 impl Counter {
     pub async fn read(self, db: &Database) -> Result<i64> {
@@ -46,7 +58,7 @@ impl Counter {
         Sql::new("SELECT current_value, updated_at FROM platform_counter WHERE name = ?").bind(self.0)
     }
 
-    fn missing(self) -> Error {
+    pub fn missing(self) -> Error {
         Error::Internal(format!("platform_counter has lost its row {}", self.0))
     }
 }

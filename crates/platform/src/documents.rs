@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, Timestamp};
 use parking_lot::RwLock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +22,8 @@ pub trait Document: Default + Serialize + DeserializeOwned + Send + Sync + 'stat
 pub struct Edition<D> {
     pub version: i64,
     pub content: D,
+    /// Tells two editions of one version apart, after the database went back in time.
+    updated_at: Timestamp,
 }
 
 impl<D> Deref for Edition<D> {
@@ -39,16 +41,18 @@ impl<D: Document> Edition<D> {
             Some(db) => db.one(select::<D>(WHOLE)).await?,
             None => None,
         };
-        row.map_or_else(|| Ok(Arc::new(Self { version: 0, content: D::default() })), Self::parse)
+        let unstored = || Self { version: 0, content: D::default(), updated_at: Timestamp::from_millis(0) };
+        row.map_or_else(|| Ok(Arc::new(unstored())), Self::parse)
     }
 
-    fn parse((version, json): (i64, String)) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { version, content: serde_json::from_str(&json).map_err(Error::internal)? }))
+    fn parse((version, updated_at, json): (i64, Timestamp, String)) -> Result<Arc<Self>> {
+        let content = serde_json::from_str(&json).map_err(Error::internal)?;
+        Ok(Arc::new(Self { version, content, updated_at }))
     }
 }
 
-const VERSION: &str = "SELECT version";
-const WHOLE: &str = "SELECT version, content_json";
+const VERSION: &str = "SELECT version, updated_at";
+const WHOLE: &str = "SELECT version, updated_at, content_json";
 
 fn select<D: Document>(columns: &'static str) -> Sql {
     Sql::new(columns).push(" FROM platform_document WHERE name = ?").bind(D::NAME)
@@ -103,25 +107,32 @@ impl<D: Document> Live<D> {
         let sql = Sql::new(
             "UPDATE platform_document SET version = ?, content_json = ?, updated_at = ? WHERE name = ?",
         );
-        write.execute(sql.bind(version).bind(json).bind(self.platform.clock.now()).bind(D::NAME)).await?;
+        let updated_at = self.platform.clock.now();
+        write.execute(sql.bind(version).bind(json).bind(updated_at).bind(D::NAME)).await?;
         write.commit().await?;
-        Ok(self.adopt(Arc::new(Edition { version, content })))
+        Ok(self.adopt(locked, Arc::new(Edition { version, content, updated_at })))
     }
 
     async fn stored(&self, transaction: &mut Transaction, version: Sql) -> Result<Arc<Edition<D>>> {
-        let (version, known) = (transaction.one::<i64>(version).await?, self.get());
-        if version == Some(known.version) {
+        let stored = transaction.one::<(i64, Timestamp)>(version).await?;
+        let known = self.get();
+        if stored == Some((known.version, known.updated_at)) {
             return Ok(known);
         }
         let row = transaction.one(select::<D>(WHOLE)).await?;
         let lost = || Error::Internal(format!("platform_document has lost its row {}", D::NAME));
-        Ok(self.adopt(Edition::parse(row.ok_or_else(lost)?)?))
+        Ok(self.adopt(&known, Edition::parse(row.ok_or_else(lost)?)?))
     }
 
-    fn adopt(&self, edition: Arc<Edition<D>>) -> Arc<Edition<D>> {
+    /// `known` was the current edition before `edition` was read or written.
+    fn adopt(&self, known: &Edition<D>, edition: Arc<Edition<D>>) -> Arc<Edition<D>> {
         let mut current = self.current.write();
         if edition.version > current.version {
             *current = edition.clone();
+        } else if std::ptr::eq(known, &**current) {
+            // The database went back in time. Ready replies are stamped with versions, which now repeat.
+            *current = edition.clone();
+            self.platform.caches.clear();
         }
         edition
     }
@@ -134,9 +145,10 @@ impl<D: Document> Chore for Follower<D> {
     const PAUSE: Duration = Duration::from_millis(400);
 
     async fn step(&mut self) -> Result<()> {
-        let newer = select::<D>(WHOLE).push(" AND version > ?").bind(self.0.version());
-        if let Some(row) = self.0.platform.db.one(newer).await? {
-            self.0.adopt(Edition::parse(row)?);
+        let known = self.0.get();
+        let other = select::<D>(WHOLE).push(" AND (version <> ? OR updated_at <> ?)");
+        if let Some(row) = self.0.platform.db.one(other.bind(known.version).bind(known.updated_at)).await? {
+            self.0.adopt(&known, Edition::parse(row)?);
         }
         Ok(())
     }

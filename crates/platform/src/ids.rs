@@ -24,7 +24,7 @@ pub struct Ids {
 impl Ids {
     pub async fn lease(db: &Database, clock: &Clock, tasks: &Tasks) -> Result<Self> {
         let owner = rand::random_range(1..i64::MAX);
-        let sequence = Arc::new(Mutex::new(take_free_worker(db, owner, clock.now()).await?));
+        let sequence = Arc::new(Mutex::new(take_free_worker(db, owner, 0, clock.now()).await?));
         let ids = Self { db: db.clone(), clock: clock.clone(), owner, sequence };
         tasks.repeat(ids.clone());
         Ok(ids)
@@ -75,18 +75,24 @@ impl Chore for Ids {
         {
             self.sequence.lock().extend(until);
         } else {
-            let sequence = take_free_worker(&self.db, self.owner, now).await?;
-            *self.sequence.lock() = sequence;
+            // Its own first: after the database went back in time, the others are in use though they look free.
+            let taken = take_free_worker(&self.db, self.owner, self.worker(), now).await?;
+            let mut sequence = self.sequence.lock();
+            if taken.worker() == sequence.worker() {
+                sequence.extend(until);
+            } else {
+                *sequence = taken;
+            }
         }
         Ok(())
     }
 }
 
-async fn take_free_worker(db: &Database, owner: i64, now: Timestamp) -> Result<Sequence> {
+async fn take_free_worker(db: &Database, owner: i64, first: i64, now: Timestamp) -> Result<Sequence> {
     let until = now + LEASE;
     let known: Vec<(i64, Timestamp)> =
         db.all(Sql::new("SELECT id, leased_until FROM platform_worker")).await?;
-    for worker in 0..WORKERS {
+    for worker in (first..WORKERS).chain(0..first) {
         let claim = match known.iter().find(|(id, _)| *id == worker) {
             Some((_, leased_until)) if *leased_until > now => continue,
             Some(_) => Sql::new(

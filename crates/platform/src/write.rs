@@ -46,7 +46,9 @@ impl Write {
             if let Err(error) = transaction.commit().await {
                 resolve_doubt(&platform, witness, error).await?;
             }
-            platform.caches.announce(&invalidations).await;
+            if let Some(event_id) = witness {
+                platform.caches.announce(event_id, &invalidations).await;
+            }
             Ok(())
         })
     }

@@ -6,7 +6,8 @@ use futures_util::StreamExt;
 use jishi_kernel::{Error, Result};
 
 use super::Invalidation;
-use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, LAST_EVENT};
+use super::rewind::RewindWatch;
+use crate::counters::{self, CACHE_CHECKPOINT, CACHE_GENERATION, LAST_EVENT, LAST_REWIND};
 use crate::tasks::Chore;
 use crate::{Platform, outbox};
 
@@ -14,15 +15,15 @@ const EVENTS_PER_READ: i64 = 4096;
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(3);
 
 pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
-    let newest = LAST_EVENT.read(&platform.db).await?;
-    let (checkpoint, checked_at) = CACHE_CHECKPOINT.read_with_time(&platform.db).await?;
-    // Redis may lack the tombstones since the checkpoint, unless its generation has been raised since.
-    let is_redis_behind =
-        platform.redis.link().is_some() && platform.redis.generation() <= checked_at.as_millis();
-    let followed = if is_redis_behind { checkpoint } else { newest };
-    let mut follower = Follower { platform: platform.clone(), followed, checkpointed_at: None };
+    let db = &platform.db;
+    // Redis may lack the tombstones since the checkpoint, unless this start has raised its generation.
+    let position = if platform.redis.has_joined() { CACHE_CHECKPOINT } else { LAST_EVENT };
+    let [followed, last_rewind] = counters::read_together(db, [position, LAST_REWIND]).await?;
+    let followed = followed.ok_or_else(|| position.missing())?;
+    let mut follower = Follower { platform: platform.clone(), followed, last_rewind, checkpointed_at: None };
     follower.step().await?;
     platform.tasks.repeat(follower);
+    platform.tasks.repeat(RewindWatch::new(platform));
     platform.tasks.repeat(Listener(platform.clone()));
     Ok(())
 }
@@ -32,6 +33,7 @@ pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
 struct Follower {
     platform: Platform,
     followed: i64,
+    last_rewind: Option<i64>,
     checkpointed_at: Option<Instant>,
 }
 
@@ -41,18 +43,29 @@ impl Chore for Follower {
 
     async fn step(&mut self) -> Result<()> {
         let platform = &self.platform;
-        let newest = LAST_EVENT.read(&platform.db).await?;
+        let [newest, generation, last_rewind] =
+            counters::read_together(&platform.db, [LAST_EVENT, CACHE_GENERATION, LAST_REWIND]).await?;
+        let newest = newest.ok_or_else(|| LAST_EVENT.missing())?;
+        platform.redis.adopt_generation(generation.unwrap_or(0));
+        self.followed = self.followed.min(newest);
+        if last_rewind != self.last_rewind {
+            // After the generation, or the cache could refill from Redis's old copies.
+            platform.caches.clear();
+            // The database may have forgotten the lease, and would give it to the next instance that starts.
+            if let Err(error) = platform.ids.clone().step().await {
+                tracing::warn!(%error, "the worker id could not be renewed");
+            }
+            self.last_rewind = last_rewind;
+        }
         while self.followed < newest {
             let through = newest.min(self.followed + EVENTS_PER_READ);
             platform.caches.evict(&outbox::invalidations(&platform.db, self.followed, through).await?).await;
             self.followed = through;
         }
-        if platform.redis.link().is_some() {
-            platform.redis.adopt_generation(CACHE_GENERATION.read(&platform.db).await?);
-            if self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_EVERY) {
-                platform.db.execute(CACHE_CHECKPOINT.set(self.followed, platform.clock.now())).await?;
-                self.checkpointed_at = Some(Instant::now());
-            }
+        let is_due = self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_EVERY);
+        if is_due && platform.redis.link().is_some() {
+            self.checkpointed_at = Some(Instant::now());
+            platform.db.execute(CACHE_CHECKPOINT.set(self.followed, platform.clock.now())).await?;
         }
         Ok(())
     }

@@ -17,6 +17,8 @@ struct Flight<T> {
     wanted: Wanted,
     /// Each with the floor at the time it joined.
     readers: Vec<(i64, oneshot::Sender<Result<T>>)>,
+    /// Its result is not kept, whatever the version.
+    is_outdated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,13 +59,20 @@ impl<T: Clone> Flights<T> {
     fn start(&mut self, id: i64, must_be_fresh: bool) -> &mut Flight<T> {
         self.by_id.entry(id).or_insert_with(|| {
             self.queue.push_back(id);
-            Flight { wanted: Wanted { id, floor: 0, must_be_fresh, waits: 0 }, readers: Vec::new() }
+            let wanted = Wanted { id, floor: 0, must_be_fresh, waits: 0 };
+            Flight { wanted, readers: Vec::new(), is_outdated: false }
         })
     }
 
     pub fn raise_floor(&mut self, id: i64, version: i64) {
         if let Some(flight) = self.by_id.get_mut(&id) {
             flight.wanted.floor = flight.wanted.floor.max(version);
+        }
+    }
+
+    pub fn outdate_all(&mut self) {
+        for flight in self.by_id.values_mut() {
+            flight.is_outdated = true;
         }
     }
 
@@ -87,7 +96,7 @@ impl<T: Clone> Flights<T> {
         for (_, reader) in flight.readers.extract_if(.., |(floor, _)| *floor <= as_of) {
             let _ = reader.send(Ok(result.clone()));
         }
-        let is_current = flight.wanted.floor <= as_of;
+        let is_current = flight.wanted.floor <= as_of && !flight.is_outdated;
         if !flight.readers.is_empty() {
             self.queue.push_back(asked.id);
             self.by_id.insert(asked.id, flight);

@@ -1,6 +1,7 @@
 //! "Anything older than this version is outdated." Safe to repeat, late and in any order.
 
 use std::borrow::Cow;
+use std::sync::atomic::Ordering;
 
 use jishi_kernel::Id;
 
@@ -39,12 +40,13 @@ impl Invalidation {
 }
 
 impl Caches {
-    /// For the instance that made a write: evicts here and in Redis, and tells the others.
-    pub(crate) async fn announce(&self, invalidations: &[Invalidation]) {
+    /// For the instance that made a write: evicts here and in Redis, and tells the others. `event_id` is of that write.
+    pub(crate) async fn announce(&self, event_id: i64, invalidations: &[Invalidation]) {
+        self.last_write.store(event_id, Ordering::Release);
         if invalidations.is_empty() {
             return;
         }
-        self.evict(invalidations).await;
+        tokio::join!(self.levels.redis.store_witness(event_id), self.evict(invalidations));
         if let Some(link) = self.levels.redis.link() {
             let mut publish = redis::cmd("PUBLISH");
             // A lost broadcast is made good from the outbox.
@@ -56,7 +58,7 @@ impl Caches {
     /// Redis first, or this process could refill from the old copy there.
     pub(super) async fn evict(&self, invalidations: &[Invalidation]) {
         if let Some(link) = self.levels.redis.link() {
-            shared::bury(&self.levels.redis, &link, invalidations).await;
+            shared::write_tombstones(&self.levels.redis, &link, invalidations).await;
         }
         invalidations.iter().for_each(|invalidation| self.evict_locally(invalidation));
     }
@@ -66,6 +68,17 @@ impl Caches {
             shelf.invalidate(*id, *version);
         } else if let Some(drawer) = self.drawers.read().get(&**cache) {
             drawer.invalidate(*id);
+        }
+    }
+
+    /// Drops all that this process holds or is loading. For a database that went back in time, where a higher
+    /// version is no longer a newer one.
+    pub(crate) fn clear(&self) {
+        let shelves = self.shelves.read();
+        shelves.values().for_each(|shelf| shelf.outdate_loads());
+        self.levels.local.invalidate_all();
+        for shelf in shelves.values() {
+            shelf.invalidations.fetch_add(1, Ordering::Release);
         }
     }
 

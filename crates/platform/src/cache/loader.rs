@@ -146,6 +146,10 @@ impl Shelf {
         self.invalidations.fetch_add(1, Ordering::Release);
     }
 
+    pub fn outdate_loads(&self) {
+        self.flights.lock().outdate_all();
+    }
+
     /// Changes the books, and starts a loader if that queued work and one is free.
     fn enqueue<R>(self: &Arc<Self>, change: impl FnOnce(&mut Flights<Entry>) -> R) -> R {
         let mut flights = self.flights.lock();

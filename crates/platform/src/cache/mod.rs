@@ -5,13 +5,14 @@ mod flights;
 mod invalidation;
 mod loader;
 mod memo;
+mod rewind;
 mod shared;
 
 use std::any::Any;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -136,6 +137,8 @@ pub struct Caches {
     metrics: Metrics,
     shelves: RwLock<HashMap<&'static str, Arc<Shelf>>>,
     drawers: RwLock<HashMap<&'static str, Arc<Drawer>>>,
+    /// The id of an event of this instance's last write, or 0.
+    last_write: AtomicI64,
 }
 
 impl Caches {
@@ -158,7 +161,13 @@ impl Caches {
             weighed.weighted_size() as i64
         });
         let levels = Levels { local, redis: redis.clone(), db: db.clone(), clock: clock.clone() };
-        Self { levels, metrics: metrics.clone(), shelves: RwLock::default(), drawers: RwLock::default() }
+        Self {
+            levels,
+            metrics: metrics.clone(),
+            shelves: RwLock::default(),
+            drawers: RwLock::default(),
+            last_write: 0.into(),
+        }
     }
 
     pub fn of<T: Cacheable>(&self) -> Cache<T> {

@@ -1,13 +1,19 @@
 -- Returns a usable entry; or else 1 if the caller now holds the lock to load it, 0 if another does.
-local entry_key, lock_key = KEYS[1], KEYS[2]
+-- KEYS: the entry, its lock.
 local owner, stamp, floor, fresh_at_ms, lock_ms = unpack(ARGV)
 
-local entry = redis.call('GET', entry_key)
-if entry then
-  local version, entry_stamp, fresh_until_ms = string.match(entry, '^(%d+) (%S+) (%d+) ')
-  if entry_stamp == stamp and tonumber(version) >= tonumber(floor)
-    and tonumber(fresh_until_ms) > tonumber(fresh_at_ms) then
-    return entry
-  end
+local entry = redis.call('GET', KEYS[1])
+local version, entry_stamp, fresh_until_ms = string.match(entry or '', '^(%d+) (%S+) (%d+) ')
+if entry_stamp == stamp and tonumber(version) >= tonumber(floor)
+  and tonumber(fresh_until_ms) > tonumber(fresh_at_ms) then
+  return entry
 end
-return redis.call('SET', lock_key, owner, 'NX', 'PX', lock_ms) and 1 or 0
+if not redis.call('SET', KEYS[2], owner, 'NX', 'PX', lock_ms) then
+  return 0
+end
+-- The caller reads the database after this, so an earlier version guards nothing any more. If the database has gone
+-- back in time, that version would block the fill and the next tombstones.
+if entry and entry_stamp ~= stamp then
+  redis.call('DEL', KEYS[1])
+end
+return 1

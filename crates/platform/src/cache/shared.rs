@@ -94,14 +94,19 @@ fn parse(entry: &[u8]) -> Option<Snapshot> {
     Some(Snapshot { version, fresh_until, json: parts.next()?.to_vec() })
 }
 
-/// Replaces older versions with tombstones.
-pub(super) async fn bury(redis: &Redis, link: &Link, invalidations: &[Invalidation]) {
+/// Replaces older versions with tombstones. Any failure may leave an old version behind, so it ends the link.
+pub(super) async fn write_tombstones(redis: &Redis, link: &Link, invalidations: &[Invalidation]) {
     for chunk in invalidations.chunks(512) {
         let versioned = chunk.iter().filter(|invalidation| invalidation.version > 0);
-        join_all(versioned.map(|Invalidation { cache, id, version }| async move {
+        let outcomes = join_all(versioned.map(|Invalidation { cache, id, version }| async move {
             let mut script = BURY.key(redis.key(cache, id));
             link.run::<()>(script.arg(version).arg(jittered_ms(TOMBSTONE_FOR))).await
         }))
         .await;
+        if let Some(error) = outcomes.into_iter().find_map(Result::err) {
+            tracing::warn!(%error, "an invalidation failed, so Redis's copies are no longer believed");
+            link.end();
+            return;
+        }
     }
 }

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use jishi_kernel::{Clock, Error, Result};
+use jishi_kernel::{Clock, Error, Result, Timestamp};
 use redis::ErrorKind;
 
 use super::servers::Facts;
-use super::{Link, Redis, RedisSettings, Servers, State};
+use super::{Link, Redis, RedisSettings, Servers, State, witness};
 use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
-use crate::db::Database;
+use crate::db::{Database, Transaction};
 use crate::metrics::{Dependency, Gauge, Metrics};
 use crate::tasks::{Chore, Tasks};
 
@@ -25,6 +25,20 @@ impl Redis {
     /// Has the next start distrust whatever any Redis holds, since the database has gone back in time.
     pub async fn outdate(db: &Database, clock: &Clock) -> Result<()> {
         db.execute(REDIS_RUN.set(-1, clock.now())).await.map(drop)
+    }
+
+    /// Outdates all that Redis holds, once `transaction` has committed and instances have read the result.
+    pub(crate) async fn raise_generation(
+        &self,
+        transaction: &mut Transaction,
+        now: Timestamp,
+    ) -> Result<i64> {
+        // The stored one is behind ours if the database went back in time.
+        let highest = CACHE_GENERATION.lock(transaction).await?.max(self.generation());
+        // From the clock, so that a new database does not believe what an old one left in Redis.
+        let generation = (highest + 1).max(now.as_millis());
+        transaction.execute(CACHE_GENERATION.set(generation, now)).await?;
+        Ok(generation)
     }
 
     /// Fails for a setting that cannot work. A server that is merely down is tried again in the background.
@@ -41,6 +55,7 @@ impl Redis {
             draining_link: None.into(),
             generation: 0.into(),
             is_fragile: false.into(),
+            has_joined: false.into(),
         }));
         let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
         let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
@@ -96,24 +111,35 @@ impl Breaker {
         let is_fragile = facts.is("aof_enabled", "1") == Some(false)
             || facts.is("maxmemory_policy", "noeviction") == Some(false);
         self.redis.0.is_fragile.store(is_fragile, Ordering::Relaxed);
+        let link = Link::new(connection, self.calls.clone());
         // Joining instances that are running must not cost them their cache.
-        let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
-        let is_in_step =
-            vouched_at + VOUCHED_FOR > self.clock.now() && REDIS_RUN.read(&self.db).await? == facts.run();
-        let generation = match is_in_step {
-            true => CACHE_GENERATION.read(&self.db).await?,
-            false => self.raise_generation(&facts).await?,
-        };
-        self.trust(Link::new(connection, self.calls.clone()), generation);
+        let stored = CACHE_GENERATION.read(&self.db).await?;
+        let is_in_step = self.is_in_step(&link, &facts, stored).await?;
+        self.redis.0.has_joined.store(is_in_step, Ordering::Relaxed);
+        let generation = if is_in_step { stored } else { self.raise_generation(&facts).await? };
+        self.trust(link, generation);
         Ok(())
+    }
+
+    /// Whether Redis has missed no write, and the database has lost none.
+    async fn is_in_step(&self, link: &Link, facts: &Facts, generation: i64) -> Result<bool> {
+        let now = self.clock.now();
+        let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
+        if vouched_at + VOUCHED_FOR <= now || REDIS_RUN.read(&self.db).await? != facts.run() {
+            return Ok(false);
+        }
+        let Ok(event_id) = self.redis.read_witness(link, generation).await else { return Ok(false) };
+        let is_lost = witness::is_any_lost(&self.db, event_id.as_slice(), now).await?;
+        if is_lost {
+            tracing::warn!("the database has gone back in time, so Redis's copies are no longer believed");
+        }
+        Ok(!is_lost)
     }
 
     async fn raise_generation(&self, facts: &Facts) -> Result<i64> {
         let now = self.clock.now();
         let mut transaction = self.db.begin().await?;
-        // From the clock, so that a new database does not believe what an old one left in Redis.
-        let generation = (CACHE_GENERATION.lock(&mut transaction).await? + 1).max(now.as_millis());
-        transaction.execute(CACHE_GENERATION.set(generation, now)).await?;
+        let generation = self.redis.raise_generation(&mut transaction, now).await?;
         transaction.execute(REDIS_RUN.set(facts.run(), now)).await?;
         transaction.commit().await.map(|()| generation)
     }
@@ -133,7 +159,7 @@ impl Chore for Breaker {
     async fn step(&mut self) -> Result<()> {
         if let Some(link) = self.redis.link() {
             // A cluster's client sends this to every master, so the loss of any one is noticed.
-            return link.query(&redis::cmd("PING")).await;
+            return link.query(&redis::cmd("PING")).await.inspect_err(|_| link.end());
         }
         self.is_up.set(0);
         let (connection, facts) =

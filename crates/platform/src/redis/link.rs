@@ -48,6 +48,11 @@ impl Link {
         self.watch(Instant::now(), self.invoke(script).await)
     }
 
+    /// For a caller whose command had to succeed. Nothing that Redis holds now is believed again, by any instance.
+    pub fn end(&self) {
+        self.0.end.cancel();
+    }
+
     /// Boxed and untyped, so that the client is compiled once and not for every caller.
     fn send<'a>(&'a self, command: &'a Cmd) -> BoxFuture<'a, RedisResult<Value>> {
         match self.0.connection.clone() {
@@ -107,10 +112,10 @@ impl Link {
 fn is_outage(error: &RedisError) -> bool {
     match error.kind() {
         ErrorKind::UnexpectedReturnType | ErrorKind::Server(ServerErrorKind::CrossSlot) => false,
-        // Redis 6 wraps whatever a script met in a plain error.
+        // Redis 6 wraps whatever a script met in a plain error. The last two are a proxy's, during a failover.
         ErrorKind::Extension | ErrorKind::Server(ServerErrorKind::ResponseError) => {
             let text = error.to_string();
-            ["OOM", "MISCONF", "READONLY", "BUSY", "NOREPLICAS", "NOAUTH"]
+            ["OOM", "MISCONF", "READONLY", "BUSY", "NOREPLICAS", "NOAUTH", "NOWRITE", "temporary failure"]
                 .iter()
                 .any(|code| text.contains(code))
         }

@@ -3,6 +3,7 @@
 mod breaker;
 mod link;
 mod servers;
+pub(crate) mod witness;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
@@ -47,6 +48,7 @@ struct State {
     draining_link: RwLock<Option<Link>>,
     generation: AtomicI64,
     is_fragile: AtomicBool,
+    has_joined: AtomicBool,
 }
 
 impl Redis {
@@ -78,6 +80,11 @@ impl Redis {
     /// What was written to Redis under an earlier generation is not to be believed.
     pub fn generation(&self) -> i64 {
         self.0.generation.load(Ordering::Acquire)
+    }
+
+    /// Whether this process started by believing what other instances had left in Redis.
+    pub(crate) fn has_joined(&self) -> bool {
+        self.0.has_joined.load(Ordering::Relaxed)
     }
 
     pub(crate) fn warn_unless_durable(&self) {

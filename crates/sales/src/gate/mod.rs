@@ -97,8 +97,9 @@ impl Gate {
 
     /// Makes the next order build the gate anew. If Redis fails now, its next generation does the same.
     pub async fn discard(&self, sale_id: SaleId) {
-        if let Some(link) = self.platform.redis.link() {
-            let _ = link.query::<()>(redis::cmd("DEL").arg(self.gate_key(sale_id))).await;
+        let Some(link) = self.platform.redis.link() else { return };
+        if link.query::<()>(redis::cmd("DEL").arg(self.gate_key(sale_id))).await.is_err() {
+            link.end();
         }
     }
 

@@ -13,6 +13,8 @@ const MAY_SCAN: &[&str] = &[
     "FROM posts_section",
     "FROM sinks_sink",
     "FROM platform_counter WHERE name LIKE",
+    // At most 1,024 rows, read when a lease was lost.
+    "FROM platform_worker",
     // At most 101 rows for each lane.
     "FROM profiles_score_count",
     // Lists of work to do, which jobs read.

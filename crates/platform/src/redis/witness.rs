@@ -1,0 +1,49 @@
+//! The id of the last event that was committed, kept in Redis. A database that lacks this event has gone back
+//! in time, and Redis holds copies of what it has lost.
+
+use std::time::Duration;
+
+use jishi_kernel::{Result, Timestamp, snowflake};
+
+use super::{Link, Redis};
+use crate::db::{Database, Sql};
+
+/// Longer than any copy lives, and far shorter than events are kept.
+const KEPT_FOR: Duration = Duration::from_secs(3600);
+
+impl Redis {
+    pub(crate) async fn store_witness(&self, event_id: i64) {
+        let Some(link) = self.link() else { return };
+        let mut set = redis::cmd("SET");
+        set.arg(self.witness_key()).arg(format!("{} {event_id}", self.generation()));
+        // After a failure the witness before it stands in.
+        let _ = link.query::<()>(set.arg("EX").arg(KEPT_FOR.as_secs())).await;
+    }
+
+    /// `None` also for a witness from before `generation`, since no copy of that time is believed.
+    pub(crate) async fn read_witness(&self, link: &Link, generation: i64) -> Result<Option<i64>> {
+        let text: Option<String> = link.query(redis::cmd("GET").arg(self.witness_key())).await?;
+        Ok(text.and_then(|text| {
+            let (stored_under, event_id) = text.split_once(' ')?;
+            let is_current = stored_under.parse::<i64>().ok()? >= generation;
+            event_id.parse().ok().filter(|_| is_current)
+        }))
+    }
+
+    fn witness_key(&self) -> String {
+        self.key("platform:last_write", 0)
+    }
+}
+
+/// Whether the database lacks one of these events, which were all committed. Old ones are left out, because
+/// they may have been pruned.
+pub(crate) async fn is_any_lost(db: &Database, event_ids: &[i64], now: Timestamp) -> Result<bool> {
+    let recent: Vec<i64> =
+        event_ids.iter().copied().filter(|id| snowflake::made_at(*id) + KEPT_FOR > now).collect();
+    if recent.is_empty() {
+        return Ok(false);
+    }
+    let select = Sql::new("SELECT id FROM platform_event WHERE id IN").push_list(recent.iter().copied());
+    let found: Vec<i64> = db.all(select).await?;
+    Ok(recent.iter().any(|id| !found.contains(id)))
+}
