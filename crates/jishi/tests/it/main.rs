@@ -78,6 +78,7 @@ mod race;
 mod reconcile;
 mod redis_limits;
 mod regions;
+mod releases;
 mod returns;
 mod rewinds;
 mod sale_edits;
