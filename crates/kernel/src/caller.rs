@@ -64,8 +64,8 @@ impl Caller {
     /// For a shop's affairs: returns the one shop to which the caller is confined, if they are.
     pub fn require_in_shop(&self, permission: Permission) -> Result<Option<ShopId>> {
         match self.shop() {
-            None => self.require(permission).map(|()| None),
-            confined => Ok(confined),
+            Some(shop_id) if permission.is_held_in_own_shop() => Ok(Some(shop_id)),
+            _ => self.require(permission).map(|()| None),
         }
     }
 
@@ -126,5 +126,21 @@ impl Actor {
     /// For what Jishi does by itself, when the time has come.
     pub fn system() -> Self {
         Self { caller: Caller::Job("system".into()), address: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Id;
+
+    #[test]
+    fn the_staff_of_a_shop_hold_only_their_own_permissions_there() {
+        let shop_id = Some(ShopId::new(7));
+        let staff =
+            Caller::Operator(Operator { id: Id::new(1), session_id: 1, role: Role::ShopStaff, shop_id });
+        assert_eq!(staff.require_in_shop(Permission::RedeemVouchers).unwrap(), shop_id);
+        assert!(matches!(staff.require_in_shop(Permission::RefundOrders), Err(Error::Forbidden(_))));
+        assert_eq!(Caller::Admin.require_in_shop(Permission::RefundOrders).unwrap(), None);
     }
 }

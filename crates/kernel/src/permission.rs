@@ -56,6 +56,11 @@ pub(crate) struct Holders {
 }
 
 impl Permission {
+    /// Whether the staff of a shop hold it for that shop.
+    pub(crate) fn is_held_in_own_shop(self) -> bool {
+        matches!(self, Self::ReadOrders | Self::RedeemVouchers)
+    }
+
     pub(crate) fn holders(self) -> Holders {
         const SUPPORT_AND_UP: &[Role] = &[Role::Support, Role::Operator, Role::Administrator];
         const OPERATOR_AND_UP: &[Role] = &[Role::Operator, Role::Administrator];
