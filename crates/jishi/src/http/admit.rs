@@ -11,6 +11,7 @@ use jishi_kernel::Error;
 use jishi_platform::traffic::Class;
 
 use super::extract::bearer_token;
+use super::unknown_fields::{has_unread_input, refuse_unread_fields};
 use super::{Result, Served, problem};
 use crate::console;
 
@@ -62,7 +63,13 @@ async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) 
         },
         None => None,
     };
-    let response = next.run(request).await;
+    let response = match has_unread_input(route, &request) {
+        true => match Box::pin(refuse_unread_fields(app, route, request)).await {
+            Ok(request) => next.run(request).await,
+            Err(refusal) => refusal.into_response(),
+        },
+        false => next.run(request).await,
+    };
     admission.into_iter().for_each(|admission| admission.conclude(problem::is_failure(response.status())));
     Ok(response)
 }

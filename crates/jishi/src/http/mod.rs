@@ -12,6 +12,7 @@ mod openapi;
 pub(crate) mod problem;
 pub(crate) mod reply;
 mod routes;
+mod unknown_fields;
 
 use std::ops::Deref;
 use std::sync::Arc;

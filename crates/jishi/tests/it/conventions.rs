@@ -21,6 +21,43 @@ async fn every_mistake_in_a_request_is_named_at_once(world: &World) {
     assert_eq!(world.count("profiles_profile").await, 0);
 }
 
+async fn an_unknown_field_is_refused_on_every_route(world: &mut World) {
+    let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({})).await;
+    let orders = format!("/v1/sales/{sale}/orders");
+    assert_eq!(member.post(&orders, json!({"quantity": 2})).await.invalid(), ["quantity:unknown_field"]);
+    assert_eq!(
+        member.post(&format!("{orders}?quantity=2"), json!({})).await.invalid(),
+        ["quantity:unknown_field"]
+    );
+    member.send(Method::POST, &orders, "quantity=2").await.refused(400, "malformed");
+    assert_eq!(world.count("sales_order").await, 0);
+    member.post(&orders, json!({})).await.is(201);
+
+    let document = jishi.get("/openapi.json").await.is(200);
+    let routes = document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1/"));
+    for (template, item) in routes {
+        let segments =
+            template.split('/').map(|segment| if segment.starts_with('{') { "1" } else { segment });
+        let path = Vec::from_iter(segments).join("/");
+        let operations =
+            item.as_object().unwrap().iter().filter(|(_, operation)| operation["tags"][0] != "media");
+        for (method, _) in operations {
+            let method: Method = method.to_uppercase().parse().unwrap();
+            for (query, body) in [("?colour=red", "{}"), ("", r#"{"colour": "red"}"#)] {
+                for caller in [&*jishi, &member] {
+                    let reply = caller.send(method.clone(), &format!("{path}{query}"), body).await;
+                    let is_named = reply.status == 422 && reply.text.contains(r#""field":"colour""#);
+                    // Who may call, and whether the thing exists, can come first.
+                    let is_refused_first = matches!(reply.status, 403 | 404 | 409);
+                    assert!(is_named || is_refused_first, "{method} {path}{query}: {}", reply.text);
+                }
+            }
+        }
+    }
+}
+
 async fn a_body_that_is_no_json_object_is_malformed(world: &World) {
     let jishi = world.start().await;
     let too_deep = format!(r#"{{"nickname": {}{}}}"#, "[".repeat(5_000), "]".repeat(5_000));
@@ -117,7 +154,7 @@ async fn the_docs_page_needs_nothing_from_outside(world: &World) {
 fn losses(old: &Value, new: &Value, path: String) -> Vec<String> {
     let is_prose = !path.ends_with("/properties") && !path.is_empty();
     match (old, new) {
-        (Value::Object(old), Value::Object(new)) if old.get("deprecated").is_none() => {
+        (Value::Object(old), Value::Object(new)) => {
             let kept = old.iter().filter(|(key, _)| {
                 !(is_prose && ["description", "summary", "example", "version"].contains(&key.as_str()))
             });
@@ -131,12 +168,12 @@ fn losses(old: &Value, new: &Value, path: String) -> Vec<String> {
             old.iter().filter(|old| !is_kept(old)).map(|old| format!("{path}: {old}")).collect()
         }
         (Value::Number(_), Value::Number(_)) => Vec::new(),
-        _ if old == new || old.get("deprecated").is_some() => Vec::new(),
+        _ if old == new  => Vec::new(),
         _ => vec![path],
     }
 }
 
-/// A change here is a change to what users' programs see. Fields and routes may only be added.
+/// A change here is a change to what users' programs see. Taking something away needs a step in the changelog, and an edit of the snapshot.
 async fn the_openapi_document_is_as_released(world: &World) {
     let jishi = world.start().await;
     let reply = jishi.anonymous().get("/openapi.json").await;
@@ -151,7 +188,8 @@ async fn the_openapi_document_is_as_released(world: &World) {
 }
 
 stacks! {
-    both: every_mistake_in_a_request_is_named_at_once, an_id_past_2_to_the_53_is_exact_or_refused,
+    both: every_mistake_in_a_request_is_named_at_once, an_unknown_field_is_refused_on_every_route,
+        an_id_past_2_to_the_53_is_exact_or_refused,
         a_list_pages_by_cursor_and_ends_with_null, text_that_looks_like_code_stays_text,
         probes_are_open_and_metrics_are_labelled_by_route_template;
     sqlite: a_body_that_is_no_json_object_is_malformed, a_body_past_the_limit_is_too_large,
