@@ -10,6 +10,7 @@ use jishi_kernel::input::{Field, Problems, Unknown};
 use jishi_kernel::{Actor, Error, Id, MemberId, Result, Timestamp};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{FromRow, Row, Sql, retrying};
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::{Platform, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -83,9 +84,18 @@ impl Sessions {
         Self { platform: platform.clone(), tokens, lifetimes }
     }
 
-    pub async fn begin(&self, write: &mut Write, actor: &Actor, member_id: MemberId) -> Result<MemberTokens> {
-        let (session_id, now) = (self.platform.ids.next_raw()?, self.platform.clock.now());
-        let token = Presented { session_id, member_id, secret: secret::generate(), turn: secret::generate() };
+    pub async fn begin(
+        &self,
+        write: &mut Write,
+        actor: &Actor,
+        key: &Idempotency,
+        member_id: MemberId,
+    ) -> Result<MemberTokens> {
+        let session_id = self.platform.ids.next_raw()?;
+        let now = self.platform.clock.now();
+        key.record(write, session_id).await?;
+        let secret = key.secret().unwrap_or_else(secret::generate);
+        let token = Presented { session_id, member_id, secret, turn: secret::generate() };
         let sql = Sql::new(
             "INSERT INTO accounts_session (id, member_id, secret_hash, current_turn, expires_at, created_at, updated_at) \
              VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -97,6 +107,22 @@ impl Sessions {
             .bind(token.turn.as_str());
         write.execute(sql.bind(now + self.lifetimes.refresh).bind(now).bind(now)).await?;
         write.audit(audit(actor, "session.begun", member_id));
+        self.issue(&token, &token.turn)
+    }
+
+    /// For a repeat of the request that began a session: new tokens of that session.
+    pub async fn resume(&self, created: Created) -> Result<MemberTokens> {
+        let find =
+            Sql::new("SELECT member_id, current_turn FROM accounts_session WHERE id = ?").bind(created.id);
+        let ended =
+            Error::conflict("session_ended", "the session that this key began has ended; use a new key");
+        let (member_id, turn): (i64, String) = self.platform.db.one(find).await?.ok_or(ended)?;
+        let token = Presented {
+            session_id: created.id,
+            member_id: MemberId::new(member_id),
+            secret: created.secret,
+            turn,
+        };
         self.issue(&token, &token.turn)
     }
 

@@ -67,6 +67,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_platform::CHECKPOINTS,
     jishi_platform::migration!("0012_console"),
     jishi_media::METADATA_MIGRATION,
+    jishi_platform::IDEMPOTENCY,
 ];
 
 #[derive(Clone)]

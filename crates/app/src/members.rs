@@ -10,6 +10,7 @@ use jishi_kernel::input::{Edit, Problems};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_profiles::{Change, NewProfile, ProfileView, Rulebook};
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -32,12 +33,31 @@ pub(crate) struct Arrival {
 }
 
 impl App {
-    pub async fn create_member(&self, actor: &Actor, new: NewMember) -> Result<ProfileView> {
+    pub async fn create_member(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: NewMember,
+    ) -> Result<ProfileView> {
         actor.caller.require(Permission::CreateMembers)?;
+        let find = |created: Created| async move {
+            let profile = self.profiles.require(created.id()).await?;
+            Ok(self.profiles.rulebook().trusted_view(&profile))
+        };
+        key.once(self.store_new_member(actor, key, new), find).await
+    }
+
+    async fn store_new_member(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: NewMember,
+    ) -> Result<ProfileView> {
         let created = retrying(|| async {
             let mut problems = Problems::default();
             let id = new.profile.id(&self.platform.ids, &mut problems)?;
             let mut write = self.platform.write().await?;
+            key.record(&mut write, id.get()).await?;
             let draft = |rulebook: &Rulebook, has_phone, problems: &mut _| {
                 rulebook.draft(&actor.caller, id, &new.profile, has_phone, problems)
             };

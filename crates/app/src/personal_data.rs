@@ -10,6 +10,7 @@ use jishi_kernel::{Actor, Error, MemberId, Permission, Result, Timestamp};
 use jishi_media::UploadView;
 use jishi_platform::audit::{self, AuditRecord};
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency;
 use jishi_platform::limits::Limit;
 use jishi_points::{Entry, Summary};
 use jishi_posts::{Contributions, PostView};
@@ -151,6 +152,7 @@ impl App {
             account::erase(&mut write, id, self.platform.clock.now()).await?;
             jishi_points::erase(&mut write, id, self.platform.clock.now()).await?;
             jishi_posts::begin_erasure(&mut write, id, self.platform.clock.now()).await?;
+            idempotency::erase(&mut write, id).await?;
             audit::scrub(&mut write, id).await?;
             locked.erase(&mut write, actor, reason).await?;
             write.commit().await

@@ -29,7 +29,7 @@ pub const CONVENTIONS: Conventions = Conventions {
         },
         Exception {
             rule: Rule::Keys,
-            tables: &["accounts_code", "platform_limit", "posts_source"],
+            tables: &["accounts_code", "platform_idempotency_key", "platform_limit", "posts_source"],
             why: "A row is found only by its phone, name or idempotency key",
         },
         Exception {
@@ -43,6 +43,7 @@ pub const CONVENTIONS: Conventions = Conventions {
                 "accounts_operator_session",
                 "app_import_refusal",
                 "platform_dead_letter",
+                "platform_idempotency_key",
                 "platform_secret",
                 "posts_archived_body",
                 "posts_body",

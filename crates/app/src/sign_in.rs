@@ -8,6 +8,7 @@ use jishi_accounts::sessions::{self, MemberTokens, RefreshToken};
 use jishi_kernel::{Actor, Caller, MemberId, Permission, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::Idempotency;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -24,9 +25,17 @@ pub struct SignedIn {
 }
 
 impl App {
-    pub async fn mint_tokens(&self, actor: &Actor, member_id: MemberId) -> Result<MemberTokens> {
+    pub async fn mint_tokens(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        member_id: MemberId,
+    ) -> Result<MemberTokens> {
         actor.caller.require(Permission::MintTokens)?;
-        retrying(|| async { self.begin_session(self.platform.write().await?, actor, member_id).await }).await
+        let mint = retrying(|| async {
+            self.begin_session(self.platform.write().await?, actor, key, member_id).await
+        });
+        key.once(mint, |created| self.sessions.resume(created)).await
     }
 
     pub async fn sign_in_by_code(&self, address: Option<IpAddr>, proof: PhoneProof) -> Result<SignedIn> {
@@ -35,7 +44,7 @@ impl App {
             let mut write = self.codes.redeem(&guess).await?;
             let arrival = self.find_or_enrol(&mut write, Handle::Phone(guess.phone.clone()), address).await?;
             let actor = Actor { caller: Caller::Member(arrival.member_id), address };
-            let tokens = self.begin_session(write, &actor, arrival.member_id).await?;
+            let tokens = self.begin_session(write, &actor, &Idempotency::NONE, arrival.member_id).await?;
             Ok(SignedIn { tokens, is_new_member: arrival.is_new })
         })
         .await
@@ -45,11 +54,12 @@ impl App {
         &self,
         mut write: Write,
         actor: &Actor,
+        key: &Idempotency,
         member_id: MemberId,
     ) -> Result<MemberTokens> {
         let locked = self.profiles.lock(&mut write, member_id).await?;
         admit(Some(locked.profile.fields.status), Admits::AlsoDeactivated)?;
-        let tokens = self.sessions.begin(&mut write, actor, member_id).await?;
+        let tokens = self.sessions.begin(&mut write, actor, key, member_id).await?;
         write.commit().await.map(|()| tokens)
     }
 

@@ -3,14 +3,20 @@
 use jishi_accounts::operators::{NewOperator, Operator, OperatorPatch};
 use jishi_kernel::input::{Edit, Field, Invalid};
 use jishi_kernel::{Actor, Caller, Error, OperatorId, Permission, Precondition, Result, ShopId};
+use jishi_platform::idempotency::Idempotency;
 
 use crate::App;
 
 impl App {
-    pub async fn create_operator(&self, actor: &Actor, new: NewOperator) -> Result<Operator> {
+    pub async fn create_operator(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: NewOperator,
+    ) -> Result<Operator> {
         actor.caller.require(Permission::ManageAccess)?;
         self.require_shop(&new.shop_id).await?;
-        self.operators.create(actor, new).await
+        self.operators.create(actor, key, new).await
     }
 
     pub async fn edit_operator(

@@ -8,6 +8,7 @@ mod counters;
 pub mod db;
 pub mod documents;
 pub mod fair;
+pub mod idempotency;
 mod ids;
 pub mod jobs;
 pub mod limits;
@@ -45,6 +46,7 @@ pub use crate::write::Write;
 pub const MIGRATION: Migration = migration!("0001_platform");
 pub const AUDIT_BY_TARGET: Migration = migration!("0006_audit_by_target");
 pub const CHECKPOINTS: Migration = migration!("0011_checkpoints");
+pub const IDEMPOTENCY: Migration = migration!("0014_idempotency");
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -123,7 +125,12 @@ impl Platform {
         self.redis.warn_unless_durable();
         cache::keep_coherent(self).await?;
         outbox::keep_numbering(self);
-        jobs.extend([outbox::pruning(), limits::pruning(), audit::pruning(self.audit_retention)]);
+        jobs.extend([
+            outbox::pruning(),
+            limits::pruning(),
+            idempotency::pruning(),
+            audit::pruning(self.audit_retention),
+        ]);
         jobs::start(self, jobs).await
     }
 

@@ -5,6 +5,7 @@ use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Caller, Error, Id, Permission, Precondition, Result, text};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::{Sql, retrying};
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::outbound::{Guard, SigningSecret};
 use jishi_platform::outbox;
 use serde::{Deserialize, Serialize};
@@ -113,6 +114,7 @@ impl Sinks {
             match self
                 .insert(
                     &Actor::system(),
+                    &Idempotency::NONE,
                     &Sink::new(SinkId::new(kind as i64), name, kind, self.platform.clock.now()),
                 )
                 .await
@@ -125,11 +127,12 @@ impl Sinks {
     }
 
     /// It starts with the next event.
-    async fn insert(&self, actor: &Actor, sink: &Sink) -> Result<()> {
+    async fn insert(&self, actor: &Actor, key: &Idempotency, sink: &Sink) -> Result<()> {
         outbox::number_committed(&self.platform).await?;
         let newest = *outbox::positions(&self.platform.db).await?.end();
         retrying(|| async {
             let mut write = self.platform.write().await?;
+            key.record(&mut write, sink.id.get()).await?;
             store::put(&mut write, sink).await?;
             sink.position().set(&mut write, newest, sink.created_at).await?;
             write.audit(Audit { after: audited(sink), ..Audit::new(actor, "sink.created", sink.subject()) });
@@ -138,19 +141,32 @@ impl Sinks {
         .await
     }
 
-    pub async fn create_webhook(&self, actor: &Actor, new: SinkPatch) -> Result<IssuedWebhook> {
+    pub async fn create_webhook(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: SinkPatch,
+    ) -> Result<IssuedWebhook> {
         actor.caller.require(Permission::ManageSystem)?;
-        let (secret, id) = (SigningSecret::generate(), self.platform.ids.next()?);
+        let find = |created: Created| async move {
+            self.platform.db.one(store::select(created.id())).await?.ok_or(NOT_FOUND)
+        };
+        let sink = key.once(self.store_new_webhook(actor, key, new), find).await?;
+        let secret = sink.secret.clone().unwrap_or_default();
+        Ok(IssuedWebhook { sink: self.view(sink).await?, secret })
+    }
+
+    async fn store_new_webhook(&self, actor: &Actor, key: &Idempotency, new: SinkPatch) -> Result<Sink> {
+        let id = self.platform.ids.next()?;
         let blank = Sink {
-            secret: Some(secret.clone()),
+            secret: Some(SigningSecret::generate()),
             ..Sink::new(id, String::new(), Kind::Webhook, self.platform.clock.now())
         };
         let sink = new.merge(&blank, true, &self.settings.guard)?;
         if self.platform.db.all::<Sink>(store::select_all()).await?.len() >= MAX_SINKS {
             return Err(Error::conflict("too_many_sinks", "there can be at most 50 sinks"));
         }
-        self.insert(actor, &sink).await?;
-        Ok(IssuedWebhook { sink: self.view(sink).await?, secret })
+        self.insert(actor, key, &sink).await.map(|()| sink)
     }
 
     /// Oldest first.

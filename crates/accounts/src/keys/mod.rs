@@ -14,6 +14,7 @@ use jishi_kernel::{Actor, Caller, Error, Id, KeyId, Permission, Precondition, Re
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::{Cache, Cached, Invalidation};
 use jishi_platform::db::{Database, retrying};
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::outbox::Event;
 use jishi_platform::{Platform, Write};
 use parking_lot::RwLock;
@@ -61,15 +62,37 @@ impl Keys {
         }))
     }
 
-    pub async fn create(&self, actor: &Actor, new: NewKey, rule: GrantRule<'_>) -> Result<IssuedKey> {
+    pub async fn create(
+        &self,
+        actor: &Actor,
+        idempotency: &Idempotency,
+        new: NewKey,
+        rule: GrantRule<'_>,
+    ) -> Result<IssuedKey> {
         actor.caller.require(Permission::ManageAccess)?;
-        let (key, secret) =
-            (new.check(self.platform.ids.next()?, self.platform.clock.now(), rule)?, secret::generate());
+        let find = |created: Created| async move {
+            let key = self.read(&actor.caller, created.id()).await?;
+            Ok(IssuedKey { key, token: TOKEN.write(created.id, &created.secret) })
+        };
+        idempotency.once(self.store_new(actor, idempotency, new, rule), find).await
+    }
+
+    async fn store_new(
+        &self,
+        actor: &Actor,
+        idempotency: &Idempotency,
+        new: NewKey,
+        rule: GrantRule<'_>,
+    ) -> Result<IssuedKey> {
+        let key = new.check(self.platform.ids.next()?, self.platform.clock.now(), rule)?;
+        let secret = idempotency.secret().unwrap_or_else(secret::generate);
         let stored = Stored { key, secret_hash: secret::hash(&secret) };
         retrying(|| async {
             let audit =
                 Audit { after: json!(stored.key), ..audit(actor, "service_key.created", stored.key.id) };
-            commit(self.platform.write().await?, &stored, "jishi.service_key.created", audit).await
+            let mut write = self.platform.write().await?;
+            idempotency.record(&mut write, stored.key.id.get()).await?;
+            commit(write, &stored, "jishi.service_key.created", audit).await
         })
         .await?;
         Ok(IssuedKey { token: TOKEN.write(stored.key.id.get(), &secret), key: stored.key })

@@ -10,6 +10,7 @@ use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Caller, Error, Id, OperatorId, Permission, Precondition, Result};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::{Platform, Write};
 use serde_json::json;
 
@@ -27,12 +28,17 @@ impl Operators {
     }
 
     /// Whether the shop exists is not known here.
-    pub async fn create(&self, actor: &Actor, new: NewOperator) -> Result<Operator> {
+    pub async fn create(&self, actor: &Actor, key: &Idempotency, new: NewOperator) -> Result<Operator> {
         actor.caller.require(Permission::ManageAccess)?;
+        key.once(self.store_new(actor, key, new), |created| self.read(&actor.caller, created.id())).await
+    }
+
+    async fn store_new(&self, actor: &Actor, key: &Idempotency, new: NewOperator) -> Result<Operator> {
         let (operator, password) = new.check(self.platform.ids.next()?, self.platform.clock.now())?;
         let operator = Operator { password_hash: password::hash(password).await?, ..operator };
         let stored = retrying(|| async {
             let mut write = self.platform.write().await?;
+            key.record(&mut write, operator.id.get()).await?;
             store::save(&mut write, &operator).await?;
             write.audit(Audit { after: json!(operator), ..audit(actor, "operator.created", operator.id) });
             write.commit().await

@@ -6,6 +6,7 @@ mod week;
 use jishi_accounts::operators;
 use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
 use jishi_platform::db::Sql;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::{Platform, checkpoint};
 use jishi_sales::SaleId;
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,7 @@ impl App {
     }
 
     pub async fn demo_token(&self, demo: Demo) -> Result<String> {
-        let tokens = json!(self.mint_tokens(&Actor::COMMAND_LINE, demo.member_id).await?);
+        let tokens = json!(self.mint_tokens(&Actor::COMMAND_LINE, &Idempotency::NONE, demo.member_id).await?);
         Ok(tokens["access_token"].as_str().unwrap_or_default().to_owned())
     }
 }

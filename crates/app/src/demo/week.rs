@@ -9,6 +9,7 @@ use jishi_accounts::operators;
 use jishi_kernel::input::Field;
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition, Result};
 use jishi_media::UploadView;
+use jishi_platform::idempotency::Idempotency;
 use jishi_posts::{PostId, SectionId};
 use jishi_sales::SaleId;
 use rand::prelude::*;
@@ -26,6 +27,7 @@ const RUSHES: [usize; 12] = [14, 11, 8, 6, 5, 4, 3, 3, 2, 2, 1, 1];
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const FIRST_MEMBER: i64 = 100_001;
 const STAFF: &Actor = &Actor::COMMAND_LINE;
+const NO_KEY: &Idempotency = &Idempotency::NONE;
 
 #[derive(Deserialize)]
 struct Material {
@@ -65,7 +67,7 @@ pub(super) async fn live_through(app: &App) -> Result<Demo> {
     let mut week = Week { app, material: &material, random: StdRng::seed_from_u64(7), members: Vec::new() };
     let mut posts = Vec::new();
     for Section { name, posts: own } in &material.sections {
-        let section = app.posts.create_section(STAFF, request(json!({"name": name}))?).await?;
+        let section = app.posts.create_section(STAFF, NO_KEY, request(json!({"name": name}))?).await?;
         posts.extend(own.iter().map(|post| (section.id, post)));
     }
     let mut nicknames = Vec::from_iter(
@@ -78,13 +80,13 @@ pub(super) async fn live_through(app: &App) -> Result<Demo> {
     posts.shuffle(&mut week.random);
     let mut shops = Vec::new();
     for shop in &material.shops {
-        shops.push(json!(app.sales.create_shop(STAFF, request(shop.clone())?).await?));
+        shops.push(json!(app.sales.create_shop(STAFF, NO_KEY, request(shop.clone())?).await?));
     }
     for (username, role) in OPERATORS {
         let (password, shop_id) =
             (operators::generate_password(), (role == "shop_staff").then(|| &shops[0]["id"]));
         let operator = json!({"username": username, "role": role, "password": password, "shop_id": shop_id});
-        app.create_operator(STAFF, request(operator)?).await?;
+        app.create_operator(STAFF, NO_KEY, request(operator)?).await?;
     }
     let days = nicknames.chunks(nicknames.len().div_ceil(DAYS)).zip(posts.chunks(posts.len().div_ceil(DAYS)));
     for (day, (newcomers, posts)) in days.enumerate() {
@@ -148,7 +150,7 @@ impl Week<'_> {
                 "interest_tags": (diligence > 3).then(|| Vec::from_iter(material.interests.sample(random, 3))),
             },
         });
-        self.app.create_member(STAFF, request(member)?).await?;
+        self.app.create_member(STAFF, NO_KEY, request(member)?).await?;
         self.members.push(id);
         if diligence > 3 {
             let member = Actor { caller: Caller::Member(id), address: None };
@@ -186,12 +188,13 @@ impl Week<'_> {
         for (reader, text) in
             readers.iter().zip(self.material.comments.sample(&mut self.random, count / 8 + 1))
         {
-            posts.comment(reader, post_id, request(json!({"text": text}))?).await?;
+            posts.comment(reader, NO_KEY, post_id, request(json!({"text": text}))?).await?;
         }
         if is_reported {
             posts
                 .report(
                     &readers[0],
+                    NO_KEY,
                     request(json!({"post_id": post_id, "category": "spam", "note": "像是广告"}))?,
                 )
                 .await?;
@@ -220,7 +223,7 @@ impl Week<'_> {
             "shop_id": shop["id"], "title": format!("{} 50 元代金券", shop["name"].as_str().unwrap_or_default()),
             "price_cents": 2990, "stock": stock, "starts_at": now, "ends_at": now + length,
         });
-        Ok(self.app.sales.create_sale(STAFF, request(sale)?).await?.terms.id)
+        Ok(self.app.sales.create_sale(STAFF, NO_KEY, request(sale)?).await?.terms.id)
     }
 
     /// Most pay, and a few cancel or leave their order to expire.
@@ -238,7 +241,7 @@ impl Week<'_> {
             sales.report_payment(&STAFF.caller, order.id, request(payment)?).await?;
             if some_redeem && turn % 3 == 0 {
                 let code = sales.read_order(buyer, order.id).await?.voucher_code;
-                sales.redeem(STAFF, request(json!({"voucher_code": code}))?).await?;
+                sales.redeem(STAFF, NO_KEY, request(json!({"voucher_code": code}))?).await?;
             }
             Ok(())
         });

@@ -4,6 +4,7 @@ use jishi_accounts::keys::{self, Keys};
 use jishi_kernel::{Actor, Caller, Id, KeyId, Precondition};
 use jishi_platform::db::Database;
 use jishi_platform::documents::Edition;
+use jishi_platform::idempotency::Idempotency;
 use jishi_profiles::schema::Schema;
 use serde_json::{from_value, json};
 
@@ -49,7 +50,9 @@ impl Command {
                 let new = from_value(new)?;
                 let issued = app.with_platform(async |platform| {
                     let schema = Edition::<Schema>::peek(Some(&platform.db)).await?;
-                    Keys::new(platform).create(actor, new, &|name| schema.check_grant(name)).await
+                    Keys::new(platform)
+                        .create(actor, &Idempotency::NONE, new, &|name| schema.check_grant(name))
+                        .await
                 });
                 let issued = issued.await?;
                 eprintln!("This is key {}. Keep it: it is shown only now.", issued.key.id);

@@ -2,6 +2,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use jishi_accounts::operators::{self, Operators};
 use jishi_kernel::Actor;
+use jishi_platform::idempotency::Idempotency;
 use serde_json::json;
 
 use crate::config::Config;
@@ -34,7 +35,9 @@ impl Command {
             json!({"username": username, "password": password, "role": "administrator"}),
         )?;
         let operator = config.app.with_platform(async |platform| match self {
-            Self::Create(_) => Operators::new(platform).create(&Actor::COMMAND_LINE, new).await,
+            Self::Create(_) => {
+                Operators::new(platform).create(&Actor::COMMAND_LINE, &Idempotency::NONE, new).await
+            }
             Self::Recover(_) => Operators::new(platform).recover(username, password.clone()).await,
         });
         let username = operator.await?.username;

@@ -9,12 +9,13 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use jishi_app::App;
 use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
+use jishi_platform::idempotency::{Created, Idempotency, KeyedRequest};
 use jishi_platform::request;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::browser::{Browser, nonce};
-use super::form::{self, Refusal, Submission};
+use super::form::{self, Refusal, Submission, Typed};
 use super::language::{LOCALE, explain};
 use super::page::{self, FILTER, Outcome, Page};
 use super::sign_in;
@@ -38,6 +39,8 @@ pub struct Visit {
     pub parameter: String,
     /// Set while the page is built only for that form's action.
     sent_form: Option<String>,
+    /// The nonce of the form that was sent, for the use case that creates something.
+    pub key: Idempotency,
     pub refusal: Option<Refusal>,
 }
 
@@ -100,7 +103,8 @@ impl Visit {
             return Ok(Redirect::to(super::ROOT).into_response());
         }
         self.sent_form = Some(typed.get("_form").into());
-        let outcome = async { (self.entry.build)(self).await?.act(submission).await }.await;
+        self.key = self.key_of(&typed, "creation")?;
+        let outcome = self.act(submission).await;
         self.sent_form = None;
         match outcome {
             Ok(Outcome::Show(result)) => self.show(result).await,
@@ -111,6 +115,34 @@ impl Visit {
             }
             Err(error) => self.refuse(Refusal { form: typed.get("_form").into(), typed, error }).await,
         }
+    }
+
+    /// A form that is sent twice does its work once.
+    async fn act(&self, submission: Submission) -> Result<Outcome> {
+        // A creation commits its key with what it makes. An edit is kept from repeating by its version, and is noted
+        // here so that its second copy is told of success rather than of a conflict.
+        let edit = self.key_of(&submission.typed, "edit")?;
+        let act = async {
+            let outcome = (self.entry.build)(self).await?.act(submission).await?;
+            if let Outcome::Done(None) = outcome {
+                let mut transaction = self.platform.db.begin().await?;
+                edit.record(&mut transaction, 0).await?;
+                transaction.commit().await?;
+            }
+            Ok(outcome)
+        };
+        edit.once(act, |_: Created| async { Ok(Outcome::Done(None)) }).await
+    }
+
+    fn key_of(&self, typed: &Typed, purpose: &str) -> Result<Idempotency> {
+        let request = KeyedRequest {
+            caller: self.caller(),
+            token: &self.browser.session(),
+            route: &format!("{} {purpose}", self.browser.uri.path()),
+            key: typed.get("_nonce"),
+            content: &typed.entries().into_bytes(),
+        };
+        if request.key.is_empty() { Ok(Idempotency::NONE) } else { Idempotency::new(&self.platform, request) }
     }
 
     async fn show(&self, result: Html) -> Result<Response> {
@@ -166,6 +198,7 @@ pub async fn answer(
             entry,
             parameter,
             sent_form: None,
+            key: Idempotency::NONE,
             refusal: None,
         };
         let response = visit.respond(request).await;

@@ -5,6 +5,7 @@ pub(crate) mod admit;
 mod body;
 mod connections;
 mod cors;
+mod creation;
 pub(crate) mod extract;
 mod load;
 pub(crate) mod observe;

@@ -48,7 +48,12 @@ fn add_problems(operation: &mut Operation) {
         (takes(ParameterIn::Path), "404", "`not_found`"),
         (parameters().any(|parameter| parameter.name == "If-Match"), "412", "`version_conflict`"),
         (has_body, "413", "`too_large`"),
-        (has_body || takes(ParameterIn::Query), "422", "`invalid`, with `errors`"),
+        (
+            parameters().any(|parameter| parameter.name == "Idempotency-Key"),
+            "422",
+            "`invalid`, with `errors`; or `idempotency_key_reused`",
+        ),
+        (true, "422", "`invalid`, with `errors`"),
         (true, "429", "`rate_limited`, with `Retry-After`"),
         (true, "503", "`unavailable`, with `Retry-After`. A write's outcome is unknown"),
     ];

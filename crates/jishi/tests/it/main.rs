@@ -49,6 +49,7 @@ mod grpc;
 mod harness;
 mod histories;
 mod history;
+mod idempotency;
 mod ids;
 mod import;
 mod import_forms;

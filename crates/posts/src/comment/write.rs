@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Precondition, Result, text};
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result, text};
 use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, retrying};
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::limits::Limit;
 use jishi_platform::outbox::Event;
 use serde::Deserialize;
@@ -81,8 +82,29 @@ async fn save(
 }
 
 impl Posts {
-    pub async fn comment(&self, caller: &Caller, post_id: PostId, new: NewComment) -> Result<CommentView> {
-        let (author_id, mut problems) = (self.reacting(caller)?, Problems::new(&new.unknown));
+    pub async fn comment(
+        &self,
+        caller: &Caller,
+        key: &Idempotency,
+        post_id: PostId,
+        new: NewComment,
+    ) -> Result<CommentView> {
+        let author_id = self.reacting(caller)?;
+        let find = |created: Created| async move {
+            self.platform.db.one(store::select(&[created.id()])).await?.ok_or(NOT_FOUND)
+        };
+        let comment = key.once(self.store_new_comment(author_id, key, post_id, new), find).await?;
+        self.show_comment(comment).await
+    }
+
+    async fn store_new_comment(
+        &self,
+        author_id: MemberId,
+        key: &Idempotency,
+        post_id: PostId,
+        new: NewComment,
+    ) -> Result<Comment> {
+        let mut problems = Problems::new(&new.unknown);
         self.shown(post_id).await?;
         let text = problems.required("text", new.text, |text| {
             let text = text::paragraph(MAX_CHARS)(text).and_then(text::not_blank)?;
@@ -91,7 +113,7 @@ impl Posts {
         let answered_id = problems.optional("parent_id", new.parent_id, Ok);
         let text = problems.finish_with(|| text)?;
 
-        let commenting = retrying(|| async {
+        retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = post::store::lock(&mut write, post_id).await?;
             (locked.post.status == Status::Visible).then_some(()).ok_or(post::NOT_FOUND)?;
@@ -122,10 +144,11 @@ impl Posts {
                 created_at: now,
                 updated_at: now,
             };
+            key.record(&mut write, comment.id.get()).await?;
             save(&mut write, &locked, parent.as_ref(), None, &comment).await?;
             write.commit().await.map(|()| comment)
-        });
-        self.show_comment(commenting.await?).await
+        })
+        .await
     }
 
     pub async fn delete_comment(&self, caller: &Caller, id: CommentId) -> Result<()> {

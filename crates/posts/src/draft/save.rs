@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Nested};
-use jishi_kernel::{Caller, Error, Id, Precondition, Result, Timestamp};
+use jishi_kernel::{Caller, Error, Id, MemberId, Precondition, Result, Timestamp};
 use jishi_media::{Focus, Holder};
 use jishi_platform::Write;
 use jishi_platform::db::{Sql, Transaction, retrying};
+use jishi_platform::idempotency::Idempotency;
 
 use super::store::{self, Draft};
 use super::{DraftId, DraftView, NOT_FOUND, media_of};
@@ -24,8 +25,23 @@ pub async fn consume(transaction: &mut Transaction, id: DraftId, version: i64, n
 }
 
 impl Posts {
-    pub async fn create_draft(&self, caller: &Caller, new: PostPatch) -> Result<DraftView> {
+    pub async fn create_draft(
+        &self,
+        caller: &Caller,
+        key: &Idempotency,
+        new: PostPatch,
+    ) -> Result<DraftView> {
         let member_id = caller.member()?;
+        key.once(self.store_new_draft(member_id, key, new), |created| self.read_draft(caller, created.id()))
+            .await
+    }
+
+    async fn store_new_draft(
+        &self,
+        member_id: MemberId,
+        key: &Idempotency,
+        new: PostPatch,
+    ) -> Result<DraftView> {
         let changes = self.check_patch(member_id, new, Purpose::Drafting).await?;
         retrying(|| async {
             let (mut write, now) = (self.platform.write().await?, self.platform.clock.now());
@@ -48,6 +64,7 @@ impl Posts {
                 created_at: now,
                 updated_at: now,
             };
+            key.record(&mut write, blank.id.get()).await?;
             self.save_draft(write, blank, &changes).await
         })
         .await

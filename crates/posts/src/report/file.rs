@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
-use jishi_kernel::{Caller, Error, Id, Result, text};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result, text};
 use jishi_platform::db::{Sql, Transaction, retrying};
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::limits::Limit;
 use jishi_platform::outbox::Event;
 use serde::Deserialize;
@@ -78,8 +79,17 @@ impl Target {
 
 impl Posts {
     /// A member has one report of each thing. A closed one opens again only if the thing has changed since.
-    pub async fn report(&self, caller: &Caller, new: NewReport) -> Result<Report> {
-        let (reporter_id, mut problems) = (self.reacting(caller)?, Problems::new(&new.unknown));
+    pub async fn report(&self, caller: &Caller, key: &Idempotency, new: NewReport) -> Result<Report> {
+        let reporter_id = self.reacting(caller)?;
+        let find = |created: Created| async move {
+            let select = super::select().push(" WHERE r.id = ?").bind(created.id);
+            self.platform.db.one(select).await?.ok_or(Error::NotFound("report"))
+        };
+        key.once(self.file_report(reporter_id, key, new), find).await
+    }
+
+    async fn file_report(&self, reporter_id: MemberId, key: &Idempotency, new: NewReport) -> Result<Report> {
+        let mut problems = Problems::new(&new.unknown);
         let target = match (new.post_id, new.comment_id) {
             (post_id, Field::Absent | Field::Null) => {
                 problems.required("post_id", post_id, Ok).map(Target::Post)
@@ -127,6 +137,7 @@ impl Posts {
                     .await?;
             }
             self.platform.limits.take_within(&mut write, &[REPORTS.of(reporter_id)]).await?;
+            key.record(&mut write, id.get()).await?;
             insert(&mut write, &report, comment.is_none().then_some(&post)).await?;
             let data =
                 json!({"report_id": id, "post_id": post_id, "comment_id": comment_id, "category": category});

@@ -1,11 +1,12 @@
 //! Changing sections. Each change, a merge too, is one row.
 
 use jishi_kernel::input::{Edit, Invalid, Reason};
-use jishi_kernel::{Actor, Error, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Error, Id, Permission, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::{self, Audit, Rollback, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::outbox::Event;
 use serde_json::json;
 
@@ -59,15 +60,39 @@ async fn save(mut write: Write, old: Option<&Section>, new: &Section, record: Au
 }
 
 impl Posts {
-    pub async fn create_section(&self, actor: &Actor, new: SectionPatch) -> Result<Section> {
+    pub async fn create_section(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: SectionPatch,
+    ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
+        // From the database, since another instance may have made it a moment ago.
+        let find = |created: Created| async move {
+            let sections = Sections::new(self.platform.db.all(store::select_all()).await?);
+            sections.get(created.id()).cloned().ok_or(NOT_FOUND)
+        };
+        key.once(self.store_new_section(actor, key, new), find).await
+    }
+
+    async fn store_new_section(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: SectionPatch,
+    ) -> Result<Section> {
         let (terms, id, now) = (new.merge(None)?, self.platform.ids.next()?, self.platform.clock.now());
         let section = Section { id, terms, version: 1, created_at: now, updated_at: now };
         if self.sections().await?.all().len() >= MAX_SECTIONS {
             return Err(Error::conflict("too_many_sections", "there can be at most 1000 sections"));
         }
         let record = || Audit::new(actor, "section.created", subject(id));
-        retrying(|| async { save(self.platform.write().await?, None, &section, record()).await }).await?;
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            key.record(&mut write, id.get()).await?;
+            save(write, None, &section, record()).await
+        })
+        .await?;
         Ok(section)
     }
 

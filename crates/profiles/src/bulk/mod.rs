@@ -9,6 +9,7 @@ use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::jobs;
 use serde::Deserialize;
 
@@ -27,14 +28,30 @@ pub struct BulkResultQuery {
 }
 
 impl Profiles {
-    pub async fn order_bulk_edit(&self, actor: &Actor, new: NewBulkEdit) -> Result<BulkEdit> {
+    pub async fn order_bulk_edit(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: NewBulkEdit,
+    ) -> Result<BulkEdit> {
         actor.caller.require(Permission::EditMembers)?;
+        let create = self.store_new_bulk_edit(actor, key, new);
+        key.once(create, |created| self.read_bulk_edit(&actor.caller, created.id())).await
+    }
+
+    async fn store_new_bulk_edit(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        new: NewBulkEdit,
+    ) -> Result<BulkEdit> {
         let (edit, member_ids) = new.check(self.platform.ids.next()?, actor, &self.rulebook())?;
         if edit.filter.is_some() {
             self.reliable_filter(&edit).await?;
         }
         retrying(|| async {
             let mut write = self.platform.write().await?;
+            key.record(&mut write, edit.id.get()).await?;
             store::insert(&mut write, &edit).await?;
             store::add_members(&mut write, &edit, &member_ids).await?;
             jobs::hasten(&mut write, JOB, edit.created_at).await?;

@@ -1,7 +1,8 @@
 //! The steps that callers ask for.
 
 use jishi_kernel::input::{Field, Problems, Reason, Unknown};
-use jishi_kernel::{Actor, Caller, Cents, Error, Id, Permission, Result, Timestamp, text};
+use jishi_kernel::{Actor, Caller, Cents, Error, Id, Permission, Result, ShopId, Timestamp, text};
+use jishi_platform::idempotency::Idempotency;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -78,15 +79,27 @@ impl Sales {
     }
 
     /// To the staff of a shop, another shop's voucher is not found.
-    pub async fn redeem(&self, actor: &Actor, redemption: Redemption) -> Result<Order> {
+    pub async fn redeem(&self, actor: &Actor, key: &Idempotency, redemption: Redemption) -> Result<Order> {
         let confined_to = actor.caller.require_in_shop(Permission::RedeemVouchers)?;
+        let redeem = self.redeem_code(actor, key, confined_to, redemption);
+        key.once(redeem, |created| self.read_order(&actor.caller, created.id())).await
+    }
+
+    async fn redeem_code(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
+        confined_to: Option<ShopId>,
+        redemption: Redemption,
+    ) -> Result<Order> {
         let mut problems = Problems::new(&redemption.unknown);
         let code = problems.required("voucher_code", redemption.voucher_code, voucher::read_code);
         let order =
             self.platform.db.one::<Order>(store::select_by_code(&problems.finish_with(|| code)?)).await?;
         let order = order.filter(|order| confined_to.is_none_or(|own| own == order.shop_id));
         let order = order.ok_or(Error::NotFound("voucher"))?;
-        match self.take_step(&actor.caller, &order, Step::Redeem { actor: actor.clone() }).await {
+        let step = Step::Redeem { actor: actor.clone(), key: key.clone() };
+        match self.take_step(&actor.caller, &order, step).await {
             // The till knows only the code, and the order tells when it was used or is valid.
             Err(Error::Conflict { code, detail, .. }) => {
                 Err(Error::Conflict { code, detail, order_id: Some(order.id.get()) })

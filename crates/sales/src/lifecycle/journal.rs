@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jishi_kernel::{Actor, Cents, Error, Result, Timestamp};
 use jishi_platform::audit::Audit;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::Event;
 use serde_json::json;
 
@@ -31,6 +32,8 @@ pub struct Changes {
     pub refunded_payments: Vec<Payment>,
     pub events: Vec<Event>,
     pub audits: Vec<Audit>,
+    /// Those of the redemptions.
+    pub keys: Vec<(Idempotency, OrderId)>,
 }
 
 impl Journal {
@@ -61,7 +64,10 @@ impl Journal {
                 self.owe_refund(&order);
                 self.audit(&order, actor, "order.refunded", Some(reason.clone()));
             }
-            Step::Redeem { actor } => self.audit(&order, actor, "order.redeemed", None),
+            Step::Redeem { actor, key } => {
+                self.audit(&order, actor, "order.redeemed", None);
+                self.changes.keys.push((key.clone(), order.id));
+            }
             _ => {}
         }
         Ok((order, None))

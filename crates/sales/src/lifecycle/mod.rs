@@ -10,6 +10,7 @@ mod rules;
 mod settlement;
 
 use jishi_kernel::{Actor, Cents, Timestamp};
+use jishi_platform::idempotency::Idempotency;
 
 pub use self::actions::{PaymentReceipt, PaymentReport, Redemption};
 pub(crate) use self::expiry::keep_expiring;
@@ -29,5 +30,5 @@ enum Step {
     Cancel,
     Expire,
     Refund { actor: Actor, reason: String },
-    Redeem { actor: Actor },
+    Redeem { actor: Actor, key: Idempotency },
 }

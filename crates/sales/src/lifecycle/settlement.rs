@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Id, Result};
 use jishi_platform::batcher::Settle;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::{Platform, Write};
@@ -82,6 +82,9 @@ impl Transitions {
         payment::store::insert(write, &changes.new_payments).await?;
         for payment in &changes.refunded_payments {
             payment::store::update(write, payment).await?;
+        }
+        for (key, order_id) in &changes.keys {
+            key.record(write, order_id.get()).await?;
         }
         let released = moved.iter().filter(|order| !order.status.is_live());
         let returns: Vec<_> = released.map(|order| (order.member_id, order.id)).collect();

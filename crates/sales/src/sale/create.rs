@@ -1,8 +1,9 @@
 use jishi_kernel::input::{Field, Problems, Unknown, within};
-use jishi_kernel::{Actor, Cents, Permission, Result, ShopId, Timestamp, text};
+use jishi_kernel::{Actor, Cents, Id, Permission, Result, ShopId, Timestamp, text};
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::Event;
 use serde::Deserialize;
 use serde_json::json;
@@ -100,15 +101,19 @@ impl NewSale {
 }
 
 impl Sales {
-    pub async fn create_sale(&self, actor: &Actor, new: NewSale) -> Result<SaleView> {
+    pub async fn create_sale(&self, actor: &Actor, key: &Idempotency, new: NewSale) -> Result<SaleView> {
         actor.caller.require(Permission::ManageSales)?;
-        let sale = new.check(self.platform.ids.next()?, self.platform.clock.now())?;
-        retrying(|| self.store_new_sale(actor, &sale)).await?;
-        Ok(SaleView::new(sale.stock, sale, self.platform.clock.now()))
+        let create = async {
+            let sale = new.check(self.platform.ids.next()?, self.platform.clock.now())?;
+            retrying(|| self.store_new_sale(actor, key, &sale)).await?;
+            Ok(SaleView::new(sale.stock, sale, self.platform.clock.now()))
+        };
+        key.once(create, |created| self.read_sale_exactly(&actor.caller, created.id())).await
     }
 
-    async fn store_new_sale(&self, actor: &Actor, sale: &Sale) -> Result<()> {
+    async fn store_new_sale(&self, actor: &Actor, key: &Idempotency, sale: &Sale) -> Result<()> {
         let mut write = self.platform.write().await?;
+        key.record(&mut write, sale.id.get()).await?;
         rules::refuse_if_hidden(&rules::hold_shop(&mut write, sale.shop_id).await?, sale.paused)?;
         store::insert(&mut write, sale).await?;
         let subject = format!("sales/{}", sale.id);

@@ -3,11 +3,12 @@
 use std::slice;
 
 use jishi_kernel::input::Edit;
-use jishi_kernel::{Actor, Clock, Error, Permission, Precondition, Result, ShopId};
+use jishi_kernel::{Actor, Clock, Error, Id, Permission, Precondition, Result, ShopId};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::Event;
 use serde_json::json;
 
@@ -73,11 +74,17 @@ pub(super) async fn save(
 }
 
 impl Sales {
-    pub async fn create_shop(&self, actor: &Actor, new: ShopPatch) -> Result<Shop> {
+    pub async fn create_shop(&self, actor: &Actor, key: &Idempotency, new: ShopPatch) -> Result<Shop> {
         actor.caller.require(Permission::ManageSales)?;
+        let create = self.store_new_shop(actor, key, new);
+        key.once(create, |created| self.read_shop_even_if_hidden(&actor.caller, created.id())).await
+    }
+
+    async fn store_new_shop(&self, actor: &Actor, key: &Idempotency, new: ShopPatch) -> Result<Shop> {
         let change = Change::creating(self.platform.ids.next()?, new.merge(None)?, &self.platform.clock);
         retrying(|| async {
             let mut write = self.platform.write().await?;
+            key.record(&mut write, change.after.id.get()).await?;
             save(&mut write, slice::from_ref(&change), actor, None).await?;
             write.commit().await
         })

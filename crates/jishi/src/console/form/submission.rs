@@ -40,6 +40,12 @@ impl Typed {
         self.0.insert(name.into(), value.into());
     }
 
+    /// What the person entered, without the page's own hidden fields.
+    pub fn entries(&self) -> String {
+        let entered = self.0.iter().filter(|(name, _)| !name.starts_with('_') || *name == "_form");
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(entered).finish()
+    }
+
     /// With these as its query.
     pub fn url(&self, path: &str) -> String {
         let given = self.0.iter().filter(|(_, value)| !value.is_empty());

@@ -62,7 +62,7 @@ pub async fn prepare(visit: &Visit) -> Result<Page<'_>> {
         .with([choice("status", "active disabled").hint(t("Left empty, it stays.", "留空则不变。"))]);
     let button = page.form(form.with_reason().primary().submitting(t("Start", "开始执行")), move |input| async move {
         let order = json!({"reason": input.values["reason"], "filter": filter, "changes": member::changes(&input)});
-        Ok(made("bulk-edits", json!(visit.profiles.order_bulk_edit(&visit.actor, request(order)?).await?)))
+        Ok(made("bulk-edits", json!(visit.profiles.order_bulk_edit(&visit.actor, &visit.key, request(order)?).await?)))
     });
     let table = members::table(Table::new(
         &sample["items"],

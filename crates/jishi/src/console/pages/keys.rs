@@ -45,8 +45,12 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
         let (schema, mut new) = (visit.profiles.rulebook().schema, input.values.clone());
         // Absent would mean the default.
         new["calls_per_second"] = input.values["calls_per_second"].clone();
-        let issued =
-            json!(visit.keys.create(&visit.actor, request(new)?, &|name| schema.check_grant(name)).await?);
+        let issued = json!(
+            visit
+                .keys
+                .create(&visit.actor, &visit.key, request(new)?, &|name| schema.check_grant(name))
+                .await?
+        );
         Ok(Outcome::Show(secret(
             t("Copy the key now. It is shown only this once.", "请立即复制密钥，它只显示这一次。"),
             &string(&issued["token"]),

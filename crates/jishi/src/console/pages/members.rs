@@ -87,7 +87,7 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
     page.button(page.form(
         new.with([text("nickname").required(), text("phone"), id]),
         move |input| async move {
-            Ok(made("members", json!(visit.create_member(&visit.actor, input.all()?).await?)))
+            Ok(made("members", json!(visit.create_member(&visit.actor, &visit.key, input.all()?).await?)))
         },
     ));
     let filter = filter(&mut page)?;

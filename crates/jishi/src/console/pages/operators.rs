@@ -24,7 +24,7 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
         shops::pick(visit).await?.hint(for_staff),
     ]);
     page.button(page.form(form, move |input| async move {
-        visit.create_operator(&visit.actor, input.all()?).await.map(done)
+        visit.create_operator(&visit.actor, &visit.key, input.all()?).await.map(done)
     }));
     let operators = json!(visit.operators.list(visit.caller(), visit.paged(json!({}))?).await?);
     let table = Table::paged(

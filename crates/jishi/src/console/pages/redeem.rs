@@ -30,7 +30,7 @@ pub async fn till(visit: &Visit) -> Result<Page<'_>> {
         .focused()
         .hint(t("Case, spaces and hyphens do not matter.", "不区分大小写，空格和横线可省略。"));
     let form = page.form(Form::new("redeem", t("Redeem", "核销")).with([code]), move |input| async move {
-        match visit.sales.redeem(&visit.actor, input.all()?).await {
+        match visit.sales.redeem(&visit.actor, &visit.key, input.all()?).await {
             Err(Error::NotFound(_)) => Err(Error::invalid(
                 "voucher_code",
                 Invalid::new("unknown_voucher", "no voucher here has this code"),

@@ -47,7 +47,7 @@ pub fn launch<'a>(page: &Page<'a>, shop: Field, shop_id: &Value) -> Html {
     page.form(
         form.with([shop.required().wide()]).with(terms()).submitting(t("Launch", "发布")),
         move |input| async move {
-            Ok(made("sales", json!(visit.sales.create_sale(&visit.actor, input.all()?).await?)))
+            Ok(made("sales", json!(visit.sales.create_sale(&visit.actor, &visit.key, input.all()?).await?)))
         },
     )
 }

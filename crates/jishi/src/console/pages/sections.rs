@@ -59,11 +59,12 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
     let (mut page, sections) = (Page::new(visit), all(visit).await?);
     let form = Form::dialog("new", t("New section", "新建版块"))
         .of(&json!({"weight": 1, "sort_order": 0, "status": "visible"}));
-    page.button(
-        page.form(form.needs(Permission::ModerateContent).with(terms()).creating(), move |input| async move {
-            visit.posts.create_section(&visit.actor, input.all()?).await.map(done)
-        }),
-    );
+    page.button(page.form(
+        form.needs(Permission::ModerateContent).with(terms()).creating(),
+        move |input| async move {
+            visit.posts.create_section(&visit.actor, &visit.key, input.all()?).await.map(done)
+        },
+    ));
     let shown = json!(visit.posts.list_all_sections(visit.caller(), visit.paged(json!({}))?).await?);
     let table = Table::paged(
         visit,

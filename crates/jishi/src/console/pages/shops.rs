@@ -40,7 +40,7 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
         .of(&json!({"status": "visible"}))
         .needs(Permission::ManageSales);
     page.button(page.form(form.with(terms()).creating(), move |input| async move {
-        Ok(made("shops", json!(visit.sales.create_shop(&visit.actor, input.all()?).await?)))
+        Ok(made("shops", json!(visit.sales.create_shop(&visit.actor, &visit.key, input.all()?).await?)))
     }));
     let filter =
         page.filter(Form::search([text("q"), text("category"), choice("status", "visible hidden")]))?;

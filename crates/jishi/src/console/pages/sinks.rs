@@ -31,7 +31,7 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
         .creating()
         .even_in_maintenance();
     page.button(page.form(form, move |input| async move {
-        let issued = json!(visit.sinks.create_webhook(&visit.actor, input.all()?).await?);
+        let issued = json!(visit.sinks.create_webhook(&visit.actor, &visit.key, input.all()?).await?);
         let advice = t(
             "Deliveries are signed with this secret. It is shown only this once.",
             "推送将使用以下密钥签名，它只显示这一次。",

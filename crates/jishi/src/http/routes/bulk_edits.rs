@@ -5,6 +5,7 @@ use jishi_profiles::bulk::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkRe
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{JsonBody, LARGE_BODY_BYTES, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -20,6 +21,7 @@ pub fn routes() -> Routes {
 /// Edit a list of members, or all who fit a filter
 #[utoipa::path(
     post, path = "/v1/admin/bulk-edits", tag = "bulk edits", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = NewBulkEdit,
     responses(
         (status = 202, description = "It is stored; poll `Location`", body = BulkEdit, headers(("Location" = String))),
@@ -28,10 +30,9 @@ pub fn routes() -> Routes {
 )]
 async fn order_bulk_edit(
     app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<NewBulkEdit, LARGE_BODY_BYTES>,
+    Creation { actor, key, new }: Creation<NewBulkEdit, LARGE_BODY_BYTES>,
 ) -> Result<Reply> {
-    let edit = app.profiles.order_bulk_edit(&actor, new).await?;
+    let edit = app.profiles.order_bulk_edit(&actor, &key, new).await?;
     Ok(Reply::json(&edit)?.created(format!("/v1/admin/bulk-edits/{}", edit.id)).status(StatusCode::ACCEPTED))
 }
 

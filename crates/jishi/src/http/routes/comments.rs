@@ -4,7 +4,8 @@ use jishi_posts::{CommentId, CommentView, NewComment, PostId};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{JsonBody, PathId, Query, Signed};
+use crate::http::creation::{Creation, KeyHeader};
+use crate::http::extract::{PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
@@ -18,17 +19,16 @@ pub fn routes() -> Routes {
 /// Comment on a post, or reply to a comment
 #[utoipa::path(
     post, path = "/v1/posts/{id}/comments", tag = "comments", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A post's id")),
+    params(("id" = String, Path, description = "A post's id"), KeyHeader),
     request_body = NewComment,
     responses((status = 201, description = "The comment", body = CommentView)),
 )]
 async fn create_comment(
     app: State,
-    Signed(actor): Signed,
     PathId(id): PathId<PostId>,
-    JsonBody(new): JsonBody<NewComment>,
+    Creation { actor, key, new }: Creation<NewComment>,
 ) -> Result<Reply> {
-    Ok(Reply::json(&app.posts.comment(&actor.caller, id, new).await?)?.status(StatusCode::CREATED))
+    Ok(Reply::json(&app.posts.comment(&actor.caller, &key, id, new).await?)?.status(StatusCode::CREATED))
 }
 
 /// List a post's comments, each with its first replies

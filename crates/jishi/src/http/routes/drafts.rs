@@ -4,6 +4,7 @@ use jishi_posts::{DraftId, DraftView, PostPatch, PostView};
 use utoipa_axum::routes;
 
 use super::{Routes, posts};
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, POST_BODY_BYTES, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State, problem};
@@ -18,6 +19,7 @@ pub fn routes() -> Routes {
 /// Begin a draft
 #[utoipa::path(
     post, path = "/v1/drafts", tag = "drafts", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = PostPatch,
     responses(
         (status = 201, description = "The draft", body = DraftView, headers(("ETag" = String))),
@@ -26,10 +28,9 @@ pub fn routes() -> Routes {
 )]
 async fn create_draft(
     app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<PostPatch, POST_BODY_BYTES>,
+    Creation { actor, key, new }: Creation<PostPatch, POST_BODY_BYTES>,
 ) -> Result<Reply> {
-    let draft = app.posts.create_draft(&actor.caller, new).await?;
+    let draft = app.posts.create_draft(&actor.caller, &key, new).await?;
     let location = format!("/v1/drafts/{}", draft.id);
     Ok(reply(draft)?.created(location))
 }

@@ -5,6 +5,7 @@ use jishi_kernel::page::{Page, PageQuery};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -18,16 +19,13 @@ pub fn routes() -> Routes {
 /// Make a key for a service
 #[utoipa::path(
     post, path = "/v1/admin/service-keys", tag = "service keys", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = NewKey,
     responses((status = 201, description = "The key, with its token", body = IssuedKey)),
 )]
-async fn create_service_key(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<NewKey>,
-) -> Result<Reply> {
+async fn create_service_key(app: State, Creation { actor, key, new }: Creation<NewKey>) -> Result<Reply> {
     let schema = app.profiles.rulebook().schema;
-    let issued = app.keys.create(&actor, new, &|name| schema.check_grant(name)).await?;
+    let issued = app.keys.create(&actor, &key, new, &|name| schema.check_grant(name)).await?;
     let location = format!("/v1/admin/service-keys/{}", issued.key.id);
     Ok(Reply::secret(&issued)?.version(issued.key.version).created(location))
 }

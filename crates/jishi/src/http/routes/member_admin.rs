@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathMember, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -26,18 +27,15 @@ pub fn routes() -> Routes {
 /// Create a member
 #[utoipa::path(
     post, path = "/v1/admin/members", tag = "members", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = NewMember,
     responses(
         (status = 201, description = "The new profile", body = ProfileView),
         (status = 409, description = "`already_exists`"),
     ),
 )]
-async fn create_member(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<NewMember>,
-) -> Result<Reply> {
-    let profile = app.create_member(&actor, new).await?;
+async fn create_member(app: State, Creation { actor, key, new }: Creation<NewMember>) -> Result<Reply> {
+    let profile = app.create_member(&actor, &key, new).await?;
     Ok(Reply::json(&profile)?.version(profile.version).created(format!("/v1/members/{}", profile.id)))
 }
 

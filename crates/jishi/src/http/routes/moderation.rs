@@ -8,6 +8,7 @@ use jishi_posts::{
 use utoipa_axum::routes;
 
 use super::{Routes, posts};
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -26,15 +27,12 @@ pub fn routes() -> Routes {
 /// Report a post or a comment
 #[utoipa::path(
     post, path = "/v1/reports", tag = "moderation", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = NewReport,
     responses((status = 201, description = "Your report of it, the same one however often this is asked", body = Report)),
 )]
-async fn create_report(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<NewReport>,
-) -> Result<Reply> {
-    Ok(Reply::json(&app.posts.report(&actor.caller, new).await?)?.status(StatusCode::CREATED))
+async fn create_report(app: State, Creation { actor, key, new }: Creation<NewReport>) -> Result<Reply> {
+    Ok(Reply::json(&app.posts.report(&actor.caller, &key, new).await?)?.status(StatusCode::CREATED))
 }
 
 /// The queue of reports

@@ -8,6 +8,7 @@ use jishi_kernel::page::{Page, PageQuery};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{Address, IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -75,18 +76,15 @@ async fn change_own_password(
 /// Create an operator
 #[utoipa::path(
     post, path = "/v1/admin/operators", tag = "operators", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = NewOperator,
     responses(
         (status = 201, description = "The new operator", body = Operator),
         (status = 409, description = "`already_exists`"),
     ),
 )]
-async fn create_operator(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<NewOperator>,
-) -> Result<Reply> {
-    let operator = app.create_operator(&actor, new).await?;
+async fn create_operator(app: State, Creation { actor, key, new }: Creation<NewOperator>) -> Result<Reply> {
+    let operator = app.create_operator(&actor, &key, new).await?;
     Ok(reply(&operator)?.created(format!("/v1/admin/operators/{}", operator.id)))
 }
 

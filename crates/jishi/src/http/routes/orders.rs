@@ -5,7 +5,8 @@ use jishi_sales::{Order, OrderId, OrderQuery, OrderStatus, Redemption, SaleId};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{JsonBody, PathId, PathMember, Query, Signed};
+use crate::http::creation::{Creation, KeyHeader};
+use crate::http::extract::{PathId, PathMember, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
@@ -71,6 +72,7 @@ async fn cancel_order(app: State, Signed(actor): Signed, PathId(id): PathId<Orde
 /// Redeem a voucher
 #[utoipa::path(
     post, path = "/v1/redemptions", tag = "orders", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = Redemption,
     responses(
         (status = 201, description = "Its order, now redeemed", body = Order, headers(("Location" = String))),
@@ -78,12 +80,8 @@ async fn cancel_order(app: State, Signed(actor): Signed, PathId(id): PathId<Orde
         (status = 409, description = "`already_redeemed`, `voucher_not_yet_valid`, `voucher_expired`, or `order_closed` after a refund; each with `order_id`"),
     ),
 )]
-async fn redeem_voucher(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(redemption): JsonBody<Redemption>,
-) -> Result<Reply> {
-    let order = app.sales.redeem(&actor, redemption).await?;
+async fn redeem_voucher(app: State, Creation { actor, key, new }: Creation<Redemption>) -> Result<Reply> {
+    let order = app.sales.redeem(&actor, &key, new).await?;
     Ok(Reply::json(&order)?.created(format!("/v1/orders/{}", order.id)))
 }
 

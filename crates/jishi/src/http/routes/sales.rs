@@ -4,6 +4,7 @@ use jishi_sales::{NewSale, SaleId, SalePatch, SaleQuery, SaleStatus, SaleView};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -58,14 +59,15 @@ async fn list_sales_as_operator(
 /// Create a flash sale
 #[utoipa::path(
     post, path = "/v1/admin/sales", tag = "sales", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = NewSale,
     responses(
         (status = 201, description = "The new sale", body = SaleView),
         (status = 409, description = "`shop_hidden`"),
     ),
 )]
-async fn create_sale(app: State, Signed(actor): Signed, JsonBody(new): JsonBody<NewSale>) -> Result<Reply> {
-    let sale = app.sales.create_sale(&actor, new).await?;
+async fn create_sale(app: State, Creation { actor, key, new }: Creation<NewSale>) -> Result<Reply> {
+    let sale = app.sales.create_sale(&actor, &key, new).await?;
     Ok(reply(&sale)?.created(format!("/v1/sales/{}", sale.terms.id)))
 }
 

@@ -5,6 +5,7 @@ use jishi_posts::{Merge, Section, SectionId, SectionPatch};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -43,18 +44,15 @@ async fn get_section(app: State, PathId(id): PathId<SectionId>) -> Result<Reply>
 /// Create a section
 #[utoipa::path(
     post, path = "/v1/admin/sections", tag = "sections", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = SectionPatch,
     responses(
         (status = 201, description = "The new section", body = Section),
         (status = 409, description = "`too_many_sections`"),
     ),
 )]
-async fn create_section(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<SectionPatch>,
-) -> Result<Reply> {
-    let section = app.posts.create_section(&actor, new).await?;
+async fn create_section(app: State, Creation { actor, key, new }: Creation<SectionPatch>) -> Result<Reply> {
+    let section = app.posts.create_section(&actor, &key, new).await?;
     let location = format!("/v1/sections/{}", section.id);
     Ok(reply(section)?.created(location))
 }

@@ -5,6 +5,7 @@ use jishi_sales::{Category, FoundShop, Shop, ShopPatch, ShopQuery, ShopStatus};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -54,11 +55,12 @@ async fn list_shop_categories(app: State, Query(query): Query<PageQuery>) -> Res
 /// Create a shop
 #[utoipa::path(
     post, path = "/v1/admin/shops", tag = "shops", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = ShopPatch,
     responses((status = 201, description = "The new shop", body = Shop)),
 )]
-async fn create_shop(app: State, Signed(actor): Signed, JsonBody(new): JsonBody<ShopPatch>) -> Result<Reply> {
-    let shop = app.sales.create_shop(&actor, new).await?;
+async fn create_shop(app: State, Creation { actor, key, new }: Creation<ShopPatch>) -> Result<Reply> {
+    let shop = app.sales.create_shop(&actor, &key, new).await?;
     Ok(reply(&shop)?.created(format!("/v1/shops/{}", shop.id)))
 }
 

@@ -5,7 +5,8 @@ use jishi_app::SignedIn;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{Address, JsonBody, PathMember, Signed, SignedEvenIfDeactivated};
+use crate::http::creation::{Creator, KeyHeader};
+use crate::http::extract::{Address, JsonBody, PathMember, SignedEvenIfDeactivated};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
 
@@ -89,14 +90,15 @@ async fn revoke_refresh_token(app: State, JsonBody(token): JsonBody<RefreshToken
 /// Mint tokens for a member whom you have signed in yourself
 #[utoipa::path(
     post, path = "/v1/admin/members/{id}/tokens", tag = "sign-in", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A member's id")),
+    params(("id" = String, Path, description = "A member's id"), KeyHeader),
     responses(
         (status = 201, description = "The member's tokens", body = MemberTokens),
-        (status = 409, description = "`member_erased`"),
+        (status = 409, description = "`member_erased`; for a repeated key, `session_ended`"),
     ),
 )]
-async fn mint_member_tokens(app: State, Signed(actor): Signed, member: PathMember) -> Result<Reply> {
-    let tokens = app.mint_tokens(&actor, member.resolve(&actor.caller)?).await?;
+async fn mint_member_tokens(app: State, creator: Creator, member: PathMember) -> Result<Reply> {
+    let member_id = member.resolve(&creator.actor.caller)?;
+    let tokens = app.mint_tokens(&creator.actor, &creator.key(&app, b"")?, member_id).await?;
     Ok(Reply::secret(&tokens)?.status(StatusCode::CREATED))
 }
 

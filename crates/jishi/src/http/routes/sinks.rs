@@ -4,6 +4,7 @@ use jishi_sinks::{Failure, FailureId, IssuedWebhook, Replay, Resending, SinkId, 
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::http::creation::{Creation, KeyHeader};
 use crate::http::extract::{IfMatch, JsonBody, PathId, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -23,18 +24,15 @@ pub fn routes() -> Routes {
 /// It starts with the next event. Brokers become sinks by the settings.
 #[utoipa::path(
     post, path = "/v1/admin/sinks", tag = "event sinks", security(("bearer" = [])),
+    params(KeyHeader),
     request_body = SinkPatch,
     responses(
         (status = 201, description = "The webhook, with its secret", body = IssuedWebhook),
         (status = 409, description = "`too_many_sinks`"),
     ),
 )]
-async fn create_webhook(
-    app: State,
-    Signed(actor): Signed,
-    JsonBody(new): JsonBody<SinkPatch>,
-) -> Result<Reply> {
-    let issued = app.sinks.create_webhook(&actor, new).await?;
+async fn create_webhook(app: State, Creation { actor, key, new }: Creation<SinkPatch>) -> Result<Reply> {
+    let issued = app.sinks.create_webhook(&actor, &key, new).await?;
     Ok(Reply::secret(&issued)?.created(format!("/v1/admin/sinks/{}", issued.sink.id())))
 }
 

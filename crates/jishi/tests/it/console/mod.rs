@@ -4,5 +4,6 @@ mod figures;
 mod forms;
 mod glossary;
 mod imports;
+mod repeats;
 mod roles;
 mod tab;

@@ -1,0 +1,158 @@
+//! `Idempotency-Key`: a request that is sent again makes nothing new.
+//!
+//! The key is a row that commits with what the request made. Its primary key lets only one copy commit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use hmac::{Hmac, KeyInit, Mac};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result, Timestamp};
+use sha2::{Digest, Sha256};
+
+use crate::Platform;
+use crate::db::{Database, Sql, Transaction};
+use crate::jobs::Job;
+
+pub const HEADER: &str = "Idempotency-Key";
+pub const MAX_KEY_CHARS: usize = 128;
+const RETENTION: Duration = Duration::from_secs(24 * 3600);
+/// 192 bits.
+const SECRET_CHARS: usize = 48;
+
+/// A request that came with a key.
+pub struct KeyedRequest<'a> {
+    pub caller: &'a Caller,
+    /// The caller's bearer token.
+    pub token: &'a str,
+    /// Each route has keys of its own.
+    pub route: &'a str,
+    pub key: &'a str,
+    /// What must be the same in a repeat.
+    pub content: &'a [u8],
+}
+
+/// The key of a request, if it has one. A use case wraps its work in [`Self::once`], and calls [`Self::record`] in
+/// its transaction.
+#[derive(Clone, Default)]
+pub struct Idempotency(Option<Arc<Key>>);
+
+struct Key {
+    db: Database,
+    caller: String,
+    hash: String,
+    fingerprint: String,
+    seed: String,
+    signer: Hmac<Sha256>,
+    received_at: Timestamp,
+}
+
+/// What the first copy of a request made.
+pub struct Created {
+    pub id: i64,
+    /// What [`Idempotency::secret`] gave that copy.
+    pub secret: String,
+}
+
+impl Created {
+    pub fn id<T: Id>(&self) -> T {
+        T::new(self.id)
+    }
+}
+
+impl Idempotency {
+    pub const NONE: Self = Self(None);
+
+    pub fn new(platform: &Platform, request: KeyedRequest) -> Result<Self> {
+        // Staff send passwords and get secrets. The database has only a hash of their token, so it gives away neither.
+        // A member's token is left out, since it may be refreshed between two tries.
+        let signing_key = if request.caller.member().is_ok() { request.key } else { request.token };
+        let signer = Hmac::<Sha256>::new_from_slice(signing_key.as_bytes()).map_err(Error::internal)?;
+        let key = Key {
+            db: platform.db.clone(),
+            caller: request.caller.to_string(),
+            hash: hex(&Sha256::digest(format!("{} {}", request.route, request.key))),
+            fingerprint: sign(&signer, "request", request.content),
+            seed: hex(&rand::random::<[u8; 16]>()),
+            signer,
+            received_at: platform.clock.now(),
+        };
+        Ok(Self(Some(Arc::new(key))))
+    }
+
+    /// Runs `create`, unless a copy of the request has done so. Then `find` reads what that copy made.
+    pub async fn once<T, F: Future<Output = Result<T>>>(
+        &self,
+        create: impl Future<Output = Result<T>>,
+        find: impl FnOnce(Created) -> F,
+    ) -> Result<T> {
+        // Before the rules, which may refuse the request by now.
+        if let Some(created) = self.earlier().await? {
+            return find(created).await;
+        }
+        match create.await {
+            Ok(made) => Ok(made),
+            // A copy that ran at the same time may be the cause.
+            Err(error) => find(self.earlier().await?.ok_or(error)?).await,
+        }
+    }
+
+    /// Notes that the request makes the thing with `id`. Fails if a copy has committed meanwhile.
+    pub async fn record(&self, transaction: &mut Transaction, id: i64) -> Result<()> {
+        let Some(key) = &self.0 else { return Ok(()) };
+        let row = [
+            key.caller.as_str().into(),
+            key.hash.as_str().into(),
+            key.fingerprint.as_str().into(),
+            id.into(),
+            key.seed.as_str().into(),
+            (key.received_at + RETENTION).into(),
+            key.received_at.into(),
+        ];
+        let target = "platform_idempotency_key (caller, key_hash, fingerprint, created_id, seed, expires_at, created_at)";
+        transaction.insert(target, vec![row]).await
+    }
+
+    /// For a secret that is stored only as a hash: a random one that a repeat by the same staff gets too.
+    pub fn secret(&self) -> Option<String> {
+        self.0.as_ref().map(|key| key.secret(&key.seed))
+    }
+
+    /// What an earlier copy of the request made.
+    pub async fn earlier(&self) -> Result<Option<Created>> {
+        let Some(key) = &self.0 else { return Ok(None) };
+        let find = Sql::new(
+            "SELECT fingerprint, created_id, seed FROM platform_idempotency_key WHERE caller = ? AND key_hash = ?",
+        );
+        let find = find.bind(key.caller.as_str()).bind(key.hash.as_str());
+        match key.db.one::<(String, i64, String)>(find).await? {
+            None => Ok(None),
+            Some((fingerprint, ..)) if fingerprint != key.fingerprint => Err(Error::KeyReused(HEADER)),
+            Some((_, id, seed)) => Ok(Some(Created { id, secret: key.secret(&seed) })),
+        }
+    }
+}
+
+impl Key {
+    fn secret(&self, seed: &str) -> String {
+        sign(&self.signer, "secret", seed.as_bytes())[..SECRET_CHARS].to_owned()
+    }
+}
+
+/// `purpose` keeps a stored fingerprint from ever being a secret.
+fn sign(signer: &Hmac<Sha256>, purpose: &str, message: &[u8]) -> String {
+    hex(&signer.clone().chain_update(purpose).chain_update(message).finalize().into_bytes())
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A fingerprint can confirm a guess at what the member wrote.
+pub async fn erase(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
+    let delete = Sql::new("DELETE FROM platform_idempotency_key WHERE caller = ?");
+    transaction.execute(delete.bind(Caller::Member(member_id).to_string())).await.map(drop)
+}
+
+pub(crate) fn pruning() -> Job {
+    Job::deleting_expired("platform.prune_idempotency_keys", "platform_idempotency_key")
+}
