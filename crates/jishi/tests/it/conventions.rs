@@ -168,7 +168,7 @@ fn losses(old: &Value, new: &Value, path: String) -> Vec<String> {
             old.iter().filter(|old| !is_kept(old)).map(|old| format!("{path}: {old}")).collect()
         }
         (Value::Number(_), Value::Number(_)) => Vec::new(),
-        _ if old == new  => Vec::new(),
+        _ if old == new => Vec::new(),
         _ => vec![path],
     }
 }

@@ -1,0 +1,1 @@
+//! Imports and jobs leave SQLite's one writer to orders and payments.

@@ -1,0 +1,1 @@
+//! One caller cannot take what the others need.

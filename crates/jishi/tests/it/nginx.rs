@@ -1,0 +1,1 @@
+//! Two instances behind nginx, with the configuration that Jishi ships.
