@@ -209,39 +209,42 @@ impl Sinks {
         self.change(actor, id, &reason, None, decide).await
     }
 
-    /// Any change also ends the backoff.
+    /// Any change also ends the backoff. The sink goes back to `replay_from`, but never forward.
     pub(crate) async fn change(
         &self,
         actor: &Actor,
         id: SinkId,
         reason: &str,
-        position: Option<i64>,
+        replay_from: Option<i64>,
         decide: impl Fn(&Sink) -> Result<Sink>,
     ) -> Result<SinkView> {
         let changing = retrying(|| async {
             let mut write = self.platform.write().await?;
             let old: Sink = write.one(store::select(id).for_update()).await?.ok_or(NOT_FOUND)?;
             let (new, now) = (decide(&old)?, self.platform.clock.now());
-            if new == old && position.is_none() {
+            if new == old && replay_from.is_none() {
                 return Ok(old);
             }
-            let new = Sink {
-                attempts: 0,
-                last_error: None,
-                due_at: now,
-                version: old.version + 1,
-                updated_at: now,
-                ..new
-            };
-            store::put(&mut write, &new).await?;
+            let mut new = Sink { due_at: now, version: old.version + 1, updated_at: now, ..new };
             let (mut before, mut after) = difference(&audited(&old), &audited(&new));
-            if let Some(position) = position {
-                before.insert("position".into(), write.one::<i64>(old.position().select()).await?.into());
+            if let Some(wanted) = replay_from {
+                // The lock of the sink's row keeps a delivery from moving it meanwhile.
+                let current = write.one::<i64>(old.position().select()).await?.ok_or(NOT_FOUND)?;
+                let position = wanted.min(current);
+                before.insert("position".into(), current.into());
                 after.insert("position".into(), position.into());
                 new.position().set(&mut write, position, now).await?;
+                // The attempts are those of the next event. The error shows until a delivery succeeds.
+                if position < current {
+                    new.attempts = 0;
+                }
+            } else {
+                new.attempts = 0;
+                new.last_error = None;
             }
-            let (action, reason) =
-                (if position.is_some() { "sink.replayed" } else { "sink.changed" }, Some(reason.to_owned()));
+            store::put(&mut write, &new).await?;
+            let action = if replay_from.is_some() { "sink.replayed" } else { "sink.changed" };
+            let reason = Some(reason.to_owned());
             write.audit(Audit {
                 reason,
                 before: before.into(),

@@ -1,4 +1,4 @@
-//! Moving a sink's position.
+//! Moving a sink's position back.
 
 use std::time::Duration;
 
@@ -14,7 +14,8 @@ use crate::{SinkId, SinkView, Sinks};
 /// Events are numbered as they commit, which is nearly but not quite by their time.
 const MARGIN: Duration = Duration::from_secs(60);
 
-/// Without `cursor` or `since`, from the oldest event kept.
+/// Without `cursor` or `since`, from the oldest event kept. A sink that is further back stays where it is, so
+/// a replay skips no event.
 #[derive(Deserialize, ToSchema)]
 #[schema(as = SinkReplay)]
 pub struct Replay {
@@ -22,7 +23,7 @@ pub struct Replay {
     #[serde(default)]
     #[schema(value_type = String, required, max_length = 255)]
     reason: Field<String>,
-    /// Of `/v1/events`, a gRPC stream or an export. One that lies ahead skips events.
+    /// Of `/v1/events`, a gRPC stream or an export.
     #[serde(default)]
     #[schema(value_type = Option<String>)]
     cursor: Field<Cursor>,

@@ -1,5 +1,6 @@
 //! Webhooks and the Redis Stream. Every URL here is that of a server that the test has started.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -148,6 +149,33 @@ async fn a_sink_is_replayed_from_the_start_a_cursor_or_a_time(world: &mut World)
     assert_eq!(received(&receiver)[5]["subject"], "members/3");
 }
 
+async fn a_replay_skips_no_event_that_is_still_to_be_delivered(world: &mut World) {
+    let jishi = start(world).await;
+    let receiver = Neighbour::start().await;
+    let sink = new_webhook(&jishi, &receiver.url).await.0;
+    receiver.answer(503, "");
+    jishi.new_members(1..=7).await;
+    world.advance(Duration::from_secs(120));
+    let since = world.clock.now();
+    jishi.new_members(8..=11).await;
+    let newest = jishi.get("/v1/events").await.is(200)["next_cursor"].clone();
+    until(&jishi, &sink, "last_error", json!("it answered 503")).await;
+
+    for request in [json!({"reason": "补发", "since": since}), json!({"reason": "补发", "cursor": newest})]
+    {
+        let replayed = jishi.post(&format!("{sink}/replay"), request).await.is(200);
+        assert_eq!(replayed["lag_events"], 11);
+        assert_eq!(replayed["last_error"], "it answered 503");
+        assert_ne!(replayed["attempts"], 0);
+    }
+    receiver.answer(204, "");
+    world.advance(Duration::from_secs(60));
+    until(&jishi, &sink, "lag_events", json!(0)).await;
+    let subjects =
+        HashSet::<_>::from_iter(received(&receiver).iter().map(|event| event["subject"].to_string()));
+    assert_eq!(subjects.len(), 11);
+}
+
 async fn loopback_is_refused_unless_it_is_allowed_and_a_redirect_is_not_followed(world: &mut World) {
     let (jishi, receiver) = (world.start().await, Neighbour::start().await);
     for host in ["127.0.0.1", "2130706433", "[::ffff:127.0.0.1]"] {
@@ -193,6 +221,7 @@ stacks! {
         a_sink_that_fails_or_hangs_backs_off_keeps_its_events_and_stalls_no_other,
         an_event_that_is_refused_is_set_aside_listed_and_sent_again,
         a_sink_is_replayed_from_the_start_a_cursor_or_a_time,
+        a_replay_skips_no_event_that_is_still_to_be_delivered,
         loopback_is_refused_unless_it_is_allowed_and_a_redirect_is_not_followed;
     mysql:
         the_redis_stream_gets_what_was_written_while_redis_was_down;
