@@ -35,6 +35,11 @@ impl Sequence {
         self.until_ms = self.until_ms.max(since_epoch(until));
     }
 
+    /// Whether the next id would hold a later time than this.
+    pub fn is_past(&self, time: Timestamp) -> bool {
+        self.next_tick >> SEQUENCE_BITS > since_epoch(time)
+    }
+
     /// Hands out no more ids, and returns the first instant that none of them holds.
     pub fn close(&mut self) -> Timestamp {
         self.until_ms = self.until_ms.min((self.next_tick >> SEQUENCE_BITS) + 1);

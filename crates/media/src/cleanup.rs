@@ -12,7 +12,8 @@ const PER_ROUND: i64 = 128;
 
 impl Media {
     pub(crate) async fn remove_unused(&self) -> Result<()> {
-        let (db, now) = (&self.platform.db, self.platform.clock.now());
+        let db = &self.platform.db;
+        let now = self.platform.clock.steady_now();
         loop {
             let expired =
                 Sql::new("SELECT id FROM media_upload WHERE expires_at <= ? ORDER BY expires_at LIMIT ?");

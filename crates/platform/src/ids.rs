@@ -61,6 +61,13 @@ impl Chore for Ids {
 
     async fn step(&mut self) -> Result<()> {
         let now = self.clock.now();
+        // Ids only rise within a worker. Lists are ordered by id, and a queued order is found by its id's time.
+        if self.sequence.lock().is_past(self.clock.horizon()) {
+            tracing::warn!("a clock that was ahead has dated this worker's ids; taking another worker id");
+            let taken = take_free_worker(&self.db, self.owner, 0, now).await?;
+            *self.sequence.lock() = taken;
+            return Ok(());
+        }
         let until = now + LEASE;
         // The span never shrinks, even if the clock has stepped back.
         let renew = Sql::new(

@@ -23,6 +23,11 @@ pub struct Limit {
 }
 
 impl Limit {
+    /// A window with more than its length to go was opened by a clock that was ahead, and counts as ended.
+    fn is_open(self, expires_at: Timestamp, now: Timestamp) -> bool {
+        now < expires_at && expires_at <= now + self.window + Clock::MAX_SKEW
+    }
+
     /// `subject` is hashed, since it may be a phone number, or of any length.
     pub fn of(self, subject: impl std::fmt::Display) -> Allowance {
         let hash = URL_SAFE_NO_PAD.encode(&Sha256::digest(subject.to_string())[..16]);
@@ -81,7 +86,7 @@ impl Limits {
         for Allowance { limit, key } in allowances {
             let window = windows.iter().find(|window| window.0 == *key);
             let (used, expires_at) = match window {
-                Some(&(_, used, expires_at)) if expires_at > now => (used + 1, expires_at),
+                Some(&(_, used, expires_at)) if limit.is_open(expires_at, now) => (used + 1, expires_at),
                 _ => (1, now + limit.window),
             };
             let sql = match window {
@@ -124,7 +129,7 @@ fn select(allowances: &[Allowance]) -> Sql {
 fn refuse_if_spent(allowances: &[Allowance], windows: &[Window], now: Timestamp) -> Result<()> {
     let spent = allowances.iter().filter_map(|Allowance { limit, key }| {
         let (_, used, expires_at) = windows.iter().find(|window| window.0 == *key)?;
-        (*used >= limit.most && *expires_at > now).then_some((*expires_at, limit.what))
+        (*used >= limit.most && limit.is_open(*expires_at, now)).then_some((*expires_at, limit.what))
     });
     spent.max().map_or(Ok(()), |(expires_at, what)| {
         let retry_after_seconds = (expires_at.as_millis() - now.as_millis() + 999) / 1000;

@@ -36,6 +36,12 @@ impl Posts {
 
     pub(crate) async fn finish_erasures(&self) -> Result<()> {
         let (db, settled) = (&self.platform.db, self.platform.clock.now() - SETTLING);
+        // One that was begun under a clock that was ahead must not wait for that time to come.
+        let ahead = Sql::new("SELECT member_id FROM posts_erasure WHERE created_at > ?");
+        for id in db.all::<i64>(ahead.bind(self.platform.clock.horizon())).await? {
+            let sql = Sql::new("UPDATE posts_erasure SET created_at = ? WHERE member_id = ?");
+            db.execute(sql.bind(self.platform.clock.now()).bind(id)).await?;
+        }
         let mut outcome = Ok(());
         for id in db
             .all(Sql::new("SELECT member_id FROM posts_erasure WHERE created_at <= ?").bind(settled))

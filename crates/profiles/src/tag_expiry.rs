@@ -15,7 +15,7 @@ impl Profiles {
     /// Returns whether it changed any member.
     async fn expire_some_tags(&self) -> Result<bool> {
         let due = Sql::new("SELECT member_id FROM profiles_extension WHERE tag_expires_at <= ? LIMIT 100");
-        let ids: Vec<i64> = self.platform.db.all(due.bind(self.platform.clock.now())).await?;
+        let ids: Vec<i64> = self.platform.db.all(due.bind(self.platform.clock.steady_now())).await?;
         if ids.is_empty() {
             return Ok(false);
         }

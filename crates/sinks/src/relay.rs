@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Id, Result};
+use jishi_kernel::{Error, Id, Result, Timestamp};
 use jishi_platform::db::Sql;
 use jishi_platform::metrics::Gauge;
 use jishi_platform::outbox::{self, CloudEvent};
@@ -86,11 +86,17 @@ impl Chore for Dispatcher {
                 .iter()
                 .zip([view.lag_events, view.lag_seconds])
                 .for_each(|(gauge, lag)| _ = gauge.set(lag));
-            let is_due = view.lag_events > 0 && view.sink.status == Status::Active && view.sink.due_at <= now;
+            let is_parked = is_parked(&view.sink, platform.clock.horizon());
+            let is_due = view.lag_events > 0
+                && view.sink.status == Status::Active
+                && (view.sink.due_at <= now || is_parked);
             if is_due
                 && self.sinks.settings.provides(view.sink.kind)
                 && let Ok(outlet) = lane.outlet.clone().try_lock_owned()
             {
+                if is_parked {
+                    tracing::warn!(sink_id = %view.sink.id, "a clock that was ahead scheduled a sink; it is due again");
+                }
                 let run = Run {
                     sinks: self.sinks.clone(),
                     sink: view.sink,
@@ -111,6 +117,11 @@ impl Chore for Dispatcher {
 /// 1 s, 2 s, 4 s and so on. A broker is asked again sooner than someone's web server.
 fn backoff(kind: Kind, attempts: i64) -> Duration {
     Duration::from_secs((1 << (attempts - 1).clamp(0, 16)).min(if kind == Kind::Webhook { 600 } else { 15 }))
+}
+
+/// Whether it is due later than any lease or backoff could end. A clock that was ahead has set that time.
+fn is_parked(sink: &Sink, horizon: Timestamp) -> bool {
+    sink.due_at > horizon + LEASE.max(backoff(sink.kind, sink.attempts))
 }
 
 struct Run {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jishi_kernel::{Clock, Error, Result, Timestamp};
+use jishi_kernel::{Clock, Error, Result};
 use jishi_platform::Platform;
 use jishi_platform::outbound::Endpoint;
 use jishi_platform::tasks::Chore;
@@ -57,7 +57,7 @@ impl KeySet {
         let (keys, epoch, wanted, fetched) = Default::default();
         let set = Arc::new(Self { keys, epoch, wanted, fetched });
         let clock = platform.clock.clone();
-        let due_at = clock.now();
+        let due_at = clock.uptime();
         platform.tasks.repeat(Fetcher {
             set: set.clone(),
             endpoint: Endpoint::new(platform, "jwks", url)?,
@@ -97,7 +97,8 @@ struct Fetcher {
     set: Arc<KeySet>,
     endpoint: Endpoint,
     clock: Clock,
-    due_at: Timestamp,
+    /// An uptime, so that setting the clock delays no fetch.
+    due_at: Duration,
 }
 
 impl Chore for Fetcher {
@@ -106,7 +107,7 @@ impl Chore for Fetcher {
     const PAUSE: Duration = Duration::from_secs(1);
 
     async fn step(&mut self) -> Result<()> {
-        while self.clock.now() < self.due_at
+        while self.clock.uptime() < self.due_at
             && tokio::time::timeout(Self::PAUSE, self.set.wanted.notified()).await.is_err()
         {}
         let began = Instant::now();
@@ -115,7 +116,7 @@ impl Chore for Fetcher {
         let outcome = list
             .map(|list| self.set.replace(list))
             .map_err(|cause| Error::Unavailable(format!("jwks_url gave no keys: {cause}")));
-        self.due_at = self.clock.now() + if outcome.is_ok() { FETCH_EVERY } else { RETRY_AFTER };
+        self.due_at = self.clock.uptime() + if outcome.is_ok() { FETCH_EVERY } else { RETRY_AFTER };
         self.set.fetched.send_replace(Some((began, outcome.clone())));
         outcome
     }

@@ -29,6 +29,7 @@ mod brokers;
 mod bulk_edits;
 mod bulk_work;
 mod cache;
+mod clock_jumps;
 mod codes;
 mod comments;
 mod commits;

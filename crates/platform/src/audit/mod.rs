@@ -179,8 +179,13 @@ pub async fn scrub(transaction: &mut Transaction, member_id: MemberId) -> Result
 pub(crate) fn pruning(retention: Duration) -> Job {
     Job::new("platform.prune_audit", Duration::from_secs(3600), move |platform| async move {
         loop {
-            let oldest = Sql::new("SELECT id, created_at FROM platform_audit ORDER BY id LIMIT 1000");
-            let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
+            // A record that is dated in the future is as old as the next one that is not, and is deleted with it.
+            let oldest = Sql::new(
+                "SELECT id, created_at FROM platform_audit WHERE id > 0 AND created_at <= ? ORDER BY id LIMIT 1000",
+            );
+            let oldest: Vec<(i64, Timestamp)> =
+                platform.db.all(oldest.bind(platform.clock.horizon())).await?;
+            let now = platform.clock.steady_now();
             let expired = oldest.iter().take_while(|(_, created_at)| *created_at + retention < now);
             let Some((last, _)) = expired.last() else { return Ok(()) };
             platform.db.execute(Sql::new("DELETE FROM platform_audit WHERE id <= ?").bind(*last)).await?;

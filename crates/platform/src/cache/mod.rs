@@ -128,7 +128,10 @@ struct Levels {
 impl Levels {
     /// While the database is down nothing can change, and nothing can be loaded again: what is here serves.
     fn find(&self, key: (usize, i64), now: Timestamp) -> Option<Entry> {
-        self.local.get(&key).filter(|entry| entry.kept_until > now || self.db.is_down())
+        // No entry is kept longer than this, unless a clock that was ahead has dated it.
+        let latest = now + MISSING_FOR + Clock::MAX_SKEW;
+        let is_current = |entry: &Entry| now < entry.kept_until && entry.kept_until <= latest;
+        self.local.get(&key).filter(|entry| is_current(entry) || self.db.is_down())
     }
 }
 

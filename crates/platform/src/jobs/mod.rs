@@ -4,6 +4,7 @@
 //! A job can therefore be cut short or repeated, and must check the real state before it acts.
 
 mod oversight;
+mod recovery;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use jiff::tz::TimeZone;
 use jishi_kernel::{Error, Result, Timestamp};
 
 pub use self::oversight::{JobState, list, run_now};
+use self::recovery::ClockWatch;
 use crate::Platform;
 use crate::db::{Sql, Transaction};
 use crate::tasks::{Chore, catching_panics};
@@ -88,7 +90,7 @@ impl Job {
         Self::new(name, Duration::from_secs(600), move |platform| async move {
             let expired =
                 |start, by: Timestamp| Sql::new(start).push(table).push(" WHERE expires_at <= ?").bind(by);
-            let now = platform.clock.now();
+            let now = platform.clock.steady_now();
             loop {
                 let oldest = expired("SELECT expires_at FROM ", now).push(" ORDER BY expires_at LIMIT 1000");
                 let Some(last) = platform.db.all(oldest).await?.pop() else { return Ok(()) };
@@ -106,6 +108,7 @@ pub async fn hasten(transaction: &mut Transaction, name: &str, now: Timestamp) -
 }
 
 pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
+    ClockWatch::start(platform).await?;
     let now = platform.clock.now();
     for job in &jobs {
         let sql =
@@ -117,9 +120,10 @@ pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
         if let Schedule::Daily { .. } = job.schedule {
             // The time zone may have changed.
             let sql = Sql::new(
-                "UPDATE platform_job SET due_at = ? WHERE name = ? AND due_at > ? AND lease_owner IS NULL AND last_error IS NULL",
+                "UPDATE platform_job SET due_at = ?, updated_at = ? \
+                 WHERE name = ? AND due_at > ? AND lease_owner IS NULL AND last_error IS NULL",
             );
-            platform.db.execute(sql.bind(job.schedule.next(now)).bind(job.name).bind(now)).await?;
+            platform.db.execute(sql.bind(job.schedule.next(now)).bind(now).bind(job.name).bind(now)).await?;
         }
     }
     platform.tasks.repeat(Scheduler { platform: platform.clone(), jobs });

@@ -154,7 +154,7 @@ impl Posts {
     }
 
     pub(crate) async fn expire_drafts(&self) -> Result<()> {
-        let now = self.platform.clock.now();
+        let now = self.platform.clock.steady_now();
         loop {
             let expired =
                 Sql::new("SELECT id FROM posts_draft WHERE expires_at <= ? ORDER BY expires_at LIMIT 1000");

@@ -32,8 +32,9 @@ impl Profiles {
                 _ => self.edit_next_batch(&edit).await?,
             }
         }
-        while let Some(old) =
-            db.one::<BulkEdit>(store::select_ended_before(self.platform.clock.now() - KEPT_FOR)).await?
+        while let Some(old) = db
+            .one::<BulkEdit>(store::select_ended_before(self.platform.clock.steady_now() - KEPT_FOR))
+            .await?
         {
             let last: Option<BulkResult> =
                 db.one(store::select_results(old.id, None, 0, SELECTED_PER_STEP)).await?;

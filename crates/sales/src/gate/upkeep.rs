@@ -108,7 +108,7 @@ pub fn closing() -> Job {
     Job::new("sales.close_streams", Duration::from_secs(60), |platform| async move {
         let Some(link) = platform.redis.link() else { return Ok(()) };
         let gate = Gate::new(&platform);
-        let is_over = |sale: &Sale| sale.last_chance() + CLOSED_AFTER_END <= platform.clock.now();
+        let is_over = |sale: &Sale| sale.last_chance() + CLOSED_AFTER_END <= platform.clock.steady_now();
         for Stocked { terms: sale, .. } in
             gate.open_sales().await?.into_iter().filter(|sale| is_over(&sale.terms))
         {
