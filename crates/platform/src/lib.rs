@@ -131,6 +131,7 @@ impl Platform {
             idempotency::pruning(),
             audit::pruning(self.audit_retention),
         ]);
+        jobs.push(stream::pruning());
         jobs::start(self, jobs).await
     }
 

@@ -1,5 +1,8 @@
 //! What the stream consumer finds after a fault.
 
+use std::time::Duration;
+
+use jishi_platform::db::Sql;
 use serde_json::json;
 
 use crate::harness::{World, eventually};
@@ -84,8 +87,48 @@ async fn entries_wait_out_a_fault_of_the_whole_table(world: &mut World) {
     assert_eq!(world.count("platform_dead_letter").await, 0);
 }
 
+async fn a_dead_letter_holds_no_text(world: &mut World) {
+    let of_no_sale = r#"{"order_id":8,"member_id":8,"sale_id":8,"price_cents":0,"at":"2027-01-01T00:00:00Z","note":"林小姐"}"#;
+    let stream = abandoned_stream(world, &[r#"{"order_id":"林小姐"#, r#""林小姐""#, of_no_sale]).await;
+    assert_eq!(recover(world, &stream).await.1.len(), 3);
+    assert!(!world.dump().await.contains("林小姐"));
+    assert_eq!(world.count(r#"platform_dead_letter WHERE content LIKE '%"member_id":8%'"#).await, 1);
+}
+
+async fn dead_letters_that_were_stored_whole_lose_their_text_and_go_after_30_days(world: &World) {
+    world.platform().await.close().await;
+    let kept = json!({
+        "id": "9", "member_id": "1", "source": "keys/gift", "intent": {"given": {"kind": "credit", "amount": 5}},
+        "author": {"is_audited": true},
+    });
+    let mut whole = kept.clone();
+    whole["reason"] = json!("林小姐的生日");
+    whole["author"]["address"] = json!("192.0.2.7");
+    let letters =
+        [(whole.to_string(), "no such table"), (r#"{"reason":"林小姐"#.into(), "unreadable: 林小姐")];
+    for (id, (content, reason)) in (1_i64..).zip(letters) {
+        let insert = Sql::new(
+            "INSERT INTO platform_dead_letter (id, stream_key, entry_id, content, reason, created_at) \
+             VALUES (?, 'points', ?, ?, ?, ?)",
+        );
+        let insert =
+            insert.bind(id).bind(format!("{id}-0")).bind(content).bind(reason).bind(world.clock.now());
+        world.db.execute(insert).await.unwrap();
+    }
+    let _jishi = world.start().await;
+    world.pass(Duration::from_secs(29 * 24 * 3600)).await;
+    let stored: Vec<String> =
+        world.query("SELECT content FROM platform_dead_letter WHERE content IS NOT NULL").await;
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&stored.concat()).unwrap(), kept);
+    let reasons: Vec<String> = world.query("SELECT reason FROM platform_dead_letter ORDER BY id").await;
+    assert_eq!(reasons, ["no such table", "unreadable"]);
+    world.pass(Duration::from_secs(24 * 3600)).await;
+    assert_eq!(world.count("platform_dead_letter").await, 0);
+}
+
 stacks! {
+    both: dead_letters_that_were_stored_whole_lose_their_text_and_go_after_30_days;
     mysql: a_dead_consumers_entries_are_settled_once_each, recovery_goes_past_a_deleted_entry_and_reports_it,
         what_cannot_be_settled_is_set_aside, a_full_redis_is_still_drained,
-        entries_wait_out_a_fault_of_the_whole_table;
+        entries_wait_out_a_fault_of_the_whole_table, a_dead_letter_holds_no_text;
 }

@@ -3,6 +3,7 @@
 //! An entry is the field `json`. It is acknowledged and deleted only after its commit, so the entries of a
 //! consumer that dies are settled by another, and settling must be idempotent.
 
+mod dead_letters;
 mod lag;
 
 use std::collections::HashSet;
@@ -15,9 +16,9 @@ use redis::Script;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
+pub(crate) use self::dead_letters::pruning;
 use crate::Platform;
 use crate::batcher::{MAX_BATCH, Settle, batch_sizes, settle_parts};
-use crate::db::Sql;
 use crate::metrics::{Counter, Histogram};
 use crate::redis::Link;
 
@@ -28,7 +29,6 @@ const POLL: Duration = Duration::from_millis(250);
 const ABANDONED_AFTER: Duration = Duration::from_secs(3);
 /// An unexpected error may be the database's (a lost grant, say), so an entry is retried until it is this old.
 const RETRIED_FOR: Duration = Duration::from_secs(3600);
-const MAX_STORED_CHARS: usize = 1000;
 
 static TAKE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("take.lua")));
 static FINISH: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("finish.lua")));
@@ -164,7 +164,7 @@ impl<S: Streamed> Worker<S> {
                     readable.push(entry);
                     items.push(item);
                 }
-                Some(Err(error)) => self.set_aside(stream, entry, &format!("unreadable: {error}")).await?,
+                Some(Err(_)) => self.set_aside(stream, entry, dead_letters::UNREADABLE).await?,
                 None => {
                     self.set_aside(stream, entry, "deleted from the stream before it was acknowledged")
                         .await?
@@ -195,22 +195,12 @@ impl<S: Streamed> Worker<S> {
 
     fn may_yet_succeed(&self, (entry_id, _): &Entry, error: &Error) -> bool {
         let added_ms = entry_id.split('-').next().and_then(|ms| ms.parse().ok()).unwrap_or(0);
-        let is_young = Timestamp::from_millis(added_ms) + RETRIED_FOR > self.platform.clock.now();
+        let is_young = Timestamp::from_millis(added_ms) + RETRIED_FOR > self.platform.clock.steady_now();
         error.is_transient() || (matches!(error, Error::Internal(_)) && is_young)
     }
 
     async fn set_aside(&self, stream: &str, (entry_id, json): &Entry, reason: &str) -> Result<()> {
-        let cut = |text: &str| text.chars().take(MAX_STORED_CHARS).collect::<String>();
-        let sql = Sql::new(
-            "INSERT INTO platform_dead_letter (id, stream_key, entry_id, content, reason, created_at) \
-             VALUES (?, ?, ?, ?, ?, ?)",
-        )
-        .bind(self.platform.ids.next_raw()?)
-        .bind(stream)
-        .bind(entry_id.as_str())
-        .bind(json.as_ref().map(|json| cut(&String::from_utf8_lossy(json))))
-        .bind(cut(reason))
-        .bind(self.platform.clock.now());
+        let sql = dead_letters::insert(&self.platform, stream, entry_id, json.as_deref(), reason)?;
         match self.platform.db.execute(sql).await {
             Ok(_) => {
                 tracing::error!(
