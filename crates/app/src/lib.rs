@@ -68,6 +68,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_platform::migration!("0012_console"),
     jishi_media::METADATA_MIGRATION,
     jishi_platform::IDEMPOTENCY,
+    jishi_platform::FAILED_EVENTS,
 ];
 
 #[derive(Clone)]

@@ -47,6 +47,7 @@ pub const MIGRATION: Migration = migration!("0001_platform");
 pub const AUDIT_BY_TARGET: Migration = migration!("0006_audit_by_target");
 pub const CHECKPOINTS: Migration = migration!("0011_checkpoints");
 pub const IDEMPOTENCY: Migration = migration!("0014_idempotency");
+pub const FAILED_EVENTS: Migration = migration!("0015_failed_events");
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -83,6 +84,7 @@ pub struct Parts {
     pub tasks: Tasks,
     pub bounds: Bounds,
     audit_retention: Duration,
+    subscribers: outbox::Subscribers,
 }
 
 impl Deref for Platform {
@@ -115,6 +117,7 @@ impl Platform {
             tasks,
             bounds,
             audit_retention,
+            subscribers: outbox::Subscribers::default(),
         })))
     }
 
@@ -131,7 +134,7 @@ impl Platform {
             idempotency::pruning(),
             audit::pruning(self.audit_retention),
         ]);
-        jobs.push(stream::pruning());
+        jobs.extend([outbox::retrying_job(), stream::pruning()]);
         jobs::start(self, jobs).await
     }
 

@@ -97,6 +97,7 @@ mod shards;
 mod shops;
 mod sinks;
 mod streams;
+mod subscribers;
 mod tiers;
 mod tls;
 mod tokens;

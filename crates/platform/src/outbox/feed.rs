@@ -1,7 +1,6 @@
 //! The numbered events, as services poll them, for seven days.
 
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
 use jishi_kernel::input::Invalid;
 use jishi_kernel::page::{Cursor, PageQuery, STAFF_MAX_LIMIT};
@@ -10,13 +9,10 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{number_committed, subscriber};
+use super::number_committed;
 use crate::Platform;
 use crate::counters::{LAST_EVENT, LAST_PRUNED_EVENT};
 use crate::db::{Database, FromRow, Row, Sql};
-use crate::jobs::Job;
-
-const RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// An event in the JSON format of CloudEvents 1.0.
 #[derive(Debug, Serialize, ToSchema)]
@@ -97,25 +93,4 @@ pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Res
         return Err(Error::invalid("cursor", Invalid::new("not_a_cursor", "is not from this database")));
     }
     Ok(EventPage { next_cursor: Cursor::from(items.last().map_or(last, |event| event.number)), items })
-}
-
-pub(crate) fn pruning() -> Job {
-    Job::new("platform.prune_events", Duration::from_secs(600), |platform| async move {
-        loop {
-            let oldest = Sql::new(
-                "SELECT sequence_number, created_at FROM platform_event WHERE sequence_number > 0 \
-                 AND sequence_number <= ? ORDER BY sequence_number LIMIT 1000",
-            )
-            .bind(subscriber::slowest(&platform.db).await?);
-            let (oldest, now) = (platform.db.all::<(i64, Timestamp)>(oldest).await?, platform.clock.now());
-            let expired = oldest.iter().take_while(|(_, created_at)| *created_at + RETENTION < now);
-            let Some(&(last, _)) = expired.last() else { return Ok(()) };
-            let mut transaction = platform.db.begin().await?;
-            transaction.execute(LAST_PRUNED_EVENT.set(last, now)).await?;
-            transaction
-                .execute(Sql::new("DELETE FROM platform_event WHERE sequence_number <= ?").bind(last))
-                .await?;
-            transaction.commit().await?;
-        }
-    })
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use jishi_kernel::{Result, Timestamp};
 
+use super::set_aside;
 use crate::Platform;
 use crate::counters::Counter;
 use crate::db::Sql;
@@ -15,6 +16,7 @@ pub(super) struct Lag {
     /// `None` is the sequencer, which waits for events without a number.
     cursor: Option<Counter>,
     seconds: Gauge,
+    set_aside: Gauge,
 }
 
 impl Lag {
@@ -22,7 +24,9 @@ impl Lag {
         let reader = cursor.map_or("sequencer", |cursor| cursor.0.trim_start_matches("subscriber:"));
         let help = "The age of the oldest event that a reader inside Jishi has yet to get";
         let seconds = platform.metrics.gauge("outbox_lag_seconds", help, &[("reader", reader)]);
-        platform.tasks.repeat(Self { platform: platform.clone(), cursor, seconds });
+        let help = "Events that a reader inside Jishi has failed on, and that are being retried";
+        let set_aside = platform.metrics.gauge("outbox_events_set_aside", help, &[("reader", reader)]);
+        platform.tasks.repeat(Self { platform: platform.clone(), cursor, seconds, set_aside });
     }
 }
 
@@ -40,6 +44,9 @@ impl Chore for Lag {
         };
         let (oldest, now) = (db.one::<Timestamp>(oldest).await?, self.platform.clock.now());
         self.seconds.set(oldest.map_or(0, |oldest| (now.as_seconds() - oldest.as_seconds()).max(0)));
+        if let Some(cursor) = self.cursor {
+            self.set_aside.set(set_aside::count(db, cursor).await?);
+        }
         Ok(())
     }
 }

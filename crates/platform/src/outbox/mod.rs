@@ -2,16 +2,21 @@
 
 mod feed;
 mod lag;
+mod pruning;
 mod sequencer;
+mod set_aside;
 mod subscriber;
 
 use jishi_kernel::{Result, Timestamp};
 use serde_json::Value as Json;
 
-pub(crate) use self::feed::pruning;
 pub use self::feed::{CloudEvent, EventPage, after, list, positions};
+pub(crate) use self::pruning::pruning;
 pub(crate) use self::sequencer::keep_numbering;
 pub use self::sequencer::number_committed;
+pub(crate) use self::set_aside::retrying_job;
+pub use self::set_aside::{FailedEvent, discard_failed, list_failed};
+pub(crate) use self::subscriber::Subscribers;
 pub use self::subscriber::{Delivery, Position, Subscriber, subscribe};
 use crate::Ids;
 use crate::cache::Invalidation;

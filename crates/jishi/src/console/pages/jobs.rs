@@ -1,7 +1,7 @@
 //! Timed work, and the nightly reconciliation among it.
 
 use jishi_app::reconcile;
-use jishi_platform::jobs;
+use jishi_platform::{jobs, outbox};
 
 use super::kit::*;
 
@@ -33,8 +33,33 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
         .column("status", state)
         .columns("finished_at due_at")
         .buttons(|job, _| run_now(&page, string(&job["name"]), &purpose(job)));
-    page.add(live("jobs", true, table.into()));
+    let mut blocks = Html::from(table);
+    let failed = json!(outbox::list_failed(&visit.platform, visit.caller()).await?);
+    if !items(&failed).is_empty() {
+        blocks += failed_events(&page, &failed);
+    }
+    page.add(live("jobs", true, blocks));
     Ok(page)
+}
+
+fn failed_events(page: &Page, events: &Value) -> Html {
+    let visit = page.visit;
+    let discard = |_: &Value, id: String| {
+        let form = Form::dialog(format!("discard-{id}"), t("Discard", "丢弃")).destructive().with_reason();
+        let form = form.about(t(
+            "It is no longer retried, and never has its effect, such as giving points.",
+            "该事件将不再重试，也不会再生效（例如发放积分）。",
+        ));
+        page.form(form, move |input| async move {
+            let id = jishi_kernel::parse_id(&id).ok_or(jishi_kernel::Error::NotFound("failed event"))?;
+            outbox::discard_failed(&visit.platform, &visit.actor, id, input.all()?).await.map(done)
+        })
+    };
+    let table = Table::new(events, "")
+        .column("event", |event| tag("code", "", string(&event["event_type"])))
+        .columns("subject subscriber last_error attempts created_at")
+        .buttons(discard);
+    plain_panel(t("Events that failed and are being retried", "处理失败、正在重试的事件"), table)
 }
 
 pub async fn reconciliation(visit: &Visit) -> Result<Page<'_>> {

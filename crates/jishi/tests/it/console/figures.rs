@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::{Caller, Id};
+use jishi_platform::db::Sql;
 use serde_json::json;
 
 use super::tab::Tab;
@@ -73,7 +74,27 @@ async fn a_reconciliation_runs_when_asked_and_shows_what_it_repaired(world: &Wor
     assert_eq!(jishi.audited("job.hastened").await[0]["target"], "jobs/app.reconcile");
 }
 
+async fn an_event_that_always_fails_is_shown_and_can_be_discarded(world: &World) {
+    let jishi = world.start().await;
+    let unreadable = Sql::new(
+        "INSERT INTO platform_event (id, event_type, subject, data_json, created_at) \
+         VALUES (1, 'jishi.post.published', 'posts/7', 'no json', ?)",
+    );
+    world.db.execute(unreadable.bind(world.clock.now())).await.unwrap();
+    let alarm = async || jishi.metric(r#"jishi_outbox_events_set_aside{reader="rewards"}"#).await;
+    eventually(1.0, alarm).await;
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    let ids: Vec<i64> = world.query("SELECT id FROM platform_failed_event").await;
+    for id in ids {
+        tab.open("/jobs").await;
+        assert!(tab.text.contains("posts/7"));
+        assert_eq!(tab.submit(&format!("discard-{id}"), &[("reason", "数据损坏")]).await, 200);
+    }
+    eventually(0.0, alarm).await;
+    assert_eq!(jishi.audited("event.discarded").await[0]["before"]["subject"], "posts/7");
+}
+
 stacks! {
-    both: the_charts_add_up_the_days_orders_and_points, the_preview_counts_those_whom_the_bulk_edit_then_changes,
+    both: an_event_that_always_fails_is_shown_and_can_be_discarded, the_charts_add_up_the_days_orders_and_points, the_preview_counts_those_whom_the_bulk_edit_then_changes,
         a_reconciliation_runs_when_asked_and_shows_what_it_repaired;
 }
