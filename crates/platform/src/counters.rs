@@ -5,7 +5,7 @@ use jishi_kernel::{Error, Result, Timestamp};
 use crate::db::{Database, Sql, Transaction};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Counter(pub &'static str);
+pub struct Counter(pub &'static str);
 
 /// The number of the newest numbered event. Its row lock admits one sequencer at a time.
 pub(crate) const LAST_EVENT: Counter = Counter("last_event");

@@ -4,7 +4,7 @@ pub mod audit;
 pub mod batcher;
 pub mod cache;
 pub mod checkpoint;
-mod counters;
+pub mod counters;
 pub mod db;
 pub mod documents;
 pub mod fair;

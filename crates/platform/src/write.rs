@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use futures_util::future::BoxFuture;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, Timestamp};
 
 use crate::Platform;
 use crate::audit::{self, Audit};
@@ -27,6 +27,11 @@ impl Platform {
 }
 
 impl Write {
+    pub fn now(&self) -> Timestamp {
+        self.platform.clock.now()
+    }
+
+
     pub fn emit(&mut self, event: Event) {
         self.events.push(event);
     }
