@@ -67,6 +67,20 @@ tests:
           - exp_labels: {instance: a, severity: P1}
             exp_annotations: {summary: "Over 80% of the memory is used", runbook: "docs/runbooks.md#overload"}
 
+  - name: a database must stay read-only for a minute
+    interval: 30s
+    input_series:
+      - series: 'jishi_database_read_only{instance="a"}'
+        values: 0 1 1 0 0 1x4
+    alert_rule_test:
+      - {eval_time: 1m, alertname: JishiDatabaseReadOnly, exp_alerts: []}
+      - {eval_time: 3m, alertname: JishiDatabaseReadOnly, exp_alerts: []}
+      - eval_time: 4m
+        alertname: JishiDatabaseReadOnly
+        exp_alerts:
+          - exp_labels: {instance: a, severity: P0}
+            exp_annotations: {summary: "The database refuses writes", runbook: "docs/runbooks.md#the-database-is-read-only"}
+
   - name: slow queries are added up over the instances
     interval: 1m
     input_series:

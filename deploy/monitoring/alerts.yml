@@ -37,6 +37,15 @@ groups:
           summary: The database does not answer
           runbook: docs/runbooks.md#the-database-is-down
 
+      # A failover is read-only for some seconds.
+      - alert: JishiDatabaseReadOnly
+        expr: jishi_database_read_only == 1
+        for: 1m
+        labels: {severity: P0}
+        annotations:
+          summary: The database refuses writes
+          runbook: docs/runbooks.md#the-database-is-read-only
+
       - alert: JishiInstanceDown
         expr: up{job="jishi"} == 0
         for: 1m

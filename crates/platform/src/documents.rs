@@ -93,12 +93,15 @@ impl<D: Document> Live<D> {
 
     /// The stored edition, which cannot change before `transaction` ends.
     pub async fn pin(&self, transaction: &mut Transaction) -> Result<Arc<Edition<D>>> {
-        self.stored(transaction, select::<D>(VERSION).for_share()).await
+        transaction.lock_shared(D::NAME, self.platform.clock.now()).await?;
+        self.stored(transaction, select::<D>(VERSION)).await
     }
 
     /// The stored edition, for a transaction that may go on to [`Self::commit`].
     pub async fn lock(&self, transaction: &mut Transaction) -> Result<Arc<Edition<D>>> {
-        self.stored(transaction, select::<D>(VERSION).for_update()).await
+        let locked = self.stored(transaction, select::<D>(VERSION).for_update()).await?;
+        transaction.lock_exclusive(D::NAME, self.platform.clock.now()).await?;
+        Ok(locked)
     }
 
     /// Stores the edition after the locked one, and commits `write`.

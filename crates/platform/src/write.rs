@@ -31,7 +31,6 @@ impl Write {
         self.platform.clock.now()
     }
 
-
     pub fn emit(&mut self, event: Event) {
         self.events.push(event);
     }

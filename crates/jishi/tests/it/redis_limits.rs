@@ -106,6 +106,63 @@ async fn a_ban_holds_everywhere_whatever_error_its_invalidation_met(world: &mut 
     }
 }
 
+/// Jishi's user on a Redis of this test's own.
+async fn use_user(world: &mut World, rules: &str) {
+    let server = RedisServer::start("").await;
+    server.call::<()>(&format!("ACL SETUSER app on >hunter2 resetchannels {rules}")).await;
+    let url = format!("redis://app:hunter2@127.0.0.1:{}", server.port);
+    world.use_redis(RedisGroup { nodes: vec![server] });
+    world.set("JISHI_REDIS_URL", &url);
+}
+
+/// Runs the command that a message advises.
+async fn follow_advice(world: &mut World, message: &str) {
+    let advice = message[message.find("ACL SETUSER app ").expect(message)..].lines().next().unwrap();
+    world.redis().call::<()>(advice).await;
+}
+
+async fn a_user_who_may_not_publish_keeps_redis_and_is_told_once(world: &mut World) {
+    for rules in ["~jishi:* +@all", "~jishi:* &jishi:* +@all -subscribe"] {
+        use_user(world, rules).await;
+        let writer = world.serve(&[]).await;
+        let reader = world.start().await;
+        let generation = "SELECT current_value FROM platform_counter WHERE name = 'cache_generation'";
+        let before: Vec<i64> = world.query(generation).await;
+        let id = world.count("profiles_profile").await + 1;
+        writer.new_member(id).await;
+        for nickname in ["一", "二", "三"] {
+            writer.edit_member(id, json!({"nickname": nickname})).await.is(200);
+            eventually(nickname, async || reader.nickname_of(id).await).await;
+        }
+        assert_eq!(world.query::<i64>(generation).await, before, "the link to Redis broke");
+        assert_eq!(writer.output().matches("Redis refuses the channel").count(), 1, "{rules}");
+        assert!(!reader.app.platform.redis.has_channel());
+
+        follow_advice(world, &writer.output()).await;
+        eventually(true, async || reader.app.platform.redis.has_channel()).await;
+        reader.stop().await;
+    }
+}
+
+async fn a_start_names_the_grant_that_redis_lacks(world: &mut World) {
+    for rules in
+        ["~other:* +@all", "~jishi:* +@all -info", "~jishi:* +@all -@scripting", "~jishi:* +@all -del"]
+    {
+        use_user(world, rules).await;
+        let outcome = world.run(&["serve"]).await;
+        assert!(outcome.code == 2 && !outcome.stderr.contains("hunter2"), "{rules}: {outcome:?}");
+        follow_advice(world, &outcome.stderr).await;
+    }
+    let jishi = world.serve(&[]).await;
+    let sale = jishi.new_sale(json!({"queued": true})).await;
+    jishi.new_member(1).await.order(&sale).await.is(202);
+    eventually(1, async || jishi.orders_of(&sale).await.len()).await;
+    assert!(!jishi.output().contains("ACL SETUSER"));
+
+    use_user(world, "~jishi:* &jishi:* +@all -xgroup -zadd").await;
+    assert!(world.serve(&[]).await.output().contains("run ACL SETUSER app +zadd +xgroup\n"));
+}
+
 fn scripts_under(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| scripts_under(&entry.unwrap().path())).collect(),
@@ -178,6 +235,19 @@ fn every_call_of_every_script_names_its_key_as_an_element_of_keys() {
     }
 }
 
+#[test]
+fn the_start_probes_every_command_that_a_script_uses() {
+    let probe = include_str!("../../../platform/src/redis/probe.lua");
+    for path in scripts_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..")) {
+        let script = std::fs::read_to_string(&path).unwrap();
+        for call in script.split("call(").skip(1) {
+            let command = arguments_of(call)[0];
+            assert!(probe.contains(&format!("call({command}")), "{command} in {}", path.display());
+        }
+    }
+}
+
 stacks! {
-    mysql: a_ban_holds_everywhere_whatever_error_its_invalidation_met;
+    mysql: a_ban_holds_everywhere_whatever_error_its_invalidation_met,
+        a_user_who_may_not_publish_keeps_redis_and_is_told_once, a_start_names_the_grant_that_redis_lacks;
 }

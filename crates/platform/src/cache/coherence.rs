@@ -8,11 +8,14 @@ use jishi_kernel::{Error, Result};
 use super::Invalidation;
 use super::rewind::RewindWatch;
 use crate::counters::{self, CACHE_CHECKPOINT, CACHE_GENERATION, LAST_EVENT, LAST_REWIND};
+use crate::redis::is_refusal;
 use crate::tasks::Chore;
 use crate::{Platform, outbox};
 
 const EVENTS_PER_READ: i64 = 4096;
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(3);
+/// After a refusal, so that a new grant needs no restart.
+const ASK_FOR_CHANNEL_EVERY: Duration = Duration::from_secs(5);
 
 pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
     let db = &platform.db;
@@ -63,7 +66,7 @@ impl Chore for Follower {
             self.followed = through;
         }
         let is_due = self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_EVERY);
-        if is_due && platform.redis.link().is_some() {
+        if is_due && platform.redis.link().is_some() && !platform.db.is_read_only() {
             self.checkpointed_at = Some(Instant::now());
             platform.db.execute(CACHE_CHECKPOINT.set(self.followed, platform.clock.now())).await?;
         }
@@ -80,9 +83,22 @@ impl Chore for Listener {
     async fn step(&mut self) -> Result<()> {
         let (caches, redis) = (&self.0.caches, &self.0.redis);
         let Some((link, servers)) = redis.link().zip(redis.servers()) else { return Ok(()) };
-        let subscription = servers.subscribe(&caches.channel()).await;
-        let messages = subscription.map_err(|error| Error::Unavailable(error.to_string()))?.into_on_message();
-        let mut messages = std::pin::pin!(messages.take_until(link.broken()));
+        let subscribing = async {
+            // An empty broadcast shows whether this user may publish.
+            caches.broadcast(&link, &[]).await?;
+            servers.subscribe(&caches.channel()).await
+        };
+        let subscription = match subscribing.await {
+            Ok(subscription) => subscription,
+            Err(error) if is_refusal(&error) => {
+                redis.do_without_channel(&error);
+                tokio::time::sleep(ASK_FOR_CHANNEL_EVERY).await;
+                return Ok(());
+            }
+            Err(error) => return Err(Error::Unavailable(error.to_string())),
+        };
+        redis.use_channel();
+        let mut messages = std::pin::pin!(subscription.into_on_message().take_until(link.broken()));
         while let Some(message) = messages.next().await {
             let text = String::from_utf8_lossy(message.get_payload_bytes());
             Invalidation::decode(&text).for_each(|invalidation| caches.evict_locally(&invalidation));

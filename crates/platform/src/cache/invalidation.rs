@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
 use jishi_kernel::Id;
+use redis::RedisResult;
 
 use super::{Cacheable, Caches, Memoized, shared};
+use crate::redis::{Link, is_refusal};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invalidation {
@@ -47,12 +49,19 @@ impl Caches {
             return;
         }
         tokio::join!(self.levels.redis.store_witness(event_id), self.evict(invalidations));
-        if let Some(link) = self.levels.redis.link() {
-            let mut publish = redis::cmd("PUBLISH");
-            // A lost broadcast is made good from the outbox.
-            let _ =
-                link.query::<()>(publish.arg(self.channel()).arg(Invalidation::encode(invalidations))).await;
+        let redis = &self.levels.redis;
+        let Some(link) = redis.link().filter(|_| redis.has_channel()) else { return };
+        // A lost broadcast is made good from the outbox.
+        if let Err(error) = self.broadcast(&link, invalidations).await
+            && is_refusal(&error)
+        {
+            redis.do_without_channel(&error);
         }
+    }
+
+    pub(super) async fn broadcast(&self, link: &Link, invalidations: &[Invalidation]) -> RedisResult<()> {
+        link.try_query(redis::cmd("PUBLISH").arg(self.channel()).arg(Invalidation::encode(invalidations)))
+            .await
     }
 
     /// Redis first, or this process could refill from the old copy there.

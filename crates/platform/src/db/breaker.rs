@@ -1,11 +1,12 @@
 //! Notices that the database is down, so that work is refused at once instead of piling up, and that it is back.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
 
-use super::{Database, Pools};
+use super::{Database, Pools, Sql};
 use crate::metrics::Metrics;
 use crate::tasks::{Chore, Tasks};
 
@@ -16,6 +17,10 @@ impl Database {
         metrics.sample("database_up", "0 while the database's breaker is open", &[], move || {
             (!db.is_down()).into()
         });
+        let db = self.clone();
+        metrics.sample("database_read_only", "1 while MySQL refuses writes as read-only", &[], move || {
+            db.is_read_only().into()
+        });
         match &self.pools {
             Pools::Sqlite { readers, writer } => {
                 watch_pool(metrics, "readers", readers);
@@ -25,12 +30,19 @@ impl Database {
             Pools::MySql(pool) => {
                 watch_pool(metrics, "mysql", pool);
                 tasks.repeat(Breaker { db: self.clone(), pool: pool.clone(), probe: None });
+                tasks.repeat(WriteProbe(self.clone()));
+                tasks.spawn_until_stop(self.clone().warn_of_risky_settings());
             }
         }
     }
 
     pub fn is_down(&self) -> bool {
         *self.vitals.is_down.borrow()
+    }
+
+    /// Whether MySQL refuses writes, as in a failover or when a cloud locks a full disk.
+    pub fn is_read_only(&self) -> bool {
+        self.vitals.is_read_only.load(Ordering::Relaxed)
     }
 
     fn set_down(&self, is_down: bool) {
@@ -82,6 +94,20 @@ impl Chore for Breaker {
         };
         self.db.set_down(silence.is_some());
         silence.map_or(Ok(()), |cause| Err(Error::Unavailable(cause)))
+    }
+}
+
+/// Tries a write that matches no row. `@@read_only` would not tell of a cloud's lock, or of a user who is exempt.
+struct WriteProbe(Database);
+
+impl Chore for WriteProbe {
+    const NAME: &'static str = "writing to the database";
+    const PAUSE: Duration = Duration::from_secs(1);
+
+    async fn step(&mut self) -> Result<()> {
+        self.0.execute(Sql::new("UPDATE platform_counter SET current_value = 0 WHERE name = ''")).await?;
+        self.0.vitals.is_read_only.store(false, Ordering::Relaxed);
+        Ok(())
     }
 }
 

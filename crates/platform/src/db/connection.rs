@@ -3,6 +3,7 @@
 //! The futures here and in [`super::Database`] are boxed. Otherwise the drivers would be compiled anew into every caller.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, TryStreamExt};
@@ -12,7 +13,7 @@ use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
 use tokio::time::{Instant, timeout};
 
-use super::failure::classify;
+use super::failure::{classify, is_read_only};
 use super::{FromRow, Row, Sql, Value, Vitals};
 
 pub(super) enum Pooled {
@@ -141,6 +142,9 @@ impl Connection {
     /// `None` is a timeout.
     fn conclude<T>(&mut self, outcome: Option<sqlx::Result<T>>) -> Result<T> {
         self.is_in_mid_statement = outcome.is_none();
+        if matches!(&outcome, Some(Err(error)) if is_read_only(error)) {
+            self.vitals.is_read_only.store(true, Ordering::Relaxed);
+        }
         let timed_out = || Err(Error::Unavailable("the database did not answer in time".into()));
         let result = outcome.map_or_else(timed_out, |result| result.map_err(classify));
         if matches!(result, Err(Error::Unavailable(_) | Error::Interrupted(_))) {

@@ -29,16 +29,22 @@ pub(super) fn classify(error: sqlx::Error) -> Error {
         sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::WorkerCrashed => Error::Interrupted(cause),
         sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => unavailable(),
         sqlx::Error::Database(refusal) if refusal.is_unique_violation() => Error::Duplicate,
+        _ if is_read_only(&error) => unavailable(),
         _ => match (mysql_number(&error), sqlite_code(&error)) {
             // Lock wait timeout, deadlock; busy, locked.
             (Some(1205 | 1213), _) | (_, Some(5 | 6)) => Error::Contended(cause),
             // Shutting down, query or connection killed, idle connection dropped.
             (Some(1053 | 1317 | 1927 | 4031), _) => Error::Interrupted(cause),
-            // Disk full, too many connections or statements, read-only after a failover; I/O error, full.
-            (Some(1021 | 1040 | 1114 | 1203 | 1290 | 1461 | 1836), _) | (_, Some(10 | 13)) => unavailable(),
+            // Disk full, too many connections or statements, the server's time limit; I/O error, full.
+            (Some(1021 | 1040 | 1114 | 1203 | 1461 | 1969 | 3024), _) | (_, Some(10 | 13)) => unavailable(),
             _ => Error::Internal(cause),
         },
     }
+}
+
+/// The server, its engine, the session or the schema takes no writes.
+pub(super) fn is_read_only(error: &sqlx::Error) -> bool {
+    matches!(mysql_number(error), Some(1290 | 1836 | 1792 | 3989))
 }
 
 pub(super) fn mysql_number(error: &sqlx::Error) -> Option<u16> {

@@ -101,6 +101,7 @@ fn was_done_before(statement: &str, error: &sqlx::Error) -> bool {
 impl Database {
     /// Applies those of `migrations` that the database lacks. Later ones that it has are no obstacle.
     pub async fn migrate(&self, migrations: &[Migration], clock: &Clock) -> Result<()> {
+        self.check_requirements(migrations).await?;
         let started = Instant::now();
         let mut has_told = false;
         loop {
@@ -150,6 +151,7 @@ impl Database {
         let mut connection = self.writer().await?;
         // The lock is the session's: closing the connection releases it, as a crash would.
         connection.discard();
+        connection.command(self.lift_statement_limit()).await?;
         let lock = Sql::new("SELECT GET_LOCK(LEFT(CONCAT('jishi.migrate.', DATABASE()), 64), 2)");
         if connection.all::<i64>(&lock).await? != [1] {
             return Err(Error::Contended("another instance is migrating".into()));
@@ -174,7 +176,13 @@ fn begin(name: &str, checksum: &str, clock: &Clock) -> Sql {
 }
 
 async fn apply(connection: &mut Connection, migrations: &[Migration], clock: &Clock) -> Result<()> {
-    connection.command_untimed(LEDGER.script(connection)).await.map_err(|error| LEDGER.failure(&error))?;
+    // Only if it is missing, so that a start with nothing to migrate needs no right to create tables.
+    if connection.command_untimed("SELECT 1 FROM platform_migration LIMIT 1").await.is_err() {
+        connection
+            .command_untimed(LEDGER.script(connection))
+            .await
+            .map_err(|error| LEDGER.failure(&error))?;
+    }
     let restore = Sql::new("SELECT 1 FROM platform_migration WHERE name = ?").bind(RESTORE);
     if !connection.all::<i64>(&restore).await?.is_empty() {
         return Err(half_restored());

@@ -8,7 +8,9 @@ mod location;
 mod migrate;
 mod open;
 mod reader;
+mod requirements;
 mod row;
+mod shared_lock;
 mod sql;
 mod transaction;
 mod vitals;
@@ -59,6 +61,10 @@ impl Database {
     /// Whether it is SQLite, which serves one instance.
     pub fn is_embedded(&self) -> bool {
         matches!(self.pools, Pools::Sqlite { .. })
+    }
+
+    pub fn is_mariadb(&self) -> bool {
+        self.description.starts_with("MariaDB")
     }
 
     /// How long one statement, or the wait for a connection, may take.
@@ -124,10 +130,20 @@ impl Database {
     pub async fn long_snapshot(&self) -> Result<Transaction> {
         let mut snapshot = self.snapshot().await?;
         if !self.is_embedded() {
-            snapshot.connection().discard();
-            snapshot.connection().command("SET SESSION wait_timeout = 3600").await?;
+            let connection = snapshot.connection();
+            connection.discard();
+            connection.command("SET SESSION wait_timeout = 3600, net_write_timeout = 3600").await?;
+            connection.command(self.lift_statement_limit()).await?;
         }
         Ok(snapshot)
+    }
+
+    /// The statement that frees a session from a server-wide limit on each statement's time.
+    fn lift_statement_limit(&self) -> &'static str {
+        match self.is_mariadb() {
+            true => "SET SESSION max_statement_time = 0",
+            false => "SET SESSION max_execution_time = 0",
+        }
     }
 
     /// A handle whose `all` and `one` read one [`Self::long_snapshot`].

@@ -23,13 +23,14 @@ const MAX_IDLE: Duration = Duration::from_secs(7);
 /// READ COMMITTED: a read after a row lock sees the latest commit, and no gaps are locked.
 /// A lock wait ends well inside `timeout`, so that it is a clean refusal and can be retried.
 /// `wait_timeout` frees the locks of an instance that froze or lost power in mid-transaction.
-fn mysql_session(timeout: Duration) -> String {
-    format!(
-        "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
-         SET SESSION innodb_lock_wait_timeout = {}, wait_timeout = 15, autocommit = 1, \
+/// They are sent one by one, because ProxySQL cannot track a `SET` among several statements.
+fn mysql_session(timeout: Duration) -> [String; 2] {
+    let variables = format!(
+        "SET SESSION innodb_lock_wait_timeout = {}, wait_timeout = 15, autocommit = 1, \
          sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
         lock_wait(timeout).as_secs()
-    )
+    );
+    ["SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED".to_owned(), variables]
 }
 
 fn lock_wait(timeout: Duration) -> Duration {
@@ -179,6 +180,8 @@ async fn open_mysql(
     setting: &str,
 ) -> Result<Database> {
     let options = options.clone().charset("utf8mb4").disable_statement_logging();
+    // The driver would set these with a subquery, which ProxySQL cannot track. `mysql_session` sets the mode.
+    let options = options.pipes_as_concat(false).no_engine_substitution(false);
     let name = options.get_database().unwrap_or_default();
     let place = format!("{}:{}/{name}", options.get_host(), options.get_port());
     // One direct connection first: the pool would hide the cause behind its timeout.
@@ -229,8 +232,13 @@ async fn open_mysql(
             })
         })
         .after_connect(move |connection, _| {
-            let session = AssertSqlSafe(session.clone());
-            Box::pin(async move { connection.execute(session).await.map(drop) })
+            let session = session.clone();
+            Box::pin(async move {
+                for statement in session {
+                    connection.execute(AssertSqlSafe(statement)).await?;
+                }
+                Ok(())
+            })
         })
         .connect_lazy_with(options);
     Ok(Database { pools: Pools::MySql(pool), description: description.into(), vitals, frozen: None })

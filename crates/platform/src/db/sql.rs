@@ -173,10 +173,4 @@ impl Sql {
         self.locking = " FOR UPDATE";
         self
     }
-
-    /// Keeps the rows read from changing until the transaction ends, without making other readers wait.
-    pub fn for_share(mut self) -> Self {
-        self.locking = " LOCK IN SHARE MODE";
-        self
-    }
 }

@@ -10,6 +10,8 @@ pub struct Transaction {
     /// `None` once committed.
     connection: Option<Connection>,
     is_snapshot: bool,
+    /// Its lane in every shared lock. With two, it could deadlock with an exclusive holder.
+    pub(super) lane: Option<u8>,
 }
 
 impl Transaction {
@@ -29,7 +31,7 @@ impl Transaction {
 
     async fn start(connection: Connection, is_snapshot: bool, commands: &[&'static str]) -> Result<Self> {
         // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
-        let mut transaction = Self { connection: Some(connection), is_snapshot };
+        let mut transaction = Self { connection: Some(connection), is_snapshot, lane: None };
         for command in commands {
             transaction.connection().command(command).await?;
         }

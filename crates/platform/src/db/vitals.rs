@@ -1,5 +1,6 @@
 //! What all connections to one database share: their time limit, the breaker's state, and the metrics.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -21,6 +22,8 @@ pub(super) struct Vitals {
     /// How long one statement, or the wait for a connection, may take.
     pub timeout: Duration,
     pub is_down: watch::Sender<bool>,
+    /// Set by any write that is refused for it, and cleared by the probe.
+    pub is_read_only: AtomicBool,
     pub listener: OnceLock<Listener>,
     pub sqlite_files: OnceLock<Arc<SqliteFiles>>,
     slow_after: Duration,
@@ -34,6 +37,7 @@ impl Vitals {
         Self {
             timeout: settings.timeout,
             is_down: watch::Sender::new(false),
+            is_read_only: AtomicBool::new(false),
             listener: OnceLock::new(),
             sqlite_files: OnceLock::new(),
             slow_after: settings.slow_after,

@@ -17,7 +17,8 @@ const EVENTS_PER_UPDATE: usize = 128;
 
 /// Numbers the oldest committed events that have no number, and returns whether more may be waiting.
 pub async fn number_committed(platform: &Platform) -> Result<bool> {
-    if platform.db.one::<i64>(unnumbered(1)).await?.is_none() {
+    // The events that have a number can still be read.
+    if platform.db.is_read_only() || platform.db.one::<i64>(unnumbered(1)).await?.is_none() {
         return Ok(false);
     }
     retrying(|| number_round(platform)).await

@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jishi_kernel::{Clock, Error, Result, Timestamp};
-use redis::ErrorKind;
+use redis::{ErrorKind, RedisError};
 
 use super::servers::Facts;
-use super::{Link, Redis, RedisSettings, Servers, State, witness};
+use super::{Link, Redis, RedisSettings, Servers, State, is_refusal, witness};
 use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
 use crate::db::{Database, Transaction};
 use crate::metrics::{Dependency, Gauge, Metrics};
@@ -56,6 +56,7 @@ impl Redis {
             generation: 0.into(),
             is_fragile: false.into(),
             has_joined: false.into(),
+            is_channel_refused: false.into(),
         }));
         let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
         let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
@@ -87,23 +88,27 @@ impl Breaker {
                 "cannot use Redis at {servers}: {cause}. Correct --redis-url (JISHI_REDIS_URL)"
             ))
         };
-        let (connection, facts) = match servers.connect().await {
-            Ok(connected) => connected,
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::AuthenticationFailed | ErrorKind::InvalidClientConfig
-                ) || matches!(error.code(), Some("NOAUTH" | "NOPERM")) =>
+        let fail_or_wait = |error: RedisError| {
+            if is_refusal(&error) {
+                let grant = self.redis.grant();
+                return Err(Error::Unavailable(format!(
+                    "cannot use Redis at {servers}: {error}. Run {grant}"
+                )));
+            }
+            if matches!(error.kind(), ErrorKind::AuthenticationFailed | ErrorKind::InvalidClientConfig)
+                || error.code() == Some("NOAUTH")
             {
                 return Err(unusable(&error));
             }
-            Err(error) => {
-                tracing::warn!(
-                    "cannot reach Redis at {servers}: {error}. The database serves alone until it answers; \
-                     if the address is wrong, correct --redis-url (JISHI_REDIS_URL)"
-                );
-                return Ok(());
-            }
+            tracing::warn!(
+                "cannot reach Redis at {servers}: {error}. The database serves alone until it answers; \
+                 if the address is wrong, correct --redis-url (JISHI_REDIS_URL)"
+            );
+            Ok(())
+        };
+        let (connection, facts) = match servers.connect().await {
+            Ok(connected) => connected,
+            Err(error) => return fail_or_wait(error),
         };
         if facts.version().is_some_and(|version| version < OLDEST_VERSION) {
             return Err(unusable(&"Jishi needs version 6.2 or later"));
@@ -112,6 +117,10 @@ impl Breaker {
             || facts.is("maxmemory_policy", "noeviction") == Some(false);
         self.redis.0.is_fragile.store(is_fragile, Ordering::Relaxed);
         let link = Link::new(connection, self.calls.clone());
+        match self.redis.probe(&link).await {
+            Ok(refused) => self.redis.warn_of_refused(&refused),
+            Err(error) => return fail_or_wait(error),
+        }
         // Joining instances that are running must not cost them their cache.
         let stored = CACHE_GENERATION.read(&self.db).await?;
         let is_in_step = self.is_in_step(&link, &facts, stored).await?;
@@ -166,10 +175,8 @@ impl Chore for Breaker {
             self.servers.connect().await.map_err(|error| Error::Unavailable(error.to_string()))?;
         *self.redis.0.draining_link.write() = Some(Link::new(connection.clone(), self.calls.clone()));
         let link = Link::new(connection, self.calls.clone());
-        link.query::<()>(&redis::cmd("PING")).await?;
-        // A full or read-only Redis still answers PING.
-        let probe = self.redis.key("platform:probe", 0);
-        link.query::<()>(redis::cmd("SET").arg(probe).arg(1).arg("PX").arg(1000)).await?;
+        let refused = self.redis.probe(&link).await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        self.redis.warn_of_refused(&refused);
         self.trust(link, self.raise_generation(&facts).await?);
         Ok(())
     }

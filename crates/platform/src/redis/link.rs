@@ -48,6 +48,16 @@ impl Link {
         self.watch(Instant::now(), self.invoke(script).await)
     }
 
+    /// For a caller that judges a failure itself. It is not logged, and does not end the link.
+    pub(crate) async fn try_query<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
+        self.record(Instant::now(), self.send(command).await)
+    }
+
+    /// Like [`Self::try_query`].
+    pub(super) async fn try_run<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> RedisResult<T> {
+        self.record(Instant::now(), self.invoke(script).await)
+    }
+
     /// For a caller whose command had to succeed. Nothing that Redis holds now is believed again, by any instance.
     pub fn end(&self) {
         self.0.end.cancel();
@@ -84,10 +94,14 @@ impl Link {
         }
     }
 
-    fn watch<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> Result<T> {
+    fn record<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> RedisResult<T> {
         let outcome = reply.and_then(|value| Ok(T::from_redis_value(value)?));
         self.0.calls.record(started.elapsed(), outcome.is_ok());
-        outcome.map_err(|error| {
+        outcome
+    }
+
+    fn watch<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> Result<T> {
+        self.record(started, reply).map_err(|error| {
             if !is_outage(&error) {
                 tracing::error!(%error, "Redis refused a command");
             } else if !self.is_broken() {

@@ -2,6 +2,7 @@
 
 mod breaker;
 mod link;
+mod requirements;
 mod servers;
 pub(crate) mod witness;
 
@@ -11,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use parking_lot::RwLock;
 
 pub use self::link::Link;
+pub(crate) use self::requirements::is_refusal;
 pub use self::servers::{Sentinel, Servers};
 
 /// Leaves room in 64 bytes for the longest key.
@@ -49,6 +51,7 @@ struct State {
     generation: AtomicI64,
     is_fragile: AtomicBool,
     has_joined: AtomicBool,
+    is_channel_refused: AtomicBool,
 }
 
 impl Redis {

@@ -90,6 +90,10 @@ fn misconfigured(fault: &'static str) -> RedisError {
 }
 
 impl Servers {
+    pub(super) fn user(&self) -> Option<&str> {
+        self.nodes.first()?.redis_settings().username()
+    }
+
     pub(super) async fn connect(&self) -> RedisResult<(Connection, Facts)> {
         let greet = |client: Client| async move {
             let mut connection = self.multiplexed(&client).await?;

@@ -27,7 +27,7 @@ pub(super) async fn read(db: &Database) -> Result<Schema> {
     for (name, comment, engine) in db.all(Sql::new(TABLES)).await? {
         schema.tables.insert(name, Table { comment, engine, ..Table::default() });
     }
-    let is_mariadb = db.description().starts_with("MariaDB");
+    let is_mariadb = db.is_mariadb();
     for row in db.rows(Sql::new(COLUMNS)).await? {
         let Some(table) = schema.table(row.get(0)?) else { continue };
         let default = row.optional::<String>(5)?;

@@ -20,6 +20,8 @@ const PERIOD: Duration = Duration::from_secs(10 * 60);
 /// A cursor works at least this long.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
 const CURSOR_PREFIX: &str = "hot:";
+/// In a cursor whose ranking the database did not take. The next page comes from the ranking of that moment.
+const UNSTORED: i64 = 0;
 
 /// docs/feeds.md gives this formula.
 fn score(weight: f64, likes: i64, comments: i64, age_ms: i64) -> f64 {
@@ -81,15 +83,29 @@ impl Posts {
                 let start =
                     page.last_key.strip_prefix(CURSOR_PREFIX).and_then(|start| start.parse::<u16>().ok());
                 let start = start.ok_or_else(|| Error::invalid("cursor", Cursor::refusal()))?;
-                (self.feeds.rankings.get(id, || self.stored_ranking(id)).await?, usize::from(start))
+                let ranking = match id {
+                    UNSTORED => self.current_ranking(scope).await?,
+                    _ => self.feeds.rankings.get(id, || self.stored_ranking(id)).await?,
+                };
+                (ranking, usize::from(start))
             }
         };
         let (end, mut next_cursor) = (start + page.limit as usize, None);
         if end < ranking.ids.len() {
-            let id = *ranking.stored.get_or_try_init(|| Box::pin(self.store_ranking(&ranking.ids))).await?;
+            let id = self.id_for_cursor(&ranking).await?;
             next_cursor = Some(Cursor { id, key: format!("{CURSOR_PREFIX}{end}") });
         }
         Ok(Listed { ids: ranking.ids.iter().take(end).skip(start).copied().collect(), next_cursor })
+    }
+
+    async fn id_for_cursor(&self, ranking: &Ranking) -> Result<i64> {
+        if self.platform.db.is_read_only() {
+            return Ok(ranking.stored.get().copied().unwrap_or(UNSTORED));
+        }
+        match ranking.stored.get_or_try_init(|| Box::pin(self.store_ranking(&ranking.ids))).await {
+            Err(error) if error.is_transient() => Ok(UNSTORED),
+            stored => stored.copied(),
+        }
     }
 
     /// A change to the sections or the pins ranks anew at once. So does a new post, where ranking costs little.

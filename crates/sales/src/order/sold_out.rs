@@ -82,7 +82,7 @@ impl SoldOutFlags {
     /// Without Redis's broadcast, another instance could resell a unit well before this one hears, and the flag
     /// would tell that buyer "sold out".
     fn hears_at_once(&self) -> bool {
-        self.platform.db.is_embedded() || self.platform.redis.link().is_some()
+        self.platform.db.is_embedded() || self.platform.redis.has_channel()
     }
 
     fn confirmed(&self, sale: &Sale) -> Option<Arc<Holders>> {

@@ -34,7 +34,7 @@ pub fn voucher_start(time: Timestamp) -> Result<Timestamp, Invalid> {
 
 /// The shop cannot be hidden until the transaction ends. Shops are locked before sales.
 pub async fn hold_shop(transaction: &mut Transaction, id: ShopId) -> Result<Shop> {
-    let shop = transaction.one(shop::store::select(&[id]).for_share()).await?;
+    let shop = transaction.one(shop::store::select(&[id]).for_update()).await?;
     shop.ok_or_else(|| Error::invalid("shop_id", Invalid::new("not_found", "names no shop")))
 }
 

@@ -1,0 +1,73 @@
+//! What Jishi needs of Redis, checked at the start and after an outage. docs/requirements.md lists the same.
+
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering;
+
+use redis::{RedisError, RedisResult, Script};
+
+use super::{Link, Redis};
+
+static PROBE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("probe.lua")));
+
+impl Redis {
+    /// Fails unless Redis can serve as the cache: a full or read-only one still answers `PING`. Returns the
+    /// other commands that it refuses.
+    pub(super) async fn probe(&self, link: &Link) -> RedisResult<Vec<String>> {
+        link.try_query::<()>(&redis::cmd("PING")).await?;
+        let key = self.key("platform:probe", 0);
+        let keys = ["string", "hash", "zset", "stream"].map(|kind| format!("{key}:{kind}"));
+        link.try_run(&PROBE.key(&keys)).await
+    }
+
+    /// What mends any refusal by the ACL.
+    pub(super) fn grant(&self) -> String {
+        let prefix = &self.0.settings.prefix.0;
+        format!("ACL SETUSER {} ~{prefix}:* &{prefix}:* +@all -@dangerous +info", self.user())
+    }
+
+    pub(super) fn warn_of_refused(&self, commands: &[String]) {
+        if !commands.is_empty() {
+            tracing::warn!(
+                "Redis refuses commands that queued sales, write-behind points, shared rate limits or its event \
+                 stream need; run ACL SETUSER {} +{}",
+                self.user(),
+                commands.join(" +")
+            );
+        }
+    }
+
+    /// Whether this instance hears of the others' writes at once, and not only from the outbox.
+    pub fn has_channel(&self) -> bool {
+        !self.0.is_channel_refused.load(Ordering::Relaxed) && self.link().is_some()
+    }
+
+    /// Warns only of the first refusal in a row.
+    pub(crate) fn do_without_channel(&self, refusal: &RedisError) {
+        if !self.0.is_channel_refused.swap(true, Ordering::Relaxed) {
+            tracing::warn!(
+                "Redis refuses the channel ({refusal}), so a write shows on other instances within 2 s and not at \
+                 once; run ACL SETUSER {} &{}:* +publish +subscribe",
+                self.user(),
+                self.0.settings.prefix.0
+            );
+        }
+    }
+
+    pub(crate) fn use_channel(&self) {
+        if self.0.is_channel_refused.swap(false, Ordering::Relaxed) {
+            tracing::info!("Redis allows the channel now");
+        }
+    }
+
+    fn user(&self) -> &str {
+        self.servers().and_then(|servers| servers.user()).unwrap_or("default")
+    }
+}
+
+/// Whether the user may not do this, or the server has switched the command off. Asking again does not help.
+pub(crate) fn is_refusal(error: &RedisError) -> bool {
+    let text = error.to_string();
+    // Within a script, the words depend on Redis's version.
+    let phrases = ["The user executing the script", "ACL failure", "unknown command"];
+    error.code() == Some("NOPERM") || phrases.iter().any(|phrase| text.contains(phrase))
+}
