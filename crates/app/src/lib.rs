@@ -69,6 +69,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_media::METADATA_MIGRATION,
     jishi_platform::IDEMPOTENCY,
     jishi_platform::FAILED_EVENTS,
+    jishi_points::OWED,
 ];
 
 #[derive(Clone)]

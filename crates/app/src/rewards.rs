@@ -10,6 +10,9 @@ use jishi_points::{Deed, Points};
 const ORDER_PAID: &str = "jishi.order.paid";
 const ORDER_REFUNDED: &str = "jishi.order.refunded";
 const POST_PUBLISHED: &str = "jishi.post.published";
+const POST_DELETED: &str = "jishi.post.deleted";
+const POST_HIDDEN: &str = "jishi.post.hidden";
+const POST_RESTORED: &str = "jishi.post.restored";
 const PROFILE_CHANGED: &str = "jishi.profile.changed";
 
 pub struct Rewards(pub Arc<Points>);
@@ -20,7 +23,15 @@ fn member_of(event: &Delivery) -> Option<MemberId> {
 
 impl Subscriber for Rewards {
     const CURSOR: &'static str = "subscriber:rewards";
-    const KINDS: &'static [&'static str] = &[ORDER_PAID, ORDER_REFUNDED, POST_PUBLISHED, PROFILE_CHANGED];
+    const KINDS: &'static [&'static str] = &[
+        ORDER_PAID,
+        ORDER_REFUNDED,
+        POST_PUBLISHED,
+        POST_DELETED,
+        POST_HIDDEN,
+        POST_RESTORED,
+        PROFILE_CHANGED,
+    ];
 
     async fn react(&self, write: &mut Write, events: Vec<Delivery>) -> Result<()> {
         let mut earning = self.0.earning(write).await?;
@@ -34,6 +45,8 @@ impl Subscriber for Rewards {
                 ORDER_PAID => event.data["price_cents"].as_i64().map(|price| Deed::OrderPaid(Cents(price))),
                 ORDER_REFUNDED => Some(Deed::OrderRefunded),
                 POST_PUBLISHED => Some(Deed::PostPublished),
+                POST_DELETED | POST_HIDDEN => Some(Deed::PostRemoved),
+                POST_RESTORED => Some(Deed::PostRestored),
                 _ => scores.get(&member_id).map(|&completeness| Deed::ProfileChanged { completeness }),
             };
             if let Some(deed) = deed {

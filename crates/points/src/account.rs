@@ -7,13 +7,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::entry::{Entry, Kind, Status};
-use crate::rules::Rules;
+use crate::rules::{Rules, Tier};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Account {
     pub member_id: MemberId,
     pub standing: Standing,
+    /// As the last event told.
     pub tier_level: i64,
+    /// The threshold that `tier_level` had then.
+    #[serde(default)]
+    pub tier_from: i64,
     /// How far the entries from Redis are settled.
     pub gate: GateMark,
     pub is_erased: bool,
@@ -28,6 +32,9 @@ pub struct Account {
 pub struct Standing {
     pub balance: i64,
     pub lifetime_earned: i64,
+    /// Awards that were taken back after they had been spent.
+    #[serde(default)]
+    pub owed: i64,
     pub last_number: i64,
     pub checked_in_on: Option<Date>,
     pub streak_days: i64,
@@ -52,6 +59,12 @@ impl Standing {
         // Saturating, for a ledger that was changed by hand.
         self.balance = self.balance.saturating_add(entry.amount);
         self.lifetime_earned = self.lifetime_earned.saturating_add(entry.earned);
+        if entry.kind.is_take_back() {
+            // Its `earned` is the whole award, and its `amount` what the balance allowed.
+            self.owed = self.owed.saturating_add(entry.amount.saturating_sub(entry.earned));
+        } else if entry.kind == Kind::Collection {
+            self.owed = self.owed.saturating_add(entry.amount);
+        }
         match (entry.kind, entry.day) {
             (Kind::CheckIn, Some(day)) => {
                 (self.streak_days, self.checked_in_on) =
@@ -90,6 +103,7 @@ impl Account {
             member_id,
             standing,
             tier_level: 1,
+            tier_from: 0,
             gate,
             is_erased: false,
             version: 0,
@@ -104,20 +118,21 @@ impl Account {
         (self.version, self.updated_at) = (self.version + 1, now.after(self.updated_at));
     }
 
-    /// A demotion waits for the night, but a higher level holds at once.
-    pub fn level_by_day(&self, rules: &Rules) -> i64 {
-        rules.level_for(&self.standing).max(self.tier_level)
-    }
-
-    pub fn promote(&mut self, rules: &Rules) -> Option<Event> {
-        self.move_to(self.level_by_day(rules), rules)
+    /// The level that the points reach, or the stored one if that is higher: spending demotes only at night.
+    pub fn current_level(&self, rules: &Rules) -> i64 {
+        let reached = rules.level_for(&self.standing);
+        // After a change of the tiers, the stored level may name a tier that the member never reached.
+        let is_same_tier = |tier: &Tier| tier.level == self.tier_level && tier.from == self.tier_from;
+        if rules.tiers.iter().any(is_same_tier) { reached.max(self.tier_level) } else { reached }
     }
 
     /// Returns the event, if the level is new.
     pub fn move_to(&mut self, level: i64, rules: &Rules) -> Option<Event> {
-        let previous_level = std::mem::replace(&mut self.tier_level, level);
-        let data =
-            || json!({"level": level, "name": rules.tier(level).name, "previous_level": previous_level});
+        let tier = rules.tier(level);
+        let previous_level = self.tier_level;
+        self.tier_level = level;
+        self.tier_from = tier.from;
+        let data = || json!({"level": level, "name": tier.name, "previous_level": previous_level});
         (level != previous_level).then(|| self.event("jishi.tier.changed", data()))
     }
 

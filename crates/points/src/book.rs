@@ -36,35 +36,46 @@ struct Sheet {
 }
 
 impl Book {
+    /// Locks the accounts of the postings, and those of `other_members`, whose postings are not known yet.
     pub async fn open(
         reader: &mut Reader<'_>,
         postings: &[Posting],
+        other_members: &[MemberId],
         rules: Arc<Edition<Rules>>,
         now: Timestamp,
     ) -> Result<Self> {
         let (accounts, known) = (BTreeMap::new(), HashMap::new());
         let mut book = Self { rules, now, accounts, known, new_entries: Vec::new(), audits: Vec::new() };
-        if postings.is_empty() {
+        if postings.is_empty() && other_members.is_empty() {
             return Ok(book);
         }
-        for account in reader
-            .all::<Account>(store::select_accounts(postings.iter().map(|posting| posting.member_id)))
-            .await?
-        {
+        let members = postings.iter().map(|posting| posting.member_id).chain(other_members.iter().copied());
+        for account in reader.all::<Account>(store::select_accounts(members)).await? {
             book.accounts.insert(account.member_id, Sheet { account, is_stored: true, events: Vec::new() });
         }
-        // Without an account there are no entries. One made meanwhile stops `save`, and the next try finds it.
-        let of_accounts = postings.iter().filter(|posting| book.accounts.contains_key(&posting.member_id));
-        let sources = of_accounts
+        let sources = postings
+            .iter()
             .flat_map(|posting| posting.sources().map(|source| (posting.member_id, source.to_owned())));
-        book.known = store::by_source(reader, sources.collect()).await?;
+        book.load(reader, sources.collect()).await?;
         let duplicates = postings.iter().filter(|posting| book.rival_of(posting).is_some());
         let sources = duplicates.map(|posting| (posting.member_id, posting.source_as_duplicate())).collect();
-        book.known.extend(store::by_source(reader, sources).await?);
+        book.load(reader, sources).await?;
         Ok(book)
     }
 
-    fn find(&self, member_id: MemberId, source: &str) -> Option<&Entry> {
+    /// Reads the entries that have these sources, for [`Self::find`].
+    pub async fn load(
+        &mut self,
+        reader: &mut Reader<'_>,
+        mut sources: Vec<(MemberId, String)>,
+    ) -> Result<()> {
+        // Without an account there are no entries. One made meanwhile stops `save`, and the next try finds it.
+        sources.retain(|(member_id, _)| self.accounts.contains_key(member_id));
+        self.known.extend(store::by_source(reader, sources).await?);
+        Ok(())
+    }
+
+    pub fn find(&self, member_id: MemberId, source: &str) -> Option<&Entry> {
         self.known.get(&(member_id, source.to_owned()))
     }
 
@@ -93,7 +104,7 @@ impl Book {
         let mut entry = posting.draft(standing, &self.rules, target.as_ref(), self.now)?;
         entry.reason.take_if(|_| *is_erased);
         let (rejection, duplicate_of) = match (rival, admit(standing, &entry)) {
-            (None, Ok(())) => return Ok(self.record(posting, entry)),
+            (None, Ok(())) => return Ok(self.accept(posting, entry)),
             (None, Err(refusal)) if posting.ticket.is_none() => return Err(refusal),
             (None, Err(Refusal::CapExceeded)) => (Rejection::PointsCapExceeded, None),
             (None, Err(_)) => (Rejection::InsufficientPoints, None),
@@ -106,11 +117,38 @@ impl Book {
         Ok(self.record(posting, Entry { status, rejection, duplicate_of, balance, source, ..entry }))
     }
 
+    fn sheet(&mut self, member_id: MemberId) -> &mut Sheet {
+        self.accounts.get_mut(&member_id).expect("enter has opened its sheet")
+    }
+
+    /// Records an entry that applies, with the collection and the change of tier that follow from it.
+    fn accept(&mut self, posting: &Posting, mut entry: Entry) -> Entry {
+        let rules = self.rules.clone();
+        let account = &self.sheet(entry.member_id).account;
+        let level_before = account.current_level(&rules);
+        let collection = posting.collection(&entry, account.standing.owed);
+        if let Some(collection) = &collection {
+            entry.told_balance = Some(collection.balance);
+        }
+        self.audit(posting, &entry);
+        let entry = self.record(posting, entry);
+        if let Some(collection) = collection {
+            self.record(posting, collection);
+        }
+
+        let Sheet { account, events, .. } = self.sheet(entry.member_id);
+        let reached = rules.level_for(&account.standing);
+        // Points that are taken back take their tier with them. Points that are spent keep it until the night.
+        let level = if entry.earned < 0 { reached } else { reached.max(level_before) };
+        events.extend(account.move_to(level, &rules));
+        entry
+    }
+
     fn record(&mut self, posting: &Posting, entry: Entry) -> Entry {
-        let Sheet { account, events, .. } =
-            self.accounts.get_mut(&entry.member_id).expect("enter has opened its sheet");
+        let now = self.now;
+        let Sheet { account, events, .. } = self.sheet(entry.member_id);
         if events.is_empty() {
-            account.touch(self.now);
+            account.touch(now);
         }
         account.standing.apply(&entry);
         // A straggler from a gate that Redis has lost must not hide how far its successor is settled.
@@ -126,26 +164,26 @@ impl Book {
             Some(why) => account
                 .event("jishi.points.rejected", json!({"entry_id": id, "amount": amount, "rejection": why})),
         });
-        events.extend(account.promote(&self.rules));
-        if let Some(author) =
-            posting.author.as_ref().filter(|author| author.is_audited && rejection.is_none())
-        {
-            let action = match kind {
-                Kind::Reversal => "points.reversed",
-                Kind::Opening => "points.opened",
-                _ => "points.adjusted",
-            };
-            self.audits.push(Audit {
-                member_id: Some(entry.member_id),
-                reason: entry.reason.clone(),
-                before: json!({"balance": balance - amount}),
-                after: json!({"balance": balance, "entry_id": id}),
-                ..Audit::new(&author.into(), action, account.subject())
-            });
-        }
         self.known.insert((entry.member_id, entry.source.clone()), entry.clone());
         self.new_entries.push(entry.clone());
         entry
+    }
+
+    fn audit(&mut self, posting: &Posting, entry: &Entry) {
+        let Some(author) = posting.author.as_ref().filter(|author| author.is_audited) else { return };
+        let action = match entry.kind {
+            Kind::Reversal => "points.reversed",
+            Kind::Opening => "points.opened",
+            _ => "points.adjusted",
+        };
+        let subject = self.sheet(entry.member_id).account.subject();
+        self.audits.push(Audit {
+            member_id: Some(entry.member_id),
+            reason: entry.reason.clone(),
+            before: json!({"balance": entry.balance - entry.amount}),
+            after: json!({"balance": entry.balance, "entry_id": entry.id}),
+            ..Audit::new(&author.into(), action, subject)
+        });
     }
 
     pub async fn save(self, write: &mut Write) -> Result<()> {

@@ -36,7 +36,7 @@ pub struct Entry {
     /// If the rejection is `duplicate`, the entry that counted.
     pub duplicate_of: Option<EntryId>,
     pub created_at: Timestamp,
-    /// In its 202, which a repeat must match.
+    /// In the reply, which a repeat must match, if the entry was queued or a collection followed it.
     #[serde(skip)]
     pub(crate) told_balance: Option<i64>,
     /// Only the export shows it, since members read their entries.
@@ -98,10 +98,15 @@ pub enum Kind {
     OrderRefunded = 8,
     PostPublished = 9,
     ProfileCompleted = 10,
+    /// The post was deleted or hidden.
+    PostRemoved = 11,
+    PostRestored = 12,
+    /// Of points that were owed.
+    Collection = 13,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Earn,
         Self::Spend,
         Self::Adjustment,
@@ -112,7 +117,15 @@ impl Kind {
         Self::OrderRefunded,
         Self::PostPublished,
         Self::ProfileCompleted,
+        Self::PostRemoved,
+        Self::PostRestored,
+        Self::Collection,
     ];
+
+    /// It takes an award back as far as the balance allows, and the rest is owed.
+    pub(crate) fn is_take_back(self) -> bool {
+        matches!(self, Self::OrderRefunded | Self::PostRemoved)
+    }
 }
 
 impl FromJson for Kind {

@@ -36,7 +36,8 @@ impl Openings {
         let book = match ledger {
             Some(ledger) => ledger.book(reader, &postings).await?,
             None => {
-                Book::open(reader, &postings, Edition::peek(None).await?, Timestamp::from_millis(0)).await?
+                Book::open(reader, &postings, &[], Edition::peek(None).await?, Timestamp::from_millis(0))
+                    .await?
             }
         };
         Ok(Self {

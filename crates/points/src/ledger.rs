@@ -25,7 +25,7 @@ impl Ledger {
 
     /// For a transaction that has other work too. Accounts are locked after everything else.
     pub(crate) async fn book(&self, reader: &mut Reader<'_>, postings: &[Posting]) -> Result<Book> {
-        Book::open(reader, postings, self.rules.get(), self.platform.clock.now()).await
+        Book::open(reader, postings, &[], self.rules.get(), self.platform.clock.now()).await
     }
 }
 

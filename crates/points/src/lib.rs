@@ -11,6 +11,7 @@ mod erasure;
 pub mod export;
 mod import;
 mod ledger;
+mod post_awards;
 mod posting;
 mod read;
 mod reconcile;
@@ -46,6 +47,7 @@ pub use crate::write::{CheckIn, NewEntry, Receipt};
 use crate::write_behind::WriteBehind;
 
 pub const MIGRATION: Migration = migration!("0005_points");
+pub const OWED: Migration = migration!("0016_points_owed");
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -26,6 +26,8 @@ pub struct Posting {
     pub(crate) author: Option<Author>,
     /// Set by the gate. The caller was answered 202, so it may be delivered again and a refusal must be stored.
     pub(crate) ticket: Option<Ticket>,
+    /// Set if a credit from this posting pays what the member owes: the id for that collection's entry.
+    pub(crate) collection_id: Option<EntryId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,9 +47,13 @@ pub(crate) enum Intent {
         day: Date,
         daily_cap: Option<i64>,
     },
-    /// Of the entry with the source `of`. A refund takes back as much as the balance allows.
+    /// Of the entry with the source `of`.
     Reverse {
         kind: Kind,
+        of: String,
+    },
+    /// Gives a post's award again, if the entry with the source `of` took it back.
+    Restore {
         of: String,
     },
 }
@@ -90,7 +96,7 @@ pub enum Refusal {
     CapExceeded,
     KeyReused,
     NotReversible,
-    /// The daily cap is reached.
+    /// The daily cap is reached, or a restored post has lost no award.
     NothingDue,
 }
 
@@ -104,7 +110,7 @@ impl From<Refusal> for Error {
             ),
             Refusal::KeyReused => Self::KeyReused("Idempotency-Key"),
             Refusal::NotReversible => {
-                Self::conflict("not_reversible", "it is a reversal, a refund, refunded or rejected")
+                Self::conflict("not_reversible", "it takes points back, has been taken back, or was rejected")
             }
             Refusal::NothingDue => {
                 Self::internal("only an award can have nothing due, and no one waits for one")
@@ -115,17 +121,20 @@ impl From<Refusal> for Error {
 
 impl Posting {
     pub(crate) fn new(id: EntryId, member_id: MemberId, source: String, intent: Intent) -> Self {
-        Self { id, member_id, source, intent, reason: None, author: None, ticket: None }
+        Self { id, member_id, source, intent, reason: None, author: None, ticket: None, collection_id: None }
     }
 
     /// Its source comes from the other's, so that an entry is undone once, by whomever.
     pub(crate) fn reversal(id: EntryId, member_id: MemberId, kind: Kind, of: String) -> Self {
-        Self::new(id, member_id, format!("reversals/{of}"), Intent::Reverse { kind, of })
+        Self::new(id, member_id, reversal_source(&of), Intent::Reverse { kind, of })
     }
 
     /// The sources whose entries decide this posting.
     pub(crate) fn sources(&self) -> impl Iterator<Item = &str> {
-        let target = if let Intent::Reverse { of, .. } = &self.intent { Some(of.as_str()) } else { None };
+        let target = match &self.intent {
+            Intent::Reverse { of, .. } | Intent::Restore { of } => Some(of.as_str()),
+            _ => None,
+        };
         [self.source.as_str()].into_iter().chain(target)
     }
 
@@ -167,14 +176,14 @@ impl Posting {
                 }
             }
             Intent::Reverse { kind, .. } => {
-                let is_reversible =
-                    |entry: &&Entry| entry.status == Status::Settled && entry.reverses.is_none();
-                let target = target.filter(is_reversible).ok_or(Refusal::NotReversible)?;
-                let taken = if kind == Kind::OrderRefunded {
-                    target.amount.min(standing.balance)
-                } else {
-                    target.amount
+                let is_reversible = |entry: &&Entry| {
+                    entry.status == Status::Settled
+                        && entry.reverses.is_none()
+                        && entry.kind != Kind::Collection
                 };
+                let target = target.filter(is_reversible).ok_or(Refusal::NotReversible)?;
+                let taken =
+                    if kind.is_take_back() { target.amount.min(standing.balance) } else { target.amount };
                 // The earnings go in full, or buying, spending and returning would raise a tier for nothing.
                 Ok(Entry {
                     earned: -target.earned,
@@ -182,7 +191,33 @@ impl Posting {
                     ..self.entry(standing, kind, -taken, now)
                 })
             }
+            Intent::Restore { .. } => {
+                let removal =
+                    target.filter(|entry| entry.kind == Kind::PostRemoved).ok_or(Refusal::NothingDue)?;
+                // Without a day, since the daily cap has counted it once already.
+                credit(Kind::PostRestored, -removal.earned, None)
+            }
         }
+    }
+
+    /// The entry that collects, from this posting's `credit`, what the member owed before it.
+    pub(crate) fn collection(&self, credit: &Entry, owed: i64) -> Option<Entry> {
+        let id = self.collection_id?;
+        let collected = owed.min(credit.amount);
+        (collected > 0).then(|| Entry {
+            id,
+            kind: Kind::Collection,
+            amount: -collected,
+            earned: 0,
+            balance: credit.balance - collected,
+            reason: None,
+            source: format!("collections/{}", credit.id),
+            reverses: None,
+            day: None,
+            actor: None,
+            number: credit.number + 1,
+            ..credit.clone()
+        })
     }
 
     pub(crate) fn entry(&self, standing: &Standing, kind: Kind, amount: i64, now: Timestamp) -> Entry {
@@ -206,6 +241,10 @@ impl Posting {
             number: standing.last_number + 1,
         }
     }
+}
+
+pub fn reversal_source(of: &str) -> String {
+    format!("reversals/{of}")
 }
 
 /// Whether the account can take the entry.

@@ -18,6 +18,8 @@ use crate::{Entry, EntryId, Kind, Points, store};
 pub struct Summary {
     balance: i64,
     lifetime_earned: i64,
+    /// If an award was taken back after it had been spent: what is still to be collected.
+    owed: Option<i64>,
     tier: Tier,
     /// Unless the tier is the highest.
     next_tier: Option<Tier>,
@@ -45,11 +47,12 @@ impl Points {
     pub async fn summary(&self, member_id: MemberId) -> Result<Summary> {
         let account = self.account(member_id).await?;
         let (rules, today) = (self.ledger.rules.get(), self.today());
-        // A tier that was put in below moves the levels up before the night does.
-        let (tier, standing) = (rules.tier(account.level_by_day(&rules)), account.standing);
+        let tier = rules.tier(account.current_level(&rules));
+        let standing = account.standing;
         Ok(Summary {
             balance: standing.balance,
             lifetime_earned: standing.lifetime_earned,
+            owed: Some(standing.owed).filter(|owed| *owed > 0),
             next_tier: rules.tiers.iter().find(|next| next.level > tier.level).cloned(),
             tier: tier.clone(),
             streak_days: standing.streak_on(today),

@@ -120,8 +120,11 @@ async fn repair(platform: &Platform, id: MemberId, actor: &Actor) -> Result<bool
     account.touch(now);
     let event = account.event("jishi.points.corrected", json!({"balance": account.standing.balance}));
     write.emit(event.invalidating(Invalidation::of(&account)));
+    let tier_change = account.move_to(rules.level_for(&account.standing), &rules);
     // A lost row had its level already.
-    account.promote(&rules).into_iter().filter(|_| stored.is_some()).for_each(|event| write.emit(event));
+    if let Some(event) = tier_change.filter(|_| stored.is_some()) {
+        write.emit(event);
+    }
     write.audit(drift.audit(actor));
     store::save_account(&mut write, &account, stored.is_some()).await?;
     write.commit().await.map(|()| true)

@@ -15,11 +15,13 @@ const SOURCES_PER_READ: usize = 256;
 /// MySQL would read each member's whole ledger by its key. To SQLite this is a comment.
 const BY_SOURCE: &str = " /*! FORCE INDEX (uk_source) */";
 const ACCOUNTS: &str = "SELECT member_id, balance, lifetime_earned, last_number, checked_in_on, streak_days, tallied_on, \
-    tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at FROM points_account";
+    tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at, owed, tier_from \
+    FROM points_account";
 const ENTRIES: &str = "SELECT member_id, entry_number, id, source_key, kind, amount, earned, balance, rejection, reason, \
     reverses_id, local_day, told_balance, actor, duplicate_of, created_at FROM points_entry";
 const ACCOUNT_COLUMNS: &str = "points_account (member_id, balance, lifetime_earned, last_number, checked_in_on, \
-    streak_days, tallied_on, tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at)";
+    streak_days, tallied_on, tallies_json, tier_level, gate_id, gate_total, is_erased, version, created_at, updated_at, \
+    owed, tier_from)";
 
 /// In the order in which they must be locked.
 pub fn select_accounts(ids: impl IntoIterator<Item = MemberId>) -> Sql {
@@ -41,6 +43,7 @@ impl FromRow for Account {
             standing: Standing {
                 balance: row.get("balance")?,
                 lifetime_earned: row.get("lifetime_earned")?,
+                owed: row.get("owed")?,
                 last_number: row.get("last_number")?,
                 checked_in_on: row.optional("checked_in_on")?,
                 streak_days: row.get("streak_days")?,
@@ -48,6 +51,7 @@ impl FromRow for Account {
                 tallies: row.json("tallies_json")?,
             },
             tier_level: row.get("tier_level")?,
+            tier_from: row.get("tier_from")?,
             gate: GateMark { id: row.get("gate_id")?, total: row.get("gate_total")? },
             is_erased: row.get("is_erased")?,
             version: row.get("version")?,
@@ -74,7 +78,7 @@ impl Cacheable for Account {
     }
 }
 
-fn account_values(account @ Account { standing, .. }: &Account) -> [Value; 15] {
+fn account_values(account @ Account { standing, .. }: &Account) -> [Value; 17] {
     [
         account.member_id.get().into(),
         standing.balance.into(),
@@ -91,6 +95,8 @@ fn account_values(account @ Account { standing, .. }: &Account) -> [Value; 15] {
         account.version.into(),
         account.created_at.into(),
         account.updated_at.into(),
+        standing.owed.into(),
+        account.tier_from.into(),
     ]
 }
 

@@ -32,7 +32,7 @@ pub struct NewEntry {
 pub struct Receipt {
     pub id: EntryId,
     amount: i64,
-    /// After this entry.
+    /// After this entry, and after any collection of owed points that it led to.
     balance: i64,
     /// Whether it went by way of Redis.
     #[serde(skip)]
@@ -112,7 +112,8 @@ impl Points {
             return Err(Error::Unavailable("the entry is still queued".into()));
         }
         let posting = Posting::reversal(self.platform.ids.next()?, member_id, Kind::Reversal, target.source);
-        let posting = Posting { reason, author: Some(actor.into()), ..posting };
+        let collection_id = Some(self.platform.ids.next()?);
+        let posting = Posting { reason, author: Some(actor.into()), collection_id, ..posting };
         Ok(Receipt::new(self.settle(posting).await?, false))
     }
 

@@ -1,9 +1,11 @@
 //! Check-ins, and the points that events earn.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use jishi_platform::outbox::{Event, number_committed};
+use rand::prelude::*;
 use serde_json::{Value, json};
 
 use crate::harness::{Client, Reply, World, eventually};
@@ -105,6 +107,170 @@ async fn a_refund_takes_the_points_back_as_far_as_the_balance_allows(world: &Wor
     }
 }
 
+async fn a_spent_award_is_collected_when_the_spend_is_reversed(world: &mut World, accepted: u16) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.edit_points_rules(json!({"order_paid": {"points": 100}})).await.is(200);
+    let order = buy(&jishi, 1, 990).await;
+    earned(world, &jishi, 1).await;
+    let spend = jishi.post_points(1, "tea", -100).await.is(accepted);
+    eventually([0, 100, 1], async || jishi.standing_of(1).await).await;
+    jishi.refund(&order).await.is(200);
+    eventually(json!(100), async || jishi.points_of(1).await["owed"].clone()).await;
+    assert_eq!(world.drifts().await, [""; 0]);
+
+    let receipt = jishi.reverse_points(1, &spend).await.is(201);
+    assert_eq!([&receipt["amount"], &receipt["balance"]], [100, 0]);
+    assert_eq!(jishi.reverse_points(1, &spend).await.is(201), receipt);
+    assert_eq!(jishi.standing_of(1).await, [0, 0, 1]);
+    assert_eq!(jishi.points_of(1).await.get("owed"), None);
+    jishi.post_points(1, "more tea", -1).await.refused(409, "insufficient_points");
+    let collection = jishi.statement_of(1).await.pop().unwrap();
+    assert_eq!(json!([collection["kind"], collection["amount"]]), json!(["collection", -100]));
+    jishi.reverse_points(1, &collection).await.refused(409, "not_reversible");
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn a_refund_and_a_reversed_spend_leave_no_free_points(world: &mut World) {
+    a_spent_award_is_collected_when_the_spend_is_reversed(world, 201).await;
+}
+
+async fn a_refund_and_a_reversed_spend_leave_no_free_points_when_written_behind(world: &mut World) {
+    world.set("JISHI_POINTS_WRITE_BEHIND", "true");
+    a_spent_award_is_collected_when_the_spend_is_reversed(world, 202).await;
+}
+
+async fn the_next_award_pays_what_is_owed_but_a_gift_does_not(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.edit_points_rules(json!({"order_paid": {"points": 100}})).await.is(200);
+    let order = buy(&jishi, 1, 990).await;
+    earned(world, &jishi, 1).await;
+    jishi.post_points(1, "tea", -70).await.is(201);
+    jishi.refund(&order).await.is(200);
+    eventually(json!(70), async || jishi.points_of(1).await["owed"].clone()).await;
+    assert_eq!(jishi.post_points(1, "gift", 5).await.is(201)["balance"], 5);
+
+    world.execute("UPDATE points_account SET owed = 0").await;
+    assert!(world.drifts().await[0].contains(r#"its ledger gives {"owed":70}"#));
+    world.run(&["reconcile", "--repair"]).await;
+    buy(&jishi, 1, 990).await;
+    eventually([35, 105, 1], async || jishi.standing_of(1).await).await;
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn a_post_holds_its_points_only_while_it_is_visible(world: &World) {
+    world.advance_to_hour(12);
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    jishi.edit_points_rules(json!({"post_published": {"points": 10, "daily_cap": 10}})).await.is(200);
+    let rewarded = member.new_post(&section, "豆汁").await;
+    let past_the_cap = member.new_post(&section, "焦圈").await;
+    earned(world, &jishi, 1).await;
+    jishi.edit_points_rules(json!({"post_published": {"points": 99}})).await.is(200);
+    for status in ["hidden", "hidden", "visible", "visible", "hidden", "visible"] {
+        for post in [&rewarded, &past_the_cap] {
+            jishi.moderate(post, json!({"status": status})).await.is(200);
+        }
+    }
+    member.delete(&format!("/v1/posts/{rewarded}")).await.is(204);
+    member.new_post(&section, "deleting makes no room under the cap").await;
+    let expected = json!([
+        ["post_published", 10],
+        ["post_removed", -10],
+        ["post_restored", 10],
+        ["post_removed", -10],
+        ["post_restored", 10],
+        ["post_removed", -10],
+    ]);
+    assert_eq!(earned(world, &jishi, 1).await, expected);
+    eventually([0, 0, 1], async || jishi.standing_of(1).await).await;
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn restoring_a_post_does_not_undo_an_operators_reversal(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    jishi.edit_points_rules(json!({"post_published": {"points": 10}})).await.is(200);
+    let post = member.new_post(&jishi.new_section("美食").await, "豆汁").await;
+    earned(world, &jishi, 1).await;
+    jishi.reverse_points(1, &jishi.statement_of(1).await[0]).await.is(201);
+    for status in ["hidden", "visible"] {
+        jishi.moderate(&post, json!({"status": status})).await.is(200);
+    }
+    assert_eq!(earned(world, &jishi, 1).await, json!([["post_published", 10], ["reversal", -10]]));
+}
+
+/// Seeded random histories. Only gifts, orders that stand and visible posts may leave a member with points.
+async fn play_awards(world: &mut World) {
+    let jishi = world.start().await;
+    let section = jishi.new_section("美食").await;
+    let rules = json!({"order_paid": {"points": 100}, "post_published": {"points": 30}});
+    jishi.edit_points_rules(rules).await.is(200);
+    let mut kinds = BTreeSet::new();
+    for member_id in 1..=4 {
+        let member = jishi.new_member(member_id).await;
+        let mut random = StdRng::seed_from_u64(member_id as u64);
+        let mut orders = Vec::new();
+        let mut posts: Vec<(String, bool)> = Vec::new();
+        let mut spends: Vec<Value> = Vec::new();
+        for step in 0..40 {
+            match random.random_range(0..10) {
+                0 => orders.push(buy(&jishi, member_id, 990).await),
+                1 if posts.len() < 5 => posts.push((member.new_post(&section, "豆汁").await, true)),
+                2 => {
+                    if let Some(order) = orders.pop() {
+                        jishi.refund(&order).await.is(200);
+                    }
+                }
+                3..6 => {
+                    if let Some((post, is_visible)) = posts.choose_mut(&mut random) {
+                        *is_visible = !*is_visible;
+                        let status = if *is_visible { "visible" } else { "hidden" };
+                        jishi.moderate(post, json!({"status": status})).await.is(200);
+                    }
+                }
+                6..9 => {
+                    earned(world, &jishi, member_id).await;
+                    let amount = jishi.standing_of(member_id).await[0].max(1);
+                    let reply = jishi.post_points(member_id, &format!("key {step}"), -amount).await;
+                    if reply.status != 409 {
+                        let spend = reply.json();
+                        let status =
+                            async || jishi.entry_of(member_id, &spend).await.is(200)["status"].clone();
+                        eventually("settled", status).await;
+                        spends.push(spend);
+                    }
+                }
+                _ => {
+                    if let Some(spend) = spends.pop() {
+                        jishi.reverse_points(member_id, &spend).await.is(201);
+                    }
+                }
+            }
+        }
+        let entries = earned(world, &jishi, member_id).await;
+        kinds.extend(entries.as_array().unwrap().iter().map(|entry| entry[0].to_string()));
+        for spend in &spends {
+            jishi.reverse_points(member_id, spend).await.is(201);
+        }
+        let visible = posts.iter().filter(|(_, is_visible)| *is_visible).count();
+        let due = (100 * orders.len() + 30 * visible) as i64;
+        eventually([due, due, 1], async || jishi.standing_of(member_id).await).await;
+    }
+    assert_eq!(kinds.len(), 8, "too little was tried: {kinds:?}");
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn once_every_spend_is_reversed_only_the_awards_that_stand_are_left(world: &mut World) {
+    play_awards(world).await;
+}
+
+async fn only_the_awards_that_stand_are_left_when_written_behind(world: &mut World) {
+    play_awards(world.set("JISHI_POINTS_WRITE_BEHIND", "true")).await;
+}
+
 async fn an_event_delivered_twice_makes_one_entry(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
@@ -169,5 +335,10 @@ async fn an_event_is_kept_until_it_has_earned_its_points(world: &World) {
 stacks! {
     both: a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak, paid_orders_earn_up_to_a_daily_cap,
         a_refund_takes_the_points_back_as_far_as_the_balance_allows, an_event_delivered_twice_makes_one_entry,
-        a_complete_profile_earns_once, an_event_is_kept_until_it_has_earned_its_points;
+        a_complete_profile_earns_once, an_event_is_kept_until_it_has_earned_its_points,
+        a_refund_and_a_reversed_spend_leave_no_free_points, the_next_award_pays_what_is_owed_but_a_gift_does_not,
+        a_post_holds_its_points_only_while_it_is_visible, restoring_a_post_does_not_undo_an_operators_reversal,
+        once_every_spend_is_reversed_only_the_awards_that_stand_are_left;
+    mysql: a_refund_and_a_reversed_spend_leave_no_free_points_when_written_behind,
+        only_the_awards_that_stand_are_left_when_written_behind;
 }

@@ -26,7 +26,6 @@ struct History<'a> {
     accepted: u16,
     random: StdRng,
     entries: Vec<Entry>,
-    highest_level: i64,
 }
 
 impl History<'_> {
@@ -43,8 +42,6 @@ impl History<'_> {
         let amount = entry.amount;
         self.entries.push(entry);
         assert_eq!([&receipt["amount"], &receipt["balance"]], [amount, self.balance()]);
-        let level = [0, 5_000, 10_000].iter().filter(|from| self.earned() >= **from).count();
-        self.highest_level = self.highest_level.max(level as i64);
     }
 
     /// Returns what happened.
@@ -107,14 +104,13 @@ impl History<'_> {
             Vec::from_iter(self.service.statement_of(self.member).await.iter().map(receipt))
         })
         .await;
-        let standing = [self.balance(), self.earned(), self.highest_level];
+        let level = [0, 5_000, 10_000].iter().filter(|from| self.earned() >= **from).count();
+        let standing = [self.balance(), self.earned(), level as i64];
         eventually(standing, async || self.service.standing_of(self.member).await).await;
     }
 }
 
 async fn play(world: &World, accepted: u16) {
-    // Far from the night's demotions.
-    world.advance_to_hour(4);
     let jishi = world.start().await;
     let service = &jishi.new_service(&["points:read", "points:write"]).await;
     let mut outcomes = BTreeMap::<_, u32>::new();
@@ -122,8 +118,7 @@ async fn play(world: &World, accepted: u16) {
         println!("history {member}");
         jishi.new_member(member).await;
         let random = StdRng::seed_from_u64(member as u64);
-        let mut history =
-            History { service, member, accepted, random, entries: Vec::new(), highest_level: 1 };
+        let mut history = History { service, member, accepted, random, entries: Vec::new() };
         for number in 0..STEPS {
             *outcomes.entry(history.step(number).await).or_default() += 1;
         }

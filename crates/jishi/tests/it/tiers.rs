@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::harness::{Client, World, eventually};
 
+const RUNS: &str = r#"jishi_job_runs_total{job="points.recompute_tiers",result="ok"}"#;
+
 async fn moves(jishi: &Client, member: i64) -> Vec<Value> {
     let events = jishi.events("jishi.tier.changed").await;
     let own = events
@@ -15,8 +17,7 @@ async fn moves(jishi: &Client, member: i64) -> Vec<Value> {
 
 /// Moves the clock to the next local 02:00, and waits for the job.
 async fn pass_the_night(world: &World, jishi: &Client) {
-    let runs =
-        async || jishi.metric(r#"jishi_job_runs_total{job="points.recompute_tiers",result="ok"}"#).await;
+    let runs = async || jishi.metric(RUNS).await;
     let before = runs().await;
     world.advance_to_hour(2);
     eventually(before + 1.0, runs).await;
@@ -53,7 +54,47 @@ async fn spending_demotes_only_by_balance_and_only_at_night(world: &World) {
     assert_eq!(moves(&jishi, 1).await, [json!([1, 3, "gold"]), json!([3, 1, "basic"])]);
 }
 
-async fn new_thresholds_reach_every_member_at_night(world: &World) {
+async fn a_change_of_tiers_never_shows_a_tier_that_was_not_reached(world: &World) {
+    world.advance_to_hour(12);
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    let set_thresholds = async |thresholds: &[i64]| {
+        let tiers = Vec::from_iter(
+            thresholds.iter().map(|from| json!({"name": format!("from {from}"), "from": from})),
+        );
+        jishi.edit_points_rules(json!({"tiers": tiers})).await.is(200);
+        jishi.points_of(1).await["tier"]["from"].clone()
+    };
+    set_thresholds(&[0, 500, 2_000]).await;
+    jishi.post_points(1, "gift", 601).await.is(201);
+    assert_eq!(set_thresholds(&[0, 2_000]).await, 0);
+    let expected = [json!([1, 2, "from 500"]), json!([2, 1, "from 0"])];
+    eventually(expected, async || moves(&jishi, 1).await).await;
+
+    assert_eq!(set_thresholds(&[0, 100, 600, 2_000]).await, 600);
+    jishi.post_points(1, "tea", -1).await.is(201);
+    assert_eq!(set_thresholds(&[0, 100, 700, 2_000]).await, 100);
+    jishi.post_points(1, "more tea", -1).await.is(201);
+    assert_eq!(jishi.standing_of(1).await, [599, 601, 2]);
+    assert_eq!(moves(&jishi, 1).await.last(), Some(&json!([3, 2, "from 100"])));
+}
+
+async fn a_tier_goes_at_once_with_the_points_that_are_taken_back(world: &World) {
+    world.advance_to_hour(12);
+    let jishi = world.start().await;
+    for (member_id, basis) in [(1, "lifetime_earned"), (2, "balance")] {
+        jishi.edit_points_rules(json!({"tier_basis": basis, "order_paid": {"points": 10_000}})).await.is(200);
+        let order = jishi.new_member(member_id).await.win(&jishi.new_sale(json!({})).await).await;
+        jishi.pay(&order, &order, 990).await.is(200);
+        eventually([10_000, 10_000, 3], async || jishi.standing_of(member_id).await).await;
+        jishi.post_points(member_id, "tea", -10_000).await.is(201);
+        jishi.refund(&order).await.is(200);
+        eventually([0, 0, 1], async || jishi.standing_of(member_id).await).await;
+        assert_eq!(moves(&jishi, member_id).await, [json!([1, 3, "gold"]), json!([3, 1, "basic"])]);
+    }
+}
+
+async fn new_thresholds_reach_every_member_without_waiting_for_the_night(world: &World) {
     let rows: String = (1..=1_200).map(|id| format!("{id},{}\n", id * 10)).collect();
     world.file("members.csv", format!("user_id,points\n{rows}"));
     assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
@@ -62,10 +103,9 @@ async fn new_thresholds_reach_every_member_at_night(world: &World) {
     let tiers = json!([{"name": "新人", "from": 0}, {"name": "老友", "from": 1_000}]);
     jishi.edit_points_rules(json!({"tiers": tiers})).await.is(200);
     assert_eq!(jishi.points_of(100).await["tier"]["name"], "老友", "never less than the points reach");
-    assert_eq!(moves(&jishi, 100).await, [""; 0]);
     assert_eq!(jishi.points_of(1_200).await["tier"]["name"], "老友", "in place of a level that is gone");
 
-    pass_the_night(world, &jishi).await;
+    eventually(1.0, async || jishi.metric(RUNS).await).await;
     assert_eq!(moves(&jishi, 100).await, [json!([1, 2, "老友"])]);
     let counts: Vec<(i64, i64)> = world
         .query("SELECT tier_level, COUNT(*) FROM points_account GROUP BY tier_level ORDER BY tier_level")
@@ -119,6 +159,8 @@ async fn the_rules_are_checked_versioned_and_audited(world: &World) {
 
 stacks! {
     both: promotion_is_immediate_and_exactly_at_each_threshold, spending_demotes_only_by_balance_and_only_at_night,
-        new_thresholds_reach_every_member_at_night, the_night_follows_a_new_time_zone,
+        a_change_of_tiers_never_shows_a_tier_that_was_not_reached,
+        a_tier_goes_at_once_with_the_points_that_are_taken_back,
+        new_thresholds_reach_every_member_without_waiting_for_the_night, the_night_follows_a_new_time_zone,
         the_rules_are_checked_versioned_and_audited;
 }

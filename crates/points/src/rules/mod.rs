@@ -7,14 +7,15 @@ use jishi_kernel::{Actor, Permission, Precondition, Result};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::{Document, Edition};
+use jishi_platform::jobs;
 use jishi_platform::outbox::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
 pub use self::patch::RulesPatch;
-use crate::Points;
 use crate::account::Standing;
+use crate::{Points, tiers};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Rules {
@@ -113,7 +114,11 @@ impl Rules {
         self.tiers.iter().rfind(|tier| points >= tier.from).map_or(1, |tier| tier.level)
     }
 
-    /// A level that was abolished shows as the highest, until the night.
+    fn has_thresholds_of(&self, other: &Self) -> bool {
+        self.tiers.iter().map(|tier| tier.from).eq(other.tiers.iter().map(|tier| tier.from))
+    }
+
+    /// `level` must come from these rules.
     pub fn tier(&self, level: i64) -> &Tier {
         &self.tiers[level.clamp(1, self.tiers.len() as i64) as usize - 1]
     }
@@ -163,6 +168,9 @@ impl Points {
                 after,
                 ..Audit::new(actor, "points_rules.changed", subject.clone())
             });
+            if !new.has_thresholds_of(&old) {
+                jobs::hasten(&mut write, tiers::JOB_NAME, self.platform.clock.now()).await?;
+            }
             let data = json!({"version": old.version + 1});
             write.emit(Event::new("jishi.points_rules.changed", subject, self.platform.clock.now(), data));
             Ok(RulesView::from(&*live.commit(write, &old, new).await?))

@@ -12,7 +12,8 @@ pub async fn ledger(visit: &Visit) -> Result<Page<'_>> {
         link_button(&format!("{ROOT}/members/{id}"), t("Back to the member", "返回会员"))
             + adjustment(&page, id),
     );
-    let kinds = "earn spend adjustment opening reversal check_in order_paid order_refunded post_published profile_completed";
+    let kinds = "earn spend adjustment opening reversal check_in order_paid order_refunded post_published \
+                 post_removed post_restored profile_completed collection";
     let filter = page.filter(Form::search([choice("kind", kinds)]))?;
     let entries = json!(visit.list_points_entries(visit.caller(), id, visit.paged(filter)?).await?);
     page.add(table(
@@ -45,7 +46,8 @@ pub fn table<'a, 'r>(page: &Page<'a>, id: MemberId, table: Table<'r>) -> Table<'
         reversal(page, id, entry_id, 0);
     }
     table.columns("created_at kind reason amount balance").buttons(|entry, entry_id| {
-        if entry["status"] != "settled" || entry["kind"] == "reversal" || entry["kind"] == "order_refunded" {
+        let is_take_back = entry.get("reverses").is_some() || entry["kind"] == "collection";
+        if entry["status"] != "settled" || is_take_back {
             return Html::default();
         }
         reversal(page, id, entry_id, integer(&entry["amount"]))

@@ -175,7 +175,7 @@ async fn get_points_rules(app: State) -> Result<Reply> {
 
 /// Change the tiers or the earning rules
 ///
-/// New thresholds reach a member with their next entry if they promote, and otherwise at 02:00.
+/// New thresholds hold at once, and a job then sends the event of each member whose level has changed.
 #[utoipa::path(
     patch, path = "/v1/admin/points-rules", tag = "points", security(("bearer" = [])),
     params(IfMatch),
