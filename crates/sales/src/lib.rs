@@ -14,6 +14,7 @@ use jishi_kernel::Result;
 use jishi_platform::batcher::Batcher;
 use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
+use jishi_platform::fair::Turns;
 use jishi_platform::jobs::Job;
 use jishi_platform::reconcile::Reconciliation;
 use jishi_platform::stream::Consumer;
@@ -34,6 +35,8 @@ pub const MIGRATION: Migration = migration!("0003_sales");
 pub struct Sales {
     platform: Platform,
     shops: Cache<Shop>,
+    strips: Memo<shop::Strip>,
+    search_turns: Turns,
     sales: Cache<Sale>,
     stocks: Cache<Stock>,
     curves: Memo<sale::Curve>,
@@ -57,6 +60,8 @@ impl Sales {
             steps: Batcher::start(platform, transitions),
             platform: platform.clone(),
             shops: platform.caches.of(),
+            strips: platform.caches.memo(),
+            search_turns: shop::search_turns(),
             sales: platform.caches.of(),
             stocks: platform.caches.of(),
             curves: platform.caches.memo(),

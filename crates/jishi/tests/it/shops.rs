@@ -152,6 +152,58 @@ async fn nearby_shops_come_nearest_first_anywhere_on_earth(world: &World) {
     }
 }
 
+async fn a_search_from_outside_a_city_is_exact_and_reads_no_rows_twice(world: &World) {
+    let mut random = StdRng::seed_from_u64(7);
+    let centre = (39.9, 116.87);
+    let mut file = String::from("shop_id,name,category,latitude,longitude\n");
+    let mut hot_pots = Vec::new();
+    for shop in 1..=600 {
+        let north = f64::from(random.random_range(39_800..40_000)) / 1000.0;
+        let east = f64::from(random.random_range(116_300..116_500)) / 1000.0;
+        let name = if shop % 2 == 0 { "老北京" } else { "川味" };
+        let category = if shop % 5 == 0 { "火锅" } else { "小吃" };
+        file += &format!("{shop},{name}{shop},{category},{north},{east}\n");
+        if shop % 10 == 0 {
+            hot_pots.push((meters_between(centre, (north, east)).round() as i64, shop));
+        }
+    }
+    assert_eq!(import(world, &file, &[]).await.code, 0);
+    hot_pots.sort_unstable();
+    let jishi = world.start().await;
+    let query = "latitude=39.9&longitude=116.87&radius_meters=100000&category=火锅&q=北京";
+    let ids = async || Vec::from_iter(found(&jishi, query).await.iter().map(id));
+    let expected = Vec::from_iter(hot_pots.iter().map(|(_, shop)| shop.to_string()));
+    assert_eq!(ids().await, expected);
+
+    // Only a search that reads the table would notice this.
+    world.execute("UPDATE sales_shop SET category = NULL").await;
+    assert_eq!(ids().await, expected);
+}
+
+async fn a_search_by_place_follows_every_edit_on_every_instance(world: &World) {
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let is_found = async |query: &str, expected: Value| {
+        assert_eq!(names(&jishi, query).await, expected, "{query}");
+        eventually(expected, async || names(&other, query).await).await;
+    };
+    let north = "latitude=0.5&longitude=1";
+    let south = "latitude=-0.5&longitude=1";
+    is_found(north, json!([])).await;
+    let shop = new_shop(&jishi, json!({"name": "姚记", "latitude": 0.5, "longitude": 1})).await;
+    is_found(north, json!(["姚记"])).await;
+    is_found(south, json!([])).await;
+    let edit =
+        async |changes| jishi.patch(&format!("/v1/admin/shops/{shop}"), because(changes)).await.is(200);
+    edit(json!({"latitude": -0.5})).await;
+    is_found(north, json!([])).await;
+    is_found(south, json!(["姚记"])).await;
+    edit(json!({"name": "炒肝"})).await;
+    is_found(&format!("{south}&q=炒肝"), json!(["炒肝"])).await;
+    edit(json!({"status": "hidden"})).await;
+    is_found(south, json!([])).await;
+}
+
 async fn a_hidden_shop_sells_nothing_but_honours_its_vouchers(world: &World) {
     let jishi = world.start().await;
     let shop =
@@ -220,5 +272,7 @@ async fn an_import_knows_a_shop_again_by_name_and_address(world: &World) {
 stacks! {
     both: an_edit_keeps_the_other_fields_and_reaches_every_instance, impossible_details_and_queries_are_named,
         names_are_searched_as_people_type_them, nearby_shops_come_nearest_first_anywhere_on_earth,
+        a_search_from_outside_a_city_is_exact_and_reads_no_rows_twice,
+        a_search_by_place_follows_every_edit_on_every_instance,
         a_hidden_shop_sells_nothing_but_honours_its_vouchers, an_import_knows_a_shop_again_by_name_and_address;
 }

@@ -12,7 +12,7 @@ use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::Event;
 use serde_json::json;
 
-use super::{Details, Shop, ShopPatch, store, terms};
+use super::{Details, Shop, ShopPatch, nearby, store, terms};
 use crate::{Sales, sale};
 
 pub struct Change {
@@ -43,9 +43,10 @@ impl Change {
         };
         let data =
             json!({"shop_id": shop.id, "version": shop.version, "fields": Vec::from_iter(after.keys())});
-        write.emit(
-            Event::new(kind, subject.clone(), shop.updated_at, data).invalidating(Invalidation::of(shop)),
-        );
+        let event =
+            Event::new(kind, subject.clone(), shop.updated_at, data).invalidating(Invalidation::of(shop));
+        let strips = self.before.iter().chain([shop]).filter_map(nearby::outdating);
+        write.emit(strips.fold(event, Event::invalidating));
         let (reason, after) = (reason.map(str::to_owned), after.into());
         write.audit(Audit { reason, before, after, ..Audit::new(actor, action, subject) });
     }

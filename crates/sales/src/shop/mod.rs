@@ -2,6 +2,7 @@
 
 mod edit;
 pub mod import;
+mod nearby;
 mod patch;
 mod place;
 mod search;
@@ -14,8 +15,10 @@ use jishi_kernel::{Caller, Cents, Error, Permission, Result, ShopId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(crate) use self::nearby::Strip;
 pub use self::patch::ShopPatch;
 use self::place::Degrees;
+pub(crate) use self::search::search_turns;
 pub use self::search::{Category, FoundShop, ShopQuery};
 use crate::Sales;
 
@@ -53,6 +56,10 @@ pub enum ShopStatus {
     #[default]
     Visible = 1,
     Hidden = 2,
+}
+
+impl ShopStatus {
+    const ALL: [Self; 2] = [Self::Visible, Self::Hidden];
 }
 
 impl FromJson for ShopStatus {

@@ -1,9 +1,12 @@
 //! Finding shops: by category, by words in the name, and by distance. An index gives ids; the cache, shops.
 
+use std::time::Duration;
+
 use jishi_kernel::input::{Field, Invalid, Problems, digits_within};
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
 use jishi_kernel::{Caller, Id, Permission, Result, text};
 use jishi_platform::db::{Database, Sql};
+use jishi_platform::fair::Turns;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -13,9 +16,14 @@ use crate::Sales;
 
 const DEFAULT_RADIUS_METERS: i64 = 5_000;
 const MAX_RADIUS_METERS: i64 = 100_000;
-/// The first circle that is searched; each next one reaches four times as far.
-const FIRST_REACH_METERS: i64 = 500;
 const MAX_WORDS: usize = 8;
+/// Few enough that searches leave the database's connections and a core to the rest.
+const SEARCHES_AT_ONCE: usize = 2;
+const WAIT_FOR_TURN: Duration = Duration::from_secs(2);
+
+pub fn search_turns() -> Turns {
+    Turns::new("searches for shops", SEARCHES_AT_ONCE, WAIT_FOR_TURN)
+}
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[serde(default)]
@@ -58,10 +66,15 @@ pub struct Category {
     shops: i64,
 }
 
+pub(super) struct Filter {
+    pub category: Option<String>,
+    /// As keys, like the names that must contain them.
+    pub words: Vec<String>,
+    pub status: Option<ShopStatus>,
+}
+
 struct Search {
-    category: Option<String>,
-    words: Vec<String>,
-    status: Option<ShopStatus>,
+    filter: Filter,
     /// With the radius.
     near: Option<(Place, i64)>,
     page: PageRequest,
@@ -82,10 +95,13 @@ impl ShopQuery {
             true => digits_within(1..=MAX_RADIUS_METERS)(text),
             false => Err(Invalid::new("not_applicable", "needs latitude and longitude")),
         });
-        let search = Search {
+        let filter = Filter {
             category: problems.optional("category", self.category, patch::category),
             words: problems.optional("q", self.q, words).unwrap_or_default(),
             status: problems.optional("status", self.status, Ok),
+        };
+        let search = Search {
+            filter,
             near: latitude.zip(longitude).map(|(latitude, longitude)| {
                 (Place { latitude, longitude }, radius.unwrap_or(DEFAULT_RADIUS_METERS))
             }),
@@ -104,58 +120,34 @@ fn words(query: String) -> Result<Vec<String>, Invalid> {
 
 impl Search {
     fn narrow(&self, mut sql: Sql) -> Sql {
-        if let Some(category) = &self.category {
+        if let Some(category) = &self.filter.category {
             sql = sql.push(" AND s.category = ?").bind(category.as_str());
         }
-        if let Some(status) = self.status {
+        if let Some(status) = self.filter.status {
             sql = sql.push(" AND s.status = ?").bind(status as i64);
         }
-        self.words.iter().fold(sql, |sql, word| sql.push(" AND INSTR(s.name_key, ?) > 0").bind(word.as_str()))
+        self.filter
+            .words
+            .iter()
+            .fold(sql, |sql, word| sql.push(" AND INSTR(s.name_key, ?) > 0").bind(word.as_str()))
     }
 
     async fn by_id(&self, db: &Database) -> Result<Vec<Hit>> {
         let last = self.page.last.unwrap_or(0);
-        let sql = match self.words.iter().max_by_key(|word| word.chars().count()) {
+        let sql = match terms::rarest(db, &self.filter.words).await? {
             None => self
                 .narrow(Sql::new("SELECT s.id FROM sales_shop AS s WHERE s.id > ?").bind(last))
                 .push(" ORDER BY s.id"),
-            Some(word) => {
+            Some(term) => {
                 let holders = Sql::new(
                     "SELECT s.id FROM sales_shop_term AS t JOIN sales_shop AS s ON s.id = t.shop_id \
                      WHERE t.term = ? AND t.shop_id > ?",
                 );
-                self.narrow(holders.bind(String::from_iter(word.chars().take(2))).bind(last))
-                    .push(" ORDER BY t.shop_id")
+                self.narrow(holders.bind(term).bind(last)).push(" ORDER BY t.shop_id")
             }
         };
         let ids: Vec<i64> = db.all(sql.push(" LIMIT ?").bind(self.page.rows_to_fetch())).await?;
         Ok(ids.into_iter().map(|id| (None, id)).collect())
-    }
-
-    /// Widens the circle until it holds a page, so that a dense city costs no more than a village.
-    async fn by_distance(&self, db: &Database, centre: Place, radius: i64) -> Result<Vec<Hit>> {
-        let last = self.page.last_ranked()?;
-        let mut further = FIRST_REACH_METERS;
-        loop {
-            let reach = radius.min(last.map_or(0, |(meters, _)| meters) + further);
-            let sql = Sql::new(
-                "SELECT s.id, s.latitude, s.longitude FROM sales_shop AS s \
-                 WHERE s.latitude BETWEEN ? AND ? AND s.longitude BETWEEN ? AND ?",
-            );
-            let bounds =
-                centre.surroundings(reach).map(|range| [(*range.start()).into(), (*range.end()).into()]);
-            let rows: Vec<(i64, i64, i64)> = db.all(self.narrow(sql.bind_all(bounds.concat()))).await?;
-            let measure = |(id, north, east)| {
-                (centre.meters_to(Place { latitude: Degrees(north), longitude: Degrees(east) }), id)
-            };
-            let mut hits: Vec<_> =
-                rows.into_iter().map(measure).filter(|hit| hit.0 <= reach && Some(*hit) > last).collect();
-            if reach == radius || hits.len() as i64 >= self.page.rows_to_fetch() {
-                hits.sort_unstable();
-                return Ok(hits.into_iter().map(|(meters, id)| (Some(meters), id)).collect());
-            }
-            further *= 4;
-        }
     }
 }
 
@@ -178,10 +170,17 @@ impl Sales {
     }
 
     async fn run_search(&self, search: Search) -> Result<Page<FoundShop>> {
-        let hits = match search.near {
-            Some((centre, radius)) => search.by_distance(&self.platform.db, centre, radius).await?,
+        let turn = self.search_turns.take().await?;
+        let hits: Vec<Hit> = match search.near {
+            Some((centre, radius)) => {
+                let after = search.page.last_ranked()?;
+                let count = search.page.rows_to_fetch() as usize;
+                let nearest = self.nearest_shops(centre, radius, &search.filter, after, count).await?;
+                nearest.into_iter().map(|(meters, id)| (Some(meters), id)).collect()
+            }
             None => search.by_id(&self.platform.db).await?,
         };
+        drop(turn);
         let cursor = |&(meters, id): &Hit| meters.map_or(Cursor::from(id), |meters| (meters, id).into());
         let Page { items: hits, next_cursor } = search.page.page(hits, cursor);
         let shops = self.shops.get_many(&Vec::from_iter(hits.iter().map(|(_, id)| Id::new(*id)))).await?;
@@ -200,6 +199,7 @@ impl Sales {
         );
         let sql =
             sql.bind(page.last_key.as_str()).bind(ShopStatus::Visible as i64).bind(page.rows_to_fetch());
+        let _turn = self.search_turns.take().await?;
         let rows: Vec<(String, i64)> = self.platform.db.all(sql).await?;
         let categories = rows.into_iter().map(|(name, shops)| Category { name, shops }).collect();
         Ok(page.page(categories, |category| Cursor { id: 0, key: category.name.clone() }))

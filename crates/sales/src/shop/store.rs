@@ -30,8 +30,7 @@ impl FromRow for Shop {
                 opening_hours: row.optional("opening_hours")?,
                 average_price_cents: row.optional("average_price_cents")?.map(Cents),
                 images: row.json("images_json")?,
-                status: row
-                    .variant("status", &[ShopStatus::Visible, ShopStatus::Hidden], |status| status as i64)?,
+                status: row.variant("status", &ShopStatus::ALL, |status| status as i64)?,
             },
             version: row.get("version")?,
             created_at: row.get("created_at")?,

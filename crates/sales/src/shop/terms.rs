@@ -1,16 +1,19 @@
 //! The index of shops' names: every character and every pair, so that any part of a name finds it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use jishi_kernel::{Actor, Id, Result, ShopId};
 use jishi_platform::Platform;
-use jishi_platform::db::{Sql, Transaction, retrying};
+use jishi_platform::db::{Database, Sql, Transaction, retrying};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 
 use super::{Shop, store};
 
 /// Folding can turn one character into many.
 const MAX_KEY_CHARS: usize = 255;
+const MAX_TERMS_COMPARED: usize = 16;
+/// Counting stops here.
+const COMMON_FROM_SHOPS: i64 = 500;
 const SHOPS_PER_CHECK: i64 = 512;
 
 pub fn key(name: &str) -> String {
@@ -20,6 +23,23 @@ pub fn key(name: &str) -> String {
 fn of(key: &str) -> BTreeSet<String> {
     let chars: Vec<_> = key.chars().collect();
     chars.windows(1).chain(chars.windows(2)).map(String::from_iter).collect()
+}
+
+/// Of the terms that a name with all these words must have, one that few shops have. `None` without words.
+pub async fn rarest(db: &Database, words: &[String]) -> Result<Option<String>> {
+    let mut candidates = Vec::new();
+    for word in words {
+        let chars: Vec<_> = word.chars().collect();
+        candidates.extend(chars.windows(chars.len().clamp(1, 2)).map(String::from_iter));
+    }
+    candidates.truncate(MAX_TERMS_COMPARED);
+    if candidates.len() <= 1 {
+        return Ok(candidates.pop());
+    }
+    let count = "SELECT term, COUNT(*) FROM (SELECT term FROM sales_shop_term WHERE term = ? LIMIT ?) AS t GROUP BY term";
+    let rows = candidates.iter().map(|term| [term.as_str().into(), COMMON_FROM_SHOPS.into()]);
+    let counts = HashMap::<String, i64>::from_iter(db.all(Sql::new("").push_union(count, rows)).await?);
+    Ok(candidates.into_iter().min_by_key(|term| counts.get(term).copied().unwrap_or(0)))
 }
 
 /// The shops must be locked.
