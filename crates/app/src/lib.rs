@@ -9,6 +9,7 @@ pub mod backup;
 mod callers;
 pub mod demo;
 pub mod export;
+mod handles;
 pub mod import;
 pub mod maintenance;
 mod members;
@@ -70,6 +71,8 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_platform::IDEMPOTENCY,
     jishi_platform::FAILED_EVENTS,
     jishi_points::OWED,
+    jishi_sales::BUYER_LIMITS,
+    jishi_platform::migration!("0018_erased_members"),
 ];
 
 #[derive(Clone)]

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::App;
+use crate::handles::save_accounts;
 
 #[derive(Deserialize, ToSchema)]
 #[schema(example = json!({"nickname": "阿木"}))]
@@ -108,7 +109,8 @@ impl App {
         problems.finish()?;
         rulebook.save(write, slice::from_ref(&change), actor, None).await?;
         book.enter(id, details, &self.platform.clock);
-        book.save(write, actor, None).await.map(|()| rulebook.trusted_view(&change.after))
+        save_accounts(&self.platform, write, &book, actor, None).await?;
+        Ok(rulebook.trusted_view(&change.after))
     }
 
     pub async fn read_account(&self, actor: &Actor, id: MemberId) -> Result<Account> {
@@ -139,7 +141,7 @@ impl App {
             if !book.enter(id, new, &self.platform.clock) {
                 write.audit(account::read_by(actor, id));
             }
-            book.save(&mut write, actor, Some(&reason)).await?;
+            save_accounts(&self.platform, &mut write, &book, actor, Some(&reason)).await?;
             write.commit().await.map(|()| book.account(id).masked())
         })
         .await
@@ -166,7 +168,7 @@ impl App {
             }
             book.enter(id, book.draft(id, &patch, &mut problems), &self.platform.clock);
             problems.finish()?;
-            book.save(&mut write, actor, None).await?;
+            save_accounts(&self.platform, &mut write, &book, actor, None).await?;
             locked.set_has_phone(&mut write, true, actor, None).await?;
             write.commit().await.map(|()| book.account(id))
         })

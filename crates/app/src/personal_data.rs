@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::App;
+use crate::{App, handles};
 
 const DOWNLOADS: Limit =
     Limit { name: "download", what: "downloads of your data", most: 5, window: Duration::from_secs(3600) };
@@ -143,12 +143,17 @@ impl App {
 
     /// Orders, payments and points stay: they name no one but by id, and the books must go on adding up.
     async fn erase(&self, actor: &Actor, id: MemberId, reason: Option<&str>) -> Result<()> {
+        let orders = self.sales.prepare_erasure(id).await?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = match self.profiles.lock(&mut write, id).await {
                 Err(Error::Conflict { code: "member_erased", .. }) => return Ok(()),
                 locked => locked?,
             };
+            let status = locked.profile.fields.status;
+            let handle_hashes =
+                handles::release_all(&mut write, id, status, self.platform.clock.now()).await?;
+            orders.begin(&mut write, &handle_hashes, self.platform.clock.now()).await?;
             account::erase(&mut write, id, self.platform.clock.now()).await?;
             jishi_points::erase(&mut write, id, self.platform.clock.now()).await?;
             jishi_posts::begin_erasure(&mut write, id, self.platform.clock.now()).await?;
@@ -158,6 +163,7 @@ impl App {
             write.commit().await
         })
         .await?;
+        self.sales.hasten_erasure(id).await;
         self.posts.hasten_erasure(id).await;
         Ok(())
     }

@@ -40,6 +40,7 @@ pub const CONVENTIONS: Conventions = Conventions {
         Exception {
             rule: Rule::UpdatedAt,
             tables: &[
+                "accounts_banned_phone",
                 "accounts_operator_session",
                 "app_import_refusal",
                 "platform_dead_letter",
@@ -57,6 +58,7 @@ pub const CONVENTIONS: Conventions = Conventions {
                 "profiles_extension",
                 "profiles_term",
                 "sales_edition",
+                "sales_erasure",
                 "sales_gate_return",
                 "sales_shop_term",
                 "sales_voucher",

@@ -1,9 +1,9 @@
 //! Secrets that were not configured: made at the first start and kept, so that all instances agree.
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, Timestamp};
 
 use crate::Platform;
-use crate::db::Sql;
+use crate::db::{Sql, Transaction};
 
 /// Stores `candidate` under `name` unless something is there already, and returns what is there.
 pub async fn keep_first(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
@@ -16,6 +16,23 @@ pub async fn keep_first(platform: &Platform, name: &str, candidate: &str) -> Res
         }
         Err(error) => Err(error),
     }
+}
+
+/// For a secret that is first needed inside a transaction, which must be retried if another makes it first.
+pub async fn read_or_create(
+    transaction: &mut Transaction,
+    name: &str,
+    generate: fn() -> String,
+    now: Timestamp,
+) -> Result<String> {
+    let find = Sql::new("SELECT content FROM platform_secret WHERE name = ?").bind(name);
+    if let Some(secret) = transaction.one(find).await? {
+        return Ok(secret);
+    }
+    let secret = generate();
+    let row = [name.into(), secret.as_str().into(), now.into()];
+    let inserted = transaction.insert("platform_secret (name, content, created_at)", vec![row]).await;
+    inserted.map(|()| secret).map_err(Error::retry_if_duplicate)
 }
 
 pub async fn forget_unless(platform: &Platform, name: &str, content: &str) -> Result<()> {

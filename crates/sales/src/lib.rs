@@ -3,6 +3,7 @@
 mod books;
 mod gate;
 mod lifecycle;
+mod limits;
 mod order;
 mod payment;
 mod sale;
@@ -22,7 +23,8 @@ use jishi_platform::{Platform, migration};
 
 use crate::gate::Gate;
 use crate::lifecycle::Transitions;
-pub use crate::lifecycle::{PaymentReceipt, PaymentReport, Redemption};
+pub use crate::lifecycle::{Erasure, PaymentReceipt, PaymentReport, Redemption};
+pub use crate::limits::former_buyers;
 pub use crate::order::{Order, OrderId, OrderQuery, OrderStatus, export};
 use crate::order::{Settlement, SoldOutFlags};
 pub use crate::payment::{Payment, PaymentId, PaymentOutcome, PaymentQuery, PaymentStatus};
@@ -31,6 +33,7 @@ use crate::sale::{Sale, Stock};
 pub use crate::shop::{Category, FoundShop, Shop, ShopPatch, ShopQuery, ShopStatus, import};
 
 pub const MIGRATION: Migration = migration!("0003_sales");
+pub const BUYER_LIMITS: Migration = migration!("0017_buyer_limits");
 
 pub struct Sales {
     platform: Platform,
@@ -73,7 +76,7 @@ impl Sales {
     }
 
     pub fn jobs() -> Vec<Job> {
-        vec![gate::closing()]
+        vec![gate::closing(), lifecycle::finishing_erasures(), former_buyers::forgetting()]
     }
 }
 

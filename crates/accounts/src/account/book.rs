@@ -30,6 +30,11 @@ struct Change {
     after: Account,
 }
 
+fn only_in(id: MemberId, details: &Details, other: &Details) -> Vec<(MemberId, Handle)> {
+    let is_in_other = |handle: &Handle| other.handles().any(|held| held == *handle);
+    details.handles().filter(|handle| !is_in_other(handle)).map(|handle| (id, handle)).collect()
+}
+
 impl Book {
     /// Forgets the accounts and changes from before, but not the handles that were claimed or given up.
     pub async fn load(
@@ -102,6 +107,18 @@ impl Book {
         self.accounts.insert(id, after.clone());
         self.changes.push(Change { before: old.details, after });
         true
+    }
+
+    /// The handles that the changes give to members.
+    pub fn taken_handles(&self) -> Vec<(MemberId, Handle)> {
+        let taken = |change: &Change| only_in(change.after.id, &change.after.details, &change.before);
+        self.changes.iter().flat_map(taken).collect()
+    }
+
+    /// The handles that the changes take from members.
+    pub fn released_handles(&self) -> Vec<(MemberId, Handle)> {
+        let released = |change: &Change| only_in(change.after.id, &change.before, &change.after.details);
+        self.changes.iter().flat_map(released).collect()
     }
 
     pub async fn save(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) -> Result<()> {

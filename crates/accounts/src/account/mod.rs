@@ -2,6 +2,7 @@
 
 mod book;
 mod details;
+pub mod handle_hash;
 pub(crate) mod rules;
 mod store;
 

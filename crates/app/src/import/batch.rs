@@ -11,6 +11,7 @@ use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
 use super::rows::{IfExists, Verdict};
+use crate::handles::save_accounts;
 
 /// One member to take in. No id may occur twice in a batch.
 pub struct Incoming {
@@ -46,7 +47,7 @@ pub async fn store(
         )
         .await?;
         rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
-        book.save(&mut write, actor, reason).await?;
+        save_accounts(platform, &mut write, &book, actor, reason).await?;
         openings.save(&mut write).await?;
         write.commit().await.map(|()| verdicts)
     })

@@ -179,6 +179,31 @@ async fn a_sign_in_that_races_the_removal_of_its_phone_keeps_no_session(world: &
     assert_eq!(world.count("accounts_session WHERE member_id < 40").await, 0);
 }
 
+async fn an_erasure_gives_no_second_voucher_and_lifts_no_ban(world: &mut World) {
+    let gateway = gateway_of(world).await;
+    let jishi = world.start().await;
+    let next_proof = async || {
+        world.advance(60 * MINUTE);
+        proof(&jishi, &gateway, PHONE).await
+    };
+    let sale = jishi.new_sale(json!({"price_cents": 0})).await;
+    let first = jishi.holding(&sign_in(&jishi, &next_proof().await).await.is(201));
+    first.order(&sale).await.is(201);
+    first.post("/v1/members/me/erasure", json!({"confirm": true})).await.is(204);
+    let second = sign_in(&jishi, &next_proof().await).await.is(201);
+    jishi.holding(&second).order(&sale).await.refused(409, "already_ordered");
+
+    let path = format!("/v1/admin/members/{}", second["member_id"].as_str().unwrap());
+    jishi.patch(&path, because(json!({"status": "disabled"}))).await.is(200);
+    jishi.post(&format!("{path}/erasure"), json!({"reason": "本人申请"})).await.is(204);
+    sign_in(&jishi, &next_proof().await).await.refused(403, "forbidden");
+    jishi.new_member(1).await.put("/v1/members/me/phone", next_proof().await).await.refused(403, "forbidden");
+
+    jishi.post("/v1/admin/members", json!({"nickname": "李", "phone": PHONE})).await.is(201);
+    assert_eq!(sign_in(&jishi, &next_proof().await).await.is(201)["is_new_member"], false);
+    assert_eq!(world.count("accounts_banned_phone").await, 0);
+}
+
 async fn a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled(world: &mut World) {
     let gateway = gateway_of(world).await;
     let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
@@ -197,6 +222,7 @@ stacks! {
         codes_are_limited_by_address_in_all_and_by_country,
         a_code_that_the_gateway_refused_is_void_and_costs_the_phone_nothing,
         a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled,
+        an_erasure_gives_no_second_voucher_and_lifts_no_ban,
         a_new_phone_ends_the_other_sessions_whose_tokens_cannot_take_it_back,
         a_sign_in_that_races_the_removal_of_its_phone_keeps_no_session;
     sqlite: a_code_works_although_its_request_was_dropped;

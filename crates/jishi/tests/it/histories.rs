@@ -11,6 +11,7 @@ use crate::harness::{Client, Reply, World, eventually, id};
 const HISTORIES: u64 = 12;
 const STEPS: usize = 70;
 const MEMBERS: i64 = 5;
+const MAX_UNPAID: usize = 2;
 const PRICE: i64 = 990;
 /// Time passes in ticks so long that the real time a test takes decides nothing.
 const TICK: Duration = Duration::from_secs(3600);
@@ -28,6 +29,10 @@ struct Order {
 impl Order {
     fn status(&self) -> &'static str {
         self.trail[self.trail.len() - 1]
+    }
+
+    fn is_unpaid(&self) -> bool {
+        matches!(self.status(), "cancelled" | "expired")
     }
 
     fn is_live(&self) -> bool {
@@ -49,6 +54,7 @@ struct History<'a> {
     stock: usize,
     orders: Vec<Order>,
     payments: Vec<Payment>,
+    barred_attempts: u32,
 }
 
 /// The order's status, or the code of the refusal.
@@ -84,6 +90,12 @@ impl History<'_> {
             assert_eq!(client.order(&self.sale).await.refused(409, "already_ordered")["order_id"], held.id);
         } else if self.remaining() == 0 {
             eventually("sold_out", async || answer(&client.order(&self.sale).await)).await;
+        } else if self.orders.iter().filter(|order| order.member == member && order.is_unpaid()).count()
+            >= MAX_UNPAID
+        {
+            // A gate that hears of an expiry before it hears of the limit may answer 202, and the order is rejected.
+            eventually("too_many_unpaid", async || answer(&client.order(&self.sale).await)).await;
+            self.barred_attempts += 1;
         } else {
             let id = client.win_once_free(&self.sale).await;
             self.orders.push(Order {
@@ -182,7 +194,8 @@ impl History<'_> {
         let mut trails = BTreeMap::<_, Vec<_>>::new();
         for event in self.jishi.list("/v1/events?limit=1000").await {
             let data = &event["data"];
-            if data["sale_id"] == *sale && event["type"].as_str().unwrap().starts_with("jishi.order.") {
+            let is_of_an_order = event["type"].as_str().unwrap().starts_with("jishi.order.");
+            if data["sale_id"] == *sale && is_of_an_order && data["status"] != "rejected" {
                 trails
                     .entry(data["order_id"].as_str().unwrap().to_owned())
                     .or_default()
@@ -213,20 +226,33 @@ async fn the_books_balance_after_every_history(world: &World) {
     let jishi = world.start().await;
     jishi.new_members(1..=MEMBERS).await;
     let mut endings = BTreeMap::<_, u32>::new();
+    let mut barred_attempts = 0;
     for seed in 0..HISTORIES {
         println!("history {seed}");
         let stock = 1 + seed as usize % 3;
         let pay_within = (TICK * TICKS_TO_PAY).as_secs();
         let sale = jishi
-            .new_sale(json!({"stock": stock, "queued": seed % 2 == 1, "pay_within_seconds": pay_within}))
+            .new_sale(json!({
+                "stock": stock, "queued": seed % 2 == 1, "pay_within_seconds": pay_within,
+                "max_unpaid_per_member": MAX_UNPAID,
+            }))
             .await;
         let random = StdRng::seed_from_u64(seed);
-        let mut history =
-            History { world, jishi: &jishi, random, sale, stock, orders: Vec::new(), payments: Vec::new() };
+        let mut history = History {
+            world,
+            jishi: &jishi,
+            random,
+            sale,
+            stock,
+            orders: Vec::new(),
+            payments: Vec::new(),
+            barred_attempts: 0,
+        };
         for _ in 0..STEPS {
             history.step().await;
         }
         history.check_the_books().await;
+        barred_attempts += history.barred_attempts;
         let listed = jishi.orders_of(&history.sale).await;
         let live = history.orders.iter().filter(|order| order.is_live());
         assert!(
@@ -235,6 +261,7 @@ async fn the_books_balance_after_every_history(world: &World) {
         );
         history.orders.iter().for_each(|order| *endings.entry(order.status()).or_default() += 1);
     }
+    assert!(barred_attempts >= 3, "only {barred_attempts} orders met the limit");
     assert!(
         endings.len() == 6 && endings.values().all(|count| *count >= 5),
         "too little was tried: {endings:?}"

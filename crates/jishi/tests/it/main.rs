@@ -28,6 +28,7 @@ mod batcher;
 mod brokers;
 mod bulk_edits;
 mod bulk_work;
+mod buyer_limits;
 mod cache;
 mod clock_jumps;
 mod codes;

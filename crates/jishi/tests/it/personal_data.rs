@@ -110,7 +110,7 @@ async fn an_erasure_leaves_no_trace_but_the_orders_and_a_tombstone(world: &mut W
         [&""; 0]
     );
     assert_eq!((world.count("accounts_session").await, world.count("profiles_term").await), (0, 1));
-    assert_eq!(first.status_of(&order).await, "pending_payment");
+    assert_eq!(first.status_of(&order).await, "cancelled");
     assert_eq!(first.events("jishi.profile.erased").await[0]["data"]["member_id"], "1");
     assert_eq!(first.get("/v1/admin/completeness").await.is(200)["members"], 0);
 }

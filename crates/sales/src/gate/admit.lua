@@ -1,6 +1,6 @@
 -- Reserves one unit and queues the order, or says why not. A member who holds an order gets its id.
 -- Ids stay strings throughout: a Lua number would round them.
--- KEYS: the gate, the member's bucket of buyers, the stream.
+-- KEYS: the gate, the member's bucket of buyers, the stream, the marker that the member may be barred.
 local generation, sale_version, now_ms, member_id, order_id, entry, is_paused, keep_ms, max_unsettled = unpack(ARGV)
 
 local gate_generation, gate_version, remaining, starts_ms, ends_ms = unpack(
@@ -28,6 +28,8 @@ elseif is_paused == '1' then
   return 'paused'
 elseif tonumber(remaining) <= 0 then
   return 'sold_out'
+elseif redis.call('EXISTS', KEYS[4]) == 1 then
+  return 'may_be_barred'
 elseif redis.call('XLEN', KEYS[3]) >= tonumber(max_unsettled) then
   return 'full'
 end

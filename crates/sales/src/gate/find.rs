@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use futures_util::future::try_join_all;
-use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
+use jishi_kernel::{Error, Id, MemberId, Result, Timestamp, snowflake};
 use jishi_platform::redis::Link;
 use jishi_platform::stream;
 use redis::Script;
 
-use super::{Gate, OPENS_BEFORE_START};
+use super::{Gate, OPENS_BEFORE_START, bucket_of};
 use crate::order::{Attempt, Order, OrderId, Way};
-use crate::sale::Sale;
+use crate::sale::{Sale, SaleId};
 
 static FIND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("find.lua")));
 
@@ -32,29 +32,44 @@ impl Gate {
                 Attempt { order_id, sale_id: sale.id, member_id, at, price_cents, way: Way::Queued };
             Ok::<_, Error>((held == Some(order_id)).then(|| Order::queued(&attempt, &sale)))
         };
-        let sales = self.sales_open_to(order_id).await?;
+        let sales = self.sales_open_at(snowflake::made_at(order_id.get())).await?;
         Ok(try_join_all(sales.into_iter().map(look)).await?.into_iter().flatten().next())
     }
 
-    /// Whether a stream still holds orders of that time, whoever the buyer is.
+    /// The running sales whose gates hold an order of this member's, as far as Redis answers.
+    pub async fn sales_held_by(&self, member_id: MemberId) -> Result<Vec<SaleId>> {
+        let Some(link) = self.platform.redis.link() else { return Ok(Vec::new()) };
+        let mut held = Vec::new();
+        for sale in self.sales_open_at(self.platform.clock.now()).await? {
+            let mut exists = redis::cmd("HEXISTS");
+            exists.arg(self.buyers_key(sale.id, bucket_of(&sale, member_id))).arg(member_id.get());
+            if link.query(&exists).await.unwrap_or(false) {
+                held.push(sale.id);
+            }
+        }
+        Ok(held)
+    }
+
+    /// An order's id does not name its sale, but does tell its time.
     pub async fn may_hold(&self, order_id: OrderId) -> Result<bool> {
+        self.may_hold_orders_from(snowflake::made_at(order_id.get())).await
+    }
+
+    /// Whether a stream still holds orders of that time, whoever the buyer is.
+    pub async fn may_hold_orders_from(&self, at: Timestamp) -> Result<bool> {
         if self.platform.redis.servers().is_none() {
             return Ok(false);
         }
-        for sale in self.sales_open_to(order_id).await? {
+        for sale in self.sales_open_at(at).await? {
             let oldest = stream::oldest::<Attempt>(&self.queue()?, &self.stream_key(sale.id)).await?;
-            if oldest
-                .is_some_and(|oldest| oldest.at <= snowflake::made_at(order_id.get()) + OPENS_BEFORE_START)
-            {
+            if oldest.is_some_and(|oldest| oldest.at <= at + OPENS_BEFORE_START) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// An order's id does not name its sale, but does tell its time.
-    async fn sales_open_to(&self, order_id: OrderId) -> Result<Vec<Sale>> {
-        let at = snowflake::made_at(order_id.get());
+    async fn sales_open_at(&self, at: Timestamp) -> Result<Vec<Sale>> {
         let was_open = |sale: &Sale| {
             sale.starts_at <= at + OPENS_BEFORE_START && at <= sale.last_chance() + OPENS_BEFORE_START
         };

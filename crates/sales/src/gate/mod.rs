@@ -3,6 +3,7 @@
 //! A sale has a hash of terms and remaining units, hashes of buyers, and a stream. When the gate is
 //! missing, outdated or found wrong, it is built anew from the database and the stream.
 
+mod barred;
 mod build;
 mod check;
 mod find;
@@ -42,6 +43,8 @@ pub enum Answer {
     NoGate,
     /// The gate has newer terms than the caller.
     SaleChanged,
+    /// The attempt is not in the stream, and the database knows whether the member may order.
+    MayBeBarred,
     /// Redis failed, perhaps after it had accepted the attempt.
     Unknown,
 }
@@ -64,6 +67,7 @@ impl Gate {
         let started = Instant::now();
         while let Some(link) = self.platform.redis.link().filter(|_| started.elapsed() < PATIENCE) {
             let mut script = self.for_member(&ADMIT, sale, attempt.member_id);
+            script.key(self.barred_key(sale.id, attempt.member_id));
             script.arg(self.platform.redis.generation()).arg(sale.version).arg(attempt.at.as_millis());
             script.arg(attempt.member_id.get()).arg(attempt.order_id.get()).arg(&entry).arg(sale.paused);
             let Ok(reply) = link.run::<String>(script.arg(self.keep_ms(sale)).arg(MAX_UNSETTLED)).await
@@ -75,6 +79,7 @@ impl Gate {
                 "sold_out" => return Ok(Answer::Refused(Refusal::SoldOut)),
                 "not_started" => return Ok(Answer::Refused(Refusal::NotStarted)),
                 "paused" => return Ok(Answer::Refused(Refusal::Paused)),
+                "may_be_barred" => return Ok(Answer::MayBeBarred),
                 "caller_outdated" => return Ok(Answer::SaleChanged),
                 // Once a sale is over its gate is not kept up, and only the database knows every buyer.
                 "ended" | "missing" if attempt.at >= sale.ends_at => return Ok(Answer::NoGate),

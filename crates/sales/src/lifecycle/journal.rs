@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use jishi_kernel::{Actor, Cents, Error, Result, Timestamp};
+use jishi_kernel::{Actor, Cents, Error, MemberId, Result, Timestamp};
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::Event;
@@ -71,6 +71,15 @@ impl Journal {
             _ => {}
         }
         Ok((order, None))
+    }
+
+    /// Those whose orders this batch has cancelled or expired.
+    pub fn members_who_left_unpaid(&self) -> Vec<MemberId> {
+        let moved = self.changes.moved.iter().filter_map(|id| self.orders.get(id));
+        moved
+            .filter(|order| OrderStatus::UNPAID.contains(&order.status))
+            .map(|order| order.member_id)
+            .collect()
     }
 
     fn pay(&mut self, order: Order, id: PaymentId, reference: &str, amount_cents: Cents) -> Outcome {

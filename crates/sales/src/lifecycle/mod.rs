@@ -4,6 +4,7 @@
 //! batch of them under the lock of their sale, so that of two that race, one wins.
 
 mod actions;
+mod erasure;
 mod expiry;
 mod journal;
 mod rules;
@@ -13,6 +14,8 @@ use jishi_kernel::{Actor, Cents, Timestamp};
 use jishi_platform::idempotency::Idempotency;
 
 pub use self::actions::{PaymentReceipt, PaymentReport, Redemption};
+pub use self::erasure::Erasure;
+pub(crate) use self::erasure::finishing_erasures;
 pub(crate) use self::expiry::keep_expiring;
 pub(crate) use self::settlement::Transitions;
 use crate::{OrderId, PaymentId, SaleId};

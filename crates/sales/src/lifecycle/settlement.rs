@@ -11,7 +11,7 @@ use super::journal::{Journal, Outcome};
 use super::{Request, Step};
 use crate::gate::{Gate, Return};
 use crate::sale::{self, Stocked};
-use crate::{order, payment};
+use crate::{limits, order, payment};
 
 pub struct Transitions {
     platform: Platform,
@@ -29,17 +29,24 @@ impl Settle for Transitions {
         let mut write = self.platform.write().await?;
         let mut outcomes: Vec<Outcome> = vec![Err(Error::NotFound("order")); requests.len()];
         let mut for_gates = Vec::new();
+        let mut barred_from_gates = Vec::new();
         // Each sale is stored before the next is read, which then sees its references.
         for sale in write.all::<Stocked>(sale::store::select(&sale_ids).for_update()).await? {
             let (places, own): (Vec<_>, Vec<_>) =
                 requests.iter().enumerate().filter(|(_, request)| request.sale_id == sale.terms.id).unzip();
             let mut journal = self.open(&mut write, &own).await?;
             places.into_iter().zip(own).for_each(|(place, request)| outcomes[place] = journal.enter(request));
+            let left_unpaid = journal.members_who_left_unpaid();
             // The same reference may be on its way to another sale; the next try will find it.
             let returns = self.save(&mut write, &sale, journal).await.map_err(Error::retry_if_duplicate)?;
+            let barred = limits::note_unpaid(&mut write, &sale, &left_unpaid).await?;
+            if sale.terms.queued {
+                barred_from_gates.extend(barred.into_iter().map(|member_id| (member_id, sale.terms.id)));
+            }
             for_gates.extend((!returns.is_empty()).then_some((sale.terms, returns)));
         }
         write.commit().await?;
+        self.gate.mark_barred(barred_from_gates).await;
         for (sale, returns) in for_gates {
             // So that the member can order again at once. If it fails, the gate's upkeep repeats it.
             let _ = self.gate.take_back(&sale, &returns).await;

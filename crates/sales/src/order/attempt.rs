@@ -35,7 +35,12 @@ pub enum Way {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Refusal {
     SoldOut,
-    AlreadyOrdered { order_id: OrderId },
+    AlreadyOrdered {
+        order_id: OrderId,
+    },
+    /// By a member who had the same phone or subject.
+    OrderedByFormerBuyer,
+    TooManyUnpaid,
     NotStarted,
     Ended,
     Paused,
@@ -48,6 +53,14 @@ impl From<Refusal> for Error {
             Refusal::NotStarted => Self::conflict("sale_not_started", "the sale has not started"),
             Refusal::Ended => Self::conflict("sale_ended", "the sale has ended"),
             Refusal::Paused => Self::conflict("sale_paused", "the sale is paused"),
+            Refusal::TooManyUnpaid => Self::conflict(
+                "too_many_unpaid",
+                "too many of your orders in this sale were cancelled or expired",
+            ),
+            Refusal::OrderedByFormerBuyer => Self::conflict(
+                "already_ordered",
+                "your phone or sign-in has already been used to order in this sale",
+            ),
             Refusal::AlreadyOrdered { order_id } => Self::Conflict {
                 code: "already_ordered",
                 detail: "you already have an order in this sale",
@@ -65,17 +78,19 @@ pub enum Rejection {
     AlreadyOrdered = 2,
     SaleNotStarted = 3,
     SaleEnded = 4,
+    TooManyUnpaid = 5,
 }
 
 impl Rejection {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::SoldOut, Self::AlreadyOrdered, Self::SaleNotStarted, Self::SaleEnded];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::SoldOut, Self::AlreadyOrdered, Self::SaleNotStarted, Self::SaleEnded, Self::TooManyUnpaid];
 
     /// A pause rejects nothing that was accepted before it.
     pub(crate) fn of(refusal: Refusal) -> Option<Self> {
         match refusal {
             Refusal::SoldOut => Some(Self::SoldOut),
-            Refusal::AlreadyOrdered { .. } => Some(Self::AlreadyOrdered),
+            Refusal::AlreadyOrdered { .. } | Refusal::OrderedByFormerBuyer => Some(Self::AlreadyOrdered),
+            Refusal::TooManyUnpaid => Some(Self::TooManyUnpaid),
             Refusal::NotStarted => Some(Self::SaleNotStarted),
             Refusal::Ended => Some(Self::SaleEnded),
             Refusal::Paused => None,

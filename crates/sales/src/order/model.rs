@@ -152,6 +152,9 @@ impl OrderStatus {
     /// A live order holds a unit of stock, and counts against the limit of one for each member.
     pub(crate) const LIVE: [Self; 3] = [Self::PendingPayment, Self::Paid, Self::Redeemed];
 
+    /// These count against `max_unpaid_per_member`.
+    pub(crate) const UNPAID: [Self; 2] = [Self::Cancelled, Self::Expired];
+
     /// Of the event that says that an order got this status.
     pub(crate) fn event_type(self) -> &'static str {
         match self {

@@ -3,11 +3,12 @@ use std::time::{Duration, Instant};
 
 use jishi_kernel::{Caller, Id, Result};
 use jishi_platform::cache::Cached;
+use jishi_platform::db::Reader;
 
 use super::{Attempt, Order, Refusal, Way, rules};
 use crate::gate::Answer;
 use crate::sale::Sale;
-use crate::{SaleId, Sales};
+use crate::{SaleId, Sales, limits};
 
 /// By then the cache has learnt of any edit.
 const CATCHES_UP_WITHIN: Duration = Duration::from_secs(2);
@@ -54,7 +55,15 @@ impl Sales {
                     sale = self.sale(sale.id).await?;
                     attempt.price_cents = sale.price_cents;
                 }
-                Answer::SaleChanged | Answer::NoGate => break Way::Direct,
+                Answer::MayBeBarred if started.elapsed() < CATCHES_UP_WITHIN => {
+                    let mut reader = Reader::Peeking(Some(&self.platform.db));
+                    let barred = limits::barred_among(&mut reader, &sale, &[attempt.member_id]).await?;
+                    if let Some(refusal) = barred.into_values().next() {
+                        return Ok(Err(refusal));
+                    }
+                    self.gate.unmark_barred(sale.id, attempt.member_id).await;
+                }
+                Answer::SaleChanged | Answer::MayBeBarred | Answer::NoGate => break Way::Direct,
                 Answer::Unknown => break Way::DirectAfterGate,
             }
         };

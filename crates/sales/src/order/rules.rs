@@ -31,6 +31,7 @@ pub struct Book {
     pub sale: Sale,
     pub remaining: i64,
     pub holders: HashMap<MemberId, OrderId>,
+    pub barred: HashMap<MemberId, Refusal>,
     /// Attempts that were settled before.
     pub settled: HashMap<OrderId, Order>,
     /// What the transaction must store.
@@ -40,7 +41,9 @@ pub struct Book {
 impl Book {
     pub fn decide(&mut self, attempt: &Attempt, now: Timestamp) -> Result<Order, Refusal> {
         let held = self.holders.get(&attempt.member_id).copied();
-        let verdict = admit(&self.sale, self.remaining, held, attempt.at, attempt.way);
+        let barred = self.barred.get(&attempt.member_id);
+        let verdict = admit(&self.sale, self.remaining, held, attempt.at, attempt.way)
+            .and_then(|()| barred.map_or(Ok(()), |refusal| Err(*refusal)));
         let order = match (self.settled.get(&attempt.order_id), verdict) {
             // A stored refusal is final, even if a unit has come back since.
             (Some(order), _) if order.status == OrderStatus::Rejected => {
@@ -78,6 +81,7 @@ mod tests {
             sale: Sale::example(stock),
             remaining: stock,
             holders: HashMap::new(),
+            barred: HashMap::new(),
             settled: HashMap::new(),
             new_orders: Vec::new(),
         }

@@ -10,7 +10,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::{Sale, SaleId, SaleView, rules, store};
-use crate::Sales;
+use crate::{Sales, limits};
 
 #[derive(Debug, Deserialize, ToSchema)]
 pub struct NewSale {
@@ -36,6 +36,10 @@ pub struct NewSale {
     #[serde(default)]
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 2_592_000, default = 900)]
     pay_within_seconds: Field<i64>,
+    /// After so many cancelled or expired orders, a member cannot order in this sale again.
+    #[serde(default)]
+    #[schema(value_type = Option<i64>, minimum = 1, maximum = 1_000_000, default = 3)]
+    max_unpaid_per_member: Field<i64>,
     /// A voucher is valid from its payment, or from this time if that is later.
     #[serde(default)]
     #[schema(value_type = Option<Timestamp>)]
@@ -76,6 +80,11 @@ impl NewSale {
             self.voucher_valid_seconds,
             within(rules::VOUCHER_VALID_SECONDS),
         );
+        let max_unpaid = problems.optional(
+            "max_unpaid_per_member",
+            self.max_unpaid_per_member,
+            within(limits::MAX_UNPAID),
+        );
         let paused = problems.optional("paused", self.paused, Ok);
         let queued = problems.optional("queued", self.queued, Ok);
         problems.finish_with(|| {
@@ -88,6 +97,7 @@ impl NewSale {
                 starts_at: starts_at?,
                 ends_at: ends_at?,
                 pay_within_seconds: pay_within.unwrap_or(rules::DEFAULT_PAY_WITHIN_SECONDS),
+                max_unpaid_per_member: max_unpaid.unwrap_or_else(limits::default_max_unpaid),
                 voucher_valid_from,
                 voucher_valid_seconds: valid_for.unwrap_or(rules::DEFAULT_VOUCHER_VALID_SECONDS),
                 paused: paused.unwrap_or(false),

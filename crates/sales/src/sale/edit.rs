@@ -12,7 +12,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::{Sale, SaleId, SaleView, Stock, Stocked, rules, store};
-use crate::Sales;
+use crate::{Sales, limits};
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 pub struct SalePatch {
@@ -36,6 +36,10 @@ pub struct SalePatch {
     #[serde(default)]
     #[schema(value_type = Option<i64>, nullable = false, minimum = 1, maximum = 2_592_000)]
     pay_within_seconds: Field<i64>,
+    /// Orders that are cancelled or expired already count too.
+    #[serde(default)]
+    #[schema(value_type = Option<i64>, nullable = false, minimum = 1, maximum = 1_000_000)]
+    max_unpaid_per_member: Field<i64>,
     #[serde(default)]
     #[schema(value_type = Option<Timestamp>)]
     voucher_valid_from: Field<Timestamp>,
@@ -88,6 +92,11 @@ impl SalePatch {
             self.voucher_valid_seconds,
             within(rules::VOUCHER_VALID_SECONDS),
         );
+        let max_unpaid = problems.replacement(
+            "max_unpaid_per_member",
+            self.max_unpaid_per_member,
+            within(limits::MAX_UNPAID),
+        );
         let queued = problems.replacement("queued", self.queued, fixed_once(has_started, old.queued));
         let new = Sale {
             title: title.unwrap_or_else(|| old.title.clone()),
@@ -96,6 +105,7 @@ impl SalePatch {
             starts_at: starts_at.unwrap_or(old.starts_at),
             ends_at: problems.replacement("ends_at", self.ends_at, Ok).unwrap_or(old.ends_at),
             pay_within_seconds: pay_within.unwrap_or(old.pay_within_seconds),
+            max_unpaid_per_member: max_unpaid.unwrap_or(old.max_unpaid_per_member),
             voucher_valid_from: valid_from,
             voucher_valid_seconds: valid_for.unwrap_or(old.voucher_valid_seconds),
             paused: problems.replacement("paused", self.paused, Ok).unwrap_or(old.paused),
@@ -177,6 +187,9 @@ pub async fn save(
     let new = Sale { version: new.version + 1, updated_at: clock.now_after(new.updated_at), ..new };
     let stock = old.stock.becoming(remaining);
     store::update(write, &new, stock, old.has_stream || new.queued).await?;
+    if new.max_unpaid_per_member < old.terms.max_unpaid_per_member {
+        store::note_barred_buyers(write, &[new.id]).await?;
+    }
     let (subject, fields) = (format!("sales/{}", new.id), Vec::from_iter(after.keys()));
     let data = json!({"sale_id": new.id, "shop_id": new.shop_id, "version": new.version, "fields": fields});
     let event = Event::new("jishi.sale.changed", subject.clone(), new.updated_at, data);

@@ -39,6 +39,11 @@ pub struct Sale {
     pub starts_at: Timestamp,
     pub ends_at: Timestamp,
     pub pay_within_seconds: i64,
+    /// After so many cancelled or expired orders, a member cannot order in this sale again.
+    // The default is for a copy in Redis that lacks the field.
+    #[serde(default = "crate::limits::default_max_unpaid")]
+    #[schema(required)]
+    pub max_unpaid_per_member: i64,
     pub voucher_valid_from: Option<Timestamp>,
     pub voucher_valid_seconds: i64,
     pub paused: bool,
@@ -79,6 +84,8 @@ pub struct Stocked {
     pub terms: Sale,
     pub stock: Stock,
     pub has_stream: bool,
+    /// If not, no one is kept from ordering by earlier orders, and no order needs to check.
+    pub has_barred_buyers: bool,
 }
 
 #[cfg(test)]
@@ -95,6 +102,7 @@ impl Sale {
             starts_at: Timestamp::from_millis(10),
             ends_at: Timestamp::from_millis(90),
             pay_within_seconds: 900,
+            max_unpaid_per_member: 3,
             voucher_valid_from: None,
             voucher_valid_seconds: 3600,
             paused: false,

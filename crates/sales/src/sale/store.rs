@@ -9,7 +9,7 @@ use super::{Sale, SaleId, SaleStatus, Stock, Stocked};
 
 const SELECT: &str = "SELECT id, shop_id, title, price_cents, stock, remaining, stock_version, starts_at, ends_at, \
     pay_within_seconds, voucher_valid_from, voucher_valid_seconds, is_paused, is_queued, has_stream, version, \
-    created_at, updated_at FROM sales_sale";
+    max_unpaid_per_member, has_barred_buyers, created_at, updated_at FROM sales_sale";
 
 /// Rows of [`Sale`] or [`Stocked`], in the order in which they must be locked.
 pub fn select(ids: &[SaleId]) -> Sql {
@@ -76,6 +76,7 @@ impl FromRow for Sale {
             starts_at: row.get("starts_at")?,
             ends_at: row.get("ends_at")?,
             pay_within_seconds: row.get("pay_within_seconds")?,
+            max_unpaid_per_member: row.get("max_unpaid_per_member")?,
             voucher_valid_from: row.optional("voucher_valid_from")?,
             voucher_valid_seconds: row.get("voucher_valid_seconds")?,
             paused: row.get("is_paused")?,
@@ -93,6 +94,7 @@ impl FromRow for Stocked {
             terms: Sale::from_row(row)?,
             stock: Stock::from_row(row)?,
             has_stream: row.get("has_stream")?,
+            has_barred_buyers: row.get("has_barred_buyers")?,
         })
     }
 }
@@ -146,7 +148,7 @@ impl Cacheable for Stock {
 }
 
 /// In the order of both statements below.
-fn values(sale: &Sale, stock: Stock, has_stream: bool) -> [Value; 18] {
+fn values(sale: &Sale, stock: Stock, has_stream: bool) -> [Value; 19] {
     [
         sale.shop_id.get().into(),
         sale.title.as_str().into(),
@@ -163,6 +165,7 @@ fn values(sale: &Sale, stock: Stock, has_stream: bool) -> [Value; 18] {
         sale.queued.into(),
         has_stream.into(),
         sale.version.into(),
+        sale.max_unpaid_per_member.into(),
         sale.created_at.into(),
         sale.updated_at.into(),
         sale.id.get().into(),
@@ -172,7 +175,7 @@ fn values(sale: &Sale, stock: Stock, has_stream: bool) -> [Value; 18] {
 pub async fn insert(transaction: &mut Transaction, sale: &Sale) -> Result<()> {
     let target = "sales_sale (shop_id, title, price_cents, stock, remaining, stock_version, starts_at, ends_at, \
                   pay_within_seconds, voucher_valid_from, voucher_valid_seconds, is_paused, is_queued, has_stream, \
-                  version, created_at, updated_at, id)";
+                  version, max_unpaid_per_member, created_at, updated_at, id)";
     let stock = Stock { sale_id: sale.id, remaining: sale.stock, version: 1 };
     transaction.insert(target, vec![values(sale, stock, sale.queued)]).await?;
     insert_edition(transaction, sale).await
@@ -202,7 +205,8 @@ pub async fn update(
     let sql = Sql::new(
         "UPDATE sales_sale SET shop_id = ?, title = ?, price_cents = ?, stock = ?, remaining = ?, stock_version = ?, \
          starts_at = ?, ends_at = ?, pay_within_seconds = ?, voucher_valid_from = ?, voucher_valid_seconds = ?, \
-         is_paused = ?, is_queued = ?, has_stream = ?, version = ?, created_at = ?, updated_at = ? WHERE id = ?",
+         is_paused = ?, is_queued = ?, has_stream = ?, version = ?, max_unpaid_per_member = ?, \
+         created_at = ?, updated_at = ? WHERE id = ?",
     );
     transaction.execute(sql.bind_all(values(sale, stock, has_stream))).await?;
     insert_edition(transaction, sale).await
@@ -217,6 +221,12 @@ pub async fn set_stock(transaction: &mut Transaction, stock: Stock) -> Result<()
         1 => Ok(()),
         _ => Err(Error::Contended("the stock changed while orders were settled".into())),
     }
+}
+
+/// From now on, the orders of these sales check whether their members are barred.
+pub async fn note_barred_buyers(transaction: &mut Transaction, ids: &[SaleId]) -> Result<()> {
+    let sql = Sql::new("UPDATE sales_sale SET has_barred_buyers = 1 WHERE id IN");
+    transaction.execute(sql.push_ids(ids)).await.map(drop)
 }
 
 pub async fn mark_stream_closed(transaction: &mut Transaction, id: SaleId) -> Result<()> {

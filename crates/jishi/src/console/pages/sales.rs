@@ -17,7 +17,7 @@ fn sold(sale: &Value) -> i64 {
     integer(&sale["stock"]) - integer(&sale["remaining"])
 }
 
-fn terms() -> [Field; 9] {
+fn terms() -> [Field; 10] {
     [
         text("title").required().wide(),
         money("price_cents").required(),
@@ -27,6 +27,10 @@ fn terms() -> [Field; 9] {
         time("ends_at").required(),
         scaled("voucher_valid_seconds", DAY_SECONDS, t("days", "天")),
         time("voucher_valid_from").hint(t("Left empty, from the payment.", "留空则自支付时起。")),
+        number("max_unpaid_per_member").hint(t(
+            "After so many cancelled or expired orders, a member cannot order again.",
+            "取消或超时未支付的订单达到此数后，该会员不能再下单。",
+        )),
         flag("queued").wide().hint(t(
             "Only for the largest bursts. Buyers get a provisional answer first.",
             "仅用于极大的瞬时流量，买家会先得到“排队中”的结果。",
@@ -38,7 +42,7 @@ pub fn launch<'a>(page: &Page<'a>, shop: Field, shop_id: &Value) -> Html {
     let (visit, now) = (page.visit, page.visit.platform.clock.now());
     let first = json!({
         "shop_id": shop_id, "starts_at": now, "ends_at": now + Duration::from_secs(DAY_SECONDS.into()),
-        "pay_within_seconds": 900, "voucher_valid_seconds": 30 * DAY_SECONDS,
+        "pay_within_seconds": 900, "voucher_valid_seconds": 30 * DAY_SECONDS, "max_unpaid_per_member": 3,
     });
     let form = Form::dialog("launch", t("Launch a sale", "发起秒杀"))
         .of(&first)
@@ -145,7 +149,10 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
         .fact("voucher_valid_seconds", span("voucher_valid_seconds", DAY_SECONDS.into(), t("days", "天")));
     blocks += columns([
         plain_panel(t("Sell-through", "销售曲线"), chart),
-        plain_panel(t("Terms", "活动规则"), facts.if_set("voucher_valid_from").named("queued")),
+        plain_panel(
+            t("Terms", "活动规则"),
+            facts.if_set("voucher_valid_from").named("max_unpaid_per_member queued"),
+        ),
     ]);
     let latest = json!(visit.sales.list_latest_orders(caller, Some(id), visit.paged(json!({}))?).await?);
     let names = Names::of(visit, items(&latest["items"]), &["member_id"]).await?;

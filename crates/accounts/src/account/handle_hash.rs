@@ -1,0 +1,51 @@
+//! What is kept of a phone or subject after it has left its member: a keyed hash.
+
+use hmac::{Hmac, KeyInit, Mac};
+use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_platform::db::{Sql, Transaction};
+use jishi_platform::secrets;
+use sha2::Sha256;
+
+use super::{Account, Handle, store};
+use crate::secret;
+
+const KEY_NAME: &str = "handle_hash_key";
+
+/// A plain hash of a phone could be reversed by trying all phones.
+pub struct HandleHasher(Hmac<Sha256>);
+
+impl HandleHasher {
+    pub async fn load(transaction: &mut Transaction, now: Timestamp) -> Result<Self> {
+        let key = secrets::read_or_create(transaction, KEY_NAME, secret::generate, now).await?;
+        Hmac::new_from_slice(key.as_bytes()).map(Self).map_err(Error::internal)
+    }
+
+    pub fn hash(&self, handle: &Handle) -> i64 {
+        let (Handle::Phone(text) | Handle::Subject(text)) = handle;
+        let mac = self.0.clone().chain_update(handle.field()).chain_update(":").chain_update(text);
+        let digest = mac.finalize().into_bytes();
+        i64::from_be_bytes(std::array::from_fn(|index| digest[index]))
+    }
+}
+
+pub async fn handles_of(transaction: &mut Transaction, id: MemberId) -> Result<Vec<Handle>> {
+    let account: Option<Account> = transaction.one(store::select([id]).for_update()).await?;
+    Ok(account.iter().flat_map(|account| account.details.handles()).collect())
+}
+
+/// For the phone of a member who is erased while they are banned.
+pub async fn ban_phone(transaction: &mut Transaction, phone_hash: i64, now: Timestamp) -> Result<()> {
+    let row = [phone_hash.into(), now.into()];
+    transaction.replace("accounts_banned_phone (phone_hash, created_at)", vec![row]).await
+}
+
+/// Those of `hashes` that are of a banned phone.
+pub async fn banned_among(transaction: &mut Transaction, hashes: Vec<i64>) -> Result<Vec<i64>> {
+    let select = Sql::new("SELECT phone_hash FROM accounts_banned_phone WHERE phone_hash IN");
+    transaction.all(select.push_list(hashes)).await
+}
+
+pub async fn lift_bans(transaction: &mut Transaction, phone_hashes: Vec<i64>) -> Result<()> {
+    let delete = Sql::new("DELETE FROM accounts_banned_phone WHERE phone_hash IN");
+    transaction.execute(delete.push_list(phone_hashes)).await.map(drop)
+}

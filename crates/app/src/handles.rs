@@ -1,0 +1,63 @@
+//! What follows a phone or a subject (a *handle*) from one member to the next: the limits of sales, and a ban.
+
+use jishi_accounts::account::handle_hash::{self, HandleHasher};
+use jishi_accounts::account::{Book, Handle};
+use jishi_kernel::{Actor, Caller, Error, MemberId, Result, Timestamp};
+use jishi_platform::{Platform, Write};
+use jishi_profiles::Status;
+use jishi_sales::former_buyers::{self, HandleOf};
+
+/// Stores the changes in `book`, with all that follows the handles that they move.
+pub async fn save_accounts(
+    platform: &Platform,
+    write: &mut Write,
+    book: &Book,
+    actor: &Actor,
+    reason: Option<&str>,
+) -> Result<()> {
+    // First, since it waits for a transaction that is giving up one of the handles.
+    book.save(write, actor, reason).await?;
+    let released = book.released_handles();
+    let taken = book.taken_handles();
+    if released.is_empty() && taken.is_empty() {
+        return Ok(());
+    }
+    let now = platform.clock.now();
+    let hasher = HandleHasher::load(write, now).await?;
+    let hashed =
+        |(member_id, handle): (MemberId, Handle)| HandleOf { member_id, handle_hash: hasher.hash(&handle) };
+    let released = Vec::from_iter(released.into_iter().map(hashed));
+    let taken = Vec::from_iter(taken.into_iter().map(hashed));
+
+    let banned =
+        handle_hash::banned_among(write, taken.iter().map(|handle| handle.handle_hash).collect()).await?;
+    if !banned.is_empty() {
+        // Staff and services may let that person back.
+        if matches!(actor.caller, Caller::Member(_)) {
+            return Err(Error::Forbidden("this phone was that of a member who was disabled".into()));
+        }
+        handle_hash::lift_bans(write, banned).await?;
+    }
+    former_buyers::release(write, &released, now).await?;
+    former_buyers::carry_over(platform, write, &taken).await
+}
+
+/// For an erasure, before the account goes. Returns the hashes of the member's handles.
+pub async fn release_all(
+    write: &mut Write,
+    id: MemberId,
+    status: Status,
+    now: Timestamp,
+) -> Result<Vec<i64>> {
+    let hasher = HandleHasher::load(write, now).await?;
+    let mut hashes = Vec::new();
+    for handle in handle_hash::handles_of(write, id).await? {
+        let hash = hasher.hash(&handle);
+        // A subject leaves a tombstone whatever the status.
+        if status == Status::Disabled && matches!(handle, Handle::Phone(_)) {
+            handle_hash::ban_phone(write, hash, now).await?;
+        }
+        hashes.push(hash);
+    }
+    Ok(hashes)
+}

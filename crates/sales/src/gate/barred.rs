@@ -1,0 +1,38 @@
+//! Markers for members who may be barred from a sale, so that the gate does not answer them 202.
+//!
+//! A marker only makes the order ask the database first. If one is lost, settlement rejects that member's next
+//! order and sets it again.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use jishi_kernel::MemberId;
+use jishi_platform::redis::jittered_ms;
+
+use super::Gate;
+use crate::SaleId;
+
+const MARKER_KEPT: Duration = Duration::from_secs(24 * 3600);
+
+impl Gate {
+    pub(super) fn barred_key(&self, sale_id: SaleId, member_id: MemberId) -> String {
+        format!("{}:{member_id}", self.platform.redis.key("sales:barred", sale_id))
+    }
+
+    pub async fn mark_barred(&self, buyers: impl IntoIterator<Item = (MemberId, SaleId)>) {
+        let Some(link) = self.platform.redis.link() else { return };
+        let mut commands = Vec::new();
+        for (member_id, sale_id) in buyers {
+            let mut set = redis::cmd("SET");
+            set.arg(self.barred_key(sale_id, member_id)).arg(1).arg("PX").arg(jittered_ms(MARKER_KEPT));
+            commands.push(set);
+        }
+        join_all(commands.iter().map(|set| link.query::<()>(set))).await;
+    }
+
+    pub async fn unmark_barred(&self, sale_id: SaleId, member_id: MemberId) {
+        if let Some(link) = self.platform.redis.link() {
+            let _ = link.query::<()>(redis::cmd("DEL").arg(self.barred_key(sale_id, member_id))).await;
+        }
+    }
+}
