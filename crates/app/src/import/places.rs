@@ -24,6 +24,11 @@ const SUFFIXES: [&str; 13] = [
 /// Those that autonomous prefectures are named for, which people leave off too.
 const PEOPLES: &str = "朝鲜族 土家族 苗族 藏族 羌族 彝族 布依族 侗族 哈尼族 壮族 傣族 白族 景颇族 傈僳族 回族 蒙古族 蒙古 柯尔克孜 哈萨克";
 
+/// Beijing, Tianjin, Shanghai and Chongqing.
+const MUNICIPALITIES: [&str; 4] = ["110000", "120000", "310000", "500000"];
+/// What address lists give as the city of a municipality, which has no prefectures.
+const WHOLE_MUNICIPALITY: [&str; 6] = ["市辖区", "市辖县", "直辖市", "城区", "郊县", "县"];
+
 fn without_peoples(name: &str) -> &str {
     PEOPLES.split(' ').find_map(|people| name.strip_suffix(people)).map_or(name, without_peoples)
 }
@@ -58,8 +63,20 @@ impl Places {
         found.cloned().ok_or_else(|| format!("{name:?} is neither the code nor the name of a province"))
     }
 
-    /// Where a prefecture shares its name with its province or its own county, as 吉林 and 长沙 do, it is meant.
+    /// The municipality that is meant by `北京市` and `市辖区`, or by `北京城区`.
+    fn municipality(&self, name: &str, province: Option<&str>) -> Option<String> {
+        let named = WHOLE_MUNICIPALITY.iter().find_map(|suffix| name.strip_suffix(suffix))?;
+        let code = if named.is_empty() { province?.to_owned() } else { self.province(named).ok()? };
+        let is_municipality = MUNICIPALITIES.contains(&code.as_str());
+        (is_municipality && province.is_none_or(|province| province == code)).then_some(code)
+    }
+
     pub fn city(&self, name: &str, province: Option<&str>) -> Result<String, String> {
+        self.region(name, province).or_else(|fault| self.municipality(name, province).ok_or(fault))
+    }
+
+    /// Where a prefecture shares its name with its province or its own county, as 吉林 and 长沙 do, it is meant.
+    fn region(&self, name: &str, province: Option<&str>) -> Result<String, String> {
         let named = self
             .0
             .get(name)
