@@ -111,6 +111,10 @@ pub(crate) fn wrote_members(header: &[String]) -> bool {
     header.windows(MEMBER_FACTS.len()).any(|names| names == MEMBER_FACTS)
 }
 
+pub(crate) fn is_member_fact(name: &str) -> bool {
+    MEMBER_FACTS.contains(&name)
+}
+
 /// Whether a `points` column among these is a balance in Jishi. JSON Lines has them in another order.
 pub(crate) fn holds_balances(header: &[String]) -> bool {
     MEMBER_FACTS.iter().all(|fact| header.iter().any(|name| name == fact))

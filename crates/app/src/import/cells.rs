@@ -3,7 +3,62 @@
 use jishi_kernel::input::MAX_SAFE_INTEGER;
 use jishi_kernel::text;
 
-use super::mapping::DateOrder;
+/// What a spreadsheet shows where a formula failed.
+const CELL_ERRORS: [&str; 9] =
+    ["#N/A", "#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
+/// How WPS saves a picture that is inside a cell.
+const PICTURES: [&str; 2] = ["=DISPIMG(", "=_xlfn.DISPIMG("];
+/// What programs write for "no value".
+const NULL_WORDS: [&str; 7] = ["NULL", "null", "\\N", "None", "NaN", "nan", "N/A"];
+const GROUP_SEPARATORS: [char; 4] = [',', ' ', '\u{A0}', '\u{202F}'];
+
+/// Why no column can take a cell.
+pub fn fault(cell: &str) -> Option<String> {
+    if CELL_ERRORS.contains(&cell) {
+        return Some(format!("{cell} is what a spreadsheet shows for a formula that failed"));
+    }
+    if PICTURES.iter().any(|start| cell.starts_with(start)) {
+        return Some(
+            "is a picture inside the cell, which cannot be imported; give text or the picture's URL".into(),
+        );
+    }
+    is_rounded_code(cell)
+        .then(|| format!("{cell} was rounded by a spreadsheet; export it again with that column as text"))
+}
+
+/// The warning for a cell that may stand for "no value", although it is taken as text.
+pub fn null_warning(cell: &str) -> Option<String> {
+    NULL_WORDS
+        .contains(&cell)
+        .then(|| format!("{cell} was read as text; if it means no value, list it under empty in a mapping"))
+}
+
+pub fn is_digits(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A number with half-width digits, and without what parts its thousands or a mark that keeps it as text.
+pub fn number(cell: &str) -> String {
+    let narrow: String = cell.trim_start_matches(['\'', '`']).chars().map(text::half_width).collect();
+    let (whole, decimals) = narrow.split_at(narrow.find('.').unwrap_or(narrow.len()));
+    let unsigned = whole.strip_prefix('-').unwrap_or(whole);
+    let mut groups = unsigned.split(GROUP_SEPARATORS);
+    let is_grouped =
+        groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
+            && groups.all(|group| group.len() == 3);
+    if is_grouped { whole.replace(GROUP_SEPARATORS, "") + decimals } else { narrow }
+}
+
+/// The cents of a price such as `19.9`, `¥1,990.00` or `23元/人`.
+pub fn yuan_as_cents(cell: &str) -> Option<i64> {
+    let price = cell.trim_start_matches(['¥', '￥']).trim_end_matches("/人").trim_end_matches('元');
+    let price = number(price.trim());
+    let (yuan, decimals) = price.split_once('.').unwrap_or((&price, "0"));
+    if !is_digits(yuan) || !is_digits(decimals) || decimals.len() > 2 {
+        return None;
+    }
+    format!("{yuan}{decimals:0<2}").parse().ok()
+}
 
 /// Without the `.0` or `.00` of a number that was held as a float, if a float holds it exactly.
 pub fn whole_number(cell: &str) -> &str {
@@ -13,12 +68,8 @@ pub fn whole_number(cell: &str) -> &str {
 
 /// A whole number, also with commas between its thousands. Not `14.000`, which may be fourteen thousand.
 pub fn amount(cell: &str) -> Option<i64> {
-    let mut groups = cell.split('.').next()?.split(',');
-    let is_grouped = !cell.starts_with('0')
-        && (1..=3).contains(&groups.next()?.len())
-        && groups.all(|group| group.len() == 3);
-    let digits = if is_grouped { cell.replace(',', "") } else { cell.to_owned() };
-    whole_number(&digits).parse().ok().filter(|_| !cell.ends_with(".000"))
+    let digits = number(cell);
+    whole_number(&digits).parse().ok().filter(|_| !digits.ends_with(".000"))
 }
 
 /// A URL may hold commas and the like, so one parts two only before a space or the next URL.
@@ -43,59 +94,29 @@ pub fn was_rounded(cell: &str) -> bool {
 }
 
 /// Such as an identity card's number after Excel has saved it.
-pub fn is_rounded_code(cell: &str) -> bool {
-    cell.contains('.') && was_rounded(cell) && cell.parse().is_ok_and(|number: f64| number >= 1e11)
+fn is_rounded_code(cell: &str) -> bool {
+    cell.contains(['.', '+']) && was_rounded(cell) && cell.parse().is_ok_and(|number: f64| number >= 1e11)
 }
 
-/// A list as Python or PostgreSQL prints it, or one that was cut short.
+/// A list as Python or PostgreSQL prints it, one that was cut short, or one of other values than texts.
 pub fn is_nearly_json(cell: &str) -> bool {
     let is_bracketed = ["['", "[\""].iter().any(|start| cell.starts_with(start))
         || (cell.starts_with('{') && cell.ends_with('}'));
-    is_bracketed && serde_json::from_str::<Vec<String>>(cell).is_err()
-}
-
-/// As `YYYY-MM-DD`, if the year comes first or `order` says what does. Otherwise, why not.
-pub fn date(cell: &str, order: Option<DateOrder>) -> Result<String, String> {
-    let narrow: String = cell.chars().map(text::half_width).collect();
-    let (date, time) = narrow.split_once([' ', 'T']).unwrap_or((&narrow, ""));
-    let parts: Vec<_> = date.trim_end_matches(['日', '号']).split(['-', '/', '.', '年', '月']).collect();
-    let fault = match (&parts[..], order) {
-        _ if !parts.iter().all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit())) => {
-            "is not a date like 1990-01-31"
-        }
-        _ if !time.chars().all(|c| matches!(c, '0' | ':' | '.')) => {
-            "has a time of day, which in another zone may be midnight of another date"
-        }
-        (&[year, month, day], _)
-        | (&[day, month, year], Some(DateOrder::Dmy))
-        | (&[month, day, year], Some(DateOrder::Mdy))
-            if year.len() == 4 =>
-        {
-            return Ok(format!("{year}-{month:0>2}-{day:0>2}"));
-        }
-        (&[digits], _) if digits.len() == 8 => {
-            return Ok(format!("{}-{}-{}", &digits[..4], &digits[4..6], &digits[6..]));
-        }
-        (&[_, _, year], None) if year.len() == 4 => {
-            "is ambiguous, since the day or the month may come first; write the year first, or set date_order in a --mapping file"
-        }
-        ([_, _, _], _) => "is ambiguous, since its year does not have four digits",
-        ([_], _) => "is a number, perhaps a spreadsheet's count of days; format that column as dates",
-        _ => "is not a date like 1990-01-31",
-    };
-    Err(format!("{cell:?} {fault}"))
+    let is_json_list = serde_json::from_str::<Vec<serde_json::Value>>(cell).is_ok();
+    (is_bracketed || is_json_list) && serde_json::from_str::<Vec<String>>(cell).is_err()
 }
 
 /// The numbers are those of ISO/IEC 5218.
 pub fn gender(cell: &str) -> Result<&'static str, String> {
-    Ok(match &*whole_number(cell).to_lowercase() {
-        "male" | "m" | "man" | "男" | "男性" | "1" => "male",
-        "female" | "f" | "woman" | "女" | "女性" | "2" => "female",
+    let narrow: String = cell.chars().map(text::half_width).collect();
+    Ok(match &*whole_number(&narrow).to_lowercase() {
+        "male" | "m" | "man" | "男" | "男性" | "男士" | "先生" | "1" => "male",
+        "female" | "f" | "woman" | "女" | "女性" | "女士" | "2" => "female",
         "unknown" | "未知" | "0" => "unknown",
         "undisclosed" | "保密" => "undisclosed",
         _ => {
             return Err(format!(
-                "{cell:?} is no known spelling of male, female, unknown or undisclosed; say which in a --mapping file"
+                "{cell:?} is no known spelling of male, female, unknown or undisclosed; say which in a mapping"
             ));
         }
     })
@@ -104,27 +125,6 @@ pub fn gender(cell: &str) -> Result<&'static str, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_date_is_read_only_if_it_can_be_no_other() {
-        for cell in [
-            "1990-01-02",
-            "1990/1/2",
-            "1990.1.2",
-            "1990年1月2日",
-            "1990/1/2 0:00",
-            "1990-01-02T00:00:00",
-            "19900102",
-            "１９９０／１／２",
-        ] {
-            assert_eq!(date(cell, None).as_deref(), Ok("1990-01-02"), "{cell}");
-        }
-        for cell in ["01/02/1990", "90/1/2", "32875", "1990-01-01 16:00:00", "1990/1"] {
-            assert!(date(cell, None).is_err(), "{cell}");
-        }
-        let ordered = [DateOrder::Dmy, DateOrder::Mdy].map(|order| date("01/02/1990", Some(order)).unwrap());
-        assert_eq!(ordered, ["1990-02-01", "1990-01-02"]);
-    }
 
     #[test]
     fn an_amount_may_be_grouped_but_not_rounded() {

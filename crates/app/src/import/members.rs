@@ -1,6 +1,5 @@
 //! `jishi import members`: rows in, a transaction for each thousand.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use jishi_accounts::account::Book;
@@ -12,10 +11,9 @@ use jishi_profiles::{Profiles, Rulebook};
 use jishi_words::Words;
 
 use super::batch::{self, Incoming};
-use super::mapping::Mapping;
-use super::member_row::{ID_COLUMN, MemberReader};
+use super::member_row::MemberReader;
 use super::rows::{self, IfExists, Verdict};
-use super::table::{Filled, Table};
+use super::table::Table;
 use super::{Observer, Tally};
 use crate::Settings;
 
@@ -89,7 +87,6 @@ impl Destination<'_> {
 
 pub async fn from_file(
     mut table: Table,
-    mapping: &Mapping,
     settings: &Settings,
     actor: &Actor,
     if_exists: IfExists,
@@ -97,22 +94,12 @@ pub async fn from_file(
     observer: &mut impl Observer,
 ) -> Result<Tally> {
     let importing = Destination::with(settings, is_dry, async |mut destination, rulebook| {
-        let (mut reader, mut seen) =
-            (MemberReader::new(&rulebook, mapping, &mut table.header, observer)?, HashSet::new());
-        let read = |filled: &Filled| {
-            let member = reader.read(filled)?;
-            let id = member.id;
-            seen.insert(id)
-                .then_some(member)
-                .ok_or_else(|| format!("{ID_COLUMN}: {id} is also on an earlier line"))
-        };
-        let tally = rows::in_batches(
-            table,
-            read,
-            async |batch| destination.take(actor, batch, if_exists).await,
-            observer,
-        )
-        .await?;
+        let mut reader = MemberReader::new(&rulebook, &mut table.header, observer)?;
+        if reader.is_export && if_exists == IfExists::Update {
+            observer.warn("this is an export of members, so points are passed over for everyone who exists");
+        }
+        let judge = async |batch: &[Incoming]| destination.take(actor, batch, if_exists).await;
+        let tally = rows::in_batches(table, &mut reader, judge, observer).await?;
         reader.conclude(observer);
         Ok(tally)
     });

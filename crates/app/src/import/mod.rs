@@ -2,6 +2,9 @@
 
 mod batch;
 mod cells;
+mod choices;
+mod columns;
+mod dates;
 mod file;
 pub mod live;
 mod mapping;
@@ -12,14 +15,16 @@ mod refusals;
 pub mod regions;
 mod rows;
 pub mod shops;
+mod stored;
 mod table;
+pub mod template;
 pub mod upload;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::columns::Columns;
 pub use self::file::{FileError, Reading};
 pub use self::mapping::Mapping;
-pub use self::member_row::ID_COLUMN;
 pub use self::refusals::Refusals;
 pub use self::rows::IfExists;
 pub use self::table::{Header, Row, Table};
@@ -28,7 +33,8 @@ pub use self::table::{Header, Row, Table};
 pub trait Observer {
     fn warn(&mut self, warning: &str);
     fn refused(&mut self, header: &Header, row: &Row, reason: &str);
-    fn kept_despite(&mut self, row: &Row, rule: &str);
+    /// `remark` follows the row's line or id, as in "line 2 is kept, although …".
+    fn warn_about(&mut self, row: &Row, remark: &str);
     fn advanced(&mut self, tally: Tally);
 }
 

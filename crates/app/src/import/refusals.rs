@@ -46,7 +46,8 @@ impl Refusals {
     }
 
     pub fn add(&mut self, header: &Header, row: &Row, reason: &str) -> io::Result<()> {
-        let (line, cells) = (row.line.to_string(), header.plain(&row.cells).skip(Self::own_columns(header)));
+        let line = row.line.to_string();
+        let cells = header.plain(row).skip(Self::own_columns(header));
         self.0.write_record([&*line, reason].into_iter().chain(cells).map(guarded))?;
         self.0.flush()
     }

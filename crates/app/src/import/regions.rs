@@ -6,10 +6,10 @@ use jishi_kernel::{Actor, Result};
 use jishi_platform::documents::Edition;
 use jishi_profiles::regions::Regions;
 
-use super::{FileError, Observer, Table, Tally, cells};
+use super::{Columns, FileError, Observer, Table, Tally, cells};
 use crate::Settings;
 
-pub const COLUMNS: [&str; 2] = ["code", "name"];
+const COLUMNS: [&str; 2] = ["code", "name"];
 /// The Ministry's table has about 3,200.
 const MAX_ROWS: u64 = 20_000;
 
@@ -23,7 +23,7 @@ pub async fn run(
     if !COLUMNS.iter().all(|column| table.header.has(column)) {
         Err(FileError::Header("it must have the columns code and name".into()))?;
     }
-    table.header.review(|name| COLUMNS.contains(&name), observer)?;
+    table.header.settle(&Columns::of_regions(), observer)?;
     if !(1..=MAX_ROWS).contains(&table.row_count) {
         Err(FileError::Header(format!("it must have 1 to {MAX_ROWS} rows")))?;
     }

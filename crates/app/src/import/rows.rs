@@ -1,8 +1,11 @@
 //! Taking in rows a batch at a time, whatever they stand for.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use jishi_kernel::{Error, Id, Result};
 
-use super::table::{Filled, Header, Row, Table};
+use super::table::{Fault, Filled, Header, Row, Table};
 use super::{Observer, Tally, cells};
 
 pub const ROWS_PER_BATCH: usize = 1024;
@@ -28,13 +31,12 @@ pub enum Verdict {
 
 /// One verdict for each row. `judge` gives one for each that `read` could read, in order.
 pub async fn judge_rows<T>(
-    header: &Header,
     rows: &[Row],
-    mut read: impl FnMut(&Filled) -> Result<T, String>,
+    mut read: impl FnMut(&Row) -> Result<T, String>,
     judge: impl AsyncFnOnce(&[T]) -> Result<Vec<Verdict>>,
 ) -> Result<Vec<Verdict>> {
     let mut batch = Vec::with_capacity(rows.len());
-    let fault = |row| header.filled(row).and_then(|filled| read(&filled)).map(|item| batch.push(item)).err();
+    let fault = |row| read(row).map(|item| batch.push(item)).err();
     let faults: Vec<_> = rows.iter().map(fault).collect();
     let mut verdicts = judge(&batch).await?.into_iter();
     let verdict = |fault: Option<String>| {
@@ -64,26 +66,51 @@ impl Tally {
                 observer.refused(header, row, &reason.to_string());
             }
             Verdict::Despite(rule, verdict) => {
-                observer.kept_despite(row, &rule);
+                observer.warn_about(row, &format!("is kept, although it breaks a rule: {rule}"));
                 self.count(*verdict, header, row, observer);
             }
         }
     }
 }
 
-pub async fn in_batches<T>(
+/// How the rows of a file become records.
+pub trait RecordReader {
+    type Record;
+    type Identity: Eq + Hash;
+
+    /// The same for two rows that mean one record. It is asked even of a row that is refused.
+    fn identify(&self, filled: &Filled) -> Option<Self::Identity>;
+    /// How a message names it.
+    fn describe(identity: &Self::Identity) -> String;
+    fn read(&mut self, filled: &Filled) -> Result<Self::Record, String>;
+}
+
+pub async fn in_batches<R: RecordReader>(
     Table { header, mut rows, .. }: Table,
-    mut read: impl FnMut(&Filled) -> Result<T, String>,
-    mut judge: impl AsyncFnMut(&[T]) -> Result<Vec<Verdict>>,
+    reader: &mut R,
+    mut judge: impl AsyncFnMut(&[R::Record]) -> Result<Vec<Verdict>>,
     observer: &mut impl Observer,
 ) -> Result<Tally> {
+    let mut first_lines = HashMap::new();
+    let mut read = |row: &Row| {
+        let filled = header.by_column(row);
+        let is_record = !matches!(row.fault, Some(Fault::NotARecord(_)));
+        if let Some(identity) = reader.identify(&filled).filter(|_| is_record) {
+            if let Some(line) = first_lines.get(&identity) {
+                return Err(format!("{} is also on an earlier line ({line})", R::describe(&identity)));
+            }
+            first_lines.insert(identity, row.line);
+        }
+        header.check(row, &filled)?;
+        reader.read(&filled)
+    };
     let mut tally = Tally::default();
     loop {
         let rows: Vec<Row> = rows.by_ref().take(ROWS_PER_BATCH).collect::<Result<_, _>>()?;
         if rows.is_empty() {
             return Ok(tally);
         }
-        for (row, verdict) in rows.iter().zip(judge_rows(&header, &rows, &mut read, &mut judge).await?) {
+        for (row, verdict) in rows.iter().zip(judge_rows(&rows, &mut read, &mut judge).await?) {
             tally.count(verdict, &header, row, observer);
         }
         observer.advanced(tally);
@@ -91,7 +118,7 @@ pub async fn in_batches<T>(
 }
 
 pub fn read_id<T: Id>(column: &str, cell: &str) -> Result<T, String> {
-    T::parse(cells::whole_number(cell)).ok_or_else(|| match cells::was_rounded(cell) {
+    T::parse(cells::whole_number(&cells::number(cell))).ok_or_else(|| match cells::was_rounded(cell) {
         true => {
             format!("{column}: {cell} was rounded by a spreadsheet; export it again with that column as text")
         }

@@ -1,30 +1,16 @@
 //! `jishi import shops`.
 
-use std::collections::HashSet;
-
 use jishi_kernel::{Actor, Clock, Id, Result, ShopId};
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, outbox};
 use jishi_sales::import::{Existing, Incoming};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::rows::{self, IfExists, Verdict};
+use super::columns::{Columns, PRICE_CENTS, PRICE_YUAN, SHOP_ID};
+use super::rows::{self, IfExists, RecordReader, Verdict};
 use super::table::Filled;
 use super::{Observer, Table, Tally, cells};
 use crate::Settings;
-
-const ID_COLUMN: &str = "shop_id";
-pub const KEY_COLUMNS: [&str; 2] = [ID_COLUMN, "name"];
-const FIELDS: [&str; 8] = [
-    "name",
-    "category",
-    "address",
-    "latitude",
-    "longitude",
-    "opening_hours",
-    "average_price_cents",
-    "images",
-];
 
 pub async fn run(
     mut table: Table,
@@ -34,38 +20,77 @@ pub async fn run(
     is_dry: bool,
     observer: &mut impl Observer,
 ) -> Result<Tally> {
-    table.header.review(|name| name == ID_COLUMN || FIELDS.contains(&name), observer)?;
-    let mut seen = HashSet::new();
-    let read = |filled: &Filled| read(filled, &mut seen);
-    if is_dry {
+    table.header.settle(&Columns::of_shops(), observer)?;
+    let mut reader = ShopReader::default();
+    let tally = if is_dry {
         let db = settings.open_existing().await?;
         let preview = async |batch: &[Incoming]| {
             let mut existing = Existing::load(&mut Reader::Peeking(db.as_ref()), batch).await?;
             judge(&mut existing, batch, if_exists, || Ok(ShopId::new(0)))
         };
-        return rows::in_batches(table, read, preview, observer).await;
+        rows::in_batches(table, &mut reader, preview, observer).await?
+    } else {
+        let import = settings.with_platform(async |platform| {
+            let store = async |batch: &[Incoming]| store(platform, actor, batch, if_exists).await;
+            rows::in_batches(table, &mut reader, store, observer).await
+        });
+        import.await?
+    };
+    if let Some(warning) = &reader.null_warning {
+        observer.warn(warning);
     }
-    let import = settings.with_platform(async |platform| {
-        let store = async |batch: &[Incoming]| store(platform, actor, batch, if_exists).await;
-        rows::in_batches(table, read, store, observer).await
-    });
-    import.await
+    Ok(tally)
 }
 
-fn read(filled: &Filled, seen: &mut HashSet<String>) -> Result<Incoming, String> {
-    let id: Option<ShopId> = filled.get(ID_COLUMN).map(|cell| rows::read_id(ID_COLUMN, cell)).transpose()?;
+#[derive(Default)]
+struct ShopReader {
+    null_warning: Option<String>,
+}
+
+impl RecordReader for ShopReader {
+    type Record = Incoming;
+    type Identity = String;
+
+    fn identify(&self, filled: &Filled) -> Option<String> {
+        let mut naming = filled.clone();
+        naming.retain(|column, _| matches!(*column, SHOP_ID | "name" | "address"));
+        shop(&naming).ok().map(|shop| shop.identity())
+    }
+
+    fn describe(_: &String) -> String {
+        "this shop".into()
+    }
+
+    fn read(&mut self, filled: &Filled) -> Result<Incoming, String> {
+        self.null_warning =
+            self.null_warning.take().or_else(|| filled.values().find_map(|cell| cells::null_warning(cell)));
+        shop(filled)
+    }
+}
+
+fn shop(filled: &Filled) -> Result<Incoming, String> {
+    let id: Option<ShopId> = filled.get(SHOP_ID).map(|cell| rows::read_id(SHOP_ID, cell)).transpose()?;
     if id.is_none() && !filled.contains_key("name") {
         return Err("name: is required".into());
     }
-    let patch: Value =
-        FIELDS.iter().filter_map(|name| Some((*name, value(name, filled.get(name)?)))).collect();
-    let shop = Incoming { id, patch: serde_json::from_value(patch).map_err(|error| error.to_string())? };
-    seen.insert(shop.identity()).then_some(shop).ok_or_else(|| "this shop is also on an earlier line".into())
+    let mut patch = Map::new();
+    for (column, cell) in filled.iter().filter(|(column, _)| !matches!(**column, SHOP_ID | PRICE_YUAN)) {
+        patch.insert(column.to_string(), value(column, cell));
+    }
+    if let Some(cell) = filled.get(PRICE_YUAN) {
+        let cents = cells::yuan_as_cents(cell)
+            .ok_or_else(|| format!("{PRICE_YUAN}: {cell:?} is not a price in yuan, such as 19.9"))?;
+        if patch.insert(PRICE_CENTS.into(), cents.into()).is_some_and(|given| given != cents) {
+            return Err(format!("{PRICE_YUAN}: {cell} is not the same price as {PRICE_CENTS}"));
+        }
+    }
+    Ok(Incoming { id, patch: serde_json::from_value(patch.into()).map_err(|error| error.to_string())? })
 }
 
 fn value(column: &str, cell: &str) -> Value {
     match column {
-        "average_price_cents" => cells::amount(cell).map_or_else(|| cell.into(), Value::from),
+        PRICE_CENTS => cells::amount(cell).map_or_else(|| cell.into(), Value::from),
+        "latitude" | "longitude" => cells::number(cell.trim_end_matches('°')).into(),
         "images" => serde_json::from_str(cell).unwrap_or_else(|_| cells::urls(cell).into()),
         _ => cell.into(),
     }

@@ -4,31 +4,54 @@ use std::collections::BTreeMap;
 
 use csv::StringRecord;
 use jishi_kernel::text;
+use serde::{Deserialize, Serialize};
 
+use super::columns::{Columns, Kind};
 use super::mapping::Mapping;
-use super::{FileError, Observer, refusals};
+use super::stored::Stored;
+use super::{FileError, Observer, cells, refusals};
 use crate::export;
 
-/// What a spreadsheet shows where a formula failed.
-const CELL_ERRORS: [&str; 7] = ["#N/A", "#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
+/// How the cause begins when a row is refused as totals, a note or the like.
+pub const NOT_A_RECORD: &str = "is not a record";
 
 /// A row's cells by column. An empty one is left out: it says nothing, so an update keeps what is stored.
 pub type Filled<'a> = BTreeMap<&'a str, &'a str>;
 pub type Rows = Box<dyn Iterator<Item = Result<Row, FileError>> + Send>;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Row {
     /// Where it starts, counted from 1 as an editor does. In a live table, its id.
     pub line: u64,
-    pub cells: StringRecord,
-    /// Why its cells cannot be used.
-    pub fault: Option<String>,
+    /// As the source shows them.
+    pub(super) cells: StringRecord,
+    /// By place, for the cells that hold more than they show.
+    pub(super) stored: BTreeMap<usize, Stored>,
+    pub(super) fault: Option<Fault>,
+}
+
+/// Why none of a row's cells can be used.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Fault {
+    Malformed(String),
+    /// With what it is instead.
+    NotARecord(String),
+}
+
+impl Row {
+    pub(super) fn new(line: u64, cells: StringRecord) -> Self {
+        Self { line, cells, ..Self::default() }
+    }
+
+    pub(super) fn filled_count(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
 }
 
 pub struct Table {
     pub header: Header,
     pub row_count: u64,
-    /// What is not read, although it might be data.
+    /// What is read, or not read, in a way that may come as a surprise.
     pub warnings: Vec<String>,
     pub(super) rows: Rows,
 }
@@ -39,77 +62,123 @@ pub struct Header {
     pub names: Vec<String>,
     /// As Jishi knows them. Empty for one that is to be passed over without a word.
     pub(super) columns: Vec<String>,
+    /// Of the columns that are used, once the header is settled.
+    kinds: BTreeMap<String, Kind>,
+    pub(super) mapping: Mapping,
 }
 
 impl Header {
-    pub(super) fn new(names: Vec<String>, mapping: &Mapping) -> Self {
-        Self { columns: names.iter().map(|name| mapping.column(name, &names)).collect(), names }
+    pub(super) fn new(names: Vec<String>, known: &Columns, mapping: &Mapping) -> Self {
+        let columns = known.resolve(&names, mapping);
+        Self { names, columns, kinds: BTreeMap::new(), mapping: mapping.clone() }
     }
 
     pub(super) fn has(&self, column: &str) -> bool {
         self.columns.iter().any(|known| known == column)
     }
 
-    /// Reports the columns that are not used, and refuses a used one that occurs twice.
-    pub(super) fn review(
-        &mut self,
-        is_used: impl Fn(&str) -> bool,
-        observer: &mut impl Observer,
-    ) -> Result<(), FileError> {
-        for (index, name) in self.names.iter().enumerate() {
-            let column = &self.columns[index];
-            if !is_used(column) {
-                if !column.is_empty() || name.is_empty() {
-                    observer.warn(&format!("column {}, {name:?}, is not used", index + 1));
-                }
-                self.columns[index].clear();
-            } else if let Some(first) = self.columns[..index].iter().position(|earlier| earlier == column) {
+    /// Without the empty cells at its end.
+    pub(super) fn named_width(&self) -> usize {
+        self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// Decides which columns are used. Reports the others, and refuses a used one that occurs twice.
+    pub(super) fn settle(&mut self, known: &Columns, observer: &mut impl Observer) -> Result<(), FileError> {
+        self.check_mapping(known, observer)?;
+        let resolved = known.resolve(&self.names, &self.mapping);
+        for (place, column) in resolved.into_iter().enumerate().take(self.named_width()) {
+            let name = &self.names[place];
+            let is_ignored = self.columns[place].is_empty() && !name.is_empty();
+            self.columns[place].clear();
+            if is_ignored {
+                continue;
+            }
+            let Some(kind) = known.get(&column).map(|column| column.kind) else {
+                observer.warn(&format!("column {}, {name:?}, is not used", place + 1));
+                continue;
+            };
+            if let Some(first) = self.columns[..place].iter().position(|earlier| *earlier == column) {
                 let first = &self.names[first];
                 return Err(FileError::Header(format!(
                     "the column {column} occurs twice, as {first:?} and {name:?}; remove or ignore one"
                 )));
             }
+            // Numbers that a mapping turns into text are no mistake.
+            let is_coded = kind == Kind::Text && self.mapping.values.contains_key(&column);
+            self.kinds.insert(column.clone(), if is_coded { Kind::Choice } else { kind });
+            self.columns[place] = column;
         }
         Ok(())
     }
 
-    /// The cells as they were before an export or a file of refusals guarded them.
-    pub(super) fn plain<'a>(&self, cells: &'a StringRecord) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (is_refusals, is_export) = (refusals::wrote(&self.names), export::wrote_members(&self.names));
-        let was_guarded = move |rest: &&str| is_refusals || (is_export && export::is_formula(rest));
-        cells.iter().map(move |cell| cell.strip_prefix(refusals::GUARD).filter(was_guarded).unwrap_or(cell))
+    fn check_mapping(&self, known: &Columns, observer: &mut impl Observer) -> Result<(), FileError> {
+        let mut named = self.mapping.columns.values().chain(self.mapping.values.keys());
+        if let Some(name) = named.find(|name| known.get(name).is_none()) {
+            let record = known.record;
+            return Err(FileError::Header(format!(
+                "the mapping names {name}, which is no field of a {record}"
+            )));
+        }
+        for (theirs, ours) in &self.mapping.columns {
+            if !self.names.iter().any(|name| self.mapping.column(name) == Some(ours.as_str())) {
+                observer.warn(&format!("the mapping renames {theirs:?}, but there is no such column"));
+            }
+        }
+        Ok(())
     }
 
-    /// The cells that are not empty, by column; or why the row does not fit the header.
-    pub(super) fn filled<'a>(&'a self, Row { cells, fault, .. }: &'a Row) -> Result<Filled<'a>, String> {
-        if let Some(fault) = fault {
-            return Err(fault.clone());
-        }
-        if cells.len() < self.columns.len()
-            || cells.iter().skip(self.columns.len()).any(|cell| !cell.is_empty())
-        {
-            return Err(format!(
-                "has {} cells, but the header has {}; name every column, and quote a cell that holds the separator",
-                cells.len(),
-                self.columns.len()
-            ));
-        }
+    fn kind_at(&self, place: usize) -> Option<Kind> {
+        self.kinds.get(self.columns.get(place)?).copied()
+    }
+
+    /// The cells as their columns take them, and as they were before an export or a file of refusals guarded them.
+    pub(super) fn plain<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = &'a str> {
+        let is_refusals = refusals::wrote(&self.names);
+        let is_export = export::wrote_members(&self.names);
+        let was_guarded = move |rest: &&str| is_refusals || (is_export && export::is_formula(rest));
+        row.cells.iter().enumerate().map(move |(place, cell)| {
+            let value = row.stored.get(&place).and_then(|stored| stored.value(self.kind_at(place)?));
+            value.or(cell.strip_prefix(refusals::GUARD).filter(was_guarded)).unwrap_or(cell)
+        })
+    }
+
+    /// The cells that are not empty, by column, whether or not they can be used.
+    pub(super) fn by_column<'a>(&'a self, row: &'a Row) -> Filled<'a> {
         // Pasting from a web page or an address book brings marks that no one can see in a spreadsheet.
-        let cells = self
-            .plain(cells)
-            .map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || text::is_direction_mark(c)));
-        let filled = Filled::from_iter(
-            self.columns
-                .iter()
-                .map(String::as_str)
-                .zip(cells)
-                .filter(|(column, cell)| !column.is_empty() && !cell.is_empty()),
-        );
-        match filled.iter().find(|(_, cell)| CELL_ERRORS.contains(cell)) {
-            Some((column, cell)) => {
-                Err(format!("{column}: {cell} is what a spreadsheet shows for a formula that failed"))
-            }
-            None => Ok(filled),
+        let is_unseen =
+            |c: char| c.is_whitespace() || text::is_direction_mark(c) || matches!(c, '\u{200B}' | '\u{FEFF}');
+        let cells = self.columns.iter().zip(self.plain(row)).filter(|(column, _)| !column.is_empty());
+        cells
+            .map(|(column, cell)| (column.as_str(), cell.trim_matches(is_unseen)))
+            .filter(|(_, cell)| !cell.is_empty())
+            .map(|(column, cell)| (column, self.mapping.value(column, cell)))
+            .filter(|(_, cell)| !cell.is_empty())
+            .collect()
+    }
+
+    /// Why a row cannot be read, whatever it stands for.
+    pub(super) fn check(&self, row: &Row, filled: &Filled) -> Result<(), String> {
+        match &row.fault {
+            Some(Fault::Malformed(cause)) => return Err(cause.clone()),
+            Some(Fault::NotARecord(what)) => return Err(format!("{NOT_A_RECORD}, but {what}")),
+            None => {}
         }
+        let mut faults = BTreeMap::new();
+        for (column, cell) in filled {
+            faults.extend(cells::fault(cell).map(|fault| (*column, fault)));
+        }
+        for (place, stored) in &row.stored {
+            let fault = self.kind_at(*place).and_then(|kind| stored.fault(kind, &row.cells[*place]));
+            faults.extend(fault.map(|fault| (self.columns[*place].as_str(), fault)));
+        }
+        if faults.is_empty() {
+            return Ok(());
+        }
+        Err(Vec::from_iter(faults.iter().map(|(column, fault)| format!("{column}: {fault}"))).join("; "))
+    }
+
+    pub(super) fn filled<'a>(&'a self, row: &'a Row) -> Result<Filled<'a>, String> {
+        let filled = self.by_column(row);
+        self.check(row, &filled).map(|()| filled)
     }
 }

@@ -1,14 +1,14 @@
 //! CSV and its relatives, read as a stream.
 
 use std::io::{self, Read};
-use std::path::Path;
 
 use csv::StringRecord;
 use encoding_rs::Encoding;
 
 use super::FileError;
 use super::stray_quotes::{self, MarkedQuotes};
-use crate::import::table::Row;
+use super::text::{self, TextFile};
+use crate::import::table::{Fault, Row};
 
 /// Follows the file as a line of its own. The CSV reader forgives an open quote; this line is then swallowed
 /// by the cell, which gives it away.
@@ -19,20 +19,18 @@ const TEXT_AFTER_QUOTE: &str =
 
 pub struct Rows {
     reader: csv::Reader<Box<dyn Read + Send>>,
-    /// Set if the text is transcoded, which replaces what it cannot read with U+FFFD.
-    encoding: Option<&'static Encoding>,
+    encoding: &'static Encoding,
 }
 
 impl Rows {
-    pub fn open(path: &Path, encoding: Option<&'static Encoding>, separator: u8) -> io::Result<Self> {
-        let text = super::decoded(path, encoding)?.chain(io::Cursor::new(format!("\n{END_MARK}\n")));
-        let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
+    pub fn open(file: TextFile, separator: u8) -> io::Result<Self> {
+        let text = file.open()?.chain(io::Cursor::new(format!("\n{END_MARK}\n")));
         let reader = csv::ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
             .flexible(true)
             .from_reader(Box::new(MarkedQuotes::new(text, separator)) as Box<_>);
-        Ok(Self { reader, encoding })
+        Ok(Self { reader, encoding: file.encoding })
     }
 
     fn read(&mut self) -> Result<Option<Row>, FileError> {
@@ -48,31 +46,40 @@ impl Rows {
                 return Err(FileError::OpenQuote { line: next_line - breaks });
             }
             let line = next_line - 1 - breaks;
+            text::check(bytes.as_slice(), self.encoding, line)?;
             let mut cells = StringRecord::from_byte_record(bytes).map_err(|_| FileError::NotUtf8 { line })?;
-            if let Some(encoding) =
-                self.encoding.filter(|_| cells.as_slice().contains(char::REPLACEMENT_CHARACTER))
-            {
-                return Err(FileError::WrongEncoding { line, encoding: encoding.name() });
-            }
             let mut fault = None;
             if cells.as_slice().contains(stray_quotes::MARK) {
                 if cells.iter().filter_map(stray_quotes::as_typed).any(|cell| cell.contains('\n')) {
                     return Err(FileError::OpenQuote { line });
                 }
-                fault = cells.iter().find_map(stray_quotes::as_typed).map(|_| TEXT_AFTER_QUOTE.into());
+                fault = cells
+                    .iter()
+                    .find_map(stray_quotes::as_typed)
+                    .map(|_| Fault::Malformed(TEXT_AFTER_QUOTE.into()));
                 let restored = |cell| {
                     stray_quotes::as_typed(cell).unwrap_or_else(|| cell.replace(stray_quotes::MARK, ""))
                 };
                 cells = cells.iter().map(restored).collect();
             }
             cells.trim();
+            if cells.as_slice().contains("=\"") {
+                cells = cells.iter().map(without_text_formula).collect();
+            }
             if !cells.as_slice().is_empty() {
-                return Ok(Some(Row { line, cells, fault }));
+                return Ok(Some(Row { fault, ..Row::new(line, cells) }));
             }
             bytes = cells.into_byte_record();
         }
         Ok(None)
     }
+}
+
+/// Exports write `="00123"` so that a spreadsheet shows the text as it is.
+fn without_text_formula(cell: &str) -> String {
+    let quoted = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    let text = quoted.filter(|text| !text.replace("\"\"", "").contains('"'));
+    text.map_or_else(|| cell.to_owned(), |text| text.replace("\"\"", "\""))
 }
 
 impl Iterator for Rows {

@@ -2,58 +2,80 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 
-use encoding_rs::Encoding;
 use serde_json::value::RawValue;
 
 use super::FileError;
-use crate::import::table::{Row, Rows};
+use super::text::{self, TextFile};
+use crate::import::stored::Stored;
+use crate::import::table::{Fault, Row, Rows};
 
 const MAX_KEYS: usize = 1000;
 
 /// Those that are not blank, each with its number.
 fn lines(
-    path: &Path,
-    encoding: Option<&'static Encoding>,
+    file: TextFile,
 ) -> Result<impl Iterator<Item = Result<(u64, String), FileError>> + use<>, FileError> {
+    let encoding = file.encoding;
     let read = move |(line, bytes): (u64, std::io::Result<Vec<u8>>)| {
-        let text = String::from_utf8(bytes?).map_err(|_| FileError::NotUtf8 { line })?;
-        match encoding
-            .filter(|encoding| *encoding != encoding_rs::UTF_8 && text.contains(char::REPLACEMENT_CHARACTER))
-        {
-            Some(encoding) => Err(FileError::WrongEncoding { line, encoding: encoding.name() }),
-            None => Ok((line, text)),
-        }
+        Ok::<_, FileError>((line, text::check(&bytes?, encoding, line)?.to_owned()))
     };
-    let numbered = (1..).zip(BufReader::new(super::decoded(path, encoding)?).split(b'\n')).map(read);
+    let numbered = (1..).zip(BufReader::new(file.open()?).split(b'\n')).map(read);
     Ok(numbered.filter(|line| !line.as_ref().is_ok_and(|(_, text)| text.trim().is_empty())))
 }
 
-/// A number keeps its digits, however many.
-fn cells(text: &str) -> serde_json::Result<BTreeMap<String, String>> {
-    let mut values: BTreeMap<String, &RawValue> = serde_json::from_str(text)?;
-    if let Some(extra) = values.remove("extra") {
-        values.extend(serde_json::from_str::<Option<BTreeMap<_, _>>>(extra.get())?.into_iter().flatten());
+fn values(text: &str) -> Result<BTreeMap<String, &RawValue>, String> {
+    let mut values: BTreeMap<String, &RawValue> = serde_json::from_str(text)
+        .map_err(|error| format!("is not a JSON object; it goes wrong at character {}", error.column()))?;
+    let Some(extra) = values.remove("extra") else { return Ok(values) };
+    let extra: Option<BTreeMap<String, &RawValue>> =
+        serde_json::from_str(extra.get()).map_err(|_| "extra: must be a JSON object")?;
+    for (key, value) in extra.unwrap_or_default() {
+        if values.contains_key(&key) {
+            return Err(format!("{key}: is both inside and outside extra"));
+        }
+        values.insert(key, value);
     }
-    let cell = |value: &RawValue| match value.get() {
-        "null" => Ok(String::new()),
-        quoted if quoted.starts_with('"') => serde_json::from_str(quoted),
-        other => Ok(other.to_owned()),
-    };
-    values.into_iter().map(|(key, value)| Ok((key, cell(value)?))).collect()
+    Ok(values)
 }
 
-pub fn keys(path: &Path, encoding: Option<&'static Encoding>) -> Result<Vec<String>, FileError> {
+/// With its type, if it is no string. A number keeps its digits, however many.
+fn cell(value: &RawValue) -> serde_json::Result<(String, Option<Stored>)> {
+    let json = value.get();
+    let stored = match json.as_bytes() {
+        b"null" => return Ok((String::new(), None)),
+        [b'"', ..] => return Ok((serde_json::from_str(json)?, None)),
+        b"true" | b"false" => Stored::JsonBoolean,
+        [b'[', ..] if serde_json::from_str::<Vec<String>>(json).is_ok() => Stored::JsonTexts,
+        [b'[' | b'{', ..] => Stored::JsonStructure,
+        _ => Stored::JsonNumber,
+    };
+    Ok((json.to_owned(), Some(stored)))
+}
+
+fn row(line: u64, text: &str, keys: &[String]) -> Result<Row, String> {
+    let values = values(text)?;
+    let mut row = Row { line, ..Row::default() };
+    for (place, key) in keys.iter().enumerate() {
+        let cell = values.get(key).map(|value| cell(value)).transpose();
+        let (text, stored) =
+            cell.map_err(|error| format!("{key}: is no valid JSON string ({error})"))?.unwrap_or_default();
+        row.cells.push_field(text.trim());
+        row.stored.extend(stored.map(|stored| (place, stored)));
+    }
+    Ok(row)
+}
+
+pub fn keys(file: TextFile) -> Result<Vec<String>, FileError> {
     let mut keys = std::collections::BTreeSet::new();
-    for line in lines(path, encoding)? {
+    for line in lines(file)? {
         let (line, text) = line?;
         if keys.is_empty() && text.trim_start().starts_with('[') {
             return Err(FileError::Header(
                 "it is one JSON list, not an object to a line; jq -c '.[]' makes that of it".into(),
             ));
         }
-        keys.extend(cells(&text).unwrap_or_default().into_keys());
+        keys.extend(values(&text).unwrap_or_default().into_keys());
         if keys.len() > MAX_KEYS {
             return Err(FileError::Header(format!(
                 "by line {line} it has more than {MAX_KEYS} different keys"
@@ -64,19 +86,13 @@ pub fn keys(path: &Path, encoding: Option<&'static Encoding>) -> Result<Vec<Stri
 }
 
 /// The first is the header.
-pub fn rows(path: &Path, encoding: Option<&'static Encoding>, keys: Vec<String>) -> Result<Rows, FileError> {
-    let header = Row { line: 0, cells: keys.iter().collect(), fault: None };
-    let row = move |(line, text): (u64, String)| match cells(&text) {
-        Ok(cells) => Row {
-            line,
-            cells: keys.iter().map(|key| cells.get(key).map_or("", |cell| cell.trim())).collect(),
-            fault: None,
-        },
-        Err(error) => Row {
-            line,
-            cells: [text].iter().collect(),
-            fault: Some(format!("is not a JSON object; it goes wrong at character {}", error.column())),
-        },
+pub fn rows(file: TextFile, keys: Vec<String>) -> Result<Rows, FileError> {
+    let header = Row::new(0, keys.iter().collect());
+    let read = move |(line, text): (u64, String)| {
+        row(line, &text, &keys).unwrap_or_else(|cause| Row {
+            fault: Some(Fault::Malformed(cause)),
+            ..Row::new(line, [&text].into_iter().collect())
+        })
     };
-    Ok(Box::new(std::iter::once(Ok(header)).chain(lines(path, encoding)?.map(move |line| line.map(&row)))))
+    Ok(Box::new(std::iter::once(Ok(header)).chain(lines(file)?.map(move |line| line.map(&read)))))
 }

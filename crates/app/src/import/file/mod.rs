@@ -1,9 +1,13 @@
 //! Opening a file as a table. It is read through once first, so that a fault half-way imports nothing.
 
 mod delimited;
+mod format;
 mod json_lines;
 mod line_ends;
+mod non_records;
 mod stray_quotes;
+mod survey;
+mod text;
 mod workbook;
 
 use std::fs::File;
@@ -11,9 +15,12 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use self::line_ends::LfLineEnds;
+use self::format::Format;
+use self::survey::Survey;
+use self::text::TextFile;
+use self::workbook::Workbook;
+use super::columns::Columns;
 use super::mapping::Mapping;
 use super::table::{Header, Row, Rows, Table};
 
@@ -21,6 +28,10 @@ use super::table::{Header, Row, Rows, Table};
 const SEPARATORS: [u8; 4] = *b"|;\t,";
 /// How many rows with text may stand above the header.
 const MAX_TITLE_ROWS: usize = 20;
+/// A sheet has no more.
+const MAX_COLUMNS: usize = 16_384;
+/// Enough to tell a file's format and find its byte-order mark.
+const HEAD_BYTES: u64 = 64;
 
 /// A fault of the whole file, as opposed to one row.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +48,11 @@ pub enum FileError {
     )]
     WrongEncoding { line: u64, encoding: &'static str },
     #[error(
+        "the whole file is valid UTF-8, so {encoding} would most likely garble line {line}; leave out --encoding. \
+         If it really is {encoding}, save it as \"CSV UTF-8\" or .xlsx"
+    )]
+    AlsoUtf8 { line: u64, encoding: &'static str },
+    #[error(
         "a quote that opens on line {line} is never closed, so the rows after it cannot be told apart. \
          Inside a quoted cell, write a quote twice"
     )]
@@ -45,8 +61,12 @@ pub enum FileError {
     NotAFile,
     #[error("it is empty; the first line must name the columns")]
     Empty,
-    #[error("it cannot be read as an xlsx workbook; save it as .xlsx without a password, or as CSV ({0})")]
+    #[error("it is {0}; open it, and save it as .xlsx without a password, or as .csv")]
+    OtherFormat(&'static str),
+    #[error("it is a damaged workbook; open it, and save it as .xlsx again, or as .csv ({0})")]
     Workbook(#[from] calamine::XlsxError),
+    #[error("it unpacks to more than {0} MB; split it, or save it as .csv")]
+    TooLarge(u64),
     #[error("{0}")]
     Header(String),
 }
@@ -64,21 +84,11 @@ pub struct Reading<'a> {
     /// Of a workbook.
     pub sheet: Option<&'a str>,
     pub mapping: &'a Mapping,
-    /// The header is the first row that has one of these columns.
-    pub key_columns: &'a [&'a str],
-}
-
-/// A byte-order mark decides, or else `encoding`.
-fn decoded(path: &Path, encoding: Option<&'static Encoding>) -> io::Result<impl Read + Send + use<>> {
-    let mut decoding = DecodeReaderBytesBuilder::new();
-    decoding.encoding(encoding.filter(|encoding| *encoding != encoding_rs::UTF_8));
-    Ok(LfLineEnds::new(
-        decoding.bom_override(true).utf8_passthru(true).strip_bom(true).build(File::open(path)?),
-    ))
+    pub columns: &'a Columns,
 }
 
 fn might_be_data(row: &Row) -> bool {
-    row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1
+    row.filled_count() > 1
 }
 
 impl Reading<'_> {
@@ -86,110 +96,128 @@ impl Reading<'_> {
         if !self.path.metadata()?.is_file() {
             return Err(FileError::NotAFile);
         }
-        match &*self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            "xlsx" | "xlsm" | "xls" => self.open_workbook(),
-            "jsonl" | "ndjson" | "json" => {
-                let keys = json_lines::keys(self.path, self.encoding)?;
-                self.table(|| json_lines::rows(self.path, self.encoding, keys.clone()))
-            }
-            _ => {
-                let open = |separator| {
-                    Ok(Box::new(delimited::Rows::open(self.path, self.encoding, separator)?) as Rows)
-                };
-                let fitness = |separator: &u8| {
-                    let header = self.find_header(&mut open(*separator).ok()?).ok();
-                    Some(header.map(|(header, _)| header.columns.len()))
-                };
-                let separator = SEPARATORS.into_iter().max_by_key(fitness).unwrap_or(b',');
-                self.table(|| open(separator))
+        let mut head = Vec::new();
+        File::open(self.path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
+        let text = || TextFile::new(self.path, &head, self.encoding);
+        match Format::of(self.path, &head)? {
+            Format::Workbook => self.open_workbook(),
+            Format::Delimited => self.open_delimited(text()?),
+            Format::JsonLines => {
+                let text = text()?;
+                let keys = json_lines::keys(text)?;
+                self.table(Format::JsonLines, || json_lines::rows(text, keys.clone()))
             }
         }
+    }
+
+    fn open_delimited(&self, text: TextFile) -> Result<Table, FileError> {
+        let open = |separator| Ok(Box::new(delimited::Rows::open(text, separator)?) as Rows);
+        let fitness = |separator: &u8| {
+            let header = self.find_header(&mut open(*separator).ok()?).ok();
+            Some(header.map(|(header, _)| header.columns.len()))
+        };
+        let separator = SEPARATORS.into_iter().max_by_key(fitness).unwrap_or(b',');
+        self.table(Format::Delimited, || open(separator))
     }
 
     fn open_workbook(&self) -> Result<Table, FileError> {
-        let (sheets, open) =
-            (workbook::visible_sheets(self.path)?, |sheet: &str| workbook::rows(self.path, sheet));
-        let has_header =
-            |sheet: &&String| open(sheet).is_ok_and(|mut rows| self.find_header(&mut rows).is_ok());
-        let sheet = match (self.sheet, &Vec::from_iter(sheets.iter().filter(has_header))[..]) {
-            (Some(chosen), _) => chosen,
-            (None, [only]) => only,
-            (None, []) => sheets.first().ok_or(FileError::Empty)?,
-            (None, several) => {
-                return Err(FileError::Header(format!(
-                    "the sheets {several:?} all fit; choose one with --sheet"
-                )));
-            }
-        };
-        let mut table = self.table(|| open(sheet))?;
-        let is_filled = |sheet: &&String| {
-            open(sheet).is_ok_and(|mut rows| rows.any(|row| row.is_ok_and(|row| might_be_data(&row))))
-        };
-        let others = sheets.iter().filter(|other| *other != sheet && self.sheet.is_none()).filter(is_filled);
-        table
-            .warnings
-            .extend(others.map(|other| format!("the sheet {other:?} has no header, and is not read")));
+        let mut book = Workbook::open(self.path)?;
+        let (sheet, mut warnings) = self.choose_sheet(&mut book)?;
+        let spool = book.read(&sheet, &mut warnings)?;
+        let mut table = self.table(Format::Workbook, || spool.rows())?;
+        table.warnings.append(&mut warnings);
         Ok(table)
     }
 
-    fn table(&self, open: impl Fn() -> Result<Rows, FileError>) -> Result<Table, FileError> {
-        let (mut trial, mut rows) = (open()?, open()?);
-        // A wrong encoding is the likelier cause of a header that is not found, so it is looked for first.
-        let header = self.find_header(&mut trial);
-        let mut other_header = None;
-        let row_count = trial.try_fold(0_u64, |count, row| {
-            let row = row?;
-            if header.as_ref().is_ok_and(|(header, _)| self.is_another_header(&row, header)) {
-                other_header.get_or_insert(row.line);
+    /// With a warning for each other sheet that may hold data.
+    fn choose_sheet(&self, book: &mut Workbook) -> Result<(String, Vec<String>), FileError> {
+        let sheets = book.visible_sheets();
+        match (self.sheet, &sheets[..]) {
+            (Some(chosen), _) if book.has_sheet(chosen) => return Ok((chosen.into(), Vec::new())),
+            (Some(chosen), _) => {
+                return Err(FileError::Header(format!("it has no sheet {chosen:?}, only {sheets:?}")));
             }
-            Ok::<_, FileError>(count + 1)
-        })?;
-        if let Some(line) = other_header {
+            (None, [only]) => return Ok((only.clone(), Vec::new())),
+            (None, _) => {}
+        }
+        let mut fitting = Vec::new();
+        let mut filled = Vec::new();
+        for sheet in &sheets {
+            let rows = book.first_rows(sheet, MAX_TITLE_ROWS + 1)?;
+            let has_data = rows.iter().any(might_be_data);
+            if self.find_header(&mut rows.into_iter().map(Ok)).is_ok() {
+                fitting.push(sheet);
+            } else if has_data {
+                filled.push(sheet);
+            }
+        }
+        if fitting.len() > 1 {
             return Err(FileError::Header(format!(
-                "line {line} is a second header, with other columns; split the file there"
+                "the sheets {fitting:?} all fit; choose one with --sheet"
             )));
         }
-        self.find_header(&mut rows).and(header).map(|(header, warnings)| Table {
-            header,
-            row_count,
-            warnings,
-            rows,
-        })
+        let chosen =
+            fitting.first().or(filled.first()).copied().or(sheets.first()).ok_or(FileError::Empty)?;
+        let warnings =
+            filled.iter().map(|other| format!("the sheet {other:?} has no header, and is not read"));
+        Ok((chosen.clone(), warnings.collect()))
     }
 
-    /// As where two files were joined.
-    fn is_another_header(&self, row: &Row, header: &Header) -> bool {
-        let key = header.columns.iter().position(|column| self.key_columns.contains(&column.as_str()));
-        key.is_some_and(|key| row.cells.iter().any(|cell| cell == header.names[key]))
-            && row
-                .cells
-                .iter()
-                .filter(|cell| !cell.is_empty() && header.names.iter().any(|name| name == cell))
-                .count()
-                > 1
-            && row.cells != header.names
+    fn table(&self, format: Format, open: impl Fn() -> Result<Rows, FileError>) -> Result<Table, FileError> {
+        let mut trial = open()?;
+        let (header, mut warnings) = match self.find_header(&mut trial) {
+            Ok(found) => found,
+            // A wrong encoding or an open quote is the likelier cause of a header that is not found.
+            Err(error @ FileError::Header(_)) => return Err(trial.find_map(Result::err).unwrap_or(error)),
+            Err(error) => return Err(error),
+        };
+        let mut survey = Survey::new(format, &header, self.columns);
+        for row in trial {
+            survey.add(&row?, &header, self.columns)?;
+        }
+        warnings.extend(survey.warnings());
+        let row_count = survey.row_count;
+        let mut rows = open()?;
+        self.find_header(&mut rows)?;
+        let rows = Box::new(rows.map(move |row| row.map(|row| survey.judge(row))));
+        Ok(Table { header, row_count, warnings, rows })
     }
 
     /// With a warning for each row above it that is more than a title.
-    fn find_header(&self, rows: &mut Rows) -> Result<(Header, Vec<String>), FileError> {
+    fn find_header(
+        &self,
+        rows: &mut impl Iterator<Item = Result<Row, FileError>>,
+    ) -> Result<(Header, Vec<String>), FileError> {
         let mut warnings = Vec::new();
-        let mut first = None;
+        let mut widest = Vec::new();
         for row in rows.take(MAX_TITLE_ROWS + 1) {
             let row = row?;
-            let header = Header::new(row.cells.iter().map(str::to_owned).collect(), self.mapping);
-            if header.columns.iter().any(|column| self.key_columns.contains(&column.as_str())) {
+            let names = row.cells.iter().take(MAX_COLUMNS).map(str::to_owned).collect();
+            let header = Header::new(names, self.columns, self.mapping);
+            if self.is_header(&header, &row) {
                 return Ok((header, warnings));
             }
             if might_be_data(&row) {
                 warnings.push(format!("line {} is above the header, and is not read", row.line));
             }
-            first.get_or_insert(header.names);
+            if header.named_width() > widest.len() {
+                widest = header.names;
+            }
         }
-        let names = first.ok_or(FileError::Empty)?;
+        if widest.is_empty() {
+            return Err(FileError::Empty);
+        }
         Err(FileError::Header(format!(
-            "the first line must name the columns, with {} among them, or --mapping must say which one that is; it has {:?}",
-            self.key_columns.join(" or "),
-            &names[..names.len().min(20)]
+            "the first line must name the columns, with {} among them, or a mapping must say which one that is; it has {:?}",
+            self.columns.keys.join(" or "),
+            &widest[..widest.len().min(20)]
         )))
+    }
+
+    fn is_header(&self, header: &Header, row: &Row) -> bool {
+        let has_key = self.columns.keys.iter().any(|key| header.has(key));
+        // A vague name such as "门店", alone in its row, is a title.
+        let is_sure = |name: &String| self.columns.is_key_name(name) || self.mapping.column(name).is_some();
+        has_key && (might_be_data(row) || header.names.iter().any(is_sure))
     }
 }

@@ -12,7 +12,7 @@ use super::{Pipe, Source};
 use crate::Settings;
 use crate::import::members::Destination;
 use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
-use crate::import::{Mapping, Observer, Row, Tally};
+use crate::import::{Observer, Row, Tally};
 use crate::maintenance::Maintenance;
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -66,7 +66,6 @@ struct Copying<'a> {
 
 pub async fn copy(
     source: Source,
-    mapping: &Mapping,
     settings: &Settings,
     plan: Plan,
     observer: &mut impl Observer,
@@ -89,7 +88,7 @@ pub async fn copy(
             Destination::DryRun { .. } => Checkpoint::default(),
         };
         let mut copying = Copying {
-            pipe: Pipe::new(source, mapping, &rulebook, destination, observer)?,
+            pipe: Pipe::new(source, &rulebook, destination, observer)?,
             name,
             checkpoint,
             tally: Tally::default(),

@@ -1,18 +1,26 @@
 //! The old system's table. It is only read, and only in the columns that are used.
 
+use std::collections::{HashMap, HashSet};
+
 use jishi_kernel::{Error, Result};
 use jishi_platform::db::{self, Database, FromRow, Sql};
 use serde::{Deserialize, Serialize};
 
+use crate::import::columns::MEMBER_ID;
 use crate::import::mapping::Mapping;
 use crate::import::rows::ROWS_PER_BATCH;
-use crate::import::{Header, ID_COLUMN, Row};
+use crate::import::{Columns, Header, Row};
 
 pub struct Source {
+    /// In the server's own time zone, so that a `TIMESTAMP` reads as the old system shows it.
     db: Database,
+    /// Finds what has changed. In another zone, times may run backwards for an hour.
+    utc_db: Database,
     table: String,
     pub header: Header,
     id: String,
+    /// The `BIT` columns, which as text would be their raw bytes.
+    bits: HashSet<String>,
     /// The column that tells when a row last changed, if the table has it, and whether it holds numbers.
     changed: Option<(String, bool)>,
 }
@@ -36,16 +44,31 @@ impl FromRow for Fetched {
             .map_err(|_| Error::Malformed(format!("the table has an id above {}", i64::MAX)))?;
         let cells: Result<Vec<String>> =
             (2..row.width()).map(|column| Ok(row.optional(column)?.unwrap_or_default())).collect();
-        Ok(Self {
-            id,
-            mark: row.optional(1)?,
-            row: Row { line: id.max(0) as u64, cells: cells?.into(), fault: None },
-        })
+        Ok(Self { id, mark: row.optional(1)?, row: Row::new(id.max(0) as u64, cells?.into()) })
     }
 }
 
+/// The driver's sessions are in UTC, unless the URL names a zone.
+async fn in_zone_of_server(url: &str, db: &Database) -> Result<String> {
+    if url.contains("timezone=") {
+        return Ok(url.into());
+    }
+    let zone: Option<String> = db.one(Sql::new("SELECT CAST(@@global.time_zone AS CHAR)")).await?;
+    let zone = zone.ok_or_else(|| Error::internal("the server has no time zone"))?;
+    let separator = if url.contains('?') { '&' } else { '?' };
+    Ok(format!("{url}{separator}timezone={}", zone.replace('+', "%2B")))
+}
+
 impl Source {
-    pub async fn open(db: Database, table: &str, changed_column: &str, mapping: &Mapping) -> Result<Self> {
+    pub async fn open(
+        url: &str,
+        password: Option<&str>,
+        table: &str,
+        changed_column: &str,
+        mapping: &Mapping,
+    ) -> Result<Self> {
+        let utc_db = Database::open_foreign(url, password).await?;
+        let db = Database::open_foreign(&in_zone_of_server(url, &utc_db).await?, password).await?;
         let describe = Sql::new(
             "SELECT CAST(column_name AS CHAR), CAST(data_type AS CHAR) FROM information_schema.columns \
              WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position",
@@ -57,16 +80,20 @@ impl Source {
                 db.description()
             )));
         }
-        let mut header = Header::new(columns.iter().map(|(name, _)| name.clone()).collect(), mapping);
+        let mut header = Header::new(
+            columns.iter().map(|(name, _)| name.clone()).collect(),
+            &Columns::of_members(),
+            mapping,
+        );
         let is_integer = |kind: &str| kind.ends_with("int") && !kind.ends_with("point");
         let id = header
             .columns
             .iter()
             .zip(&columns)
-            .find(|(column, (_, kind))| *column == ID_COLUMN && is_integer(kind));
+            .find(|(column, (_, kind))| *column == MEMBER_ID && is_integer(kind));
         let Some((_, (id, _))) = id else {
             let advice = format!(
-                "its integer key must be called {ID_COLUMN}, or a --mapping file must rename it; it has {:?}",
+                "its integer key must be called {MEMBER_ID}, or a --mapping file must rename it; it has {:?}",
                 header.names
             );
             return Err(Error::Malformed(advice));
@@ -77,12 +104,13 @@ impl Source {
             .position(|(name, kind)| name.eq_ignore_ascii_case(changed_column) && is_usable(kind));
         changed.into_iter().for_each(|place| header.columns[place].clear());
         let changed = changed.map(|place| (columns[place].0.clone(), is_integer(&columns[place].1)));
-        Ok(Self { db, table: table.to_owned(), header, id: id.clone(), changed })
+        let bits = columns.iter().filter(|(_, kind)| kind == "bit").map(|(name, _)| name.clone()).collect();
+        Ok(Self { db, utc_db, table: table.to_owned(), header, id: id.clone(), bits, changed })
     }
 
     /// So that a column such as a password is never read, and never lands in the file of refusals.
     pub fn drop_unused_columns(&mut self) {
-        let Header { names, columns } = &mut self.header;
+        let Header { names, columns, .. } = &mut self.header;
         (*names, *columns) =
             names.drain(..).zip(columns.drain(..)).filter(|(_, column)| !column.is_empty()).unzip();
     }
@@ -123,14 +151,20 @@ impl Source {
         };
         let sql = sql.push(" ORDER BY ").push_name(column).push(" DESC LIMIT 1 OFFSET 500), ");
         Ok(self
-            .db
+            .utc_db
             .one(sql.push(if *is_number { "0" } else { "'1000-01-01'" }).push(") AS CHAR)"))
             .await?
             .map(Mark))
     }
 
     fn select(&self) -> Sql {
-        let as_text = |sql: Sql, name: &String| sql.push("CAST(t.").push_name(name).push(" AS CHAR)");
+        let as_text = |sql: Sql, name: &String| {
+            sql.push("CAST(t.").push_name(name).push(if self.bits.contains(name) {
+                " + 0 AS CHAR)"
+            } else {
+                " AS CHAR)"
+            })
+        };
         let sql = as_text(Sql::new("SELECT "), &self.id).push(", ");
         let sql = match &self.changed {
             Some((column, _)) => as_text(sql, column),
@@ -183,12 +217,19 @@ impl Source {
             .push_name(&self.id);
         let sql =
             sql.push(" > ?) ORDER BY t.").push_name(column).push(", t.").push_name(&self.id).push(" LIMIT ?");
-        self.db
-            .all(
-                sql.bind_all([mark.clone(), mark])
-                    .bind(last.map_or(i64::MIN, |last| last.id))
-                    .bind(ROWS_PER_BATCH as i64),
-            )
-            .await
+        let sql = sql.bind_all([mark.clone(), mark]).bind(last.map_or(i64::MIN, |last| last.id));
+        let mut changed: Vec<Fetched> = self.utc_db.all(sql.bind(ROWS_PER_BATCH as i64)).await?;
+        if changed.is_empty() {
+            return Ok(changed);
+        }
+        let shown = self.with_ids(&Vec::from_iter(changed.iter().map(|fetched| fetched.id))).await?;
+        let mut shown: HashMap<_, _> = shown.into_iter().map(|fetched| (fetched.id, fetched.row)).collect();
+        // One that was deleted in between keeps its place, which the next page starts from.
+        for fetched in &mut changed {
+            if let Some(row) = shown.remove(&fetched.id) {
+                fetched.row = row;
+            }
+        }
+        Ok(changed)
     }
 }

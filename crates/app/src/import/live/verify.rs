@@ -13,7 +13,7 @@ use super::{Pipe, Source};
 use crate::Settings;
 use crate::import::members::Destination;
 use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
-use crate::import::{Mapping, Observer, Tally};
+use crate::import::{Observer, Tally};
 
 #[derive(Default)]
 pub struct Verification {
@@ -24,7 +24,6 @@ pub struct Verification {
 /// Of `sample` random members, or of all. `differs` hears each id with the fields that differ, or why its row is refused.
 pub async fn verify(
     source: Source,
-    mapping: &Mapping,
     settings: &Settings,
     sample: Option<usize>,
     observer: &mut impl Observer,
@@ -33,7 +32,7 @@ pub async fn verify(
     let db = settings.require_existing().await?;
     let verifying = Destination::with(settings, true, async |destination, rulebook| {
         let (mut pipe, mut result) =
-            (Pipe::new(source, mapping, &rulebook, destination, observer)?, Verification::default());
+            (Pipe::new(source, &rulebook, destination, observer)?, Verification::default());
         let mut report = |id, difference: Option<String>| {
             result.compared += 1;
             difference.iter().for_each(|difference| differs(id, difference));

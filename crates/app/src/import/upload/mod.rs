@@ -18,7 +18,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use self::run::Run;
-use super::{FileError, ID_COLUMN, Mapping, Reading, Table, Tally, shops};
+use super::{Columns, FileError, Mapping, Reading, Table, Tally};
 use crate::App;
 
 /// The refused rows hold members' details, which an erasure does not reach.
@@ -62,6 +62,9 @@ pub struct ImportOptions {
     encoding: Field<String>,
     #[serde(default)]
     sheet: Field<String>,
+    /// The text of a mapping file.
+    #[serde(default)]
+    mapping: Field<String>,
     #[serde(default)]
     update: Field<bool>,
     #[serde(default)]
@@ -118,19 +121,25 @@ fn open(
     subject: Subject,
     encoding: Option<&'static Encoding>,
     sheet: Option<&str>,
-) -> Result<(Table, Mapping)> {
-    let mut mapping = Mapping::default();
-    mapping.knows_member_columns = subject == Subject::Members;
-    let key_columns = if subject == Subject::Members { &[ID_COLUMN][..] } else { &shops::KEY_COLUMNS };
-    let table = Reading { path: &upload.path(), encoding, sheet, mapping: &mapping, key_columns }.open();
-    let table = table.map_err(|error| match error {
+    mapping: &Mapping,
+) -> Result<Table> {
+    let columns = match subject {
+        Subject::Members => Columns::of_members(),
+        Subject::Shops => Columns::of_shops(),
+    };
+    let table = Reading { path: &upload.path(), encoding, sheet, mapping, columns: &columns }.open();
+    table.map_err(|error| match error {
+        FileError::AlsoUtf8 { .. } => {
+            let advice =
+                "must be UTF-8, since the whole file is valid as that; if it is not, save it as .xlsx";
+            Error::invalid("encoding", Invalid::new("file_is_utf8", advice))
+        }
         FileError::NotUtf8 { line } | FileError::WrongEncoding { line, .. } => {
             let advice = format!("does not fit line {line} of the file; Chinese Excel saves CSV as GBK");
             Error::invalid("encoding", Invalid::new("wrong_encoding", advice))
         }
         error => Error::invalid("file", Invalid::new("unusable_file", error.to_string())),
-    })?;
-    Ok((table, mapping))
+    })
 }
 
 impl App {
@@ -156,14 +165,19 @@ impl App {
                 .ok_or(Invalid::new("not_a_choice", "is no encoding"))
         });
         let sheet = problems.optional("sheet", options.sheet, text::line(64));
+        let mapping = problems.optional("mapping", options.mapping, |toml| {
+            Mapping::parse(&toml)
+                .map_err(|error| Invalid::new("wrong_type", format!("is no mapping: {}", error.message())))
+        });
+        let mapping = mapping.unwrap_or_default();
         let upload = problems.required("file", upload.into(), Ok);
         let upload = problems.finish_with(|| upload)?;
         let busy = Error::conflict("import_running", "another import is running; wait for its end");
         let turn = self.import_turn.clone().try_acquire_owned().map_err(|_| busy)?;
-        let opening =
-            move || Ok::<_, Error>((open(&upload, subject, encoding, sheet.as_deref())?, upload, turn));
-        let ((table, mapping), upload, turn) =
-            tokio::task::spawn_blocking(opening).await.map_err(Error::internal)??;
+        let opening = move || {
+            Ok::<_, Error>((open(&upload, subject, encoding, sheet.as_deref(), &mapping)?, upload, turn))
+        };
+        let (table, upload, turn) = tokio::task::spawn_blocking(opening).await.map_err(Error::internal)??;
 
         let report = Report {
             subject,
@@ -193,7 +207,7 @@ impl App {
             upload,
         };
         self.platform.tasks.spawn(async move {
-            run.run(table, mapping, report).await;
+            run.run(table, report).await;
             drop(turn);
         });
         Ok(id)

@@ -13,13 +13,15 @@ use tokio::sync::watch;
 
 use super::{ImportId, Report, Status, Subject, Upload, store};
 use crate::Settings;
-use crate::import::{Header, IfExists, Mapping, Observer, Refusals, Row, Table, Tally, members, shops};
+use crate::import::{Header, IfExists, Observer, Refusals, Row, Table, Tally, members, shops};
 
 pub(super) const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const REPORT_EVERY: Duration = Duration::from_secs(1);
 const PART_BYTES: u64 = 1 << 20;
-/// Of warnings, and of refusals.
-const MAX_SHOWN: usize = 20;
+/// All of them can be downloaded.
+const MAX_SHOWN_REFUSALS: usize = 20;
+/// Of those about the file, and of those about a row. The rest are counted.
+const MAX_SHOWN_WARNINGS: usize = 200;
 const MAX_SHOWN_CHARS: usize = 500;
 
 pub(super) struct Run {
@@ -31,20 +33,20 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub async fn run(self, table: Table, mapping: Mapping, report: Report) {
+    pub async fn run(self, table: Table, report: Report) {
         let (subject, is_dry) = (report.subject, report.dry_run);
         let if_exists = if report.update { IfExists::Update } else { IfExists::Skip };
         let ((report, progress), path) =
             (watch::channel(report), self.upload.folder.path().join("refused.csv"));
-        let mut scribe = Scribe { report, path: path.clone(), file: None, fault: None };
+        let mut scribe =
+            Scribe { report, path: path.clone(), file: None, fault: None, file_warnings: 0, row_warnings: 0 };
         let (settings, actor, platform) = (self.settings.clone(), self.actor.clone(), self.platform.clone());
         // Reading the file blocks.
         let mut importing = tokio::task::spawn_blocking(move || {
             let work = async {
                 match subject {
                     Subject::Members => {
-                        members::from_file(table, &mapping, &settings, &actor, if_exists, is_dry, &mut scribe)
-                            .await
+                        members::from_file(table, &settings, &actor, if_exists, is_dry, &mut scribe).await
                     }
                     Subject::Shops => {
                         shops::run(table, settings, &actor, if_exists, is_dry, &mut scribe).await
@@ -57,6 +59,7 @@ impl Run {
                     () = platform.tasks.stopping() => Err(Error::Unavailable("the server was stopped".into())),
                 }
             });
+            scribe.count_unshown();
             scribe.fault.map_or(outcome, |fault| Err(Error::internal(fault)))
         });
         let outcome = loop {
@@ -103,9 +106,25 @@ struct Scribe {
     /// Made at the first refusal.
     file: Option<Refusals>,
     fault: Option<std::io::Error>,
+    /// Counted apart, so that those about rows cannot crowd out one about the whole file.
+    file_warnings: usize,
+    row_warnings: usize,
 }
 
 impl Scribe {
+    fn show(&self, warning: &str) {
+        self.report
+            .send_modify(|report| report.warnings.push(text::truncate(warning, MAX_SHOWN_CHARS).into()));
+    }
+
+    fn count_unshown(&self) {
+        let counts = [self.file_warnings, self.row_warnings];
+        let unshown: usize = counts.iter().map(|count| count.saturating_sub(MAX_SHOWN_WARNINGS)).sum();
+        if unshown > 0 {
+            self.show(&format!("and {unshown} more warnings"));
+        }
+    }
+
     fn write(&mut self, header: &Header, row: &Row, reason: &str) -> std::io::Result<()> {
         let file = self.file.take().map_or_else(|| Refusals::create(&self.path, header), Ok)?;
         self.file.insert(file).add(header, row, reason)
@@ -114,22 +133,25 @@ impl Scribe {
 
 impl Observer for Scribe {
     fn warn(&mut self, warning: &str) {
-        let warning = text::truncate(warning, MAX_SHOWN_CHARS).into();
-        self.report.send_modify(|report| {
-            report.warnings.extend((report.warnings.len() < MAX_SHOWN).then_some(warning))
-        });
+        self.file_warnings += 1;
+        if self.file_warnings <= MAX_SHOWN_WARNINGS {
+            self.show(warning);
+        }
     }
 
     fn refused(&mut self, header: &Header, row: &Row, reason: &str) {
         let refusal = (row.line, text::truncate(reason, MAX_SHOWN_CHARS).into());
         self.report.send_modify(|report| {
-            report.refusals.extend((report.refusals.len() < MAX_SHOWN).then_some(refusal))
+            report.refusals.extend((report.refusals.len() < MAX_SHOWN_REFUSALS).then_some(refusal))
         });
         self.fault = self.fault.take().or_else(|| self.write(header, row, reason).err());
     }
 
-    fn kept_despite(&mut self, row: &Row, rule: &str) {
-        self.warn(&format!("line {}: kept, although {rule}", row.line));
+    fn warn_about(&mut self, row: &Row, remark: &str) {
+        self.row_warnings += 1;
+        if self.row_warnings <= MAX_SHOWN_WARNINGS {
+            self.show(&format!("line {} {remark}", row.line));
+        }
     }
 
     fn advanced(&mut self, tally: Tally) {

@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use jishi_app::import::Mapping;
 use jishi_app::import::live::{self, Following, Plan, Source, Verification};
-use jishi_platform::db::Database;
 
 use super::progress::Progress;
 use super::{Options, conclude};
@@ -46,24 +44,20 @@ fn sample(text: &str) -> Result<Sample, &'static str> {
 }
 
 impl Live {
-    pub async fn run(
-        &self,
-        table: &str,
-        options: &Options,
-        mapping: &Mapping,
-        config: Config,
-    ) -> Result<ExitCode> {
-        let db = Database::open_foreign(&options.file.to_string_lossy(), config.source_password.as_deref())
-            .await?;
+    pub async fn run(&self, table: &str, options: &Options, config: Config) -> Result<ExitCode> {
+        let mapping = options.mapping()?;
+        let url = options.file.to_string_lossy();
         let source =
-            Source::open(db, table, &self.updated_column, mapping).await.context("nothing was imported")?;
+            Source::open(&url, config.source_password.as_deref(), table, &self.updated_column, &mapping)
+                .await
+                .context("nothing was imported")?;
         let rows = source.row_count().await?;
         if let Some(Sample(size)) = self.verify {
             let mut progress = Progress::new(size.map_or(rows, |size| rows.min(size as u64)), "id", None)?;
             let bar = progress.bar.clone();
             let differs = |id, difference: &str| bar.suspend(|| println!("id {id}: {difference}"));
             let Verification { compared, differing } =
-                live::verify(source, mapping, &config.app, size, &mut progress, differs).await?;
+                live::verify(source, &config.app, size, &mut progress, differs).await?;
             progress.finish();
             println!("{compared} compared, {differing} differ");
             return Ok(ExitCode::from(u8::from(differing > 0)));
@@ -77,9 +71,8 @@ impl Live {
         };
         let mut progress =
             Progress::new(rows, "id", options.refusals(format!("{table}.refused.csv").into())?)?;
-        let tally = live::copy(source, mapping, &config.app, plan, &mut progress)
-            .await
-            .with_context(|| progress.stopped())?;
+        let tally =
+            live::copy(source, &config.app, plan, &mut progress).await.with_context(|| progress.stopped())?;
         Ok(conclude(progress, tally, options, if self.follow { "; caught up" } else { "" }))
     }
 }

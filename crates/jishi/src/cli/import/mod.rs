@@ -1,5 +1,6 @@
 mod live;
 mod progress;
+mod template;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -8,12 +9,13 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use encoding_rs::Encoding;
 use jishi_app::import::{
-    ID_COLUMN, IfExists, Mapping, Observer, Reading, Table, Tally, members, regions, shops,
+    Columns, IfExists, Mapping, Observer, Reading, Table, Tally, members, regions, shops,
 };
 use jishi_kernel::Actor;
 
 use self::live::Live;
 use self::progress::Progress;
+use self::template::TemplateOptions;
 use crate::config::Config;
 
 #[derive(Subcommand)]
@@ -22,9 +24,6 @@ pub enum Import {
     Members {
         #[command(flatten)]
         options: Options,
-        /// A TOML file that renames columns and values
-        #[arg(long, value_name = "FILE")]
-        mapping: Option<PathBuf>,
         #[command(flatten)]
         live: Live,
     },
@@ -32,6 +31,8 @@ pub enum Import {
     Shops(Options),
     /// Replace the table of regions with a file of code and name
     Regions(Options),
+    /// Write an empty file with the columns that an import reads
+    Template(TemplateOptions),
 }
 
 #[derive(Args)]
@@ -47,6 +48,9 @@ pub struct Options {
     /// The file's encoding, such as gbk, if it is not UTF-8
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
+    /// A TOML file that renames columns and values
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
     /// The sheet of a workbook, if several fit
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -61,7 +65,18 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 impl Options {
-    fn open(&self, mapping: &Mapping, key_columns: &[&str]) -> Result<(Table, Progress)> {
+    fn mapping(&self) -> Result<Mapping> {
+        let Some(path) = &self.mapping else { return Ok(Mapping::default()) };
+        let read = || anyhow::Ok(Mapping::parse(&std::fs::read_to_string(path)?)?);
+        read().with_context(|| format!("cannot use --mapping {}", path.display()))
+    }
+
+    /// For an import that takes the good rows, and keeps the others in a file.
+    fn open_with_refusals(&self, columns: &Columns) -> Result<(Table, Progress)> {
+        self.open(columns, self.refusals(self.file.with_extension("refused.csv"))?)
+    }
+
+    fn open(&self, columns: &Columns, refusals: Option<PathBuf>) -> Result<(Table, Progress)> {
         // Its message would repeat the URL, and so perhaps a password.
         ensure!(
             !self.file.to_string_lossy().contains("://"),
@@ -71,14 +86,10 @@ impl Options {
             path: &self.file,
             encoding: self.encoding,
             sheet: self.sheet.as_deref(),
-            mapping,
-            key_columns,
+            mapping: &self.mapping()?,
+            columns,
         };
         let table = reading.open().with_context(|| self.nothing())?;
-        // Regions go in whole or not at all, so importing only the mended rows would lose the rest.
-        let refusals = self
-            .refusals(self.file.with_extension("refused.csv"))?
-            .filter(|_| key_columns != regions::COLUMNS);
         let mut progress = Progress::new(table.row_count, "line", refusals)?;
         table.warnings.iter().for_each(|warning| progress.warn(warning));
         Ok((table, progress))
@@ -106,27 +117,16 @@ impl Options {
     }
 }
 
-fn read_mapping(path: Option<PathBuf>) -> Result<Mapping> {
-    let read = |path: &Path| anyhow::Ok(Mapping::parse(&std::fs::read_to_string(path)?)?);
-    let mapping =
-        path.map(|path| read(&path).with_context(|| format!("cannot use --mapping {}", path.display())));
-    let mut mapping = mapping.transpose()?.unwrap_or_default();
-    mapping.knows_member_columns = true;
-    Ok(mapping)
-}
-
 impl Import {
     pub async fn run(self, config: Config) -> Result<ExitCode> {
         match self {
-            Self::Members { options, mapping, live } => {
-                let mapping = read_mapping(mapping)?;
+            Self::Members { options, live } => {
                 if let Some(table) = &live.table {
-                    return live.run(table, &options, &mapping, config).await;
+                    return live.run(table, &options, config).await;
                 }
-                let (table, mut progress) = options.open(&mapping, &[ID_COLUMN])?;
+                let (table, mut progress) = options.open_with_refusals(&Columns::of_members())?;
                 let tally = members::from_file(
                     table,
-                    &mapping,
                     &config.app,
                     &Actor::COMMAND_LINE,
                     options.if_exists(),
@@ -138,7 +138,7 @@ impl Import {
                 Ok(conclude(progress, tally, &options, ""))
             }
             Self::Shops(options) => {
-                let (table, mut progress) = options.open(&Mapping::default(), &shops::KEY_COLUMNS)?;
+                let (table, mut progress) = options.open_with_refusals(&Columns::of_shops())?;
                 let tally = shops::run(
                     table,
                     config.app,
@@ -151,8 +151,10 @@ impl Import {
                 let tally = tally.with_context(|| progress.stopped())?;
                 Ok(conclude(progress, tally, &options, ""))
             }
+            Self::Template(options) => options.run(&config).await.map(|()| ExitCode::SUCCESS),
             Self::Regions(options) => {
-                let (table, mut progress) = options.open(&Mapping::default(), &regions::COLUMNS)?;
+                // Regions go in whole or not at all, so importing only the mended rows would lose the rest.
+                let (table, mut progress) = options.open(&Columns::of_regions(), None)?;
                 let outcome = regions::run(table, config.app, options.dry_run, &mut progress).await;
                 let (tally, removed) = outcome.with_context(|| options.nothing())?;
                 let remark = match tally.refused {

@@ -67,8 +67,8 @@ impl Observer for Progress {
         }
     }
 
-    fn kept_despite(&mut self, row: &Row, rule: &str) {
-        self.warn(&format!("{} {} is kept, although it breaks a rule: {rule}", self.place, row.line));
+    fn warn_about(&mut self, row: &Row, remark: &str) {
+        self.warn(&format!("{} {} {remark}", self.place, row.line));
     }
 
     fn advanced(&mut self, tally: Tally) {

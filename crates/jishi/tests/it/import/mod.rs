@@ -1,12 +1,55 @@
-//! `jishi import members`.
+//! `jishi import`.
 
-use serde_json::json;
+mod cells;
+mod files;
+mod live;
+mod names;
+mod rows;
+
+use serde_json::{Value, json};
 
 use crate::harness::{Outcome, World, eventually};
 
 async fn import(world: &World, content: impl AsRef<[u8]>, flags: &[&str]) -> Outcome {
     world.file("members.csv", content);
     world.run(&[&["import", "members", "members.csv"], flags].concat()).await
+}
+
+/// `subject` is `members`, `shops` or `regions`.
+async fn import_file(
+    world: &World,
+    subject: &str,
+    name: &str,
+    content: impl AsRef<[u8]>,
+    flags: &[&str],
+) -> Outcome {
+    world.file(name, content);
+    world.run(&[&["import", subject, name], flags].concat()).await
+}
+
+/// As an export has them.
+async fn members(world: &World) -> Vec<Value> {
+    let export = world.run(&["export", "members", "--format", "jsonl", "--contact-details"]).await;
+    export.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// One column of every shop, in the order of their rows.
+async fn shops(world: &World, column: &str) -> Vec<String> {
+    world.query(format!("SELECT COALESCE(CAST({column} AS CHAR), '') FROM sales_shop ORDER BY id")).await
+}
+
+/// Each refusal begins as given, and there is no other.
+#[track_caller]
+fn assert_refused(outcome: &Outcome, expected: &[&str]) {
+    let refusals: Vec<_> = outcome.stderr.lines().filter(|line| line.starts_with("line ")).collect();
+    assert_eq!(
+        (outcome.code, refusals.len()),
+        (i32::from(!expected.is_empty()), expected.len()),
+        "{outcome:?}"
+    );
+    for (refusal, start) in refusals.iter().zip(expected) {
+        assert!(refusal.starts_with(start), "{start}: {outcome:?}");
+    }
 }
 
 async fn nicknames(world: &World) -> Vec<String> {

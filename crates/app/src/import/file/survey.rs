@@ -1,0 +1,253 @@
+//! What only a whole file shows about a row: that its cells have shifted, or that it is not a record.
+
+use std::collections::BTreeMap;
+
+use super::FileError;
+use super::format::Format;
+use super::non_records::{self, NOTE, TOTALS};
+use crate::import::columns::{Columns, SHOP_ID};
+use crate::import::stored::Stored;
+use crate::import::table::{Fault, Header, NOT_A_RECORD, Row};
+use crate::import::{cells, refusals};
+
+const EXCEL_DIGITS: usize = 15;
+/// A generated id is often a multiple of 1,024, so each of its last digits is zero once in five times.
+/// One column in 15,000 would then have so many by chance.
+const TELLING_ZEROS: usize = 6;
+const SUSPICIOUS_ZEROS: usize = 3;
+/// Rows that end in a separator are the file's habit if they outnumber the others so many times.
+const HABIT_RATIO: u64 = 4;
+const MAX_NAMED_LINES: usize = 10;
+
+pub struct Survey {
+    format: Format,
+    names: Vec<String>,
+    named_width: usize,
+    key_places: Vec<usize>,
+    /// The place of the name of a shop that has no id.
+    name_place: Option<usize>,
+    pub row_count: u64,
+    /// How many rows have each number of cells.
+    widths: BTreeMap<usize, u64>,
+    /// By place, the zeros after the fifteenth digit of its numbers. `None` once another digit has stood there.
+    late_zeros: BTreeMap<usize, Option<usize>>,
+    /// The rows with more than one cell filled.
+    full_count: u64,
+    last_full_line: u64,
+    /// The line after the row before.
+    next_line: Option<u64>,
+    gap_count: u64,
+    /// The first line below a blank one that is below the last full row.
+    footer_line: Option<u64>,
+    /// Those that repeat the header, perhaps in another language.
+    header_lines: Vec<u64>,
+    /// The first few that have only a name.
+    bare_lines: Vec<u64>,
+}
+
+impl Survey {
+    pub fn new(format: Format, header: &Header, known: &Columns) -> Self {
+        let place_of = |key: &&str| header.columns.iter().position(|column| column == key);
+        Self {
+            format,
+            names: header.names.clone(),
+            named_width: header.named_width(),
+            key_places: known.keys.iter().filter_map(place_of).collect(),
+            name_place: place_of(&"name").filter(|_| known.keys.contains(&SHOP_ID)),
+            row_count: 0,
+            widths: BTreeMap::new(),
+            late_zeros: BTreeMap::new(),
+            full_count: 0,
+            last_full_line: 0,
+            next_line: None,
+            gap_count: 0,
+            footer_line: None,
+            header_lines: Vec::new(),
+            bare_lines: Vec::new(),
+        }
+    }
+
+    /// Takes each row of the first reading.
+    pub fn add(&mut self, row: &Row, header: &Header, known: &Columns) -> Result<(), FileError> {
+        self.row_count += 1;
+        if self.format == Format::JsonLines {
+            return Ok(());
+        }
+        *self.widths.entry(row.cells.len()).or_default() += 1;
+        self.note_header(row, header, known)?;
+        self.note_position(row);
+        if self.format == Format::Delimited {
+            for (place, late) in late_digits(row) {
+                let zeros = self.late_zeros.entry(place).or_insert(Some(0));
+                *zeros =
+                    zeros.filter(|_| late.bytes().all(|digit| digit == b'0')).map(|sum| sum + late.len());
+            }
+        }
+        let is_named =
+            self.name_place.and_then(|place| row.cells.get(place)).is_some_and(|name| !name.is_empty());
+        let is_bare = is_named && row.filled_count() == 1 && row.cells.len() >= self.names.len();
+        if is_bare && self.bare_lines.len() < MAX_NAMED_LINES && self.what_else(row).is_none() {
+            self.bare_lines.push(row.line);
+        }
+        Ok(())
+    }
+
+    /// As where two files were joined, or each printed page has its own.
+    fn note_header(&mut self, row: &Row, header: &Header, known: &Columns) -> Result<(), FileError> {
+        let key = self.key_of(row);
+        let has_key_name = |cell: &str| self.key_places.iter().any(|place| self.names[*place] == cell);
+        if !row.cells.iter().any(has_key_name) && (cells::is_digits(key) || !known.is_key_name(key)) {
+            return Ok(());
+        }
+        let names: Vec<_> = row.cells.iter().map(String::from).collect();
+        let columns = known.resolve(&names, &header.mapping);
+        let is_a_name = |place: &usize| {
+            let name = &names[*place];
+            !name.is_empty() && (known.get(&columns[*place]).is_some() || self.names.contains(name))
+        };
+        let named: Vec<_> = (0..names.len()).filter(is_a_name).collect();
+        if named.len() < 2 && !known.is_key_name(key) {
+            return Ok(());
+        }
+        if named.iter().any(|place| header.columns.get(*place) != Some(&columns[*place])) {
+            let line = row.line;
+            return Err(FileError::Header(format!(
+                "line {line} is a second header, with other columns; split the file there"
+            )));
+        }
+        self.header_lines.push(row.line);
+        Ok(())
+    }
+
+    fn note_position(&mut self, row: &Row) {
+        let is_below_gap = self.next_line.is_some_and(|next| row.line > next);
+        self.gap_count += u64::from(is_below_gap);
+        let breaks =
+            if self.format == Format::Delimited { row.cells.as_slice().matches('\n').count() } else { 0 };
+        self.next_line = Some(row.line + 1 + breaks as u64);
+        if row.filled_count() > 1 {
+            self.full_count += 1;
+            self.last_full_line = row.line;
+            self.footer_line = None;
+        } else if is_below_gap {
+            self.footer_line.get_or_insert(row.line);
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let lines = self.bare_lines.iter().filter(|line| !self.is_in_footer(**line)).map(u64::to_string);
+        let lines = Vec::from_iter(lines).join(", ");
+        if !lines.is_empty() && self.full_count * 2 > self.row_count {
+            warnings.push(format!("a row with only a name is read as a shop: see line {lines}"));
+        }
+        for (place, zeros) in &self.late_zeros {
+            if zeros.is_some_and(|zeros| (SUSPICIOUS_ZEROS..TELLING_ZEROS).contains(&zeros)) {
+                let number = place + 1;
+                warnings.push(format!(
+                    "column {number} has only zeros after the 15th digit; a spreadsheet may have rounded it"
+                ));
+            }
+        }
+        warnings
+    }
+
+    /// Takes each row of the second reading, and marks what is wrong with it.
+    pub fn judge(&self, mut row: Row) -> Row {
+        if self.format == Format::JsonLines {
+            return row;
+        }
+        if let Some(what) = self.what_else(&row) {
+            row.fault = Some(Fault::NotARecord(what));
+        } else if row.fault.is_none() {
+            row.fault = self.fit_to_header(&mut row).err().map(Fault::Malformed);
+        }
+        let is_truncated = |place: &usize| {
+            self.late_zeros.get(place).copied().flatten().is_some_and(|zeros| zeros >= TELLING_ZEROS)
+        };
+        let truncated: Vec<_> = late_digits(&row).map(|(place, _)| place).filter(is_truncated).collect();
+        row.stored.extend(truncated.into_iter().map(|place| (place, Stored::Truncated)));
+        row
+    }
+
+    fn key_of<'a>(&self, row: &'a Row) -> &'a str {
+        let mut keys = self.key_places.iter().filter_map(|place| row.cells.get(*place));
+        keys.find(|key| !key.is_empty()).unwrap_or_default()
+    }
+
+    /// In a file with blank lines all through, one more means nothing.
+    fn is_in_footer(&self, line: u64) -> bool {
+        let are_gaps_rare = self.gap_count == 1 || self.gap_count * 2 < self.row_count;
+        self.full_count > 0 && are_gaps_rare && self.footer_line.is_some_and(|footer| line >= footer)
+    }
+
+    /// What a row is, if it is not a record.
+    fn what_else(&self, row: &Row) -> Option<String> {
+        // These rows have been judged. Someone who knows better clears the cause.
+        if refusals::wrote(&self.names) {
+            return Some(row.cells.get(1)?.strip_prefix(NOT_A_RECORD)?.trim_start_matches(", but ").into());
+        }
+        let filled: Vec<_> = row.cells.iter().filter(|cell| !cell.is_empty()).collect();
+        let what = if self.header_lines.binary_search(&row.line).is_ok() {
+            "the header again"
+        } else if non_records::is_totals(&filled, row.line >= self.last_full_line) {
+            TOTALS
+        } else if non_records::is_note(&filled, self.key_of(row)) {
+            NOTE
+        } else if self.is_in_footer(row.line) {
+            "a lone cell below the table"
+        } else {
+            return None;
+        };
+        Some(format!("{what}: {:?}", jishi_kernel::text::truncate(filled.first()?, 40)))
+    }
+
+    /// Drops the empty cells that the file adds to every row, or that a sheet does not store.
+    fn fit_to_header(&self, row: &mut Row) -> Result<(), String> {
+        let width = row.cells.len();
+        let header_width = self.names.len();
+        let last_filled = (0..width).rfind(|place| !row.cells[*place].is_empty());
+        let has_unnamed_value = last_filled.is_some_and(|last| last >= self.named_width);
+        let fits = width == header_width
+            || self.format == Format::Workbook
+            || (width > header_width && self.is_habit(width) && !has_split_number(row));
+        if fits && !has_unnamed_value {
+            row.cells.truncate(header_width);
+            while row.cells.len() < header_width {
+                row.cells.push_field("");
+            }
+            return Ok(());
+        }
+        let (found, expected) = match last_filled {
+            Some(last) if has_unnamed_value => (last + 1, self.named_width),
+            _ => (width, header_width),
+        };
+        let advice = match self.format {
+            Format::Workbook => "its cells may have shifted, or a column needs a name",
+            _ => "name every column, and quote a cell that holds the separator",
+        };
+        Err(format!("has {found} cells, but the header has {expected}; {advice}"))
+    }
+
+    /// Whether the file's rows as a rule have so many cells, and none of the usual rows has fewer.
+    fn is_habit(&self, width: usize) -> bool {
+        let count = self.widths.get(&width).copied().unwrap_or(0);
+        let narrower: u64 = self.widths.range(self.names.len()..width).map(|(_, count)| count).sum();
+        count > 1 && count > narrower * HABIT_RATIO && !refusals::wrote(&self.names)
+    }
+}
+
+/// By place, the digits after the fifteenth of each long number.
+fn late_digits(row: &Row) -> impl Iterator<Item = (usize, &str)> {
+    let long =
+        row.cells.iter().enumerate().filter(|(_, cell)| cell.len() > EXCEL_DIGITS && cells::is_digits(cell));
+    long.map(|(place, cell)| (place, &cell[EXCEL_DIGITS..]))
+}
+
+/// As `14,600` becomes without quotes.
+fn has_split_number(row: &Row) -> bool {
+    row.cells.iter().zip(row.cells.iter().skip(1)).any(|(thousands, rest)| {
+        let units = rest.split('.').next().unwrap_or_default();
+        thousands.len() <= 3 && cells::is_digits(thousands) && units.len() == 3 && cells::is_digits(units)
+    })
+}

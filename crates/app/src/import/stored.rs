@@ -1,0 +1,75 @@
+//! What a cell holds besides the text that it shows, and which of the two a column takes.
+
+use serde::{Deserialize, Serialize};
+
+use super::columns::Kind;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Stored {
+    Number {
+        /// To Excel's 15 digits.
+        exact: String,
+        /// In plain digits, if the sheet shows it with fewer decimals.
+        rounded: Option<String>,
+    },
+    /// With the year first, whatever order the sheet shows.
+    Date(String),
+    /// The cell's text is its bare value, since its format cannot be applied.
+    UnknownFormat(String),
+    /// Excel has dropped its digits after the fifteenth.
+    Truncated,
+    UnsavedFormula,
+    JsonNumber,
+    JsonBoolean,
+    JsonTexts,
+    /// An object, or a list of anything but texts.
+    JsonStructure,
+}
+
+impl Stored {
+    /// `None` if a column of this kind takes what is shown.
+    pub fn value(&self, kind: Kind) -> Option<&str> {
+        match (self, kind) {
+            (Self::Date(date), Kind::Date) => Some(date),
+            (Self::Number { exact, rounded }, _) => {
+                let max_decimals = match kind {
+                    Kind::Integer => 0,
+                    Kind::Yuan => 2,
+                    Kind::Decimal => usize::MAX,
+                    _ => return None,
+                };
+                let decimals = exact.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+                Some(rounded.as_ref().filter(|_| decimals > max_decimals).unwrap_or(exact))
+            }
+            _ => None,
+        }
+    }
+
+    /// Why a column of this kind cannot take the cell.
+    pub fn fault(&self, kind: Kind, cell: &str) -> Option<String> {
+        let wrong_type = |found: &str| {
+            let wanted = match kind {
+                Kind::Text | Kind::Code | Kind::Choice | Kind::Date => "a string",
+                Kind::List => "a list of strings",
+                Kind::Integer | Kind::Yuan | Kind::Decimal => "a number or a string",
+            };
+            format!("{cell} is {found}, but must be {wanted}")
+        };
+        Some(match (self, kind) {
+            (Self::UnknownFormat(format), Kind::Text | Kind::Code | Kind::Choice | Kind::List) => {
+                format!("the format {format:?} cannot be applied to {cell}; type the cell as text")
+            }
+            (Self::Truncated, _) => {
+                format!("{cell} was rounded by a spreadsheet, which keeps 15 digits; export it again as text")
+            }
+            (Self::UnsavedFormula, _) => {
+                "is a formula with no saved result; open the file in Excel or WPS, and save it".into()
+            }
+            (Self::JsonNumber, Kind::Text | Kind::List) => wrong_type("a JSON number"),
+            (Self::JsonBoolean, _) if kind != Kind::Choice => wrong_type("a JSON boolean"),
+            (Self::JsonTexts, _) if kind != Kind::List => wrong_type("a JSON list"),
+            (Self::JsonStructure, _) => wrong_type("a JSON object or a list of other values"),
+            _ => return None,
+        })
+    }
+}
