@@ -43,7 +43,7 @@ for (const locale of ['en', 'zh-CN']) {
         width: document.documentElement.scrollWidth,
       }));
       for (const link of links.filter(
-        (link) => !/^#|\.csv|\/media\//.test(link) && !pages.has(kindOf(link)),
+        (link) => !/^#|\.csv|\.xlsx|\/media\//.test(link) && !pages.has(kindOf(link)),
       )) {
         pages.set(kindOf(link), pages.get(kindOf(link)) ?? link);
       }

@@ -17,6 +17,7 @@ pub const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Of a form with a file.
 const MAX_PARTS: usize = 32;
 const MAX_TEXT_PART_BYTES: u64 = 1024;
+const MAX_MAPPING_BYTES: u64 = 64 << 10;
 
 /// By name. The values of a repeated name are lines.
 #[derive(Clone, Default)]
@@ -81,6 +82,7 @@ impl Submission {
         let sizes = SizeLimit::new()
             .whole_stream(MAX_FILE_BYTES)
             .per_field(MAX_TEXT_PART_BYTES)
+            .for_field("mapping", MAX_MAPPING_BYTES)
             .for_field("file", MAX_FILE_BYTES);
         let mut parts = Multipart::with_constraints(
             in_time(request.into_body()),

@@ -1,9 +1,14 @@
 //! Uploading a file of members or shops.
 
+use futures_util::stream;
+use jishi_app::import::Columns;
+use jishi_app::import::template::{Names as ColumnNames, Template};
 use jishi_app::import::upload::Subject;
 
 use super::kit::*;
 use crate::http::reply::Reply;
+
+const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 fn how_far(import: &Value) -> Html {
     let (handled, rows) =
@@ -17,16 +22,16 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
             "members",
             t("Import members", "导入会员"),
             t(
-                "The first row names the columns: user_id, and any of nickname, gender, birthday, province, city, signature, avatar_url, phone, points and the profile fields' keys.",
-                "首行为列名：必须有 user_id，可选 nickname、gender、birthday、province、city、signature、avatar_url、phone、points 及扩展字段的键。",
+                "The first row names the columns, in English or Chinese. Only user_id is required. The template has them all.",
+                "首行为列名，中英文均可。只有“会员ID”必填，其余各列见模板。",
             ),
         ),
         Subject::Shops => (
             "shops",
             t("Import shops", "导入店铺"),
             t(
-                "The first row names the columns: name, and any of shop_id, category, address, latitude, longitude, opening_hours, average_price_cents and images.",
-                "首行为列名：必须有 name，可选 shop_id、category、address、latitude、longitude、opening_hours、average_price_cents 和 images。",
+                "The first row names the columns, in English or Chinese. Only name is required. The template has them all.",
+                "首行为列名，中英文均可。只有“店名”必填，其余各列见模板。",
             ),
         ),
     };
@@ -41,9 +46,19 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
         "Chinese Excel saves CSV as GBK: pick GB18030.",
         "中文版 Excel 保存的 CSV 为 GBK，请选 GB18030。",
     ));
+    let mapping = field("mapping", Kind::Paragraph).labelled(t("Mapping", "映射规则")).hint(t(
+        "Only for columns or values that are not understood: the text of a mapping file.",
+        "仅在列名或取值无法识别时填写，内容与映射文件相同。",
+    ));
+    let template = link_button(&format!("{ROOT}/imports/{id}.xlsx"), t("Download the template", "下载模板"));
     let may_update = subject == Subject::Shops || visit.may(Permission::EditAccounts);
-    let form =
-        Form::dialog(id, title).about(about).with([file, encoding, text("sheet"), flag("dry_run").wide()]);
+    let form = Form::dialog(id, title).about(Html::from(about) + " ".into() + template).with([
+        file,
+        encoding,
+        text("sheet"),
+        mapping,
+        flag("dry_run").wide(),
+    ]);
     page.form(
         form.with(may_update.then(|| flag("update").wide())).submitting(t("Upload", "上传")),
         move |input| async move {
@@ -120,6 +135,23 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
     let mut page = Page::titled(visit, string(&import["file_name"]));
     page.add(live("import", import["status"] == "running", blocks));
     Ok(page)
+}
+
+pub async fn members_template(visit: &Visit) -> Result<Page<'_>> {
+    download(visit, "members.xlsx", &visit.template_of_members(column_names()))
+}
+
+pub async fn shops_template(visit: &Visit) -> Result<Page<'_>> {
+    download(visit, "shops.xlsx", &Template::new(&Columns::of_shops(), column_names()))
+}
+
+fn column_names() -> ColumnNames {
+    t(ColumnNames::English, ColumnNames::Chinese)
+}
+
+fn download<'a>(visit: &'a Visit, name: &str, template: &Template) -> Result<Page<'a>> {
+    let content = stream::iter([Ok(template.xlsx()?)]);
+    Ok(Page::other(visit, Reply::attachment(name, XLSX, content)))
 }
 
 pub async fn refusals(visit: &Visit) -> Result<Page<'_>> {
