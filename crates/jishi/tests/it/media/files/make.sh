@@ -25,8 +25,26 @@ record "${h264[@]}" -c:a pcm_u8 -ar 2000 -timecode 00:00:00:00 -movflags use_met
   -metadata com.apple.quicktime.location.ISO6709=$place phone.mov
 record "${webm[@]}" tagged.webm
 record "${webm[@]}" -live 1 -f webm - >live.webm
+# Four entries of five bytes, in the first frame.
+ffmpeg -v error -y -i camera.mp4 -map 0:v -map_metadata -1 -c copy -fflags +bitexact \
+  -bsf:v "h264_metadata=sei_user_data=17ee8c60f84d11d98cd60800200c9a66+MDPM"$'\x04'"GPS 39.9042 116.4074" -f mp4 camcorder.m4v
 ffmpeg -v error -y -f lavfi -i testsrc=s=32x16:r=10:d=0.3 animation.gif
-exiftool -q -overwrite_original -XMP:GPSLongitude=116.4074 -XMP:City=$place -Comment=$place animation.gif camera.mp4
+
+shoot() {
+  ffmpeg -v error -y -f lavfi -i "mandelbrot=s=400x300,noise=alls=$1" -frames:v 1 "${@:2}"
+}
+shoot 10 -pix_fmt yuvj420p -q:v 12 upright.jpg
+shoot 10 -pix_fmt yuvj420p -q:v 4 turned-fine.jpg
+shoot 30 -pix_fmt yuvj420p -q:v 12 turned-coarse.jpg
+shoot 0 -s 80x60 -pix_fmt pal8 palette.png
+shoot 0 -quality 20 lossy.webp
+
+tag() {
+  exiftool -q -overwrite_original "$@"
+}
+tag -XMP:GPSLongitude=116.4074 -XMP:City=$place -Comment=$place animation.gif camera.mp4 upright.jpg palette.png lossy.webp
+tag -EXIF:GPSAreaInformation=$place ./*.jpg palette.png lossy.webp
+tag -n -Orientation=6 turned-*.jpg
 
 for video in *.mp4 *.mov *.webm; do
   ffprobe -v error -show_packets -of json "$video" | jq --arg name "$video" \
