@@ -28,7 +28,7 @@ pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/it/media/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-fn tells_the_place(file: &[u8]) -> bool {
+pub fn tells_the_place(file: &[u8]) -> bool {
     // As text, or as the fixed-point number of a 3GPP `loci` box.
     let signs: [&[u8]; 4] = [b"116.4074", b"GPS", b"loci", &[0x00, 0x74, 0x68, 0x4B]];
     signs.iter().any(|sign| file.windows(sign.len()).any(|bytes| bytes == *sign))
@@ -70,6 +70,18 @@ async fn what_a_camera_appends_to_a_video_goes_too(world: &World) {
             assert_only_the_place_is_gone(name, &member.fetch(&upload["url"]).await.bytes);
         }
     }
+}
+
+async fn a_camcorders_record_inside_a_frame_is_overwritten_and_nothing_around_it(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let original = sample("camcorder.m4v");
+    let upload = member.upload(original.clone()).await.is(201);
+    let served = member.fetch(&upload["url"]).await.bytes;
+    assert!(tells_the_place(&original) && !tells_the_place(&served));
+    let entries = original.windows(5).position(|bytes| bytes == b"MDPM\x04").unwrap() + 5;
+    let changed = (entries - 50..entries + 100).filter(|at| served[*at] != original[*at]);
+    assert_eq!(Vec::from_iter(changed), Vec::from_iter(entries..entries + 20));
 }
 
 async fn a_gif_loses_its_xmp_and_comments_and_keeps_its_motion(world: &World) {
@@ -162,6 +174,7 @@ stacks! {
         a_stored_video_that_the_job_has_not_reached_is_served_without_its_place;
     sqlite:
         what_a_camera_appends_to_a_video_goes_too,
+        a_camcorders_record_inside_a_frame_is_overwritten_and_nothing_around_it,
         a_gif_loses_its_xmp_and_comments_and_keeps_its_motion,
         a_damaged_video_is_taken_or_refused_but_breaks_nothing;
 }

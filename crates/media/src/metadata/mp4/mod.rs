@@ -2,6 +2,7 @@
 //! tracks that are neither video nor sound. Between the samples, every byte that is not played becomes zero.
 
 mod boxes;
+mod camcorder;
 mod samples;
 mod track;
 
@@ -70,6 +71,9 @@ pub fn strip(file: &mut [u8]) -> Result<(), Damaged> {
     }
     // Some cameras append data that is in no box.
     zero_all_but(file, at..file.len(), kept);
+    for range in kept {
+        camcorder::strip_records(&mut file[range.clone()]);
+    }
     if has_tables && played.is_none() { Err(Damaged) } else { Ok(()) }
 }
 
