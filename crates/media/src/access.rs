@@ -101,7 +101,9 @@ impl Media {
                     Holder::Avatar if holders.shows_avatar(MemberId::new(holder_id)).await? => {
                         return Ok(Audience::Anyone);
                     }
-                    Holder::Avatar | Holder::Draft | Holder::DraftBody => is_used_in_private = true,
+                    Holder::Avatar | Holder::FormerAvatars | Holder::Draft | Holder::DraftBody => {
+                        is_used_in_private = true
+                    }
                 }
                 last_holder_id = holder_id;
             }

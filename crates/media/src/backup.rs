@@ -5,12 +5,12 @@ use jishi_kernel::{Id, Result};
 use jishi_platform::db::{Database, Sql, Transaction};
 use jishi_platform::metrics::Metrics;
 
-use crate::files::{Files, unavailable};
+use crate::files::{Files, ORIGINAL, THUMBNAIL};
 use crate::model::Status;
-use crate::{MediaId, Storage, Variant};
+use crate::{MediaId, Storage};
 
-/// Covers are left out: they are cropped again when they are asked for.
-const KEPT: [Variant; 2] = [Variant::Original, Variant::Thumbnail];
+/// The other sizes are made again when they are asked for.
+const KEPT: [&str; 2] = [ORIGINAL, THUMBNAIL];
 
 /// The store of files, for a command.
 pub struct Vault(Files);
@@ -37,9 +37,9 @@ impl Vault {
     /// The name and content of each file, the original first; none without that.
     pub async fn read(&self, id: MediaId) -> Result<Vec<(&'static str, Bytes)>> {
         let mut files = Vec::new();
-        for name in KEPT.map(Variant::file_name) {
-            let Some(found) = self.0.get(id, name, None).await? else { break };
-            files.push((name, found.bytes().await.map_err(unavailable)?));
+        for name in KEPT {
+            let Some(content) = self.0.read(id, name).await? else { break };
+            files.push((name, content));
         }
         Ok(files)
     }

@@ -2,38 +2,33 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 use jishi_kernel::{Error, Id, Result, snowflake};
 use jishi_platform::metrics::{Dependency, Metrics};
-use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{ClientOptions, GetOptions, GetResult, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{GetOptions, GetResult, ObjectStore, ObjectStoreExt};
 use tokio::sync::OnceCell;
-use url::Url;
 
 use crate::MediaId;
+use crate::bucket::{self, Bucket};
 
 /// Keeps each folder small.
 const FOLDERS: usize = 1000;
-const STALL_LIMIT: Duration = Duration::from_secs(30);
+
+pub const ORIGINAL: &str = "original";
+pub const THUMBNAIL: &str = "thumbnail.jpg";
+pub const MEDIUM: &str = "medium.jpg";
+pub const CENTRED_COVER: &str = "cover-50-50.jpg";
+pub const OTHER_COVER: &str = "cover.jpg";
+const ALL_NAMES: [&str; 5] = [ORIGINAL, THUMBNAIL, MEDIUM, CENTRED_COVER, OTHER_COVER];
 
 #[derive(Clone)]
 pub enum Storage {
     Folder(PathBuf),
     S3(Box<Bucket>),
-}
-
-#[derive(Clone)]
-pub struct Bucket {
-    /// Of the bucket itself, which is named in its host or in its path.
-    pub url: Url,
-    pub region: String,
-    pub access_key: String,
-    pub secret_key: String,
 }
 
 pub struct Files {
@@ -52,29 +47,7 @@ impl Storage {
                 let local = LocalFileSystem::new_with_prefix(folder).map_err(unavailable)?;
                 Ok(Box::new(local.with_fsync(true).with_automatic_cleanup(true)))
             }
-            Storage::S3(bucket) => {
-                let is_plain = bucket.url.scheme() == "http";
-                // A reply lasts as long as the viewer takes to watch it.
-                let client = ClientOptions::new().with_timeout_disabled().with_read_timeout(STALL_LIMIT);
-                let builder = AmazonS3Builder::new()
-                    .with_client_options(
-                        client.with_allow_http(is_plain).with_no_system_certificates(is_plain),
-                    )
-                    .with_retry(RetryConfig {
-                        max_retries: 2,
-                        retry_timeout: STALL_LIMIT,
-                        ..RetryConfig::default()
-                    })
-                    // This takes the endpoint as it is. The name is then used only to copy, which we never do.
-                    .with_virtual_hosted_style_request(true)
-                    .with_endpoint(bucket.url.as_str().trim_end_matches('/'))
-                    .with_bucket_name("media")
-                    .with_disable_bulk_delete(true)
-                    .with_region(bucket.region)
-                    .with_access_key_id(bucket.access_key)
-                    .with_secret_access_key(bucket.secret_key);
-                Ok(Box::new(builder.build().map_err(unavailable)?))
-            }
+            Storage::S3(bucket) => Ok(Box::new(bucket.client().build().map_err(unavailable)?)),
         }
     }
 }
@@ -98,16 +71,34 @@ impl Files {
         let getting = async {
             match store.get_opts(&path, GetOptions::new().with_range(range)).await {
                 Err(object_store::Error::NotFound { .. }) => Ok(None),
+                Err(object_store::Error::PermissionDenied { .. }) if bucket::may_read(store).await => {
+                    Ok(None)
+                }
                 found => found.map(Some).map_err(unavailable),
             }
         };
         self.calls.time(getting).await
     }
 
+    pub async fn read(&self, id: MediaId, name: &str) -> Result<Option<Bytes>> {
+        let Some(found) = self.get(id, name, None).await? else { return Ok(None) };
+        found.bytes().await.map(Some).map_err(unavailable)
+    }
+
     pub async fn delete_all(&self, id: MediaId) -> Result<()> {
-        let listing = self.store().await?.list(Some(&folder_of(id))).try_collect::<Vec<_>>();
-        for file in self.calls.time(listing).await.map_err(unavailable)? {
-            match self.store().await?.delete(&file.location).await {
+        let store = self.store().await?;
+        let folder = folder_of(id);
+        // A listing also finds the covers of release 0.1.0, which are named after their focal points.
+        let listing = async {
+            match store.list(Some(&folder)).map_ok(|file| file.location).try_collect().await {
+                Err(error) if bucket::is_refused_listing(&error) => {
+                    Ok(Vec::from(ALL_NAMES.map(|name| folder.clone().join(name))))
+                }
+                listed => listed.map_err(unavailable),
+            }
+        };
+        for path in self.calls.time(listing).await? {
+            match store.delete(&path).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(unavailable(error)),
             }

@@ -10,12 +10,15 @@ use jishi_kernel::{Error, Id, MemberId, Result};
 use jishi_platform::db::{Sql, Transaction};
 use jishi_platform::limits::Limit;
 
+use crate::decoding::{WORKERS, with_picture};
+use crate::files::{ORIGINAL, THUMBNAIL};
 use crate::memory::Reservation;
-use crate::metadata::{self, Damaged};
+use crate::metadata;
 use crate::model::FileType;
-use crate::picture::{Picture, WORKERS};
+use crate::original::stored_form;
+use crate::picture::Picture;
 use crate::video::Video;
-use crate::{Media, Upload, UploadView, Variant, store};
+use crate::{Media, Upload, UploadView, store};
 
 const MAX_IMAGE_BYTES: usize = 20 << 20;
 const MAX_VIDEO_BYTES: usize = 50 << 20;
@@ -35,7 +38,7 @@ struct Prepared {
 pub struct Received<'a> {
     upload: Upload,
     prepared: Prepared,
-    _memory: Reservation<'a>,
+    memory: Reservation<'a>,
 }
 
 impl Received<'_> {
@@ -44,37 +47,35 @@ impl Received<'_> {
     }
 }
 
-fn prepare(file: Vec<u8>) -> Result<Prepared, Invalid> {
-    match infer::get(&file).map(|found| found.mime_type()) {
-        Some("image/jpeg" | "image/png" | "image/gif" | "image/webp") => prepare_image(file),
-        Some(other) if other.starts_with("image/") => Err(unsupported(Some(other))),
-        other => {
-            let Video { file_type, dimensions } = Video::probe(&file).ok_or_else(|| unsupported(other))?;
-            Ok(Prepared { file_type, original: stripped(file_type, file)?, thumbnail: None, dimensions })
+async fn prepare(file: Vec<u8>) -> Result<Prepared> {
+    let prepared = match infer::get(&file).map(|found| found.mime_type()) {
+        Some("image/jpeg" | "image/png" | "image/gif" | "image/webp") => {
+            let file = Bytes::from(file);
+            with_picture(file.clone(), move |picture| prepare_image(&file, &picture)).await?
         }
-    }
+        Some(other) if other.starts_with("image/") => Err(unsupported(Some(other))),
+        other => WORKERS.run(move || prepare_video(file, other)).await?,
+    };
+    prepared.map_err(|invalid| Error::invalid("file", invalid))
 }
 
-fn prepare_image(file: Vec<u8>) -> Result<Prepared, Invalid> {
-    let picture = Picture::decode(&file)?;
-    let thumbnail = picture.thumbnail()?;
-    let (file_type, original) = match picture.encoded_anew()? {
-        Some(encoded) => encoded,
-        None => (FileType::Gif, stripped(FileType::Gif, file)?),
-    };
+fn prepare_image(file: &[u8], picture: &Picture) -> Result<Prepared, Invalid> {
+    let (file_type, original) = stored_form(file, picture)?;
     if original.len() > MAX_VIDEO_BYTES {
         return Err(Invalid::new(
             "too_many_pixels",
             "takes more than 50 MB once it is encoded anew; scale it down",
         ));
     }
-    Ok(Prepared { file_type, original, thumbnail: Some(thumbnail), dimensions: Some(picture.dimensions()) })
+    let thumbnail = Some(picture.thumbnail()?.into());
+    Ok(Prepared { file_type, original: original.into(), thumbnail, dimensions: Some(picture.dimensions()) })
 }
 
-fn stripped(file_type: FileType, mut file: Vec<u8>) -> Result<Bytes, Invalid> {
-    metadata::strip(file_type, &mut file)
-        .map_err(|Damaged| Invalid::new("unreadable", "is a damaged file"))?;
-    Ok(file.into())
+/// `apparent_type` is what its first bytes suggest.
+fn prepare_video(mut file: Vec<u8>, apparent_type: Option<&str>) -> Result<Prepared, Invalid> {
+    let Video { file_type, dimensions } = Video::probe(&file).ok_or_else(|| unsupported(apparent_type))?;
+    metadata::strip(file_type, &mut file)?;
+    Ok(Prepared { file_type, original: file.into(), thumbnail: None, dimensions })
 }
 
 fn unsupported(found: Option<&str>) -> Invalid {
@@ -99,10 +100,9 @@ impl Media {
     ) -> Result<Received<'_>> {
         self.platform.limits.take(&[UPLOADS.of(member_id)]).await?;
         self.require_room_today(member_id).await?;
-        let mut memory = self.memory.reserve_for(member_id);
-        let file = read_whole(chunks, &mut memory).await?;
+        let memory = self.memory.reserve_for(member_id);
         let prepared =
-            WORKERS.run(|| prepare(file)).await?.map_err(|invalid| Error::invalid("file", invalid))?;
+            memory.unless_evicted(async { prepare(read_whole(chunks, &memory).await?).await }).await?;
         let upload = Upload {
             id: self.platform.ids.next()?,
             member_id,
@@ -112,16 +112,20 @@ impl Media {
             height: prepared.dimensions.map(|(_, height)| height.into()),
             created_at: self.platform.clock.now(),
         };
-        Ok(Received { upload, prepared, _memory: memory })
+        Ok(Received { upload, prepared, memory })
     }
 
     /// For after the commit of [`Received::insert`].
     pub async fn store_files(&self, received: Received<'_>) -> Result<UploadView> {
-        let Received { upload, prepared, _memory } = received;
-        self.files.put(upload.id, Variant::Original.file_name(), prepared.original).await?;
-        if let Some(thumbnail) = prepared.thumbnail {
-            self.files.put(upload.id, Variant::Thumbnail.file_name(), thumbnail).await?;
-        }
+        let Received { upload, prepared, memory } = received;
+        let storing = async move {
+            self.files.put(upload.id, ORIGINAL, prepared.original).await?;
+            if let Some(thumbnail) = prepared.thumbnail {
+                self.files.put(upload.id, THUMBNAIL, thumbnail).await?;
+            }
+            Ok(())
+        };
+        memory.unless_evicted(storing).await?;
         self.require_not_removed(upload.id).await?;
         Ok(self.view_for_owner(&upload))
     }
@@ -140,10 +144,7 @@ impl Media {
     }
 }
 
-async fn read_whole(
-    chunks: impl Stream<Item = Result<Bytes>>,
-    memory: &mut Reservation<'_>,
-) -> Result<Vec<u8>> {
+async fn read_whole(chunks: impl Stream<Item = Result<Bytes>>, memory: &Reservation<'_>) -> Result<Vec<u8>> {
     let (mut chunks, mut file) = (pin!(chunks), Vec::new());
     while let Some(chunk) = chunks.try_next().await? {
         file.extend_from_slice(&chunk);

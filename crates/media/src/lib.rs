@@ -2,7 +2,9 @@
 
 mod access;
 mod backup;
+mod bucket;
 mod cleanup;
+mod decoding;
 mod files;
 mod focus;
 mod intake;
@@ -10,7 +12,9 @@ mod keys;
 mod memory;
 mod metadata;
 mod model;
+mod original;
 mod picture;
+mod scaled;
 mod serve;
 mod store;
 mod stripping;
@@ -22,7 +26,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
-use jishi_platform::cache::Memo;
+use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration};
@@ -30,8 +34,9 @@ use tokio::sync::Mutex;
 
 pub use crate::access::{Access, Audience, File, Holders};
 pub use crate::backup::Vault;
+pub use crate::bucket::Bucket;
 use crate::files::Files;
-pub use crate::files::{Bucket, Storage};
+pub use crate::files::Storage;
 pub use crate::focus::{Focus, FocusPatch};
 pub use crate::intake::Received;
 use crate::keys::Keys;
@@ -40,7 +45,7 @@ use crate::memory::Memory;
 pub use crate::model::{MediaId, Upload, UploadView};
 pub use crate::serve::{Download, Variant};
 pub use crate::urls::Urls;
-pub use crate::uses::{Holder, lock_own};
+pub use crate::uses::{Holder, find_own, lock_own};
 
 pub const MIGRATION: Migration = migration!("0007_media");
 pub const METADATA_MIGRATION: Migration = migration!("0013_media_metadata");
@@ -64,19 +69,29 @@ pub struct Media {
     memory: Memory,
     /// Held while a stored file is in memory to lose its metadata.
     stripping: Mutex<()>,
-    new_covers: Memo<serve::NewCover>,
+    uploads: Cache<Upload>,
+    new_jpegs: Memo<scaled::NewJpeg>,
 }
 
 impl Media {
     pub async fn open(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {
+        if let Storage::S3(bucket) = settings.storage.clone() {
+            // In the background, and only to the log: orders must not wait for the bucket, or stop with it.
+            platform.tasks.spawn_until_stop(async move {
+                for fault in bucket.faults().await {
+                    tracing::error!("the bucket {} needs attention: {fault}", bucket.url);
+                }
+            });
+        }
         Ok(Arc::new(Self {
             platform: platform.clone(),
             files: Files::new(settings.storage, &platform.metrics),
             urls: settings.urls,
             keys: Keys::open(platform).await?,
-            memory: Memory::default(),
+            memory: Memory::new(&platform.metrics),
             stripping: Mutex::default(),
-            new_covers: platform.caches.memo(),
+            uploads: platform.caches.of(),
+            new_jpegs: platform.caches.memo(),
         }))
     }
 

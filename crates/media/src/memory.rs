@@ -1,77 +1,165 @@
-//! Bounds the bytes of uploads that are held in memory: in all, and for one member, who may be slow on purpose.
+//! Bounds the bytes of uploads that are held in memory.
+//!
+//! Anyone may use all of it while no one else needs it. One video is a fifth of it and may trickle in for minutes,
+//! so refusing the greedy, as a `Budget` does, would leave no room for the others. Their uploads are ended instead.
 
 use std::collections::HashMap;
 
 use jishi_kernel::{Error, MemberId, Result};
+use jishi_platform::metrics::{Counter, Gauge, Metrics};
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 const MAX_BYTES: usize = 256 << 20;
-const MAX_BYTES_PER_MEMBER: usize = 100 << 20;
+/// What a member keeps even in a shortage: the largest image.
+const SHARE_BYTES: usize = 20 << 20;
 
-#[derive(Default)]
-pub struct Memory(Mutex<Held>);
+const OVER_SHARE: Error = Error::RateLimited { what: "uploads at once", retry_after_seconds: 5 };
 
-#[derive(Default)]
-struct Held {
-    total: usize,
-    by_member: HashMap<MemberId, usize>,
+pub struct Memory {
+    ledger: Mutex<Ledger>,
+    used: Gauge,
+    refusals: Counter,
 }
 
-/// What one upload holds, until it is dropped.
-pub struct Reservation<'a> {
-    memory: &'a Memory,
+#[derive(Default)]
+struct Ledger {
+    next_number: u64,
+    total_bytes: usize,
+    entries: HashMap<u64, Entry>,
+}
+
+struct Entry {
     member_id: MemberId,
     bytes: usize,
+    eviction: CancellationToken,
+}
+
+/// What one upload holds, until it is dropped or evicted.
+pub struct Reservation<'a> {
+    memory: &'a Memory,
+    number: u64,
+    eviction: CancellationToken,
 }
 
 impl Memory {
+    pub fn new(metrics: &Metrics) -> Self {
+        let labels = [("what", "upload_bytes")];
+        metrics
+            .gauge("load_limit", "The most that an instance takes on at once", &labels)
+            .set(MAX_BYTES as i64);
+        Self {
+            ledger: Mutex::default(),
+            used: metrics.gauge("load", "What an instance has taken on", &labels),
+            refusals: metrics.counter(
+                "load_refusals",
+                "Requests turned away to protect an instance",
+                &labels,
+            ),
+        }
+    }
+
     pub fn reserve_for(&self, member_id: MemberId) -> Reservation<'_> {
-        Reservation { memory: self, member_id, bytes: 0 }
+        let eviction = CancellationToken::new();
+        let mut ledger = self.ledger.lock();
+        let number = ledger.next_number;
+        ledger.next_number += 1;
+        ledger.entries.insert(number, Entry { member_id, bytes: 0, eviction: eviction.clone() });
+        Reservation { memory: self, number, eviction }
+    }
+}
+
+impl Ledger {
+    fn remove(&mut self, number: u64) {
+        if let Some(entry) = self.entries.remove(&number) {
+            self.total_bytes -= entry.bytes;
+            entry.eviction.cancel();
+        }
+    }
+
+    /// Ends the largest upload of the member who holds the most. Fails if that is the one who asks for `bytes`.
+    fn evict_for(&mut self, member_id: MemberId, bytes: usize) -> Result<()> {
+        let mut by_member = HashMap::from([(member_id, bytes)]);
+        for entry in self.entries.values() {
+            *by_member.entry(entry.member_id).or_default() += entry.bytes;
+        }
+        let greediest =
+            by_member.into_iter().filter(|(_, held)| *held > SHARE_BYTES).max_by_key(|(_, held)| *held);
+        let Some((greediest, _)) = greediest else {
+            return Err(Error::Unavailable("too many uploads are under way".into()));
+        };
+        let theirs = self.entries.iter().filter(|(_, entry)| entry.member_id == greediest);
+        match theirs.max_by_key(|(_, entry)| entry.bytes) {
+            Some((&number, _)) if greediest != member_id => self.remove(number),
+            _ => return Err(OVER_SHARE),
+        }
+        Ok(())
     }
 }
 
 impl Reservation<'_> {
-    pub fn grow(&mut self, bytes: usize) -> Result<()> {
-        let Held { total, by_member } = &mut *self.memory.0.lock();
-        let own = by_member.entry(self.member_id).or_default();
-        if *own + bytes > MAX_BYTES_PER_MEMBER {
-            return Err(Error::RateLimited { what: "uploads at once", retry_after_seconds: 5 });
+    pub fn grow(&self, bytes: usize) -> Result<()> {
+        let mut ledger = self.memory.ledger.lock();
+        let member_id = ledger.entries.get(&self.number).ok_or(OVER_SHARE)?.member_id;
+        while ledger.total_bytes + bytes > MAX_BYTES {
+            self.memory.refusals.inc();
+            ledger.evict_for(member_id, bytes)?;
         }
-        if *total + bytes > MAX_BYTES {
-            return Err(Error::Unavailable("too many uploads are under way".into()));
-        }
-        (*own, *total, self.bytes) = (*own + bytes, *total + bytes, self.bytes + bytes);
+        ledger.entries.entry(self.number).and_modify(|entry| entry.bytes += bytes);
+        ledger.total_bytes += bytes;
+        self.memory.used.set(ledger.total_bytes as i64);
         Ok(())
+    }
+
+    /// `work` must own the bytes, so that an eviction frees them.
+    pub async fn unless_evicted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.eviction.run_until_cancelled(work).await.unwrap_or(Err(OVER_SHARE))
     }
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        let Held { total, by_member } = &mut *self.memory.0.lock();
-        *total -= self.bytes;
-        if let Some(own) = by_member.remove(&self.member_id).filter(|own| *own > self.bytes) {
-            by_member.insert(self.member_id, own - self.bytes);
-        }
+        let mut ledger = self.memory.ledger.lock();
+        ledger.remove(self.number);
+        self.memory.used.set(ledger.total_bytes as i64);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use jishi_kernel::Id;
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
 
     use super::*;
 
     #[test]
-    fn one_member_cannot_take_it_all_and_what_is_dropped_is_free_again() {
-        let memory = Memory::default();
-        let mut uploads = [1, 1, 2, 3].map(|id| memory.reserve_for(Id::new(id)));
-        let outcomes = uploads.each_mut().map(|upload| upload.grow(90 << 20));
-        assert!(matches!(
-            outcomes,
-            [Ok(()), Err(Error::RateLimited { .. }), Ok(()), Err(Error::Unavailable(_))]
-        ));
+    fn the_bound_holds_and_only_members_over_their_share_are_evicted_or_told_so() {
+        let mut random = StdRng::seed_from_u64(17);
+        let memory = Memory::new(&Metrics::default());
+        // Member 1 has ten uploads, and the others one each.
+        let member_of = |index: usize| MemberId::new(index.saturating_sub(8).max(1) as i64);
+        let mut uploads = Vec::from_iter((0..20).map(|index| (memory.reserve_for(member_of(index)), 0)));
+        let mut evictions = 0;
+        for _ in 0..20_000 {
+            let index = random.random_range(0..uploads.len());
+            let (reservation, held) = &mut uploads[index];
+            let bytes = random.random_range(0..4 << 20);
+            let is_modest = index >= 10;
+            let is_evicted = reservation.eviction.is_cancelled();
+            let is_complete = *held + bytes > if is_modest { SHARE_BYTES } else { 50 << 20 };
+            let is_refused = is_evicted || (!is_complete && reservation.grow(bytes).is_err());
+            assert!(!(is_modest && is_refused));
+            evictions += usize::from(is_evicted);
+            *held += bytes;
+            if is_refused || is_complete {
+                uploads[index] = (memory.reserve_for(member_of(index)), 0);
+            }
+            assert!(memory.ledger.lock().total_bytes <= MAX_BYTES);
+        }
+        assert!(evictions > 0);
         drop(uploads);
-        let held = memory.0.lock();
-        assert_eq!((held.total, held.by_member.len()), (0, 0));
+        let ledger = memory.ledger.lock();
+        assert_eq!((ledger.total_bytes, ledger.entries.len()), (0, 0));
     }
 }

@@ -17,10 +17,12 @@ pub enum FileType {
     Mp4 = 4,
     QuickTime = 5,
     WebM = 6,
+    WebP = 7,
 }
 
 impl FileType {
-    pub const ALL: [Self; 6] = [Self::Jpeg, Self::Png, Self::Gif, Self::Mp4, Self::QuickTime, Self::WebM];
+    pub const ALL: [Self; 7] =
+        [Self::Jpeg, Self::Png, Self::Gif, Self::Mp4, Self::QuickTime, Self::WebM, Self::WebP];
 
     pub fn content_type(self) -> &'static str {
         match self {
@@ -30,6 +32,7 @@ impl FileType {
             Self::Mp4 => "video/mp4",
             Self::QuickTime => "video/quicktime",
             Self::WebM => "video/webm",
+            Self::WebP => "image/webp",
         }
     }
 }
@@ -50,8 +53,8 @@ pub struct Upload {
     pub(crate) member_id: MemberId,
     pub(crate) file_type: FileType,
     pub(crate) size_bytes: i64,
-    pub(crate) width: Option<i64>,
-    pub(crate) height: Option<i64>,
+    pub width: Option<i64>,
+    pub height: Option<i64>,
     pub(crate) created_at: Timestamp,
 }
 
@@ -62,6 +65,8 @@ pub struct UploadView {
     pub id: MediaId,
     /// A path on this server, unless the setting `media_url` is set. For its owner it ends with a secret `key`.
     pub url: String,
+    /// For an image: the size for reading, about 1,280 pixels on its longer side.
+    medium_url: Option<String>,
     /// For an image: a JPEG within 480 × 480.
     thumbnail_url: Option<String>,
     #[schema(example = "image/jpeg")]
@@ -75,7 +80,7 @@ pub struct UploadView {
 
 impl Upload {
     pub fn is_image(&self) -> bool {
-        matches!(self.file_type, FileType::Jpeg | FileType::Png | FileType::Gif)
+        matches!(self.file_type, FileType::Jpeg | FileType::Png | FileType::Gif | FileType::WebP)
     }
 
     /// For a post. Its URLs work while anyone may see the upload.
@@ -88,6 +93,7 @@ impl Upload {
         UploadView {
             id,
             url: url_of(Variant::Original),
+            medium_url: self.is_image().then(|| url_of(Variant::Medium)),
             thumbnail_url: self.is_image().then(|| url_of(Variant::Thumbnail)),
             content_type: file_type.content_type(),
             width,

@@ -1,113 +1,193 @@
 //! Decoding, turning, scaling and cropping images.
 
-use std::io::Cursor;
-use std::time::Duration;
+use std::io::{Cursor, Write};
 
-use bytes::Bytes;
-use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::metadata::Orientation;
 use image::{
     DynamicImage, GenericImageView, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, Limits,
 };
 use jishi_kernel::input::Invalid;
-use jishi_platform::workers::Workers;
+use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, SamplingFactor};
 
 use crate::Focus;
-use crate::model::FileType;
 
 /// Just above what a 50-megapixel phone takes.
 const MAX_PIXELS: u64 = 52_000_000;
 const MAX_SIDE: u32 = 32_768;
 const MAX_DECODED_BYTES: u64 = 4 * MAX_PIXELS;
+/// Every thumbnail carries it. Those of cameras and screens have a few kilobytes.
+const MAX_PROFILE_BYTES: usize = 64 << 10;
 const THUMBNAIL_SIDE: u32 = 480;
+const MEDIUM_LONG_SIDE: u32 = 1280;
+/// So that the text of a long screenshot can still be read.
+const MEDIUM_SHORT_SIDE: u32 = 720;
 const COVER: (u32, u32) = (640, 480);
-const ORIGINAL_QUALITY: u8 = 90;
 const PREVIEW_QUALITY: u8 = 80;
-
-/// The largest image takes about 400 MB while it is turned.
-pub static WORKERS: Workers = Workers::new("images", 2, Duration::from_secs(20));
+/// Colour at half the resolution, as cameras write it.
+const HALF_COLOUR: SamplingFactor = SamplingFactor::R_4_2_0;
+/// For small images, which screens enlarge.
+const FULL_COLOUR: SamplingFactor = SamplingFactor::R_4_4_4;
 
 /// Upright, and with none of the file's metadata but its colour profile.
 pub struct Picture {
     image: DynamicImage,
-    format: ImageFormat,
+    pub format: ImageFormat,
+    /// The file holds it on its side, upside down or mirrored.
+    pub was_turned: bool,
     colour_profile: Option<Vec<u8>>,
 }
 
+/// Reads only the headers.
+fn open(file: &[u8]) -> Result<(ImageFormat, impl ImageDecoder), Invalid> {
+    let format = image::guess_format(file).map_err(refusal)?;
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MAX_DECODED_BYTES);
+    let mut reader = ImageReader::with_format(Cursor::new(file), format);
+    reader.limits(limits);
+    let decoder = reader.into_decoder().map_err(refusal)?;
+    let (width, height) = decoder.dimensions();
+    if width.max(height) > MAX_SIDE
+        || u64::from(width) * u64::from(height) > MAX_PIXELS
+        || decoder.total_bytes() > MAX_DECODED_BYTES
+    {
+        return Err(too_many_pixels());
+    }
+    Ok((format, decoder))
+}
+
 impl Picture {
+    pub fn count_pixels(file: &[u8]) -> Result<u64, Invalid> {
+        let (width, height) = open(file)?.1.dimensions();
+        Ok(u64::from(width) * u64::from(height))
+    }
+
     pub fn decode(file: &[u8]) -> Result<Self, Invalid> {
-        let format = image::guess_format(file).map_err(refusal)?;
-        let (mut reader, mut limits) =
-            (ImageReader::with_format(Cursor::new(file), format), Limits::default());
-        limits.max_alloc = Some(MAX_DECODED_BYTES);
-        reader.limits(limits);
-        let mut decoder = reader.into_decoder().map_err(refusal)?;
-        let (width, height) = decoder.dimensions();
-        if width.max(height) > MAX_SIDE
-            || u64::from(width) * u64::from(height) > MAX_PIXELS
-            || decoder.total_bytes() > MAX_DECODED_BYTES
-        {
-            return Err(too_many_pixels());
-        }
+        let (format, mut decoder) = open(file)?;
         // One for CMYK or grey would not fit the pixels that are written.
         let is_for_rgb = |profile: &Vec<u8>| profile.get(16..20) == Some(b"RGB ");
         let colour_profile = decoder.icc_profile().map_err(refusal)?.filter(is_for_rgb);
+        let colour_profile = colour_profile.filter(|profile| profile.len() <= MAX_PROFILE_BYTES);
         let orientation = decoder.orientation().map_err(refusal)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(refusal)?;
         image.apply_orientation(orientation);
-        Ok(Self { image, format, colour_profile })
+        Ok(Self { image, format, was_turned: orientation != Orientation::NoTransforms, colour_profile })
     }
 
     pub fn dimensions(&self) -> (u32, u32) {
         self.image.dimensions()
     }
 
-    /// Leaves behind all that can tell a place: EXIF, XMP, and the second image or video that phones append.
-    /// `None` for a GIF, which would lose its motion.
-    pub fn encoded_anew(&self) -> Result<Option<(FileType, Bytes)>, Invalid> {
-        if self.format == ImageFormat::Gif {
-            return Ok(None);
-        }
-        if self.format != ImageFormat::Png && !self.image.has_alpha() {
-            return Ok(Some((FileType::Jpeg, self.jpeg(&self.image, ORIGINAL_QUALITY)?)));
-        }
+    pub fn has_alpha(&self) -> bool {
+        self.image.has_alpha()
+    }
+
+    pub fn png(&self) -> Result<Vec<u8>, Invalid> {
         let mut png = Vec::new();
-        let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Level(3), FilterType::Adaptive);
-        self.encode(&self.image, encoder).map(|()| Some((FileType::Png, png.into())))
+        self.write_png(&mut png).map(|()| png)
     }
 
-    pub fn thumbnail(&self) -> Result<Bytes, Invalid> {
-        self.preview(&self.image, (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    pub fn png_within(&self, max_bytes: usize) -> Option<Vec<u8>> {
+        written_within(max_bytes, |output| self.write_png(output))
     }
 
-    pub fn cover(&self, focus: Focus) -> Result<Bytes, Invalid> {
+    /// For a picture without transparency.
+    pub fn jpeg(&self, quality: u8) -> Result<Vec<u8>, Invalid> {
+        let mut jpeg = Vec::new();
+        self.write_jpeg(&self.image, quality, HALF_COLOUR, &mut jpeg).map(|()| jpeg)
+    }
+
+    pub fn jpeg_within(&self, quality: u8, max_bytes: usize) -> Option<Vec<u8>> {
+        written_within(max_bytes, |output| self.write_jpeg(&self.image, quality, HALF_COLOUR, output))
+    }
+
+    pub fn thumbnail(&self) -> Result<Vec<u8>, Invalid> {
+        self.preview(&self.image, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), FULL_COLOUR)
+    }
+
+    pub fn medium(&self) -> Result<Vec<u8>, Invalid> {
+        self.preview(&self.image, medium_size(self.dimensions()), HALF_COLOUR)
+    }
+
+    pub fn cover(&self, focus: Focus) -> Result<Vec<u8>, Invalid> {
         let [left, top, width, height] = frame(self.dimensions(), focus);
-        self.preview(&self.image.crop_imm(left, top, width, height), COVER)
+        self.preview(&self.image.crop_imm(left, top, width, height), COVER, FULL_COLOUR)
     }
 
     /// On white, and never enlarged.
-    fn preview(&self, image: &DynamicImage, (width, height): (u32, u32)) -> Result<Bytes, Invalid> {
-        let mut small = image.thumbnail(width.min(image.width()), height.min(image.height())).into_rgba8();
-        for pixel in small.pixels_mut() {
-            let alpha = u32::from(pixel[3]);
-            pixel.0 = pixel.0.map(|channel| (255 - (255 - u32::from(channel)) * alpha / 255) as u8);
+    fn preview(
+        &self,
+        image: &DynamicImage,
+        (width, height): (u32, u32),
+        colour_detail: SamplingFactor,
+    ) -> Result<Vec<u8>, Invalid> {
+        let mut small = image.thumbnail(width.min(image.width()), height.min(image.height()));
+        if small.has_alpha() {
+            let mut pixels = small.into_rgba8();
+            for pixel in pixels.pixels_mut() {
+                let alpha = u32::from(pixel[3]);
+                pixel.0 = pixel.0.map(|channel| (255 - (255 - u32::from(channel)) * alpha / 255) as u8);
+            }
+            small = pixels.into();
         }
-        self.jpeg(&DynamicImage::from(small).into_rgb8().into(), PREVIEW_QUALITY)
-    }
-
-    fn jpeg(&self, image: &DynamicImage, quality: u8) -> Result<Bytes, Invalid> {
         let mut jpeg = Vec::new();
-        self.encode(image, JpegEncoder::new_with_quality(&mut jpeg, quality)).map(|()| jpeg.into())
+        self.write_jpeg(&small.into_rgb8().into(), PREVIEW_QUALITY, colour_detail, &mut jpeg).map(|()| jpeg)
     }
 
-    fn encode(&self, image: &DynamicImage, mut encoder: impl ImageEncoder) -> Result<(), Invalid> {
+    fn write_jpeg(
+        &self,
+        image: &DynamicImage,
+        quality: u8,
+        colour_detail: SamplingFactor,
+        output: &mut dyn Write,
+    ) -> Result<(), Invalid> {
+        let failure = |error| Invalid::new("unreadable", format!("cannot be written as a JPEG: {error}"));
+        let mut encoder = jpeg_encoder::Encoder::new(output, quality);
+        encoder.set_sampling_factor(colour_detail);
+        encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
+        if let Some(profile) = &self.colour_profile {
+            encoder.add_icc_profile(profile).map_err(failure)?;
+        }
+        // JPEG and WebP decode to eight bits, and a side is at most `MAX_SIDE`.
+        let colours = if image.color().has_color() { ColorType::Rgb } else { ColorType::Luma };
+        encoder
+            .encode(image.as_bytes(), image.width() as u16, image.height() as u16, colours)
+            .map_err(failure)
+    }
+
+    fn write_png(&self, output: &mut dyn Write) -> Result<(), Invalid> {
+        let mut encoder =
+            PngEncoder::new_with_quality(output, CompressionType::Level(3), FilterType::Adaptive);
         if let Some(profile) = &self.colour_profile {
             encoder
                 .set_icc_profile(profile.clone())
                 .map_err(|error| refusal(ImageError::Unsupported(error)))?;
         }
-        image.write_with_encoder(encoder).map_err(refusal)
+        self.image.write_with_encoder(encoder).map_err(refusal)
     }
+}
+
+/// `None` if it does not fit. The encoder stops as soon as that is clear.
+fn written_within(
+    max_bytes: usize,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), Invalid>,
+) -> Option<Vec<u8>> {
+    let mut file = vec![0; max_bytes];
+    let mut room = file.as_mut_slice();
+    write(&mut room).ok()?;
+    // The PNG encoder writes its last chunk as it is dropped, where it cannot report a failure.
+    let spare_bytes = Some(room.len()).filter(|spare| *spare > 0)?;
+    file.truncate(max_bytes - spare_bytes);
+    Some(file)
+}
+
+/// Never larger than the image.
+pub fn medium_size((width, height): (u32, u32)) -> (u32, u32) {
+    let by_long_side = f64::from(MEDIUM_LONG_SIDE) / f64::from(width.max(height));
+    let by_short_side = f64::from(MEDIUM_SHORT_SIDE) / f64::from(width.min(height));
+    let scale = by_long_side.max(by_short_side).min(1.0);
+    let scaled = |side: u32| (f64::from(side) * scale).round() as u32;
+    (scaled(width), scaled(height))
 }
 
 /// The largest part with the cover's shape, as nearly centred on `focus` as the edges allow: left, top, width, height.

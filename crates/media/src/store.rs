@@ -1,5 +1,6 @@
 use jishi_kernel::{Id, MemberId, Result};
-use jishi_platform::db::{FromRow, Row, Sql};
+use jishi_platform::cache::Cacheable;
+use jishi_platform::db::{Database, FromRow, Row, Sql};
 
 use crate::model::{FileType, Status};
 use crate::{GRACE, MediaId, Upload};
@@ -22,6 +23,24 @@ impl FromRow for Upload {
             height: row.optional("height")?,
             created_at: row.get("created_at")?,
         })
+    }
+}
+
+impl Cacheable for Upload {
+    type Id = MediaId;
+    const NAME: &'static str = "media:upload";
+
+    fn id(&self) -> MediaId {
+        self.id
+    }
+
+    /// It never changes.
+    fn version(&self) -> i64 {
+        1
+    }
+
+    async fn load(db: &Database, ids: &[MediaId]) -> Result<Vec<Self>> {
+        db.all(select(ids)).await
     }
 }
 

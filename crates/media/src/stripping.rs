@@ -8,10 +8,10 @@ use bytes::Bytes;
 use jishi_kernel::{Error, Id, Result};
 use jishi_platform::db::Sql;
 
-use crate::files::unavailable;
+use crate::files::ORIGINAL;
 use crate::metadata::{self, Damaged};
 use crate::store::{self, Stored};
-use crate::{Media, MediaId, Variant};
+use crate::{Media, MediaId, NOT_FOUND};
 
 const PER_ROUND: i64 = 128;
 
@@ -48,16 +48,14 @@ impl Media {
         let _one_at_a_time = self.stripping.lock().await;
         let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
         let Some(Stored { upload, has_metadata: true, .. }) = stored else { return Ok(()) };
-        let name = Variant::Original.file_name();
-        let found = self.files.get(id, name, None).await?.ok_or(crate::NOT_FOUND)?;
-        let mut file = Vec::from(found.bytes().await.map_err(unavailable)?);
+        let mut file = Vec::from(self.files.read(id, ORIGINAL).await?.ok_or(NOT_FOUND)?);
         let stripping = tokio::task::spawn_blocking(move || {
             if let Err(Damaged) = metadata::strip(upload.file_type, &mut file) {
                 tracing::warn!(upload = %id, "a stored file is damaged, so a part of it may still hold metadata");
             }
             Bytes::from(file)
         });
-        self.files.put(id, name, stripping.await.map_err(Error::internal)?).await?;
+        self.files.put(id, ORIGINAL, stripping.await.map_err(Error::internal)?).await?;
         self.require_not_removed(id).await?;
         let mark = Sql::new("UPDATE media_upload SET has_metadata = 0, updated_at = ? WHERE id = ?");
         self.platform.db.execute(mark.bind(self.platform.clock.now()).bind(id.get())).await.map(drop)

@@ -22,8 +22,12 @@ impl Urls {
         format!("{}{path}", self.0)
     }
 
-    pub(crate) fn of(&self, id: MediaId, variant: Variant) -> String {
-        let suffix = if variant == Variant::Thumbnail { "/thumbnail" } else { "" };
+    pub fn of(&self, id: MediaId, variant: Variant) -> String {
+        let suffix = match variant {
+            Variant::Original => "",
+            Variant::Medium => "/medium",
+            Variant::Thumbnail => "/thumbnail",
+        };
         self.of_path(format_args!("{ROUTE}{id}{suffix}"))
     }
 
@@ -42,7 +46,11 @@ impl MediaId {
 
 fn parse(url: &str) -> Option<(MediaId, Variant)> {
     let (_, rest) = url.trim().split(['?', '#']).next()?.rsplit_once(ROUTE)?;
-    let (id, variant) =
-        rest.strip_suffix("/thumbnail").map_or((rest, Variant::Original), |id| (id, Variant::Thumbnail));
+    let (id, variant) = match rest.split_once('/') {
+        None => (rest, Variant::Original),
+        Some((id, "medium")) => (id, Variant::Medium),
+        Some((id, "thumbnail")) => (id, Variant::Thumbnail),
+        Some(_) => return None,
+    };
     Some((MediaId::parse(id)?, variant))
 }

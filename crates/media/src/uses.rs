@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jishi_kernel::{Error, Id, MemberId, Result, Timestamp};
-use jishi_platform::db::{FromRow, Row, Sql, Transaction};
+use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
 use crate::model::Status;
 use crate::store::{self, Stored};
@@ -16,6 +16,8 @@ pub enum Holder {
     Draft = 3,
     DraftBody = 4,
     Avatar = 5,
+    /// Kept for a rollback of the profile, latest first.
+    FormerAvatars = 6,
 }
 
 /// One ordered list of uploads. Whoever changes it has locked its holder.
@@ -33,8 +35,8 @@ impl FromRow for Held {
 }
 
 impl Holder {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Post, Self::PostBody, Self::Draft, Self::DraftBody, Self::Avatar];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Post, Self::PostBody, Self::Draft, Self::DraftBody, Self::Avatar, Self::FormerAvatars];
 
     pub fn of(self, id: impl Id) -> Holding {
         Holding { holder: self, id: id.get() }
@@ -115,7 +117,7 @@ impl Holding {
         follow_uses(transaction, &ids, now).await
     }
 
-    pub(crate) async fn ids(&self, transaction: &mut Transaction) -> Result<Vec<MediaId>> {
+    pub async fn ids(&self, transaction: &mut Transaction) -> Result<Vec<MediaId>> {
         let select = self.narrow(Sql::new("SELECT media_id FROM media_use")).push(" ORDER BY sort_order");
         Ok(transaction.all(select).await?.into_iter().map(MediaId::new).collect())
     }
@@ -150,12 +152,23 @@ async fn follow_uses(transaction: &mut Transaction, ids: &[MediaId], now: Timest
     transaction.execute(sql.bind(Status::BeingRemoved as i64).push_ids(ids)).await.map(drop)
 }
 
+/// Those of `ids` that `owner` may use, in that order.
+pub async fn find_own(db: &Database, owner: MemberId, ids: &[MediaId]) -> Result<Vec<Upload>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(store::own(&db.all(store::select(ids)).await?, owner, ids))
+}
+
 impl Media {
-    /// Those of `ids` that `owner` may use, in that order.
+    /// See [`find_own`].
     pub async fn own(&self, owner: MemberId, ids: &[MediaId]) -> Result<Vec<Upload>> {
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        Ok(store::own(&self.platform.db.all(store::select(ids)).await?, owner, ids))
+        find_own(&self.platform.db, owner, ids).await
+    }
+
+    /// From the cache, for uploads that are in use.
+    pub async fn describe(&self, ids: &[MediaId]) -> Result<HashMap<MediaId, Upload>> {
+        let found = self.uploads.get_many(ids).await?;
+        Ok(found.iter().flatten().map(|upload| (upload.id, Upload::clone(upload))).collect())
     }
 }

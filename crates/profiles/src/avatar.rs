@@ -1,14 +1,25 @@
-//! An avatar that is one of the member's uploads, which is kept for as long as it is the avatar.
+//! An avatar that is one of the member's uploads. It is kept while it is the avatar, and then for a rollback.
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, MemberId, Result};
 use jishi_media::{Holder, MediaId, Urls};
-use jishi_platform::db::Transaction;
+use jishi_platform::db::{Database, Transaction};
 
-use crate::{Change, Profile};
+use crate::{Change, Profile, Status};
+
+const MAX_FORMER_AVATARS: usize = 10;
 
 fn upload_of(profile: &Profile) -> Option<MediaId> {
     MediaId::in_url(profile.fields.avatar_url.as_ref()?)
+}
+
+/// Whether `url` is of an upload that has been removed. A URL elsewhere that merely looks like one is not.
+pub(crate) async fn is_gone(db: &Database, urls: &Urls, owner: MemberId, url: &str) -> Result<bool> {
+    let is_ours = url.starts_with('/') || urls.canonical(url).is_some_and(|canonical| canonical == url);
+    match MediaId::in_url(url).filter(|_| is_ours) {
+        Some(id) => Ok(jishi_media::find_own(db, owner, &[id]).await?.is_empty()),
+        None => Ok(false),
+    }
 }
 
 impl Change {
@@ -34,15 +45,22 @@ impl Change {
         own.iter().any(|upload| upload.is_image()).then_some(()).ok_or_else(refusal)
     }
 
-    /// An upload that is gone, as after a late rollback, is passed over.
     pub(crate) async fn hold_avatar(&self, transaction: &mut Transaction) -> Result<()> {
         let Profile { id, updated_at, .. } = self.after;
-        if self.swaps_upload() {
-            Holder::Avatar
-                .of(id)
-                .hold(transaction, id, upload_of(&self.after).as_slice(), updated_at)
-                .await?;
+        let is_erasure = self.after.fields.status == Status::Erased;
+        if !self.swaps_upload() && !is_erasure {
+            return Ok(());
         }
+        let current = upload_of(&self.after);
+        let mut former = Vec::new();
+        if !is_erasure {
+            former.extend(self.before.as_ref().and_then(upload_of));
+            former.extend(Holder::FormerAvatars.of(id).ids(transaction).await?);
+            former.retain(|upload| Some(*upload) != current);
+            former.truncate(MAX_FORMER_AVATARS);
+        }
+        Holder::Avatar.of(id).hold(transaction, id, current.as_slice(), updated_at).await?;
+        Holder::FormerAvatars.of(id).hold(transaction, id, &former, updated_at).await?;
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::change::subject;
 use crate::edit::Locked;
 use crate::model::{Extra, Fields};
 use crate::tags::{self, Tag};
-use crate::{Profile, ProfileView, Profiles, store};
+use crate::{Profile, ProfileView, Profiles, avatar, store};
 
 impl Profiles {
     /// Newest first.
@@ -38,11 +38,17 @@ impl Profiles {
         let now: Profile =
             self.platform.db.one(store::select([id])).await?.ok_or(Error::NotFound("member"))?;
         let befores = audit::replaced_since(&self.platform.db, &subject(id), version, now.version).await;
+        let mut past = befores
+            .and_then(|befores| befores.iter().try_fold(now.fields, |past, before| undo(&past, before)));
+        if let Ok(past) = &mut past
+            && let Some(url) = &past.avatar_url
+            && avatar::is_gone(&self.platform.db, &self.rules.media_urls, id, url).await?
+        {
+            past.avatar_url = None;
+        }
         let decide = |locked: &Locked| {
-            let (current, mut past) = (&locked.profile.fields, now.fields.clone());
-            for before in befores.as_ref().map_err(Error::clone)? {
-                past = undo(&past, before)?;
-            }
+            let current = &locked.profile.fields;
+            let mut past = past.clone()?;
             past.operator_tags.retain(|tag| tag.holds_at(locked.rulebook.now));
             for tag in &mut past.operator_tags {
                 tag.is_shown &=

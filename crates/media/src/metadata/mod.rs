@@ -1,11 +1,13 @@
-//! Removing the metadata of the files that are not encoded anew: videos and GIFs.
+//! Removing metadata from a file without encoding it anew.
 //!
-//! Cameras write a location in many places, and each maker has places of its own. So only what a player needs is kept.
-//! The rest is overwritten with padding of the same length, which leaves every offset in the file right.
+//! Cameras write a location in many places, and each maker has places of its own. So only what a viewer needs is kept.
 
 mod gif;
 pub mod mp4;
+pub mod still;
 pub mod webm;
+
+use jishi_kernel::input::Invalid;
 
 use crate::model::FileType;
 
@@ -13,10 +15,17 @@ use crate::model::FileType;
 #[derive(Debug)]
 pub struct Damaged;
 
+impl From<Damaged> for Invalid {
+    fn from(_: Damaged) -> Self {
+        Self::new("unreadable", "is a damaged file")
+    }
+}
+
+/// Overwrites the metadata of a video or GIF with padding of the same length, which leaves every offset right.
 /// Removes what it can even from a damaged file.
 pub fn strip(file_type: FileType, file: &mut [u8]) -> Result<(), Damaged> {
     match file_type {
-        FileType::Jpeg | FileType::Png => Ok(()),
+        FileType::Jpeg | FileType::Png | FileType::WebP => Ok(()),
         FileType::Gif => gif::strip(file),
         FileType::Mp4 | FileType::QuickTime => mp4::strip(file),
         FileType::WebM => webm::strip(file),

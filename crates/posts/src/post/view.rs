@@ -1,7 +1,9 @@
 //! Posts as callers see them: with their counts, their authors of today, and whether the caller likes them.
 
+use std::collections::HashMap;
+
 use jishi_kernel::{Error, MemberId, Result, Timestamp};
-use jishi_media::{Focus, MediaId, UploadView};
+use jishi_media::{Focus, MediaId, Upload, UploadView, Variant};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -45,6 +47,7 @@ impl PostItem {
     }
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Serialize, ToSchema)]
 #[schema(as = PostCover)]
 struct Cover {
@@ -53,6 +56,13 @@ struct Cover {
     /// A JPEG in the shape 4:3, up to 640 × 480.
     url: String,
     focus: Focus,
+    /// Of the whole image, as shown.
+    width: Option<i64>,
+    height: Option<i64>,
+    /// The whole image, as a JPEG within 480 × 480.
+    thumbnail_url: String,
+    /// The whole image, about 1,280 pixels on its longer side.
+    medium_url: String,
 }
 
 #[serde_with::skip_serializing_none]
@@ -76,7 +86,9 @@ impl Posts {
         viewer: Option<MemberId>,
     ) -> Result<Vec<PostItem>> {
         let (ids, author_ids): (Vec<_>, Vec<_>) = posts.iter().map(|post| (post.id, post.author_id)).unzip();
-        let (counts, authors, liked) = tokio::try_join!(
+        let cover_ids: Vec<MediaId> = posts.iter().filter_map(|post| post.cover_id).collect();
+        let (covers, counts, authors, liked) = tokio::try_join!(
+            self.media.describe(&cover_ids),
             self.counts.get_many(&ids),
             self.authors.find(&author_ids),
             self.likes.among(viewer, &ids)
@@ -92,7 +104,7 @@ impl Posts {
                     author,
                     title: post.title.clone(),
                     summary: post.shown_summary().clone(),
-                    cover: self.cover_of(post),
+                    cover: self.cover_of(post, &covers),
                     media_count: post.media_count,
                     has_poll: post.has_poll,
                     pin: post.pin,
@@ -110,13 +122,17 @@ impl Posts {
         Ok(posts.iter().zip(counts).zip(authors).map(item).collect())
     }
 
-    fn cover_of(&self, post: &Post) -> Option<Cover> {
+    fn cover_of(&self, post: &Post, uploads: &HashMap<MediaId, Upload>) -> Option<Cover> {
         let (id, focus @ Focus { x, y }) = (post.cover_id?, post.cover_focus);
         // The query only makes caches fetch a changed cover anew.
         Some(Cover {
             id,
             url: self.media.urls.of_path(format_args!("/v1/posts/{}/cover?v={id}-{x}-{y}", post.id)),
             focus,
+            width: uploads.get(&id).and_then(|upload| upload.width),
+            height: uploads.get(&id).and_then(|upload| upload.height),
+            thumbnail_url: self.media.urls.of(id, Variant::Thumbnail),
+            medium_url: self.media.urls.of(id, Variant::Medium),
         })
     }
 

@@ -31,6 +31,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(upload))
         .routes(routes!(get_media))
+        .routes(routes!(get_medium))
         .routes(routes!(get_thumbnail))
         .routes(routes!(get_cover))
         .route_layer(map_response(no_store_by_default))
@@ -101,6 +102,30 @@ async fn get_media(
             None => reply,
         }
     }))
+}
+
+/// Fetch an image in the size for reading
+///
+/// A JPEG of 1,280 pixels on its longer side, or more if the shorter would have fewer than 720.
+/// A smaller image and a GIF are served as they are stored.
+#[utoipa::path(
+    get, path = "/v1/media/{id}/medium", tag = "media", security((), ("bearer" = [])),
+    params(("id" = String, Path, description = "An upload's id"), KeyQuery),
+    responses(
+        (status = 200, description = "The whole image", body = FileBytes, content_type = "image/*"),
+        (status = 304, description = "`If-None-Match` names it"),
+    ),
+)]
+async fn get_medium(
+    app: State,
+    viewer: MaybeSigned,
+    PathId(id): PathId<MediaId>,
+    Query(query): Query<KeyQuery>,
+    headers: HeaderMap,
+) -> Result<Reply> {
+    let file = find(&app, &viewer, id, &query).await?;
+    let download = app.media.download(&file, Variant::Medium, None).await?;
+    Ok(cacheable(download, file.audience, &headers, Reply::file))
 }
 
 /// Fetch an image's thumbnail

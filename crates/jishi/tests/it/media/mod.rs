@@ -1,7 +1,11 @@
 //! Uploads: what is taken, what is stored, who can fetch it, and when it goes.
 
 mod access;
+mod avatars;
+mod bucket;
+mod fairness;
 mod locations;
+mod sizes;
 
 use std::time::Duration;
 
@@ -250,12 +254,15 @@ async fn only_what_nothing_uses_is_cleaned_up(world: &mut World) {
     world.pass(Duration::from_secs(23 * 3600)).await;
     assert_eq!(kept().await, json!(images));
     world.pass(TWO_DAYS).await;
-    assert_eq!((kept().await, world.media_files()), (json!([attached, inline, avatar]), 7));
-    assert_eq!(set_avatar(old_avatar).await.invalid(), ["avatar_url:not_found"]);
+    assert_eq!((kept().await, world.media_files()), (json!([attached, inline, avatar, old_avatar]), 9));
+    assert_eq!(set_avatar(replaced).await.invalid(), ["avatar_url:not_found"]);
     member.delete(&format!("/v1/posts/{post}")).await.is(204);
     jishi.edit_member(1, json!({"avatar_url": null})).await.is(200);
     world.pass(TWO_DAYS).await;
-    assert_eq!((kept().await, world.media_files(), world.count("media_use").await), (json!([]), 0, 0));
+    assert_eq!(
+        (kept().await, world.media_files(), world.count("media_use").await),
+        (json!([avatar, old_avatar]), 4, 2)
+    );
 }
 
 async fn the_images_of_a_hidden_post_are_withheld_from_all_but_staff_and_their_owner(world: &World) {
@@ -285,9 +292,10 @@ async fn uploads_live_in_a_bucket(world: &mut World) {
         (jishi.new_member(1).await, jishi.new_section("美食").await, world.start().await);
     let (photo, file) = (member.upload(photo_from_a_phone()).await.is(201), video(6 << 20));
     let clip = member.upload(file.clone()).await.is(201);
-    let post = member.publish(&section, json!({"media_ids": [photo["id"]]})).await.is(201);
+    let post =
+        member.publish(&section, json!({"media_ids": [photo["id"]], "cover_focus": {"y": 0}})).await.is(201);
     assert_eq!(look(&other, &photo["thumbnail_url"]).await, "240x480 red green blue");
-    assert_eq!(look(&other, &post["cover"]["url"]).await, "300x225 red green blue");
+    assert_eq!(look(&other, &post["cover"]["url"]).await, "300x225 red red green");
     assert!(
         other.header("range", "bytes=5000000-5000099").fetch(&clip["url"]).await.bytes
             == file[5_000_000..5_000_100]
