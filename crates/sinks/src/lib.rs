@@ -19,7 +19,7 @@ use jishi_platform::jobs::Job;
 use jishi_platform::outbound::Guard;
 use jishi_platform::{Platform, migration};
 
-pub use crate::brokers::Topic;
+pub use crate::brokers::{AccessKey, KafkaSettings, KafkaTls, RocketMqSettings, Sasl, SaslMechanism, Topic};
 pub use crate::failures::{Failure, FailureId, Resending};
 pub use crate::manage::{IssuedWebhook, SinkPatch};
 use crate::model::Kind;
@@ -34,8 +34,8 @@ pub struct Settings {
     pub guard: Guard,
     /// How many entries the Redis Stream keeps, if there is to be one.
     pub stream_entries: Option<u32>,
-    pub kafka: Option<Topic>,
-    pub rocketmq: Option<Topic>,
+    pub kafka: Option<KafkaSettings>,
+    pub rocketmq: Option<RocketMqSettings>,
 }
 
 impl Settings {

@@ -41,7 +41,7 @@ pub type Progress = (usize, Option<Setback>);
 
 enum Outlet {
     Webhook(Box<Webhook>),
-    Broker(Broker),
+    Broker(Box<Broker>),
 }
 
 /// What this instance keeps of one sink between runs.
@@ -202,7 +202,7 @@ impl Run {
         let (Sinks { platform, settings }, sink) = (&*self.sinks, &self.sink);
         let mut outlet = match self.outlet.take().filter(|(version, _)| *version == sink.version) {
             Some((_, outlet)) => outlet,
-            None if sink.kind != Kind::Webhook => Outlet::Broker(Broker::new(sink.kind)),
+            None if sink.kind != Kind::Webhook => Outlet::Broker(Box::new(Broker::new(sink.kind))),
             None => match Webhook::open(platform, sink, &settings.guard) {
                 Ok(webhook) => Outlet::Webhook(Box::new(webhook)),
                 Err(error) => return (0, Some(error.into())),
@@ -213,10 +213,7 @@ impl Run {
             Outlet::Webhook(webhook) => {
                 webhook.deliver(platform, if sink.attempts > 0 { &events[..1] } else { events }).await
             }
-            Outlet::Broker(broker) => match broker.deliver(platform, settings, events).await {
-                Ok(()) => (events.len(), None),
-                Err(error) => (0, Some(error.into())),
-            },
+            Outlet::Broker(broker) => broker.deliver(platform, settings, events).await,
         };
         *self.outlet = Some((sink.version, outlet));
         progress

@@ -2,6 +2,7 @@
 
 mod parse;
 mod settings;
+mod sinks;
 mod sources;
 
 use std::net::SocketAddr;
@@ -13,7 +14,6 @@ use jishi_accounts::tokens::Secrets;
 use jishi_accounts::{codes, issuer};
 use jishi_media::{Bucket, Storage, Urls};
 use jishi_platform::db::{DatabaseSettings, Location, PoolSettings};
-use jishi_platform::outbound::Guard;
 use jishi_platform::redis::{RedisSettings, Sentinel, Servers};
 use jishi_platform::traffic::Rates;
 use jishi_profiles::Rules;
@@ -74,7 +74,7 @@ impl Config {
                 profile_rules,
                 points,
                 media,
-                sinks: sinks(sources)?,
+                sinks: sinks::read(sources)?,
             },
         })
     }
@@ -150,23 +150,6 @@ fn serving(sources: &Sources) -> Result<http::Settings> {
             // At least the largest body.
             body_bytes: i64::from(sources.get("max_bodies_mb", from(8, 1_000_000))?) << 20,
         },
-    })
-}
-
-fn sinks(sources: &Sources) -> Result<jishi_sinks::Settings> {
-    let topic = |servers_setting, name_setting| -> Result<_> {
-        let Some(servers) = sources.optional(servers_setting, servers)? else { return Ok(None) };
-        Ok(Some(jishi_sinks::Topic { servers, name: sources.get(name_setting, header_safe)? }))
-    };
-    let stream_entries = sources.optional("redis_stream_entries", from(1, 100_000_000))?;
-    if stream_entries.is_some() {
-        sources.has_all_or_none(&["redis_stream_entries", "redis_url"])?;
-    }
-    Ok(jishi_sinks::Settings {
-        guard: Guard(sources.optional("webhook_networks", networks)?.unwrap_or_default().into()),
-        stream_entries,
-        kafka: topic("kafka_brokers", "kafka_topic")?,
-        rocketmq: topic("rocketmq_name_servers", "rocketmq_topic")?,
     })
 }
 

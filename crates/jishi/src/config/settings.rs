@@ -96,6 +96,15 @@ pub const SETTINGS: &[Setting] = &[
     Setting::new("redis_stream_entries", "N", "Deliver events to a Redis Stream, which keeps about so many"),
     Setting::new("kafka_brokers", "SERVERS", "Deliver events to Kafka: host:port, comma-separated"),
     Setting::new("kafka_topic", "NAME", "The topic there").default("jishi-events"),
+    Setting::new("kafka_tls", "MODE", "on, off, or verify_ca to check the authority but not the host's name")
+        .default("off"),
+    Setting::new(
+        "kafka_ca_file",
+        "FILE",
+        "The authority that kafka_tls trusts, in PEM, instead of the system's",
+    ),
+    Setting::new("kafka_username", "NAME", "Sign in to Kafka with SASL, and the secret kafka_password"),
+    Setting::new("kafka_sasl_mechanism", "NAME", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512").default("PLAIN"),
     Setting::new(
         "rocketmq_name_servers",
         "SERVERS",
@@ -106,6 +115,9 @@ pub const SETTINGS: &[Setting] = &[
     Setting::secret("jwt_secret"),
     Setting::secret("redis_sentinel_password"),
     Setting::secret("sms_gateway_secret"),
+    Setting::secret("kafka_password"),
+    Setting::secret("rocketmq_access_key"),
+    Setting::secret("rocketmq_secret_key"),
     Setting::secret("s3_access_key"),
     Setting::secret("s3_secret_key"),
     Setting::secret("source_password"),

@@ -7,12 +7,15 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
+use jishi_platform::outbox::Event;
 use serde_json::{Value, json};
 
 use crate::harness::{Stack, World};
+use crate::tls::issue_certificates;
 
 /// Java starts slowly on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(150);
+const PASSWORD: &str = "a-password";
 const TOPIC: &str = "jishi-events";
 
 /// Below the ports that the system hands out. RocketMQ also takes the two beside its own.
@@ -145,37 +148,128 @@ async fn nothing_is_lost(
     );
 }
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-#[ignore = "needs Java; run scripts/test-integrations"]
-async fn kafka_gets_every_event_in_order_by_member_across_a_restart() {
-    let mut world = World::new(Stack::Embedded).await;
-    let (java, port, controller) = (Java::new(&world, "kafka"), free_port(), free_port());
-    let (address, settings) =
-        (format!("127.0.0.1:{port}"), include_str!("../brokers/kafka/server.properties"));
-    world.file(
-        "server.properties",
-        settings
-            .replace("CONTROLLER_PORT", &controller.to_string())
-            .replace("BROKER_PORT", &port.to_string()),
-    );
-    java.run(&[
-        "kafka.tools.StorageTool",
-        "format",
-        "-t",
-        "jishiTestCluster000000",
-        "-c",
-        "server.properties",
-    ]);
-    let serve = || java.serve(port, &["kafka.Kafka", "server.properties"]);
-    let broker = serve().await;
-    java.run(&["Topic", "create", &address, TOPIC]);
-    world.set("JISHI_KAFKA_BROKERS", &address);
-    nothing_is_lost(&world, broker, serve(), || java.run(&["Topic", "read", &address, TOPIC])).await;
+/// Starts an instance with the present settings, makes an event, and waits until it is delivered or has failed.
+/// Returns the sink's error, which is empty after a delivery.
+async fn try_delivery(world: &World) -> String {
+    let jishi = world.start().await;
+    let sink = async || jishi.list("/v1/admin/sinks?").await.remove(0);
+    // The failure of the instance before is forgotten.
+    world.execute("UPDATE sinks_sink SET attempts = 0, last_error = NULL, due_at = created_at").await;
+    jishi.new_section("美食").await;
+    jishi.get("/v1/events").await.is(200);
+    wait_for("a delivery", async || {
+        let sink = sink().await;
+        sink["lag_events"] == 0 || sink["attempts"] != 0
+    })
+    .await;
+    let error = sink().await["last_error"].as_str().unwrap_or_default().to_owned();
+    jishi.stop().await;
+    error
+}
+
+/// One broker, with a plain listener and one for SASL over TLS.
+struct Kafka {
+    java: Java,
+    port: u16,
+    address: String,
+    secure_port: u16,
+}
+
+impl Kafka {
+    async fn start(world: &World) -> (Self, Running) {
+        let port = free_port();
+        let kafka = Self {
+            java: Java::new(world, "kafka"),
+            port,
+            address: format!("127.0.0.1:{port}"),
+            secure_port: free_port(),
+        };
+        issue_certificates(world);
+        world.file("keystore.pem", world.read("server.key") + &world.read("server.pem"));
+        let settings = include_str!("../brokers/kafka/server.properties")
+            .replace("CONTROLLER_PORT", &free_port().to_string())
+            .replace("SECURE_PORT", &kafka.secure_port.to_string())
+            .replace("BROKER_PORT", &port.to_string());
+        world.file("server.properties", settings);
+        let format = format!(
+            "kafka.tools.StorageTool format -t jishiTestCluster000000 -c server.properties \
+             --add-scram SCRAM-SHA-256=[name=jishi,password={PASSWORD}] \
+             --add-scram SCRAM-SHA-512=[name=jishi,password={PASSWORD}]"
+        );
+        kafka.java.run(&Vec::from_iter(format.split(' ')));
+        let broker = kafka.serve().await;
+        kafka.java.run(&["Topic", "create", &kafka.address, TOPIC]);
+        (kafka, broker)
+    }
+
+    async fn serve(&self) -> Running {
+        self.java.serve(self.port, &["kafka.Kafka", "server.properties"]).await
+    }
+
+    fn read(&self) -> String {
+        self.java.run(&["Topic", "read", &self.address, TOPIC])
+    }
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 #[ignore = "needs Java; run scripts/test-integrations"]
-async fn rocketmq_gets_every_event_in_order_by_member_across_a_restart() {
+async fn kafka_gets_every_event_in_order_by_member_across_a_restart() {
+    let mut world = World::new(Stack::Embedded).await;
+    let (kafka, broker) = Kafka::start(&world).await;
+    world.set("JISHI_KAFKA_BROKERS", &kafka.address);
+    nothing_is_lost(&world, broker, kafka.serve(), || kafka.read()).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "needs Java; run scripts/test-integrations"]
+async fn kafka_gets_each_event_once_with_tls_sasl_and_a_quota() {
+    let mut world = World::new(Stack::Embedded).await;
+    let (kafka, _broker) = Kafka::start(&world).await;
+    // The mode of TLS, the host, the authority, the mechanism, the password, and a part of the error.
+    let cases = [
+        ("off", "127.0.0.1", "", "PLAIN", PASSWORD, "check kafka_tls"),
+        ("on", "127.0.0.1", "stranger.pem", "PLAIN", PASSWORD, "certificate"),
+        ("verify_ca", "127.0.0.1", "stranger.pem", "PLAIN", PASSWORD, "certificate"),
+        ("on", "localhost", "ca.pem", "PLAIN", PASSWORD, "not valid for name"),
+        ("on", "127.0.0.1", "ca.pem", "PLAIN", "wrong", "refused kafka_username"),
+        ("on", "127.0.0.1", "ca.pem", "SCRAM-SHA-512", "wrong", "refused kafka_username"),
+        ("verify_ca", "localhost", "ca.pem", "PLAIN", PASSWORD, ""),
+        ("on", "127.0.0.1", "ca.pem", "SCRAM-SHA-256", PASSWORD, ""),
+        ("on", "127.0.0.1", "ca.pem", "SCRAM-SHA-512", PASSWORD, ""),
+    ];
+    for case @ (tls, host, authority, mechanism, password, expected) in cases {
+        let ca_file = if authority.is_empty() { String::new() } else { world.path(authority) };
+        world
+            .set("JISHI_KAFKA_BROKERS", &format!("{host}:{}", kafka.secure_port))
+            .set("JISHI_KAFKA_TLS", tls)
+            .set("JISHI_KAFKA_CA_FILE", &ca_file)
+            .set("JISHI_KAFKA_SASL_MECHANISM", mechanism)
+            .set("JISHI_KAFKA_USERNAME", "jishi")
+            .set("JISHI_KAFKA_PASSWORD", password);
+        let error = try_delivery(&world).await;
+        assert!(error.contains(expected) && error.is_empty() == expected.is_empty(), "{case:?}: {error}");
+    }
+
+    // Some 800 KB, under a quota of 100 KB a second. The last is dated by a clock that was ahead.
+    let jishi = world.start().await;
+    let mut write = jishi.app.platform.write().await.unwrap();
+    for number in 1..=3000 {
+        let at = world.clock.now() + Duration::from_secs(if number == 3000 { 8 * 3600 } else { 0 });
+        write.emit(Event::new("jishi.test.counted", format!("tests/{number}"), at, json!({})));
+    }
+    write.commit().await.unwrap();
+    let unsent = "platform_event WHERE sequence_number IS NULL OR sequence_number > \
+                  (SELECT current_value FROM platform_counter WHERE name = 'subscriber:sinks/2')";
+    wait_for("the backlog", async || world.count(unsent).await == 0).await;
+    let consumed = kafka.read();
+    let messages = Vec::from_iter(consumed.lines().filter(|line| line.starts_with("message ")));
+    assert_eq!(messages.len(), 3000 + cases.len());
+    assert_eq!(BTreeSet::from_iter(&messages).len(), messages.len());
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "needs Java; run scripts/test-integrations"]
+async fn rocketmq_gets_every_event_in_order_by_member_with_acl_and_across_a_restart() {
     let mut world = World::new(Stack::Embedded).await;
     let (java, names_port, port) = (Java::new(&world, "rocketmq"), free_port(), free_port());
     let (address, settings) =
@@ -188,6 +282,9 @@ async fn rocketmq_gets_every_event_in_order_by_member_across_a_restart() {
     let serve = || java.serve(port, &["org.apache.rocketmq.broker.BrokerStartup", "-c", "broker.properties"]);
     let broker = serve().await;
     java.run(&["Topic", "create", &address, TOPIC]);
-    world.set("JISHI_ROCKETMQ_NAME_SERVERS", &address);
+    world.set("JISHI_ROCKETMQ_NAME_SERVERS", &address).set("JISHI_ROCKETMQ_ACCESS_KEY", "jishi-user");
+    let error = try_delivery(world.set("JISHI_ROCKETMQ_SECRET_KEY", "wrong")).await;
+    assert!(error.contains("answered 16"), "{error}");
+    world.set("JISHI_ROCKETMQ_SECRET_KEY", PASSWORD);
     nothing_is_lost(&world, broker, serve(), || java.run(&["Topic", "read", &address, TOPIC])).await;
 }

@@ -1,12 +1,14 @@
 //! Webhooks and the Redis Stream. Every URL here is that of a server that the test has started.
 
+mod rocketmq;
+
 use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use standardwebhooks::Webhook;
 
-use crate::harness::{Client, Instance, Neighbour, World, because, each, eventually, id};
+use crate::harness::{Client, Instance, Neighbour, World, because, each, eventually, free_port, id};
 
 async fn start(world: &mut World) -> Instance {
     world.set("JISHI_WEBHOOK_NETWORKS", "127.0.0.1").start().await
@@ -215,6 +217,18 @@ async fn the_redis_stream_gets_what_was_written_while_redis_was_down(world: &mut
     );
 }
 
+async fn broker_credentials_that_would_not_work_are_refused_at_the_start(world: &mut World) {
+    world.set("JISHI_KAFKA_BROKERS", &format!("127.0.0.1:{}", free_port()));
+    for (flags, advice) in [
+        (["--kafka-username", "jishi"], "also needs the setting kafka_password"),
+        (["--kafka-tls", "verify_ca"], "also needs the setting kafka_ca_file"),
+        (["--kafka-tls", "required"], "must be on, off or verify_ca"),
+    ] {
+        let outcome = world.run(&["serve", flags[0], flags[1]]).await;
+        assert!(outcome.code == 2 && outcome.stderr.contains(advice), "{outcome:?}");
+    }
+}
+
 stacks! {
     both:
         two_instances_deliver_each_event_once_signed_and_in_order,
@@ -223,6 +237,8 @@ stacks! {
         a_sink_is_replayed_from_the_start_a_cursor_or_a_time,
         a_replay_skips_no_event_that_is_still_to_be_delivered,
         loopback_is_refused_unless_it_is_allowed_and_a_redirect_is_not_followed;
+    sqlite:
+        broker_credentials_that_would_not_work_are_refused_at_the_start;
     mysql:
         the_redis_stream_gets_what_was_written_while_redis_was_down;
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::harness::{MySqlServer, RedisServer, World, eventually, free_port};
 
 /// Makes `ca.pem` and `stranger.pem`, and `server.pem` for 127.0.0.1 from the first.
-fn issue_certificates(world: &World) {
+pub fn issue_certificates(world: &World) {
     let new = "req -x509 -newkey rsa:2048 -nodes -days 2";
     let server =
         "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:false";

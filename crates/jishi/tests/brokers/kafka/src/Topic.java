@@ -6,12 +6,15 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.utils.Utils;
 
-/** Creates a topic, or prints all that it holds. Arguments: create|read BROKER TOPIC. */
+/** Creates a topic and a quota, or prints the topic. Arguments: create|read BROKER TOPIC. */
 public final class Topic {
   private static final int PARTITIONS = 3;
+  private static final double BYTES_PER_SECOND = 100_000;
 
   /** Fails if a key is not where Kafka's own producer would put it. */
   public static void main(String[] args) throws Exception {
@@ -19,6 +22,10 @@ public final class Topic {
     if (args[0].equals("create")) {
       try (Admin admin = Admin.create(settings)) {
         admin.createTopics(List.of(new NewTopic(args[2], PARTITIONS, (short) 1))).all().get();
+        var jishi = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "jishi"));
+        var quota = new ClientQuotaAlteration.Op("producer_byte_rate", BYTES_PER_SECOND);
+        var change = new ClientQuotaAlteration(jishi, List.of(quota));
+        admin.alterClientQuotas(List.of(change)).all().get();
       }
       return;
     }

@@ -1,5 +1,7 @@
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.apache.rocketmq.acl.common.AclClientRPCHook;
+import org.apache.rocketmq.acl.common.SessionCredentials;
 import org.apache.rocketmq.client.consumer.DefaultLitePullConsumer;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
@@ -8,6 +10,9 @@ import org.apache.rocketmq.common.message.MessageExt;
 
 /** Creates a topic, or prints all that it holds. Arguments: create|read NAME_SERVER TOPIC. */
 public final class Topic {
+  private static final AclClientRPCHook SIGNER =
+      new AclClientRPCHook(new SessionCredentials("jishi-user", "a-password"));
+
   /** Fails if a message's tag is not its event's type. */
   public static void main(String[] args) throws Exception {
     System.setProperty("rocketmq.namesrv.addr", args[1]);
@@ -21,7 +26,7 @@ public final class Topic {
 
   @SuppressWarnings("deprecation")
   private static void create(String topic) throws Exception {
-    var producer = new DefaultMQProducer("test");
+    var producer = new DefaultMQProducer("test", SIGNER);
     producer.start();
     for (int attempt = 1; ; attempt++) {
       try {
@@ -38,7 +43,7 @@ public final class Topic {
   }
 
   private static void read(String topic) throws Exception {
-    var consumer = new DefaultLitePullConsumer("test");
+    var consumer = new DefaultLitePullConsumer("test", SIGNER);
     consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
     consumer.start();
     consumer.assign(consumer.fetchMessageQueues(topic));
