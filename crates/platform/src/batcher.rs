@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::Platform;
 use crate::db::retrying;
+use crate::fair::{Budget, Hold};
 use crate::metrics::Histogram;
 use crate::tasks::catching_panics;
 
@@ -30,13 +31,20 @@ struct Waiting<S: Settle> {
     item: S::Item,
     reply: oneshot::Sender<Result<S::Outcome>>,
     deadline: Timestamp,
+    /// It stays with the item, which stays in the queue even if its caller hangs up.
+    _place: Hold,
+}
+
+struct Lane<S: Settle> {
+    queue: mpsc::Sender<Waiting<S>>,
+    places: Budget,
 }
 
 pub struct Batcher<S: Settle> {
     clock: Clock,
     /// An item that has waited this long is refused, so that a stalled lane empties as fast as it filled.
     max_wait: Duration,
-    lanes: Vec<mpsc::Sender<Waiting<S>>>,
+    lanes: Vec<Lane<S>>,
 }
 
 impl<S: Settle> Batcher<S> {
@@ -44,10 +52,12 @@ impl<S: Settle> Batcher<S> {
         let lane = |_| {
             let (sender, receiver) = mpsc::channel(platform.bounds.write_queue);
             platform.tasks.spawn(run_lane(settler.clone(), receiver, platform.clone()));
-            sender
+            let places =
+                Budget::without_gauges(&platform.metrics, "queued_writes", platform.bounds.write_queue);
+            Lane { queue: sender, places }
         };
         let lanes: Vec<_> = (0..platform.db.write_lanes()).map(lane).collect();
-        let queues: Vec<_> = lanes.iter().map(mpsc::Sender::downgrade).collect();
+        let queues: Vec<_> = lanes.iter().map(|lane| lane.queue.downgrade()).collect();
         platform.metrics.sample(
             "write_queue_items",
             "Writes that wait for a batch",
@@ -66,7 +76,9 @@ impl<S: Settle> Batcher<S> {
         let (reply, outcome) = oneshot::channel();
         let refused =
             || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", S::NAME));
-        lane.try_send(Waiting { item, reply, deadline: self.clock.now() + self.max_wait })
+        let deadline = self.clock.now() + self.max_wait;
+        lane.queue
+            .try_send(Waiting { item, reply, deadline, _place: lane.places.take(1)? })
             .map_err(|_| refused())?;
         outcome.await.map_err(|_| refused())?
     }

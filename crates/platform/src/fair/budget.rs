@@ -62,12 +62,23 @@ impl Budget {
             capacity,
             used: metrics.gauge("load", "What an instance has taken on", &labels),
             charges: Mutex::default(),
-            refusals: metrics.counter(
-                "load_refusals",
-                "Requests turned away to protect an instance",
-                &labels,
-            ),
+            refusals: Self::refusals(metrics, what),
         }))
+    }
+
+    /// For one of several budgets of a kind, which cannot share a gauge. Only its refusals are in the metrics.
+    pub fn without_gauges(metrics: &Metrics, what: &'static str, capacity: usize) -> Self {
+        Self(Arc::new(Ledger {
+            what,
+            capacity: signed(capacity),
+            used: Gauge::default(),
+            charges: Mutex::default(),
+            refusals: Self::refusals(metrics, what),
+        }))
+    }
+
+    pub fn refusals(metrics: &Metrics, what: &str) -> Counter {
+        metrics.counter("load_refusals", "Requests turned away to protect an instance", &[("what", what)])
     }
 
     /// A hold of nothing yet.
@@ -82,9 +93,8 @@ impl Budget {
         Ok(hold)
     }
 
-    /// Whether it now matters who asks.
-    pub fn is_short(&self) -> bool {
-        self.0.used.get() >= self.0.plenty()
+    pub fn capacity(&self) -> usize {
+        self.0.capacity as usize
     }
 
     pub fn used(&self) -> usize {
@@ -138,6 +148,15 @@ impl Hold {
 
     /// Like [`Self::grow`], outside the request's task.
     pub fn grow_as(&mut self, claimant: Claimant, amount: usize) -> Result<()> {
+        self.try_grow(claimant, amount).inspect_err(|_| _ = self.budget.0.refusals.inc())
+    }
+
+    /// Like [`Self::grow_as`], for a caller who has another chance. So it counts no refusal.
+    pub fn grow_if_allowed(&mut self, claimant: Claimant, amount: usize) -> bool {
+        self.try_grow(claimant, amount).is_ok()
+    }
+
+    fn try_grow(&mut self, claimant: Claimant, amount: usize) -> Result<()> {
         if amount == 0 || self.grow_if_plentiful(amount) {
             return Ok(());
         }
@@ -153,31 +172,15 @@ impl Hold {
         // A caller's only hold may be larger than a share, or a long post could never be sent.
         let share = if charged == charged_here { free } else { free / SHARES_OF_THE_REST };
         if owner != Owner::Everyone && charged > 0 && charged + amount > share {
-            ledger.refusals.inc();
             return Err(Error::RateLimited { what: ledger.what, retry_after_seconds: 1 });
         }
         if !ledger.take_within(amount, limit) {
-            ledger.refusals.inc();
             return Err(Error::Unavailable(format!("too many {} at once", ledger.what)));
         }
         charges.insert(owner, charged + amount);
         self.amount += amount;
         self.charge = Some((owner, charged_here + amount));
         Ok(())
-    }
-
-    /// Counts what can no longer be refused, such as the reply to a write that has been committed.
-    pub fn force_grow_as(&mut self, claimant: Claimant, amount: usize) {
-        if amount == 0 || self.grow_if_plentiful(amount) {
-            return;
-        }
-        let ledger = &self.budget.0;
-        let amount = signed(amount);
-        let (owner, charged_here) = self.charge.unwrap_or((claimant.owner, 0));
-        ledger.used.inc_by(amount);
-        *ledger.charges.lock().entry(owner).or_default() += amount;
-        self.amount += amount;
-        self.charge = Some((owner, charged_here + amount));
     }
 }
 
