@@ -16,9 +16,11 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::Request;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::request::Parts;
 use axum::response::Redirect;
 use axum::routing::get;
 
+use self::browser::Browser;
 use self::traffic::Traffic;
 use crate::http::Served;
 
@@ -28,6 +30,11 @@ const ASSETS: [(&str, &str, &str); 3] = [
     ("/console/console.js", "text/javascript; charset=utf-8", include_str!("assets/console.js")),
     ("/console/icon.svg", "image/svg+xml", include_str!("assets/icon.svg")),
 ];
+
+/// The operator's token, if this is a request for a page of the console.
+pub fn session(parts: &Parts) -> Option<String> {
+    parts.uri.path().starts_with(ROOT).then(|| Browser::of(parts).session())
+}
 
 #[expect(clippy::disallowed_methods, reason = "pages are no part of the API")]
 pub fn router(app: &Arc<Served>) -> Router<Arc<Served>> {

@@ -186,7 +186,7 @@ pub async fn answer(
             }
             Err(error) => return Err(error),
         };
-        request::set_caller((&caller).into());
+        request::set_authenticated(&caller);
         let operator = json!(app.operators.read(&caller, caller.operator()?.id).await?);
         let (actor, browser) = (Actor { caller, address }, browser.clone());
         let mut visit = Visit {

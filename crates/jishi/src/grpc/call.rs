@@ -10,7 +10,6 @@ use jishi_kernel::input::FromJson;
 use jishi_kernel::{Actor, Error, Result};
 use jishi_platform::metrics::{Histogram, SECONDS};
 use jishi_platform::request;
-use jishi_platform::traffic::Class;
 use prost::{Message, Name};
 use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage};
 use serde::Serialize;
@@ -18,13 +17,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tonic::{Request, Response, Status};
 
+use super::admit::Refusal;
 use super::{Api, DESCRIPTORS, status};
 use crate::http::extract::bearer_token;
 use crate::http::observe::REQUEST_ID;
 use crate::http::{address, problem};
-
-/// A method whose name starts otherwise writes.
-const READS: [&str; 4] = ["Get", "BatchGet", "Search", "Stream"];
 
 static POOL: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).expect("the build made the descriptors"));
@@ -36,24 +33,17 @@ pub struct Call<T> {
 }
 
 impl Api {
-    /// Names, admits, authenticates and times a call.
+    /// Names, authenticates and times a call.
     pub async fn call<T: Name, R, F: Future<Output = Result<R>>>(
         &self,
         request: Request<T>,
         work: impl FnOnce(Call<T>) -> F,
     ) -> std::result::Result<Response<R>, Status> {
-        let given_id = request.metadata().get(REQUEST_ID).map(|id| id.as_bytes().to_vec());
-        request::identified(given_id.as_deref(), async {
-            let mut reply = Box::pin(self.answer(request, work)).await;
-            if let Some(Ok(id)) = request::id().map(|id| id.parse()) {
-                reply
-                    .as_mut()
-                    .map_or_else(Status::metadata_mut, Response::metadata_mut)
-                    .insert(REQUEST_ID, id);
-            }
-            reply
-        })
-        .await
+        let mut reply = Box::pin(self.answer(request, work)).await;
+        if let Some(Ok(id)) = request::id().map(|id| id.parse()) {
+            reply.as_mut().map_or_else(Status::metadata_mut, Response::metadata_mut).insert(REQUEST_ID, id);
+        }
+        reply
     }
 
     async fn answer<T: Name, R, F: Future<Output = Result<R>>>(
@@ -64,8 +54,9 @@ impl Api {
         let (started, (metadata, extensions, request)) = (Instant::now(), request.into_parts());
         let method = T::NAME.trim_end_matches("Request");
         let outcome = async {
-            let is_read = READS.iter().any(|verb| method.starts_with(verb));
-            let _ticket = self.app.load.enter(if is_read { Class::Read } else { Class::Write })?;
+            if let Some(Refusal(error)) = extensions.get() {
+                return Err(error.clone());
+            }
             let (headers, peer) = (metadata.into_headers(), extensions.get::<ConnectInfo<SocketAddr>>());
             let token = bearer_token(&headers).map_err(|failure| failure.0)?.to_owned();
             let address =

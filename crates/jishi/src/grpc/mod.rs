@@ -1,5 +1,6 @@
 //! The gRPC API. Like the HTTP one, it only translates: to the same requests, and from the same replies.
 
+mod admit;
 mod call;
 mod events;
 mod health;
@@ -13,16 +14,17 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::Request;
+use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
 use tonic::server::NamedService;
 use tower::Service;
 
+use self::admit::{MAX_STANDARD_MESSAGE_BYTES, admit_call, admit_probe};
 use self::v1::event_service_server::EventServiceServer;
 use self::v1::payment_service_server::PaymentServiceServer;
 use self::v1::points_service_server::PointsServiceServer;
 use self::v1::profile_service_server::ProfileServiceServer;
 use crate::http::Served;
-use crate::http::extract::MAX_BODY_BYTES;
 
 /// Generated from proto/.
 pub mod v1 {
@@ -46,21 +48,22 @@ where
 }
 
 pub(crate) fn router(app: Arc<Served>) -> Router {
-    let (health, api) = (health::service(&app), Api { app, streams: events::Turns::default() });
+    let api = Api { app: app.clone(), streams: events::Turns::default() };
     let reflection = || {
         let builder =
             tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS);
         builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let services = [
-        mount(ProfileServiceServer::new(api.clone()).max_decoding_message_size(MAX_BODY_BYTES)),
-        mount(PointsServiceServer::new(api.clone()).max_decoding_message_size(MAX_BODY_BYTES)),
-        mount(PaymentServiceServer::new(api.clone()).max_decoding_message_size(MAX_BODY_BYTES)),
-        mount(EventServiceServer::new(api).max_decoding_message_size(MAX_BODY_BYTES)),
-        mount(health),
-        mount(reflection().build_v1().expect("the build made the descriptors")),
-        // Many tools still ask by the older name.
-        mount(reflection().build_v1alpha().expect("the build made the descriptors")),
-    ];
-    services.into_iter().fold(Router::new(), Router::merge)
+    let current = reflection().build_v1().expect("the build made the descriptors");
+    // Many tools still ask by the older name.
+    let older = reflection().build_v1alpha().expect("the build made the descriptors");
+    Router::new()
+        .merge(mount(ProfileServiceServer::new(api.clone())))
+        .merge(mount(PointsServiceServer::new(api.clone())))
+        .merge(mount(PaymentServiceServer::new(api.clone())))
+        .merge(mount(EventServiceServer::new(api)))
+        .route_layer(from_fn_with_state(app.clone(), admit_call))
+        .merge(mount(health::service(&app)).route_layer(from_fn_with_state(app, admit_probe)))
+        .merge(mount(current.max_decoding_message_size(MAX_STANDARD_MESSAGE_BYTES)))
+        .merge(mount(older.max_decoding_message_size(MAX_STANDARD_MESSAGE_BYTES)))
 }

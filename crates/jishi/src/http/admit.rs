@@ -8,6 +8,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use jishi_accounts::keys::Keys;
 use jishi_kernel::Error;
+use jishi_platform::fair::Priority;
+use jishi_platform::request;
 use jishi_platform::traffic::Class;
 
 use super::extract::bearer_token;
@@ -17,6 +19,8 @@ use crate::console;
 
 /// An overloaded instance must still be seen.
 pub(crate) const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
+/// What may use the reserve of each budget, whoever calls. A service's report of a payment may anyway.
+const ORDER_ROUTE: &str = "/v1/sales/{id}/orders";
 const READS_BY_POST: [&str; 3] =
     ["/v1/members/batch-get", "/v1/admin/accounts/lookup", "/v1/admin/words/check"];
 /// What keeps people signed in or able to end the maintenance, and paths that name no route.
@@ -36,7 +40,7 @@ pub async fn admit(app: &Served, route: &str, request: Request, next: Next) -> R
     try_admit(app, route, request, next).await.unwrap_or_else(IntoResponse::into_response)
 }
 
-async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) -> Result<Response> {
+async fn try_admit(app: &Served, route: &str, request: Request, next: Next) -> Result<Response> {
     let has_body = !request.method().is_safe();
     let is_write = has_body && !READS_BY_POST.contains(&route);
     let class = match is_write {
@@ -44,7 +48,12 @@ async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) 
         true => Class::Write,
         false => Class::Read,
     };
-    let mut ticket = (!PROBES.contains(&route)).then(|| app.load.enter(class)).transpose()?;
+    if is_write && route == ORDER_ROUTE {
+        request::set_claimant(request::claimant().at_least(Priority::Order));
+    }
+    let (parts, body) = request.into_parts();
+    let mut ticket = if PROBES.contains(&route) { None } else { Some(app.enter(class, &parts).await?) };
+    let mut request = Request::from_parts(parts, body);
     // The body's reader adds to it, and the request is gone by the time that it is answered.
     let shared_ticket = ticket.take_if(|_| has_body).map(Arc::new);
     if let Some(ticket) = &shared_ticket {
@@ -63,7 +72,7 @@ async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) 
         },
         None => None,
     };
-    let response = match has_unread_input(route, &request) {
+    let mut response = match has_unread_input(route, &request) {
         true => match Box::pin(refuse_unread_fields(app, route, request)).await {
             Ok(request) => next.run(request).await,
             Err(refusal) => refusal.into_response(),
@@ -71,5 +80,8 @@ async fn try_admit(app: &Served, route: &str, mut request: Request, next: Next) 
         false => next.run(request).await,
     };
     admission.into_iter().for_each(|admission| admission.conclude(problem::is_failure(response.status())));
+    if !is_write && !PROBES.contains(&route) {
+        app.load.reserve_reply(&mut response)?;
+    }
     Ok(response)
 }

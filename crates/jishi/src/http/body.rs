@@ -13,7 +13,6 @@ use tokio::time::{Instant, timeout_at};
 use super::Served;
 use super::load::Ticket;
 
-const READ_BEFORE_REFUSING: usize = 1024 * 1024;
 const UPLOAD_STALL: Duration = Duration::from_secs(20);
 /// The largest video, over a poor mobile link.
 const UPLOAD_TIME: Duration = Duration::from_secs(600);
@@ -23,15 +22,15 @@ fn incomplete() -> Error {
 }
 
 pub async fn whole_body(request: Request, app: &Served, limit_bytes: usize) -> Result<Vec<u8>> {
-    let reading = tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, limit_bytes));
+    let reading =
+        tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, app, limit_bytes));
     reading.await.map_err(|_| incomplete())?
 }
 
-async fn read_body(request: Request, limit_bytes: usize) -> Result<Vec<u8>> {
+async fn read_body(request: Request, app: &Served, limit_bytes: usize) -> Result<Vec<u8>> {
     let (parts, body) = request.into_parts();
-    let (ticket, announced) = (parts.extensions.get::<Arc<Ticket>>(), body.size_hint().lower());
-    // A smaller excess is read first: a client that is still sending when it is cut off may not see the answer.
-    if announced > (limit_bytes + READ_BEFORE_REFUSING) as u64 {
+    let ticket = parts.extensions.get::<Arc<Ticket>>();
+    if body.size_hint().lower() > limit_bytes as u64 {
         return Err(Error::TooLarge { limit_bytes });
     }
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
@@ -39,7 +38,9 @@ async fn read_body(request: Request, limit_bytes: usize) -> Result<Vec<u8>> {
         if bytes.len() + chunk.len() > limit_bytes {
             return Err(Error::TooLarge { limit_bytes });
         }
-        ticket.map(|ticket| ticket.carry(chunk.len())).transpose()?;
+        if let Some(ticket) = ticket {
+            app.carry(ticket, &parts, chunk.len()).await?;
+        }
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes)

@@ -1,106 +1,209 @@
-//! What bounds the work under way, for HTTP and gRPC alike: rates, requests at once, and their bodies' bytes.
+//! What bounds the work under way, for HTTP and gRPC alike: rates, and the budgets of connections, requests, bodies
+//! and replies.
 
+use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use jishi_kernel::{Error, Result};
-use jishi_platform::Platform;
-use jishi_platform::metrics::{Counter, Gauge};
+use axum::body::HttpBody;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
+use axum::response::Response;
+use futures_util::FutureExt;
+use jishi_app::Admits;
+use jishi_kernel::Result;
+use jishi_platform::fair::{Budget, Claimant, Hold, Owner};
+use jishi_platform::metrics::Counter;
 use jishi_platform::traffic::{Class, Rates, Traffic};
+use jishi_platform::{Platform, request};
+use parking_lot::Mutex;
+
+use super::Served;
+use super::extract::{Address, bearer_token};
+use crate::console;
+
+/// Replies up to this size have a budget of their own, so that large ones leave room for refusals and orders.
+pub const SMALL_REPLY_BYTES: usize = 32 * 1024;
+/// A stream's task and buffers.
+const REPLY_OVERHEAD_BYTES: usize = 8 * 1024;
+const MAX_UNADMITTED: i64 = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Capacity {
     pub rates: Rates,
     pub requests: i64,
+    /// For requests' bodies, and as much again for replies.
     pub body_bytes: i64,
-}
-
-/// A gauge that is also the count that is checked.
-pub(crate) struct Bound {
-    used: Gauge,
-    most: i64,
-    refusals: Counter,
-    what: &'static str,
-}
-
-impl Bound {
-    /// `what` is its label, and completes "too many …".
-    pub fn new(platform: &Platform, what: &'static str, most: i64) -> Self {
-        let (metrics, labels) = (&platform.metrics, [("what", what)]);
-        metrics.gauge("load_limit", "The most that an instance takes on at once", &labels).set(most);
-        let used = metrics.gauge("load", "What an instance has taken on", &labels);
-        Self { used, most, refusals: refusals(platform, what), what }
-    }
-
-    pub fn take(&self, amount: i64) -> Result<()> {
-        if self.used.inc_by(amount) + amount <= self.most {
-            return Ok(());
-        }
-        self.give_back(amount);
-        self.refusals.inc();
-        Err(self.refusal())
-    }
-
-    pub fn give_back(&self, amount: i64) {
-        self.used.dec_by(amount);
-    }
-
-    pub fn refusal(&self) -> Error {
-        Error::Unavailable(format!("too many {} at once", self.what))
-    }
-}
-
-fn refusals(platform: &Platform, what: &str) -> Counter {
-    platform.metrics.counter(
-        "load_refusals",
-        "Requests turned away to protect an instance",
-        &[("what", what)],
-    )
 }
 
 pub struct Load {
     traffic: Traffic,
     over_rate: Counter,
-    requests: Bound,
-    body_bytes: Bound,
+    connections: Budget,
+    requests: Budget,
+    /// Requests that wait before they are admitted, as for the database to say who is calling.
+    unadmitted: Budget,
+    body_bytes: Budget,
+    reply_bytes: Budget,
+    small_reply_bytes: Budget,
+}
+
+/// A connection's place in the budget. If its address has no share left, its first caller may have.
+pub struct ConnectionSlot {
+    hold: Mutex<Hold>,
+    is_granted: AtomicBool,
 }
 
 /// One request's place, until it is dropped.
 pub struct Ticket {
-    load: Arc<Load>,
-    body_bytes: AtomicI64,
+    _request: Hold,
+    body_bytes: Mutex<Option<Hold>>,
+    is_identified: AtomicBool,
 }
+
+/// Carries a reply's hold from [`Load::reserve_reply`] to the connection.
+#[derive(Clone)]
+struct Reserved(Arc<Hold>);
 
 impl Load {
-    pub fn start(platform: &Platform, capacity: Capacity) -> Arc<Self> {
-        Arc::new(Self {
+    pub fn start(platform: &Platform, connections: i64, capacity: Capacity) -> Self {
+        let budget = |what, capacity: i64| Budget::new(&platform.metrics, what, capacity as usize);
+        Self {
             traffic: Traffic::start(platform, capacity.rates),
-            over_rate: refusals(platform, "rate"),
-            requests: Bound::new(platform, "requests", capacity.requests),
-            body_bytes: Bound::new(platform, "body_bytes", capacity.body_bytes),
-        })
+            over_rate: Budget::refusals(&platform.metrics, "rate"),
+            connections: budget("connections", connections),
+            requests: budget("requests", capacity.requests),
+            unadmitted: budget("unadmitted_requests", MAX_UNADMITTED),
+            body_bytes: budget("body_bytes", capacity.body_bytes),
+            reply_bytes: budget("reply_bytes", capacity.body_bytes),
+            small_reply_bytes: budget("small_reply_bytes", capacity.body_bytes / 4),
+        }
     }
 
-    pub fn enter(self: &Arc<Self>, class: Class) -> Result<Ticket> {
-        self.traffic.admit(class).inspect_err(|_| _ = self.over_rate.inc())?;
-        self.requests.take(1).map(|()| Ticket { load: self.clone(), body_bytes: 0.into() })
+    pub fn connection_slot(&self, peer: Claimant) -> Arc<ConnectionSlot> {
+        let mut hold = self.connections.hold();
+        let is_granted = hold.grow_if_allowed(peer, 1);
+        Arc::new(ConnectionSlot { hold: Mutex::new(hold), is_granted: AtomicBool::new(is_granted) })
+    }
+
+    /// Bounds what a request waits for before it is admitted. Work that is ready at once is never refused.
+    pub async fn wait_unadmitted<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let mut work = pin!(work);
+        if let Some(outcome) = work.as_mut().now_or_never() {
+            return Ok(outcome);
+        }
+        let _waiting = self.unadmitted.take(1)?;
+        Ok(work.await)
+    }
+
+    /// For the reply to a read, which can still be swapped for a refusal.
+    pub fn reserve_reply(&self, response: &mut Response) -> Result<()> {
+        if is_large(response) {
+            let hold = self.reply_bytes.take(expected_bytes(response) + REPLY_OVERHEAD_BYTES)?;
+            response.extensions_mut().insert(Reserved(Arc::new(hold)));
+        }
+        Ok(())
+    }
+
+    /// For a reply that is about to be sent. It may report a write that has happened, so either budget will do.
+    pub fn hold_for_reply(&self, response: &mut Response) -> Result<Hold> {
+        let reserved = response.extensions_mut().remove::<Reserved>();
+        if let Some(hold) = reserved.and_then(|Reserved(hold)| Arc::into_inner(hold)) {
+            return Ok(hold);
+        }
+        let bytes = expected_bytes(response) + REPLY_OVERHEAD_BYTES;
+        if is_large(response) {
+            let mut hold = self.reply_bytes.hold();
+            if hold.grow_if_allowed(request::claimant(), bytes) {
+                return Ok(hold);
+            }
+        }
+        self.small_reply_bytes.take(bytes)
+    }
+
+    /// From half of either budget on, so that dropping stalled replies ends a shortage rather than hovers at it.
+    pub fn is_short_of_replies(&self) -> bool {
+        [&self.reply_bytes, &self.small_reply_bytes]
+            .iter()
+            .any(|budget| budget.used() > budget.capacity() / 2)
     }
 }
 
-impl Ticket {
-    /// Bytes count as they arrive, so that merely announcing a large body takes no room.
-    pub fn carry(&self, bytes: usize) -> Result<()> {
-        self.load.body_bytes.take(bytes as i64)?;
-        self.body_bytes.fetch_add(bytes as i64, Ordering::Relaxed);
+/// The memory that a reply's body takes, as far as that is known before it is sent.
+pub fn expected_bytes(response: &Response) -> usize {
+    match response.body().size_hint().exact() {
+        Some(size) => size as usize,
+        None if is_grpc(response) => 0,
+        None => SMALL_REPLY_BYTES + 1,
+    }
+}
+
+fn is_large(response: &Response) -> bool {
+    expected_bytes(response) > SMALL_REPLY_BYTES
+}
+
+fn is_grpc(response: &Response) -> bool {
+    response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind == "application/grpc")
+}
+
+impl ConnectionSlot {
+    pub fn is_granted(&self) -> bool {
+        self.is_granted.load(Ordering::Relaxed)
+    }
+
+    fn claim(&self) -> Result<()> {
+        let mut hold = self.hold.lock();
+        if !self.is_granted() {
+            hold.grow(1)?;
+            self.is_granted.store(true, Ordering::Relaxed);
+        }
         Ok(())
     }
 }
 
-impl Drop for Ticket {
-    fn drop(&mut self) {
-        self.load.requests.give_back(1);
-        if let bytes @ 1.. = *self.body_bytes.get_mut() {
-            self.load.body_bytes.give_back(bytes);
+impl Served {
+    /// Admits a request. Its token is looked at only if there is a shortage.
+    pub async fn enter(&self, class: Class, parts: &Parts) -> Result<Ticket> {
+        let load = &self.load;
+        load.traffic.admit(class).inspect_err(|_| _ = load.over_rate.inc())?;
+        let mut hold = load.requests.hold();
+        let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
+        if missing_slot.is_some() || !hold.grow_if_plentiful(1) {
+            // Boxed, so that the common case does not pay for moving its large state.
+            Box::pin(self.identify_claimant(parts)).await?;
+            if let Some(slot) = missing_slot {
+                slot.claim()?;
+            }
+            hold.grow(1)?;
         }
+        Ok(Ticket { _request: hold, body_bytes: Mutex::new(None), is_identified: AtomicBool::new(false) })
+    }
+
+    /// Counts bytes of a body as they arrive, so that merely announcing a large one takes no room.
+    pub async fn carry(&self, ticket: &Ticket, parts: &Parts, bytes: usize) -> Result<()> {
+        let empty = || self.load.body_bytes.hold();
+        if ticket.body_bytes.lock().get_or_insert_with(empty).grow_if_plentiful(bytes) {
+            return Ok(());
+        }
+        // Some bodies are read before the token is checked.
+        if !ticket.is_identified.swap(true, Ordering::Relaxed)
+            && matches!(request::claimant().owner, Owner::Address(_))
+        {
+            Box::pin(self.identify_claimant(parts)).await?;
+        }
+        ticket.body_bytes.lock().get_or_insert_with(empty).grow(bytes)
+    }
+
+    /// Makes the caller the request's claimant. With no valid token it stays their address, and the route refuses them.
+    async fn identify_claimant(&self, parts: &Parts) -> Result<()> {
+        let token = match bearer_token(&parts.headers) {
+            Ok(token) => Some(token.to_owned()),
+            Err(_) => console::session(parts),
+        };
+        let Some(token) = token else { return Ok(()) };
+        let Address(address) = Address::of(parts, self);
+        let _ =
+            self.load.wait_unadmitted(self.authenticate(&token, address, Admits::AlsoDeactivated)).await?;
+        Ok(())
     }
 }

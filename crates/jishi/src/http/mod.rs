@@ -27,7 +27,6 @@ use jishi_kernel::Error;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::connections::Connections;
 pub use self::connections::{Limits, bind};
 pub use self::cors::Origins;
 pub use self::load::Capacity;
@@ -49,7 +48,7 @@ pub struct Settings {
 pub(crate) struct Served {
     app: Arc<App>,
     pub settings: Settings,
-    pub load: Arc<Load>,
+    pub load: Load,
     timings: observe::Timings,
     /// Ends the streams, which would otherwise hold up a stop.
     pub stopping: CancellationToken,
@@ -69,10 +68,10 @@ type Result<T> = std::result::Result<T, Failure>;
 /// Serves until `stop`, answers the requests under way, and closes the app.
 pub async fn serve(app: Arc<App>, settings: Settings, listener: TcpListener, stop: impl Future<Output = ()>) {
     let stopping = CancellationToken::new();
-    let connections = Connections::new(&app.platform, settings.limits, stopping.clone());
-    let load = Load::start(&app.platform, settings.capacity);
+    let load = Load::start(&app.platform, settings.limits.connections, settings.capacity);
     let served =
         Served { app: app.clone(), settings, load, timings: Default::default(), stopping: stopping.clone() };
+    let served = Arc::new(served);
     let deadline = async {
         stop.await;
         tracing::info!("stopping: finishing what was accepted");
@@ -80,14 +79,13 @@ pub async fn serve(app: Arc<App>, settings: Settings, listener: TcpListener, sto
         tokio::time::sleep(DRAIN_LIMIT).await;
     };
     tokio::select! {
-        () = connections.accept(listener, router(served)) => {}
+        () = connections::accept(served.clone(), listener, router(served)) => {}
         () = deadline => tracing::warn!("some requests did not finish in time and were cut off"),
     }
     app.platform.close().await;
 }
 
-fn router(app: Served) -> Router {
-    let app = Arc::new(app);
+fn router(app: Arc<Served>) -> Router {
     let (api, _) = routes::all().split_for_parts();
     let api = api
         .merge(crate::console::router(&app))

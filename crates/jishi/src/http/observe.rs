@@ -39,24 +39,21 @@ impl Timings {
 }
 
 pub async fn observe(app: State, request: Request, next: Next) -> Response {
-    let (started, given_id) = (Instant::now(), request.headers().get(REQUEST_ID).cloned());
+    let started = Instant::now();
     let route = request.extensions().get::<MatchedPath>().cloned();
     let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
     // A client can make up methods, but not labels.
     let method = METHODS.into_iter().find(|known| *known == request.method()).unwrap_or("other");
-    request::identified(given_id.as_ref().map(HeaderValue::as_bytes), async {
-        let mut response = admit::admit(&app, route, request, next).await;
-        let (status, caller, request_id) = (response.status(), request::caller(), request::id());
-        let seconds = started.elapsed().as_secs_f64();
-        app.timings.record(&app.platform.metrics, route, (method, status, caller), seconds);
-        if app.settings.has_access_log {
-            let (status, ms) = (status.as_u16(), (seconds * 1e4).round() / 10.0);
-            tracing::info!(request_id, method, route, status, %caller, ms, "answered");
-        }
-        if let Some(Ok(id)) = request_id.map(HeaderValue::try_from) {
-            response.headers_mut().insert(REQUEST_ID, id);
-        }
-        response
-    })
-    .await
+    let mut response = admit::admit(&app, route, request, next).await;
+    let (status, caller, request_id) = (response.status(), request::caller(), request::id());
+    let seconds = started.elapsed().as_secs_f64();
+    app.timings.record(&app.platform.metrics, route, (method, status, caller), seconds);
+    if app.settings.has_access_log {
+        let (status, ms) = (status.as_u16(), (seconds * 1e4).round() / 10.0);
+        tracing::info!(request_id, method, route, status, %caller, ms, "answered");
+    }
+    if let Some(Ok(id)) = request_id.map(HeaderValue::try_from) {
+        response.headers_mut().insert(REQUEST_ID, id);
+    }
+    response
 }

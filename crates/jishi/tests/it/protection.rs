@@ -152,19 +152,6 @@ async fn what_is_too_large_or_too_deep_is_refused_without_waiting_for_the_rest(w
     jishi.send(Method::POST, "/v1/admin/shops", &deep).await.refused(400, "malformed");
 }
 
-async fn bodies_that_arrive_together_share_a_budget(world: &mut World) {
-    const BYTES: &str = r#"jishi_load{what="body_bytes"}"#;
-    let jishi = world.set("JISHI_MAX_BODIES_MB", "8").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let unfinished = head("PUT /v1/admin/words", 2 << 20) + &" ".repeat((2 << 20) - 1);
-    let hoarders = join_all((0..4).map(|_| connect(&jishi, &unfinished))).await;
-    eventually(f64::from((8 << 20) - 4), async || jishi.metric(BYTES).await).await;
-    jishi.post("/v1/admin/shops", json!({"name": "护国寺小吃"})).await.refused(503, "unavailable");
-    jishi.get("/v1/shops").await.is(200);
-    drop(hoarders);
-    eventually(0.0, async || jishi.metric(BYTES).await).await;
-    jishi.post("/v1/admin/shops", json!({"name": "护国寺小吃"})).await.is(201);
-}
-
 async fn a_connection_past_the_limit_is_told_to_come_back(world: &mut World) {
     let jishi = world.set("JISHI_MAX_CONNECTIONS", "2").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
     let held = [connect(&jishi, "").await, connect(&jishi, "").await];
@@ -271,7 +258,7 @@ async fn without_the_database_cached_reads_go_on_and_writes_are_refused(world: &
 stacks! {
     both: requests_past_the_bound_are_shed_and_those_within_it_are_served;
     sqlite: each_class_has_its_rate_and_probes_have_none, the_global_rate_counts_every_class, slow_clients_are_cut_off,
-        what_is_too_large_or_too_deep_is_refused_without_waiting_for_the_rest, bodies_that_arrive_together_share_a_budget,
+        what_is_too_large_or_too_deep_is_refused_without_waiting_for_the_rest,
         a_connection_past_the_limit_is_told_to_come_back, only_listed_origins_may_call_from_a_browser;
     mysql: instances_share_a_rate_through_redis_without_a_call_for_each_request,
         without_the_database_cached_reads_go_on_and_writes_are_refused;

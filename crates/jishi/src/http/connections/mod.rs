@@ -200,7 +200,8 @@ impl Connection {
             request.extensions_mut().insert(self.slot.clone());
         }
         let given_id = request.headers().get(REQUEST_ID).cloned();
-        let client = address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
+        let client =
+            address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
 
         let mut response = request::identified(given_id.as_ref().map(HeaderValue::as_bytes), async {
             request::set_claimant(Claimant::anonymous(client));

@@ -1,0 +1,111 @@
+//! The TCP side: listening, and closing so that the last reply arrives.
+
+use std::io::{IoSlice, Result};
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+/// A flash sale's crowd connects all at once.
+const BACKLOG: u32 = 4096;
+/// Without it the kernel takes up to 4 MB for each client that does not read, and no budget sees them.
+#[cfg(target_os = "linux")]
+const MAX_UNSENT_IN_KERNEL_BYTES: u32 = 32 * 1024;
+/// The two times are nginx's own for a lingering close.
+const LINGER_TIME: Duration = Duration::from_secs(30);
+const LINGER_SILENCE: Duration = Duration::from_secs(5);
+/// The largest upload, which is the console's import.
+const MAX_LINGER_BYTES: usize = 256 << 20;
+const LINGER_BUFFER_BYTES: usize = 16 * 1024;
+
+pub fn bind(address: SocketAddr) -> Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // So that a restart need not wait for the old connections to time out.
+    #[cfg(unix)]
+    socket.set_reuseaddr(true)?;
+    // Connections inherit it. Some sandboxes lack the option, and work without it.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(MAX_UNSENT_IN_KERNEL_BYTES);
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+/// Closing a socket with unread input sends a reset, which can destroy the reply before the client has read it.
+/// So this stops sending, and discards what still arrives until the client closes too.
+pub async fn close_lingering(mut stream: TcpStream, expects_input: bool) {
+    if !expects_input && !matches!(stream.try_read(&mut [0]), Ok(1)) {
+        return;
+    }
+    let _ = stream.shutdown().await;
+    let discarding = async {
+        let mut buffer = vec![0; LINGER_BUFFER_BYTES];
+        let mut discarded = 0;
+        while discarded < MAX_LINGER_BYTES
+            && let Ok(Ok(count @ 1..)) = timeout(LINGER_SILENCE, stream.read(&mut buffer)).await
+        {
+            discarded += count;
+        }
+    };
+    let _ = timeout(LINGER_TIME, discarding).await;
+}
+
+/// A stream that comes back when hyper drops it.
+pub struct Socket(Option<(TcpStream, oneshot::Sender<TcpStream>)>);
+
+impl Socket {
+    pub fn lend(stream: TcpStream) -> (Self, oneshot::Receiver<TcpStream>) {
+        let _ = stream.set_nodelay(true);
+        let (lender, returned) = oneshot::channel();
+        (Self(Some((stream, lender))), returned)
+    }
+
+    fn stream(self: Pin<&mut Self>) -> Pin<&mut TcpStream> {
+        let (stream, _) = self.get_mut().0.as_mut().expect("only the drop takes it");
+        Pin::new(stream)
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        if let Some((stream, lender)) = self.0.take() {
+            let _ = lender.send(stream);
+        }
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<Result<()>> {
+        self.stream().poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<Result<usize>> {
+        self.stream().poll_write(cx, bytes)
+    }
+
+    fn poll_write_vectored(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        slices: &[IoSlice<'_>],
+    ) -> Poll<Result<usize>> {
+        self.stream().poll_write_vectored(cx, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.stream().poll_flush(cx)
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.stream().poll_shutdown(cx)
+    }
+}
