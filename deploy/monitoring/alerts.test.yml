@@ -155,6 +155,35 @@ tests:
           - exp_labels: {name: orders, severity: P1}
             exp_annotations: {summary: "A write that was answered 202 could not be settled", runbook: "docs/runbooks.md#a-backlog-grows"}
 
+  - name: events that were set aside and a wrong clock are noticed
+    interval: 1m
+    input_series:
+      - series: 'jishi_outbox_events_set_aside{job="jishi", reader="rewards"}'
+        values: 0x4 2x5
+      - series: 'jishi_sink_events_set_aside_total{sink_id="7"}'
+        values: _x5 1x5
+      - series: 'jishi_clock_faults_total{instance="a"}'
+        values: 0x4 1x5
+    alert_rule_test:
+      - {eval_time: 4m, alertname: JishiEventsSetAside, exp_alerts: []}
+      - {eval_time: 4m, alertname: JishiWebhookEventSetAside, exp_alerts: []}
+      - {eval_time: 4m, alertname: JishiClockWrong, exp_alerts: []}
+      - eval_time: 7m
+        alertname: JishiEventsSetAside
+        exp_alerts:
+          - exp_labels: {job: jishi, reader: rewards, severity: P1}
+            exp_annotations: {summary: "An event keeps failing inside Jishi", runbook: "docs/runbooks.md#a-backlog-grows"}
+      - eval_time: 7m
+        alertname: JishiWebhookEventSetAside
+        exp_alerts:
+          - exp_labels: {sink_id: "7", severity: P2}
+            exp_annotations: {summary: "A webhook kept refusing an event, which was set aside", runbook: "docs/runbooks.md#a-broker-or-webhook-is-down"}
+      - eval_time: 7m
+        alertname: JishiClockWrong
+        exp_alerts:
+          - exp_labels: {instance: a, severity: P2}
+            exp_annotations: {summary: "A clock has jumped, or is ahead of the others", runbook: "docs/runbooks.md#the-clock-was-wrong"}
+
   - name: the first drift is noticed, and so is a later one
     interval: 1m
     input_series:

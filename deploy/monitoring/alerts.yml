@@ -97,6 +97,31 @@ groups:
           summary: Events have waited over a minute inside Jishi
           runbook: docs/runbooks.md#a-backlog-grows
 
+      - alert: JishiEventsSetAside
+        expr: max by (job, reader) (jishi_outbox_events_set_aside) > 0
+        for: 1m
+        labels: {severity: P1}
+        annotations:
+          summary: An event keeps failing inside Jishi
+          runbook: docs/runbooks.md#a-backlog-grows
+
+      # The series begins with its first event, which increase() does not see.
+      - alert: JishiWebhookEventSetAside
+        expr: >-
+          increase(jishi_sink_events_set_aside_total[1h]) > 0
+          or (jishi_sink_events_set_aside_total unless jishi_sink_events_set_aside_total offset 1h)
+        labels: {severity: P2}
+        annotations:
+          summary: A webhook kept refusing an event, which was set aside
+          runbook: docs/runbooks.md#a-broker-or-webhook-is-down
+
+      - alert: JishiClockWrong
+        expr: increase(jishi_clock_faults_total[15m]) > 0
+        labels: {severity: P2}
+        annotations:
+          summary: A clock has jumped, or is ahead of the others
+          runbook: docs/runbooks.md#the-clock-was-wrong
+
       - alert: JishiSinkBacklog
         expr: max by (job, sink_id) (jishi_sink_lag_seconds) > 300
         for: 1m
