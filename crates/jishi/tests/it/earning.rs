@@ -329,6 +329,7 @@ async fn an_event_is_kept_until_it_has_earned_its_points(world: &World) {
     world.advance(Duration::from_secs(8 * 24 * 3600));
     eventually(0, async || jishi.events("jishi.profile.created").await.len()).await;
     world.execute("ALTER TABLE points_hidden RENAME TO points_entry").await;
+    world.pass(Duration::from_secs(15)).await;
     assert_eq!(earned(world, &jishi, 1).await, json!([["order_paid", 10]]));
 }
 
