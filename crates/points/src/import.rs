@@ -72,16 +72,17 @@ impl Openings {
         Ok(openings)
     }
 
+    /// The amount of the opening entry that the member has already, if the batch gives another.
+    pub fn differing_opening(&self, member_id: MemberId) -> Option<i64> {
+        let posting = self.postings.get(&member_id)?;
+        let first = self.book.earlier(posting)?;
+        posting.replay(first).is_err().then_some(first.amount)
+    }
+
     /// Returns whether it made an entry: a member has one opening, whatever later files say.
     pub fn enter(&mut self, member_id: MemberId) -> Result<bool, Invalid> {
         let Some(posting) = self.postings.get(&member_id) else { return Ok(false) };
-        if let Some(first) = self.book.earlier(posting) {
-            if posting.replay(first).is_err() {
-                tracing::warn!(
-                    "member {member_id} keeps their opening entry of {}; adjust their points to change it",
-                    first.amount
-                );
-            }
+        if self.book.earlier(posting).is_some() {
             return Ok(false);
         }
         let refusal = |_| Invalid::new("points_cap_exceeded", "would take the member's points past 10^15");

@@ -99,13 +99,14 @@ pub async fn judge(
         book.refuse_erased_subject(id, &details, &mut problems);
         let (change, broken_rule) =
             existing.draft(id, profile.clone(), details.phone.is_some(), rulebook, &mut problems);
+        let kept_opening = openings.differing_opening(id);
         let entered =
             problems.finish().and_then(|()| openings.enter(id).map_err(|why| Error::invalid("points", why)));
         let has_opening = match entered {
             Ok(has_opening) => has_opening,
             Err(error) => return Verdict::Refused(error),
         };
-        let verdict = if existing.has(id) {
+        let mut verdict = if existing.has(id) {
             let mut fields = change.as_ref().map(Change::fields).unwrap_or_default();
             fields
                 .extend(difference(&book.account(id).details, &details).1.into_iter().map(|(name, _)| name));
@@ -116,10 +117,17 @@ pub async fn judge(
         };
         book.enter(id, details, &clock);
         changes.extend(change);
-        match broken_rule {
-            Some(rule) => Verdict::Despite(format!("nickname: {}", rule.message), Box::new(verdict)),
-            None => verdict,
+        if let Some(amount) = kept_opening {
+            verdict = verdict.with_warning(format!(
+                "has points that are passed over: member {id} keeps their opening entry of {amount}; \
+                 adjust their points to change it"
+            ));
         }
+        if let Some(rule) = broken_rule {
+            verdict = verdict
+                .with_warning(format!("is kept, although it breaks a rule: nickname: {}", rule.message));
+        }
+        verdict
     });
     Ok(Judged { verdicts: verdicts.collect(), changes, openings })
 }

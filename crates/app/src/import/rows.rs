@@ -25,8 +25,14 @@ pub enum Verdict {
     /// It exists, and is either not to be updated or already as given.
     Skipped,
     Refused(Error),
-    /// It went in, although it breaks this rule.
+    /// It was not refused, but there is this warning about its row.
     Despite(String, Box<Verdict>),
+}
+
+impl Verdict {
+    pub fn with_warning(self, remark: String) -> Self {
+        Self::Despite(remark, Box::new(self))
+    }
 }
 
 /// One verdict for each row. `judge` gives one for each that `read` could read, in order.
@@ -65,8 +71,8 @@ impl Tally {
                 self.refused += 1;
                 observer.refused(header, row, &reason.to_string());
             }
-            Verdict::Despite(rule, verdict) => {
-                observer.warn_about(row, &format!("is kept, although it breaks a rule: {rule}"));
+            Verdict::Despite(remark, verdict) => {
+                observer.warn_about(row, &remark);
                 self.count(*verdict, header, row, observer);
             }
         }
