@@ -1,6 +1,6 @@
 //! `jishi import regions`: the file becomes the whole table, or nothing changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use jishi_kernel::{Actor, Result};
 use jishi_platform::documents::Edition;
@@ -30,8 +30,14 @@ pub async fn run(
     let (rows, header) = (table.rows.collect::<Result<Vec<_>, _>>()?, table.header);
     let (mut new, mut faults) = (Regions(BTreeMap::new()), BTreeMap::new());
     let mut codes = Vec::new();
+    let mut seen = HashSet::new();
     for (place, row) in rows.iter().enumerate() {
-        let added = header.filled(row).and_then(|filled| {
+        let filled = header.by_column(row);
+        let is_repeated = filled.get("code").is_some_and(|code| !seen.insert(cells::whole_number(code)));
+        let added = header.check(row, &filled).and_then(|()| {
+            if is_repeated {
+                return Err("code: is also on an earlier line".into());
+            }
             let [code, name] = COLUMNS.map(|column| filled.get(column).copied().unwrap_or_default());
             let code = cells::whole_number(code);
             new.add(code, name).map(|()| codes.push((place, code))).map_err(|error| error.to_string())

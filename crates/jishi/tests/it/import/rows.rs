@@ -103,6 +103,8 @@ async fn a_repeated_record_is_named_even_if_its_first_row_was_refused(world: &Wo
         "line 5: user_id: 2 is also on an earlier line (3)",
     ];
     assert_refused(&import_file(world, "members", "a.csv", file, &[]).await, &causes);
+    let outcome = import_file(world, "regions", "a.csv", "code,name\n420000,\n420000,湖北\n", &[]).await;
+    assert_refused(&outcome, &["line 2: name", "line 3: code: is also on an earlier line"]);
     let outcome = import_file(world, "shops", "a.csv", "店名,人均\n姚记,便宜\n姚记,23\n", &[]).await;
     assert_refused(
         &outcome,
