@@ -194,7 +194,7 @@ impl Reading<'_> {
             let row = row?;
             let names = row.cells.iter().take(MAX_COLUMNS).map(str::to_owned).collect();
             let header = Header::new(names, self.columns, self.mapping);
-            if self.is_header(&header, &row) {
+            if self.is_header(&header) {
                 return Ok((header, warnings));
             }
             if might_be_data(&row) {
@@ -214,10 +214,11 @@ impl Reading<'_> {
         )))
     }
 
-    fn is_header(&self, header: &Header, row: &Row) -> bool {
+    fn is_header(&self, header: &Header) -> bool {
         let has_key = self.columns.keys.iter().any(|key| header.has(key));
-        // A vague name such as "门店", alone in its row, is a title.
+        // A vague name such as "门店" may be a title, unless the name of another column stands beside it.
+        let known_count = header.columns.iter().filter(|column| self.columns.get(column).is_some()).count();
         let is_sure = |name: &String| self.columns.is_key_name(name) || self.mapping.column(name).is_some();
-        has_key && (might_be_data(row) || header.names.iter().any(is_sure))
+        has_key && (known_count > 1 || header.names.iter().any(is_sure))
     }
 }

@@ -35,9 +35,12 @@ async fn of_two_headers_for_one_column_the_more_exact_is_read(world: &World) {
 }
 
 async fn shops_and_regions_have_chinese_headers_and_take_a_mapping(world: &World) {
-    let file = "门店\n店名,地址,分类,人均消费,营业时间\n姚记,鼓楼,小吃,￥19.9,9:30-21:00\n全聚德,前门,烤鸭,197元/人,\n";
+    let file = "门店,全部\n店名,地址,分类,人均消费,营业时间\n姚记,鼓楼,小吃,￥19.9,9:30-21:00\n全聚德,前门,烤鸭,197元/人,\n";
     let outcome = import_file(world, "shops", "a.csv", file, &[]).await;
-    assert_eq!((outcome.code, &*outcome.stderr), (0, ""));
+    assert_eq!(
+        (outcome.code, &*outcome.stderr),
+        (0, "warning: line 1 is above the header, and is not read\n")
+    );
 
     world.file("m.toml", "empty = ['无']\n[columns]\n'招牌' = 'name'\n[values.category]\n1 = '咖啡'");
     let outcome =
