@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 
-use jishi_platform::db::{Database, Location, Sql, Transaction};
+use jishi_platform::db::{Database, Sql, Transaction};
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -15,22 +15,18 @@ use crate::harness::{MySqlServer, World, each, eventually, id, open_database};
 /// A server of the test's own, which Jishi uses as an ordinary user: `root` is exempt from `read_only`.
 struct Cloud {
     root: Database,
-    _server: MySqlServer,
 }
 
 impl Cloud {
     async fn start(world: &mut World, options: &[&str], privileges: &str) -> Self {
         let mut options = Vec::from_iter(options.iter().map(|option| (*option).to_owned()));
         // Quicker, and no test here cuts the power.
-        options.extend(
-            ["--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--skip-name-resolve"]
-                .map(String::from),
-        );
-        let server = MySqlServer::start(&options).await;
-        world.set("JISHI_DATABASE_URL", &server.url()).follow_database().await;
-        world.set("JISHI_DATABASE_URL", &server.url().replace("root@", "app@"));
-        let root = open_database(Location::parse_mysql(&server.url()).unwrap()).await;
-        let cloud = Self { root, _server: server };
+        options.extend(["--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0"].map(String::from));
+        world.use_mysql(MySqlServer::start(&options).await).await;
+        let url = world.mysql().url();
+        world.set("JISHI_DATABASE_URL", &url.replace("root@", "app@"));
+        let root = world.db.clone();
+        let cloud = Self { root };
         cloud.run("CREATE USER 'app'@'127.0.0.1'").await;
         cloud.run(&format!("GRANT {privileges} ON jishi.* TO 'app'@'127.0.0.1'")).await;
         cloud

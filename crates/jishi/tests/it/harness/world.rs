@@ -126,7 +126,10 @@ impl World {
     }
 
     pub async fn use_own_mysql(&mut self) {
-        let mysql = MySqlServer::start(&[]).await;
+        self.use_mysql(MySqlServer::start(&[]).await).await;
+    }
+
+    pub async fn use_mysql(&mut self, mysql: MySqlServer) {
         self.set("JISHI_DATABASE_URL", &mysql.url());
         self.mysql = Some(mysql);
         self.follow_database().await;
