@@ -176,8 +176,8 @@ impl Chore for Breaker {
         *self.redis.0.draining_link.write() = Some(Link::new(connection.clone(), self.calls.clone()));
         let link = Link::new(connection, self.calls.clone());
         let refused = self.redis.probe(&link).await.map_err(|error| Error::Unavailable(error.to_string()))?;
-        self.redis.warn_of_refused(&refused);
         self.trust(link, self.raise_generation(&facts).await?);
+        self.redis.warn_of_refused(&refused);
         Ok(())
     }
 }
