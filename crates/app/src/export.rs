@@ -123,8 +123,8 @@ pub(crate) fn holds_balances(header: &[String]) -> bool {
 /// The database as it stands now, and the cursor of the events that may be newer than that.
 pub async fn snapshot(db: &Database) -> Result<(Database, Cursor)> {
     let frozen = db.frozen().await?;
-    let newest = *outbox::positions(&frozen).await?.end();
-    Ok((frozen, newest.into()))
+    let cursor = outbox::newest_cursor(&frozen).await?;
+    Ok((frozen, cursor))
 }
 
 fn owned(names: &[&str]) -> Vec<String> {

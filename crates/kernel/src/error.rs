@@ -27,7 +27,7 @@ pub enum Error {
     /// Names what the caller calls its key.
     #[error("this {0} was used before, for a different request")]
     KeyReused(&'static str),
-    #[error("the cursor is older than the oldest item kept; start again without one")]
+    #[error("the cursor names an item that is no longer kept; start again without one")]
     CursorExpired,
     #[error("it has changed and is now at version {current}; read it again")]
     VersionConflict { current: i64 },

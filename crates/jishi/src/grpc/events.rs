@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use jishi_app::Admits;
-use jishi_kernel::page::{Cursor, STAFF_MAX_LIMIT};
+use jishi_kernel::page::STAFF_MAX_LIMIT;
 use jishi_kernel::{Caller, Error, KeyId};
 use jishi_platform::outbox::{self, EventPage};
 use serde_json::{Value, json};
@@ -48,10 +48,7 @@ impl Api {
 }
 
 fn messages(page: &EventPage) -> Vec<jishi_kernel::Result<StreamEventsResponse>> {
-    page.items
-        .iter()
-        .map(|event| message(&json!({"event": event, "cursor": Cursor::from(event.number)})))
-        .collect()
+    page.items.iter().map(|event| message(&json!({"event": event, "cursor": event.cursor()}))).collect()
 }
 
 #[tonic::async_trait]

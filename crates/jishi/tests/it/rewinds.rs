@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use jishi_platform::db::{Sql, retrying};
 use jishi_platform::schema::Schema;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::{Client, Stack, World, eventually};
+use crate::harness::{Client, Stack, World, each, eventually};
 
 /// A copy of every table, beside the table.
 struct Dump {
@@ -125,6 +125,29 @@ async fn running_instances_follow_a_database_that_goes_back(world: &mut World) {
     }
 }
 
+async fn a_cursor_from_a_lost_event_expires_and_never_skips(world: &mut World) {
+    let jishi = world.start().await;
+    let poll =
+        async |cursor: &Value| jishi.get(&format!("/v1/events?cursor={}", cursor.as_str().unwrap())).await;
+    jishi.new_member(1).await;
+    let kept = jishi.get("/v1/events").await.is(200)["next_cursor"].clone();
+    let dump = Dump::take(world).await;
+    jishi.new_member(2).await;
+    let lost = poll(&kept).await.is(200)["next_cursor"].clone();
+    // An empty page hands the cursor on whole.
+    let lost = poll(&lost).await.is(200)["next_cursor"].clone();
+    let exported = json!(jishi_app::export::snapshot(&world.db).await.unwrap().1);
+
+    dump.load(world).await;
+    poll(&lost).await.refused(410, "cursor_expired");
+    jishi.new_members(3..=4).await;
+    for cursor in [&lost, &exported] {
+        poll(cursor).await.refused(410, "cursor_expired");
+    }
+    let page = poll(&kept).await.is(200);
+    assert_eq!(each(page["items"].as_array().unwrap(), "subject"), json!(["members/3", "members/4"]));
+}
+
 async fn the_loss_of_a_write_that_had_no_number_yet_is_noticed(world: &mut World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
@@ -219,7 +242,7 @@ async fn a_commit_into_a_file_that_was_replaced_meanwhile_fails(world: &mut Worl
 }
 
 stacks! {
-    both: running_instances_follow_a_database_that_goes_back;
+    both: running_instances_follow_a_database_that_goes_back, a_cursor_from_a_lost_event_expires_and_never_skips;
     sqlite: no_write_is_acknowledged_once_the_data_folder_was_replaced, a_commit_into_a_file_that_was_replaced_meanwhile_fails;
     mysql: a_start_on_an_earlier_dump_believes_nothing_in_redis, the_loss_of_a_write_that_had_no_number_yet_is_noticed,
         a_table_that_the_dump_reaches_late_is_not_served_from_before_it,

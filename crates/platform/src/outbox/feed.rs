@@ -38,6 +38,14 @@ pub struct CloudEvent {
     pub number: i64,
 }
 
+impl CloudEvent {
+    /// Leads to the events after this one. It holds the id too, because a database that went back in time gives
+    /// the number to another event.
+    pub fn cursor(&self) -> Cursor {
+        Cursor { id: self.number, key: self.id.clone() }
+    }
+}
+
 impl FromRow for CloudEvent {
     fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
@@ -76,6 +84,17 @@ pub async fn positions(db: &Database) -> Result<RangeInclusive<i64>> {
     Ok(LAST_PRUNED_EVENT.read(db).await?..=LAST_EVENT.read(db).await?)
 }
 
+/// Leads to the events that have no number yet.
+pub async fn newest_cursor(db: &Database) -> Result<Cursor> {
+    let number = LAST_EVENT.read(db).await?;
+    Ok(Cursor { id: number, key: id_at(db, number).await?.unwrap_or_default() })
+}
+
+async fn id_at(db: &Database, number: i64) -> Result<Option<String>> {
+    let select = Sql::new("SELECT id FROM platform_event WHERE sequence_number = ?").bind(number);
+    Ok(db.one::<i64>(select).await?.map(|id| id.to_string()))
+}
+
 pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Result<EventPage> {
     caller.require(Permission::ReadEvents)?;
     let page = query.check(STAFF_MAX_LIMIT)?;
@@ -83,14 +102,21 @@ pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Res
     number_committed(platform).await?;
     let db = &platform.db;
     let items = after(db, page.last.unwrap_or(0), page.limit).await?;
+    let is_another_event = match page.last {
+        Some(number) if !page.last_key.is_empty() => {
+            id_at(db, number).await?.as_ref() != Some(&page.last_key)
+        }
+        _ => false,
+    };
     // Read after the events, so that a pruning in between is noticed.
     let pruned = LAST_PRUNED_EVENT.read(db).await?;
     let last = page.last.unwrap_or(pruned);
-    if last < pruned {
+    if last < pruned || (is_another_event && last > pruned) {
         return Err(Error::CursorExpired);
     }
     if items.is_empty() && last > LAST_EVENT.read(db).await? {
         return Err(Error::invalid("cursor", Invalid::new("not_a_cursor", "is not from this database")));
     }
-    Ok(EventPage { next_cursor: Cursor::from(items.last().map_or(last, |event| event.number)), items })
+    let next_cursor = items.last().map_or(Cursor { id: last, key: page.last_key }, CloudEvent::cursor);
+    Ok(EventPage { next_cursor, items })
 }

@@ -10,7 +10,7 @@ mod subscriber;
 use jishi_kernel::{Result, Timestamp};
 use serde_json::Value as Json;
 
-pub use self::feed::{CloudEvent, EventPage, after, list, positions};
+pub use self::feed::{CloudEvent, EventPage, after, list, newest_cursor, positions};
 pub(crate) use self::pruning::pruning;
 pub(crate) use self::sequencer::keep_numbering;
 pub use self::sequencer::number_committed;
