@@ -1,4 +1,5 @@
-//! Rules for text that people type. Lengths count code points. Accepted text is stored as it was sent.
+//! Rules for text that people type. Lengths count code points. Accepted text is stored as it was sent,
+//! apart from the invisible marks that copying adds.
 
 use unicode_properties::{EmojiStatus, GeneralCategory, GeneralCategoryGroup};
 use unicode_properties::{UnicodeEmoji, UnicodeGeneralCategory};
@@ -11,6 +12,11 @@ const MAX_URL_BYTES: usize = 1024;
 
 /// The rule for a name or title: one line, with something visible in it.
 pub fn line(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
+    move |text| exact_line(max_chars)(without_direction_marks(text))
+}
+
+/// Like [`line`], for a text that must not be changed, such as a password.
+pub fn exact_line(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
     move |text| {
         check_length(&text, max_chars)?;
         check_controls(&text, |_| false)?;
@@ -26,10 +32,29 @@ pub fn not_blank(text: String) -> Result<String, Invalid> {
 /// The rule for free text, which may be empty or span lines.
 pub fn paragraph(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
     move |text| {
+        let text = without_direction_marks(text).replace(is_other_line_break, "\n");
         check_length(&text, max_chars)?;
         check_controls(&text, |c| matches!(c, '\n' | '\r' | '\t'))?;
         Ok(text)
     }
+}
+
+/// Contact lists and chat apps put direction marks around what is copied from them. U+202E stays, for a rule to
+/// refuse: it shows text backwards, so without it the text is not what the writer saw.
+pub fn without_direction_marks(mut text: String) -> String {
+    text.retain(|c| !is_direction_mark(c) || c == '\u{202E}');
+    text
+}
+
+/// For a long text, in which the writer could not find a control character to remove it.
+pub fn without_controls(text: &str) -> String {
+    let with_line_breaks = text.chars().map(|c| if is_other_line_break(c) { '\n' } else { c });
+    with_line_breaks.filter(|c| !is_control(*c) || matches!(c, '\n' | '\t')).collect()
+}
+
+/// Word copies a line break as a vertical tab, and Apple's apps as U+2028.
+fn is_other_line_break(c: char) -> bool {
+    matches!(c, '\u{B}' | '\u{C}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
 /// The URL as a browser reads it, so that what was checked is what clients fetch.
@@ -38,7 +63,7 @@ pub fn web_url(text: &str) -> Result<Url, Invalid> {
         matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none()
     };
     let refusal = || Invalid::new("not_a_url", "must be an http or https URL without a user or password");
-    let url = Url::parse(text).ok().filter(is_plain).ok_or_else(refusal)?;
+    let url = Url::parse(&without_direction_marks(text.into())).ok().filter(is_plain).ok_or_else(refusal)?;
     check_length(url.as_str(), MAX_URL_BYTES).map(|()| url)
 }
 
@@ -129,8 +154,17 @@ mod tests {
     }
 
     #[test]
+    fn the_marks_that_copying_adds_are_dropped_and_do_not_count() {
+        assert_eq!(line(3)("\u{202D}138\u{202C}".into()).as_deref(), Ok("138"));
+        assert_eq!(paragraph(3)("\u{2066}a\u{2069}\u{B}\u{200E}b".into()).as_deref(), Ok("a\nb"));
+        assert_eq!(web_url("\u{202A}https://a.cn/b\u{202C}").unwrap().as_str(), "https://a.cn/b");
+        assert_eq!(refusal("\u{200F}"), Some("blank"));
+        assert!(exact_line(9)("a\u{200E}".into()).is_err());
+    }
+
+    #[test]
     fn only_a_paragraph_may_break_lines_and_nothing_may_flip_direction() {
-        for text in ["a\nb", "a\0", "a\u{202E}b", "a\u{2066}"] {
+        for text in ["a\nb", "a\0", "a\u{202E}b", "a\u{2028}b"] {
             assert_eq!(refusal(text), Some("control_character"), "{text:?}");
         }
         assert!(paragraph(9)("a\r\nb".into()).is_ok());

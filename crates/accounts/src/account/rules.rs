@@ -31,6 +31,7 @@ pub fn phone(text: String) -> Result<String, Invalid> {
 }
 
 pub fn email(text: String) -> Result<String, Invalid> {
+    let text = text::without_direction_marks(text);
     let is_plain =
         |part: &str| !part.is_empty() && part.chars().all(|c| text::is_visible(c) && !"@,;<>".contains(c));
     let is_address = text.split_once('@').is_some_and(|(name, domain)| {
@@ -44,7 +45,7 @@ pub fn email(text: String) -> Result<String, Invalid> {
 
 /// Any document's number. One in the form of a resident identity card's must pass its check (GB 11643).
 pub fn legal_id(text: String) -> Result<String, Invalid> {
-    let number = text.to_ascii_uppercase();
+    let number = text::without_direction_marks(text).to_ascii_uppercase();
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-()".contains(&byte);
     if !(5..=32).contains(&number.len()) || !number.bytes().all(is_allowed) {
         return Err(Invalid::new("not_a_legal_id", "must be 5 to 32 letters, digits, hyphens or brackets"));

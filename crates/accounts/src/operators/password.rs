@@ -17,7 +17,7 @@ pub fn rule(password: String) -> Result<String, Invalid> {
     if password.chars().count() < MIN_CHARS {
         return Err(Invalid::new("too_short", format!("must be at least {MIN_CHARS} characters")));
     }
-    text::line(MAX_CHARS)(password)
+    text::exact_line(MAX_CHARS)(password)
 }
 
 pub async fn hash(password: String) -> Result<String> {

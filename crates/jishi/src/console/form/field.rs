@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use jishi_kernel::Timestamp;
 use jishi_kernel::input::Invalid;
-use jishi_kernel::text::half_width;
+use jishi_kernel::text::{half_width, without_direction_marks};
 use serde_json::{Number, Value};
 
 use crate::console::language::{label, t, word, zone};
@@ -165,7 +165,8 @@ impl Field {
 
     /// Null for a field that is left empty. The rules are the use case's to check.
     pub(super) fn read(&self, typed: &str) -> Result<Value, Invalid> {
-        let text = typed.trim();
+        let unmarked = without_direction_marks(typed.into());
+        let text = unmarked.trim();
         let narrow = String::from_iter(text.chars().map(half_width));
         let not_a_number = || Invalid::new("not_a_number", "must be a number");
         let number = |text: &str| text.parse::<Number>().map_err(|_| not_a_number());
