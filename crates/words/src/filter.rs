@@ -1,12 +1,15 @@
 //! The word lists, ready to search.
 
-use aho_corasick::{AhoCorasick, BuildError, Match};
+use std::collections::BTreeSet;
+
+use aho_corasick::BuildError;
 use jishi_kernel::input::Invalid;
 use jishi_platform::documents::Document;
 use serde::{Deserialize, Serialize};
 
-use crate::fold::Folded;
 use crate::lists::Lists;
+use crate::matcher::Matcher;
+use crate::skeleton::Mode;
 
 const RESERVED: [&str; 12] = [
     "管理员",
@@ -29,22 +32,19 @@ pub struct Filter {
     #[serde(flatten)]
     pub lists: Lists,
     #[serde(skip_serializing)]
-    blocked: AhoCorasick,
+    blocked: [Matcher; 2],
     #[serde(skip_serializing)]
-    allowed: AhoCorasick,
-    #[serde(skip_serializing)]
-    reserved: AhoCorasick,
+    reserved: [Matcher; 2],
 }
 
 impl TryFrom<Lists> for Filter {
     type Error = BuildError;
 
     fn try_from(lists: Lists) -> Result<Self, BuildError> {
-        let build = |words: &[String]| AhoCorasick::new(words.iter().map(|word| Folded::new(word).text));
+        let matcher = |words: &[String], mode| Matcher::new(words, &lists.allowed, mode);
         Ok(Self {
-            blocked: build(&lists.blocked)?,
-            allowed: build(&lists.allowed)?,
-            reserved: build(&lists.reserved)?,
+            blocked: [matcher(&lists.blocked, Mode::Literal)?, matcher(&lists.blocked, Mode::Loose)?],
+            reserved: [matcher(&lists.reserved, Mode::Literal)?, matcher(&lists.reserved, Mode::Name)?],
             lists,
         })
     }
@@ -67,59 +67,44 @@ impl Document for Filter {
 }
 
 impl Filter {
-    /// The refusal does not name the word, or the list could be read out by trying.
+    /// The refusal names one word, so that the writer can mend the text but not read out the list at once.
     pub fn check(&self, text: &str) -> Result<(), Invalid> {
-        match self.blocked_in(text).is_empty() {
-            true => Ok(()),
-            false => Err(Invalid::new("blocked_word", "contains a word that is not allowed")),
+        match self.blocked_in(text).first() {
+            Some(word) => {
+                Err(Invalid::new("blocked_word", format!("contains a word that is not allowed: \"{word}\"")))
+            }
+            None => Ok(()),
         }
     }
 
     pub fn check_reserved(&self, name: &str) -> Result<(), Invalid> {
-        match self.reserved_in(name).is_empty() {
-            true => Ok(()),
-            false => Err(Invalid::new("reserved_word", "contains a word that is reserved for staff")),
+        match self.reserved_in(name).first() {
+            Some(word) => Err(Invalid::new(
+                "reserved_word",
+                format!("contains a word that is reserved for staff: \"{word}\""),
+            )),
+            None => Ok(()),
         }
     }
 
-    /// Across a space, Latin letters must make whole words: `ass` is not in "as soon".
+    /// As they are listed, and in that order.
     pub fn blocked_in(&self, text: &str) -> Vec<&str> {
-        let counts =
-            |text: &Folded, start, end| !(text.has_gap_within(start, end) && text.cuts_a_word(start, end));
-        self.find(&self.blocked, &self.lists.blocked, text, counts)
+        find(&self.blocked, &self.lists.blocked, text)
     }
 
-    /// Latin letters must always make whole words: Padmini is no admin.
     pub fn reserved_in(&self, name: &str) -> Vec<&str> {
-        self.find(&self.reserved, &self.lists.reserved, name, |text, start, end| {
-            !text.cuts_a_word(start, end)
-        })
+        find(&self.reserved, &self.lists.reserved, name)
     }
+}
 
-    fn find<'a>(
-        &self,
-        searcher: &AhoCorasick,
-        words: &'a [String],
-        text: &str,
-        counts: impl Fn(&Folded, usize, usize) -> bool,
-    ) -> Vec<&'a str> {
-        if words.is_empty() {
-            return Vec::new();
-        }
-        let folded = Folded::new(text);
-        // For each offset, the furthest end of an allowed word that starts there or before.
-        let mut allowed_until = vec![0; folded.text.len() + 1];
-        for found in self.allowed.find_overlapping_iter(&folded.text) {
-            allowed_until[found.start()] = found.end();
-        }
-        (1..allowed_until.len())
-            .for_each(|at| allowed_until[at] = allowed_until[at].max(allowed_until[at - 1]));
-        let is_hit =
-            |hit: &Match| allowed_until[hit.start()] < hit.end() && counts(&folded, hit.start(), hit.end());
-        let hits = searcher.find_overlapping_iter(&folded.text).filter(is_hit);
-        let numbers: std::collections::BTreeSet<_> = hits.map(|hit| hit.pattern().as_usize()).collect();
-        numbers.into_iter().map(|number| words[number].as_str()).collect()
+fn find<'a>(matchers: &[Matcher], words: &'a [String], text: &str) -> Vec<&'a str> {
+    let mut positions = BTreeSet::new();
+    for matcher in matchers {
+        matcher.find(text, |position| {
+            positions.insert(position);
+        });
     }
+    positions.into_iter().map(|position| words[position].as_str()).collect()
 }
 
 #[cfg(test)]
@@ -141,19 +126,36 @@ mod tests {
         assert_eq!(filter.blocked_in("現代購物中心"), [""; 0]);
         assert_eq!(filter.blocked_in("现代购物找代购"), ["代购"]);
         assert_eq!(filter.blocked_in("现代购物流单"), ["物流单"]);
+        assert_eq!(filter.blocked_in("现代·购物中心"), [""; 0]);
+        assert_eq!(filter.blocked_in("发现，代*购，物美价廉"), ["代购"]);
     }
 
     #[test]
     fn disguises_do_not_help() {
-        let filter = filter(&["代开发票", "6位QQ", "Casino", "專業代理", "那里"], &[]);
+        let filter = filter(&["代开发票", "6位QQ", "Casino", "專業代理", "那里", "力口", "водка"], &[]);
         for text in [
             "代开\u{3000}发票",
             "代開發票",
             "６位ｑｑ",
             "ＣＡＳＩＮＯ",
             "c a s i n o",
-            "cas\u{200B}i\u{AD}nos",
-            "𝐜𝐚𝐬𝐢𝐧𝐨s",
+            "cas\u{200B}i\u{AD}no",
+            "𝐜𝐚𝐬𝐢𝐧𝐨",
+            "专业代*开*发*票请联系",
+            "专业代开_发票请联系",
+            "专业代.开|发😀票请联系",
+            "专业代，开，发，票请联系",
+            "【代】【开】【发】【票】",
+            "代开，发票",
+            "c-a-s-i-n-o",
+            "c\u{430}sin\u{3BF}",
+            "\u{421}\u{391}S\u{399}\u{39D}\u{41E}",
+            "ᴄᴀꜱɪɴᴏ",
+            "🅒🅐🅢🅘🅝🅞",
+            "cásìno",
+            "cas1no",
+            "カロ",
+            "ВОДКА",
             "专业代理",
             "那裡",
             "代\u{336}开\u{336}发票",
@@ -164,10 +166,51 @@ mod tests {
 
     #[test]
     fn a_word_is_not_pieced_together_from_parts_of_others() {
-        let filter = filter(&["ass", "代购", "कल"], &[]);
-        for text in ["as soon", "这是现代，购物方便", "काला"] {
+        let filter = filter(&["ass", "代购", "कल", "网络工作", "土枪"], &[]);
+        for text in [
+            "as soon",
+            "这是现代，购物方便",
+            "काला",
+            "没有网络。工作不了",
+            "很现代……购物",
+            "《现代》购物",
+            "战士枪法",
+        ] {
             assert!(filter.check(text).is_ok(), "{text}");
         }
+    }
+
+    #[test]
+    fn latin_words_and_numbers_are_taken_whole() {
+        let filter = filter(&["av", "hell", "mall", "64", "6位qq", "13800138000"], &[]);
+        let harmless = [
+            "我在学 Java",
+            "avocado",
+            "J\u{430}v\u{430}",
+            "he'll",
+            "mail",
+            "1964",
+            "640元",
+            "6.4元",
+            "3.64",
+            "64.5",
+            "16位qq",
+        ];
+        for text in harmless {
+            assert_eq!(filter.blocked_in(text), [""; 0], "{text}");
+        }
+        for text in
+            ["看av片", "AV", "av123", "my_av", "a.v", "hell's", "第64号", "打138-0013-8000", "138.0013.8000"]
+        {
+            assert!(filter.check(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_word_with_symbols_is_found_only_with_them() {
+        let filter = filter(&["c++", "+v", "🍆", "x.com"], &[]);
+        assert_eq!(filter.blocked_in("vitamin c, v, xcom"), [""; 0]);
+        assert_eq!(filter.blocked_in("学Ｃ++，请+V，🍆 www.x.com"), ["c++", "+v", "🍆", "x.com"]);
     }
 
     #[test]
@@ -176,7 +219,19 @@ mod tests {
         for name in ["Padmini", "Brad Minter", "Stafford", "上官方舟"] {
             assert!(filter.check_reserved(name).is_ok(), "{name}");
         }
-        for name in ["ADMIN", "admin01", "SuperAdmin", "a d m i n", "集市官方", "管理員小王"] {
+        for name in [
+            "ADMIN",
+            "admin01",
+            "SuperAdmin",
+            "a d m i n",
+            "\u{430}dmin",
+            "adm1n",
+            "0fficiaI",
+            "ad.min",
+            "官*方",
+            "集市官方",
+            "管理員小王",
+        ] {
             assert!(filter.check_reserved(name).is_err(), "{name}");
         }
     }
@@ -188,7 +243,7 @@ mod tests {
         fn a_blocked_word_is_found_whatever_is_hidden_in_it(
             word in "[一-龥]{2,6}",
             around in "\\PC{0,8}",
-            fillers in prop::collection::vec("[ \t\n\u{3000}\u{200B}\u{200D}\u{FEFF}\u{AD}\u{3164}\u{FE0F}]{0,2}", 6),
+            fillers in prop::collection::vec("[ \t\n\u{3000}\u{200B}\u{200D}\u{FEFF}\u{AD}\u{3164}\u{FE0F}*_/|~·★😀]{0,2}", 6),
         ) {
             let disguised: String = word.chars().zip(fillers).map(|(c, filler)| format!("{c}{filler}")).collect();
             prop_assert!(filter(&[&word], &[]).check(&[&*around, &disguised, &around].concat()).is_err());

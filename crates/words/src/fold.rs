@@ -1,4 +1,4 @@
-//! Text with its disguises taken off: case, width, traditional forms, spaces and invisible characters.
+//! What search and the word filter both ignore: case, width, traditional forms, spaces and invisible characters.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -23,64 +23,43 @@ static SIMPLIFIED: LazyLock<HashMap<char, char>> = LazyLock::new(|| {
     table
 });
 
-#[derive(Default)]
-pub struct Folded {
-    pub text: String,
-    /// The byte offsets at which a space was dropped, ascending.
-    gaps: Vec<usize>,
-    /// The byte offsets that lie between two letters of one Latin word, ascending.
-    joints: Vec<usize>,
+/// One character of a text in NFKC, without its case or its traditional form.
+pub fn fold(c: char) -> impl Iterator<Item = char> {
+    c.to_lowercase().filter(|c| !is_filler(*c)).map(|c| *SIMPLIFIED.get(&c).unwrap_or(&c))
 }
 
-impl Folded {
-    pub fn new(text: &str) -> Self {
-        let (mut folded, mut previous) = (Self::default(), None::<char>);
-        for c in text.nfkc() {
-            let offset = folded.text.len();
-            if is_filler(c) {
-                // Only a space parts two words; what cannot be seen parts nothing.
-                folded.gaps.extend(previous.take_if(|_| c.is_whitespace()).map(|_| offset));
-                continue;
-            }
-            // A capital after a small letter begins a word, as in SuperAdmin.
-            if previous.is_some_and(|p| is_latin(p) && is_latin(c) && !(p.is_lowercase() && c.is_uppercase()))
-            {
-                folded.joints.push(offset);
-            }
-            folded.text.extend(
-                c.to_lowercase().filter(|c| !is_filler(*c)).map(|c| *SIMPLIFIED.get(&c).unwrap_or(&c)),
-            );
-            previous = Some(c);
-        }
-        folded
-    }
-
-    pub fn has_gap_within(&self, start: usize, end: usize) -> bool {
-        self.gaps.get(self.gaps.partition_point(|gap| *gap <= start)).is_some_and(|gap| *gap < end)
-    }
-
-    pub fn cuts_a_word(&self, start: usize, end: usize) -> bool {
-        [start, end].iter().any(|edge| self.joints.binary_search(edge).is_ok())
-    }
-}
-
-/// A name as people search for it: folded, and also without accents or punctuation.
+/// A name as people search for it: folded, and also without accents or punctuation. Search indexes store
+/// these, so it must stay the same in every release.
 pub fn search_key(name: &str) -> String {
     let counts = |c: &char| !is_filler(*c) && c.general_category_group() != GeneralCategoryGroup::Punctuation;
-    Folded::new(name).text.nfd().filter(counts).nfc().collect()
-}
-
-fn is_latin(c: char) -> bool {
-    c.is_alphabetic() && (c <= '\u{024F}' || ('\u{1E00}'..='\u{1EFF}').contains(&c))
+    name.nfkc().filter(|c| !is_filler(*c)).flat_map(fold).nfd().filter(counts).nfc().collect()
 }
 
 /// The marks of scripts such as Thai and Devanagari are vowels, and stay; those of no script are decoration.
-fn is_filler(c: char) -> bool {
+pub fn is_filler(c: char) -> bool {
     match c.general_category_group() {
         GeneralCategoryGroup::Mark => matches!(c,
             '\u{0300}'..='\u{036F}' | '\u{0488}' | '\u{0489}' | '\u{17B4}' | '\u{17B5}' | '\u{180B}'..='\u{180F}'
             | '\u{1AB0}'..='\u{1AFF}' | '\u{1DC0}'..='\u{1DFF}' | '\u{20D0}'..='\u{20FF}' | '\u{FE00}'..='\u{FE2F}'
             | '\u{E0100}'..='\u{E01EF}'),
         _ => !text::is_visible(c),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn search_keys_stay_as_they_are_stored() {
+        for (name, key) in [
+            ("北京 烤鴨·總店", "北京烤鸭总店"),
+            ("Ｃａｆé İ", "cafei"),
+            // The word filter sees through these; an index must not.
+            ("Водка \u{430}dmin cas1no", "водка\u{430}dmincas1no"),
+            ("カロ 1+1 👍", "カロ1+1👍"),
+        ] {
+            assert_eq!(search_key(name), key);
+        }
     }
 }

@@ -3,6 +3,9 @@
 mod filter;
 mod fold;
 mod lists;
+mod look_alikes;
+mod matcher;
+mod skeleton;
 pub mod terms;
 
 use std::sync::Arc;

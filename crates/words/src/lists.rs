@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use crate::fold::Folded;
-
 const MAX_WORDS: usize = 50_000;
 const MAX_WORD_CHARS: usize = 64;
 /// Of a refused word, so that it can be found in a long list.
@@ -126,7 +124,7 @@ fn tidy(words: Vec<String>) -> Result<Vec<String>, Invalid> {
     let mut seen = HashSet::new();
     let mut kept = Vec::new();
     for word in at_most(MAX_WORDS)(words)? {
-        if Folded::new(&word).text.is_empty() {
+        if !word.chars().any(text::is_visible) {
             continue;
         }
         let word = word.trim();

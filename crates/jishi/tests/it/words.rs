@@ -66,6 +66,32 @@ async fn additions_and_removals_at_the_same_time_are_all_kept(world: &World) {
     );
 }
 
+async fn a_refusal_names_the_word_and_an_honest_text_passes(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("技术").await;
+    jishi.put("/v1/admin/words", because(json!({"blocked": ["av", "代开发票"]}))).await.is(200);
+    let post = member.new_post(&section, "我在学 Java").await;
+    let refusals = [
+        (member.comment(&post, "看 AV", None).await, "text:blocked_word", "av"),
+        (member.edit_post(&post, json!({"title": "代*开*发*票"})).await, "title:blocked_word", "代开发票"),
+        (
+            member.edit_post(&post, json!({"body_html": "<p>代<p>开<p>发<p>票"})).await,
+            "body_html:blocked_word",
+            "代开发票",
+        ),
+        (
+            member.patch("/v1/members/me", json!({"nickname": "\u{430}dmin"})).await,
+            "nickname:reserved_word",
+            "admin",
+        ),
+    ];
+    for (reply, refusal, word) in refusals {
+        assert_eq!(reply.invalid(), [refusal]);
+        assert!(reply.json()["errors"][0]["message"].as_str().unwrap().ends_with(&format!("\"{word}\"")));
+    }
+}
+
 async fn only_an_operator_can_name_a_member_like_staff(world: &World) {
     let jishi = world.start().await;
     let official = json!({"nickname": "集市官方客服"});
@@ -100,6 +126,6 @@ async fn the_longest_list_is_taken_and_a_longer_one_refused(world: &World) {
 
 stacks! {
     both: new_lists_reach_every_instance_and_every_text_of_a_profile, the_longest_list_is_taken_and_a_longer_one_refused,
-        additions_and_removals_at_the_same_time_are_all_kept;
+        additions_and_removals_at_the_same_time_are_all_kept, a_refusal_names_the_word_and_an_honest_text_passes;
     sqlite: only_an_operator_can_name_a_member_like_staff;
 }

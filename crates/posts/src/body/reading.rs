@@ -101,9 +101,9 @@ impl Reading {
         self.paragraphs.iter().map(|(paragraph, _)| paragraph.as_str())
     }
 
-    /// With a mark between paragraphs, so that no word runs from one into the next.
+    /// With a full stop between paragraphs, so that no word runs from one into the next.
     pub fn text(&self) -> String {
-        self.paragraphs.iter().flat_map(|(paragraph, _)| [paragraph, "|"]).collect()
+        self.paragraphs.iter().flat_map(|(paragraph, _)| [paragraph, "。"]).collect()
     }
 
     /// A heading only if there is nothing else.
