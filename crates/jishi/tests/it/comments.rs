@@ -69,8 +69,42 @@ async fn replies_have_one_level_and_are_shown_and_counted_only_under_a_visible_c
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
+async fn the_marks_around_a_copied_number_are_dropped_in_every_text(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let copied = "电话 \u{202D}138 0013 8000\u{202C}";
+    let fields = json!({"title": copied, "body_html": copied, "poll": {"question": copied, "options": [copied, "无"]}});
+    let post = member.publish(&section, fields).await.is(201);
+    let comment = member.comment(&id(&post), copied, None).await.is(201);
+    let edit = json!({"nickname": copied, "signature": copied, "extra": {"job_title": copied, "interest_tags": [copied]}});
+    let profile = member.patch("/v1/members/me", edit).await.is(200);
+    let shop = jishi.post("/v1/admin/shops", json!({"name": copied, "address": copied})).await.is(201);
+    for stored in [
+        &post["title"],
+        &post["body_html"],
+        &post["poll"]["question"],
+        &comment["text"],
+        &profile["nickname"],
+        &profile["signature"],
+        &profile["extra"]["job_title"],
+        &profile["extra"]["interest_tags"][0],
+        &shop["name"],
+        &shop["address"],
+    ] {
+        assert_eq!(stored, "电话 138 0013 8000");
+    }
+    let contact = json!({"nickname": "阿林", "email": "\u{202A}lin@example.com\u{202C}", "legal_id": "\u{200E}E7777000"});
+    jishi.post("/v1/admin/members", contact).await.is(201);
+    assert_eq!(
+        member.comment(&id(&post), "\u{202E}票发开代", None).await.invalid(),
+        ["text:control_character"]
+    );
+}
+
 stacks! {
     both:
+        the_marks_around_a_copied_number_are_dropped_in_every_text,
         hiding_and_restoring_a_comment_keeps_the_count,
         replies_have_one_level_and_are_shown_and_counted_only_under_a_visible_comment;
 }

@@ -36,6 +36,40 @@ async fn a_post_comes_back_whole_and_sanitised_with_its_summary(world: &World) {
     );
 }
 
+async fn a_pasted_article_is_stored_as_the_writer_saw_it(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let pasted = concat!(
+        r#"<p style="display:none">模板 8812</p>"#,
+        r#"<section style="background:#c00;color:#fff">豆汁</section>"#,
+        r#"<p class="ql-align-center ql-indent-1"><img data-src="https://cdn.example.com/a.png"></p>"#,
+    );
+    let seen = concat!(
+        r#"<section style="background-color:#c00;color:#fff">豆汁</section>"#,
+        r#"<p style="text-align:center;padding-left:3em"><img src="https://cdn.example.com/a.png"></p>"#,
+    );
+    let post = member.publish(&section, json!({"title": "早点", "body_html": pasted})).await.is(201);
+    assert_eq!(json!([post["body_html"], post["summary"]]), json!([seen, "豆汁"]));
+    assert_eq!(member.search("8812").await, json!([]));
+    assert_eq!(member.edit_post(&id(&post), json!({"body_html": seen})).await.is(200)["version"], 1);
+
+    let local =
+        member.edit_post(&id(&post), json!({"body_html": r#"<img src="file:///C:/Temp/wps1.jpg">"#})).await;
+    assert_eq!(local.invalid(), ["body_html:pasted_image"]);
+    assert!(local.text.contains("upload it"));
+}
+
+async fn no_control_character_is_stored_in_a_post_or_a_draft(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let body = json!({"body_html": format!("<p title='a\u{7}'>一{}&#1;\u{202E}二\u{B}三</p>", "\u{1}".repeat(1000))});
+    let stored = "<p title=\"a\">一二\n三</p>";
+    assert_eq!(member.post("/v1/drafts", body.clone()).await.is(201)["body_html"], stored);
+    assert_eq!(member.publish(&section, body).await.is(201)["body_html"], stored);
+}
+
 async fn every_mistake_in_a_post_is_named_and_nothing_is_stored(world: &World) {
     let jishi = world.start().await;
     let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
@@ -231,6 +265,8 @@ async fn a_quiet_body_is_archived_still_reads_and_comes_back_with_an_edit(world:
 
 stacks! {
     both:
+        a_pasted_article_is_stored_as_the_writer_saw_it,
+        no_control_character_is_stored_in_a_post_or_a_draft,
         a_post_comes_back_whole_and_sanitised_with_its_summary,
         every_mistake_in_a_post_is_named_and_nothing_is_stored,
         a_body_of_a_megabyte_is_taken_however_it_is_escaped_and_a_byte_more_is_not,

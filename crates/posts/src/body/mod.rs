@@ -1,7 +1,14 @@
 //! A post's rich text: what may stay in it, and what it says.
 
+mod appearance;
+mod colour;
+mod css;
+mod embeds;
 mod parse;
+#[cfg(test)]
+mod paste_tests;
 mod reading;
+mod rewrite;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -12,7 +19,6 @@ use jishi_kernel::input::{Invalid, at_most};
 use jishi_media::MediaId;
 use jishi_platform::workers::Workers;
 use jishi_words::Filter;
-use scraper::Html;
 
 pub use self::reading::{MAX_SUMMARY_CHARS, Reading};
 
@@ -21,20 +27,36 @@ const MAX_INLINE_UPLOADS: usize = 50;
 
 pub static WORKERS: Workers = Workers::new("posts", 4, Duration::from_secs(10));
 
+/// The rewriting before the sanitiser decides which values these get.
+const STYLES: [&str; 15] = [
+    "background-color",
+    "color",
+    "display",
+    "font-style",
+    "font-weight",
+    "height",
+    "list-style-type",
+    "margin-left",
+    "margin-right",
+    "max-width",
+    "padding-left",
+    "text-align",
+    "text-decoration",
+    "text-indent",
+    "width",
+];
+
 static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
-    let styles = ["color", "background-color", "text-align", "font-weight", "font-style", "text-decoration"];
     let mut builder = Builder::default();
     builder
         // An image map would be a link without `rel`, and `bdo` shows a text backwards, past the word filter.
         .rm_tags(["map", "area", "bdo"])
         .add_tags(["tfoot", "section", "font"])
-        .add_tag_attributes("font", ["color"])
+        .add_tag_attribute_values("img", "referrerpolicy", ["no-referrer"])
         // How the Quill editor tells bullets from numbers.
         .add_tag_attributes("li", ["data-list"])
-        // Word pastes its settings in `xml`.
-        .add_clean_content_tags(["title", "xml"])
         .add_generic_attributes(["style"])
-        .filter_style_properties(HashSet::from(styles))
+        .filter_style_properties(HashSet::from(STYLES))
         .url_schemes(HashSet::from(["http", "https", "mailto", "tel"]))
         .link_rel(Some("nofollow ugc noopener noreferrer"));
     builder
@@ -52,13 +74,15 @@ pub struct Body {
 impl Body {
     pub fn clean(html: &str, words: &Filter) -> Result<Self, Invalid> {
         check_size(html)?;
-        refuse_pasted_images(&parse::within_limits(html)?)?;
-        let html = SANITISER.clean(html).to_string();
+        let html = rewrite::as_seen(&parse::within_limits(html)?)?;
+        // The sanitiser parses without limits, and the rewritten markup may nest in another way.
+        parse::within_limits(&html)?;
+        let html = SANITISER.clean(&html).to_string();
         // So that whatever is stored can be sent back.
         check_size(&html)?;
         let reading = Reading::of(&parse::within_limits(&html)?);
         words.check(&reading.text())?;
-        words.check(&reading.labels.join("|"))?;
+        words.check(&reading.labels.join("。"))?;
         let too_many =
             |_| Invalid::new("too_many", format!("must show at most {MAX_INLINE_UPLOADS} uploads"));
         Ok(Self {
@@ -70,28 +94,12 @@ impl Body {
     }
 }
 
-/// The sanitiser would drop them, and the author would not know.
-fn refuse_pasted_images(page: &Html) -> Result<(), Invalid> {
-    let mut sources =
-        page.tree.values().filter_map(|node| node.as_element()?.attr("src")?.strip_prefix("data:image/"));
-    match sources.any(|source| ["png;", "jpeg;", "gif;", "webp;"].iter().any(|kind| source.starts_with(kind)))
-    {
-        true => Err(Invalid::new(
-            "pasted_image",
-            "holds an image as a data: URL; upload it, and use the URL of the upload",
-        )),
-        false => Ok(()),
-    }
+fn check_size(html: &str) -> Result<(), Invalid> {
+    (html.len() <= MAX_BYTES).then_some(()).ok_or_else(too_long)
 }
 
-fn check_size(html: &str) -> Result<(), Invalid> {
-    let refusal = || {
-        Invalid::new(
-            "too_long",
-            format!("must be at most {MAX_BYTES} bytes in UTF-8, also once it is sanitised"),
-        )
-    };
-    (html.len() <= MAX_BYTES).then_some(()).ok_or_else(refusal)
+fn too_long() -> Invalid {
+    Invalid::new("too_long", format!("must be at most {MAX_BYTES} bytes in UTF-8, also once it is sanitised"))
 }
 
 #[cfg(test)]
@@ -99,6 +107,7 @@ mod tests {
     use jishi_words::Lists;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
+    use scraper::Html;
 
     use super::*;
 
@@ -198,12 +207,15 @@ mod tests {
 
         #[test]
         fn nothing_that_runs_survives(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..16)) {
-            let page = Html::parse_fragment(&clean(&pieces.concat()).unwrap().html);
+            let body = clean(&pieces.concat());
+            // A source such as `xjavascript:…` names a picture that is not on the web.
+            prop_assume!(!matches!(body, Err("pasted_image")));
+            let page = Html::parse_fragment(&body.unwrap().html);
             for element in page.tree.root().descendants().filter_map(|node| node.value().as_element()) {
                 prop_assert!(["html", "p", "img", "a", "table"].contains(&element.name()), "{element:?}");
                 for (name, value) in element.attrs() {
                     let is_link = matches!(name, "href" | "src") && !value.replace('\t', "").starts_with("javascript:");
-                    prop_assert!(is_link || name == "rel" || (name == "style" && value.is_empty()), "{element:?}");
+                    prop_assert!(is_link || name == "rel", "{element:?}");
                 }
             }
         }

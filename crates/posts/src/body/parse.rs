@@ -15,7 +15,7 @@ const MAX_ATTRIBUTE_BYTES: usize = 2 << 20;
 /// html5ever's serialiser scans the rest of a text anew at each `&` and each character from U+0080 to U+00BF.
 const MAX_RESCANNED_BYTES: usize = 2_000_000_000;
 /// For what shows in no node until it is over, such as one tag with 100,000 attributes.
-const MAX_TIME: Duration = Duration::from_secs(if cfg!(debug_assertions) { 30 } else { 1 });
+pub const MAX_TIME: Duration = Duration::from_secs(if cfg!(debug_assertions) { 30 } else { 1 });
 
 pub fn within_limits(mut rest: &str) -> Result<Html, Invalid> {
     let (sink, context) =
@@ -55,7 +55,7 @@ fn rescanned_bytes(page: &Html) -> usize {
     elements.flat_map(|element| element.attrs().map(|(_, value)| value)).chain(texts).map(cost).sum()
 }
 
-fn too_complex() -> Invalid {
+pub fn too_complex() -> Invalid {
     let limits = format!("must nest at most {MAX_DEPTH} deep, with at most {MAX_NODES} elements and texts");
     Invalid::new("too_complex", limits + ", few attributes, and no huge paragraph full of entities")
 }

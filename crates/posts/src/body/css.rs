@@ -1,0 +1,231 @@
+//! Reading the CSS that editors write: `style` attributes, and the simple rules of a pasted style sheet.
+
+use std::collections::HashMap;
+
+use cssparser::{Delimiter, Delimiters, ParseError, Parser, Token};
+use scraper::node::Element;
+use scraper::{ElementRef, Html};
+
+/// Later ones are passed over. A long Word document has a few hundred.
+const MAX_SELECTORS: usize = 5_000;
+/// Of one element.
+const MAX_CLASSES: usize = 32;
+/// A rule is read again for each element that it selects, so a longer value in a style sheet is passed over.
+const MAX_RULE_VALUE_BYTES: usize = 256;
+
+/// Those that decide what the writer saw. No other is read.
+const PROPERTIES: [&str; 23] = [
+    "background-clip",
+    "background-color",
+    "background-image",
+    "color",
+    "display",
+    "font-family",
+    "font-size",
+    "font-style",
+    "font-weight",
+    "height",
+    "left",
+    "list-style-type",
+    "margin-left",
+    "opacity",
+    "overflow",
+    "padding-bottom",
+    "padding-left",
+    "text-align",
+    "text-decoration",
+    "text-indent",
+    "top",
+    "visibility",
+    "width",
+];
+
+/// Each property once, with the value that came last.
+#[derive(Clone, Default)]
+pub struct Declarations<'a>(Vec<(&'static str, &'a str)>);
+
+impl<'a> Declarations<'a> {
+    pub fn get(&self, property: &str) -> Option<&'a str> {
+        self.0.iter().find(|(name, _)| *name == property).map(|(_, value)| *value)
+    }
+
+    pub fn is(&self, property: &str, keyword: &str) -> bool {
+        self.get(property).is_some_and(|value| value.eq_ignore_ascii_case(keyword))
+    }
+
+    /// A shorthand or another name of a property is stored under the name in [`PROPERTIES`].
+    pub fn set(&mut self, property: &str, value: &'a str) {
+        match property {
+            "background" => {
+                self.set("background-color", value);
+                self.set("background-image", value);
+            }
+            "margin" => self.set("margin-left", left_side(value)),
+            "padding" => self.set("padding-left", left_side(value)),
+            "margin-inline-start" => self.set("margin-left", value),
+            "padding-top" if pixels(value) != Some(0.0) => self.set("padding-bottom", value),
+            "padding-inline-start" => self.set("padding-left", value),
+            "text-decoration-line" => self.set("text-decoration", value),
+            "-webkit-background-clip" => self.set("background-clip", value),
+            "max-height" if pixels(value) == Some(0.0) => self.set("height", value),
+            "max-width" if pixels(value) == Some(0.0) => self.set("width", value),
+            "font" => {
+                let size =
+                    value.split([' ', '/']).find(|part| *part == "0" || part.ends_with(['x', 't', 'm']));
+                self.set("font-size", size.unwrap_or("medium"));
+            }
+            _ => {
+                if let Some(name) = PROPERTIES.into_iter().find(|name| *name == property) {
+                    self.0.retain(|(earlier, _)| *earlier != name);
+                    self.0.push((name, value));
+                }
+            }
+        }
+    }
+
+    /// `css` is a `style` attribute, or the inside of a rule.
+    pub fn add_text(&mut self, css: &'a str) {
+        let mut parser = Parser::new(css);
+        while !parser.is_exhausted() {
+            let Some((property, value)) = read_through(&mut parser, Delimiter::Semicolon).split_once(':')
+            else {
+                continue;
+            };
+            let value = value.trim();
+            let value =
+                value.strip_suffix("important").map_or(value, |rest| rest.trim_end_matches([' ', '!']));
+            if !value.is_empty() {
+                self.set(&property.trim().to_ascii_lowercase(), value);
+            }
+        }
+    }
+
+    fn add(&mut self, later: &Self) {
+        for (property, value) in &later.0 {
+            self.set(property, value);
+        }
+    }
+}
+
+/// The text up to the next `end` that is not in a string or in brackets. The parser moves past that `end`.
+fn read_through<'a>(parser: &mut Parser<'a>, end: Delimiters) -> &'a str {
+    parser.skip_whitespace();
+    let text = parser.parse_until_after(end, read_rest);
+    text.unwrap_or_default()
+}
+
+fn read_rest<'a>(parser: &mut Parser<'a>) -> Result<&'a str, ParseError<()>> {
+    let start = parser.position();
+    while parser.next().is_ok() {}
+    Ok(parser.slice_from(start))
+}
+
+/// Of the one to four values of `margin` or `padding`.
+fn left_side(sides: &str) -> &str {
+    match Vec::from_iter(sides.split_ascii_whitespace().take(5))[..] {
+        [left] | [_, left] | [_, left, _] | [_, _, _, left] => left,
+        _ => "0",
+    }
+}
+
+/// About how long a length is, in ordinary text on a page 600 pixels wide.
+pub fn pixels(length: &str) -> Option<f32> {
+    let mut parser = Parser::new(length);
+    let pixels = match parser.next().ok()? {
+        Token::Number { value, .. } if *value == 0.0 => 0.0,
+        Token::Percentage { unit_value, .. } => unit_value * 600.0,
+        Token::Dimension { value, unit, .. } => {
+            let unit_pixels = match unit.to_ascii_lowercase().as_str() {
+                "px" => 1.0,
+                "pt" => 96.0 / 72.0,
+                "em" | "rem" | "pc" => 16.0,
+                "ch" | "ex" => 8.0,
+                "vw" => 6.0,
+                "mm" => 96.0 / 25.4,
+                "cm" => 96.0 / 2.54,
+                "in" => 96.0,
+                _ => return None,
+            };
+            value * unit_pixels
+        }
+        _ => return None,
+    };
+    parser.is_exhausted().then_some(pixels)
+}
+
+/// The address of the first picture in a background.
+pub fn url_in(background: &str) -> Option<String> {
+    let mut parser = Parser::new(background);
+    while !parser.is_exhausted() {
+        if let Ok(url) = parser.try_parse(Parser::expect_url) {
+            return Some(url.to_string());
+        }
+        parser.next().ok()?;
+    }
+    None
+}
+
+/// The rules for `p`, `.title` and `p.title`, which is how Word and WPS write their paragraph styles.
+#[derive(Default)]
+pub struct StyleSheet<'a> {
+    /// By tag and class, of which one may be empty.
+    rules: HashMap<(&'a str, &'a str), Declarations<'a>>,
+    selectors_read: usize,
+}
+
+impl<'a> StyleSheet<'a> {
+    pub fn of(page: &'a Html) -> Self {
+        let mut sheet = Self::default();
+        let elements = page.tree.root().descendants().filter_map(ElementRef::wrap);
+        let styles = elements
+            .filter(|element| element.value().name() == "style" && element.attr("media") != Some("print"));
+        for css in styles.flat_map(|style| style.children()).filter_map(|child| child.value().as_text()) {
+            sheet.add_text(css);
+        }
+        sheet
+    }
+
+    fn add_text(&mut self, css: &'a str) {
+        // Word wraps its sheet in an HTML comment.
+        let mut parser = Parser::new(css.trim_start().trim_start_matches("<!--"));
+        while self.selectors_read < MAX_SELECTORS {
+            parser.skip_whitespace();
+            let before_block = Delimiter::CurlyBracketBlock | Delimiter::Semicolon;
+            let selectors = parser.parse_until_before(before_block, read_rest).unwrap_or_default();
+            match parser.next() {
+                Ok(Token::CurlyBracketBlock) => {}
+                Ok(_) => continue,
+                Err(_) => return,
+            }
+            let block = parser.parse_nested_block(read_rest).unwrap_or_default();
+            if selectors.starts_with('@') {
+                continue;
+            }
+            let mut declarations = Declarations::default();
+            declarations.add_text(block);
+            declarations.0.retain(|(_, value)| value.len() <= MAX_RULE_VALUE_BYTES);
+            for selector in selectors.split(',').map(str::trim).take(MAX_SELECTORS) {
+                // A selector of any other form gives a key that no element asks for.
+                let key = selector.split_once('.').unwrap_or((selector, ""));
+                self.rules.entry(key).or_default().add(&declarations);
+                self.selectors_read += 1;
+            }
+        }
+    }
+
+    /// Adds the rules that select `element`, the more specific ones last.
+    pub fn apply(&self, element: &'a Element, declarations: &mut Declarations<'a>) {
+        let tag = element.name();
+        let of_class = classes(element).map(|class| ("", class));
+        let of_both = classes(element).map(|class| (tag, class));
+        for key in [(tag, "")].into_iter().chain(of_class).chain(of_both) {
+            if let Some(rule) = self.rules.get(&key) {
+                declarations.add(rule);
+            }
+        }
+    }
+}
+
+pub fn classes(element: &Element) -> impl Iterator<Item = &str> {
+    element.attr("class").unwrap_or_default().split_ascii_whitespace().take(MAX_CLASSES)
+}
