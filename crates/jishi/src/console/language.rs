@@ -60,7 +60,7 @@ pub fn label(path: &str) -> String {
     look_up("field", path).or_else(|| look_up("field", end)).unwrap_or(path).to_owned()
 }
 
-/// The use cases speak English. The Chinese goes by the code, and takes the numbers of the English.
+/// The use cases speak English. The Chinese goes by the code, and takes the numbers or the quotation of the English.
 fn translate(code: &str, english: &str) -> String {
     let mut letters = english.chars();
     let sentence =
@@ -69,7 +69,10 @@ fn translate(code: &str, english: &str) -> String {
     let words = english.split([' ', ',', ';']);
     let numbers = Vec::from_iter(words.filter(|word| word.parse::<f64>().is_ok()));
     match pattern.matches("{}").count() {
-        0 => pattern.replace("{english}", english),
+        0 => {
+            let quoted = english.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"'));
+            pattern.replace("{english}", english).replace("{quoted}", quoted.map_or("", |(quoted, _)| quoted))
+        }
         gaps if gaps == numbers.len() => {
             numbers.iter().fold(pattern.into(), |text, number| text.replacen("{}", number, 1))
         }

@@ -53,6 +53,16 @@ async fn two_operators_edit_the_word_lists_and_both_keep_their_work(world: &Worl
     assert_eq!(lists["allowed"], json!(["现代购物"]));
 }
 
+async fn a_refusal_in_chinese_names_the_blocked_word(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_member(1).await;
+    jishi.put("/v1/admin/words", because(json!({"blocked": ["代购"]}))).await.is(200);
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/members/1?lang=zh").await;
+    assert_eq!(tab.submit("edit", &[("signature", "找代*购"), ("reason", "r")]).await, 422);
+    assert_eq!(tab.texts(".error"), ["包含不允许使用的词：代购。"]);
+}
+
 async fn after_a_warning_a_list_holds_the_changes_of_both(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
@@ -218,7 +228,7 @@ stacks! {
         maintenance_refuses_every_form_but_its_own, what_only_looks_right_is_refused,
         a_form_that_was_refused_still_warns_before_it_replaces_a_colleagues_work,
         two_operators_edit_the_word_lists_and_both_keep_their_work, after_a_warning_a_list_holds_the_changes_of_both,
-        an_edit_of_a_tier_never_lands_on_another_that_took_its_row,
+        an_edit_of_a_tier_never_lands_on_another_that_took_its_row, a_refusal_in_chinese_names_the_blocked_word,
         a_tag_is_internal_unless_its_box_is_ticked_and_can_be_hidden_later,
         a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on;
 }
