@@ -150,7 +150,8 @@ impl Codes {
         let mut problems = Problems::new(&proof.unknown);
         let phone = problems.required("phone", proof.phone, rules::phone);
         let code = problems.required("code", proof.code, |text| {
-            let code: String = text.trim().chars().map(text::half_width).collect();
+            let code: String =
+                text::without_direction_marks(text).trim().chars().map(text::half_width).collect();
             let is_code = code.len() == 6 && code.bytes().all(|byte| byte.is_ascii_digit());
             is_code.then_some(code).ok_or_else(|| Invalid::new("not_a_code", "must be six digits"))
         });

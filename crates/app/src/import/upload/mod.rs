@@ -38,7 +38,10 @@ pub struct Upload {
 impl Upload {
     /// `name` is the sender's, and tells the file's kind.
     pub fn new(name: &str) -> Result<Self> {
-        Ok(Self { folder: TempDir::new().map_err(Error::internal)?, name: text::truncate(name, 255).into() })
+        Ok(Self {
+            folder: TempDir::new().map_err(Error::internal)?,
+            name: text::without_controls(text::truncate(name, 255)),
+        })
     }
 
     /// Where the file goes.
