@@ -100,14 +100,11 @@ async fn a_clock_that_is_a_year_ahead_for_a_while_deletes_nothing(world: &mut Wo
     world.clock.jump(A_YEAR);
     jobs_have_run(world).await;
     assert_eq!(stored(world).await, before);
-    world.clock.jump(-A_YEAR);
-    jobs_have_run(world).await;
-    world.pass(Duration::from_secs(60)).await;
     jishi.stop().await;
 
-    // A machine that boots with a wrong clock.
+    // A new process, which has never seen the right time.
     world.clock = Clock::default();
-    world.clock.shift(A_YEAR);
+    world.clock.shift(A_YEAR + EIGHT_HOURS);
     let _jishi = world.start().await;
     jobs_have_run(world).await;
     assert_eq!(stored(world).await, before);
@@ -129,6 +126,15 @@ async fn an_event_that_is_dated_in_the_future_does_not_stop_the_pruning(world: &
     eventually(0, async || world.count("platform_event").await).await;
 }
 
+async fn points_go_on_after_their_mode_was_changed_under_a_clock_that_was_ahead(world: &mut World) {
+    world.set("JISHI_POINTS_WRITE_BEHIND", "on").start().await.stop().await;
+    world.clock.jump(EIGHT_HOURS);
+    let jishi = world.set("JISHI_POINTS_WRITE_BEHIND", "off").start().await;
+    world.clock.jump(-EIGHT_HOURS);
+    jishi.new_member(1).await;
+    jishi.post_points(1, "gift", 5).await.is(201);
+}
+
 stacks! {
     both: jobs_go_on_when_a_clock_that_was_ahead_is_set_right,
         jobs_and_erasures_go_on_after_a_restart_with_the_right_clock,
@@ -137,4 +143,5 @@ stacks! {
         ids_hold_the_right_time_again_after_a_clock_that_was_ahead,
         a_clock_that_is_a_year_ahead_for_a_while_deletes_nothing,
         an_event_that_is_dated_in_the_future_does_not_stop_the_pruning;
+    mysql: points_go_on_after_their_mode_was_changed_under_a_clock_that_was_ahead;
 }

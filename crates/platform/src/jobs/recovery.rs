@@ -14,29 +14,36 @@ use crate::tasks::Chore;
 /// While another instance's clock stays ahead, it schedules a job wrongly each time that the job runs.
 const MIN_PAUSE_PER_JOB: Duration = Duration::from_secs(60);
 
+/// The row of `platform_counter` that holds the steady time in milliseconds, for the next process to start from.
+const STEADY_TIME: &str = "steady_time";
+const SAVE_EVERY: Duration = Duration::from_secs(15);
+
 pub(super) struct ClockWatch {
     platform: Platform,
     /// When this process started, according to the last reading of the clock.
     started_at: Timestamp,
     /// The uptime at which each job was last freed.
     freed_at: HashMap<String, Duration>,
+    /// The uptime at which the steady time was last stored.
+    saved_at: Option<Duration>,
     faults: Counter,
 }
 
 impl ClockWatch {
-    /// Must come before any job's row is written, since those rows tell when Jishi last ran.
+    /// Must come before any job runs.
     pub async fn start(platform: &Platform) -> Result<()> {
         let clock = &platform.clock;
-        let runs = Sql::new("SELECT updated_at FROM platform_job ORDER BY name LIMIT 1000");
-        clock.resume_from(platform.db.all::<Timestamp>(runs).await?.into_iter().max());
+        let stored = Sql::new("SELECT current_value FROM platform_counter WHERE name = ?").bind(STEADY_TIME);
+        clock.resume_from(platform.db.one(stored).await?.map(Timestamp::from_millis));
         let help = "Jumps of this instance's clock, and jobs that a clock which was ahead had scheduled";
         let mut watch = Self {
             platform: platform.clone(),
             started_at: clock.now() - clock.uptime(),
             freed_at: HashMap::new(),
+            saved_at: None,
             faults: platform.metrics.counter("clock_faults", help, &[]),
         };
-        watch.step().await?;
+        watch.free_jobs().await?;
         platform.tasks.repeat(watch);
         Ok(())
     }
@@ -50,8 +57,21 @@ impl ClockWatch {
             tracing::warn!(seconds, "the system clock jumped");
             self.faults.inc();
         }
-        // A jump is timed from when the steady time first meets it.
-        clock.steady_now();
+    }
+
+    async fn save_steady_time(&mut self) -> Result<()> {
+        let clock = &self.platform.clock;
+        // Read at every step, since a jump is timed from when the steady time first meets it.
+        let steady_ms = clock.steady_now().as_millis();
+        if self.saved_at.is_some_and(|saved_at| clock.uptime() < saved_at + SAVE_EVERY) {
+            return Ok(());
+        }
+        self.saved_at = Some(clock.uptime());
+        let save = Sql::new(
+            "REPLACE INTO platform_counter (name, current_value, created_at, updated_at) VALUES (?, ?, ?, ?)",
+        );
+        let save = save.bind(STEADY_TIME).bind(steady_ms).bind(clock.now()).bind(clock.now());
+        self.platform.db.execute(save).await.map(drop)
     }
 
     async fn free_jobs(&mut self) -> Result<()> {
@@ -89,6 +109,7 @@ impl Chore for ClockWatch {
 
     async fn step(&mut self) -> Result<()> {
         self.notice_jump();
+        self.save_steady_time().await?;
         self.free_jobs().await
     }
 }

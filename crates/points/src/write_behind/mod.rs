@@ -86,7 +86,9 @@ impl WriteBehind {
         let platform = &self.gate.platform;
         while Instant::now() < deadline {
             let Some(link) = platform.redis.link() else { return Ok(()) };
-            let mut is_quiet = platform.clock.now() >= agreed_at;
+            // A time that was set by a clock which was ahead is not waited for.
+            let is_misdated = agreed_at > platform.clock.horizon() + AGREED_AFTER;
+            let mut is_quiet = is_misdated || platform.clock.now() >= agreed_at;
             for shard in 0..SHARDS {
                 is_quiet = is_quiet
                     && link.query::<i64>(redis::cmd("XLEN").arg(self.gate.stream_key(shard))).await? == 0;
