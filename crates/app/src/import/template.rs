@@ -4,7 +4,7 @@ use jishi_kernel::{Error, Result};
 use jishi_profiles::Rulebook;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use super::columns::{Columns, PRICE_CENTS};
+use super::columns::{Columns, PRICE_CENTS, SHOP_ID};
 use super::mapping::Mapping;
 use super::refusals::GUARD;
 use crate::export::{BYTE_ORDER_MARK, is_formula};
@@ -24,8 +24,10 @@ pub struct Template(Vec<String>);
 impl Template {
     pub fn new(columns: &Columns, names: Names) -> Self {
         let mut header = Vec::new();
-        // A file gives a price once, and people write it in yuan.
-        for column in columns.all.iter().filter(|column| column.name != PRICE_CENTS) {
+        // People write a price in yuan. They would number the rows of a column of ids, and so name other shops.
+        for column in
+            columns.all.iter().filter(|column| ![PRICE_CENTS, SHOP_ID].contains(&column.name.as_str()))
+        {
             // Two fields may have the same label.
             let names_it = |label: &&String| {
                 columns.resolve(std::slice::from_ref(*label), &Mapping::default())[0] == column.name
