@@ -135,7 +135,7 @@ fn area(range: &str) -> Option<(Position, Position)> {
 
 fn adds_up_column(formula: &str, column: u32) -> bool {
     // What a table's own row of totals has.
-    if formula.starts_with("SUBTOTAL(109,") && formula.ends_with("])") {
+    if formula.starts_with("SUBTOTAL(109,") && formula.ends_with("])") && !formula.contains("#This Row") {
         return true;
     }
     let starts = ["SUM(", "AVERAGE(", "SUBTOTAL(9,", "SUBTOTAL(109,"];
