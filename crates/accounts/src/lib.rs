@@ -5,6 +5,7 @@ pub mod codes;
 pub mod issuer;
 pub mod keys;
 pub mod operators;
+mod revocations;
 mod secret;
 pub mod sessions;
 pub mod tokens;
@@ -15,6 +16,7 @@ use jishi_platform::migration;
 
 pub const MIGRATION: Migration = migration!("0004_accounts");
 pub const KEY_QUOTAS: Migration = migration!("0009_key_quotas");
+pub const REVOCATIONS: Migration = migration!("0019_revocations");
 
 #[derive(Clone)]
 pub struct Settings {
@@ -28,6 +30,7 @@ pub fn jobs() -> Vec<Job> {
     vec![
         Job::deleting_expired("accounts.prune_codes", "accounts_code"),
         Job::deleting_expired("accounts.prune_sessions", "accounts_session"),
+        Job::deleting_expired("accounts.prune_revocations", "accounts_revocation"),
         Job::deleting_expired("accounts.prune_operator_sessions", "accounts_operator_session"),
     ]
 }

@@ -15,8 +15,9 @@ use jishi_platform::{Platform, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::revocations::{self, Revocation, Revocations, SESSION_ENDED};
 use crate::secret::{self, TokenForm};
-use crate::tokens::Tokens;
+use crate::tokens::{Credential, Tokens};
 
 const REFRESH_TOKEN: TokenForm = TokenForm("jsr");
 /// A reply can be lost, and two tabs can refresh at once. For this long, asking again gives the same token.
@@ -29,6 +30,11 @@ pub struct Lifetimes {
     pub access: Duration,
     /// Counted from the last refresh.
     pub refresh: Duration,
+}
+
+impl Lifetimes {
+    /// An ended session is remembered for this long, so no setting lets one of its tokens come back.
+    pub const MAX_ACCESS_MINUTES: u32 = 24 * 60;
 }
 
 #[derive(Serialize, ToSchema)]
@@ -77,11 +83,44 @@ pub struct Sessions {
     platform: Platform,
     tokens: Arc<Tokens>,
     lifetimes: Lifetimes,
+    revocations: Arc<Revocations>,
 }
 
 impl Sessions {
-    pub fn new(platform: &Platform, tokens: Arc<Tokens>, lifetimes: Lifetimes) -> Self {
-        Self { platform: platform.clone(), tokens, lifetimes }
+    pub async fn start(platform: &Platform, tokens: Arc<Tokens>, lifetimes: Lifetimes) -> Result<Self> {
+        Ok(Self {
+            platform: platform.clone(),
+            tokens,
+            lifetimes,
+            revocations: Revocations::start(platform).await?,
+        })
+    }
+
+    /// The member, unless the token's session has ended. Costs no I/O.
+    pub fn admit(&self, credential: Credential) -> Result<MemberId> {
+        self.revocations.check(&credential).map(|()| credential.member_id)
+    }
+
+    /// Commits a write that may have ended sessions. This instance refuses their tokens at once.
+    pub async fn commit(&self, write: Write) -> Result<()> {
+        write.commit().await?;
+        // The write is done either way, and the next poll makes up for a failure.
+        let _ = self.revocations.catch_up().await;
+        Ok(())
+    }
+
+    /// Ends every session, and with them the tokens that the team's own system has signed so far.
+    pub async fn sign_out_everywhere(&self, actor: &Actor, member_id: MemberId) -> Result<()> {
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            end_all(&mut write, actor, member_id, None).await?;
+            let now = write.now();
+            let own_tokens =
+                Revocation { member_id, session_id: None, expires_at: now + self.lifetimes.refresh };
+            revocations::insert(&mut write, vec![own_tokens], now).await?;
+            self.commit(write).await
+        })
+        .await
     }
 
     pub async fn begin(
@@ -156,9 +195,9 @@ impl Sessions {
         }
         if turns.current != token.turn {
             // Two parties hold this session, and there is no telling which is the member.
-            write.execute(delete(token)).await?;
+            end(&mut write, token.member_id, &[token.session_id]).await?;
             write.audit(audit(actor, "session.reused", token.member_id));
-            return write.commit().await.and(Err(ENDED));
+            return self.commit(write).await.and(Err(ENDED));
         }
         let next = secret::generate();
         let sql = Sql::new(
@@ -172,11 +211,16 @@ impl Sessions {
 
     /// A token that is of no live session is no error: it is as revoked as it can be.
     pub async fn revoke(&self, request: RefreshToken) -> Result<()> {
-        match self.recognise(request).await {
-            Ok(token) => self.platform.db.execute(delete(&token)).await.map(drop),
-            Err(Error::Unauthenticated(_)) => Ok(()),
-            Err(error) => Err(error),
-        }
+        let token = match self.recognise(request).await {
+            Err(Error::Unauthenticated(_)) => return Ok(()),
+            recognised => recognised?,
+        };
+        retrying(|| async {
+            let mut write = self.platform.write().await?;
+            end(&mut write, token.member_id, &[token.session_id]).await?;
+            self.commit(write).await
+        })
+        .await
     }
 
     fn issue(&self, token: &Presented, turn: &str) -> Result<MemberTokens> {
@@ -195,14 +239,10 @@ impl Sessions {
     }
 }
 
-/// For a change that would let an access token outlast the end of its session.
+/// For a change that must not slip in before this instance hears that the session has ended.
 pub async fn require_live(write: &mut Write, session_id: i64) -> Result<()> {
     let find = Sql::new("SELECT id FROM accounts_session WHERE id = ?").bind(session_id).for_update();
-    write
-        .one::<i64>(find)
-        .await?
-        .map(drop)
-        .ok_or(Error::Unauthenticated("the session has ended; sign in again"))
+    write.one::<i64>(find).await?.map(drop).ok_or(SESSION_ENDED)
 }
 
 pub async fn end_all(
@@ -211,7 +251,11 @@ pub async fn end_all(
     member_id: MemberId,
     except: Option<i64>,
 ) -> Result<()> {
-    if write.execute(delete_all(member_id, except)).await? > 0 {
+    let others = Sql::new("SELECT id FROM accounts_session WHERE member_id = ? AND id <> ?");
+    let ids: Vec<i64> =
+        write.all(others.bind(member_id.get()).bind(except.unwrap_or(0)).for_update()).await?;
+    if !ids.is_empty() {
+        end(write, member_id, &ids).await?;
         write.audit(audit(actor, "sessions.ended", member_id));
     }
     Ok(())
@@ -222,8 +266,16 @@ pub(crate) fn delete_all(member_id: MemberId, except: Option<i64>) -> Sql {
     sql.bind(member_id.get()).bind(except.unwrap_or(0))
 }
 
-fn delete(token: &Presented) -> Sql {
-    Sql::new("DELETE FROM accounts_session WHERE id = ?").bind(token.session_id)
+async fn end(write: &mut Write, member_id: MemberId, session_ids: &[i64]) -> Result<()> {
+    for ids in session_ids.chunks(1024) {
+        write
+            .execute(Sql::new("DELETE FROM accounts_session WHERE id IN").push_list(ids.iter().copied()))
+            .await?;
+    }
+    let now = write.now();
+    let expires_at = now + Duration::from_secs(60) * Lifetimes::MAX_ACCESS_MINUTES;
+    let revocation = |id: &i64| Revocation { member_id, session_id: Some(*id), expires_at };
+    revocations::insert(write, session_ids.iter().map(revocation).collect(), now).await
 }
 
 fn audit(actor: &Actor, action: &str, member_id: MemberId) -> Audit {

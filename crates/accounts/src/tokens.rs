@@ -1,16 +1,14 @@
 //! The two secrets of a deployment: the admin token, and the key of members' HS256 tokens.
 
-use jishi_kernel::{Clock, Error, MemberId, Result, Timestamp, parse_id};
+use jishi_kernel::{Clock, Error, Id, MemberId, Result, Timestamp, id_type};
 use jishi_platform::{Platform, secrets};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::secret;
 
-/// Not `sid`, which a team's own tokens may have.
-const SESSION_CLAIM: &str = "jishi_sid";
 const ADMIN_TOKEN_HASH: &str = "admin_token_sha256";
 /// An issuer whose clock runs ahead must not make tokens that are useless at first.
 const NOT_BEFORE_LEEWAY_SECONDS: f64 = 60.0;
@@ -28,6 +26,30 @@ pub(crate) struct Claims<Subject> {
     pub sub: Subject,
     pub exp: f64,
     pub nbf: Option<f64>,
+    pub iat: Option<f64>,
+    /// Not `sid`, which a team's own tokens may have.
+    pub jishi_sid: Option<SessionId>,
+}
+
+id_type! {
+    /// The session for which Jishi issued a token.
+    SessionId
+}
+
+/// What a member's token says, once its signature and times are checked.
+#[derive(Clone, Copy)]
+pub struct Credential {
+    pub member_id: MemberId,
+    /// Only in a token that Jishi issued.
+    pub session_id: Option<i64>,
+    pub issued_at_seconds: Option<f64>,
+}
+
+impl Claims<MemberId> {
+    pub fn credential(&self, clock: &Clock) -> Result<Credential> {
+        let member_id = *self.current_subject(clock)?;
+        Ok(Credential { member_id, session_id: self.jishi_sid.map(Id::get), issued_at_seconds: self.iat })
+    }
 }
 
 impl<Subject> Claims<Subject> {
@@ -90,10 +112,10 @@ impl Tokens {
     }
 
     /// `None` if it is no HS256 JWT. Whether the member exists is not known here.
-    pub fn member(&self, token: &str) -> Option<Result<MemberId>> {
+    pub fn member(&self, token: &str) -> Option<Result<Credential>> {
         let refusal =
             match jsonwebtoken::decode::<Claims<MemberId>>(token, &self.checking_key, &self.validation) {
-                Ok(decoded) => return Some(decoded.claims.current_subject(&self.clock).copied()),
+                Ok(decoded) => return Some(decoded.claims.credential(&self.clock)),
                 Err(_) if jsonwebtoken::decode_header(token).ok()?.alg != Algorithm::HS256 => return None,
                 Err(error) if *error.kind() == ErrorKind::InvalidSignature => {
                     "the token is not signed with jwt_secret"
@@ -105,13 +127,12 @@ impl Tokens {
 
     /// The session for which Jishi issued a member's token, if it did.
     pub fn session_of(&self, token: &str) -> Option<i64> {
-        let claims: Value = jsonwebtoken::decode(token, &self.checking_key, &self.validation).ok()?.claims;
-        parse_id(claims[SESSION_CLAIM].as_str()?)
+        self.member(token)?.ok()?.session_id
     }
 
     pub(crate) fn sign(&self, member_id: MemberId, session_id: i64, expires_at: Timestamp) -> Result<String> {
         let claims =
-            json!({"sub": member_id, "exp": expires_at.as_seconds(), SESSION_CLAIM: session_id.to_string()});
+            json!({"sub": member_id, "exp": expires_at.as_seconds(), "jishi_sid": session_id.to_string()});
         let key = EncodingKey::from_secret(self.jwt_secret.as_bytes()).map_err(Error::internal)?;
         jsonwebtoken::encode(&Header::default(), &claims, &key).map_err(Error::internal)
     }

@@ -27,7 +27,7 @@ impl App {
     pub async fn authenticate(&self, token: &str, address: Option<IpAddr>, admits: Admits) -> Result<Caller> {
         let recalled = self.issuer.as_ref().and_then(|issuer| issuer.recall(token));
         let caller = match recalled.or_else(|| self.tokens.member(token)) {
-            Some(member_id) => Caller::Member(member_id?),
+            Some(credential) => Caller::Member(self.sessions.admit(credential?)?),
             // Boxed, so that the common case does not pay for moving its large state.
             None => Box::pin(self.identify(token, address)).await?,
         };
@@ -60,7 +60,7 @@ impl App {
             return Ok(operator);
         }
         match self.issuer.as_ref().ok_or(UNKNOWN_TOKEN)?.verify(token).await?.ok_or(UNKNOWN_TOKEN)? {
-            Bearer::Member(id) => Ok(Caller::Member(id)),
+            Bearer::Member(credential) => self.sessions.admit(credential).map(Caller::Member),
             Bearer::Stranger(subject) => {
                 self.refuse_stranger_if_read_only(&subject).await?;
                 let arrival = retrying(|| async {

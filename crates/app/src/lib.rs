@@ -8,12 +8,13 @@ mod authors;
 pub mod backup;
 mod callers;
 pub mod demo;
+mod personal_data;
 pub mod export;
 mod handles;
 pub mod import;
 pub mod maintenance;
 mod members;
-mod personal_data;
+
 mod points;
 pub mod reconcile;
 mod rewards;
@@ -46,9 +47,9 @@ use tokio::sync::Semaphore;
 use crate::activity::Activity;
 use crate::authors::Directory;
 pub use crate::callers::Admits;
+pub use crate::personal_data::{Confirmation, PersonalData};
 use crate::maintenance::Maintenance;
 pub use crate::members::NewMember;
-pub use crate::personal_data::{Confirmation, PersonalData};
 pub use crate::points::Overview;
 use crate::rewards::Rewards;
 pub use crate::sign_in::SignedIn;
@@ -73,6 +74,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_points::OWED,
     jishi_sales::BUYER_LIMITS,
     jishi_platform::migration!("0018_erased_members"),
+    jishi_accounts::REVOCATIONS,
 ];
 
 #[derive(Clone)]
@@ -178,7 +180,7 @@ impl App {
             posts,
             sales: Sales::start(&platform),
             codes: Arc::new(Codes::new(&platform, tokens.clone(), gateway)),
-            sessions: Sessions::new(&platform, tokens.clone(), lifetimes),
+            sessions: Sessions::start(&platform, tokens.clone(), lifetimes).await?,
             keys: Keys::new(&platform),
             operators: Operators::new(&platform),
             sinks,

@@ -142,7 +142,7 @@ impl App {
                 write.audit(account::read_by(actor, id));
             }
             save_accounts(&self.platform, &mut write, &book, actor, Some(&reason)).await?;
-            write.commit().await.map(|()| book.account(id).masked())
+            self.sessions.commit(write).await.map(|()| book.account(id).masked())
         })
         .await
     }
@@ -170,7 +170,7 @@ impl App {
             problems.finish()?;
             save_accounts(&self.platform, &mut write, &book, actor, None).await?;
             locked.set_has_phone(&mut write, true, actor, None).await?;
-            write.commit().await.map(|()| book.account(id))
+            self.sessions.commit(write).await.map(|()| book.account(id))
         })
         .await
     }

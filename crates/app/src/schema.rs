@@ -42,6 +42,7 @@ pub const CONVENTIONS: Conventions = Conventions {
             tables: &[
                 "accounts_banned_phone",
                 "accounts_operator_session",
+                "accounts_revocation",
                 "app_import_refusal",
                 "platform_dead_letter",
                 "platform_idempotency_key",

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use jishi_accounts::account::Handle;
 use jishi_accounts::codes::PhoneProof;
-use jishi_accounts::sessions::{self, MemberTokens, RefreshToken};
+use jishi_accounts::sessions::{MemberTokens, RefreshToken};
 use jishi_kernel::{Actor, Caller, MemberId, Permission, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
@@ -76,11 +76,6 @@ impl App {
     pub async fn end_sessions(&self, actor: &Actor, member_id: MemberId) -> Result<()> {
         actor.caller.require_for(member_id, Permission::EndSessions)?;
         self.profiles.require(member_id).await?;
-        retrying(|| async {
-            let mut write = self.platform.write().await?;
-            sessions::end_all(&mut write, actor, member_id, None).await?;
-            write.commit().await
-        })
-        .await
+        self.sessions.sign_out_everywhere(actor, member_id).await
     }
 }

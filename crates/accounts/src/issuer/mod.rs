@@ -15,7 +15,7 @@ use url::Url;
 
 use self::key_set::{KeySet, Keys};
 use crate::account::{self, Handle};
-use crate::tokens::Claims;
+use crate::tokens::{Claims, Credential};
 
 /// Checking an RSA signature costs several cached reads, so the verdict is kept.
 const MAX_VERIFIED: u64 = 250_000;
@@ -30,7 +30,7 @@ pub struct Settings {
 }
 
 pub enum Bearer {
-    Member(MemberId),
+    Member(Credential),
     /// A subject that no member has yet.
     Stranger(String),
 }
@@ -52,9 +52,9 @@ impl Issuer {
     }
 
     /// Costs no I/O, and no signature check. `None` if the token has to go through [`Self::verify`].
-    pub fn recall(&self, token: &str) -> Option<Result<MemberId>> {
+    pub fn recall(&self, token: &str) -> Option<Result<Credential>> {
         let (claims, epoch) = self.verified.get(&fingerprint(token))?;
-        (epoch == self.key_set.epoch()).then(|| claims.current_subject(&self.platform.clock).copied())
+        (epoch == self.key_set.epoch()).then(|| claims.credential(&self.platform.clock))
     }
 
     /// `None` if it is no JWT with a public-key signature.
@@ -80,9 +80,10 @@ impl Issuer {
                 None => return Ok(Some(Bearer::Stranger(subject))),
             },
         };
-        let claims = Claims { sub: member_id, exp: claims.exp, nbf: claims.nbf };
+        let claims =
+            Claims { sub: member_id, exp: claims.exp, nbf: claims.nbf, iat: claims.iat, jishi_sid: None };
         self.verified.insert(fingerprint(token), (claims, keys.epoch));
-        Ok(Some(Bearer::Member(member_id)))
+        Ok(Some(Bearer::Member(claims.credential(&self.platform.clock)?)))
     }
 
     /// `None` if none of `keys` made the signature.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Reply, World, eventually};
+use crate::harness::{Client, JWT_SECRET, Reply, World, eventually, sign};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -70,6 +70,44 @@ async fn one_session_or_all_of_a_members_can_be_revoked(world: &World) {
     present(&jishi, "refresh", &neighbour).await.is(200);
 }
 
+async fn the_access_token_of_an_ended_session_is_refused_everywhere(world: &World) {
+    let here = world.start().await;
+    let there = world.start().await;
+    here.new_member(1).await;
+    let [revoked, copied, ended] = [mint(&here).await, mint(&here).await, mint(&here).await];
+    let status = async |jishi: &Client, tokens| jishi.holding(tokens).get("/v1/members/me").await.status;
+    present(&here, "revoke", &revoked).await.is(204);
+    present(&here, "refresh", &copied).await.is(200);
+    world.advance(Duration::from_secs(61));
+    present(&here, "refresh", &copied).await.is(401);
+    assert_eq!(
+        [status(&here, &revoked).await, status(&here, &copied).await, status(&here, &ended).await],
+        [401, 401, 200]
+    );
+
+    here.delete("/v1/members/1/sessions").await.is(204);
+    here.holding(&ended).get("/v1/members/me/export").await.refused(401, "unauthenticated");
+    here.holding(&ended).post("/v1/members/me/erasure", json!({"confirm": true})).await.is(401);
+    eventually(401, async || status(&there, &ended).await).await;
+    assert_eq!(status(&*world.start().await, &revoked).await, 401);
+    assert_eq!(status(&there, &mint(&here).await).await, 200);
+}
+
+async fn ending_all_sessions_refuses_the_teams_own_earlier_tokens(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_members(1..=2).await;
+    let signed_now = |member: &str| {
+        let claims = json!({"sub": member, "iat": world.clock.now().as_seconds(), "exp": 4_000_000_000_u64});
+        jishi.bearer(&sign(&claims, JWT_SECRET))
+    };
+    let [earlier, neighbour] = ["1", "2"].map(signed_now);
+    world.advance(Duration::from_secs(1));
+    jishi.delete("/v1/members/1/sessions").await.is(204);
+    earlier.get("/v1/members/me").await.refused(401, "unauthenticated");
+    neighbour.get("/v1/members/me").await.is(200);
+    signed_now("1").get("/v1/members/me").await.is(200);
+}
+
 async fn a_session_lasts_while_it_is_used_and_is_then_removed(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
@@ -85,5 +123,6 @@ async fn a_session_lasts_while_it_is_used_and_is_then_removed(world: &World) {
 stacks! {
     both: refreshes_at_the_same_moment_all_get_the_same_next_token, a_used_refresh_token_ends_its_session_and_no_other,
         a_token_with_the_wrong_secret_neither_refreshes_nor_ends_a_session,
+        the_access_token_of_an_ended_session_is_refused_everywhere, ending_all_sessions_refuses_the_teams_own_earlier_tokens,
         one_session_or_all_of_a_members_can_be_revoked, a_session_lasts_while_it_is_used_and_is_then_removed;
 }

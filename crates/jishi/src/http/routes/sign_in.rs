@@ -104,7 +104,7 @@ async fn mint_member_tokens(app: State, creator: Creator, member: PathMember) ->
 
 /// Sign a member out on every device
 ///
-/// Their refresh tokens stop at once. Access tokens work until they expire, unless the member is disabled.
+/// Their refresh tokens stop at once, and their access tokens within two seconds.
 #[utoipa::path(
     delete, path = "/v1/members/{id}/sessions", tag = "sign-in", security(("bearer" = [])),
     params(("id" = String, Path, description = "A member's id, or `me`")),

@@ -9,8 +9,7 @@ use parking_lot::Mutex;
 
 use super::eventually;
 
-const COUNTERS: &str =
-    "'last_event', 'last_pruned_event', 'cache_generation', 'redis_run', 'cache_checkpoint'";
+const COUNTERS: &str = "'last_event', 'last_pruned_event', 'cache_generation', 'redis_run', 'cache_checkpoint', 'last_revocation'";
 
 static SPARE: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
