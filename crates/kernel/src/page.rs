@@ -158,8 +158,16 @@ pub struct Page<T> {
 pub fn pages<T, F: Future<Output = Result<Page<T>>>>(
     fetch: impl Fn(PageRequest) -> F,
 ) -> impl Stream<Item = Result<Vec<T>>> {
+    pages_of(STAFF_MAX_LIMIT, fetch)
+}
+
+/// Like [`pages`], with at most `limit` items in each.
+pub fn pages_of<T, F: Future<Output = Result<Page<T>>>>(
+    limit: i64,
+    fetch: impl Fn(PageRequest) -> F,
+) -> impl Stream<Item = Result<Vec<T>>> {
     stream::try_unfold(Some(None), move |cursor| {
-        let fetching = cursor.map(|cursor| fetch(PageRequest::after(cursor, STAFF_MAX_LIMIT)));
+        let fetching = cursor.map(|cursor| fetch(PageRequest::after(cursor, limit)));
         async move {
             let Some(fetching) = fetching else { return Ok(None) };
             fetching.await.map(|page| Some((page.items, page.next_cursor.map(Some))))

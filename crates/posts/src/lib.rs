@@ -46,7 +46,7 @@ pub use crate::feed::FeedQuery;
 use crate::feed::Feeds;
 use crate::likes::Likes;
 use crate::lists::Lists;
-pub use crate::personal_data::Contributions;
+pub use crate::personal_data::{Like, Vote};
 use crate::poll::Tally;
 pub use crate::poll::{NewVote, PollView};
 use crate::post::{Content, Post};

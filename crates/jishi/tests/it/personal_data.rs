@@ -145,8 +145,23 @@ async fn nothing_brings_an_erased_member_back(world: &World) {
     jishi.post("/v1/admin/members", json!({"nickname": "李", "phone": "13877770001"})).await.is(201);
 }
 
+async fn a_download_of_many_pages_is_whole(world: &mut World) {
+    let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
+    let member = jishi.new_member(1).await;
+    for number in 0..20 {
+        member.patch("/v1/members/me", json!({"signature": format!("第 {number} 天")})).await.is(200);
+        member.post("/v1/drafts", json!({"body_html": format!("<p>{number}</p>")})).await.is(201);
+    }
+    let credit = async |number: i64| jishi.post_points(1, &number.to_string(), 1).await.is(201);
+    futures_util::future::join_all((0..300).map(credit)).await;
+    let data = member.get("/v1/members/me/export").await.is(200);
+    let count = |list: &str| data[list].as_array().unwrap().len();
+    assert_eq!(["drafts", "points_entries", "history", "posts"].map(count), [20, 300, 321, 0]);
+    assert_eq!(data["drafts"][19]["body_html"], "<p>0</p>");
+}
+
 stacks! {
-    both: a_deactivated_member_is_hidden_until_they_come_back_which_lifts_no_ban,
+    both: a_download_of_many_pages_is_whole, a_deactivated_member_is_hidden_until_they_come_back_which_lifts_no_ban,
         a_download_holds_the_members_data_and_nothing_of_the_staffs, an_erasure_leaves_no_trace_but_the_orders_and_a_tombstone,
         nothing_brings_an_erased_member_back;
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use axum::http::header::CACHE_CONTROL;
 use jishi_app::{Confirmation, PersonalData};
 use jishi_kernel::input::Reason;
@@ -48,7 +50,7 @@ async fn download_personal_data(
     SignedEvenIfDeactivated(actor): SignedEvenIfDeactivated,
     member: PathMember,
 ) -> Result<Reply> {
-    let data = app.download(&actor, member.resolve(&actor.caller)?).await?;
+    let data = Arc::clone(&app.app).download(&actor, member.resolve(&actor.caller)?).await?;
     Ok(Reply::attachment("personal-data.json", "application/json", data)
         .header(CACHE_CONTROL, "no-store".into()))
 }
