@@ -77,6 +77,7 @@ pub const MIGRATIONS: &[Migration] = &[
     jishi_sales::BUYER_LIMITS,
     jishi_platform::migration!("0018_erased_members"),
     jishi_accounts::REVOCATIONS,
+    jishi_sales::ORDER_KEYS,
 ];
 
 #[derive(Clone)]

@@ -117,6 +117,11 @@ impl Idempotency {
         self.0.as_ref().map(|key| key.secret(&key.seed))
     }
 
+    /// For a use case that is too hot for a second row, and keeps the key in the row that it makes.
+    pub fn digest(&self) -> Option<i64> {
+        i64::from_str_radix(&self.0.as_ref()?.hash[..15], 16).ok()
+    }
+
     /// What an earlier copy of the request made.
     pub async fn earlier(&self) -> Result<Option<Created>> {
         let Some(key) = &self.0 else { return Ok(None) };

@@ -34,6 +34,7 @@ pub use crate::shop::{Category, FoundShop, Shop, ShopPatch, ShopQuery, ShopStatu
 
 pub const MIGRATION: Migration = migration!("0003_sales");
 pub const BUYER_LIMITS: Migration = migration!("0017_buyer_limits");
+pub const ORDER_KEYS: Migration = migration!("0020_order_keys");
 
 pub struct Sales {
     platform: Platform,

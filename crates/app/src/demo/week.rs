@@ -230,7 +230,7 @@ impl Week<'_> {
     async fn buy(&self, sale_id: SaleId, buyers: &[Caller], some_redeem: bool) -> Result<()> {
         let sales = &self.app.sales;
         let purchases = buyers.iter().enumerate().map(|(turn, buyer)| async move {
-            let order = sales.place_order(buyer, sale_id).await?;
+            let order = sales.place_order(buyer, NO_KEY, sale_id).await?;
             match turn % 10 {
                 8 => return sales.cancel_order(buyer, order.id).await.map(drop),
                 9 => return Ok(()),

@@ -130,8 +130,34 @@ async fn a_redemption_repeated_under_its_key_answers_as_the_first_did(world: &Wo
     assert_eq!(jishi.events("jishi.order.redeemed").await.len(), 1);
 }
 
+async fn an_order_repeated_under_its_key_answers_with_that_order(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let keyed = member.header("idempotency-key", "tap-1");
+    for is_queued in [false, true] {
+        let sale = jishi.new_sale(json!({"queued": is_queued, "stock": 1})).await;
+        let replies = join_all((0..4).map(|_| keyed.order(&sale))).await;
+        let order = id(&replies[0].json());
+        assert!(replies.iter().all(|reply| matches!(reply.status, 201 | 202) && reply.json()["id"] == order));
+        assert_eq!(id(&keyed.order(&sale).await.is(201)), order);
+        for other in [member.clone(), member.header("idempotency-key", "tap-2")] {
+            assert_eq!(other.order(&sale).await.refused(409, "already_ordered")["order_id"], order);
+        }
+
+        member.cancel(&order).await.is(200);
+        let late_copy = keyed.order(&sale).await;
+        match late_copy.status {
+            202 => eventually("rejected", async || member.status_of(&id(&late_copy.json())).await).await,
+            _ => assert_eq!(id(&late_copy.is(201)), order),
+        }
+        assert_eq!(jishi.remaining_in(&sale).await, 1);
+        eventually(true, async || member.header("idempotency-key", "tap-3").order(&sale).await.status < 300)
+            .await;
+    }
+}
+
 stacks! {
     both: copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
         a_repeat_finds_what_the_rules_would_refuse_by_now, a_repeated_service_key_works_and_is_in_no_table,
-        a_redemption_repeated_under_its_key_answers_as_the_first_did;
+        a_redemption_repeated_under_its_key_answers_as_the_first_did, an_order_repeated_under_its_key_answers_with_that_order;
 }

@@ -28,8 +28,15 @@ impl Gate {
                 self.queue()?.run(script.arg(member_id.get()).arg(sale.version)).await?;
             let held = held.map(|held| OrderId::parse(&held).ok_or_else(unknown)).transpose()?;
             let (at, price_cents) = (snowflake::made_at(order_id.get()), sale.price_cents);
-            let attempt =
-                Attempt { order_id, sale_id: sale.id, member_id, at, price_cents, way: Way::Queued };
+            let attempt = Attempt {
+                order_id,
+                sale_id: sale.id,
+                member_id,
+                at,
+                price_cents,
+                key_digest: None,
+                way: Way::Queued,
+            };
             Ok::<_, Error>((held == Some(order_id)).then(|| Order::queued(&attempt, &sale)))
         };
         let sales = self.sales_open_at(snowflake::made_at(order_id.get())).await?;

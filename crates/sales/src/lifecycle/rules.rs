@@ -93,6 +93,7 @@ mod tests {
     fn placed(sale: &Sale) -> Order {
         let (at, price_cents) = (Timestamp::from_millis(50), sale.price_cents);
         let attempt = Attempt {
+            key_digest: None,
             order_id: Id::new(1),
             sale_id: sale.id,
             member_id: Id::new(1),

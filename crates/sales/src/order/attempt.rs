@@ -17,6 +17,9 @@ pub struct Attempt {
     pub at: Timestamp,
     /// The price that the buyer was shown, which holds if they were answered 202.
     pub price_cents: Cents,
+    /// Of its `Idempotency-Key`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_digest: Option<i64>,
     #[serde(skip)]
     pub way: Way,
 }
@@ -36,6 +39,10 @@ pub enum Way {
 pub enum Refusal {
     SoldOut,
     AlreadyOrdered {
+        order_id: OrderId,
+    },
+    /// Its key has placed this order, which is closed by now.
+    Repeat {
         order_id: OrderId,
     },
     /// By a member who had the same phone or subject.
@@ -61,7 +68,7 @@ impl From<Refusal> for Error {
                 "already_ordered",
                 "your phone or sign-in has already been used to order in this sale",
             ),
-            Refusal::AlreadyOrdered { order_id } => Self::Conflict {
+            Refusal::AlreadyOrdered { order_id } | Refusal::Repeat { order_id } => Self::Conflict {
                 code: "already_ordered",
                 detail: "you already have an order in this sale",
                 order_id: Some(order_id.get()),
@@ -89,7 +96,9 @@ impl Rejection {
     pub(crate) fn of(refusal: Refusal) -> Option<Self> {
         match refusal {
             Refusal::SoldOut => Some(Self::SoldOut),
-            Refusal::AlreadyOrdered { .. } | Refusal::OrderedByFormerBuyer => Some(Self::AlreadyOrdered),
+            Refusal::AlreadyOrdered { .. } | Refusal::Repeat { .. } | Refusal::OrderedByFormerBuyer => {
+                Some(Self::AlreadyOrdered)
+            }
             Refusal::TooManyUnpaid => Some(Self::TooManyUnpaid),
             Refusal::NotStarted => Some(Self::SaleNotStarted),
             Refusal::Ended => Some(Self::SaleEnded),

@@ -44,6 +44,8 @@ pub struct Order {
     pub updated_at: Timestamp,
     #[serde(skip)]
     pub(crate) edition: Edition,
+    #[serde(skip)]
+    pub(crate) key_digest: Option<i64>,
 }
 
 /// The version of the sale that was ordered, with its terms for the voucher.
@@ -60,6 +62,7 @@ impl Order {
         let &Sale { version, voucher_valid_from, voucher_valid_seconds, .. } = sale;
         Self {
             edition: Edition { version, voucher_valid_from, voucher_valid_seconds },
+            key_digest: attempt.key_digest,
             id: attempt.order_id,
             sale_id: sale.id,
             shop_id: sale.shop_id,

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Caller, Id, Result};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result};
 use jishi_platform::cache::Cached;
 use jishi_platform::db::Reader;
+use jishi_platform::idempotency::Idempotency;
 
-use super::{Attempt, Order, Refusal, Way, rules};
+use super::{Attempt, Order, OrderId, Refusal, Way, rules};
 use crate::gate::Answer;
 use crate::sale::Sale;
 use crate::{SaleId, Sales, limits};
@@ -15,8 +16,19 @@ const CATCHES_UP_WITHIN: Duration = Duration::from_secs(2);
 
 impl Sales {
     /// The order is committed, unless its status is `queued`.
-    pub async fn place_order(&self, caller: &Caller, sale_id: SaleId) -> Result<Order> {
-        let member_id = caller.member()?;
+    pub async fn place_order(&self, caller: &Caller, key: &Idempotency, sale_id: SaleId) -> Result<Order> {
+        let key_digest = key.digest();
+        match self.place(caller.member()?, key_digest, sale_id).await {
+            // Only now, so that a crowd of losers costs no lookup of their keys.
+            Err(refusal @ Error::Conflict { order_id: Some(id), .. }) if key_digest.is_some() => {
+                let order = Box::pin(self.settled_order(OrderId::new(id))).await?;
+                if order.key_digest == key_digest { Ok(order.shown_to(caller)) } else { Err(refusal) }
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn place(&self, member_id: MemberId, key_digest: Option<i64>, sale_id: SaleId) -> Result<Order> {
         let sale = self.sale(sale_id).await?;
         let at = self.platform.clock.now();
         // The crowds before the start and after the last unit are turned away without I/O.
@@ -27,7 +39,7 @@ impl Sales {
             rules::admit(&sale, 0, holders.order_of(member_id), at, Way::Direct)?;
         }
         let (order_id, price_cents) = (self.platform.ids.next()?, sale.price_cents);
-        let attempt = Attempt { order_id, sale_id, member_id, at, price_cents, way: Way::Direct };
+        let attempt = Attempt { order_id, sale_id, member_id, at, price_cents, key_digest, way: Way::Direct };
         self.decide(sale.clone(), attempt).await?.map_err(|refusal| {
             if refusal == Refusal::SoldOut {
                 self.sold_out.check(&sale);

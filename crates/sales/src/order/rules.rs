@@ -32,6 +32,8 @@ pub struct Book {
     pub remaining: i64,
     pub holders: HashMap<MemberId, OrderId>,
     pub barred: HashMap<MemberId, Refusal>,
+    /// By member and the digest of their `Idempotency-Key`.
+    pub keyed: HashMap<(MemberId, i64), OrderId>,
     /// Attempts that were settled before.
     pub settled: HashMap<OrderId, Order>,
     /// What the transaction must store.
@@ -39,11 +41,18 @@ pub struct Book {
 }
 
 impl Book {
+    pub fn placed_by(&self, member_id: MemberId, key_digest: Option<i64>) -> Option<OrderId> {
+        self.keyed.get(&(member_id, key_digest?)).copied()
+    }
+
     pub fn decide(&mut self, attempt: &Attempt, now: Timestamp) -> Result<Order, Refusal> {
         let held = self.holders.get(&attempt.member_id).copied();
         let barred = self.barred.get(&attempt.member_id);
-        let verdict = admit(&self.sale, self.remaining, held, attempt.at, attempt.way)
-            .and_then(|()| barred.map_or(Ok(()), |refusal| Err(*refusal)));
+        let verdict = match self.placed_by(attempt.member_id, attempt.key_digest) {
+            Some(order_id) if held != Some(order_id) => Err(Refusal::Repeat { order_id }),
+            _ => admit(&self.sale, self.remaining, held, attempt.at, attempt.way)
+                .and_then(|()| barred.map_or(Ok(()), |refusal| Err(*refusal))),
+        };
         let order = match (self.settled.get(&attempt.order_id), verdict) {
             // A stored refusal is final, even if a unit has come back since.
             (Some(order), _) if order.status == OrderStatus::Rejected => {
@@ -82,6 +91,7 @@ mod tests {
             remaining: stock,
             holders: HashMap::new(),
             barred: HashMap::new(),
+            keyed: HashMap::new(),
             settled: HashMap::new(),
             new_orders: Vec::new(),
         }
@@ -94,6 +104,7 @@ mod tests {
             member_id: Id::new(member),
             at: Timestamp::from_millis(at_ms),
             price_cents: Cents(880),
+            key_digest: None,
             way,
         }
     }

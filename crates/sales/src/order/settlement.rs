@@ -62,7 +62,10 @@ impl Settle for Settlement {
         // A gate that let through what the database refuses is wrong, and is built anew. But it need not know who
         // is barred, and a barred member must not be able to hold up the sale with rebuilds.
         let blames_gate = |outcome: &Self::Outcome| {
-            !matches!(outcome, Ok(_) | Err(Refusal::TooManyUnpaid | Refusal::OrderedByFormerBuyer))
+            !matches!(
+                outcome,
+                Ok(_) | Err(Refusal::TooManyUnpaid | Refusal::OrderedByFormerBuyer | Refusal::Repeat { .. })
+            )
         };
         let refused = attempts
             .iter()
@@ -90,6 +93,10 @@ async fn open_book(write: &mut Write, sale: &Stocked, attempts: &[Attempt]) -> R
         HashMap::new()
     };
     let holders = store::holders_among(write, sale.terms.id, members).await?;
+    let with_keys = attempts.iter().filter(|attempt| attempt.key_digest.is_some());
+    let keyed =
+        store::keyed_among(write, sale.terms.id, with_keys.map(|attempt| attempt.member_id).collect())
+            .await?;
     let repeatable: Vec<_> = attempts
         .iter()
         .filter(|attempt| attempt.way != Way::Direct)
@@ -103,6 +110,7 @@ async fn open_book(write: &mut Write, sale: &Stocked, attempts: &[Attempt]) -> R
         remaining: sale.stock.remaining,
         holders,
         barred,
+        keyed,
         settled,
         new_orders: Vec::new(),
     })
@@ -110,8 +118,10 @@ async fn open_book(write: &mut Write, sale: &Stocked, attempts: &[Attempt]) -> R
 
 /// The gate has reserved a unit for each of them.
 fn rejected_as_barred(book: &Book) -> Vec<Return> {
-    let is_barred =
-        |order: &&Order| order.status == OrderStatus::Rejected && book.barred.contains_key(&order.member_id);
+    let is_barred = |order: &&Order| {
+        let is_repeat = book.placed_by(order.member_id, order.key_digest).is_some();
+        order.status == OrderStatus::Rejected && (is_repeat || book.barred.contains_key(&order.member_id))
+    };
     book.new_orders.iter().filter(is_barred).map(|order| (order.member_id, order.id)).collect()
 }
 

@@ -12,7 +12,8 @@ use crate::SaleId;
 const HOLDERS_PER_READ: usize = 10_000;
 const SELECT: &str = "SELECT o.id, o.sale_id, o.sale_version, e.shop_id, e.title, e.voucher_valid_from, \
     e.voucher_valid_seconds, o.member_id, o.status, o.rejection, o.price_cents, o.pay_by, v.code, \
-    v.created_at AS paid_at, v.valid_from, v.valid_until, o.created_at, o.updated_at FROM sales_order AS o";
+    v.created_at AS paid_at, v.valid_from, v.valid_until, o.key_digest, o.created_at, o.updated_at \
+    FROM sales_order AS o";
 /// Left joins, so that the orders' own indexes lead.
 const JOINS: &str = " LEFT JOIN sales_edition AS e ON e.sale_id = o.sale_id AND e.version = o.sale_version \
     LEFT JOIN sales_voucher AS v ON v.order_id = o.id";
@@ -86,6 +87,7 @@ impl FromRow for Order {
             valid_until: row.optional("valid_until")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,
+            key_digest: row.optional("key_digest")?,
             edition: Edition {
                 version: row.get("sale_version")?,
                 voucher_valid_from: row.optional("voucher_valid_from")?,
@@ -114,6 +116,25 @@ pub async fn holders_among(
     Ok(transaction.all(sql).await?.into_iter().map(typed).collect())
 }
 
+/// The orders that these members have placed under a key, by member and key.
+pub async fn keyed_among(
+    transaction: &mut Transaction,
+    sale_id: SaleId,
+    members: Vec<MemberId>,
+) -> Result<HashMap<(MemberId, i64), OrderId>> {
+    if members.is_empty() {
+        return Ok(HashMap::new());
+    }
+    // The `+ 0` keeps both databases from reading the whole sale by its own index.
+    let sql = Sql::new(
+        "SELECT member_id, key_digest, id FROM sales_order \
+         WHERE sale_id + 0 = ? AND key_digest IS NOT NULL AND status <> ? AND member_id IN",
+    );
+    let sql = sql.bind(sale_id.get()).bind(OrderStatus::Rejected as i64).push_ids(&members);
+    let rows: Vec<(i64, i64, i64)> = transaction.all(sql).await?;
+    Ok(rows.into_iter().map(|(member_id, key, id)| ((Id::new(member_id), key), Id::new(id))).collect())
+}
+
 /// Every live order, sorted by member.
 pub async fn all_holders(db: &Database, sale_id: SaleId) -> Result<Vec<(MemberId, OrderId)>> {
     let mut holders: Vec<(MemberId, OrderId)> = Vec::new();
@@ -131,7 +152,7 @@ pub async fn all_holders(db: &Database, sale_id: SaleId) -> Result<Vec<(MemberId
 
 pub async fn insert(transaction: &mut Transaction, orders: &[Order]) -> Result<()> {
     let target = "sales_order (id, sale_id, sale_version, member_id, live_member_id, status, rejection, \
-                  price_cents, pay_by, created_at, updated_at)";
+                  price_cents, pay_by, key_digest, created_at, updated_at)";
     let row = |order: &Order| {
         [
             order.id.get().into(),
@@ -143,6 +164,7 @@ pub async fn insert(transaction: &mut Transaction, orders: &[Order]) -> Result<(
             order.rejection.map(|rejection| rejection as i64).into(),
             order.price_cents.0.into(),
             order.pay_by.into(),
+            order.key_digest.into(),
             order.created_at.into(),
             order.updated_at.into(),
         ]

@@ -5,7 +5,7 @@ use jishi_sales::{Order, OrderId, OrderQuery, OrderStatus, Redemption, SaleId};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::creation::{Creation, KeyHeader};
+use crate::http::creation::{Creation, Creator, KeyHeader};
 use crate::http::extract::{PathId, PathMember, Query, Signed};
 use crate::http::reply::Reply;
 use crate::http::{Result, State};
@@ -26,7 +26,7 @@ pub fn routes() -> Routes {
 /// A member can hold one order in a sale, so asking again is always safe.
 #[utoipa::path(
     post, path = "/v1/sales/{id}/orders", tag = "orders", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A sale's id")),
+    params(("id" = String, Path, description = "A sale's id"), KeyHeader),
     responses(
         (status = 201, description = "The order is committed", body = Order, headers(("Location" = String))),
         (
@@ -36,8 +36,8 @@ pub fn routes() -> Routes {
         (status = 409, description = "`sold_out`, `sale_not_started`, `sale_ended`, `sale_paused`, or `already_ordered` with `order_id`"),
     ),
 )]
-async fn place_order(app: State, Signed(actor): Signed, PathId(sale_id): PathId<SaleId>) -> Result<Reply> {
-    let order = app.sales.place_order(&actor.caller, sale_id).await?;
+async fn place_order(app: State, creator: Creator, PathId(sale_id): PathId<SaleId>) -> Result<Reply> {
+    let order = app.sales.place_order(&creator.actor.caller, &creator.key(&app, b"")?, sale_id).await?;
     let reply = Reply::json(&order)?.created(format!("/v1/orders/{}", order.id));
     Ok(if order.status == OrderStatus::Queued { reply.status(StatusCode::ACCEPTED) } else { reply })
 }
