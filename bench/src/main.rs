@@ -2,6 +2,7 @@
 
 mod calls;
 mod connection;
+mod hostile;
 mod load;
 mod textbook;
 
@@ -27,6 +28,8 @@ static FLOOR_REPLY: [u8; 600] = [b'1'; 600];
 enum Command {
     /// Send calls to a server on loopback, check each reply, and print the figures as JSON
     Load(load::Plan),
+    /// Take all that one caller can from a server on loopback
+    Hostile(hostile::Plan),
     /// Serve a constant reply of 600 bytes
     Floor { port: u16 },
     /// Serve orders and points with a transaction for each request
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
     match Command::parse() {
         // One thread, which leaves the rest of the machine to the servers.
         Command::Load(plan) => Builder::new_current_thread().enable_all().build()?.block_on(plan.run()),
+        Command::Hostile(plan) => Builder::new_current_thread().enable_all().build()?.block_on(plan.run()),
         Command::Floor { port } => Runtime::new()?.block_on(serve(port, floor())),
         Command::Textbook { port, database, jwt_secret } => Runtime::new()?.block_on(async {
             let location = match database.starts_with("mysql://") {

@@ -1,0 +1,242 @@
+//! One caller who takes all that they can, on loopback and for a fixed time. `bench/parts/hostile.sh` measures the
+//! others meanwhile.
+
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpSocket, TcpStream};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use crate::connection::Connection;
+
+const MEGABYTE: usize = 1 << 20;
+/// Before a connection that the server has closed is opened again.
+const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Abuse {
+    /// Five connections ask 200 times each for the long post, answer pings and read nothing
+    StalledHttp2,
+    /// 1,000 connections ask for the long post and read nothing
+    StalledHttp1,
+    /// Saves 100 drafts of 1 MB, and starts five exports
+    Exports,
+    /// Holds 20 unfinished bodies of 7 MB
+    LargeBodies,
+    /// Holds 1,100 unfinished bodies of 128 KB, without a token
+    SmallBodies,
+    /// Holds 20 unfinished uploads of 45 MB
+    UnfinishedUploads,
+    /// Sends 60 tiny WebP files of 52 megapixels at a time
+    HugeImages,
+    /// Orders and cancels in a loop
+    OrderAndCancel,
+    /// Searches shops from 40 km outside the city, on 64 connections
+    FarSearches,
+    /// Opens 12,000 connections and asks once on each
+    IdleConnections,
+    /// Guesses passwords on 256 connections
+    PasswordGuesses,
+}
+
+#[derive(clap::Args)]
+pub struct Plan {
+    port: u16,
+    abuse: Abuse,
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..=120))]
+    seconds: u64,
+    /// A member's
+    #[arg(long)]
+    token: String,
+    /// The id of a post of 1 MB
+    #[arg(long)]
+    post: u64,
+    /// The id of a running sale
+    #[arg(long)]
+    sale: u64,
+}
+
+struct Run {
+    plan: Plan,
+    /// How often each status was answered.
+    answers: Mutex<BTreeMap<u16, u64>>,
+}
+
+impl Plan {
+    /// Prints how it was answered.
+    pub async fn run(self) -> Result<()> {
+        let limit = Duration::from_secs(self.seconds);
+        let run = Arc::new(Run { plan: self, answers: Mutex::default() });
+        if let Ok(outcome) = timeout(limit, run.clone().abuse()).await {
+            outcome?;
+        }
+        println!("{}", json!(*run.answers.lock()));
+        Ok(())
+    }
+}
+
+impl Run {
+    async fn abuse(self: Arc<Self>) -> Result<()> {
+        let post = format!("GET /v1/posts/{}", self.plan.post);
+        let far_away = "GET /v1/shops?latitude=40.4&longitude=116.4&radius_meters=100000";
+        match self.plan.abuse {
+            Abuse::StalledHttp2 => self.on_connections(5, Self::stall_http2).await,
+            Abuse::StalledHttp1 => {
+                let requests = Arc::new(self.signed(&post, b"").repeat(8));
+                self.on_connections(1000, move |run| run.stall_http1(requests.clone())).await
+            }
+            Abuse::Exports => self.save_drafts_and_export().await,
+            Abuse::LargeBodies => {
+                let request = unfinished(self.signed("POST /v1/drafts", &vec![b' '; 7 * MEGABYTE]));
+                self.repeat(20, request).await
+            }
+            Abuse::SmallBodies => {
+                self.repeat(1100, unfinished(request("POST /v1/auth/codes", "", &vec![b' '; 128 * 1024])))
+                    .await
+            }
+            Abuse::UnfinishedUploads => {
+                let request = unfinished(self.signed("POST /v1/media", &vec![0; 45 * MEGABYTE]));
+                self.repeat(20, request).await
+            }
+            Abuse::HugeImages => {
+                let request = self.signed("POST /v1/media", &blank_webp(7200));
+                self.repeat(60, request).await
+            }
+            Abuse::OrderAndCancel => self.order_and_cancel().await,
+            Abuse::FarSearches => self.repeat(64, request(far_away, "", b"")).await,
+            Abuse::IdleConnections => {
+                let request = Arc::new(request("GET /v1/sections", "", b""));
+                self.on_connections(12_000, move |run| run.stall_http1(request.clone())).await
+            }
+            Abuse::PasswordGuesses => {
+                let guess = json!({"username": "root", "password": "not the password"}).to_string();
+                self.repeat(256, request("POST /v1/auth/operator-session", "", guess.as_bytes())).await
+            }
+        }
+    }
+
+    fn signed(&self, line: &str, body: &[u8]) -> Vec<u8> {
+        request(line, &format!("Authorization: Bearer {}\r\n", self.plan.token), body)
+    }
+
+    /// Keeps `count` copies of `work` going. One ends when the server drops its connection.
+    async fn on_connections<F: Future<Output = Result<()>> + Send>(
+        self: Arc<Self>,
+        count: usize,
+        work: impl Fn(Arc<Self>) -> F + Clone + Send + 'static,
+    ) -> Result<()> {
+        let keep_going = |_| {
+            let run = self.clone();
+            let work = work.clone();
+            async move {
+                loop {
+                    let _ = work(run.clone()).await;
+                    sleep(RECONNECT_PAUSE).await;
+                }
+            }
+        };
+        JoinSet::<()>::from_iter((0..count).map(keep_going)).join_all().await;
+        Ok(())
+    }
+
+    async fn ask(&self, connection: &mut Connection, request: &[u8]) -> Result<Value> {
+        let reply = connection.ask(request).await?;
+        *self.answers.lock().entry(reply.status).or_default() += 1;
+        Ok(if reply.body.len() < 4096 {
+            serde_json::from_slice(reply.body).unwrap_or_default()
+        } else {
+            Value::Null
+        })
+    }
+
+    /// Sends `request` again as soon as it is answered.
+    async fn repeat(self: Arc<Self>, connections: usize, request: Vec<u8>) -> Result<()> {
+        let request = Arc::new(request);
+        self.on_connections(connections, move |run| {
+            let request = request.clone();
+            async move {
+                let mut connection = Connection::open(run.plan.port).await?;
+                loop {
+                    run.ask(&mut connection, &request).await?;
+                }
+            }
+        })
+        .await
+    }
+
+    /// With little room in the kernel, so that what is not read stays in the server.
+    async fn narrow_stream(&self) -> Result<TcpStream> {
+        let socket = TcpSocket::new_v4()?;
+        socket.set_recv_buffer_size(4096)?;
+        Ok(socket.connect((Ipv4Addr::LOCALHOST, self.plan.port).into()).await?)
+    }
+
+    async fn stall_http1(self: Arc<Self>, requests: Arc<Vec<u8>>) -> Result<()> {
+        let mut stream = self.narrow_stream().await?;
+        stream.write_all(&requests).await?;
+        std::future::pending().await
+    }
+
+    async fn stall_http2(self: Arc<Self>) -> Result<()> {
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
+        let (mut client, connection) = h2::client::handshake(stream).await?;
+        let connection = tokio::spawn(connection);
+        let url = format!("http://localhost/v1/posts/{}", self.plan.post);
+        let mut unread = Vec::new();
+        for _ in 0..200 {
+            client = client.ready().await?;
+            unread.push(client.send_request(axum::http::Request::get(&url).body(())?, true)?);
+        }
+        Ok(connection.await??)
+    }
+
+    async fn save_drafts_and_export(self: Arc<Self>) -> Result<()> {
+        // Each quote is two bytes in the export.
+        let draft = json!({"body_html": "\"".repeat(MEGABYTE - 64)}).to_string();
+        let draft = self.signed("POST /v1/drafts", draft.as_bytes());
+        let mut connection = Connection::open(self.plan.port).await?;
+        for _ in 0..100 {
+            self.ask(&mut connection, &draft).await?;
+        }
+        let export = self.signed("GET /v1/members/me/export", b"");
+        self.repeat(5, export).await
+    }
+
+    async fn order_and_cancel(&self) -> Result<()> {
+        let mut connection = Connection::open(self.plan.port).await?;
+        let order = self.signed(&format!("POST /v1/sales/{}/orders", self.plan.sale), b"");
+        loop {
+            if let Some(id) = self.ask(&mut connection, &order).await?.get("id") {
+                let cancel = format!("POST /v1/orders/{}/cancel", id.as_str().context("an id is a string")?);
+                self.ask(&mut connection, &self.signed(&cancel, b"")).await?;
+            }
+        }
+    }
+}
+
+fn request(line: &str, headers: &str, body: &[u8]) -> Vec<u8> {
+    let head =
+        format!("{line} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
+    [head.as_bytes(), body].concat()
+}
+
+fn unfinished(mut request: Vec<u8>) -> Vec<u8> {
+    request.pop();
+    request
+}
+
+/// A lossless WebP of one colour. Each of its five prefix codes has one symbol, so its pixels take no bits.
+fn blank_webp(side: u32) -> Vec<u8> {
+    let dimensions = (side - 1) | (side - 1) << 14;
+    let codes = [0b1000_1000, 0b1000_1000, 0b0000_1000];
+    let chunk = [&[0x2f], &dimensions.to_le_bytes()[..], &codes].concat();
+    let length = chunk.len() as u32;
+    [&b"RIFF"[..], &(length + 12).to_le_bytes(), b"WEBP", b"VP8L", &length.to_le_bytes(), &chunk[..]].concat()
+}
