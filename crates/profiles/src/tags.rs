@@ -64,25 +64,23 @@ impl From<Tag> for StoredTag {
     }
 }
 
-/// A name, or a name with an expiry and with whether the member sees it.
+/// A name, or a name with an expiry and with whether the member sees it. Without `shown`, a new tag is internal,
+/// and one that the member has already stays as it is.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(untagged)]
 #[schema(as = OperatorTag)]
 enum NewTag {
     Name(String),
-    Full {
-        name: String,
-        expires_at: Option<Timestamp>,
-        /// Left out, a new tag is internal, and one that the member has already stays as it is.
-        shown: Option<bool>,
-    },
+    Expiring { name: String, expires_at: Timestamp, shown: Option<bool> },
+    Lasting { name: String, shown: Option<bool> },
 }
 
 impl NewTag {
     fn into_tag(self, old: &[Tag]) -> Tag {
         let (name, expires_at, shown) = match self {
             Self::Name(name) => (name, None, None),
-            Self::Full { name, expires_at, shown } => (name, expires_at, shown),
+            Self::Expiring { name, expires_at, shown } => (name, Some(expires_at), shown),
+            Self::Lasting { name, shown } => (name, None, shown),
         };
         let is_shown = shown.or_else(|| find(old, &name).map(|old| old.is_shown)).unwrap_or(false);
         Tag { name, expires_at, is_shown }
@@ -96,11 +94,12 @@ impl FromJson for NewTag {
         match value {
             Value::Object(mut tag) if tag.keys().all(is_known) => {
                 let mut take = |key: &str| tag.remove(key).filter(|value| !value.is_null());
-                Ok(Self::Full {
-                    name: name(take("name").unwrap_or_default())?,
-                    expires_at: take("expires_at").map(Timestamp::from_json).transpose()?,
-                    shown: take("shown").map(bool::from_json).transpose()?,
-                })
+                let name = name(take("name").unwrap_or_default())?;
+                let shown = take("shown").map(bool::from_json).transpose()?;
+                match take("expires_at") {
+                    Some(time) => Ok(Self::Expiring { name, expires_at: Timestamp::from_json(time)?, shown }),
+                    None => Ok(Self::Lasting { name, shown }),
+                }
             }
             Value::String(_) => name(value).map(Self::Name),
             _ => Err(Invalid::wrong_type("a list of names, or of objects with name, expires_at and shown")),
