@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod batcher;
+pub mod bulk;
 pub mod cache;
 pub mod checkpoint;
 pub mod counters;
@@ -33,8 +34,9 @@ use std::time::Duration;
 
 use jishi_kernel::{Clock, Result};
 
+use crate::bulk::ServingMark;
 use crate::cache::Caches;
-use crate::db::{Database, DatabaseSettings, Migration};
+use crate::db::{Database, DatabaseSettings, Location, Migration};
 pub use crate::ids::Ids;
 use crate::jobs::Job;
 use crate::limits::Limits;
@@ -85,6 +87,7 @@ pub struct Parts {
     pub bounds: Bounds,
     audit_retention: Duration,
     subscribers: outbox::Subscribers,
+    serving_mark: ServingMark,
 }
 
 impl Deref for Platform {
@@ -106,6 +109,10 @@ impl Platform {
         let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
         let limits = Limits { db: db.clone(), clock: clock.clone(), are_on: settings.has_rate_limits };
         let (bounds, audit_retention) = (settings.bounds, settings.audit_retention);
+        let serving_mark = ServingMark::new(match &settings.database.location {
+            Location::Embedded(folder) => Some(folder),
+            Location::MySql(_) => None,
+        });
         Ok(Self(Arc::new(Parts {
             clock,
             db,
@@ -118,11 +125,13 @@ impl Platform {
             bounds,
             audit_retention,
             subscribers: outbox::Subscribers::default(),
+            serving_mark,
         })))
     }
 
     /// Starts the background work of a serving instance, with the domains' jobs.
     pub async fn serve(&self, mut jobs: Vec<Job>) -> Result<()> {
+        self.serving_mark.set();
         self.db.keep_watch(&self.tasks, &self.metrics);
         metrics::watch_process(&self.metrics);
         self.redis.warn_unless_durable();
@@ -145,5 +154,6 @@ impl Platform {
             tracing::warn!(%error, "the worker id was not released; its lease will lapse");
         }
         self.db.close().await;
+        self.serving_mark.clear();
     }
 }

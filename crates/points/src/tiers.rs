@@ -8,7 +8,7 @@ use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
 use jishi_platform::documents::Edition;
 use jishi_platform::jobs::{Job, Schedule};
-use jishi_platform::outbox;
+use jishi_platform::{bulk, outbox};
 
 use crate::account::Account;
 use crate::rules::Rules;
@@ -48,8 +48,11 @@ impl Ledger {
             let misplaced =
                 accounts.iter().filter(|account| account.tier_level != rules.level_for(&account.standing));
             let ids: Vec<_> = misplaced.map(|account| account.member_id).collect();
-            if !ids.is_empty() {
-                retrying(|| self.place(&ids)).await?;
+            let mut waiting = ids.as_slice();
+            while !waiting.is_empty() {
+                let (step, rest) = waiting.split_at(bulk::step_rows(waiting.len()));
+                retrying(|| self.place(step)).await?;
+                waiting = rest;
                 // A backlog of unnumbered events would hold up other invalidations.
                 outbox::number_committed(&self.platform).await?;
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_platform::bulk;
 use jishi_platform::db::{Database, Sql, Transaction, retrying};
 use jishi_platform::jobs;
 
@@ -10,7 +11,7 @@ use crate::completeness::Shift;
 use crate::{Profile, Profiles, store, terms};
 
 pub const JOB: &str = "profiles.reindex";
-const MEMBERS_PER_STEP: i64 = 256;
+const MEMBERS_PER_STEP: usize = 256;
 pub const PROGRESS: &str = "SELECT last_member_id FROM profiles_reindex";
 
 /// Starts over, if one is under way.
@@ -40,7 +41,8 @@ impl Profiles {
             return Ok(());
         };
         let next = Sql::new("SELECT id FROM profiles_profile WHERE id > ? ORDER BY id LIMIT ?");
-        let ids: Vec<i64> = transaction.all(next.bind(done).bind(MEMBERS_PER_STEP)).await?;
+        let ids: Vec<i64> =
+            transaction.all(next.bind(done).bind(bulk::step_rows(MEMBERS_PER_STEP) as i64)).await?;
         let profiles: Vec<Profile> =
             transaction.all(store::select(ids.iter().copied().map(MemberId::new)).for_update()).await?;
 

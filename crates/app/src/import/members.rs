@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use jishi_accounts::account::Book;
 use jishi_kernel::{Actor, Result};
-use jishi_platform::Platform;
 use jishi_platform::db::{Database, Reader};
+use jishi_platform::{Platform, bulk};
 use jishi_points::Ledger;
 use jishi_profiles::{Profiles, Rulebook};
 use jishi_words::Words;
@@ -51,11 +51,8 @@ impl Destination<'_> {
         let importing = settings.with_platform(async |platform| {
             let profiles = Profiles::open(platform, rules(), Words::open(platform).await?).await?;
             let rulebook = profiles.rulebook();
-            work(
-                Destination::Database { platform, profiles, ledger: Ledger::open(platform).await? },
-                rulebook,
-            )
-            .await
+            let ledger = Ledger::open(platform).await?;
+            platform.in_bulk(work(Destination::Database { platform, profiles, ledger }, rulebook)).await
         });
         importing.await
     }
@@ -68,7 +65,10 @@ impl Destination<'_> {
     ) -> Result<Vec<Verdict>> {
         match self {
             Self::Database { platform, profiles, ledger } => {
-                batch::store(platform, profiles, ledger, actor, batch, if_exists).await
+                let store = async |step: &[Incoming]| {
+                    batch::store(platform, profiles, ledger, actor, step, if_exists).await
+                };
+                bulk::in_steps(batch, store).await
             }
             Self::DryRun { db, rulebook, book } => Ok(batch::judge(
                 &mut Reader::Peeking(db.as_ref()),

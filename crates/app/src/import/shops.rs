@@ -2,7 +2,7 @@
 
 use jishi_kernel::{Actor, Clock, Id, Result, ShopId};
 use jishi_platform::db::{Reader, retrying};
-use jishi_platform::{Platform, outbox};
+use jishi_platform::{Platform, bulk, outbox};
 use jishi_sales::import::{Existing, Incoming};
 use serde_json::{Map, Value};
 
@@ -31,8 +31,9 @@ pub async fn run(
         rows::in_batches(table, &mut reader, preview, observer).await?
     } else {
         let import = settings.with_platform(async |platform| {
-            let store = async |batch: &[Incoming]| store(platform, actor, batch, if_exists).await;
-            rows::in_batches(table, &mut reader, store, observer).await
+            let store_step = async |step: &[Incoming]| store(platform, actor, step, if_exists).await;
+            let store_batch = async |batch: &[Incoming]| bulk::in_steps(batch, &store_step).await;
+            platform.in_bulk(rows::in_batches(table, &mut reader, store_batch, observer)).await
         });
         import.await?
     };

@@ -15,6 +15,8 @@ use tokio::time::{Instant, timeout};
 
 use super::failure::{classify, is_read_only};
 use super::{FromRow, Row, Sql, Value, Vitals};
+use crate::bulk::WriteTimer;
+use crate::fair::OwnedTurn;
 
 pub(super) enum Pooled {
     Sqlite(PoolConnection<Sqlite>),
@@ -26,11 +28,14 @@ pub(super) struct Connection {
     vitals: Arc<Vitals>,
     /// Stays set if the caller is dropped in mid-statement, which can leave half an answer on the wire.
     is_in_mid_statement: bool,
+    /// Set while bulk work has SQLite's writer.
+    pub write_timer: Option<WriteTimer>,
+    _turn: OwnedTurn,
 }
 
 impl Connection {
-    pub fn new(pooled: Pooled, vitals: Arc<Vitals>) -> Self {
-        Self { pooled, vitals, is_in_mid_statement: false }
+    pub fn new(pooled: Pooled, vitals: Arc<Vitals>, turn: OwnedTurn) -> Self {
+        Self { pooled, vitals, is_in_mid_statement: false, write_timer: None, _turn: turn }
     }
 
     pub fn is_sqlite(&self) -> bool {

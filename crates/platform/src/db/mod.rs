@@ -16,7 +16,9 @@ mod transaction;
 mod vitals;
 
 use std::sync::Arc;
+use std::time::Instant;
 
+use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
 use jishi_kernel::{Error, Result};
 use sqlx::{MySqlPool, SqlitePool};
@@ -32,10 +34,16 @@ pub use self::row::{Column, FromRow, Row};
 pub use self::sql::{Sql, Value};
 pub use self::transaction::Transaction;
 use self::vitals::Vitals;
+use crate::bulk::{self, WriteTimer};
+use crate::fair::Turns;
 
 #[derive(Clone)]
 pub struct Database {
     pools: Pools,
+    /// A pool serves in order of arrival, so one caller's thousand requests would come before all others.
+    reader_turns: Arc<Turns>,
+    /// For SQLite.
+    writer_turns: Arc<Turns>,
     description: Arc<str>,
     vitals: Arc<Vitals>,
     /// Set if every read is to see the same moment.
@@ -53,6 +61,22 @@ enum Pools {
 }
 
 impl Database {
+    fn new(pools: Pools, description: Arc<str>, vitals: Arc<Vitals>) -> Self {
+        let readers = match &pools {
+            Pools::Sqlite { readers, .. } => readers.options().get_max_connections(),
+            Pools::MySql(pool) => pool.options().get_max_connections(),
+        };
+        let turns = |count| Arc::new(Turns::new("queries", count, vitals.timeout));
+        Self {
+            reader_turns: turns(readers as usize),
+            writer_turns: turns(1),
+            pools,
+            description,
+            vitals,
+            frozen: None,
+        }
+    }
+
     /// The product, its version and where it is. Holds no password.
     pub fn description(&self) -> &str {
         &self.description
@@ -118,7 +142,15 @@ impl Database {
     }
 
     pub fn begin(&self) -> BoxFuture<'_, Result<Transaction>> {
-        Box::pin(async move { Transaction::begin(self.writer().await?).await })
+        Box::pin(async move {
+            let started = Instant::now();
+            loop {
+                match Transaction::begin(self.writer().await?).await {
+                    Err(Error::Contended(_)) if bulk::keeps_waiting(started.elapsed()) => {}
+                    outcome => return outcome,
+                }
+            }
+        })
     }
 
     /// For reads that must all see one moment. It takes no lock, and must not write.
@@ -179,19 +211,34 @@ impl Database {
     }
 
     fn reader(&self) -> BoxFuture<'_, Result<Connection>> {
-        Box::pin(async move {
-            let pooled = match &self.pools {
-                Pools::Sqlite { readers, .. } => {
-                    Pooled::Sqlite(self.vitals.acquire(readers.acquire()).await?)
-                }
-                Pools::MySql(pool) => Pooled::MySql(self.vitals.acquire(pool.acquire()).await?),
-            };
-            Ok(Connection::new(pooled, self.vitals.clone()))
-        })
+        let turns = &self.reader_turns;
+        match &self.pools {
+            Pools::Sqlite { readers, .. } => {
+                Box::pin(self.acquire(turns, readers.acquire().map_ok(Pooled::Sqlite)))
+            }
+            Pools::MySql(pool) => Box::pin(self.acquire(turns, pool.acquire().map_ok(Pooled::MySql))),
+        }
     }
 
     async fn writer(&self) -> Result<Connection> {
         let Pools::Sqlite { writer, .. } = &self.pools else { return self.reader().await };
-        Ok(Connection::new(Pooled::Sqlite(self.vitals.acquire(writer.acquire()).await?), self.vitals.clone()))
+        bulk::pause().await;
+        let mut connection =
+            self.acquire(&self.writer_turns, writer.acquire().map_ok(Pooled::Sqlite)).await?;
+        connection.write_timer = WriteTimer::start();
+        Ok(connection)
+    }
+
+    async fn acquire(
+        &self,
+        turns: &Arc<Turns>,
+        pooled: impl Future<Output = sqlx::Result<Pooled>>,
+    ) -> Result<Connection> {
+        let in_turn = async {
+            let turn = turns.clone().take_owned().await.map_err(|_| sqlx::Error::PoolTimedOut)?;
+            Ok(Connection::new(pooled.await?, self.vitals.clone(), turn))
+        };
+        let in_time = tokio::time::timeout(self.timeout(), in_turn);
+        self.vitals.acquire(in_time.unwrap_or_else(|_| Err(sqlx::Error::PoolTimedOut))).await
     }
 }

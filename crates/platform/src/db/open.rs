@@ -156,7 +156,7 @@ async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
     .map_err(|error| unusable(&error))?;
     let readers = pool(SQLITE_READERS).connect_lazy_with(options.read_only(true));
     let description = format!("SQLite at {}", path.display()).into();
-    Ok(Database { pools: Pools::Sqlite { readers, writer }, description, vitals, frozen: None })
+    Ok(Database::new(Pools::Sqlite { readers, writer }, description, vitals))
 }
 
 /// A batch of writes touches hundreds of index pages, and the next touches many of them again. With 32 MB each of
@@ -241,5 +241,5 @@ async fn open_mysql(
             })
         })
         .connect_lazy_with(options);
-    Ok(Database { pools: Pools::MySql(pool), description: description.into(), vitals, frozen: None })
+    Ok(Database::new(Pools::MySql(pool), description.into(), vitals))
 }

@@ -19,7 +19,11 @@ impl Transaction {
         connection.check_files()?;
         // On SQLite, a deferred transaction that later writes fails at once instead of waiting its turn.
         let begin = if connection.is_sqlite() { "BEGIN IMMEDIATE" } else { "BEGIN" };
-        Self::start(connection, false, &[begin]).await
+        let mut transaction = Self::start(connection, false, &[begin]).await?;
+        if let Some(timer) = &mut transaction.connection().write_timer {
+            timer.restart();
+        }
+        Ok(transaction)
     }
 
     pub(super) async fn snapshot(connection: Connection) -> Result<Self> {

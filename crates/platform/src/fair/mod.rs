@@ -11,7 +11,7 @@ use std::net::{IpAddr, Ipv6Addr};
 use jishi_kernel::{Caller, KeyId, MemberId, OperatorId};
 
 pub use self::budget::{Budget, Hold};
-pub use self::turns::{Turn, Turns};
+pub use self::turns::{OwnedTurn, Place, Turn, Turns};
 
 /// One subscriber gets a whole /64 network of IPv6 addresses.
 const IPV6_NETWORK_MASK: u128 = u128::MAX << 64;

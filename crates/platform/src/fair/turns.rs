@@ -3,6 +3,8 @@
 //! A caller with sixty requests in the queue delays another caller by one of them.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Deref;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
@@ -25,6 +27,7 @@ struct Queue {
     owners: BTreeMap<Owner, Standing>,
     /// Those who wait, each once.
     rotation: VecDeque<Owner>,
+    was_last_for_everyone: bool,
 }
 
 #[derive(Default)]
@@ -35,16 +38,25 @@ struct Standing {
 }
 
 /// A turn, or a place in the queue for one, until it is dropped.
-pub struct Turn<'a> {
-    turns: &'a Turns,
+pub struct Place<T: Deref<Target = Turns>> {
+    turns: T,
     owner: Owner,
     number: u64,
 }
 
+pub type Turn<'a> = Place<&'a Turns>;
+pub type OwnedTurn = Place<Arc<Turns>>;
+
 impl Turns {
     /// `what` completes "too many … are waiting".
     pub const fn new(what: &'static str, count: usize, max_wait: Duration) -> Self {
-        let queue = Queue { free: count, next_number: 0, owners: BTreeMap::new(), rotation: VecDeque::new() };
+        let queue = Queue {
+            free: count,
+            next_number: 0,
+            owners: BTreeMap::new(),
+            rotation: VecDeque::new(),
+            was_last_for_everyone: false,
+        };
         Self { what, max_wait, queue: Mutex::new(queue) }
     }
 
@@ -53,13 +65,21 @@ impl Turns {
         self.take_as(request::claimant().owner).await
     }
 
+    pub async fn take_owned(self: Arc<Self>) -> Result<OwnedTurn> {
+        Self::wait(self, request::claimant().owner).await
+    }
+
     pub async fn take_as(&self, owner: Owner) -> Result<Turn<'_>> {
-        let (number, called) = self.queue.lock().join(owner);
-        let turn = Turn { turns: self, owner, number };
+        Self::wait(self, owner).await
+    }
+
+    async fn wait<T: Deref<Target = Self>>(turns: T, owner: Owner) -> Result<Place<T>> {
+        let (number, called) = turns.queue.lock().join(owner);
+        let turn = Place { turns, owner, number };
         if let Some(called) = called
-            && tokio::time::timeout(self.max_wait, called).await.is_err()
+            && tokio::time::timeout(turn.turns.max_wait, called).await.is_err()
         {
-            return Err(Error::Unavailable(format!("too many {} are waiting", self.what)));
+            return Err(Error::Unavailable(format!("too many {} are waiting", turn.turns.what)));
         }
         Ok(turn)
     }
@@ -107,14 +127,24 @@ impl Queue {
         self.pass_turn_on();
     }
 
-    fn pass_turn_on(&mut self) {
+    fn next_in_rotation(&self) -> usize {
+        // Batches and cache loads serve many callers each, so they get every second turn, however many others wait.
+        let does_everyone_wait =
+            self.owners.get(&Owner::Everyone).is_some_and(|standing| !standing.waiting.is_empty());
+        if does_everyone_wait && !self.was_last_for_everyone {
+            return self.rotation.iter().rposition(|owner| *owner == Owner::Everyone).unwrap_or(0);
+        }
         let has_no_turn = |owner| self.owners.get(owner).is_some_and(|standing| standing.running == 0);
-        let place = self.rotation.iter().position(has_no_turn).unwrap_or(0);
-        if let Some(owner) = self.rotation.remove(place)
+        self.rotation.iter().position(has_no_turn).unwrap_or(0)
+    }
+
+    fn pass_turn_on(&mut self) {
+        if let Some(owner) = self.rotation.remove(self.next_in_rotation())
             && let Some(standing) = self.owners.get_mut(&owner)
             && let Some((_, call)) = standing.waiting.pop_first()
         {
             standing.running += 1;
+            self.was_last_for_everyone = owner == Owner::Everyone;
             if !standing.waiting.is_empty() {
                 self.rotation.push_back(owner);
             }
@@ -126,7 +156,7 @@ impl Queue {
     }
 }
 
-impl Drop for Turn<'_> {
+impl<T: Deref<Target = Turns>> Drop for Place<T> {
     fn drop(&mut self) {
         self.turns.queue.lock().leave(self.owner, self.number);
     }
@@ -155,6 +185,19 @@ mod tests {
         };
         join_all([1, 1, 1, 1, 2, 2, 3].map(ask)).await;
         assert_eq!(*served.lock(), [1, 2, 3, 1, 2, 1, 1]);
+    }
+
+    #[tokio::test]
+    async fn work_for_everyone_gets_every_second_turn() {
+        let turns = Turns::new("things", 1, Duration::from_secs(60));
+        let served = Mutex::new(Vec::new());
+        let ask = async |id| {
+            let _turn = turns.take_as(if id == 0 { Owner::Everyone } else { member(id) }).await.unwrap();
+            served.lock().push(id);
+            tokio::task::yield_now().await;
+        };
+        join_all([1, 2, 3, 4, 0, 0].map(ask)).await;
+        assert_eq!(*served.lock(), [1, 0, 2, 0, 3, 4]);
     }
 
     #[tokio::test]

@@ -167,8 +167,9 @@ struct Run {
 
 impl Run {
     async fn run(self) {
+        let work = self.platform.in_bulk(catching_panics((self.job.work)(self.platform.clone())));
         let recorded = tokio::select! {
-            outcome = catching_panics((self.job.work)(self.platform.clone())) => self.finish(outcome).await,
+            outcome = work => self.finish(outcome).await,
             () = self.platform.tasks.stopping() => self.fall_due_in(Duration::ZERO).await.map(drop),
             lost = self.hold_lease() => Err(lost),
         };

@@ -6,6 +6,7 @@ use jishi_kernel::input::{FromJson, Problems};
 use jishi_kernel::page::{Cursor, PageRequest};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Result};
 use jishi_platform::Write;
+use jishi_platform::bulk::step_rows;
 use jishi_platform::db::retrying;
 use jishi_platform::documents::Edition;
 use serde_json::json;
@@ -19,7 +20,7 @@ use crate::schema::Schema;
 use crate::{Profile, Profiles, Rulebook, StaffPatch, reindex};
 
 const SELECTED_PER_STEP: i64 = 1000;
-const EDITED_PER_STEP: i64 = 100;
+const EDITED_PER_STEP: usize = 100;
 const MAX_DETAIL_CHARS: usize = 500;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
@@ -100,11 +101,12 @@ impl Profiles {
     /// If a batch fails in itself, its members go one at a time, so that only the one at fault fails.
     async fn edit_next_batch(&self, seen: &BulkEdit) -> Result<()> {
         let is_fault = |outcome: &Result<()>| outcome.as_ref().is_err_and(|error| !error.is_transient());
-        let outcome = retrying(|| self.edit_some(seen, EDITED_PER_STEP, false)).await;
+        let rows = step_rows(EDITED_PER_STEP);
+        let outcome = retrying(|| self.edit_some(seen, rows as i64, false)).await;
         if !is_fault(&outcome) {
             return outcome;
         }
-        for _ in 0..EDITED_PER_STEP {
+        for _ in 0..rows {
             let outcome = retrying(|| self.edit_some(seen, 1, false)).await;
             if is_fault(&outcome) {
                 tracing::error!(bulk_edit = %seen.id, error = ?outcome.err(), "a member of a bulk edit failed");
