@@ -16,7 +16,8 @@ impl Posts {
         let (content, sections) = (self.contents.get(id).await?, self.sections().await?);
         let content = content.filter(|content| content.post.is_shown(&sections)).ok_or(NOT_FOUND)?;
         self.views.count(id);
-        self.show(Content::clone(&content), viewer).await
+        let content: &Content = &content;
+        self.show(content, viewer).await
     }
 
     /// With whether anyone may see it. Staff also see the covers of hidden posts.

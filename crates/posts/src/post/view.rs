@@ -1,5 +1,6 @@
 //! Posts as callers see them: with their counts, their authors of today, and whether the caller likes them.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 
 use jishi_kernel::{Error, MemberId, Result, Timestamp};
@@ -138,18 +139,20 @@ impl Posts {
 
     pub(crate) async fn show(
         &self,
-        Content { post, body_html, media, poll }: Content,
+        content: impl Borrow<Content>,
         viewer: Option<MemberId>,
     ) -> Result<PostView> {
-        let item = self.items(&[&post], &*self.sections().await?, viewer).await?.pop();
+        let Content { post, body_html, media, poll } = content.borrow();
+        let item = self.items(&[post], &*self.sections().await?, viewer).await?.pop();
         let poll = match poll {
-            Some(poll) => Some(self.show_poll(post.id, poll, viewer).await?),
+            Some(poll) => Some(self.show_poll(post.id, poll.clone(), viewer).await?),
             None => None,
         };
         let media = media.iter().map(|upload| upload.view(&self.media.urls)).collect();
         Ok(PostView {
             item: item.ok_or_else(|| Error::internal("an author went missing"))?,
-            body_html,
+            // After the last wait, or a thousand waiting readers would each hold a megabyte that no budget counts.
+            body_html: body_html.clone(),
             media,
             poll,
         })
