@@ -19,8 +19,8 @@ use crate::console;
 
 /// An overloaded instance must still be seen.
 pub(crate) const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
-/// What may use the reserve of each budget, whoever calls. A service's report of a payment may anyway.
-const ORDER_ROUTE: &str = "/v1/sales/{id}/orders";
+/// Placing an order and asking for its outcome may use the reserve of each budget. So may any call of a service.
+const ORDER_ROUTES: [&str; 2] = ["/v1/sales/{id}/orders", "/v1/orders/{id}"];
 const READS_BY_POST: [&str; 3] =
     ["/v1/members/batch-get", "/v1/admin/accounts/lookup", "/v1/admin/words/check"];
 /// What keeps people signed in or able to end the maintenance, and paths that name no route.
@@ -48,7 +48,7 @@ async fn try_admit(app: &Served, route: &str, request: Request, next: Next) -> R
         true => Class::Write,
         false => Class::Read,
     };
-    if is_write && route == ORDER_ROUTE {
+    if ORDER_ROUTES.contains(&route) {
         request::set_claimant(request::claimant().at_least(Priority::Order));
     }
     let (parts, body) = request.into_parts();
