@@ -30,7 +30,7 @@ install_packages() {
   elif has micromamba; then
     use_conda_packages "${conda[@]}"
   else
-    echo "Install $1 (with Homebrew: mysql and redis), and run this again." >&2
+    echo "Install $1 (with Homebrew: mysql, redis and nginx), and run this again." >&2
     exit 1
   fi
 }
