@@ -72,7 +72,16 @@ impl From<Tag> for StoredTag {
 enum NewTag {
     Name(String),
     Expiring { name: String, expires_at: Timestamp, shown: Option<bool> },
-    Lasting { name: String, shown: Option<bool> },
+    Lasting(LastingTag),
+}
+
+// Closed to other fields, so that a tag with an expiry fits only one of the documented forms.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = LastingOperatorTag)]
+struct LastingTag {
+    name: String,
+    shown: Option<bool>,
 }
 
 impl NewTag {
@@ -80,7 +89,7 @@ impl NewTag {
         let (name, expires_at, shown) = match self {
             Self::Name(name) => (name, None, None),
             Self::Expiring { name, expires_at, shown } => (name, Some(expires_at), shown),
-            Self::Lasting { name, shown } => (name, None, shown),
+            Self::Lasting(LastingTag { name, shown }) => (name, None, shown),
         };
         let is_shown = shown.or_else(|| find(old, &name).map(|old| old.is_shown)).unwrap_or(false);
         Tag { name, expires_at, is_shown }
@@ -98,7 +107,7 @@ impl FromJson for NewTag {
                 let shown = take("shown").map(bool::from_json).transpose()?;
                 match take("expires_at") {
                     Some(time) => Ok(Self::Expiring { name, expires_at: Timestamp::from_json(time)?, shown }),
-                    None => Ok(Self::Lasting { name, shown }),
+                    None => Ok(Self::Lasting(LastingTag { name, shown })),
                 }
             }
             Value::String(_) => name(value).map(Self::Name),
