@@ -134,10 +134,11 @@ async fn ids_made_a_second_apart_fill_all_sixteen_partitions(world: &mut World) 
     world.drop_tables().await;
     let at = |second: i64| Timestamp::from_millis(1_800_000_000_000 + second * 1000);
     let mut sequence = Sequence::new(0, at(0), at(10_000));
-    let rows: String =
-        (0..1600).map(|second| format!("{},5\n", sequence.next(at(second)).unwrap())).collect();
-    world.file("members.csv", format!("user_id,points\n{rows}"));
-    assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
+    // They all end in 000, which in a CSV file means that a spreadsheet has rounded them.
+    let row =
+        |second| format!("{{\"user_id\": \"{}\", \"points\": 5}}\n", sequence.next(at(second)).unwrap());
+    world.file("members.jsonl", String::from_iter((0..1600).map(row)));
+    assert_eq!(world.run(&["import", "members", "members.jsonl"]).await.code, 0);
     for table in ["profiles_profile", "points_account", "points_entry"] {
         for partition in 0..16 {
             let count = world.count(&format!("{table} PARTITION (p{partition})")).await;
