@@ -45,7 +45,8 @@ impl Config {
             jwt_secret: sources.optional("jwt_secret", text)?,
         };
         let lifetimes = Lifetimes {
-            access: Duration::from_secs(60) * sources.get("access_token_minutes", from(1, 24 * 60))?,
+            access: Duration::from_secs(60)
+                * sources.get("access_token_minutes", from(1, Lifetimes::MAX_ACCESS_MINUTES))?,
             refresh: DAY * sources.get("refresh_token_days", from(1, 3650))?,
         };
         let accounts =
