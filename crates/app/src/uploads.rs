@@ -5,6 +5,7 @@ use futures_util::Stream;
 use jishi_kernel::{Caller, Id, MemberId, Result};
 use jishi_media::{Access, File, Holders, MediaId, UploadView};
 use jishi_platform::db::retrying;
+use jishi_platform::idempotency::Idempotency;
 use jishi_posts::PostId;
 
 use crate::App;
@@ -13,19 +14,21 @@ impl App {
     pub async fn upload(
         &self,
         caller: &Caller,
+        key: &Idempotency,
         chunks: impl Stream<Item = Result<Bytes>>,
     ) -> Result<UploadView> {
         let member_id = caller.member()?;
         let received = self.media.receive(member_id, chunks).await?;
-        retrying(|| async {
+        let key = received.keyed(key).await?;
+        let insert = retrying(|| async {
             let mut write = self.platform.write().await?;
             // An upload can take minutes. Under this lock an erasure either refuses it, or will find its row.
             self.profiles.lock(&mut write, member_id).await?;
-            received.insert(&mut write).await?;
-            write.commit().await
-        })
-        .await?;
-        self.media.store_files(received).await
+            let upload = received.insert(&mut write, &key).await?;
+            write.commit().await.map(|()| upload)
+        });
+        let upload = key.once(insert, |created| self.media.inserted_before(member_id, created)).await?;
+        self.media.store_files(upload, received).await
     }
 
     pub async fn find_upload(&self, id: MediaId, access: Access<'_>) -> Result<File> {

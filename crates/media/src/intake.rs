@@ -8,7 +8,9 @@ use futures_util::{Stream, TryStreamExt};
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Error, Id, MemberId, Result};
 use jishi_platform::db::{Sql, Transaction};
+use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::limits::Limit;
+use sha2::{Digest, Sha256};
 
 use crate::decoding::{WORKERS, with_picture};
 use crate::files::{ORIGINAL, THUMBNAIL};
@@ -42,8 +44,18 @@ pub struct Received<'a> {
 }
 
 impl Received<'_> {
-    pub async fn insert(&self, transaction: &mut Transaction) -> Result<()> {
-        transaction.execute(store::insert(&self.upload)).await.map(drop)
+    /// `key`, for this file only.
+    pub async fn keyed(&self, key: &Idempotency) -> Result<Idempotency> {
+        if !key.is_given() {
+            return Ok(Idempotency::NONE);
+        }
+        let file = self.prepared.original.clone();
+        Ok(key.with_content(&WORKERS.run(move || Sha256::digest(file)).await?))
+    }
+
+    pub async fn insert(&self, transaction: &mut Transaction, key: &Idempotency) -> Result<Upload> {
+        key.record(transaction, self.upload.id.get()).await?;
+        transaction.execute(store::insert(&self.upload)).await.map(|_| self.upload.clone())
     }
 }
 
@@ -115,9 +127,16 @@ impl Media {
         Ok(Received { upload, prepared, memory })
     }
 
-    /// For after the commit of [`Received::insert`].
-    pub async fn store_files(&self, received: Received<'_>) -> Result<UploadView> {
-        let Received { upload, prepared, memory } = received;
+    /// What an earlier copy of the request inserted.
+    pub async fn inserted_before(&self, member_id: MemberId, created: Created) -> Result<Upload> {
+        let ids = [created.id()];
+        let rows = self.platform.db.all(store::select(&ids)).await?;
+        store::own(&rows, member_id, &ids).pop().ok_or(Error::NotFound("upload"))
+    }
+
+    /// For after the commit of [`Received::insert`]. A repeat stores them again, since the first copy may have failed here.
+    pub async fn store_files(&self, upload: Upload, received: Received<'_>) -> Result<UploadView> {
+        let Received { prepared, memory, .. } = received;
         let storing = async move {
             self.files.put(upload.id, ORIGINAL, prepared.original).await?;
             if let Some(thumbnail) = prepared.thumbnail {

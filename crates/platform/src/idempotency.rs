@@ -36,6 +36,7 @@ pub struct KeyedRequest<'a> {
 #[derive(Clone, Default)]
 pub struct Idempotency(Option<Arc<Key>>);
 
+#[derive(Clone)]
 struct Key {
     db: Database,
     caller: String,
@@ -77,6 +78,19 @@ impl Idempotency {
             received_at: platform.clock.now(),
         };
         Ok(Self(Some(Arc::new(key))))
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// For a request of which more must be the same in a repeat than was known when it came, such as a file.
+    pub fn with_content(&self, content: &[u8]) -> Self {
+        let extend = |key: &Arc<Key>| {
+            let fingerprint = sign(&key.signer, "request", &[key.fingerprint.as_bytes(), content].concat());
+            Arc::new(Key { fingerprint, ..Key::clone(key) })
+        };
+        Self(self.0.as_ref().map(extend))
     }
 
     /// Runs `create`, unless a copy of the request has done so. Then `find` reads what that copy made.
@@ -123,7 +137,7 @@ impl Idempotency {
     }
 
     /// What an earlier copy of the request made.
-    pub async fn earlier(&self) -> Result<Option<Created>> {
+    async fn earlier(&self) -> Result<Option<Created>> {
         let Some(key) = &self.0 else { return Ok(None) };
         let find = Sql::new(
             "SELECT fingerprint, created_id, seed FROM platform_idempotency_key WHERE caller = ? AND key_hash = ?",

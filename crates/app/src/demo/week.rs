@@ -124,7 +124,7 @@ impl Week<'_> {
 
     async fn upload(&mut self, member: &Caller, width: u32, height: u32) -> Result<UploadView> {
         let file = landscape::paint(width, height, &mut self.random)?;
-        self.app.upload(member, stream::iter([Ok(file.into())])).await
+        self.app.upload(member, NO_KEY, stream::iter([Ok(file.into())])).await
     }
 
     async fn join(&mut self, nickname: &str) -> Result<()> {

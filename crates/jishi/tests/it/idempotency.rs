@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, PASSWORD, World, because, eventually, id};
+use crate::harness::{Client, PASSWORD, World, because, eventually, id, picture};
 
 /// A caller, a path, a body, and the table that gains a row.
 type Creation = (Client, String, Value, &'static str);
@@ -156,8 +156,21 @@ async fn an_order_repeated_under_its_key_answers_with_that_order(world: &World) 
     }
 }
 
+async fn an_upload_repeated_under_its_key_is_stored_once(world: &World) {
+    let jishi = world.start().await;
+    let keyed = jishi.new_member(1).await.header("idempotency-key", "photo-1");
+    let photo = |width| picture(width, 9, image::ImageFormat::Png);
+    let first = keyed.upload(photo(12)).await.is(201);
+    // As if the first request had failed before its files were stored.
+    std::fs::remove_dir_all(world.path("data/media")).unwrap();
+    assert_eq!(keyed.upload(photo(12)).await.is(201), first);
+    keyed.fetch(&first["url"]).await.is(200);
+    keyed.upload(photo(15)).await.refused(422, "idempotency_key_reused");
+    assert_eq!(world.count("media_upload").await, 1);
+}
+
 stacks! {
-    both: copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
+    both: an_upload_repeated_under_its_key_is_stored_once, copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
         a_repeat_finds_what_the_rules_would_refuse_by_now, a_repeated_service_key_works_and_is_in_no_table,
         a_redemption_repeated_under_its_key_answers_as_the_first_did, an_order_repeated_under_its_key_answers_with_that_order;
 }

@@ -12,6 +12,7 @@ use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
 use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result, Timestamp, id_type, text};
 use jishi_platform::audit::Audit;
+use jishi_platform::idempotency::Idempotency;
 use jishi_platform::jobs::Job;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -150,6 +151,19 @@ impl App {
     pub async fn import(
         &self,
         actor: &Actor,
+        key: &Idempotency,
+        subject: Subject,
+        upload: Option<Upload>,
+        options: ImportOptions,
+    ) -> Result<ImportId> {
+        let start = self.start_import(actor, key, subject, upload, options);
+        key.once(start, |created| async move { Ok(created.id()) }).await
+    }
+
+    async fn start_import(
+        &self,
+        actor: &Actor,
+        key: &Idempotency,
         subject: Subject,
         upload: Option<Upload>,
         options: ImportOptions,
@@ -198,6 +212,7 @@ impl App {
         };
         let (id, now): (ImportId, _) = (self.platform.ids.next()?, self.platform.clock.now());
         let mut write = self.platform.write().await?;
+        key.record(&mut write, id.get()).await?;
         write.execute(store::insert(id, &report, now)).await?;
         let after = json!({"subject": subject, "rows": report.rows, "update": update, "dry_run": dry_run});
         write.audit(Audit { after, ..Audit::new(actor, "import.started", format!("imports/{id}")) });

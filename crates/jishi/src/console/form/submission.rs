@@ -8,6 +8,7 @@ use jishi_app::import::upload::Upload;
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Caller, Error, Permission, Result};
 use multer::{Constraints, Multipart, SizeLimit};
+use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
 
 use crate::http::Served;
@@ -105,10 +106,14 @@ impl Submission {
             };
             let upload = submission.file.insert(Upload::new(file_name)?);
             let mut file = tokio::fs::File::create(upload.path()).await.map_err(Error::internal)?;
+            let mut digest = Sha256::new();
             while let Some(chunk) = part.chunk().await.map_err(unreadable)? {
+                digest.update(&chunk);
                 file.write_all(&chunk).await.map_err(Error::internal)?;
             }
             file.flush().await.map_err(Error::internal)?;
+            // So that another file is no repeat of this form.
+            submission.typed.set("file.sha256", &format!("{:02x?}", digest.finalize().as_slice()));
         }
         Err(Error::invalid(
             "file",

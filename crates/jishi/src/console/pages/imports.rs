@@ -65,7 +65,7 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
             let options = input.all()?;
             Ok(made(
                 "imports",
-                json!({"id": visit.import(&visit.actor, subject, input.file, options).await?}),
+                json!({"id": visit.import(&visit.actor, &visit.key, subject, input.file, options).await?}),
             ))
         },
     )

@@ -10,7 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::extract::{MaybeSigned, PathId, Query, Signed, in_time};
+use crate::http::creation::{Creator, KeyHeader};
+use crate::http::extract::{MaybeSigned, PathId, Query, in_time};
 use crate::http::reply::Reply;
 use crate::http::{Result, State, problem};
 
@@ -49,6 +50,7 @@ async fn no_store_by_default(mut response: Response) -> Response {
 /// An upload that nothing uses is removed after a day.
 #[utoipa::path(
     post, path = "/v1/media", tag = "media", security(("bearer" = [])),
+    params(KeyHeader),
     request_body(content = FileBytes, content_type = "application/octet-stream"),
     responses(
         (status = 201, description = "The upload", body = UploadView),
@@ -56,8 +58,8 @@ async fn no_store_by_default(mut response: Response) -> Response {
         (status = 409, description = "`member_erased`, while the body arrived"),
     ),
 )]
-async fn upload(app: State, Signed(actor): Signed, body: Body) -> Result<Reply> {
-    let upload = app.upload(&actor.caller, in_time(body)).await?;
+async fn upload(app: State, creator: Creator, body: Body) -> Result<Reply> {
+    let upload = app.upload(&creator.actor.caller, &creator.key(&app, b"")?, in_time(body)).await?;
     Ok(Reply::secret(&upload)?.created(upload.url))
 }
 

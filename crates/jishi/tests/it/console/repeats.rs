@@ -52,6 +52,17 @@ async fn the_till_turns_away_a_second_scan_but_not_a_repeat_of_the_first(world: 
     assert_eq!((till.texts(".good h2").len(), till.texts(".bad h2").len()), (0, 1));
 }
 
+async fn a_file_that_is_sent_twice_is_imported_once(world: &World) {
+    let jishi = world.start().await;
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    let mut statuses = Vec::new();
+    for file in ["user_id\n1\n", "user_id\n1\n", "user_id\n2\n"] {
+        tab.open("/imports").await;
+        statuses.push(tab.upload("members", file.as_bytes(), &[("_nonce", "the same page")]).await);
+    }
+    assert_eq!((statuses, world.count("app_import").await), (vec![200, 200, 422], 1));
+}
+
 stacks! {
-    both: a_form_that_is_sent_twice_does_its_work_once, the_till_turns_away_a_second_scan_but_not_a_repeat_of_the_first;
+    both: a_file_that_is_sent_twice_is_imported_once, a_form_that_is_sent_twice_does_its_work_once, the_till_turns_away_a_second_scan_but_not_a_repeat_of_the_first;
 }

@@ -2,6 +2,7 @@
 
 use futures_util::{StreamExt, stream};
 use jishi_kernel::{Caller, Error, Id};
+use jishi_platform::idempotency::Idempotency;
 use serde_json::{Value, json};
 
 use crate::harness::{Client, World, id, picture};
@@ -175,7 +176,7 @@ async fn an_upload_that_finishes_after_its_members_erasure_is_not_kept(world: &W
         Ok(file[20..].to_vec().into())
     };
     let chunks = stream::iter([Ok(file[..20].to_vec().into())]).chain(stream::once(rest_after_the_erasure));
-    let outcome = jishi.app.upload(&Caller::Member(Id::new(1)), chunks).await;
+    let outcome = jishi.app.upload(&Caller::Member(Id::new(1)), &Idempotency::NONE, chunks).await;
     assert!(matches!(outcome, Err(Error::Conflict { code: "member_erased", .. })));
     assert_eq!((world.count("media_upload").await, world.media_files()), (0, 0));
 }

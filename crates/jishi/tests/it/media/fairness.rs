@@ -7,6 +7,7 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, stream};
 use image::ImageFormat;
 use jishi_kernel::{Caller, Error, Id};
+use jishi_platform::idempotency::Idempotency;
 
 use crate::harness::{World, eventually, picture, video};
 
@@ -42,8 +43,13 @@ async fn a_member_may_trickle_into_all_the_memory_and_is_alone_refused_when_it_r
     let members = jishi.new_members(1..=2).await;
     let greedy = Caller::Member(Id::new(1));
     let content = Bytes::from(vec![0; VIDEO_BYTES]);
-    let unfinished =
-        || jishi.app.upload(&greedy, stream::iter([Ok(content.clone())]).chain(stream::pending()));
+    let unfinished = || {
+        jishi.app.upload(
+            &greedy,
+            &Idempotency::NONE,
+            stream::iter([Ok(content.clone())]).chain(stream::pending()),
+        )
+    };
     let held = async || jishi.metric(r#"jishi_load{what="upload_bytes"}"#).await as usize;
 
     let mut trickling: FuturesUnordered<_> = (0..5).map(|_| unfinished()).collect();
