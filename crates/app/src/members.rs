@@ -43,7 +43,7 @@ impl App {
         actor.caller.require(Permission::CreateMembers)?;
         let find = |created: Created| async move {
             let profile = self.profiles.require(created.id()).await?;
-            Ok(self.profiles.rulebook().trusted_view(&profile))
+            Ok(self.profiles.rulebook().creators_view(&profile, &actor.caller))
         };
         key.once(self.store_new_member(actor, key, new), find).await
     }

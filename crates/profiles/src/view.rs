@@ -202,4 +202,10 @@ impl Rulebook {
     pub fn trusted_view(&self, profile: &Profile) -> ProfileView {
         self.view(profile, Audience::Trusted, None)
     }
+
+    /// For whoever created the member. All of the first version came from them, but not what has changed since.
+    pub fn creators_view(&self, profile: &Profile, creator: &Caller) -> ProfileView {
+        let audience = if profile.version == 1 { Audience::Trusted } else { Audience::of(creator, None) };
+        self.view(profile, audience, None)
+    }
 }

@@ -169,8 +169,18 @@ async fn an_upload_repeated_under_its_key_is_stored_once(world: &World) {
     assert_eq!(world.count("media_upload").await, 1);
 }
 
+async fn a_repeat_shows_a_service_nothing_that_the_member_added_since(world: &World) {
+    let jishi = world.start().await;
+    let service = jishi.new_service(&["members:write"]).await.header("idempotency-key", "k");
+    let new = json!({"id": "1", "nickname": "阿木"});
+    service.post("/v1/admin/members", new.clone()).await.is(201);
+    jishi.edit_member(1, json!({"birthday": "1990-01-31"})).await.is(200);
+    let repeat = service.post("/v1/admin/members", new).await.is(201);
+    assert_eq!((repeat["nickname"].as_str(), repeat.get("birthday")), (Some("阿木"), None));
+}
+
 stacks! {
-    both: an_upload_repeated_under_its_key_is_stored_once, copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
+    both: a_repeat_shows_a_service_nothing_that_the_member_added_since, an_upload_repeated_under_its_key_is_stored_once, copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
         a_repeat_finds_what_the_rules_would_refuse_by_now, a_repeated_service_key_works_and_is_in_no_table,
         a_redemption_repeated_under_its_key_answers_as_the_first_did, an_order_repeated_under_its_key_answers_with_that_order;
 }
