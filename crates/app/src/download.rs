@@ -30,20 +30,20 @@ const RECORDS_PER_PAGE: i64 = 16;
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes what `download` writes")]
 pub struct PersonalData {
-    #[serde(flatten)]
-    #[schema(inline)]
-    head: Head,
+    profile: ProfileView,
+    /// The extension fields as they were written, also those that are retired or have changed their type.
+    #[schema(value_type = Object)]
+    extra_as_stored: Map<String, Value>,
+    account: Account,
+    points: Summary,
     /// Newest first.
     points_entries: Vec<Entry>,
     /// Newest first.
     orders: Vec<Order>,
     payments: Vec<Payment>,
-    drafts: Vec<DraftView>,
-    /// Hidden and deleted ones too.
-    comments: Vec<CommentView>,
-    likes: Vec<Like>,
-    votes: Vec<Vote>,
-    reports: Vec<Report>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    community: Contributions,
     uploads: Vec<UploadView>,
     /// The audit records, newest first, without the staff's names, addresses and reasons.
     history: Vec<HistoryItem>,
@@ -51,11 +51,21 @@ pub struct PersonalData {
     posts: Vec<PostView>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it is a part of `PersonalData`")]
+struct Contributions {
+    drafts: Vec<DraftView>,
+    /// Hidden and deleted ones too.
+    comments: Vec<CommentView>,
+    likes: Vec<Like>,
+    votes: Vec<Vote>,
+    reports: Vec<Report>,
+}
+
+/// The fields of [`PersonalData`] that are no lists.
+#[derive(Serialize)]
 struct Head {
     profile: ProfileView,
-    /// The extension fields as they were written, also those that are retired or have changed their type.
-    #[schema(value_type = Object)]
     extra_as_stored: Map<String, Value>,
     account: Account,
     points: Summary,
