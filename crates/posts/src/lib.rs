@@ -30,11 +30,11 @@ use jishi_kernel::{Caller, Id, MemberId, Result};
 use jishi_media::Media;
 use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
+use jishi_platform::fair::Turns;
 use jishi_platform::jobs::Job;
 use jishi_platform::throttle::Throttle;
 use jishi_platform::{Platform, migration};
 use jishi_words::Words;
-use tokio::sync::Semaphore;
 
 pub use crate::authors::{Author, Authors};
 pub use crate::body::Reading;
@@ -88,7 +88,7 @@ pub struct Posts {
     reactions: Throttle,
     indexing: Throttle,
     /// So that searches leave connections for the rest.
-    searches: Semaphore,
+    searches: Turns,
 }
 
 impl Posts {
@@ -117,7 +117,7 @@ impl Posts {
                 REACTIONS_PER_MINUTE,
             ),
             indexing: Throttle::new(platform, "long texts", NEW_TERMS_AT_ONCE, NEW_TERMS_PER_MINUTE),
-            searches: Semaphore::new(if platform.db.is_embedded() { 2 } else { 8 }),
+            searches: Turns::new("searches", if platform.db.is_embedded() { 2 } else { 8 }, search::MAX_WAIT),
             saves: Throttle::new(platform, "saves of posts and drafts", SAVES_PER_MINUTE, SAVES_PER_MINUTE),
         })
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Error, Id, MemberId, Result, text};
+use jishi_kernel::{Id, MemberId, Result, text};
 use jishi_platform::db::{Database, Sql, Value};
 use jishi_words::terms;
 use serde::Deserialize;
@@ -27,7 +27,7 @@ const WINDOW: i64 = 2_000;
 const WINDOWS_PER_PAGE: usize = 10;
 /// After the first window, only so many of the rarest terms are counted again.
 const RIVALS: usize = 4;
-const MAX_WAIT: Duration = Duration::from_secs(5);
+pub(crate) const MAX_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
@@ -120,8 +120,7 @@ impl Posts {
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         let terms = problems.finish_with(|| terms)?;
         let scope = Scope::public(self.sections().await?, section_id, author_id)?;
-        let busy = |_| Error::Unavailable("too many searches are waiting".into());
-        let _turn = tokio::time::timeout(MAX_WAIT, self.searches.acquire()).await.map_err(busy)?;
+        let _turn = self.searches.take().await?;
         self.fill(find(&self.platform.db, &terms, &scope, &page).await?, &scope, viewer).await
     }
 }
