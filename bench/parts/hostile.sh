@@ -3,7 +3,7 @@
 
 hostile_rate=200 hostile_seconds=${BENCH_HOSTILE_SECONDS:-15} hostile_cap_mb=768
 abuses=${BENCH_ABUSES:-none stalled-http2 stalled-http1 exports large-bodies small-bodies unfinished-uploads huge-images
-  order-and-cancel far-searches idle-connections password-guesses import}
+  order-and-cancel far-searches idle-connections unfinished-heads password-guesses import}
 
 # A new process, so that its most memory is that of one abuse.
 serve_under_cap() {

@@ -42,6 +42,8 @@ enum Abuse {
     FarSearches,
     /// Opens 12,000 connections and asks once on each
     IdleConnections,
+    /// Opens 12,000 connections, and sends on each a head that is as long as it may be and never ends
+    UnfinishedHeads,
     /// Guesses passwords on 256 connections
     PasswordGuesses,
 }
@@ -114,6 +116,11 @@ impl Run {
             Abuse::IdleConnections => {
                 let request = Arc::new(request("GET /v1/sections", "", b""));
                 self.on_connections(12_000, move |run| run.stall_http1(request.clone())).await
+            }
+            Abuse::UnfinishedHeads => {
+                let head =
+                    Arc::new([&b"GET /v1/sections HTTP/1.1\r\nCookie: "[..], &[b'a'; 16_000]].concat());
+                self.on_connections(12_000, move |run| run.stall_http1(head.clone())).await
             }
             Abuse::PasswordGuesses => {
                 let guess = json!({"username": "root", "password": "not the password"}).to_string();

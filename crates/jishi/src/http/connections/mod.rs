@@ -36,7 +36,8 @@ use super::load::ConnectionSlot;
 use super::observe::REQUEST_ID;
 use super::{Served, address};
 
-const MAX_HEAD_BYTES: usize = 64 * 1024;
+/// Also the size of a connection's buffer, which only the bound on connections limits. HTTP/2 has the same by default.
+const MAX_HEAD_BYTES: usize = 16 * 1024;
 const MAX_STREAM_BUFFER_BYTES: usize = 64 * 1024;
 /// How many connections without a slot are heard at a time. A further one closes the oldest of them.
 const MAX_WITHOUT_SLOT: usize = 256;
