@@ -16,6 +16,7 @@ mod original;
 mod picture;
 mod scaled;
 mod serve;
+mod small_png;
 mod store;
 mod stripping;
 mod urls;

@@ -6,6 +6,7 @@ use jishi_kernel::input::Invalid;
 use crate::metadata::{self, still};
 use crate::model::FileType;
 use crate::picture::Picture;
+use crate::small_png;
 
 const QUALITIES: [u8; 12] = [90, 85, 80, 75, 70, 65, 60, 50, 40, 30, 20, 10];
 /// Below this, a WebP is better left as it is.
@@ -24,6 +25,7 @@ pub fn stored_form(file: &[u8], picture: &Picture) -> Result<(FileType, Vec<u8>)
             metadata::strip(FileType::Gif, &mut copy)?;
             Some((FileType::Gif, copy))
         }
+        ImageFormat::Png if picture.was_turned => small_png::upright(file).map(|png| (FileType::Png, png)),
         _ if picture.was_turned => None,
         ImageFormat::Jpeg => still::jpeg(file).map(|copy| (FileType::Jpeg, copy)),
         ImageFormat::Png => still::png(file).map(|copy| (FileType::Png, copy)),
