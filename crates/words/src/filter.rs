@@ -147,6 +147,10 @@ mod tests {
             "专业代，开，发，票请联系",
             "【代】【开】【发】【票】",
             "代开，发票",
+            "代丨开丨发丨票",
+            "专业代ー开ーー发丶票请联系",
+            "代ㅣ开ㅡ发〡票",
+            "代开\n发票",
             "c-a-s-i-n-o",
             "c\u{430}sin\u{3BF}",
             "\u{421}\u{391}S\u{399}\u{39D}\u{41E}",
@@ -166,7 +170,7 @@ mod tests {
 
     #[test]
     fn a_word_is_not_pieced_together_from_parts_of_others() {
-        let filter = filter(&["ass", "代购", "कल", "网络工作", "土枪"], &[]);
+        let filter = filter(&["ass", "代购", "कल", "网络工作", "土枪", "ビル", "therapist"], &[]);
         for text in [
             "as soon",
             "这是现代，购物方便",
@@ -175,6 +179,11 @@ mod tests {
             "很现代……购物",
             "《现代》购物",
             "战士枪法",
+            "装修很现代\n购物方便",
+            "没有网络\r\n\r\n工作不了",
+            "很现代\u{2028}购物",
+            "name the\nrapist now",
+            "ビール",
         ] {
             assert!(filter.check(text).is_ok(), "{text}");
         }
@@ -204,6 +213,26 @@ mod tests {
         {
             assert!(filter.check(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn two_letters_or_digits_that_stand_apart_are_no_word() {
+        let filter = filter(&["sm", "64", "av", "3 p"], &[]);
+        for text in ["尺码 S、M、L", "S/M", "S\nM", "6+4", "6-4", "6 4", "a v-neck", "Plan A. V is next"]
+        {
+            assert_eq!(filter.blocked_in(text), [""; 0], "{text}");
+        }
+        for text in ["s.m", "S*M", "a_v", "a**v", "a\u{200B}v", "3 p", "3p"] {
+            assert!(filter.check(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_short_word_in_a_web_address_is_chance() {
+        let filter = filter(&["av", "64", "casino", "t.me", "代购"], &[]);
+        assert_eq!(filter.blocked_in("看 https://b.cn/video/av170001?w=64 吧"), [""; 0]);
+        assert_eq!(filter.blocked_in("https://t.me/casino/代购"), ["casino", "t.me", "代购"]);
+        assert_eq!(filter.blocked_in("https://b.cn av https://b.cn第64号"), ["av", "64"]);
     }
 
     #[test]
@@ -241,12 +270,43 @@ mod tests {
 
         #[test]
         fn a_blocked_word_is_found_whatever_is_hidden_in_it(
-            word in "[一-龥]{2,6}",
+            word in "[一-龥--丨丶丿乀亅灬]{2,6}",
             around in "\\PC{0,8}",
-            fillers in prop::collection::vec("[ \t\n\u{3000}\u{200B}\u{200D}\u{FEFF}\u{AD}\u{3164}\u{FE0F}*_/|~·★😀]{0,2}", 6),
+            fillers in prop::collection::vec("[ \t丨ー\u{3000}\u{200B}\u{200D}\u{FEFF}\u{AD}\u{3164}\u{FE0F}*_/|~·★😀]{0,2}", 6),
         ) {
             let disguised: String = word.chars().zip(fillers).map(|(c, filler)| format!("{c}{filler}")).collect();
             prop_assert!(filter(&[&word], &[]).check(&[&*around, &disguised, &around].concat()).is_err());
         }
+
+        #[test]
+        fn a_blocked_word_is_found_with_one_character_to_a_line(
+            word in "[一-龥--丨丶丿乀亅灬]{2,6}",
+            around in "\\PC{0,8}",
+            line_break in "\r?\n{1,2}",
+        ) {
+            let mut lines = vec![around.clone()];
+            lines.extend(word.chars().map(String::from));
+            lines.push(around);
+            prop_assert!(filter(&[&word], &[]).check(&lines.join(&line_break)).is_err());
+        }
+    }
+}
+#[test]
+fn tmp_reviews() {
+    let words: Vec<String> = std::fs::read_to_string("/work/shared/data/ad-words.txt")
+        .unwrap()
+        .lines()
+        .map(String::from)
+        .collect();
+    let f: Filter = Lists { blocked: words.clone(), allowed: vec![], reserved: vec![] }.try_into().unwrap();
+    let mut n = 0;
+    for l in std::fs::read_to_string("/work/shared/data/reviews.jsonl").unwrap().lines() {
+        let v: serde_json::Value = serde_json::from_str(l).unwrap();
+        assert!(f.check(v["text"].as_str().unwrap()).is_ok(), "{l}");
+        n += 1;
+    }
+    assert_eq!(n, 300);
+    for w in words {
+        assert!(f.check(&format!("这里{w}啊")).is_err());
     }
 }

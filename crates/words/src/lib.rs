@@ -22,6 +22,7 @@ use utoipa::ToSchema;
 pub use crate::filter::Filter;
 pub use crate::fold::search_key;
 pub use crate::lists::{Lists, WordChanges, WordListsPatch};
+pub use crate::skeleton::ADDRESS_MARK;
 
 #[derive(Serialize, ToSchema)]
 pub struct WordLists {

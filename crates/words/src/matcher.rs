@@ -1,27 +1,37 @@
 //! Searching a text for the words of one list.
 
-use aho_corasick::{AhoCorasick, BuildError, Match};
+use aho_corasick::{AhoCorasick, BuildError};
 
-use crate::skeleton::{Mode, Skeleton, is_symbol};
+use crate::skeleton::{Mode, Skeleton, has_symbols};
 
 pub struct Matcher {
     mode: Mode,
     words: AhoCorasick,
-    /// For each pattern of `words`, its position in the list.
-    positions: Vec<usize>,
+    /// One for each pattern of `words`.
+    entries: Vec<Entry>,
     allowed: AhoCorasick,
     /// For each pattern of `allowed`, how many breaks it has itself.
     allowed_breaks: Vec<usize>,
 }
 
+struct Entry {
+    /// In the list.
+    position: usize,
+    /// It is listed as "s m", and so is also found that way.
+    is_parted_pair: bool,
+}
+
 impl Matcher {
     pub fn new(words: &[String], allowed: &[String], mode: Mode) -> Result<Self, BuildError> {
         // Without its symbols, `c++` would be every "c".
-        let suits_mode = |word: &str| mode == Mode::Literal || !word.contains(is_symbol);
+        let suits_mode = |word: &str| mode == Mode::Literal || !has_symbols(word);
         let words = words.iter().enumerate().filter(|(_, word)| suits_mode(word));
-        let (positions, patterns): (Vec<usize>, Vec<String>) = words
-            .map(|(position, word)| (position, Skeleton::new(word, mode).text))
-            .filter(|(_, pattern)| !pattern.is_empty())
+        let (entries, patterns): (Vec<Entry>, Vec<String>) = words
+            .map(|(position, word)| (position, Skeleton::new(word, mode)))
+            .filter(|(_, word)| !word.text.is_empty())
+            .map(|(position, word)| {
+                (Entry { position, is_parted_pair: word.is_parted_pair(0..word.text.len()) }, word.text)
+            })
             .unzip();
         let (allowed_breaks, allowed): (Vec<usize>, Vec<String>) = allowed
             .iter()
@@ -32,7 +42,7 @@ impl Matcher {
         Ok(Self {
             mode,
             words: AhoCorasick::new(patterns)?,
-            positions,
+            entries,
             allowed: AhoCorasick::new(allowed)?,
             allowed_breaks,
         })
@@ -40,15 +50,19 @@ impl Matcher {
 
     /// Reports the position in the list of each word that `text` holds, as often as it does.
     pub fn find(&self, text: &str, mut report: impl FnMut(usize)) {
-        if self.positions.is_empty() {
+        if self.entries.is_empty() {
             return;
         }
         let skeleton = Skeleton::new(text, self.mode);
         let allowed_until = self.allowed_until(&skeleton);
-        let counts =
-            |hit: &Match| allowed_until[hit.start()] < hit.end() && skeleton.reads_as_word(hit.range());
-        for hit in self.words.find_overlapping_iter(&skeleton.text).filter(counts) {
-            report(self.positions[hit.pattern().as_usize()]);
+        for hit in self.words.find_overlapping_iter(&skeleton.text) {
+            let entry = &self.entries[hit.pattern().as_usize()];
+            if allowed_until[hit.start()] < hit.end()
+                && skeleton.reads_as_word(hit.range())
+                && (entry.is_parted_pair || !skeleton.is_parted_pair(hit.range()))
+            {
+                report(entry.position);
+            }
         }
     }
 

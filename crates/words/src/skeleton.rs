@@ -8,6 +8,13 @@ use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCa
 use crate::fold::{fold, is_filler};
 use crate::look_alikes::{has_case, is_han, original};
 
+/// Strokes that Unicode files as letters, but that people write as bars, dots and dashes.
+const STROKES: [char; 11] = ['丨', '丶', '丿', '乀', '亅', '灬', '〡', 'ー', 'ㄧ', '\u{1173}', '\u{1175}'];
+/// A word of up to this many letters or digits turns up in a web address by chance.
+const MAX_CHANCE_BYTES: usize = 3;
+/// What follows this is a web address, up to a space or a character outside ASCII.
+pub const ADDRESS_MARK: &str = "://";
+
 /// How many disguises are taken off.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -24,11 +31,13 @@ pub enum Mode {
 enum Gap {
     #[default]
     None,
-    /// Spaces, symbols and emoji, which hide nothing.
+    /// The mark in "a.v", "a*v" or "a_v".
+    Mask,
+    /// Spaces, other symbols and emoji.
     Separator,
     /// The mark in "6.4" or "he'll".
     InnerMark,
-    /// Punctuation that ends a phrase.
+    /// A line break, or punctuation that ends a phrase.
     Break,
 }
 
@@ -37,6 +46,11 @@ struct Boundary {
     gap: Gap,
     /// It lies within one word of a script such as Latin, or within one number.
     is_joint: bool,
+    is_in_address: bool,
+}
+
+impl Boundary {
+    const EDGE: Self = Self { gap: Gap::Break, is_joint: false, is_in_address: false };
 }
 
 pub struct Skeleton {
@@ -50,7 +64,9 @@ impl Skeleton {
         let mut skeleton = Self { text: String::new(), boundaries: Vec::new() };
         let mut chars = text.nfkc().filter(|c| c.is_whitespace() || !is_filler(*c)).peekable();
         let mut previous = ' ';
-        let mut boundary = Boundary { gap: Gap::Break, is_joint: false };
+        let mut before_previous = ' ';
+        let mut is_in_address = false;
+        let mut boundary = Boundary::EDGE;
         while let Some(written) = chars.next() {
             let next = chars.peek().copied().unwrap_or(' ');
             let c = mode.read(previous, written, next);
@@ -59,17 +75,20 @@ impl Skeleton {
                 mark == '.' && before.is_ascii_digit() && after.is_ascii_digit()
             };
             boundary.is_joint |= continues_word(previous, written) || is_point(previous, written, next);
-            if c.is_whitespace() || (mode != Mode::Literal && is_symbol(c)) {
+            is_in_address |= ADDRESS_MARK.chars().eq([before_previous, previous, written]);
+            is_in_address &= written.is_ascii_graphic();
+            if c.is_whitespace() || (mode != Mode::Literal && is_symbol(previous, c)) {
                 boundary.gap = boundary.gap.max(gap_of(previous, c, next));
             } else {
-                skeleton.boundaries.push(boundary);
+                skeleton.boundaries.push(Boundary { is_in_address, ..boundary });
                 skeleton.text.extend(fold(c));
                 skeleton.boundaries.resize(skeleton.text.len(), Boundary::default());
-                boundary = Boundary { gap: Gap::None, is_joint: is_point(previous, written, next) };
+                boundary = Boundary { is_joint: is_point(previous, written, next), ..Boundary::default() };
             }
+            before_previous = previous;
             previous = written;
         }
-        skeleton.boundaries.push(Boundary { gap: Gap::Break, is_joint: false });
+        skeleton.boundaries.push(Boundary::EDGE);
         skeleton
     }
 
@@ -78,17 +97,29 @@ impl Skeleton {
         self.gaps_within(range).filter(|gap| *gap > Gap::Separator).count()
     }
 
+    /// Whether `range` is two letters or digits that stand apart, as in "S、M", "6+4" or "a v-neck".
+    pub fn is_parted_pair(&self, range: Range<usize>) -> bool {
+        let word = &self.text[range.clone()];
+        word.chars().count() == 2
+            && word.chars().all(|c| has_case(c) || c.is_ascii_digit())
+            && self.gaps_within(range).any(|gap| gap > Gap::Mask)
+    }
+
     /// Whether a reader would take the characters in `range` for one word.
     pub fn reads_as_word(&self, range: Range<usize>) -> bool {
         let edges = [range.start, range.end].map(|offset| self.boundaries[offset]);
-        if edges.iter().any(|edge| edge.is_joint) {
+        let word = &self.text[range.clone()];
+        let is_short = word.len() <= MAX_CHANCE_BYTES && word.chars().all(|c| c.is_ascii_alphanumeric());
+        if edges.iter().any(|edge| edge.is_joint) || (is_short && edges[0].is_in_address) {
             return false;
         }
+        // A space ends a Chinese phrase, but not an English one.
+        let end_of_phrase = if word.chars().all(has_case) { Gap::Break } else { Gap::Mask };
         // One break is where two phrases meet, as in "现代，购物", unless the word is all that they hold.
         // With more, it is being spelled out.
         self.breaks_within(range.clone()) != 1
             || (self.gaps_within(range).any(|gap| gap == Gap::Break)
-                && edges.iter().all(|edge| edge.gap != Gap::None))
+                && edges.iter().all(|edge| edge.gap >= end_of_phrase))
     }
 
     fn gaps_within(&self, range: Range<usize>) -> impl Iterator<Item = Gap> {
@@ -114,13 +145,17 @@ impl Mode {
     }
 }
 
+pub fn has_symbols(word: &str) -> bool {
+    let previous = [' '].into_iter().chain(word.chars());
+    previous.zip(word.chars()).any(|(previous, c)| is_symbol(previous, c))
+}
+
 /// Punctuation too.
-pub fn is_symbol(c: char) -> bool {
-    !is_han(c)
-        && matches!(
-            c.general_category_group(),
-            GeneralCategoryGroup::Punctuation | GeneralCategoryGroup::Symbol
-        )
+fn is_symbol(previous: char, c: char) -> bool {
+    use GeneralCategoryGroup::{Punctuation, Symbol};
+    let is_long_vowel = c == 'ー' && matches!(previous, 'ぁ'..='ヺ');
+    (STROKES.contains(&c) && !is_long_vowel)
+        || (!is_han(c) && matches!(c.general_category_group(), Punctuation | Symbol))
 }
 
 /// A capital after a small letter begins a new word, as in SuperAdmin.
@@ -136,6 +171,8 @@ fn gap_of(previous: char, mark: char, next: char) -> Gap {
         '\'' | '’' if has_case(previous) && has_case(next) => Gap::InnerMark,
         // NFKC writes an ellipsis as three dots.
         '.' if previous == '.' => Gap::Break,
+        '.' | '*' | '_' => Gap::Mask,
+        '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Gap::Break,
         ',' | ';' | ':' | '!' | '?' | '"' | '。' | '、' | '—' => Gap::Break,
         _ => match mark.general_category() {
             OpenPunctuation | ClosePunctuation | InitialPunctuation | FinalPunctuation => Gap::Break,

@@ -1,10 +1,14 @@
 //! What a sanitised body says.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jishi_kernel::text;
 use jishi_media::MediaId;
+use jishi_words::ADDRESS_MARK;
+use scraper::node::Element;
 use scraper::{Html, Node};
+
+use super::css::Declarations;
 
 pub const MAX_SUMMARY_CHARS: usize = 140;
 
@@ -40,6 +44,8 @@ pub struct Reading {
     paragraphs: Vec<(String, bool)>,
     /// Text that a reader may see outside the paragraphs: descriptions, tooltips and addresses.
     pub labels: Vec<String>,
+    /// The labels for the word filter, with each address marked as one.
+    pub(super) label_text: String,
     /// Those that it shows or seems to link to, each once.
     pub uploads: Vec<MediaId>,
     /// Those that it shows.
@@ -54,6 +60,13 @@ fn is_block(node: &Node) -> bool {
     is_one_of(node, &OTHER_BLOCKS) || is_one_of(node, &HEADINGS)
 }
 
+/// Whether line breaks in its source show, if the element decides that itself.
+fn keeps_lines(element: &Element) -> Option<bool> {
+    let mut style = Declarations::default();
+    style.add_text(element.attr("style").unwrap_or_default());
+    style.keeps_lines().or((element.name() == "pre").then_some(true))
+}
+
 impl Reading {
     pub fn of_stored(html: &str) -> Self {
         Self::of(&Html::parse_fragment(html))
@@ -62,21 +75,27 @@ impl Reading {
     pub(super) fn of(page: &Html) -> Self {
         // The block of the paragraph that is being read.
         let (mut reading, mut open) = (Self::default(), None);
+        let mut keeping_lines = HashSet::new();
         for node in page.tree.root().descendants() {
+            let parent_keeps_lines = node.parent().is_some_and(|parent| keeping_lines.contains(&parent.id()));
             let words = match node.value() {
-                Node::Text(words) => words,
+                Node::Text(words) if parent_keeps_lines => words.to_string(),
+                Node::Text(words) => words.replace('\n', " "),
                 Node::Element(element) => {
                     element.attrs().for_each(|(name, value)| reading.note(name, value));
                     open = open.filter(|_| !is_block(node.value()));
-                    if element.name() == "br" { " " } else { continue }
+                    if keeps_lines(element).unwrap_or(parent_keeps_lines) {
+                        keeping_lines.insert(node.id());
+                    }
+                    if element.name() == "br" { "\n".to_owned() } else { continue }
                 }
                 _ => continue,
             };
             let block =
                 node.ancestors().find(|ancestor| is_block(ancestor.value())).unwrap_or(page.tree.root());
             match reading.paragraphs.last_mut().filter(|_| open == Some(block.id())) {
-                Some((paragraph, _)) => paragraph.push_str(words),
-                None => reading.paragraphs.push((words.to_owned(), is_one_of(block.value(), &HEADINGS))),
+                Some((paragraph, _)) => paragraph.push_str(&words),
+                None => reading.paragraphs.push((words, is_one_of(block.value(), &HEADINGS))),
             }
             open = Some(block.id());
         }
@@ -94,6 +113,8 @@ impl Reading {
         }
         if matches!(attribute, "alt" | "title" | "href") {
             self.labels.push(value.to_owned());
+            let mark = if attribute == "href" { ADDRESS_MARK } else { "" };
+            self.label_text.extend([mark, value, "。"]);
         }
     }
 
