@@ -4,11 +4,12 @@ use scraper::node::Element;
 
 use super::colour::Colour;
 use super::css::{self, Declarations, StyleSheet, pixels};
+use super::embeds;
+use super::hiding::Ink;
+use super::symbols::Font;
 
 /// Quill's deepest indent. More would push the text off a phone.
 const MAX_INDENT_PIXELS: f32 = 27.0 * 16.0;
-/// Pages hide text by moving it at least this far out.
-const OFF_SCREEN_PIXELS: f32 = -999.0;
 /// For the classes `ql-indent-1` to `ql-indent-9`.
 const QUILL_INDENTS: [&str; 9] = ["3em", "6em", "9em", "12em", "15em", "18em", "21em", "24em", "27em"];
 const QUILL_COLOURS: [(&str, &str); 8] = [
@@ -40,11 +41,19 @@ pub fn declarations<'a>(element: &'a Element, sheet: &StyleSheet<'a>) -> Declara
     for class in css::classes(element).filter_map(|class| class.strip_prefix("ql-")) {
         add_quill_class(class, element.name(), &mut style);
     }
+    // The empty list that a style sheet draws as the line numbers of WeChat's code.
+    if css::classes(element).any(|class| class == "code-snippet__line-index") {
+        style.set("display", "none");
+    }
     sheet.apply(element, &mut style);
     style.add_text(element.attr("style").unwrap_or_default());
     // The source of a WeChat article hides its whole text, and a script then shows it.
     if element.id() == Some("js_content") {
         style.add_text("visibility:visible;opacity:1");
+    }
+    // So does a picture that loads late.
+    if embeds::is_lazy_picture(element) {
+        style.add_text("visibility:inherit;opacity:1");
     }
     style
 }
@@ -66,32 +75,18 @@ fn add_quill_class<'a>(class: &'a str, tag: &str, style: &mut Declarations<'a>) 
     }
 }
 
-/// Whether it hides the element with all that is in it.
-pub fn hides_all(style: &Declarations) -> bool {
-    let length = |property| style.get(property).and_then(pixels);
-    let is_clipped =
-        style.is("overflow", "hidden") && [length("height"), length("width")].contains(&Some(0.0));
-    // A box of no height, with padding in percent, is how pages give a picture its proportions.
-    let has_padding = style.get("padding-bottom").and_then(pixels).is_some_and(|padding| padding > 0.0);
-    let mut offsets = ["left", "top", "margin-left", "text-indent"].into_iter().filter_map(length);
-    style.is("display", "none")
-        || style.get("opacity").is_some_and(|opacity| opacity.trim_end_matches('%').parse() == Ok(0.0_f32))
-        || (is_clipped && !has_padding)
-        || offsets.any(|offset| offset <= OFF_SCREEN_PIXELS)
-}
-
 /// What an element passes on to its content. Readers are taken to have dark text on a white page.
 #[derive(Clone, Copy)]
 pub struct Appearance<'a> {
     pub is_visible: bool,
-    /// Word draws the bullets of lists with the letters of this font.
-    pub is_wingdings: bool,
+    pub font: Font,
+    /// The nearest box with a size is as small as an icon.
+    pub is_in_small_box: bool,
+    /// Line breaks in the source show.
+    keeps_lines: bool,
     /// Layouts set a size of 0 on a box, and a real one on the text inside.
     has_no_font_size: bool,
-    /// The text was transparent, or was given the colour of its own background.
-    has_no_ink: bool,
-    /// The text is cut out of its background, so a transparent colour does not hide it.
-    is_cut_out: bool,
+    ink: Ink<'a>,
     /// The writer's text colour.
     wanted_colour: Option<Colour<'a>>,
     /// The readers' text colour.
@@ -102,17 +97,18 @@ pub struct Appearance<'a> {
 impl<'a> Appearance<'a> {
     pub const PAGE: Appearance<'static> = Appearance {
         is_visible: true,
-        is_wingdings: false,
+        font: Font::Ordinary,
+        is_in_small_box: false,
+        keeps_lines: false,
         has_no_font_size: false,
-        has_no_ink: false,
-        is_cut_out: false,
+        ink: Ink::UNKNOWN,
         wanted_colour: None,
         colour: Colour::BLACK,
         background: Colour::WHITE,
     };
 
     pub fn shows_text(&self) -> bool {
-        self.is_visible && !self.has_no_font_size && !self.has_no_ink
+        self.is_visible && !self.has_no_font_size && self.ink.shows()
     }
 
     /// That of a child `element`, with the `style` attribute to store for it.
@@ -128,10 +124,18 @@ impl<'a> Appearance<'a> {
             self.has_no_font_size = pixels(size) == Some(0.0) || (self.has_no_font_size && is_relative);
         }
         if let Some(family) = style.get("font-family") {
-            self.is_wingdings = family.trim_matches(['"', '\'']).eq_ignore_ascii_case("wingdings");
+            self.font = Font::of(family);
         }
+        self.is_in_small_box = embeds::is_small(element, style).unwrap_or(self.is_in_small_box);
+        self.ink = self.ink.of_child(element, style);
         let mut kept = self.apply_colours(style);
         kept.extend(layout(element, style));
+        self.keeps_lines |= element.name() == "pre";
+        // Articles say `normal` on every paragraph, where it changes nothing.
+        if let Some(keeps_lines) = style.keeps_lines().filter(|keeps| *keeps || self.keeps_lines) {
+            self.keeps_lines = keeps_lines;
+            kept.extend(style.get("white-space").map(|value| ("white-space", value)));
+        }
         kept.retain(|(_, value)| is_one_value(value));
         let kept = Vec::from_iter(kept.into_iter().map(|(property, value)| format!("{property}:{value}")));
         (self, kept.join(";"))
@@ -141,25 +145,15 @@ impl<'a> Appearance<'a> {
     /// gone: a picture, a dark theme, or a box that was not copied with it.
     fn apply_colours(&mut self, style: &Declarations<'a>) -> Vec<(&'static str, &'a str)> {
         let colour_of = |property| style.get(property).and_then(Colour::first_in);
-        self.is_cut_out |= style.is("background-clip", "text");
         let background = ["background-color", "background-image"]
             .into_iter()
             .filter_map(colour_of)
-            .find(|background| self.is_visible && !self.is_cut_out && !background.is_transparent());
+            .find(|background| self.is_visible && !self.ink.is_cut_out && !background.is_transparent());
         let colour = colour_of("color");
-        if let Some(colour) = colour {
-            let has_picture = style
-                .get("background-image")
-                .is_some_and(|image| image.contains("url(") || image.contains("gradient("));
-            let is_like_background =
-                !has_picture && background.is_some_and(|background| colour.is_same_as(background));
-            self.has_no_ink = is_like_background || (colour.is_transparent() && !self.is_cut_out);
-            self.wanted_colour = Some(colour);
-        }
+        self.wanted_colour = colour.or(self.wanted_colour);
         let mut kept = Vec::new();
         if let Some(background) = background {
             self.background = background.over(self.background);
-            self.has_no_ink &= colour.is_some() || self.wanted_colour.is_some_and(Colour::is_transparent);
             kept.push(("background-color", background.css));
         }
         let mut candidates = self.wanted_colour.into_iter().chain([Colour::BLACK]);
@@ -199,11 +193,11 @@ fn layout<'a>(element: &Element, style: &Declarations<'a>) -> Vec<(&'static str,
         length("text-indent").filter(|(_, width)| (-indent - 1.0..=MAX_INDENT_PIXELS).contains(width));
     kept.extend(first_line.map(|(value, _)| ("text-indent", value)));
 
-    // Quill writes every kind of list as `ol`.
-    let bullet = match element.attr("data-list").filter(|_| element.name() == "li") {
-        Some("bullet") => Some("disc"),
-        Some("checked") => Some("'☑ '"),
-        Some("unchecked") => Some("'☐ '"),
+    // Quill 2 writes every kind of list as `ol`. Quill 1 marks a whole list as checked or not.
+    let bullet = match (element.name(), element.attr("data-list"), element.attr("data-checked")) {
+        ("li", Some("bullet"), _) => Some("disc"),
+        ("li", Some("checked"), _) | ("ul", _, Some("true")) => Some("'☑ '"),
+        ("li", Some("unchecked"), _) | ("ul", _, Some("false")) => Some("'☐ '"),
         _ => style
             .get("list-style-type")
             .filter(|kind| kind.chars().all(|c| c.is_ascii_alphabetic() || c == '-')),

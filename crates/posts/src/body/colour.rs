@@ -58,6 +58,10 @@ impl<'a> Colour<'a> {
         self.alpha == 0.0
     }
 
+    pub fn is_opaque(self) -> bool {
+        self.alpha == 1.0
+    }
+
     /// What shows when it is painted on an opaque `background`.
     pub fn over(self, background: Self) -> Self {
         let mix = |index: usize| {
@@ -68,6 +72,12 @@ impl<'a> Colour<'a> {
 
     pub fn is_same_as(self, other: Self) -> bool {
         self.channels == other.channels && self.alpha == other.alpha
+    }
+
+    /// Whether it leaves no trace on an opaque `background`.
+    pub fn is_lost_on(self, background: Self) -> bool {
+        let mut pairs = self.over(background).channels.into_iter().zip(background.channels);
+        pairs.all(|(painted, bare)| (painted - bare).abs() <= f32::EPSILON)
     }
 
     pub fn is_readable_on(self, background: Self) -> bool {

@@ -14,29 +14,45 @@ const MAX_CLASSES: usize = 32;
 const MAX_RULE_VALUE_BYTES: usize = 256;
 
 /// Those that decide what the writer saw. No other is read.
-const PROPERTIES: [&str; 23] = [
+const PROPERTIES: [&str; 39] = [
     "background-clip",
     "background-color",
     "background-image",
+    "clip",
+    "clip-path",
     "color",
     "display",
+    "flex-grow",
     "font-family",
     "font-size",
     "font-style",
     "font-weight",
+    "grid-area",
     "height",
     "left",
     "list-style-type",
     "margin-left",
+    "margin-top",
+    "min-height",
+    "min-width",
     "opacity",
-    "overflow",
+    "overflow-x",
+    "overflow-y",
     "padding-bottom",
     "padding-left",
+    "padding-top",
+    "position",
+    "scale",
     "text-align",
     "text-decoration",
     "text-indent",
+    "text-shadow",
+    "text-stroke-width",
     "top",
+    "transform",
+    "vertical-align",
     "visibility",
+    "white-space",
     "width",
 ];
 
@@ -53,6 +69,21 @@ impl<'a> Declarations<'a> {
         self.get(property).is_some_and(|value| value.eq_ignore_ascii_case(keyword))
     }
 
+    pub fn is_any(&self, property: &str, keywords: &[&str]) -> bool {
+        keywords.iter().any(|keyword| self.is(property, keyword))
+    }
+
+    /// See [`pixels`].
+    pub fn length(&self, property: &str) -> Option<f32> {
+        self.get(property).and_then(pixels)
+    }
+
+    /// Whether line breaks in the source show, if this says either way.
+    pub fn keeps_lines(&self) -> Option<bool> {
+        let keeps = self.is_any("white-space", &["pre", "pre-wrap", "pre-line", "break-spaces"]);
+        (keeps || self.is_any("white-space", &["normal", "nowrap"])).then_some(keeps)
+    }
+
     /// A shorthand or another name of a property is stored under the name in [`PROPERTIES`].
     pub fn set(&mut self, property: &str, value: &'a str) {
         match property {
@@ -60,13 +91,39 @@ impl<'a> Declarations<'a> {
                 self.set("background-color", value);
                 self.set("background-image", value);
             }
-            "margin" => self.set("margin-left", left_side(value)),
-            "padding" => self.set("padding-left", left_side(value)),
+            "margin" => {
+                let [top, _, _, left] = sides(value);
+                self.set("margin-top", top);
+                self.set("margin-left", left);
+            }
+            "padding" => {
+                let [top, _, bottom, left] = sides(value);
+                self.set("padding-top", top);
+                self.set("padding-bottom", bottom);
+                self.set("padding-left", left);
+            }
+            "overflow" => {
+                let [across, down, ..] = sides(value);
+                self.set("overflow-x", across);
+                self.set("overflow-y", down);
+            }
+            "flex" => self.set("flex-grow", sides(value)[0]),
             "margin-inline-start" => self.set("margin-left", value),
-            "padding-top" if pixels(value) != Some(0.0) => self.set("padding-bottom", value),
             "padding-inline-start" => self.set("padding-left", value),
             "text-decoration-line" => self.set("text-decoration", value),
             "-webkit-background-clip" => self.set("background-clip", value),
+            "-webkit-transform" => self.set("transform", value),
+            "-webkit-text-stroke" | "-webkit-text-stroke-width" | "text-stroke" => {
+                let is_width =
+                    |part: &&str| pixels(part).is_some() || ["thin", "medium", "thick"].contains(part);
+                self.set("text-stroke-width", value.split_ascii_whitespace().find(is_width).unwrap_or("0"));
+            }
+            // What Chrome copies in place of `white-space`.
+            "white-space-collapse" => match value {
+                "preserve" | "break-spaces" => self.set("white-space", "pre-wrap"),
+                "preserve-breaks" => self.set("white-space", "pre-line"),
+                _ => self.set("white-space", "normal"),
+            },
             "max-height" if pixels(value) == Some(0.0) => self.set("height", value),
             "max-width" if pixels(value) == Some(0.0) => self.set("width", value),
             "font" => {
@@ -120,12 +177,26 @@ fn read_rest<'a>(parser: &mut Parser<'a>) -> Result<&'a str, ParseError<()>> {
     Ok(parser.slice_from(start))
 }
 
-/// Of the one to four values of `margin` or `padding`.
-fn left_side(sides: &str) -> &str {
-    match Vec::from_iter(sides.split_ascii_whitespace().take(5))[..] {
-        [left] | [_, left] | [_, left, _] | [_, _, _, left] => left,
-        _ => "0",
+/// Top, right, bottom and left, from the one to four values of a shorthand such as `padding`.
+fn sides(shorthand: &str) -> [&str; 4] {
+    // The spaces within `calc(…)` part nothing.
+    let mut depth = 0;
+    let values = shorthand.split(|c: char| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0 && c.is_ascii_whitespace()
+    });
+    match Vec::from_iter(values.filter(|value| !value.is_empty()).take(5))[..] {
+        [all] => [all; 4],
+        [top, side] => [top, side, top, side],
+        [top, side, bottom] => [top, side, bottom, side],
+        [top, right, bottom, left] => [top, right, bottom, left],
+        _ => ["0"; 4],
     }
+}
+
+/// Like [`pixels`], but not for a share of the parent or of the screen.
+pub fn absolute_pixels(length: &str) -> Option<f32> {
+    pixels(length).filter(|_| !length.ends_with(['%', 'w', 'W']))
 }
 
 /// About how long a length is, in ordinary text on a page 600 pixels wide.

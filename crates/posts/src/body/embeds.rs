@@ -1,14 +1,15 @@
 //! Pictures, videos and other things in a body that are not text. Each is kept, or the body is refused.
 
 use jishi_kernel::input::Invalid;
+use jishi_media::MediaId;
 use scraper::ElementRef;
 use scraper::node::Element;
 use url::{ParseError, Url};
 
-use super::css::{Declarations, pixels};
+use super::css::{self, Declarations, absolute_pixels, pixels};
 
 /// Where pages that load their pictures late keep the address, while `src` is a placeholder or missing.
-const LAZY_SOURCES: [&str; 4] = ["data-src", "data-original", "data-actualsrc", "data-lazy-src"];
+const LAZY_SOURCES: [&str; 5] = ["data-src", "data-original", "data-actualsrc", "data-lazy-src", "data-echo"];
 const SHAPES: [&str; 7] = ["path", "rect", "circle", "ellipse", "line", "polyline", "polygon"];
 /// A drawing up to this size is an ornament, such as the arrow before a heading.
 const MAX_ORNAMENT_PIXELS: f32 = 48.0;
@@ -32,9 +33,9 @@ fn reach(address: &str) -> Reach {
         Ok(url) if matches!(url.scheme(), "http" | "https") && url.host_str() != Some("tmp") => Reach::Web,
         Ok(url) if matches!(url.scheme(), "javascript" | "vbscript" | "about") => Reach::Nowhere,
         Ok(url) if url.scheme() == "data" && url.path().starts_with("text/") => Reach::Nowhere,
-        Err(_) if address.is_empty() => Reach::Nowhere,
-        // Quill writes `//:0` in place of a `file:` address.
-        Err(ParseError::RelativeUrlWithoutBase) if address != "//:0" && !address.starts_with('\\') => {
+        Err(_) if address.is_empty() || address.starts_with('#') => Reach::Nowhere,
+        // Quill writes `//:0` in place of a `file:` address. `images/1.png` lies beside the writer's document.
+        Err(ParseError::RelativeUrlWithoutBase) if address != "//:0" && address.starts_with('/') => {
             Reach::Web
         }
         _ => Reach::Local,
@@ -64,11 +65,25 @@ fn attributes<'a>(element: &'a Element, names: &'a [&str]) -> impl Iterator<Item
 
 /// Of an `img`, or of an SVG `image`.
 pub fn picture_address(element: &Element) -> Result<Option<&str>, Invalid> {
-    let first_of_set = element.attr("srcset").and_then(|set| set.split_ascii_whitespace().next());
-    let addresses = attributes(element, &["src", "href"])
+    let first_of_set =
+        |name| Some(element.attr(name)?.split_ascii_whitespace().next()?.trim_end_matches(','));
+    // An editor that has uploaded a pasted picture changes only its `src`.
+    let upload = element.attr("src").filter(|address| MediaId::in_url(address).is_some());
+    let addresses = upload
+        .into_iter()
         .chain(attributes(element, &LAZY_SOURCES))
-        .chain(first_of_set.map(|address| address.trim_end_matches(',')));
+        .chain(first_of_set("data-srcset"))
+        .chain(attributes(element, &["src", "href"]))
+        .chain(first_of_set("srcset"));
     choose(addresses, local_picture)
+}
+
+pub fn is_lazy_picture(element: &Element) -> bool {
+    element.name() == "img"
+        && (attributes(element, &LAZY_SOURCES).next().is_some()
+            || element.attr("data-srcset").is_some()
+            || element.attr("loading") == Some("lazy")
+            || css::classes(element).any(|class| class.contains("lazy")))
 }
 
 pub fn background_address(address: &str) -> Result<Option<&str>, Invalid> {
@@ -91,16 +106,45 @@ pub fn is_wechat_widget(tag: &str) -> bool {
     tag.starts_with("mp-common-") || matches!(tag, "mpvoice" | "mpvideosnap" | "mp-miniprogram" | "qqmusic")
 }
 
+/// Whether a box is as small as an icon. `None` if that depends on its parent.
+pub fn is_small(element: &Element, style: &Declarations) -> Option<bool> {
+    let sides = ["width", "height"].map(|side| style.get(side).or(element.attr(side)).unwrap_or_default());
+    // What is in a box of no size sticks out of it.
+    let is_small = |length: f32| length <= MAX_ORNAMENT_PIXELS && (length > 0.0 || element.name() == "svg");
+    if sides.iter().filter_map(|side| side.parse().ok().or(pixels(side))).any(is_small) {
+        return Some(true);
+    }
+    let mut lengths = sides.iter().filter_map(|side| side.parse().ok().or(absolute_pixels(side)));
+    lengths.any(|length| length > MAX_ORNAMENT_PIXELS).then_some(false)
+}
+
 /// Whether an `svg` draws something that a reader would miss. Many only take up space, or hold text or a picture.
-pub fn is_drawing(svg: ElementRef<'_>, style: &Declarations) -> bool {
-    let is_small = |side| {
-        let length = style.get(side).or(svg.value().attr(side));
-        let length = length.and_then(|length| length.parse().ok().or(pixels(length)));
-        length.is_some_and(|length| length <= MAX_ORNAMENT_PIXELS)
-    };
-    !is_small("width")
-        && !is_small("height")
+pub fn is_drawing(svg: ElementRef<'_>, style: &Declarations, is_in_small_box: bool) -> bool {
+    let view_box = svg.attr("viewBox").unwrap_or_default().split([' ', ',']);
+    let view_box = Vec::from_iter(view_box.filter_map(|number| number.parse::<f32>().ok()));
+    let has_small_view =
+        matches!(view_box[..], [_, _, width, height] if width.max(height) <= MAX_ORNAMENT_PIXELS);
+    !is_small(svg.value(), style).unwrap_or(is_in_small_box || has_small_view)
         && svg.descendent_elements().any(|part| SHAPES.contains(&part.value().name()))
+}
+
+/// Whether MathJax drew this `svg`. It measures in `ex`, and marks the parts.
+pub fn is_formula(svg: ElementRef<'_>, style: &Declarations) -> bool {
+    let is_in_ex = |side| style.get(side).or(svg.attr(side)).is_some_and(|length| length.ends_with("ex"));
+    let parent = svg.parent().and_then(ElementRef::wrap);
+    is_in_ex("width")
+        || is_in_ex("height")
+        || parent.is_some_and(|parent| parent.value().name() == "mjx-container")
+        || svg.descendent_elements().any(|part| part.attr("data-mml-node").is_some())
+}
+
+/// Editors note it on the `svg`, on a box just around it, or as its title.
+pub fn formula_source(svg: ElementRef<'_>) -> Result<&str, Invalid> {
+    let boxes = [svg].into_iter().chain(svg.ancestors().take(2).filter_map(ElementRef::wrap));
+    let notes = boxes.flat_map(|node| attributes(node.value(), &["data-formula", "aria-label"]));
+    let titles = svg.child_elements().filter(|child| child.value().name() == "title");
+    let mut sources = notes.chain(titles.flat_map(|title| title.text())).map(str::trim);
+    sources.find(|source| !source.is_empty()).ok_or_else(not_shown)
 }
 
 pub fn local_picture() -> Invalid {

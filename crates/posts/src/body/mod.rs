@@ -4,11 +4,13 @@ mod appearance;
 mod colour;
 mod css;
 mod embeds;
+mod hiding;
 mod parse;
 #[cfg(test)]
 mod paste_tests;
 mod reading;
 mod rewrite;
+mod symbols;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -28,7 +30,7 @@ const MAX_INLINE_UPLOADS: usize = 50;
 pub static WORKERS: Workers = Workers::new("posts", 4, Duration::from_secs(10));
 
 /// The rewriting before the sanitiser decides which values these get.
-const STYLES: [&str; 15] = [
+const STYLES: [&str; 16] = [
     "background-color",
     "color",
     "display",
@@ -43,6 +45,7 @@ const STYLES: [&str; 15] = [
     "text-align",
     "text-decoration",
     "text-indent",
+    "white-space",
     "width",
 ];
 
@@ -53,8 +56,9 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
         .rm_tags(["map", "area", "bdo"])
         .add_tags(["tfoot", "section", "font"])
         .add_tag_attribute_values("img", "referrerpolicy", ["no-referrer"])
-        // How the Quill editor tells bullets from numbers.
+        // How the Quill editor tells bullets and checkboxes from numbers.
         .add_tag_attributes("li", ["data-list"])
+        .add_tag_attributes("ul", ["data-checked"])
         .add_generic_attributes(["style"])
         .filter_style_properties(HashSet::from(STYLES))
         .url_schemes(HashSet::from(["http", "https", "mailto", "tel"]))
@@ -82,7 +86,7 @@ impl Body {
         check_size(&html)?;
         let reading = Reading::of(&parse::within_limits(&html)?);
         words.check(&reading.text())?;
-        words.check(&reading.labels.join("。"))?;
+        words.check(&reading.label_text)?;
         let too_many =
             |_| Invalid::new("too_many", format!("must show at most {MAX_INLINE_UPLOADS} uploads"));
         Ok(Self {
@@ -112,7 +116,7 @@ mod tests {
     use super::*;
 
     fn clean(html: &str) -> Result<Body, &'static str> {
-        let lists = Lists { blocked: vec!["代购".into()], allowed: vec![], reserved: vec![] };
+        let lists = Lists { blocked: vec!["代购".into(), "av".into()], allowed: vec![], reserved: vec![] };
         Body::clean(html, &lists.try_into().unwrap()).map_err(|invalid| invalid.code)
     }
 
@@ -153,6 +157,11 @@ mod tests {
             "代<script>x</script>购",
             "<img alt=代购>",
             "<a title=代購>x</a>",
+            "<a href=/代购>x</a>",
+            "<a href=/ title=av>x</a>",
+            "找<br>代<br>购<br>吧",
+            "<p>找代\n购吧</p>",
+            "<pre><p style=white-space:normal>找代\n购吧</p></pre>",
         ] {
             assert_eq!(clean(html).err(), Some("blocked_word"), "{html}");
         }
@@ -162,6 +171,19 @@ mod tests {
     fn paragraphs_do_not_run_into_a_blocked_word_and_a_pasted_image_is_not_lost_silently() {
         assert_eq!(clean("<p>年代</p><p>购物</p>").err(), None);
         assert_eq!(clean("<img src='data:image/png;base64,AAAA'>").err(), Some("pasted_image"));
+    }
+
+    #[test]
+    fn lines_and_addresses_do_not_make_up_a_blocked_word() {
+        for html in [
+            "<p>很现代<br>购物方便</p>",
+            "<pre><b>很现代\n购物方便</b></pre>",
+            "<p style='white-space: pre-wrap'>很现代\n购物方便</p>",
+            "<a href='https://b.cn/video/av170001'>看</a><a href='/av/1'>看</a>",
+            "<video src='https://b.cn/av/1.mp4'></video>",
+        ] {
+            assert_eq!(clean(html).err(), None, "{html}");
+        }
     }
 
     #[test]
@@ -186,7 +208,7 @@ mod tests {
         "<textarea>",
         "<table>",
         "<p",
-        "<img src=x",
+        "<img src=/x",
         "<a href=",
         "<iframe",
         " onerror=alert(1)",
@@ -208,8 +230,6 @@ mod tests {
         #[test]
         fn nothing_that_runs_survives(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..16)) {
             let body = clean(&pieces.concat());
-            // A source such as `xjavascript:…` names a picture that is not on the web.
-            prop_assume!(!matches!(body, Err("pasted_image")));
             let page = Html::parse_fragment(&body.unwrap().html);
             for element in page.tree.root().descendants().filter_map(|node| node.value().as_element()) {
                 prop_assert!(["html", "p", "img", "a", "table"].contains(&element.name()), "{element:?}");

@@ -14,7 +14,7 @@ use scraper::{ElementRef, Html, Node};
 use super::appearance::{self, Appearance};
 use super::css::{self, Declarations, StyleSheet};
 use super::parse::{MAX_TIME, too_complex};
-use super::{MAX_BYTES, SANITISER, embeds, too_long};
+use super::{MAX_BYTES, SANITISER, embeds, hiding, too_long};
 
 static KEPT_TAGS: LazyLock<HashSet<&str>> = LazyLock::new(|| SANITISER.clone_tags());
 /// A browser draws nothing of these. Word pastes its settings in `xml`.
@@ -38,9 +38,8 @@ const UNSEEN_TAGS: [&str; 15] = [
 /// The sanitiser does not keep these, and without them their paragraphs would run together.
 const OTHER_BLOCKS: [&str; 8] =
     ["address", "dialog", "fieldset", "foreignObject", "form", "legend", "main", "menu"];
-/// The letters that Word's bullets are written with, and what Wingdings draws for them.
-const WINGDINGS: [(char, char); 7] =
-    [('l', '●'), ('n', '■'), ('u', '◆'), ('v', '❖'), ('§', '▪'), ('Ø', '➢'), ('ü', '✓')];
+/// Those that `vertical-align` raises or lowers as text.
+const INLINE_TAGS: [&str; 11] = ["a", "b", "code", "em", "font", "i", "s", "small", "span", "strong", "u"];
 /// The result still holds some attributes that the sanitiser drops.
 const MAX_RESULT_BYTES: usize = 2 * MAX_BYTES;
 
@@ -91,14 +90,14 @@ impl<'a> Rewriter<'a> {
         }
         let element = node.value();
         let declarations = appearance::declarations(element, &self.sheet);
-        if UNSEEN_TAGS.contains(&element.name()) || appearance::hides_all(&declarations) {
+        if UNSEEN_TAGS.contains(&element.name()) || hiding::hides_all(&declarations) {
             return Ok(());
         }
         let (appearance, style) = inherited.of_child(element, &declarations);
         // These three were read into the style. Editors keep their own notes in `data-…`.
         let is_kept = |name: &str| {
             !matches!(name, "style" | "class" | "color")
-                && (name == "data-list" || !name.starts_with("data-"))
+                && (matches!(name, "data-list" | "data-checked") || !name.starts_with("data-"))
         };
         let mut attributes = Attributes::from_iter(element.attrs().filter(|(name, _)| is_kept(name)));
         attributes.sort_by_key(|(name, _)| *name != "href");
@@ -114,11 +113,18 @@ impl<'a> Rewriter<'a> {
             tag if OTHER_BLOCKS.contains(&tag) => Some("div"),
             _ => (!style.is_empty()).then_some("span"),
         };
+        if needs_line_break(node, &declarations) {
+            self.open("br", &[])?;
+            self.close("br")?;
+        }
+        let script = script_tag(element.name(), &declarations);
         tag.map(|tag| self.open(tag, &attributes)).transpose()?;
+        script.map(|script| self.open(script, &[])).transpose()?;
         if appearance.is_visible {
             self.background_picture(node, &declarations)?;
         }
         self.content(node, appearance)?;
+        script.map(|script| self.close(script)).transpose()?;
         tag.map_or(Ok(()), |tag| self.close(tag))
     }
 
@@ -153,7 +159,12 @@ impl<'a> Rewriter<'a> {
                 // An object shows its content if it has nothing else.
                 None => return Ok(element.name() != "object"),
             },
-            "svg" if embeds::is_drawing(node, declarations) => return Err(embeds::not_shown()),
+            "svg" if embeds::is_formula(node, declarations) => {
+                self.text(embeds::formula_source(node)?, Appearance::PAGE)?;
+            }
+            "svg" if embeds::is_drawing(node, declarations, appearance.is_in_small_box) => {
+                return Err(embeds::not_shown());
+            }
             "mp-common-profile" | "mpprofile" => self.text(attribute("data-nickname"), appearance)?,
             tag if embeds::is_wechat_widget(tag) => return Err(embeds::not_shown()),
             "input" => {
@@ -165,8 +176,10 @@ impl<'a> Rewriter<'a> {
                 };
                 self.text(seen, appearance)?;
             }
-            // Quill draws a formula with a style sheet that readers lack.
-            "span" if css::classes(element).any(|class| class == "ql-formula") => {
+            // Quill and wangEditor draw a formula with a script or a style sheet that readers lack.
+            _ if attribute("data-w-e-type") == "formula"
+                || css::classes(element).any(|class| class == "ql-formula") =>
+            {
                 self.text(attribute("data-value"), appearance)?;
             }
             _ => return Ok(false),
@@ -200,12 +213,7 @@ impl<'a> Rewriter<'a> {
         if !appearance.shows_text() && !words.trim_ascii().is_empty() {
             return Ok(());
         }
-        let mut words = text::without_controls(words);
-        if appearance.is_wingdings
-            && let Some((_, bullet)) = WINGDINGS.iter().find(|(letter, _)| words.trim().chars().eq([*letter]))
-        {
-            words = bullet.to_string();
-        }
+        let words = text::without_controls(&appearance.font.read(words));
         let written = self.output.write_text(&words);
         self.check(written)
     }
@@ -231,6 +239,24 @@ impl<'a> Rewriter<'a> {
             false => Err(too_long()),
         }
     }
+}
+
+fn script_tag(tag: &str, style: &Declarations) -> Option<&'static str> {
+    let scripts = [("super", "sup"), ("sub", "sub")];
+    let (_, script) = scripts.into_iter().find(|(alignment, _)| style.is("vertical-align", alignment))?;
+    INLINE_TAGS.contains(&tag).then_some(script)
+}
+
+/// WeChat writes each line of code as a `code`, which only its style sheet puts on a line of its own.
+fn needs_line_break(node: ElementRef, style: &Declarations) -> bool {
+    let is_tag = |node: &Node, tag| node.as_element().is_some_and(|element| element.name() == tag);
+    let is_line = node.value().name() == "code"
+        && (style.is("display", "block")
+            || node.parent().is_some_and(|parent| is_tag(parent.value(), "pre")));
+    let previous_line = node.prev_sibling().filter(|previous| is_line && is_tag(previous.value(), "code"));
+    previous_line.and_then(|line| line.descendants().last()).is_some_and(|end| {
+        !is_tag(end.value(), "br") && !end.value().as_text().is_some_and(|text| text.ends_with('\n'))
+    })
 }
 
 fn html_name(tag: &str) -> QualName {
