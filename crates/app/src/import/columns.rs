@@ -1,8 +1,10 @@
-//! The columns that each import reads, and the names that a header may have for them.
+//! The columns that each import reads, and which of them a header's name means.
 
-use jishi_kernel::text;
 use jishi_profiles::schema::{FieldType, Schema};
 
+use super::header_names::{
+    self, BuiltIn, HINTS, MEMBER_WORDS, MEMBERS, REGIONS, SHOP_WORDS, SHOPS, YUAN_UNITS,
+};
 use super::mapping::Mapping;
 use super::refusals;
 use crate::export;
@@ -12,9 +14,6 @@ pub const SHOP_ID: &str = "shop_id";
 pub const PRICE_CENTS: &str = "average_price_cents";
 /// Only a file has it. People write prices in yuan.
 pub const PRICE_YUAN: &str = "average_price_yuan";
-
-/// What a header may add to a name without changing its meaning, as [`plain`] leaves it.
-const HINTS: [&str; 8] = ["必填", "选填", "可选", "required", "optional", "yyyymmdd", "年月日", "男女"];
 
 /// What a column holds. It decides whether a cell counts as a sheet shows it or as it is stored.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,60 +30,6 @@ pub enum Kind {
     Decimal,
 }
 
-/// Its name, its kind, its usual names with the template's first, and names that it has only if no header fits better.
-type BuiltIn = (&'static str, Kind, &'static str, &'static str);
-
-const MEMBERS: [BuiltIn; 15] = [
-    (MEMBER_ID, Kind::Integer, "会员ID 用户ID 会员编号 用户编号 member_id", "会员号 用户号"),
-    ("nickname", Kind::Text, "昵称 用户昵称 会员昵称", "微信昵称 nick"),
-    ("gender", Kind::Choice, "性别 sex", "会员性别 用户性别"),
-    ("birthday", Kind::Date, "生日 出生日期 birth_date date_of_birth", "会员生日 出生年月日 出生年月 dob"),
-    ("country", Kind::Text, "国家", "国家或地区 国家/地区"),
-    ("province", Kind::Integer, "省份 省", "所在省份 所在省"),
-    ("city", Kind::Integer, "城市 市", "所在城市 所在市"),
-    ("signature", Kind::Text, "个性签名 签名", ""),
-    ("avatar_url", Kind::Text, "头像", "头像地址 头像链接 头像URL 会员头像 用户头像"),
-    (
-        "phone",
-        Kind::Integer,
-        "手机号 手机 手机号码 mobile",
-        "联系电话 电话 电话号码 联系手机 会员手机号 会员手机 用户手机号 绑定手机 phone_number mobile_phone",
-    ),
-    ("email", Kind::Text, "邮箱 电子邮箱", "电子邮件 邮箱地址 email_address"),
-    ("legal_name", Kind::Text, "真实姓名", "姓名 会员姓名 用户姓名"),
-    ("legal_id", Kind::Code, "证件号码 身份证号 身份证号码", "身份证 证件号"),
-    ("subject", Kind::Code, "", ""),
-    ("points", Kind::Integer, "积分", "积分余额 当前积分 可用积分 剩余积分 会员积分"),
-];
-
-const SHOPS: [BuiltIn; 10] = [
-    (SHOP_ID, Kind::Integer, "店铺ID", ""),
-    (
-        "name",
-        Kind::Text,
-        "店名 店铺名称 门店名称 商家名称 商户名称 店铺名 名称 shop_name",
-        "店铺 门店 商家 商户",
-    ),
-    ("category", Kind::Text, "分类 店铺分类 门店分类 类别 品类 类目", "类型 店铺类型 门店类型"),
-    ("address", Kind::Text, "地址 店铺地址 门店地址 商家地址 商户地址", "详细地址"),
-    ("latitude", Kind::Decimal, "纬度 lat", ""),
-    ("longitude", Kind::Decimal, "经度 lng lon", ""),
-    ("opening_hours", Kind::Text, "营业时间 营业时段", "开放时间"),
-    (
-        PRICE_YUAN,
-        Kind::Yuan,
-        "人均消费（元） 人均（元） 人均价格（元） 人均价（元）",
-        "人均消费 人均 人均价格 人均价",
-    ),
-    (PRICE_CENTS, Kind::Integer, "人均消费（分） 人均（分） 人均价格（分）", ""),
-    ("images", Kind::List, "图片 店铺图片 门店图片", "图片链接 图片地址 照片"),
-];
-
-const REGIONS: [BuiltIn; 2] = [
-    ("code", Kind::Integer, "行政区划代码 区划代码 地区代码 地区编码 adcode", "代码 编码"),
-    ("name", Kind::Text, "名称 单位名称 地区名称 区划名称 行政区划名称", "地区 中文名"),
-];
-
 /// How well a header's name fits a column; the first is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -93,6 +38,8 @@ enum Fit {
     Label,
     UsualName,
     LastResort,
+    /// One of those after a word for the record, as in 餐厅地址.
+    Prefixed,
 }
 
 pub(super) struct Column {
@@ -109,11 +56,13 @@ pub struct Columns {
     pub(super) keys: &'static [&'static str],
     /// What a row stands for, such as "shop".
     pub(super) record: &'static str,
+    /// The Chinese words for that.
+    record_words: &'static str,
 }
 
-/// Without case, width, spaces or what joins words.
+/// Without case, width, traditional forms, spaces or what joins words.
 pub(super) fn plain(name: &str) -> String {
-    name.chars().map(text::half_width).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    jishi_words::search_key(name).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 fn snake_case(name: &str) -> String {
@@ -121,28 +70,38 @@ fn snake_case(name: &str) -> String {
 }
 
 impl Columns {
-    fn new(built_in: &[BuiltIn], keys: &'static [&'static str], record: &'static str) -> Self {
+    fn new(
+        built_in: &[BuiltIn],
+        keys: &'static [&'static str],
+        record: &'static str,
+        record_words: &'static str,
+    ) -> Self {
         let column = |&(name, kind, usual, last_resorts): &BuiltIn| {
             let mut other_names = vec![(plain(name), Fit::UsualName)];
             other_names.extend(usual.split_whitespace().map(|name| (plain(name), Fit::UsualName)));
             other_names.extend(last_resorts.split_whitespace().map(|name| (plain(name), Fit::LastResort)));
+            if kind == Kind::Yuan {
+                for name in last_resorts.split_whitespace() {
+                    other_names.extend(YUAN_UNITS.map(|unit| (plain(name) + unit, Fit::UsualName)));
+                }
+            }
             let chinese_name = usual.split_whitespace().next().map(String::from);
             Column { name: name.into(), kind, chinese_name, other_names }
         };
-        Self { all: built_in.iter().map(column).collect(), keys, record }
+        Self { all: built_in.iter().map(column).collect(), keys, record, record_words }
     }
 
     /// Without the extension fields, which is enough to find the header.
     pub fn of_members() -> Self {
-        Self::new(&MEMBERS, &[MEMBER_ID], "member")
+        Self::new(&MEMBERS, &[MEMBER_ID], "member", MEMBER_WORDS)
     }
 
     pub fn of_shops() -> Self {
-        Self::new(&SHOPS, &[SHOP_ID, "name"], "shop")
+        Self::new(&SHOPS, &[SHOP_ID, "name"], "shop", SHOP_WORDS)
     }
 
     pub fn of_regions() -> Self {
-        Self::new(&REGIONS, &["code", "name"], "region")
+        Self::new(&REGIONS, &["code", "name"], "region", "")
     }
 
     pub fn with_fields(mut self, schema: &Schema) -> Self {
@@ -157,6 +116,7 @@ impl Columns {
             let mut other_names = vec![(plain(key), Fit::UsualName)];
             other_names.extend(field.label_zh.iter().map(|label| (plain(label), Fit::Label)));
             other_names.extend(field.label.iter().map(|label| (plain(label), Fit::LastResort)));
+            other_names.extend(header_names::of_field(key).map(|name| (plain(name), Fit::LastResort)));
             // "Status" is a field's label, but in an export it is the member's own status.
             other_names.retain(|(name, _)| {
                 !name.is_empty() && !export::is_member_fact(name) && !self.is_key_name(name)
@@ -204,8 +164,13 @@ impl Columns {
             return Some((own, Fit::OwnName));
         }
         let name = plain(name);
-        let without_hint = || HINTS.iter().find_map(|hint| name.strip_suffix(hint));
-        self.best_fit(&name).or_else(|| self.best_fit(without_hint()?))
+        let without_hint = HINTS.iter().find_map(|hint| name.strip_suffix(hint)).unwrap_or(&name);
+        let without_prefix = || {
+            let rest =
+                self.record_words.split_whitespace().find_map(|word| without_hint.strip_prefix(word))?;
+            self.best_fit(rest).map(|(column, _)| (column, Fit::Prefixed))
+        };
+        self.best_fit(&name).or_else(|| self.best_fit(without_hint)).or_else(without_prefix)
     }
 
     /// `None` also if two columns fit equally well.

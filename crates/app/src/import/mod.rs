@@ -6,6 +6,7 @@ mod choices;
 mod columns;
 mod dates;
 mod file;
+mod header_names;
 pub mod live;
 mod mapping;
 mod member_row;

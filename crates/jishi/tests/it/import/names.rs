@@ -24,6 +24,34 @@ async fn chinese_headers_and_labels_name_the_fields_and_choices_of_members(world
     assert_eq!(each(&stored, "city"), json!(["110000", "310000"]));
 }
 
+async fn other_usual_headers_are_known_also_in_traditional_forms(world: &World) {
+    for file in [
+        "会员卡号,客户昵称,婚姻状况,兴趣爱好,最高学历\n1,阿木,未婚,茶、跑步,硕士\n",
+        "會員編號,暱稱,婚姻狀況,興趣愛好,學歷\n2,阿木,單身,茶、跑步,碩士\n",
+    ] {
+        let outcome = import_file(world, "members", "a.csv", file, &[]).await;
+        assert_eq!((outcome.code, &*outcome.stderr), (0, ""), "{file}");
+        let member = members(world).await.pop().unwrap();
+        assert_eq!(
+            json!(["nickname", "relationship", "interest_tags", "education"].map(|field| &member[field])),
+            json!(["阿木", "single", ["茶", "跑步"], "master"])
+        );
+    }
+    let outcome = import_file(world, "members", "a.csv", "会员卡号,会员ID\n8801,3\n", &[]).await;
+    assert_eq!(outcome.stderr, "warning: column 1, \"会员卡号\", is not used\n");
+
+    for file in [
+        "餐厅名称,餐厅地址,人均消费(元/人)\n姚记,鼓楼,23\n",
+        "门店名,详细地址,人均（元）\n全聚德,前门,23\n",
+        "店鋪名稱,商鋪地址（必填）,人均消費（人民幣）\n便宜坊,崇文门,23\n",
+    ] {
+        let outcome = import_file(world, "shops", "a.csv", file, &[]).await;
+        assert_eq!((outcome.code, &*outcome.stderr), (0, ""), "{file}");
+    }
+    assert_eq!(shops(world, "address").await, ["鼓楼", "前门", "崇文门"]);
+    assert_eq!(shops(world, "average_price_cents").await, ["2300"; 3]);
+}
+
 async fn of_two_headers_for_one_column_the_more_exact_is_read(world: &World) {
     let file = "用户ID,联系电话,手机号,status\n1,010-66668888,13877770001,active\n";
     let outcome = import_file(world, "members", "a.csv", file, &[]).await;
@@ -89,5 +117,6 @@ async fn every_column_of_a_template_is_read_including_the_operators_own(world: &
 stacks! {
     both: every_column_of_a_template_is_read_including_the_operators_own;
     sqlite: chinese_headers_and_labels_name_the_fields_and_choices_of_members,
+        other_usual_headers_are_known_also_in_traditional_forms,
         of_two_headers_for_one_column_the_more_exact_is_read, shops_and_regions_have_chinese_headers_and_take_a_mapping;
 }
