@@ -4,8 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Kind;
 
+/// The signs that multiply the number before them.
+pub const MULTIPLIERS: [(char, f64); 7] =
+    [('十', 1e1), ('百', 1e2), ('千', 1e3), ('万', 1e4), ('萬', 1e4), ('亿', 1e8), ('億', 1e8)];
+
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Stored {
+    /// The text shows this same number, rounded or with signs around it.
     Number {
         /// To Excel's 15 digits.
         exact: String,
@@ -55,8 +60,10 @@ impl Stored {
             };
             format!("{cell} is {found}, but must be {wanted}")
         };
+        let is_text = matches!(kind, Kind::Text | Kind::Code | Kind::Choice | Kind::List);
+        let multiplies = |format: &str| MULTIPLIERS.iter().any(|(sign, _)| format.contains(*sign));
         Some(match (self, kind) {
-            (Self::UnknownFormat(format), Kind::Text | Kind::Code | Kind::Choice | Kind::List) => {
+            (Self::UnknownFormat(format), _) if is_text || multiplies(format) => {
                 format!("the format {format:?} cannot be applied to {cell}; type the cell as text")
             }
             (Self::Truncated, _) => {

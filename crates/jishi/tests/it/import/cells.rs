@@ -13,15 +13,15 @@ use super::{assert_refused, import_file, members, shops};
 use crate::harness::{World, each};
 
 /// 1990-01-02, as Excel counts days.
-const A_DAY: f64 = 32_875.0;
+pub const A_DAY: f64 = 32_875.0;
 
-fn workbook(header: &[&str], fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+pub fn workbook(header: &[&str], fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
     let mut book = Workbook::new();
     fill(book.add_worksheet().write_row(0, 0, header.iter().copied()).unwrap());
     book.save_to_buffer().unwrap()
 }
 
-fn format(code: &str) -> Format {
+pub fn format(code: &str) -> Format {
     Format::new().set_num_format(code)
 }
 

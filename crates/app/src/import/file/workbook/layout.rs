@@ -10,6 +10,7 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
+use super::formulas::TotalsFinder;
 use crate::import::FileError;
 
 /// calamine holds a workbook's texts and styles in memory.
@@ -17,14 +18,14 @@ const MAX_HELD_BYTES: u64 = 512 << 20;
 const MAX_PART_BYTES: u64 = 4 << 30;
 
 /// A row and a column, counted from 0.
-type Position = (u32, u32);
+pub type Position = (u32, u32);
 
 #[derive(Default)]
 pub struct Layout {
     /// The last cell of each merged area, by its first.
     pub merged: HashMap<Position, Position>,
     pub unsaved_formulas: HashSet<Position>,
-    /// Those with a formula that adds up its own column.
+    /// Those with a formula over its own column.
     pub total_lines: HashSet<u64>,
     pub hidden_lines: HashSet<u64>,
     pub has_drawings: bool,
@@ -80,7 +81,7 @@ impl Package {
     }
 
     pub fn layout(&mut self, sheet: &str) -> Result<Layout, XlsxError> {
-        let mut scan = SheetScan::default();
+        let mut scan = SheetScan { totals: TotalsFinder::new(sheet), ..SheetScan::default() };
         let mut relationship = None;
         self.scan("xl/workbook.xml", |event| {
             let Event::Start(tag) = event else { return };
@@ -104,7 +105,7 @@ impl Package {
         let target = target.ok_or_else(|| XlsxError::WorksheetNotFound(sheet.into()))?;
         let part = format!("xl/{}", target.trim_start_matches('/').trim_start_matches("xl/"));
         self.scan(&part, |event| scan.take(event))?;
-        Ok(scan.layout)
+        Ok(Layout { total_lines: scan.totals.finish(), ..scan.layout })
     }
 }
 
@@ -128,24 +129,15 @@ fn position(reference: &str) -> Option<Position> {
 }
 
 /// From a range such as `A1:C2`.
-fn area(range: &str) -> Option<(Position, Position)> {
+pub fn area(range: &str) -> Option<(Position, Position)> {
     let (first, last) = range.split_once(':')?;
     Some((position(first)?, position(last)?))
-}
-
-fn adds_up_column(formula: &str, column: u32) -> bool {
-    // What a table's own row of totals has.
-    if formula.starts_with("SUBTOTAL(109,") && formula.ends_with("])") && !formula.contains("#This Row") {
-        return true;
-    }
-    let starts = ["SUM(", "AVERAGE(", "SUBTOTAL(9,", "SUBTOTAL(109,"];
-    let range = starts.iter().find_map(|start| formula.strip_prefix(start)?.strip_suffix(')'));
-    range.and_then(area).is_some_and(|(first, last)| first.1 == column && last.1 == column)
 }
 
 #[derive(Default)]
 struct SheetScan {
     layout: Layout,
+    totals: TotalsFinder,
     /// A program that cannot calculate sets this, and saves 0 or nothing as each formula's result.
     awaits_calculation: bool,
     /// Of the cell that is being read, or else of the next.
@@ -156,6 +148,7 @@ struct SheetScan {
     /// Whether the cell's result is declared as text, which may be empty.
     is_text: bool,
     is_in_formula: bool,
+    is_filled_down: bool,
 }
 
 impl SheetScan {
@@ -167,6 +160,10 @@ impl SheetScan {
                 if let Some(part) = part {
                     part.push_str(text.xml10_content().trim());
                 }
+            }
+            // Such as `&amp;`. Only quotes matter here; any other is an operator or is inside a text.
+            Event::GeneralRef(entity) if self.is_in_formula => {
+                self.formula.get_or_insert_default().push(if &**entity == "quot" { '"' } else { ' ' });
             }
             Event::End(tag) => match tag.local_name().as_ref() {
                 "f" => self.is_in_formula = false,
@@ -194,6 +191,8 @@ impl SheetScan {
                 self.result = None;
             }
             "f" => {
+                let sharing = attribute(tag, "ref").as_deref().and_then(area);
+                self.is_filled_down = sharing.is_some_and(|(first, last)| last.0 > first.0);
                 self.is_in_formula = true;
                 self.formula = Some(String::new());
             }
@@ -217,8 +216,6 @@ impl SheetScan {
         if is_unsaved {
             self.layout.unsaved_formulas.insert((number, column));
         }
-        if adds_up_column(&formula, column) {
-            self.layout.total_lines.insert(u64::from(number) + 1);
-        }
+        self.totals.add(&formula, (number, column), self.is_filled_down);
     }
 }

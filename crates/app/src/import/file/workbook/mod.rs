@@ -1,7 +1,10 @@
 //! A sheet of an xlsx workbook as rows of text, as the sheet shows them.
 
+mod formulas;
 mod layout;
+mod locale;
 mod number_format;
+mod shown_number;
 mod spool;
 
 use std::collections::HashMap;
@@ -15,7 +18,8 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, open_workbook};
 use self::layout::{Layout, Package};
 use self::number_format::NumberFormat;
 use self::spool::{Spool, SpoolWriter};
-use super::non_records::{NOTE, TOTALS};
+use super::notes::NOTE;
+use super::totals::TOTALS;
 use super::{FileError, MAX_COLUMNS};
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Row};
@@ -124,10 +128,9 @@ impl Workbook {
 fn show(value: &DataRef, format: &NumberFormat) -> Cell {
     match value {
         DataRef::Empty => Cell::default(),
-        DataRef::SharedString(text) => Cell::plain(text.trim()),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            Cell::plain(text.trim())
-        }
+        DataRef::SharedString(text) => format.show_text(text.trim()),
+        DataRef::String(text) => format.show_text(text.trim()),
+        DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => Cell::plain(text.trim()),
         DataRef::Bool(is_true) => Cell::plain(if *is_true { "TRUE" } else { "FALSE" }),
         DataRef::Error(error) => Cell::plain(error),
         DataRef::Int(number) => format.show_number(*number as f64),
@@ -173,7 +176,7 @@ impl RowBuilder<'_> {
         let is_merged_across =
             self.layout.merged.get(&(number, last_column)).is_some_and(|end| end.1 > last_column);
         if self.layout.total_lines.contains(&row.line) {
-            row.fault = Some(Fault::NotARecord(format!("{TOTALS}, which adds up its own column")));
+            row.fault = Some(Fault::NotARecord(format!("{TOTALS}, with a formula over its own column")));
         } else if is_merged_across && row.filled_count() == 1 {
             row.fault = Some(Fault::NotARecord(format!("{NOTE} across several columns")));
         }

@@ -1,11 +1,11 @@
-//! Numbers, dates and times as a sheet shows them.
+//! Numbers, dates, times and texts as a sheet shows them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ssfmt::ast::{DatePart, FormatPart};
-use ssfmt::{DateSystem, FormatOptions};
+use ssfmt::{DateSystem, FormatOptions, Section};
 
-use super::Cell;
+use super::{Cell, locale, shown_number};
 use crate::import::stored::Stored;
 
 /// Excel keeps 15 digits of a number, and the General format shows 10.
@@ -22,6 +22,8 @@ pub struct NumberFormat {
     code: String,
     /// `None` if it cannot be applied.
     parsed: Option<ssfmt::NumberFormat>,
+    /// The part of it that is for texts, if any.
+    for_text: Option<Section>,
     options: FormatOptions,
 }
 
@@ -58,16 +60,58 @@ fn significant(number: f64, digits: usize) -> String {
     (format!("{number:.*e}", digits - 1).parse().unwrap_or(number) + 0.0).to_string()
 }
 
+fn parse(code: &str) -> Option<ssfmt::NumberFormat> {
+    if code.chars().count() > MAX_CODE_CHARS {
+        return None;
+    }
+    attempt(|| ssfmt::NumberFormat::parse(&code.replace(CHINESE_HALF_DAY, "AM/PM")))
+}
+
+/// Whether its look depends on the language.
+fn is_name(part: &FormatPart) -> bool {
+    use DatePart::{DayAbbr, DayFull, MonthAbbr, MonthFull, MonthLetter};
+    matches!(
+        part,
+        FormatPart::AmPm(_) | FormatPart::DatePart(DayAbbr | DayFull | MonthAbbr | MonthFull | MonthLetter)
+    )
+}
+
+/// With `text` in place of `@`. The library does this only for the last of four sections.
+fn fill(section: &Section, text: &str) -> Option<String> {
+    let mut shown = String::new();
+    for part in &section.parts {
+        shown.push_str(match part {
+            FormatPart::TextPlaceholder | FormatPart::GeneralNumber => text,
+            FormatPart::Literal(literal) | FormatPart::EscapedLiteral(literal) => literal,
+            FormatPart::Locale(locale) => locale.currency.as_deref().unwrap_or_default(),
+            FormatPart::Skip(_) => " ",
+            FormatPart::Fill(_) => "",
+            _ => return None,
+        });
+    }
+    Some(shown.trim().to_owned())
+}
+
 impl NumberFormat {
     pub fn new(format: Option<&calamine::NumberFormat>, is_1904: bool) -> Self {
         let code = format.map_or("General", local_code);
-        // The library knows neither Chinese numerals nor Chinese names of weekdays.
-        let is_known = ["[dbnum", "aaa"].iter().all(|mark| !code.to_lowercase().contains(mark));
-        let parsed = (is_known && code.chars().count() <= MAX_CODE_CHARS)
-            .then(|| attempt(|| ssfmt::NumberFormat::parse(&code.replace(CHINESE_HALF_DAY, "AM/PM"))))
-            .flatten();
+        // The library loses the number of `"No."General`, which shows as `"No."@` does.
+        let is_around_general = !code.contains([';', '@']) && code.contains("General");
+        let parsed = if is_around_general { parse(&code.replace("General", "@")) } else { parse(code) };
+        let sections = parsed.as_ref().map_or(&[][..], |parsed| parsed.sections());
+        let for_text = sections.get(3).or(sections.last().filter(|last| last.has_text_placeholder()));
+        let for_text = for_text.filter(|section| !is_around_general && !section.parts.is_empty()).cloned();
+
+        let names = locale::names(code);
+        let lacks_names = names.is_none() && sections.iter().flat_map(|section| &section.parts).any(is_name);
+        // The library knows neither Chinese numerals nor the weekdays of `aaa`.
+        let is_known = ["[dbnum", "aaa"].iter().all(|mark| !code.to_lowercase().contains(mark))
+            && (is_around_general || !code.contains("\"General"))
+            && !lacks_names
+            && !locale::has_other_calendar_or_digits(code);
         let date_system = if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
-        Self { code: code.into(), parsed, options: FormatOptions { date_system, ..FormatOptions::default() } }
+        let options = FormatOptions { date_system, locale: names.unwrap_or_default() };
+        Self { code: code.into(), parsed: parsed.filter(|_| is_known), for_text, options }
     }
 
     fn has_part(&self, is_it: impl Fn(&FormatPart) -> bool) -> bool {
@@ -81,6 +125,9 @@ impl NumberFormat {
 
     fn apply(&self, number: f64) -> Option<String> {
         let parsed = self.parsed.as_ref()?;
+        if parsed.is_text_format() {
+            return fill(parsed.sections().first()?, &significant(number, KEPT_DIGITS));
+        }
         let mut shown = attempt(|| parsed.try_format(number, &self.options))?;
         if self.code.contains(CHINESE_HALF_DAY) {
             shown = shown.replace("AM", "上午").replace("PM", "下午");
@@ -90,6 +137,13 @@ impl NumberFormat {
 
     fn unknown(&self, text: String) -> Cell {
         Cell { text, stored: Some(Stored::UnknownFormat(self.code.clone())) }
+    }
+
+    pub fn show_text(&self, text: &str) -> Cell {
+        match self.for_text.as_ref().filter(|_| !text.is_empty()) {
+            Some(section) => fill(section, text).map_or_else(|| self.unknown(text.into()), Cell::plain),
+            None => Cell::plain(text),
+        }
     }
 
     pub fn show_number(&self, number: f64) -> Cell {
@@ -109,10 +163,13 @@ impl NumberFormat {
             return Cell { text: exact, stored };
         }
         let Some(text) = self.apply(exact.parse().unwrap_or(number)) else { return self.unknown(exact) };
-        let digits = text.replace(|c: char| !c.is_ascii_digit() && !matches!(c, '.' | '-'), "");
-        let is_rounding = digits.parse().is_ok_and(|shown: f64| (shown - number).abs() <= 0.5);
-        let stored =
-            (text != exact).then(|| Stored::Number { exact, rounded: is_rounding.then_some(digits) });
+        let stored = if text == exact {
+            None
+        } else if self.has_part(|part| matches!(part, FormatPart::Fraction { .. })) {
+            Some(Stored::Number { exact, rounded: None })
+        } else {
+            shown_number::stored(&text, &exact, self.has_part(|part| *part == FormatPart::Percent))
+        };
         Cell { text, stored }
     }
 
