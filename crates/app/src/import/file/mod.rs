@@ -1,13 +1,15 @@
 //! Opening a file as a table. It is read through once first, so that a fault half-way imports nothing.
 
 mod delimited;
+mod doubts;
 mod format;
 mod json_lines;
 mod line_ends;
-mod non_records;
+mod notes;
 mod stray_quotes;
 mod survey;
 mod text;
+mod totals;
 mod workbook;
 
 use std::fs::File;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::FileError;
+use super::doubts::Doubts;
 use super::format::Format;
-use super::non_records::{self, NOTE, TOTALS};
+use super::notes::{self, NOTE};
+use super::totals::{self, TOTALS};
 use crate::import::columns::{Columns, SHOP_ID};
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Header, NOT_A_RECORD, Row};
@@ -17,13 +19,14 @@ const TELLING_ZEROS: usize = 6;
 const SUSPICIOUS_ZEROS: usize = 3;
 /// Rows that end in a separator are the file's habit if they outnumber the others so many times.
 const HABIT_RATIO: u64 = 4;
-const MAX_NAMED_LINES: usize = 10;
 
 pub struct Survey {
     format: Format,
     names: Vec<String>,
     named_width: usize,
     key_places: Vec<usize>,
+    /// Of the columns that are used, except the keys.
+    other_places: Vec<usize>,
     /// The place of the name of a shop that has no id.
     name_place: Option<usize>,
     pub row_count: u64,
@@ -41,18 +44,22 @@ pub struct Survey {
     footer_line: Option<u64>,
     /// Those that repeat the header, perhaps in another language.
     header_lines: Vec<u64>,
-    /// The first few that have only a name.
-    bare_lines: Vec<u64>,
+    doubts: Doubts,
 }
 
 impl Survey {
     pub fn new(format: Format, header: &Header, known: &Columns) -> Self {
         let place_of = |key: &&str| header.columns.iter().position(|column| column == key);
+        let is_other = |place: &usize| {
+            let column = header.columns[*place].as_str();
+            known.get(column).is_some() && !known.keys.contains(&column)
+        };
         Self {
             format,
             names: header.names.clone(),
             named_width: header.named_width(),
             key_places: known.keys.iter().filter_map(place_of).collect(),
+            other_places: (0..header.columns.len()).filter(is_other).collect(),
             name_place: place_of(&"name").filter(|_| known.keys.contains(&SHOP_ID)),
             row_count: 0,
             widths: BTreeMap::new(),
@@ -63,7 +70,7 @@ impl Survey {
             gap_count: 0,
             footer_line: None,
             header_lines: Vec::new(),
-            bare_lines: Vec::new(),
+            doubts: Doubts::default(),
         }
     }
 
@@ -83,13 +90,21 @@ impl Survey {
                     zeros.filter(|_| late.bytes().all(|digit| digit == b'0')).map(|sum| sum + late.len());
             }
         }
-        let is_named =
-            self.name_place.and_then(|place| row.cells.get(place)).is_some_and(|name| !name.is_empty());
-        let is_bare = is_named && row.filled_count() == 1 && row.cells.len() >= self.names.len();
-        if is_bare && self.bare_lines.len() < MAX_NAMED_LINES && self.what_else(row).is_none() {
-            self.bare_lines.push(row.line);
-        }
+        self.note_doubts(row);
         Ok(())
+    }
+
+    fn note_doubts(&mut self, row: &Row) {
+        let Some(name) = self.name_place.and_then(|place| row.cells.get(place)) else { return };
+        let is_cut_short = self.format == Format::Delimited && row.cells.len() < self.names.len();
+        if name.is_empty() || is_cut_short || row.fault.is_some() {
+            return;
+        }
+        let id = Some(self.key_of(row)).filter(|key| *key != name);
+        let others = Vec::from_iter(self.others_of(row).chain(id));
+        let mut doubts = std::mem::take(&mut self.doubts);
+        doubts.add(row.line, name, &others, || self.what_else(row).is_none());
+        self.doubts = doubts;
     }
 
     /// As where two files were joined, or each printed page has its own.
@@ -135,12 +150,7 @@ impl Survey {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let lines = self.bare_lines.iter().filter(|line| !self.is_in_footer(**line)).map(u64::to_string);
-        let lines = Vec::from_iter(lines).join(", ");
-        if !lines.is_empty() && self.full_count * 2 > self.row_count {
-            warnings.push(format!("a row with only a name is read as a shop: see line {lines}"));
-        }
+        let mut warnings = self.doubts.warnings(|line| self.is_in_footer(line));
         for (place, zeros) in &self.late_zeros {
             if zeros.is_some_and(|zeros| (SUSPICIOUS_ZEROS..TELLING_ZEROS).contains(&zeros)) {
                 let number = place + 1;
@@ -175,6 +185,11 @@ impl Survey {
         keys.find(|key| !key.is_empty()).unwrap_or_default()
     }
 
+    /// The filled cells of the used columns, except the keys.
+    fn others_of<'a>(&self, row: &'a Row) -> impl Iterator<Item = &'a str> {
+        self.other_places.iter().filter_map(|place| row.cells.get(*place)).filter(|cell| !cell.is_empty())
+    }
+
     /// In a file with blank lines all through, one more means nothing.
     fn is_in_footer(&self, line: u64) -> bool {
         let are_gaps_rare = self.gap_count == 1 || self.gap_count * 2 < self.row_count;
@@ -188,18 +203,29 @@ impl Survey {
             return Some(row.cells.get(1)?.strip_prefix(NOT_A_RECORD)?.trim_start_matches(", but ").into());
         }
         let filled: Vec<_> = row.cells.iter().filter(|cell| !cell.is_empty()).collect();
+        let key = self.key_of(row);
+        // A label may stand in a column that is not used, such as 序号, or that column may hold the next number.
+        let has_name = key.contains(char::is_alphabetic);
+        let used: Vec<_> = std::iter::once(key).chain(self.others_of(row)).collect();
+        let both = [&filled, &used];
+        let views = if has_name && used != filled { &both[..] } else { &both[..1] };
+        let is_last = row.line >= self.last_full_line;
+        // Where a name is all that a row can have, a lone cell is no sign of a note.
+        let has_only_names = self.name_place.is_some() && self.other_places.is_empty();
+        let is_lone_sentence = matches!(filled[..], [only] if !has_only_names && notes::may_be_note(only));
         let what = if self.header_lines.binary_search(&row.line).is_ok() {
             "the header again"
-        } else if non_records::is_totals(&filled, row.line >= self.last_full_line) {
+        } else if views.iter().any(|view| totals::is_totals(view, key, is_last)) {
             TOTALS
-        } else if non_records::is_note(&filled, self.key_of(row)) {
+        } else if is_lone_sentence || views.iter().any(|view| notes::is_note(view, key)) {
             NOTE
         } else if self.is_in_footer(row.line) {
             "a lone cell below the table"
         } else {
             return None;
         };
-        Some(format!("{what}: {:?}", jishi_kernel::text::truncate(filled.first()?, 40)))
+        let telling = filled.iter().find(|cell| !cells::is_digits(cell)).or(filled.first())?;
+        Some(format!("{what}: {:?}", jishi_kernel::text::truncate(telling, 40)))
     }
 
     /// Drops the empty cells that the file adds to every row, or that a sheet does not store.

@@ -17,6 +17,20 @@ async fn totals_and_notes_are_named_and_become_no_shop(world: &World) {
         ("Grand Total,-,5000", "a row of totals"),
         ("平均,,2500", "a row of totals"),
         ("共 2 家,,", "a row of totals"),
+        ("合计（人民币）,,5000", "a row of totals"),
+        ("小计（朝阳区）,,5000", "a row of totals"),
+        ("【總計】,,5000", "a row of totals"),
+        ("合计金额,,5000", "a row of totals"),
+        ("平均消费,,2500", "a row of totals"),
+        ("朝阳区平均,,2500", "a row of totals"),
+        ("门店总数,,2", "a row of totals"),
+        ("Total (2 shops),,5000", "a row of totals"),
+        ("Average price,2 shops,2500", "a row of totals"),
+        ("经办人：张三,复核人：李四,", "a note"),
+        ("采购：张三,验收：李四,2026-12-01", "a note"),
+        ("采购：,张三,验收：", "a note"),
+        ("Checked by: Li,Approved by: Wang,", "a note"),
+        ("价格有变，另行通知,,", "a note"),
         ("注：价格以门店为准,,", "a note"),
         ("备注,价格以门店为准,", "a note"),
         ("制表人：张三,审核人：李四,", "a note"),
@@ -47,6 +61,76 @@ async fn a_shop_whose_name_only_resembles_them_is_a_shop(world: &World) {
     let outcome = import_file(world, "shops", "a.csv", format!("{SHOPS}{rows}"), &[]).await;
     assert_eq!(outcome.stdout, "8 created, 0 updated, 0 skipped, 0 refused\n", "{outcome:?}");
     assert_eq!(outcome.stderr, "warning: a row with only a name is read as a shop: see line 6, 9\n");
+}
+
+async fn a_number_in_a_column_that_is_not_used_hides_no_totals_or_note(world: &World) {
+    let file = "序号,店名,地址,分类,人均\n1,总统烤鸭店,,,90\n2,小计,朝阳区,,90\n3,Total Fitness,国贸,健身,20\n\
+        4,Re: Coffee,三里屯,咖啡,\n5,平均,,,55\n6,注：不含酒水,,,\n7,采购：张三,验收：李四,,\n";
+    let outcome = import_file(world, "shops", "a.csv", file, &[]).await;
+    let causes = [
+        "line 3: is not a record, but a row of totals: \"小计\"",
+        "line 6: is not a record, but a row of totals: \"平均\"",
+        "line 7: is not a record, but a note",
+        "line 8: is not a record, but a note",
+    ];
+    assert_refused(&outcome, &causes);
+    assert_eq!(shops(world, "name").await, ["总统烤鸭店", "Total Fitness", "Re: Coffee"]);
+}
+
+async fn a_last_row_of_only_a_name_and_figures_gets_a_warning(world: &World) {
+    let warning =
+        "a last row with only a name and figures, which may be totals, is read as a shop: see line 4";
+    for (file, is_warned) in [
+        (format!("{SHOPS}全北京,,5000\n"), true),
+        (format!("{SHOPS}全北京,,5000\n便宜坊,崇文门,900\n"), false),
+        (format!("{SHOPS}合计,,5000\n"), false),
+        (format!("{SHOPS}全北京,,5000\n经办人：张三,复核人：李四,\n"), true),
+        ("店名,人均\n姚记,23\n全聚德,27\n便宜坊,9\n".into(), false),
+    ] {
+        let outcome = import_file(world, "shops", "a.csv", file, &["--dry-run"]).await;
+        assert_eq!(outcome.stderr.contains(warning), is_warned, "{outcome:?}");
+    }
+}
+
+async fn in_a_list_of_names_punctuation_makes_no_note(world: &World) {
+    let file = "店名\n姚记\n你好，李焕英\nRe: Coffee\nThe Daily Bread Co.\n注：排名不分先后\n合计 4 家\n";
+    let outcome = import_file(world, "shops", "a.csv", file, &[]).await;
+    assert_refused(
+        &outcome,
+        &["line 6: is not a record, but a note", "line 7: is not a record, but a row of totals"],
+    );
+    assert!(outcome.stderr.contains("may be a note is read as a shop: see line 3, 4, 5\n"), "{outcome:?}");
+    assert_eq!(shops(world, "name").await, ["姚记", "你好，李焕英", "Re: Coffee", "The Daily Bread Co."]);
+}
+
+async fn a_formula_over_its_own_column_marks_totals_unless_it_numbers_the_rows(world: &World) {
+    for (column, formula, is_totals) in [
+        (1, "\"共\"&COUNTA(B2:B3)&\"家\"", true),
+        (1, "A1&COUNTA(B$2:B3)", true),
+        (2, "ROUND(AVERAGE(C2:C3),0)", true),
+        (2, "IFERROR(MAX(Sheet1!$C$2:$C$3),0)", true),
+        (2, "SUM(C$2:C3)/2", true),
+        (2, "INDEX(Prices!C2:C3,1)", false),
+        (2, "LEN(\"C2:C3\")", false),
+        (2, "ROWS(C$2:C4)", false),
+        (2, "COUNT(A2:A3)", false),
+    ] {
+        let mut book = Workbook::new();
+        let sheet = book.add_worksheet().write_row(0, 0, ["序号", "店名", "人均"]).unwrap();
+        for row in 1..=3 {
+            let next_number = Formula::new(format!("MAX(A$1:A{row})+1")).set_result(row.to_string());
+            sheet
+                .write(row, 0, next_number)
+                .unwrap()
+                .write_row(row, 1, [&format!("小馆{row}"), "20"])
+                .unwrap();
+        }
+        sheet.write(3, column, Formula::new(formula).set_result("25")).unwrap();
+        let outcome =
+            import_file(world, "shops", "a.xlsx", book.save_to_buffer().unwrap(), &["--dry-run"]).await;
+        let refusal = is_totals.then_some("line 4: is not a record, but a row of totals, with a formula");
+        assert_refused(&outcome, refusal.as_slice());
+    }
 }
 
 async fn totals_that_have_a_number_for_an_id_become_no_member(world: &World) {
@@ -115,5 +199,8 @@ async fn a_repeated_record_is_named_even_if_its_first_row_was_refused(world: &Wo
 stacks! {
     sqlite: totals_and_notes_are_named_and_become_no_shop, a_shop_whose_name_only_resembles_them_is_a_shop,
         totals_that_have_a_number_for_an_id_become_no_member, a_row_whose_cells_have_shifted_is_refused,
-        a_repeated_record_is_named_even_if_its_first_row_was_refused;
+        a_repeated_record_is_named_even_if_its_first_row_was_refused,
+        a_number_in_a_column_that_is_not_used_hides_no_totals_or_note, in_a_list_of_names_punctuation_makes_no_note,
+        a_last_row_of_only_a_name_and_figures_gets_a_warning,
+        a_formula_over_its_own_column_marks_totals_unless_it_numbers_the_rows;
 }
