@@ -6,11 +6,11 @@ use std::sync::Arc;
 use futures_util::{Stream, StreamExt, stream};
 use jishi_accounts::account::{self, DetailsPatch};
 use jishi_kernel::page::{Cursor, Page, PageRequest, pages};
-use jishi_kernel::{Error, Result, text};
+use jishi_kernel::{Error, Result, SaleId, text};
 use jishi_platform::db::Database;
 use jishi_platform::{audit, outbox};
 use jishi_profiles::{Profile, ProfilePatch, Rulebook};
-use jishi_sales::{OrderStatus, SaleId};
+use jishi_sales::OrderStatus;
 use serde_json::{Map, Value, json};
 
 /// Without it, Excel takes UTF-8 for the system's own encoding.

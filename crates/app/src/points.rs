@@ -3,8 +3,8 @@
 use jishi_accounts::account::{self, Verification};
 use jishi_kernel::input::{Field, Reason};
 use jishi_kernel::page::Page;
-use jishi_kernel::{Actor, Caller, MemberId, Permission, Result};
-use jishi_points::{CheckIn, Entry, EntryId, EntryQuery, NewEntry, Receipt, Summary};
+use jishi_kernel::{Actor, Caller, EntryId, MemberId, Permission, Result};
+use jishi_points::{CheckIn, Entry, EntryQuery, NewEntry, Receipt, Summary};
 use jishi_profiles::ProfileView;
 use serde::Serialize;
 use utoipa::ToSchema;

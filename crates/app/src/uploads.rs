@@ -2,11 +2,10 @@
 
 use bytes::Bytes;
 use futures_util::Stream;
-use jishi_kernel::{Caller, Id, MemberId, Result};
-use jishi_media::{Access, File, Holders, MediaId, UploadView};
+use jishi_kernel::{Caller, Id, MediaId, MemberId, PostId, Result};
+use jishi_media::{Access, File, Holders, UploadView};
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
-use jishi_posts::PostId;
 
 use crate::App;
 

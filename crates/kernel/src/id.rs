@@ -103,6 +103,61 @@ id_type! {
     ShopId
 }
 
+id_type! {
+    /// An order's id, as a decimal string.
+    OrderId
+}
+
+id_type! {
+    /// A payment's id, as a decimal string.
+    PaymentId
+}
+
+id_type! {
+    /// A sale's id, as a decimal string.
+    SaleId
+}
+
+id_type! {
+    /// A post's id, as a decimal string.
+    PostId
+}
+
+id_type! {
+    /// A comment's id, as a decimal string.
+    CommentId
+}
+
+id_type! {
+    /// A section's id, as a decimal string.
+    SectionId
+}
+
+id_type! {
+    /// A report's id, as a decimal string.
+    ReportId
+}
+
+id_type! {
+    /// A ledger entry's id, as a decimal string.
+    EntryId
+}
+
+id_type! {
+    /// An upload's id, as a decimal string.
+    MediaId
+}
+
+id_type! {
+    /// A sink's id, as a decimal string.
+    SinkId
+}
+
+id_type! {
+    /// A bulk edit's id, as a decimal string.
+    BulkEditId
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -16,7 +16,10 @@ mod version;
 pub use caller::{Actor, Caller, Operator, Service};
 pub use clock::Clock;
 pub use error::{Error, FieldError, Result};
-pub use id::{Id, KeyId, MemberId, OperatorId, ShopId, parse_id};
+pub use id::{
+    BulkEditId, CommentId, EntryId, Id, KeyId, MediaId, MemberId, OperatorId, OrderId, PaymentId, PostId,
+    ReportId, SaleId, SectionId, ShopId, SinkId, parse_id,
+};
 pub use money::Cents;
 pub use permission::{Permission, Role, Scope};
 pub use timestamp::Timestamp;

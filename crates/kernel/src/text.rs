@@ -1,8 +1,9 @@
 //! Rules for text that people type. Lengths count code points. Accepted text is stored as it was sent,
 //! apart from the invisible marks that copying adds.
 
-use unicode_properties::{EmojiStatus, GeneralCategory, GeneralCategoryGroup};
-use unicode_properties::{UnicodeEmoji, UnicodeGeneralCategory};
+use unicode_properties::{
+    EmojiStatus, GeneralCategory, GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory,
+};
 use unicode_segmentation::UnicodeSegmentation;
 use url::Url;
 

@@ -1,11 +1,11 @@
 //! Who may fetch an upload. It follows from what uses the upload at this moment, so hiding a section changes no row.
 
-use jishi_kernel::{Caller, Id, MemberId, Permission, Result};
+use jishi_kernel::{Caller, Id, MediaId, MemberId, Permission, Result};
 use jishi_platform::db::{FromRow, Row, Sql};
 
 use crate::model::Status;
 use crate::store::{self, Stored};
-use crate::{Holder, Media, MediaId, NOT_FOUND};
+use crate::{Holder, Media, NOT_FOUND};
 
 /// The first few nearly always decide.
 const USES_PER_QUERY: usize = 64;

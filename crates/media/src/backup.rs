@@ -1,13 +1,13 @@
 //! The uploads' part in a backup.
 
 use bytes::Bytes;
-use jishi_kernel::{Id, Result};
+use jishi_kernel::{Id, MediaId, Result};
 use jishi_platform::db::{Database, Sql, Transaction};
 use jishi_platform::metrics::Metrics;
 
+use crate::Storage;
 use crate::files::{Files, ORIGINAL, THUMBNAIL};
 use crate::model::Status;
-use crate::{MediaId, Storage};
 
 /// The other sizes are made again when they are asked for.
 const KEPT: [&str; 2] = [ORIGINAL, THUMBNAIL];

@@ -1,12 +1,12 @@
 //! Removing uploads. The row is marked first and deleted last, so that a crash leaves no file without a row.
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MediaId, MemberId, Result};
 use jishi_platform::db::Sql;
 
 use crate::model::Status;
 use crate::store::Stored;
-use crate::{Media, MediaId, NOT_FOUND, Upload, UploadView, store};
+use crate::{Media, NOT_FOUND, Upload, UploadView, store};
 
 const PER_ROUND: i64 = 128;
 

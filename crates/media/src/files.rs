@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
-use jishi_kernel::{Error, Id, Result, snowflake};
+use jishi_kernel::{Error, Id, MediaId, Result, snowflake};
 use jishi_platform::metrics::{Dependency, Metrics};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{GetOptions, GetResult, ObjectStore, ObjectStoreExt};
 use tokio::sync::OnceCell;
 
-use crate::MediaId;
 use crate::bucket::{self, Bucket};
 
 /// Keeps each folder small.

@@ -15,12 +15,11 @@ use sha2::{Digest, Sha256};
 use crate::decoding::{WORKERS, with_picture};
 use crate::files::{ORIGINAL, THUMBNAIL};
 use crate::memory::Reservation;
-use crate::metadata;
 use crate::model::FileType;
 use crate::original::stored_form;
 use crate::picture::Picture;
 use crate::video::Video;
-use crate::{Media, Upload, UploadView, store};
+use crate::{Media, Upload, UploadView, metadata, store};
 
 const MAX_IMAGE_BYTES: usize = 20 << 20;
 const MAX_VIDEO_BYTES: usize = 50 << 20;

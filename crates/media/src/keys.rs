@@ -3,14 +3,14 @@
 //! A key is computed from the id, and is never stored: not in a draft, and above all not in what is published.
 
 use hmac::{Hmac, KeyInit, Mac};
-use jishi_kernel::{Error, Id, Result};
+use jishi_kernel::{Error, Id, MediaId, Result};
 use jishi_platform::db::Transaction;
 use jishi_platform::{Platform, secrets};
 use sha2::Sha256;
 
 use crate::urls::ROUTE;
 use crate::uses::Holding;
-use crate::{Media, MediaId, Upload, UploadView};
+use crate::{Media, Upload, UploadView};
 
 const PARAMETER: &str = "key=";
 /// 128 bits.

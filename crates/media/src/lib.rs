@@ -43,7 +43,7 @@ pub use crate::intake::Received;
 use crate::keys::Keys;
 pub use crate::keys::without_keys;
 use crate::memory::Memory;
-pub use crate::model::{MediaId, Upload, UploadView};
+pub use crate::model::{Upload, UploadView};
 pub use crate::serve::{Download, Variant};
 pub use crate::urls::Urls;
 pub use crate::uses::{Holder, find_own, lock_own};

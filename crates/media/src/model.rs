@@ -1,13 +1,8 @@
-use jishi_kernel::{MemberId, Timestamp, id_type};
+use jishi_kernel::{MediaId, MemberId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{Urls, Variant};
-
-id_type! {
-    /// An upload's id, as a decimal string.
-    MediaId
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FileType {

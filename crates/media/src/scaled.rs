@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, MediaId, Result};
 use jishi_platform::cache::Memoized;
 use jishi_platform::fair::Claimant;
 use jishi_platform::request;
@@ -13,7 +13,7 @@ use jishi_platform::request;
 use crate::decoding::with_picture;
 use crate::files::{CENTRED_COVER, MEDIUM, ORIGINAL, OTHER_COVER};
 use crate::picture::Picture;
-use crate::{Download, Focus, Media, MediaId, NOT_FOUND, Upload, store};
+use crate::{Download, Focus, Media, NOT_FOUND, Upload, store};
 
 #[derive(Clone, Copy, Hash)]
 pub enum Scaled {

@@ -1,9 +1,9 @@
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MediaId, MemberId, Result};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Row, Sql};
 
 use crate::model::{FileType, Status};
-use crate::{GRACE, MediaId, Upload};
+use crate::{GRACE, Upload};
 
 pub const COLUMNS: &str = "SELECT m.id, m.member_id, m.file_type, m.size_bytes, m.width, m.height, m.status, m.has_metadata, \
      m.created_at";

@@ -5,13 +5,13 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jishi_kernel::{Error, Id, Result};
+use jishi_kernel::{Error, Id, MediaId, Result};
 use jishi_platform::db::Sql;
 
 use crate::files::ORIGINAL;
 use crate::metadata::{self, Damaged};
 use crate::store::{self, Stored};
-use crate::{Media, MediaId, NOT_FOUND};
+use crate::{Media, NOT_FOUND};
 
 const PER_ROUND: i64 = 128;
 

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use jishi_kernel::Id;
+use jishi_kernel::{Id, MediaId};
 use url::Url;
 
-use crate::{MediaId, Variant};
+use crate::Variant;
 
 pub(crate) const ROUTE: &str = "/v1/media/";
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Error, Id, MediaId, MemberId, Result, Timestamp};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
 use crate::model::Status;
 use crate::store::{self, Stored};
-use crate::{GRACE, Media, MediaId, Upload};
+use crate::{GRACE, Media, Upload};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holder {

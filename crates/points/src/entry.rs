@@ -1,13 +1,8 @@
 use jiff::civil::Date;
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{MemberId, Timestamp, id_type};
+use jishi_kernel::{EntryId, MemberId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-id_type! {
-    /// A ledger entry's id, as a decimal string.
-    EntryId
-}
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Actor, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, EntryId, Id, MemberId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::Edition;
@@ -11,7 +11,7 @@ use jishi_platform::documents::Edition;
 use crate::account::Account;
 use crate::book::Book;
 use crate::posting::{Intent, Posting};
-use crate::{EntryId, Kind, Ledger, store};
+use crate::{Kind, Ledger, store};
 
 pub struct Openings {
     book: Book,

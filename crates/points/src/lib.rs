@@ -34,7 +34,7 @@ use jishi_platform::{Platform, migration};
 
 use crate::account::Account;
 pub use crate::earning::{Deed, Earning};
-pub use crate::entry::{Entry, EntryId, Kind};
+pub use crate::entry::{Entry, Kind};
 pub use crate::erasure::erase;
 pub use crate::import::Openings;
 pub use crate::ledger::Ledger;

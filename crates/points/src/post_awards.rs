@@ -3,12 +3,12 @@
 //! A ledger has each source once, so the award has a new source in each round: `posts/ID`, then
 //! `posts/ID/restorations/1` and so on. Its removal is the reversal of that source.
 
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{EntryId, MemberId, Result};
 use jishi_platform::db::Reader;
 
+use crate::Kind;
 use crate::book::Book;
 use crate::posting::{Intent, Posting, reversal_source};
-use crate::{EntryId, Kind};
 
 fn award_source(post: &str, round: usize) -> String {
     if round == 0 { post.to_owned() } else { format!("{post}/restorations/{round}") }

@@ -3,11 +3,11 @@
 use std::net::IpAddr;
 
 use jiff::civil::Date;
-use jishi_kernel::{Actor, Caller, Error, MemberId, Timestamp};
+use jishi_kernel::{Actor, Caller, EntryId, Error, MemberId, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::account::{GateMark, Standing};
-use crate::entry::{Entry, EntryId, Kind, Rejection, Status};
+use crate::entry::{Entry, Kind, Rejection, Status};
 use crate::rules::Rules;
 
 /// The most in a balance, in lifetime earnings or in one entry. JavaScript and Lua hold sums of these exactly.

@@ -2,14 +2,14 @@
 
 use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Error, MemberId, Result};
+use jishi_kernel::{EntryId, Error, MemberId, Result};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::account::Account;
 use crate::entry::Status;
 use crate::rules::Tier;
-use crate::{Entry, EntryId, Kind, Points, store};
+use crate::{Entry, Kind, Points, store};
 
 /// Of what is settled.
 #[serde_with::skip_serializing_none]

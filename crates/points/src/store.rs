@@ -2,13 +2,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::slice;
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{EntryId, Error, Id, MemberId, Result};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Reader, Row, Sql, Transaction, Value};
 use serde_json::json;
 
 use crate::account::{Account, GateMark, Standing};
-use crate::entry::{Entry, EntryId, Kind, Rejection, Status};
+use crate::entry::{Entry, Kind, Rejection, Status};
 
 /// Each is a branch of an `OR`, and SQLite nests at most 1,000.
 const SOURCES_PER_READ: usize = 256;

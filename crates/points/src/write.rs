@@ -2,13 +2,13 @@
 
 use jiff::civil::Date;
 use jishi_kernel::input::{Field, Invalid, Problems, Reason, Unknown, within};
-use jishi_kernel::{Actor, Error, Id, MemberId, Result, text};
+use jishi_kernel::{Actor, EntryId, Error, Id, MemberId, Result, text};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::entry::Status;
 use crate::posting::{Author, Intent};
-use crate::{Entry, EntryId, Kind, MAX_POINTS, Points, Posting};
+use crate::{Entry, Kind, MAX_POINTS, Points, Posting};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[schema(as = NewPointsEntry)]

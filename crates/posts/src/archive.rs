@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use flate2::Compression;
 use flate2::read::{GzDecoder, GzEncoder};
-use jishi_kernel::{Error, Id, Result, Timestamp};
+use jishi_kernel::{Error, Id, PostId, Result, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::db::{Sql, Transaction, retrying};
 
-use crate::PostId;
 use crate::body::WORKERS;
 
 const QUIET_FOR: Duration = Duration::from_secs(183 * 24 * 3600);

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Id, Result, Timestamp};
+use jishi_kernel::{Id, PostId, Result, Timestamp};
 use jishi_platform::cache::{Cacheable, Invalidation, Lifetime};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 use serde::{Deserialize, Serialize};
-
-use crate::PostId;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Counts {

@@ -38,7 +38,7 @@ use jishi_words::Words;
 
 pub use crate::authors::{Author, Authors};
 pub use crate::body::Reading;
-pub use crate::comment::{CommentId, CommentPatch, CommentQuery, CommentView, NewComment};
+pub use crate::comment::{CommentPatch, CommentQuery, CommentView, NewComment};
 use crate::counts::Counts;
 pub use crate::draft::{DraftId, DraftView};
 pub use crate::erasure::begin_erasure;
@@ -50,12 +50,12 @@ pub use crate::personal_data::{Like, Vote};
 use crate::poll::Tally;
 pub use crate::poll::{NewVote, PollView};
 use crate::post::{Content, Post};
-pub use crate::post::{Moderation, Placement, PostId, PostItem, PostPatch, PostQuery, PostView};
+pub use crate::post::{Moderation, Placement, PostItem, PostPatch, PostQuery, PostView};
 pub use crate::reconcile::reconcile;
-pub use crate::report::{NewReport, QueuedReport, Report, ReportId, ReportQuery};
+pub use crate::report::{NewReport, QueuedReport, Report, ReportQuery};
 pub use crate::search::SearchQuery;
 use crate::section::Sections;
-pub use crate::section::{Merge, Section, SectionId, SectionPatch};
+pub use crate::section::{Merge, Section, SectionPatch};
 use crate::views::Views;
 
 pub const MIGRATION: Migration = migration!("0008_posts");

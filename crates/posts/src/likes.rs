@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Caller, Id, MemberId, Result};
+use jishi_kernel::{Caller, Id, MemberId, PostId, Result};
 use jishi_platform::Platform;
 use jishi_platform::batcher::{Batcher, Settle};
 use jishi_platform::cache::{Invalidation, Memo, Memoized};
@@ -12,10 +12,10 @@ use jishi_platform::db::{Sql, Transaction, Value};
 use jishi_platform::outbox::Event;
 use serde_json::json;
 
+use crate::Posts;
 use crate::post::NOT_FOUND;
 use crate::post::store::{self, Counted};
 use crate::status::Status;
-use crate::{PostId, Posts};
 
 const RECENT: usize = 500;
 const PAIRS_PER_STATEMENT: usize = 128;

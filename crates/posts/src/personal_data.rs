@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Error, Id, MemberId, PostId, Result, Timestamp};
 use jishi_platform::db::Sql;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{CommentView, DraftId, DraftView, PostId, PostView, Posts, Report, report};
+use crate::{CommentView, DraftId, DraftView, PostView, Posts, Report, report};
 
 #[derive(Serialize, ToSchema)]
 pub struct Like {

@@ -1,6 +1,6 @@
 //! Checks the counters against the rows that they count.
 
-use jishi_kernel::{Actor, Id, Result};
+use jishi_kernel::{Actor, Id, PostId, Result};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{FromRow, Row, Sql};
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::poll::Tally;
 use crate::post::Content;
-use crate::{PostId, lists, post};
+use crate::{lists, post};
 
 const POSTS_PER_READ: i64 = 1024;
 

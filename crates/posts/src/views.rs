@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jishi_kernel::PostId;
 use jishi_platform::Platform;
 use jishi_platform::db::Sql;
 use parking_lot::Mutex;
-
-use crate::PostId;
 
 const PAUSE: Duration = Duration::from_secs(1);
 const POSTS_PER_UPDATE: usize = 256;

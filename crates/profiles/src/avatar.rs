@@ -1,8 +1,8 @@
 //! An avatar that is one of the member's uploads. It is kept while it is the avatar, and then for a rollback.
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Error, MemberId, Result};
-use jishi_media::{Holder, MediaId, Urls};
+use jishi_kernel::{Error, MediaId, MemberId, Result};
+use jishi_media::{Holder, Urls};
 use jishi_platform::db::{Database, Transaction};
 
 use crate::{Change, Profile, Status};

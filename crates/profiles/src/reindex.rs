@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use jishi_kernel::{Id, MemberId, Result, Timestamp};
-use jishi_platform::bulk;
 use jishi_platform::db::{Database, Sql, Transaction, retrying};
-use jishi_platform::jobs;
+use jishi_platform::{bulk, jobs};
 
 use crate::completeness::Shift;
 use crate::{Profile, Profiles, store, terms};

@@ -25,10 +25,10 @@ use crate::gate::Gate;
 use crate::lifecycle::Transitions;
 pub use crate::lifecycle::{Erasure, PaymentReceipt, PaymentReport, Redemption};
 pub use crate::limits::former_buyers;
-pub use crate::order::{Order, OrderId, OrderQuery, OrderStatus, export};
+pub use crate::order::{Order, OrderQuery, OrderStatus, export};
 use crate::order::{Settlement, SoldOutFlags};
-pub use crate::payment::{Payment, PaymentId, PaymentOutcome, PaymentQuery, PaymentStatus};
-pub use crate::sale::{NewSale, SaleId, SalePatch, SaleQuery, SaleStatus, SaleView};
+pub use crate::payment::{Payment, PaymentOutcome, PaymentQuery, PaymentStatus};
+pub use crate::sale::{NewSale, SalePatch, SaleQuery, SaleStatus, SaleView};
 use crate::sale::{Sale, Stock};
 pub use crate::shop::{Category, FoundShop, Shop, ShopPatch, ShopQuery, ShopStatus, import};
 

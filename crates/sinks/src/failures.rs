@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, Result, Timestamp, id_type};
+use jishi_kernel::{Actor, Caller, Error, Id, Result, SinkId, Timestamp, id_type};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{FromRow, Row, Sql};
@@ -12,10 +12,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
+use crate::Sinks;
 use crate::model::Sink;
 use crate::relay::MAX_ERROR_CHARS;
 use crate::webhook::Webhook;
-use crate::{SinkId, Sinks};
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 

@@ -23,7 +23,7 @@ pub use crate::brokers::{AccessKey, KafkaSettings, KafkaTls, RocketMqSettings, S
 pub use crate::failures::{Failure, FailureId, Resending};
 pub use crate::manage::{IssuedWebhook, SinkPatch};
 use crate::model::Kind;
-pub use crate::model::{SinkId, SinkView};
+pub use crate::model::SinkView;
 pub use crate::replay::Replay;
 
 pub const MIGRATION: Migration = migration!("0010_sinks");

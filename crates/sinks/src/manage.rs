@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Edit, Field, Invalid, Problems, Reason, Unknown, at_most};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Precondition, Result, text};
+use jishi_kernel::{Actor, Caller, Error, Id, Permission, Precondition, Result, SinkId, text};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::{Sql, retrying};
 use jishi_platform::idempotency::{Created, Idempotency};
@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 
 use crate::model::{Kind, Sink, Status};
 use crate::store::{self, NOT_FOUND};
-use crate::{SinkId, SinkView, Sinks};
+use crate::{SinkView, Sinks};
 
 /// Every instance looks at each four times a second.
 const MAX_SINKS: usize = 50;

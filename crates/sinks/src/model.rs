@@ -1,14 +1,9 @@
 use jishi_kernel::input::{FromJson, Invalid, choice};
 use jishi_kernel::page::Cursor;
-use jishi_kernel::{Timestamp, id_type};
+use jishi_kernel::{SinkId, Timestamp};
 use jishi_platform::outbox::Position;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-id_type! {
-    /// A sink's id, as a decimal string.
-    SinkId
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

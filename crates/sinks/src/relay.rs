@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Id, Result, Timestamp};
+use jishi_kernel::{Error, Id, Result, SinkId, Timestamp};
 use jishi_platform::db::Sql;
 use jishi_platform::metrics::Gauge;
 use jishi_platform::outbox::{self, CloudEvent};
@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use crate::brokers::Broker;
 use crate::model::{Kind, Sink, Status};
 use crate::webhook::Webhook;
-use crate::{SinkId, Sinks, failures, store};
+use crate::{Sinks, failures, store};
 
 /// Longer than a round can take.
 const LEASE: Duration = Duration::from_secs(30);

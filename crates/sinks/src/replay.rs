@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
 use jishi_kernel::page::Cursor;
-use jishi_kernel::{Actor, Error, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, Error, Permission, Result, SinkId, Timestamp};
 use jishi_platform::outbox;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::{SinkId, SinkView, Sinks};
+use crate::{SinkView, Sinks};
 
 /// Events are numbered as they commit, which is nearly but not quite by their time.
 const MARGIN: Duration = Duration::from_secs(60);

@@ -1,10 +1,10 @@
-use jishi_kernel::{Error, Id, Result, Timestamp};
+use jishi_kernel::{Error, Id, Result, SinkId, Timestamp};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 use jishi_platform::outbox;
 use serde_json::json;
 
+use crate::SinkView;
 use crate::model::{Kind, Sink, Status};
-use crate::{SinkId, SinkView};
 
 pub const NOT_FOUND: Error = Error::NotFound("sink");
 

@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use jishi_kernel::{Clock, Error, Id, Result};
-use jishi_media::{MediaId, Vault};
+use jishi_kernel::{Clock, Error, Id, MediaId, Result};
+use jishi_media::Vault;
 use jishi_platform::db::{Database, Migration, Sql, Value};
 use jishi_platform::redis::Redis;
 use jishi_platform::schema::{Schema, Table};

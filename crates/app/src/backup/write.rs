@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use jishi_kernel::{Error, Result};
-use jishi_media::{MediaId, Vault};
+use jishi_kernel::{Error, MediaId, Result};
+use jishi_media::Vault;
 use jishi_platform::db::{Database, Migration, Sql, Transaction};
 use jishi_platform::schema::{Schema, Table};
 use zip::write::SimpleFileOptions;

@@ -4,11 +4,10 @@ mod landscape;
 mod week;
 
 use jishi_accounts::operators;
-use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
+use jishi_kernel::{Actor, Clock, Error, MemberId, Result, SaleId};
 use jishi_platform::db::Sql;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::{Platform, checkpoint};
-use jishi_sales::SaleId;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -5,9 +5,8 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand, ValueEnum};
 use futures_util::{StreamExt, TryStreamExt};
 use jishi_app::export;
-use jishi_kernel::Id;
+use jishi_kernel::{Id, SaleId};
 use jishi_profiles::Rulebook;
-use jishi_sales::SaleId;
 use serde_json::json;
 
 use crate::config::Config;

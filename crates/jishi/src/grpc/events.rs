@@ -12,11 +12,10 @@ use serde_json::{Value, json};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::{Request, Response, Status};
 
-use super::Api;
 use super::call::{self, Call, given, message};
-use super::status;
 use super::v1::event_service_server::EventService;
 use super::v1::{StreamEventsRequest, StreamEventsResponse};
+use super::{Api, status};
 
 const PAUSE: Duration = Duration::from_millis(250);
 /// Each polls the database.

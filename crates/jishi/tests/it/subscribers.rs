@@ -1,7 +1,8 @@
 //! Readers of the outbox inside Jishi, when they fail or are gone.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result};

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jishi_kernel::{Error, Id, MemberId, Result, snowflake};
+use jishi_kernel::{EntryId, Error, Id, MemberId, Result, snowflake};
 use jishi_platform::Platform;
 use jishi_platform::documents::Edition;
 use jishi_platform::redis::{Link, jittered_ms};
@@ -21,7 +21,7 @@ use redis::Script;
 use sha2::{Digest, Sha256};
 
 use super::Mode;
-use crate::{EntryId, Posting};
+use crate::Posting;
 
 pub const SHARDS: usize = 16;
 /// Longer than a read of the database may take, so that a repeat finds its posting either there or here.

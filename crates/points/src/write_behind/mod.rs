@@ -9,7 +9,7 @@ mod gate;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{EntryId, Error, Id, MemberId, Result, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::batcher::{Batcher, Settle};
 use jishi_platform::db::retrying;
@@ -22,7 +22,7 @@ use tokio::sync::OnceCell;
 use self::admission::{Admission, queued_entry};
 pub use self::gate::Gate;
 use self::gate::SHARDS;
-use crate::{Entry, EntryId, Ledger, Posting, store};
+use crate::{Entry, Ledger, Posting, store};
 
 /// By then every instance has heard of a new mode.
 const AGREED_AFTER: Duration = Duration::from_secs(1);

@@ -1,7 +1,7 @@
 //! Pictures, videos and other things in a body that are not text. Each is kept, or the body is refused.
 
 use jishi_kernel::input::Invalid;
-use jishi_media::MediaId;
+use jishi_kernel::MediaId;
 use scraper::ElementRef;
 use scraper::node::Element;
 use url::{ParseError, Url};

@@ -17,8 +17,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use ammonia::Builder;
+use jishi_kernel::MediaId;
 use jishi_kernel::input::{Invalid, at_most};
-use jishi_media::MediaId;
 use jishi_platform::workers::Workers;
 use jishi_words::Filter;
 

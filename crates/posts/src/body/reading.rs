@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use jishi_kernel::text;
-use jishi_media::MediaId;
+use jishi_kernel::{MediaId, text};
 use jishi_words::ADDRESS_MARK;
 use scraper::node::Element;
 use scraper::{Html, Node};

@@ -4,19 +4,13 @@ mod read;
 pub mod store;
 mod write;
 
-use jishi_kernel::{Error, MemberId, Timestamp, id_type};
+use jishi_kernel::{CommentId, Error, MemberId, PostId, Timestamp};
 
 pub use self::read::{CommentQuery, CommentView, Thread};
 pub use self::write::{CommentPatch, NewComment};
-use crate::PostId;
 use crate::status::Status;
 
 pub const NOT_FOUND: Error = Error::NotFound("comment");
-
-id_type! {
-    /// A comment's id, as a decimal string.
-    CommentId
-}
 
 #[derive(Clone, PartialEq)]
 pub struct Comment {

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result, Timestamp};
+use jishi_kernel::{Caller, CommentId, Error, Id, MemberId, Permission, PostId, Result, Timestamp};
 use jishi_platform::cache::Memoized;
 use jishi_platform::db::{Database, Sql, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Comment, CommentId, NOT_FOUND, store};
+use super::{Comment, NOT_FOUND, store};
 use crate::status::Status;
-use crate::{Author, PostId, Posts};
+use crate::{Author, Posts};
 
 const REPLIES_SHOWN: i64 = 3;
 

@@ -1,7 +1,7 @@
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{CommentId, Id, MemberId, Result};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 
-use super::{Comment, CommentId, NOT_FOUND};
+use super::{Comment, NOT_FOUND};
 use crate::post;
 use crate::post::store::Counted;
 use crate::status::Status;

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result, text};
+use jishi_kernel::{
+    Actor, Caller, CommentId, Error, Id, MemberId, Permission, PostId, Precondition, Result, text,
+};
 use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, retrying};
@@ -15,10 +17,10 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::store::{self, Located};
-use super::{Comment, CommentId, CommentView, NOT_FOUND};
+use super::{Comment, CommentView, NOT_FOUND};
 use crate::post::store::Counted;
 use crate::status::Status;
-use crate::{PostId, Posts, lists, post, report};
+use crate::{Posts, lists, post, report};
 
 const MAX_CHARS: usize = 1000;
 const COMMENTS: Limit =

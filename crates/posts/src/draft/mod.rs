@@ -4,7 +4,7 @@ mod save;
 mod store;
 
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, Timestamp, id_type};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result, SectionId, Timestamp, id_type};
 use jishi_media::{Focus, Holder, Upload, UploadView};
 use jishi_platform::db::{Sql, Transaction};
 use serde::Serialize;
@@ -12,8 +12,8 @@ use utoipa::ToSchema;
 
 pub use self::save::consume;
 use self::store::Draft;
+use crate::Posts;
 use crate::poll::Poll;
-use crate::{Posts, SectionId};
 
 const NOT_FOUND: Error = Error::NotFound("draft");
 

@@ -1,10 +1,9 @@
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Id, MemberId, Result, SectionId, Timestamp};
 use jishi_media::{Focus, Holder};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use serde_json::json;
 
 use super::DraftId;
-use crate::SectionId;
 use crate::poll::Poll;
 use crate::post::store::read_focus;
 

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use jishi_kernel::page::Page;
-use jishi_kernel::{Error, MemberId, Result};
+use jishi_kernel::{Error, MemberId, PostId, Result};
 use jishi_platform::cache::Memoized;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Listed, Scope, to_json};
-use crate::{PostId, PostItem, Posts};
+use crate::{PostItem, Posts};
 
 /// As a reader sees it who likes none of its posts.
 pub struct Rendered {

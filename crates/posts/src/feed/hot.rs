@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::page::{Cursor, PageRequest};
-use jishi_kernel::{Error, Id, Result, Timestamp};
+use jishi_kernel::{Error, Id, PostId, Result, SectionId, Timestamp};
 use jishi_platform::cache::Memoized;
 use jishi_platform::db::{FromRow, Row, Sql};
 use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 
 use super::{Listed, Scope};
-use crate::{PostId, Posts, SectionId, lists};
+use crate::{Posts, lists};
 
 const CANDIDATES: i64 = 10_000;
 const RANKED: usize = 1_000;

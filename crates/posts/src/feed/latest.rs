@@ -1,11 +1,11 @@
 //! The pinned posts, then the rest from the newest down. A cursor names the last post served.
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Id, Result, Timestamp};
+use jishi_kernel::{Id, PostId, Result, Timestamp};
 use jishi_platform::db::Sql;
 
 use super::{Listed, Scope};
-use crate::{PostId, Posts};
+use crate::Posts;
 
 /// A pinned post's rank is when it was pinned.
 const UNPINNED: i64 = 0;

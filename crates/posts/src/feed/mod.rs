@@ -8,14 +8,14 @@ mod scope;
 use bytes::Bytes;
 use jishi_kernel::input::{Field, FromJson, Invalid, Problems, choice};
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Error, MemberId, Result};
+use jishi_kernel::{Error, MemberId, PostId, Result, SectionId};
 use jishi_platform::cache::{Caches, Memo, Memoized};
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
 pub use self::scope::{Scope, author};
 use crate::post::{Post, store};
-use crate::{PostId, PostItem, Posts, SectionId};
+use crate::{PostItem, Posts};
 
 const USUAL_ITEM_BYTES: usize = 1024;
 

@@ -4,12 +4,12 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, Result, SectionId};
 use jishi_platform::db::{Sql, Value};
 
 use crate::lists::SITE;
 use crate::post::{Pin, Post};
-use crate::section::{SectionId, Sections};
+use crate::section::Sections;
 use crate::status::Status;
 
 const NO_SECTION: Error = Error::NotFound("section");

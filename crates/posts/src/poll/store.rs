@@ -1,11 +1,11 @@
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, Id, Result};
+use jishi_kernel::{Error, Id, PostId, Result};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use serde_json::json;
 
 use super::Poll;
-use crate::post::{Post, PostId};
+use crate::post::Post;
 use crate::status::Status;
 
 struct Stored(PostId, Poll);

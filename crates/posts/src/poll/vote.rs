@@ -1,7 +1,7 @@
 //! Voting, and the results.
 
 use jishi_kernel::input::{Field, Problems, Unknown, within};
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::cache::{Invalidation, Memoized};
 use jishi_platform::db::{Sql, retrying};
@@ -11,10 +11,10 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::Poll;
+use crate::Posts;
 use crate::counts::Counts;
 use crate::post::{self, NOT_FOUND};
 use crate::status::Status;
-use crate::{PostId, Posts};
 
 const NO_POLL: Error = Error::NotFound("poll");
 

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown, within};
-use jishi_kernel::{Actor, Error, MemberId, Precondition, Result};
-use jishi_media::{MediaId, Upload};
+use jishi_kernel::{Actor, Error, MediaId, MemberId, PostId, Precondition, Result};
+use jishi_media::Upload;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use jishi_platform::limits::Limit;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Content, NOT_FOUND, PostId, PostPatch, PostView, Purpose, store};
+use super::{Content, NOT_FOUND, PostPatch, PostView, Purpose, store};
 use crate::Posts;
 use crate::status::Status;
 

@@ -13,7 +13,7 @@ mod view;
 use jishi_kernel::Error;
 
 pub use self::edit::Placement;
-pub use self::model::{Content, Pin, Post, PostId, cover_of, ids_of};
+pub use self::model::{Content, Pin, Post, cover_of, ids_of};
 pub use self::moderate::{Moderation, PostQuery};
 pub use self::patch::{Changes, PostPatch, Purpose};
 pub use self::publish::Source;

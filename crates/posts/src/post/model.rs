@@ -1,18 +1,13 @@
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{MemberId, Timestamp, id_type};
-use jishi_media::{Focus, MediaId, Upload};
+use jishi_kernel::{MediaId, MemberId, PostId, SectionId, Timestamp};
+use jishi_media::{Focus, Upload};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::poll::Poll;
-use crate::section::{SectionId, Sections};
+use crate::section::Sections;
 use crate::status::Status;
-
-id_type! {
-    /// A post's id, as a decimal string.
-    PostId
-}
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Post {

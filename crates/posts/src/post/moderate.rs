@@ -2,7 +2,9 @@
 
 use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result, text};
+use jishi_kernel::{
+    Actor, Caller, Error, Id, MemberId, Permission, PostId, Precondition, Result, SectionId, text,
+};
 use jishi_media::FocusPatch;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::Sql;
@@ -10,11 +12,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Content, Pin, Post, PostId, PostItem, PostView, store};
+use super::{Content, Pin, Post, PostItem, PostView, store};
 use crate::Posts;
 use crate::body::MAX_SUMMARY_CHARS;
 use crate::feed::Scope;
-use crate::section::SectionId;
 use crate::status::Status;
 
 /// Each page of a feed that is not cached reads them all.

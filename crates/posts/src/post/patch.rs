@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use jishi_kernel::input::{Field, Invalid, Nested, Problems, Unknown, at_most};
-use jishi_kernel::{Id, MemberId, Result, text};
-use jishi_media::{FocusPatch, MediaId, Upload, without_keys};
+use jishi_kernel::{Id, MediaId, MemberId, Result, SectionId, text};
+use jishi_media::{FocusPatch, Upload, without_keys};
 use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -14,7 +14,7 @@ use super::Content;
 use crate::Posts;
 use crate::body::{Body, WORKERS};
 use crate::poll::{Poll, PollChanges, PollPatch};
-use crate::section::{SectionId, Sections};
+use crate::section::Sections;
 
 const MAX_MEDIA: usize = 9;
 

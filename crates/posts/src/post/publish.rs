@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, text};
+use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, text};
 use jishi_media::Focus;
 use jishi_platform::db::{Sql, retrying};
 use jishi_platform::limits::Limit;
 
-use super::{Content, Post, PostId, PostPatch, PostView, Purpose};
+use super::{Content, Post, PostPatch, PostView, Purpose};
 use crate::status::Status;
 use crate::{DraftId, Posts, draft};
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Caller, Error, MemberId, Permission, Result};
+use jishi_kernel::{Caller, Error, MemberId, Permission, PostId, Result};
 use jishi_media::Download;
 use jishi_platform::cache::{Cacheable, Cached};
 use jishi_platform::db::retrying;
 
-use super::{Content, NOT_FOUND, Post, PostId, PostView};
+use super::{Content, NOT_FOUND, Post, PostView};
 use crate::Posts;
 
 impl Posts {

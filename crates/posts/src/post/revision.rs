@@ -1,7 +1,7 @@
 //! One change to a post, and how it is stored with its body, uploads, poll, search terms and events.
 
-use jishi_kernel::{Id, Result, Timestamp};
-use jishi_media::{Holder, MediaId};
+use jishi_kernel::{Id, MediaId, Result, Timestamp};
+use jishi_media::Holder;
 use jishi_platform::Write;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::outbox::Event;

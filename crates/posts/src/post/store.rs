@@ -1,11 +1,11 @@
 use std::collections::HashMap;
 
-use jishi_kernel::{Id, Result, Timestamp};
-use jishi_media::{Focus, Holder, MediaId};
+use jishi_kernel::{Id, MediaId, PostId, Result, Timestamp};
+use jishi_media::{Focus, Holder};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
 
-use super::{Content, NOT_FOUND, Pin, Post, PostId};
+use super::{Content, NOT_FOUND, Pin, Post};
 use crate::counts::Counts;
 use crate::status::Status;
 use crate::{archive, poll};

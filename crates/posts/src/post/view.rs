@@ -3,13 +3,13 @@
 use std::borrow::Borrow;
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, MemberId, Result, Timestamp};
-use jishi_media::{Focus, MediaId, Upload, UploadView, Variant};
+use jishi_kernel::{Error, MediaId, MemberId, PostId, Result, SectionId, Timestamp};
+use jishi_media::{Focus, Upload, UploadView, Variant};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Content, Pin, Post, PostId};
-use crate::section::{SectionId, Sections};
+use super::{Content, Pin, Post};
+use crate::section::Sections;
 use crate::status::Status;
 use crate::{Author, PollView, Posts};
 

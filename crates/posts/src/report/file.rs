@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, text};
+use jishi_kernel::{Caller, CommentId, Error, Id, MemberId, PostId, Result, text};
 use jishi_platform::db::{Sql, Transaction, retrying};
 use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::limits::Limit;
@@ -17,7 +17,7 @@ use crate::comment::Comment;
 use crate::comment::store::Located;
 use crate::post::Post;
 use crate::section::Sections;
-use crate::{CommentId, PostId, Posts, post};
+use crate::{Posts, post};
 
 const REPORTS: Limit = Limit { name: "report", what: "reports", most: 30, window: Duration::from_secs(3600) };
 

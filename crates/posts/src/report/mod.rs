@@ -4,7 +4,7 @@ mod file;
 mod queue;
 
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{Id, MemberId, Result, Timestamp, id_type};
+use jishi_kernel::{CommentId, Id, MemberId, PostId, ReportId, Result, Timestamp};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,14 +13,8 @@ use utoipa::ToSchema;
 pub use self::file::NewReport;
 pub use self::queue::{QueuedReport, ReportQuery};
 use crate::status::Status;
-use crate::{CommentId, PostId};
 
 const COLUMNS: &str = "SELECT r.id, r.target_id, r.post_id, r.reporter_id, r.category, r.note, r.status, r.created_at, r.updated_at";
-
-id_type! {
-    /// A report's id, as a decimal string.
-    ReportId
-}
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, ToSchema)]
@@ -72,7 +66,8 @@ impl FromJson for ReportStatus {
 
 impl FromRow for Report {
     fn from_row(row: &Row) -> Result<Self> {
-        use {Category::*, ReportStatus::*};
+        use Category::*;
+        use ReportStatus::*;
         let (target_id, post_id): (i64, PostId) = (row.get("target_id")?, row.id("post_id")?);
         Ok(Self {
             id: row.id("id")?,

@@ -2,13 +2,13 @@
 
 use jishi_kernel::input::{Field, Problems, Reason};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, ReportId, Result};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{FromRow, Row, Sql, retrying};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{COLUMNS, Report, ReportId, ReportStatus};
+use super::{COLUMNS, Report, ReportStatus};
 use crate::status::Status;
 use crate::{Posts, post};
 

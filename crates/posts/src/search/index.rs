@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use jishi_kernel::{Id, Result, Timestamp};
+use jishi_kernel::{Id, PostId, Result, Timestamp};
 use jishi_platform::db::{Database, Sql, Transaction};
 use jishi_words::terms;
-
-use crate::PostId;
 
 /// Bounds one transaction. Only a text of many tens of thousands of Chinese characters has more.
 const MAX_TERMS: usize = 50_000;

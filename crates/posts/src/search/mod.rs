@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Id, MemberId, Result, text};
+use jishi_kernel::{Id, MemberId, PostId, Result, SectionId, text};
 use jishi_platform::db::{Database, Sql, Value};
 use jishi_words::terms;
 use serde::Deserialize;
@@ -18,7 +18,7 @@ use utoipa::IntoParams;
 
 pub use self::index::{Shift, terms_of};
 use crate::feed::{self, Listed, Scope};
-use crate::{PostId, PostItem, Posts, SectionId};
+use crate::{PostItem, Posts};
 
 const MAX_QUERY_CHARS: usize = 64;
 /// Folding can turn one character into many.

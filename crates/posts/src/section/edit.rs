@@ -1,7 +1,7 @@
 //! Changing sections. Each change, a merge too, is one row.
 
 use jishi_kernel::input::{Edit, Invalid, Reason};
-use jishi_kernel::{Actor, Error, Id, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Error, Id, Permission, Precondition, Result, SectionId};
 use jishi_platform::Write;
 use jishi_platform::audit::{self, Audit, Rollback, difference};
 use jishi_platform::cache::Invalidation;
@@ -10,7 +10,7 @@ use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::outbox::Event;
 use serde_json::json;
 
-use super::{ALL, Merge, NOT_FOUND, Section, SectionId, SectionPatch, SectionStatus, Sections, Terms, store};
+use super::{ALL, Merge, NOT_FOUND, Section, SectionPatch, SectionStatus, Sections, Terms, store};
 use crate::Posts;
 
 const MAX_SECTIONS: usize = 1000;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use jishi_kernel::input::{FromJson, Invalid, choice};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, Permission, Result, Timestamp, id_type};
+use jishi_kernel::{Caller, Error, Id, Permission, Result, SectionId, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -21,11 +21,6 @@ use crate::Posts;
 const NOT_FOUND: Error = Error::NotFound("section");
 /// The id in the cache of all sections together.
 const ALL: i64 = 0;
-
-id_type! {
-    /// A section's id, as a decimal string.
-    SectionId
-}
 
 #[derive(Clone, Serialize, ToSchema)]
 pub struct Section {

@@ -1,11 +1,11 @@
 //! What operators send about sections.
 
 use jishi_kernel::input::{Field, Problems, Unknown, within};
-use jishi_kernel::{Result, text};
+use jishi_kernel::{Result, SectionId, text};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{SectionId, SectionStatus, Terms, Weight};
+use super::{SectionStatus, Terms, Weight};
 
 pub const MAX_SORT_ORDER: i64 = i32::MAX as i64;
 

@@ -1,7 +1,7 @@
-use jishi_kernel::{Id, Result};
+use jishi_kernel::{Id, Result, SectionId};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 
-use super::{Section, SectionId, SectionStatus, Terms, Weight};
+use super::{Section, SectionStatus, Terms, Weight};
 
 pub fn select_all() -> Sql {
     Sql::new(

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use jishi_kernel::SectionId;
 use jishi_platform::cache::Memoized;
 
-use super::{Section, SectionId, SectionStatus};
+use super::{Section, SectionStatus};
 
 pub struct Sections {
     by_id: BTreeMap<SectionId, Section>,

@@ -13,7 +13,7 @@ use jishi_platform::idempotency::Idempotency;
 use jishi_platform::jobs;
 use serde::Deserialize;
 
-pub use self::model::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkStatus, NewBulkEdit};
+pub use self::model::{BulkEdit, BulkOutcome, BulkResult, BulkStatus, NewBulkEdit};
 pub(crate) use self::store::scrub;
 use crate::Profiles;
 

@@ -1,5 +1,5 @@
 use jishi_kernel::input::{Field, FromJson, Invalid, Problems, Unknown, at_most, choice};
-use jishi_kernel::{Actor, MemberId, Result, Timestamp, id_type};
+use jishi_kernel::{Actor, BulkEditId, MemberId, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -10,11 +10,6 @@ use crate::patch::Author;
 use crate::{Rulebook, StaffPatch};
 
 const MAX_LISTED: usize = 50_000;
-
-id_type! {
-    /// A bulk edit's id, as a decimal string.
-    BulkEditId
-}
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Serialize, ToSchema)]

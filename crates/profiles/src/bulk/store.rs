@@ -1,9 +1,9 @@
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_kernel::{BulkEditId, Id, MemberId, Result, Timestamp};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use serde_json::json;
 
-use super::model::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkStatus};
+use super::model::{BulkEdit, BulkOutcome, BulkResult, BulkStatus};
 
 const SELECT: &str = "SELECT id, actor, source_address, reason, changes_json, filter_json, cursor_json, status, total, \
                       detail, changed, unchanged, failed, created_at, updated_at FROM profiles_bulk_edit";

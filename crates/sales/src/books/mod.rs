@@ -2,14 +2,14 @@
 
 mod orphans;
 
-use jishi_kernel::{Actor, Error, Id, Result};
+use jishi_kernel::{Actor, Error, Id, OrderId, Result, SaleId};
 use jishi_platform::Platform;
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 
 use crate::OrderStatus::{Paid, PendingPayment, Redeemed};
-use crate::sale::{self, Sale, SaleId, Stocked};
-use crate::{OrderId, OrderStatus, PaymentStatus, order};
+use crate::sale::{Sale, Stocked};
+use crate::{OrderStatus, PaymentStatus, order, sale};
 
 const ROWS_PER_READ: i64 = 4096;
 

@@ -6,11 +6,10 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use jishi_kernel::MemberId;
+use jishi_kernel::{MemberId, SaleId};
 use jishi_platform::redis::jittered_ms;
 
 use super::Gate;
-use crate::SaleId;
 
 const MARKER_KEPT: Duration = Duration::from_secs(24 * 3600);
 

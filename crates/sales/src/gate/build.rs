@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, OrderId, Result};
 use jishi_platform::redis::Link;
 use jishi_platform::stream;
 use redis::{Script, ScriptInvocation};
 
 use super::{Gate, bucket_of};
-use crate::order::{Attempt, Order, OrderId, store};
+use crate::order::{Attempt, Order, store};
 use crate::sale::Sale;
 
 /// Keeps each script short, and within the 8,000 values that Lua can unpack.

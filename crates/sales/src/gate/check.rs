@@ -6,12 +6,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, OrderId, Result};
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use jishi_platform::redis::Link;
 
 use super::Gate;
-use crate::OrderId;
 use crate::sale::Sale;
 
 /// Longer than the upkeep takes to come round.

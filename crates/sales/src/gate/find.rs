@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use futures_util::future::try_join_all;
-use jishi_kernel::{Error, Id, MemberId, Result, Timestamp, snowflake};
+use jishi_kernel::{Error, Id, MemberId, OrderId, Result, SaleId, Timestamp, snowflake};
 use jishi_platform::redis::Link;
 use jishi_platform::stream;
 use redis::Script;
 
 use super::{Gate, OPENS_BEFORE_START, bucket_of};
-use crate::order::{Attempt, Order, OrderId, Way};
-use crate::sale::{Sale, SaleId};
+use crate::order::{Attempt, Order, Way};
+use crate::sale::Sale;
 
 static FIND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("find.lua")));
 

@@ -13,15 +13,16 @@ mod upkeep;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, OrderId, Result, SaleId};
 use jishi_platform::Platform;
 use jishi_platform::redis::jittered_ms;
 use redis::{Script, ScriptInvocation};
 
 pub(crate) use self::returns::Return;
 pub(crate) use self::upkeep::closing;
-use crate::order::{Attempt, OrderId, Refusal};
-use crate::sale::{self, Sale, SaleId, Stocked};
+use crate::order::{Attempt, Refusal};
+use crate::sale;
+use crate::sale::{Sale, Stocked};
 
 /// With uneven buckets, this stays well under the 5,000 members that a collection may have.
 const BUYERS_PER_BUCKET: i64 = 3_000;

@@ -5,14 +5,13 @@
 
 use std::sync::LazyLock;
 
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, OrderId, Result, SaleId};
 use jishi_platform::batcher::MAX_BATCH;
 use jishi_platform::db::{Sql, Transaction};
 use redis::Script;
 
 use super::{Gate, bucket_of};
-use crate::OrderId;
-use crate::sale::{Sale, SaleId, Stocked};
+use crate::sale::{Sale, Stocked};
 
 pub type Return = (MemberId, OrderId);
 

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use jishi_kernel::{Id, Result};
+use jishi_kernel::{Id, Result, SaleId};
 use jishi_platform::jobs::Job;
 use jishi_platform::redis::Link;
 use jishi_platform::tasks::Chore;
 use redis::Script;
 
 use super::{Gate, returns};
-use crate::sale::{self, Sale, SaleId, Stocked};
+use crate::sale;
+use crate::sale::{Sale, Stocked};
 
 /// Far longer than instances' clocks differ, so that no order arrives in a stream after it is closed.
 const CLOSED_AFTER_END: Duration = Duration::from_secs(600);

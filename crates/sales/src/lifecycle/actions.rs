@@ -1,7 +1,7 @@
 //! The steps that callers ask for.
 
 use jishi_kernel::input::{Field, Problems, Reason, Unknown};
-use jishi_kernel::{Actor, Caller, Cents, Error, Id, Permission, Result, ShopId, Timestamp, text};
+use jishi_kernel::{Actor, Caller, Cents, Error, Id, OrderId, Permission, Result, ShopId, Timestamp, text};
 use jishi_platform::idempotency::Idempotency;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::journal::Outcome;
 use super::{Request, Step};
 use crate::order::{store, voucher};
-use crate::{Order, OrderId, Payment, PaymentOutcome, Sales};
+use crate::{Order, Payment, PaymentOutcome, Sales};
 
 #[derive(Debug, Deserialize, ToSchema)]
 pub struct PaymentReport {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Actor, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, Id, MemberId, Result, SaleId, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::batcher::{MAX_BATCH, settle_each};
 use jishi_platform::db::{Sql, Transaction};
@@ -14,7 +14,7 @@ use jishi_platform::jobs::Job;
 use super::{Request, Step, Transitions};
 use crate::gate::Gate;
 use crate::limits::former_buyers;
-use crate::{OrderStatus, SaleId, Sales};
+use crate::{OrderStatus, Sales};
 
 /// Longer than other instances take to hear of the erasure, and an order that they took to be stored.
 const ORDERS_ARRIVE_WITHIN: Duration = Duration::from_secs(60);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use jishi_kernel::{Actor, Cents, Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, Cents, Error, MemberId, OrderId, PaymentId, Result, Timestamp};
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::Event;
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Request, Step, rules};
 use crate::payment::OwedBecause;
-use crate::{Order, OrderId, OrderStatus, Payment, PaymentId, PaymentStatus};
+use crate::{Order, OrderStatus, Payment, PaymentStatus};
 
 /// The order after the request, and the payment if the request was one.
 pub type Outcome = Result<(Order, Option<Payment>)>;

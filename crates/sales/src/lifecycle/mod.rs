@@ -10,7 +10,7 @@ mod journal;
 mod rules;
 mod settlement;
 
-use jishi_kernel::{Actor, Cents, Timestamp};
+use jishi_kernel::{Actor, Cents, OrderId, PaymentId, SaleId, Timestamp};
 use jishi_platform::idempotency::Idempotency;
 
 pub use self::actions::{PaymentReceipt, PaymentReport, Redemption};
@@ -18,7 +18,6 @@ pub use self::erasure::Erasure;
 pub(crate) use self::erasure::finishing_erasures;
 pub(crate) use self::expiry::keep_expiring;
 pub(crate) use self::settlement::Transitions;
-use crate::{OrderId, PaymentId, SaleId};
 
 pub struct Request {
     order_id: OrderId,

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Id, MemberId, Result, SaleId, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::db::{Sql, Transaction};
 use jishi_platform::jobs::Job;
@@ -14,7 +14,7 @@ use jishi_platform::jobs::Job;
 use super::Usage;
 use super::store::{self, FormerBuyer, UsageRow};
 use crate::gate::Gate;
-use crate::sale::{self, SaleId};
+use crate::sale;
 
 /// An order that was queued just before the end is judged later.
 const CARRIED_AFTER_END: Duration = Duration::from_secs(24 * 3600);

@@ -1,8 +1,8 @@
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Id, MemberId, Result, SaleId, Timestamp};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 
 use super::Usage;
-use crate::{OrderStatus, SaleId};
+use crate::OrderStatus;
 
 /// A member's usage in one sale.
 pub(super) struct UsageRow {

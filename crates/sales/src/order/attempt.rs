@@ -1,11 +1,8 @@
 //! A request for a unit, and the ways in which it is refused.
 
-use jishi_kernel::{Cents, Error, Id, MemberId, Timestamp};
+use jishi_kernel::{Cents, Error, Id, MemberId, OrderId, SaleId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-use super::OrderId;
-use crate::SaleId;
 
 /// A member's request for one unit. As JSON, it is an entry in a sale's stream.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use jishi_kernel::input::{Field, Problems, Unknown};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Error, Id, Result};
+use jishi_kernel::{Error, Id, Result, SaleId};
 use jishi_platform::db::Database;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Order, OrderStatus, store};
 use crate::sale::{self, Sale};
-use crate::{PaymentOutcome, SaleId, payment};
+use crate::{PaymentOutcome, payment};
 
 /// Add only at the end: programs may read them by position.
 pub const COLUMNS: [&str; 12] = [

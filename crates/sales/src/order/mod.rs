@@ -13,7 +13,7 @@ pub(crate) mod store;
 pub(crate) mod voucher;
 
 pub(crate) use self::attempt::{Attempt, Refusal, Way};
-pub use self::model::{Order, OrderId, OrderStatus};
+pub use self::model::{Order, OrderStatus};
 pub use self::read::OrderQuery;
 pub(crate) use self::settlement::Settlement;
 pub(crate) use self::sold_out::SoldOutFlags;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{Caller, Cents, MemberId, Permission, ShopId, Timestamp, id_type};
+use jishi_kernel::{Caller, Cents, MemberId, OrderId, Permission, SaleId, ShopId, Timestamp};
 use jishi_platform::outbox::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -9,12 +9,7 @@ use utoipa::ToSchema;
 
 use super::attempt::{Attempt, Refusal, Rejection, Way};
 use super::voucher;
-use crate::sale::{Sale, SaleId};
-
-id_type! {
-    /// An order's id, as a decimal string.
-    OrderId
-}
+use crate::sale::Sale;
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]

@@ -1,15 +1,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Caller, Error, Id, MemberId, Result};
+use jishi_kernel::{Caller, Error, Id, MemberId, OrderId, Result, SaleId};
 use jishi_platform::cache::Cached;
 use jishi_platform::db::Reader;
 use jishi_platform::idempotency::Idempotency;
 
-use super::{Attempt, Order, OrderId, Refusal, Way, rules};
+use super::{Attempt, Order, Refusal, Way, rules};
 use crate::gate::Answer;
 use crate::sale::Sale;
-use crate::{SaleId, Sales, limits};
+use crate::{Sales, limits};
 
 /// By then the cache has learnt of any edit.
 const CATCHES_UP_WITHIN: Duration = Duration::from_secs(2);

@@ -2,12 +2,12 @@ use std::time::{Duration, Instant};
 
 use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result};
+use jishi_kernel::{Caller, Error, Id, MemberId, OrderId, Permission, Result, SaleId};
 use jishi_platform::db::Sql;
 use serde::Deserialize;
 
-use super::{Order, OrderId, OrderStatus, store};
-use crate::{SaleId, Sales};
+use super::{Order, OrderStatus, store};
+use crate::Sales;
 
 const WAIT_FOR_SETTLEMENT: Duration = Duration::from_secs(2);
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{MemberId, Timestamp};
+use jishi_kernel::{MemberId, OrderId, Timestamp};
 
-use super::{Attempt, Order, OrderId, OrderStatus, Refusal, Way};
+use super::{Attempt, Order, OrderStatus, Refusal, Way};
 use crate::sale::Sale;
 
 pub fn admit(

@@ -7,14 +7,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, OrderId, Result, SaleId};
 use jishi_platform::Platform;
 use jishi_platform::cache::{Cache, Cacheable};
 use parking_lot::RwLock;
 
-use super::model::OrderId;
 use super::store;
-use crate::sale::{Sale, SaleId, Stock};
+use crate::sale::{Sale, Stock};
 
 const LAPSES_AFTER: Duration = Duration::from_secs(1);
 /// Early enough that a flag in use never lapses.

@@ -1,13 +1,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Cents, Id, MemberId, Result};
+use jishi_kernel::{Cents, Id, MemberId, OrderId, Result, SaleId};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
 use super::attempt::Rejection;
 use super::model::Edition;
-use super::{Order, OrderId, OrderStatus};
-use crate::SaleId;
+use super::{Order, OrderStatus};
 
 const HOLDERS_PER_READ: usize = 10_000;
 const SELECT: &str = "SELECT o.id, o.sale_id, o.sale_version, e.shop_id, e.title, e.voucher_valid_from, \

@@ -5,14 +5,14 @@ pub(crate) mod store;
 
 use jishi_kernel::input::{Field, Problems, Reason};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, OrderId, Permission, Result};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use serde::Deserialize;
 
 pub(crate) use self::model::OwedBecause;
-pub use self::model::{Payment, PaymentId, PaymentOutcome, PaymentStatus};
-use crate::{Order, OrderId, Sales};
+pub use self::model::{Payment, PaymentOutcome, PaymentStatus};
+use crate::{Order, Sales};
 
 #[derive(Debug, Deserialize)]
 pub struct PaymentQuery {

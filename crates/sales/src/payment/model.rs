@@ -1,16 +1,9 @@
 use jishi_kernel::input::{FromJson, Invalid, choice};
-use jishi_kernel::{Cents, Timestamp, id_type};
+use jishi_kernel::{Cents, OrderId, PaymentId, Timestamp};
 use jishi_platform::outbox::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
-
-use crate::OrderId;
-
-id_type! {
-    /// A payment's id, as a decimal string.
-    PaymentId
-}
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -1,9 +1,9 @@
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Cents, Id, Result};
+use jishi_kernel::{Cents, Id, OrderId, PaymentId, Result};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
 
-use super::{OwedBecause, Payment, PaymentId, PaymentStatus};
-use crate::{Order, OrderId};
+use super::{OwedBecause, Payment, PaymentStatus};
+use crate::Order;
 
 const ORDERS_PER_READ: usize = 1024;
 const SELECT: &str = "SELECT id, order_id, reference, amount_cents, status, owed_because, created_at, updated_at FROM sales_payment";

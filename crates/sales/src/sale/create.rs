@@ -1,5 +1,5 @@
 use jishi_kernel::input::{Field, Problems, Unknown, within};
-use jishi_kernel::{Actor, Cents, Id, Permission, Result, ShopId, Timestamp, text};
+use jishi_kernel::{Actor, Cents, Id, Permission, Result, SaleId, ShopId, Timestamp, text};
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{Sale, SaleId, SaleView, rules, store};
+use super::{Sale, SaleView, rules, store};
 use crate::{Sales, limits};
 
 #[derive(Debug, Deserialize, ToSchema)]

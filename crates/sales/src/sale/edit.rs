@@ -1,7 +1,9 @@
 //! Changing a sale's terms. Orders that exist keep those under which they were placed.
 
 use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown, within};
-use jishi_kernel::{Actor, Cents, Clock, Error, Permission, Precondition, Result, ShopId, Timestamp, text};
+use jishi_kernel::{
+    Actor, Cents, Clock, Error, Permission, Precondition, Result, SaleId, ShopId, Timestamp, text,
+};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
@@ -11,7 +13,7 @@ use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{Sale, SaleId, SaleView, Stock, Stocked, rules, store};
+use super::{Sale, SaleView, Stock, Stocked, rules, store};
 use crate::{Sales, limits};
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]

@@ -10,7 +10,7 @@ mod warming;
 
 use std::time::Duration;
 
-use jishi_kernel::{Cents, ShopId, Timestamp, id_type};
+use jishi_kernel::{Cents, SaleId, ShopId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,11 +20,6 @@ pub(crate) use self::edit::{pause_all_of, save as save_edit};
 pub use self::read::{SaleQuery, SaleStatus, SaleView};
 pub(crate) use self::sell_through::Curve;
 pub(crate) use self::warming::keep_warm;
-
-id_type! {
-    /// A sale's id, as a decimal string.
-    SaleId
-}
 
 /// The terms of a sale. Orders do not change them, so they can be cached for long.
 #[serde_with::skip_serializing_none]

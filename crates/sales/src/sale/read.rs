@@ -2,12 +2,12 @@ use std::sync::Arc;
 
 use jishi_kernel::input::{Field, FromJson, Invalid, Problems, choice};
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, Permission, Result, ShopId, Timestamp};
+use jishi_kernel::{Caller, Error, Id, Permission, Result, SaleId, ShopId, Timestamp};
 use jishi_platform::cache::Cached;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Sale, SaleId, Stocked, store};
+use super::{Sale, Stocked, store};
 use crate::Sales;
 
 #[derive(Debug, Serialize, ToSchema)]

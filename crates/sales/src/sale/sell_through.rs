@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Caller, Id, Result, Timestamp};
+use jishi_kernel::{Caller, Id, Result, SaleId, Timestamp};
 use jishi_platform::cache::Memoized;
 use jishi_platform::db::Sql;
 
+use crate::Sales;
 use crate::order::store::BY_SALE;
-use crate::{SaleId, Sales};
 
 const STEPS: i64 = 60;
 const CHEAP: Duration = Duration::from_millis(100);

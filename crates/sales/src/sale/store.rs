@@ -1,11 +1,11 @@
 use std::time::Duration;
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Cents, Error, Id, Result, ShopId, Timestamp};
+use jishi_kernel::{Cents, Error, Id, Result, SaleId, ShopId, Timestamp};
 use jishi_platform::cache::{Cacheable, Lifetime};
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
 
-use super::{Sale, SaleId, SaleStatus, Stock, Stocked};
+use super::{Sale, SaleStatus, Stock, Stocked};
 
 const SELECT: &str = "SELECT id, shop_id, title, price_cents, stock, remaining, stock_version, starts_at, ends_at, \
     pay_within_seconds, voucher_valid_from, voucher_valid_seconds, is_paused, is_queued, has_stream, version, \

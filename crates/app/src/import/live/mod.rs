@@ -4,8 +4,7 @@ mod copy;
 mod source;
 mod verify;
 
-use jishi_kernel::Actor;
-use jishi_kernel::Result;
+use jishi_kernel::{Actor, Result};
 use jishi_profiles::Rulebook;
 
 pub use self::copy::{Following, Plan, copy};

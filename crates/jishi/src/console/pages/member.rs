@@ -1,7 +1,6 @@
 //! One member: all that support staff are asked about, on one page.
 
 use jishi_kernel::MemberId;
-
 use jishi_kernel::input::Invalid;
 
 use super::kit::*;

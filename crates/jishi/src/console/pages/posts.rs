@@ -1,7 +1,8 @@
 //! Posts, whatever their status.
 
+use jishi_kernel::PostId;
 use jishi_media::{Access, Variant};
-use jishi_posts::{PostId, Reading};
+use jishi_posts::Reading;
 
 use super::kit::*;
 use super::{audit, comments, sections};

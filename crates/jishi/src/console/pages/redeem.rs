@@ -1,8 +1,7 @@
 //! The till: one field and one answer, on a phone.
 
-use jishi_kernel::Id;
 use jishi_kernel::input::Invalid;
-use jishi_sales::OrderId;
+use jishi_kernel::{Id, OrderId};
 
 use super::kit::*;
 use crate::console::language::explain;

@@ -1,6 +1,6 @@
 //! The sections that posts are in.
 
-use jishi_posts::SectionId;
+use jishi_kernel::SectionId;
 
 use super::audit;
 use super::kit::*;

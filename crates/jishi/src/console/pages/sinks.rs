@@ -1,6 +1,6 @@
 //! Webhooks and brokers, and what they failed to take.
 
-use jishi_sinks::SinkId;
+use jishi_kernel::SinkId;
 
 use super::audit;
 use super::kit::*;

@@ -1,7 +1,8 @@
 use axum::http::StatusCode;
+use jishi_kernel::BulkEditId;
 use jishi_kernel::input::Reason;
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_profiles::bulk::{BulkEdit, BulkEditId, BulkOutcome, BulkResult, BulkResultQuery, NewBulkEdit};
+use jishi_profiles::bulk::{BulkEdit, BulkOutcome, BulkResult, BulkResultQuery, NewBulkEdit};
 use utoipa_axum::routes;
 
 use super::Routes;

@@ -1,6 +1,7 @@
 use axum::http::StatusCode;
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_posts::{CommentId, CommentView, NewComment, PostId};
+use jishi_kernel::{CommentId, PostId};
+use jishi_posts::{CommentView, NewComment};
 use utoipa_axum::routes;
 
 use super::Routes;

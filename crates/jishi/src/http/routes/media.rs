@@ -3,8 +3,8 @@ use axum::http::header::{ACCEPT_RANGES, CACHE_CONTROL, CONTENT_RANGE, ETAG, IF_N
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
-use jishi_media::{Access, Audience, Download, File, MediaId, UploadView, Variant};
-use jishi_posts::PostId;
+use jishi_kernel::{MediaId, PostId};
+use jishi_media::{Access, Audience, Download, File, UploadView, Variant};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;

@@ -1,9 +1,10 @@
 use axum::http::StatusCode;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
+use jishi_kernel::{CommentId, PostId, ReportId};
 use jishi_posts::{
-    CommentId, CommentPatch, CommentQuery, CommentView, Moderation, NewReport, PostId, PostItem, PostQuery,
-    PostView, QueuedReport, Report, ReportId, ReportQuery,
+    CommentPatch, CommentQuery, CommentView, Moderation, NewReport, PostItem, PostQuery, PostView,
+    QueuedReport, Report, ReportQuery,
 };
 use utoipa_axum::routes;
 

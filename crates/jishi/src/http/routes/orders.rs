@@ -1,7 +1,8 @@
 use axum::http::StatusCode;
 use jishi_app::export::{self, Format};
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sales::{Order, OrderId, OrderQuery, OrderStatus, Redemption, SaleId};
+use jishi_kernel::{OrderId, SaleId};
+use jishi_sales::{Order, OrderQuery, OrderStatus, Redemption};
 use utoipa_axum::routes;
 
 use super::Routes;

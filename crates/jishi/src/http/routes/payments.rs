@@ -1,8 +1,7 @@
 use jishi_kernel::input::Reason;
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sales::{
-    Order, OrderId, Payment, PaymentId, PaymentQuery, PaymentReceipt, PaymentReport, PaymentStatus,
-};
+use jishi_kernel::{OrderId, PaymentId};
+use jishi_sales::{Order, Payment, PaymentQuery, PaymentReceipt, PaymentReport, PaymentStatus};
 use utoipa_axum::routes;
 
 use super::Routes;

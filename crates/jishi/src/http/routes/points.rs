@@ -1,11 +1,9 @@
 use axum::http::StatusCode;
 use jishi_app::Overview;
-use jishi_kernel::MemberId;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_points::{
-    CheckIn, Entry, EntryId, EntryQuery, Kind, NewEntry, Receipt, RulesPatch, RulesView, Summary,
-};
+use jishi_kernel::{EntryId, MemberId};
+use jishi_points::{CheckIn, Entry, EntryQuery, Kind, NewEntry, Receipt, RulesPatch, RulesView, Summary};
 use utoipa_axum::routes;
 
 use super::Routes;

@@ -1,5 +1,5 @@
-use jishi_media::MediaId;
-use jishi_posts::{NewVote, Placement, PollView, PostId, PostPatch, PostView};
+use jishi_kernel::{MediaId, PostId};
+use jishi_posts::{NewVote, Placement, PollView, PostPatch, PostView};
 use utoipa_axum::routes;
 
 use super::Routes;

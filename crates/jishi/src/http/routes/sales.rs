@@ -1,6 +1,7 @@
+use jishi_kernel::SaleId;
 use jishi_kernel::input::Edit;
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sales::{NewSale, SaleId, SalePatch, SaleQuery, SaleStatus, SaleView};
+use jishi_sales::{NewSale, SalePatch, SaleQuery, SaleStatus, SaleView};
 use utoipa_axum::routes;
 
 use super::Routes;

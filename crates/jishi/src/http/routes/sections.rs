@@ -1,7 +1,8 @@
+use jishi_kernel::SectionId;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_platform::audit::Rollback;
-use jishi_posts::{Merge, Section, SectionId, SectionPatch};
+use jishi_posts::{Merge, Section, SectionPatch};
 use utoipa_axum::routes;
 
 use super::Routes;

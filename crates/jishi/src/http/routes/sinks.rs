@@ -1,6 +1,7 @@
+use jishi_kernel::SinkId;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sinks::{Failure, FailureId, IssuedWebhook, Replay, Resending, SinkId, SinkPatch, SinkView};
+use jishi_sinks::{Failure, FailureId, IssuedWebhook, Replay, Resending, SinkPatch, SinkView};
 use utoipa_axum::routes;
 
 use super::Routes;
