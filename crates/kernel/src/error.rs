@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::input::Invalid;
+use crate::invalid::Invalid;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -5,6 +5,7 @@ mod clock;
 mod error;
 mod id;
 pub mod input;
+mod invalid;
 mod money;
 pub mod page;
 mod permission;

@@ -13,37 +13,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 pub use self::edit::{Edit, Reason};
+pub use crate::invalid::Invalid;
 use crate::{Error, FieldError};
 
 /// The largest integer that JavaScript and Lua hold exactly.
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 /// Keeps the reply small when a body is nothing but wrong keys.
 const MAX_REPORTED: usize = 600;
-
-/// Why a value was refused, before it is known under which field.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Invalid {
-    pub code: &'static str,
-    pub message: String,
-}
-
-impl Invalid {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
-    }
-
-    pub fn wrong_type(expected: &str) -> Self {
-        Self::new("wrong_type", format!("must be {expected}"))
-    }
-
-    pub fn unknown_field() -> Self {
-        Self::new("unknown_field", "is not accepted here")
-    }
-
-    pub fn required() -> Self {
-        Self::new("required", "is required")
-    }
-}
 
 /// A type that a [`Field`] can hold.
 pub trait FromJson: Sized {
