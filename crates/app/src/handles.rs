@@ -1,11 +1,28 @@
 //! What follows a phone or a subject (a *handle*) from one member to the next: the limits of sales, and a ban.
 
+use futures_util::future::BoxFuture;
 use jishi_accounts::account::handle_hash::{self, HandleHasher};
 use jishi_accounts::account::{Book, Handle};
 use jishi_kernel::{Actor, Caller, Error, MemberId, Result, Timestamp};
 use jishi_platform::{Platform, Write};
 use jishi_profiles::Status;
 use jishi_sales::former_buyers::{self, HandleOf};
+use jishi_transfer::AccountWriter;
+
+pub struct AccountSaver;
+
+impl AccountWriter for AccountSaver {
+    fn save<'a>(
+        &self,
+        platform: &'a Platform,
+        write: &'a mut Write,
+        book: &'a Book,
+        actor: &'a Actor,
+        reason: Option<&'a str>,
+    ) -> BoxFuture<'a, Result<()>> {
+        Box::pin(save_accounts(platform, write, book, actor, reason))
+    }
+}
 
 /// Stores the changes in `book`, with all that follows the handles that they move.
 pub async fn save_accounts(

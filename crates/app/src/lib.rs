@@ -5,17 +5,12 @@
 
 pub mod activity;
 mod authors;
-pub mod backup;
 mod callers;
 pub mod demo;
 mod download;
 mod erasure;
-pub mod export;
 mod handles;
-pub mod import;
-pub mod maintenance;
 mod members;
-
 mod points;
 pub mod reconcile;
 mod rewards;
@@ -33,24 +28,24 @@ use jishi_accounts::keys::Keys;
 use jishi_accounts::operators::Operators;
 use jishi_accounts::sessions::Sessions;
 use jishi_accounts::tokens::Tokens;
-use jishi_kernel::{Clock, Error, Result};
+use jishi_kernel::{Clock, Result};
 use jishi_media::Media;
-use jishi_platform::db::{Database, Migration};
+use jishi_platform::db::Migration;
+use jishi_platform::maintenance::Maintenance;
 use jishi_platform::{Platform, outbox};
 use jishi_points::Points;
 use jishi_posts::Posts;
 use jishi_profiles::{Profiles, Rules};
 use jishi_sales::Sales;
 use jishi_sinks::Sinks;
+use jishi_transfer::import::upload::Imports;
 use jishi_words::Words;
-use tokio::sync::Semaphore;
 
 use crate::activity::Activity;
 use crate::authors::Directory;
 pub use crate::callers::Admits;
 pub use crate::download::PersonalData;
 pub use crate::erasure::Confirmation;
-use crate::maintenance::Maintenance;
 pub use crate::members::NewMember;
 pub use crate::points::Overview;
 use crate::rewards::Rewards;
@@ -91,32 +86,15 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Runs a command's work on the migrated database, with none of a server's background work.
-    pub async fn with_platform<T>(&self, work: impl AsyncFnOnce(&Platform) -> Result<T>) -> Result<T> {
-        let platform = Platform::open(self.platform.clone(), MIGRATIONS, Clock::default()).await?;
-        let outcome = work(&platform).await;
-        platform.close().await;
-        outcome
+    /// What imports, exports and backups need.
+    pub fn transfer(&self) -> jishi_transfer::Settings {
+        jishi_transfer::Settings {
+            platform: self.platform.clone(),
+            profile_rules: self.profile_rules.clone(),
+            storage: self.media.storage.clone(),
+            account_writer: Arc::new(handles::AccountSaver),
+        }
     }
-
-    /// For a command that does not write.
-    pub async fn open_existing(&self) -> Result<Option<Database>> {
-        Database::open_existing(&self.platform.database, MIGRATIONS).await
-    }
-
-    /// For a command whose answer about a mistyped, empty place would mislead.
-    pub async fn require_existing(&self) -> Result<Database> {
-        self.open_existing().await?.ok_or_else(nothing_there)
-    }
-
-    /// Like [`Self::require_existing`], for a command that also takes a database of an earlier release.
-    async fn require_any_release(&self) -> Result<Database> {
-        Database::open_of_any_release(&self.platform.database).await?.ok_or_else(nothing_there)
-    }
-}
-
-fn nothing_there() -> Error {
-    Error::Malformed("Jishi has stored nothing there; check --data-dir or --database-url".into())
 }
 
 /// A serving instance.
@@ -134,10 +112,11 @@ pub struct App {
     pub operators: Operators,
     pub sinks: Arc<Sinks>,
     pub maintenance: Maintenance,
+    pub imports: Imports,
     tokens: Arc<Tokens>,
     issuer: Option<Issuer>,
     settings: Settings,
-    import_turn: Arc<Semaphore>,
+
     /// Set only by the start that generated it. It cannot be shown again.
     pub new_admin_token: Option<String>,
 }
@@ -146,7 +125,7 @@ impl App {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
         let kept = settings.clone();
         let jishi_accounts::Settings { secrets, lifetimes, issuer, sms } = settings.accounts;
-        let platform = Platform::open(settings.platform, MIGRATIONS, clock).await?;
+        let platform = Platform::open(settings.platform, clock).await?;
         let gateway = sms.map(|sms| Gateway::new(&platform, sms)).transpose()?;
         let words = Words::open(&platform).await?;
         let zone = settings.profile_rules.time_zone.clone();
@@ -167,7 +146,7 @@ impl App {
             Sales::jobs(),
             Sinks::jobs(),
             jishi_accounts::jobs(),
-            import::upload::jobs(),
+            Imports::jobs(),
             own_jobs,
         ];
         platform.serve(jobs.concat()).await?;
@@ -188,11 +167,12 @@ impl App {
             operators: Operators::new(&platform),
             sinks,
             maintenance,
+            imports: Imports::new(&platform, kept.transfer()),
             platform,
             tokens,
             issuer,
             settings: kept,
-            import_turn: Arc::new(Semaphore::new(1)),
+
             new_admin_token,
         })
     }

@@ -35,8 +35,8 @@ async fn check_all(platform: &Platform, profiles: &Profiles, run: &mut Reconcili
 impl Settings {
     /// Returns where the database is.
     pub async fn reconcile(&self, run: &mut Reconciliation) -> Result<String> {
-        self.require_existing().await?.close().await;
-        let check = self.with_platform(async |platform| {
+        self.platform.require_existing().await?.close().await;
+        let check = self.platform.with_platform(async |platform| {
             let profiles =
                 Profiles::open(platform, self.profile_rules.clone(), Words::open(platform).await?).await?;
             check_all(platform, &profiles, run).await.map(|()| platform.db.description().to_owned())

@@ -99,7 +99,7 @@ impl Settings {
     /// Any MySQL database will do, since it is only read.
     pub async fn read_schema(&self) -> Result<(Database, Schema)> {
         let db = match self.platform.database.location {
-            Location::Embedded(_) => self.require_any_release().await?,
+            Location::Embedded(_) => self.platform.require_any_release().await?,
             Location::MySql(_) => Database::open(&self.platform.database).await?,
         };
         let schema = Schema::read(&db).await?;

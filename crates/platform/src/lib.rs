@@ -5,6 +5,7 @@ pub mod batcher;
 pub mod bulk;
 pub mod cache;
 pub mod checkpoint;
+mod commands;
 pub mod counters;
 pub mod db;
 pub mod documents;
@@ -13,6 +14,7 @@ pub mod idempotency;
 mod ids;
 pub mod jobs;
 pub mod limits;
+pub mod maintenance;
 pub mod metrics;
 pub mod outbound;
 pub mod outbox;
@@ -54,6 +56,8 @@ pub const FAILED_EVENTS: Migration = migration!("0015_failed_events");
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub database: DatabaseSettings,
+    /// Those of every domain, in the order in which they apply.
+    pub migrations: &'static [Migration],
     pub redis: RedisSettings,
     pub cache_bytes: u64,
     pub audit_retention: Duration,
@@ -100,10 +104,10 @@ impl Deref for Platform {
 
 impl Platform {
     /// Connects and migrates. That is all that a command needs; a server then calls [`Self::serve`].
-    pub async fn open(settings: Settings, migrations: &[Migration], clock: Clock) -> Result<Self> {
+    pub async fn open(settings: Settings, clock: Clock) -> Result<Self> {
         let (metrics, tasks) = (Metrics::default(), Tasks::default());
         let db = Database::open_measured(&settings.database, &metrics).await?;
-        db.migrate(migrations, &clock).await?;
+        db.migrate(settings.migrations, &clock).await?;
         let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
         let ids = Ids::lease(&db, &clock, &tasks).await?;
         let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);

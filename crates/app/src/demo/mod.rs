@@ -31,7 +31,7 @@ pub struct Demo {
 impl App {
     /// Fills an empty database first. One that the demo filled before is served as it is.
     pub async fn start_demo(settings: Settings) -> Result<(Self, Demo)> {
-        let (demo, new_admin_token) = match settings.with_platform(claim).await? {
+        let (demo, new_admin_token) = match settings.platform.with_platform(claim).await? {
             Some(demo) => (demo, None),
             None => fill(settings.clone()).await?,
         };

@@ -8,7 +8,7 @@ use crate::config::Config;
 const MISSING_SHOWN: usize = 10;
 
 pub async fn back_up(config: Config, file: &Path) -> Result<ExitCode> {
-    let (manifest, missing) = config.app.back_up(file).await.context("no backup was made")?;
+    let (manifest, missing) = config.app.transfer().back_up(file).await.context("no backup was made")?;
     eprintln!("wrote {}: {} rows and {} uploads", file.display(), manifest.rows(), manifest.uploads);
     if missing.is_empty() {
         return Ok(ExitCode::SUCCESS);
@@ -23,7 +23,7 @@ pub async fn back_up(config: Config, file: &Path) -> Result<ExitCode> {
 }
 
 pub async fn restore(config: Config, file: &Path) -> Result<()> {
-    let (manifest, database) = config.app.restore(file).await?;
+    let (manifest, database) = config.app.transfer().restore(file).await?;
     let (rows, uploads) = (manifest.rows(), manifest.uploads);
     eprintln!(
         "restored {rows} rows and {uploads} uploads, as of {:.0}, into {database}",

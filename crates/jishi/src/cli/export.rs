@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand, ValueEnum};
 use futures_util::{StreamExt, TryStreamExt};
-use jishi_app::export;
 use jishi_kernel::{Id, SaleId};
 use jishi_profiles::Rulebook;
+use jishi_transfer::export;
 use serde_json::json;
 
 use crate::config::Config;
@@ -54,7 +54,7 @@ impl Export {
             Format::Csv => export::Format::Csv,
             Format::Jsonl => export::Format::JsonLines,
         };
-        let (db, cursor) = export::snapshot(&config.app.require_existing().await?).await?;
+        let (db, cursor) = export::snapshot(&config.app.platform.require_existing().await?).await?;
         let mut chunks = match self.what {
             What::Members { contact_details } => {
                 let rulebook = Rulebook::peek(Some(&db), config.app.profile_rules).await?;

@@ -48,7 +48,7 @@ impl Command {
                     new["calls_per_second"] = quota.into();
                 }
                 let new = from_value(new)?;
-                let issued = app.with_platform(async |platform| {
+                let issued = app.platform.with_platform(async |platform| {
                     let schema = Edition::<Schema>::peek(Some(&platform.db)).await?;
                     Keys::new(platform)
                         .create(actor, &Idempotency::NONE, new, &|name| schema.check_grant(name))
@@ -58,10 +58,10 @@ impl Command {
                 eprintln!("This is key {}. Keep it: it is shown only now.", issued.key.id);
                 println!("{}", issued.token);
             }
-            Self::List => list(app.open_existing().await?).await?,
+            Self::List => list(app.platform.open_existing().await?).await?,
             Self::Revoke { id, reason } => {
                 let edit = from_value(json!({"reason": reason, "changes": {"status": "revoked"}}))?;
-                let key = app.with_platform(async |platform| {
+                let key = app.platform.with_platform(async |platform| {
                     Keys::new(platform).edit(actor, id, Precondition::Any, edit, &|_| Ok(())).await
                 });
                 eprintln!("The key of {} is revoked.", key.await?.name);

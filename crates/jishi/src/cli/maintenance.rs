@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use jishi_app::maintenance::Maintenance;
 use jishi_kernel::{Actor, Precondition};
+use jishi_platform::maintenance::Maintenance;
 use serde_json::{from_value, json};
 
 use crate::config::Config;
@@ -26,12 +26,12 @@ enum Position {
 impl Command {
     pub async fn run(self, Config { app, .. }: Config) -> Result<()> {
         // A new database, made for a mistyped name, would leave the real one writable.
-        app.require_existing().await?;
+        app.platform.require_existing().await?;
         let read_only = self.position == Position::On;
         let edit = from_value(
             json!({"reason": self.reason, "changes": {"read_only": read_only, "message": self.message}}),
         )?;
-        let switched = app.with_platform(async |platform| {
+        let switched = app.platform.with_platform(async |platform| {
             Maintenance::open(platform).await?.edit(&Actor::COMMAND_LINE, Precondition::Any, edit).await?;
             Ok(platform.db.description().to_owned())
         });

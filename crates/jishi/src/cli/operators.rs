@@ -34,7 +34,7 @@ impl Command {
         let new = serde_json::from_value(
             json!({"username": username, "password": password, "role": "administrator"}),
         )?;
-        let operator = config.app.with_platform(async |platform| match self {
+        let operator = config.app.platform.with_platform(async |platform| match self {
             Self::Create(_) => {
                 Operators::new(platform).create(&Actor::COMMAND_LINE, &Idempotency::NONE, new).await
             }

@@ -57,7 +57,7 @@ async fn an_export_that_is_imported_where_it_came_from_adds_no_points(world: &Wo
 async fn an_export_is_one_moment_and_its_cursor_leads_to_all_that_came_after(world: &World) {
     world.import_members(2).await;
     let jishi = world.start().await;
-    let (snapshot, cursor) = jishi_app::export::snapshot(&world.db).await.unwrap();
+    let (snapshot, cursor) = jishi_transfer::export::snapshot(&world.db).await.unwrap();
     assert_eq!(world.run(&["export", "members", "--cursor-file", "cursor"]).await.code, 0);
     jishi.edit_member(2, json!({"nickname": "李"})).await.is(200);
 

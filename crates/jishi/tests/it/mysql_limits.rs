@@ -142,7 +142,7 @@ async fn a_backup_and_an_export_outlast_the_limit_on_a_statement(world: &mut Wor
     let db = open_database(world.config().app.platform.database.location).await;
     let slow = || Sql::new("SELECT SLEEP(0.2) FROM profiles_profile");
     assert!(db.all::<i64>(slow()).await.is_err_and(|error| error.is_transient()));
-    let (export, _) = jishi_app::export::snapshot(&db).await.unwrap();
+    let (export, _) = jishi_transfer::export::snapshot(&db).await.unwrap();
     assert_eq!(export.all::<i64>(slow()).await.unwrap(), [0; 3]);
     let outcome = world.run(&["backup", "backup.zip"]).await;
     assert_eq!(outcome.code, 0, "{outcome:?}");

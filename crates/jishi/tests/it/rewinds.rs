@@ -136,7 +136,7 @@ async fn a_cursor_from_a_lost_event_expires_and_never_skips(world: &mut World) {
     let lost = poll(&kept).await.is(200)["next_cursor"].clone();
     // An empty page hands the cursor on whole.
     let lost = poll(&lost).await.is(200)["next_cursor"].clone();
-    let exported = json!(jishi_app::export::snapshot(&world.db).await.unwrap().1);
+    let exported = json!(jishi_transfer::export::snapshot(&world.db).await.unwrap().1);
 
     dump.load(world).await;
     poll(&lost).await.refused(410, "cursor_expired");

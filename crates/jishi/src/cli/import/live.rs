@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use jishi_app::import::live::{self, Following, Plan, Source, Verification};
+use jishi_transfer::import::live::{self, Following, Plan, Source, Verification};
 
 use super::progress::Progress;
 use super::{Options, conclude};
@@ -57,7 +57,7 @@ impl Live {
             let bar = progress.bar.clone();
             let differs = |id, difference: &str| bar.suspend(|| println!("id {id}: {difference}"));
             let Verification { compared, differing } =
-                live::verify(source, &config.app, size, &mut progress, differs).await?;
+                live::verify(source, &config.app.transfer(), size, &mut progress, differs).await?;
             progress.finish();
             println!("{compared} compared, {differing} differ");
             return Ok(ExitCode::from(u8::from(differing > 0)));
@@ -71,8 +71,9 @@ impl Live {
         };
         let mut progress =
             Progress::new(rows, "id", options.refusals(format!("{table}.refused.csv").into())?)?;
-        let tally =
-            live::copy(source, &config.app, plan, &mut progress).await.with_context(|| progress.stopped())?;
+        let tally = live::copy(source, &config.app.transfer(), plan, &mut progress)
+            .await
+            .with_context(|| progress.stopped())?;
         Ok(conclude(progress, tally, options, if self.follow { "; caught up" } else { "" }))
     }
 }

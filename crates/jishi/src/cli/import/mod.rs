@@ -8,10 +8,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use encoding_rs::Encoding;
-use jishi_app::import::{
+use jishi_kernel::Actor;
+use jishi_transfer::import::{
     Columns, IfExists, Mapping, Observer, Reading, Table, Tally, members, regions, shops,
 };
-use jishi_kernel::Actor;
 
 use self::live::Live;
 use self::progress::Progress;
@@ -127,7 +127,7 @@ impl Import {
                 let (table, mut progress) = options.open_with_refusals(&Columns::of_members())?;
                 let tally = members::from_file(
                     table,
-                    &config.app,
+                    &config.app.transfer(),
                     &Actor::COMMAND_LINE,
                     options.if_exists(),
                     options.dry_run,
@@ -141,7 +141,7 @@ impl Import {
                 let (table, mut progress) = options.open_with_refusals(&Columns::of_shops())?;
                 let tally = shops::run(
                     table,
-                    config.app,
+                    config.app.transfer(),
                     &Actor::COMMAND_LINE,
                     options.if_exists(),
                     options.dry_run,
@@ -155,7 +155,8 @@ impl Import {
             Self::Regions(options) => {
                 // Regions go in whole or not at all, so importing only the mended rows would lose the rest.
                 let (table, mut progress) = options.open(&Columns::of_regions(), None)?;
-                let outcome = regions::run(table, config.app, options.dry_run, &mut progress).await;
+                let outcome =
+                    regions::run(table, config.app.transfer(), options.dry_run, &mut progress).await;
                 let (tally, removed) = outcome.with_context(|| options.nothing())?;
                 let remark = match tally.refused {
                     0 => format!(", {removed} removed"),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use jishi_app::import::{Header, Observer, Refusals, Row, Tally};
+use jishi_transfer::import::{Header, Observer, Refusals, Row, Tally};
 
 pub struct Progress {
     /// Drawn only on a terminal.

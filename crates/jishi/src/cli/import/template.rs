@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use jishi_app::import::Columns;
-use jishi_app::import::template::{Names, Template};
+use jishi_transfer::import::Columns;
+use jishi_transfer::import::template::{Names, Template};
 
 use crate::config::Config;
 
@@ -33,7 +33,7 @@ impl TemplateOptions {
     pub async fn run(self, config: &Config) -> Result<()> {
         let names = if self.english { Names::English } else { Names::Chinese };
         let template = match self.subject {
-            Subject::Members => Template::of_members(&config.app, names).await?,
+            Subject::Members => Template::of_members(&config.app.transfer(), names).await?,
             Subject::Shops => Template::new(&Columns::of_shops(), names),
             Subject::Regions => Template::new(&Columns::of_regions(), names),
         };

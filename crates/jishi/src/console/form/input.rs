@@ -1,8 +1,8 @@
 //! A form that was sent, as the request of a use case.
 
-use jishi_app::import::upload::Upload;
 use jishi_kernel::input::{Edit, Problems};
 use jishi_kernel::{Error, Precondition, Result};
+use jishi_transfer::import::upload::Upload;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use axum::extract::Request;
 use axum::http::header::CONTENT_TYPE;
-use jishi_app::import::upload::Upload;
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Caller, Error, Permission, Result};
+use jishi_transfer::import::upload::Upload;
 use multer::{Constraints, Multipart, SizeLimit};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;

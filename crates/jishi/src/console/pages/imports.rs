@@ -1,9 +1,9 @@
 //! Uploading a file of members or shops.
 
 use futures_util::stream;
-use jishi_app::import::Columns;
-use jishi_app::import::template::{Names as ColumnNames, Template};
-use jishi_app::import::upload::Subject;
+use jishi_transfer::import::Columns;
+use jishi_transfer::import::template::{Names as ColumnNames, Template};
+use jishi_transfer::import::upload::Subject;
 
 use super::kit::*;
 use crate::http::reply::Reply;
@@ -65,7 +65,7 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
             let options = input.all()?;
             Ok(made(
                 "imports",
-                json!({"id": visit.import(&visit.actor, &visit.key, subject, input.file, options).await?}),
+                json!({"id": visit.imports.start(&visit.actor, &visit.key, subject, input.file, options).await?}),
             ))
         },
     )
@@ -74,7 +74,7 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
 pub async fn list(visit: &Visit) -> Result<Page<'_>> {
     let mut page = Page::new(visit);
     page.button(form(&page, Subject::Members) + form(&page, Subject::Shops));
-    let imports = json!(visit.list_imports(visit.caller(), visit.paged(json!({}))?).await?);
+    let imports = json!(visit.imports.list(visit.caller(), visit.paged(json!({}))?).await?);
     let names = Names::of(visit, items(&imports["items"]), &["actor"]).await?;
     let table = Table::paged(
         visit,
@@ -103,7 +103,7 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
 
 pub async fn show(visit: &Visit) -> Result<Page<'_>> {
     let id = visit.id()?;
-    let import = json!(visit.read_import(visit.caller(), id).await?);
+    let import = json!(visit.imports.read(visit.caller(), id).await?);
     let mut blocks = Html::default();
     if import["dry_run"] == true {
         blocks +=
@@ -138,7 +138,8 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
 }
 
 pub async fn members_template(visit: &Visit) -> Result<Page<'_>> {
-    download(visit, "members.xlsx", &visit.template_of_members(column_names()))
+    let columns = Columns::of_members().with_fields(&visit.profiles.rulebook().schema);
+    download(visit, "members.xlsx", &Template::new(&columns, column_names()))
 }
 
 pub async fn shops_template(visit: &Visit) -> Result<Page<'_>> {
@@ -155,6 +156,6 @@ fn download<'a>(visit: &'a Visit, name: &str, template: &Template) -> Result<Pag
 }
 
 pub async fn refusals(visit: &Visit) -> Result<Page<'_>> {
-    let content = visit.refusals_of(visit.caller(), visit.id()?).await?;
+    let content = visit.imports.refusals(visit.caller(), visit.id()?).await?;
     Ok(Page::other(visit, Reply::attachment("refused.csv", "text/csv; charset=utf-8", content)))
 }

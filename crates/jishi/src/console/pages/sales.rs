@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use jishi_app::export::{self, Format};
 use jishi_kernel::Timestamp;
+use jishi_transfer::export::{self, Format};
 
 use super::kit::*;
 use super::{audit, orders, shops};

@@ -1,5 +1,5 @@
-use jishi_app::maintenance::{MaintenancePatch, MaintenanceView};
 use jishi_kernel::input::Edit;
+use jishi_platform::maintenance::{MaintenancePatch, MaintenanceView};
 use utoipa_axum::routes;
 
 use super::Routes;

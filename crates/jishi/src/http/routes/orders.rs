@@ -1,8 +1,8 @@
 use axum::http::StatusCode;
-use jishi_app::export::{self, Format};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_kernel::{OrderId, SaleId};
 use jishi_sales::{Order, OrderQuery, OrderStatus, Redemption};
+use jishi_transfer::export::{self, Format};
 use utoipa_axum::routes;
 
 use super::Routes;

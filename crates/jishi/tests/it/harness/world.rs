@@ -165,7 +165,7 @@ impl World {
 
     /// The platform alone, with none of a server's background work.
     pub async fn platform(&self) -> Platform {
-        Platform::open(self.config().app.platform, jishi_app::MIGRATIONS, self.clock.clone()).await.unwrap()
+        Platform::open(self.config().app.platform, self.clock.clone()).await.unwrap()
     }
 
     /// The differences that `jishi reconcile` would report.

@@ -32,14 +32,14 @@ impl Settings {
                 "it exists and is no backup, so it is left alone; name another file",
             ));
         }
-        let db = self.require_any_release().await?;
+        let db = self.platform.require_any_release().await?;
         let folder = path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
         // Readable by its owner alone, like the database.
         let draft = tempfile::NamedTempFile::with_prefix_in(".jishi-backup-", folder)
             .map_err(|error| file_fault(path, error.kind()))?;
         let mut output = Output { path, zip: ZipWriter::new(BufWriter::new(draft.as_file())) };
-        let (mut manifest, uploads) = output.write_tables(&db).await?;
-        let (vault, mut missing) = (Vault::new(self.media.storage.clone()), Vec::new());
+        let (mut manifest, uploads) = output.write_tables(&db, self.platform.migrations).await?;
+        let (vault, mut missing) = (Vault::new(self.storage.clone()), Vec::new());
         for id in uploads {
             if output.write_upload(&vault, id).await? {
                 manifest.uploads += 1;
@@ -61,7 +61,7 @@ impl Settings {
 }
 
 impl Output<'_> {
-    async fn write_tables(&mut self, db: &Database) -> Result<(Manifest, Vec<MediaId>)> {
+    async fn write_tables(&mut self, db: &Database, known: &[Migration]) -> Result<(Manifest, Vec<MediaId>)> {
         let (names, are_finished): (Vec<_>, Vec<_>) = db.applied_migrations().await?.into_iter().unzip();
         if are_finished.contains(&false) {
             return Err(Error::Unavailable(
@@ -70,7 +70,8 @@ impl Output<'_> {
         }
         let is_newer =
             || Error::Malformed("a later release has migrated this database; back it up with that".into());
-        let (migrations, schema) = (migrations_named(&names).ok_or_else(is_newer)?, Schema::read(db).await?);
+        let (migrations, schema) =
+            (migrations_named(known, &names).ok_or_else(is_newer)?, Schema::read(db).await?);
         let mut manifest = Manifest {
             format: FORMAT,
             release: env!("CARGO_PKG_VERSION").into(),

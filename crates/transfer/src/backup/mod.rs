@@ -14,8 +14,6 @@ use jishi_platform::db::Migration;
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 
-use crate::MIGRATIONS;
-
 /// Raise it when a release could not restore what an earlier one wrote, and keep reading the earlier forms.
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "jishi-backup.json";
@@ -63,9 +61,8 @@ fn open(path: &Path) -> Result<Archive> {
 }
 
 /// In order. `None` if one of `names` is of a later release.
-fn migrations_named(names: &[String]) -> Option<Vec<Migration>> {
-    let known = Vec::from_iter(
-        MIGRATIONS.iter().copied().filter(|known| names.iter().any(|name| name == known.name)),
-    );
+fn migrations_named(all: &[Migration], names: &[String]) -> Option<Vec<Migration>> {
+    let known =
+        Vec::from_iter(all.iter().copied().filter(|known| names.iter().any(|name| name == known.name)));
     (known.len() == names.len()).then_some(known)
 }

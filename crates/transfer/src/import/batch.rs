@@ -11,7 +11,7 @@ use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
 use super::rows::{IfExists, Verdict};
-use crate::handles::save_accounts;
+use crate::AccountWriter;
 
 /// One member to take in. No id may occur twice in a batch.
 pub struct Incoming {
@@ -28,6 +28,7 @@ pub async fn store(
     platform: &Platform,
     profiles: &Profiles,
     ledger: &Ledger,
+    account_writer: &dyn AccountWriter,
     actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
@@ -47,7 +48,7 @@ pub async fn store(
         )
         .await?;
         rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
-        save_accounts(platform, &mut write, &book, actor, reason).await?;
+        account_writer.save(platform, &mut write, &book, actor, reason).await?;
         openings.save(&mut write).await?;
         write.commit().await.map(|()| verdicts)
     })

@@ -7,8 +7,8 @@ use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use super::columns::{Columns, PRICE_CENTS, SHOP_ID};
 use super::mapping::Mapping;
 use super::refusals::GUARD;
+use crate::Settings;
 use crate::export::{BYTE_ORDER_MARK, is_formula};
-use crate::{App, Settings};
 
 const COLUMN_WIDTH: u8 = 20;
 
@@ -40,7 +40,7 @@ impl Template {
 
     /// With the extension fields that are in use. It neither creates nor changes a database.
     pub async fn of_members(settings: &Settings, names: Names) -> Result<Self> {
-        let db = settings.open_existing().await?;
+        let db = settings.platform.open_existing().await?;
         let rulebook = Rulebook::peek(db.as_ref(), settings.profile_rules.clone()).await?;
         Ok(Self::new(&Columns::of_members().with_fields(&rulebook.schema), names))
     }
@@ -68,11 +68,5 @@ impl Template {
             book.save_to_buffer()
         };
         write().map_err(|error: XlsxError| Error::internal(error))
-    }
-}
-
-impl App {
-    pub fn template_of_members(&self, names: Names) -> Template {
-        Template::new(&Columns::of_members().with_fields(&self.profiles.rulebook().schema), names)
     }
 }

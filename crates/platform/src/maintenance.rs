@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use jishi_kernel::input::{Edit, Field, Problems, Unknown};
 use jishi_kernel::{Actor, Error, Permission, Precondition, Result, text};
-use jishi_platform::Platform;
-use jishi_platform::audit::Audit;
-use jishi_platform::db::retrying;
-use jishi_platform::documents::{Document, Edition, Live};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
+
+use crate::Platform;
+use crate::audit::Audit;
+use crate::db::retrying;
+use crate::documents::{Document, Edition, Live};
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]

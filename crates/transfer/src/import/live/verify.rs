@@ -29,7 +29,7 @@ pub async fn verify(
     observer: &mut impl Observer,
     mut differs: impl FnMut(u64, &str),
 ) -> Result<Verification> {
-    let db = settings.require_existing().await?;
+    let db = settings.platform.require_existing().await?;
     let verifying = Destination::with(settings, true, async |destination, rulebook| {
         let (mut pipe, mut result) =
             (Pipe::new(source, &rulebook, destination, observer)?, Verification::default());

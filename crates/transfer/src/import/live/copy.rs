@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use jishi_kernel::{Error, Result};
 use jishi_platform::checkpoint;
+use jishi_platform::maintenance::Maintenance;
 use serde::{Deserialize, Serialize};
 
 use super::source::{Fetched, Mark};
@@ -13,7 +14,6 @@ use crate::Settings;
 use crate::import::members::Destination;
 use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
 use crate::import::{Observer, Row, Tally};
-use crate::maintenance::Maintenance;
 
 const PAUSE: Duration = Duration::from_secs(1);
 /// Past this, a refused row is reported at once, and the next run copies everything again.

@@ -52,9 +52,14 @@ pub async fn run(
     }
 
     let old = match is_dry {
-        true => Edition::<Regions>::peek(settings.open_existing().await?.as_ref()).await?.content.clone(),
+        true => {
+            Edition::<Regions>::peek(settings.platform.open_existing().await?.as_ref()).await?.content.clone()
+        }
         false => {
-            settings.with_platform(async |platform| new.install(platform, &Actor::COMMAND_LINE).await).await?
+            settings
+                .platform
+                .with_platform(async |platform| new.install(platform, &Actor::COMMAND_LINE).await)
+                .await?
         }
     };
     let mut tally = Tally::default();

@@ -11,7 +11,7 @@ use jishi_platform::schema::{Schema, Table};
 
 use super::cells::Kind;
 use super::{Archive, FORMAT, MANIFEST, Manifest, TableOfRows, file_fault, migrations_named, table_entry};
-use crate::{MIGRATIONS, Settings};
+use crate::Settings;
 
 const ROWS_PER_TRANSACTION: usize = 4096;
 /// With one more row of the largest kind, still within any server's `max_allowed_packet`.
@@ -26,7 +26,7 @@ impl Settings {
     /// Returns also where the database is.
     pub async fn restore(&self, path: &Path) -> Result<(Manifest, String)> {
         let mut input = Input { path, zip: super::open(path)? };
-        let (manifest, migrations) = input.verify().await?;
+        let (manifest, migrations) = input.verify(self.platform.migrations).await?;
         if let Some(db) = Database::open_of_any_release(&self.platform.database).await? {
             return Err(Error::Malformed(format!(
                 "{} is not empty, and nothing was changed; restore into a new database or --data-dir",
@@ -45,10 +45,10 @@ impl Settings {
                 |error| Error::Unavailable(format!("the table {name} could not be restored: {error}"));
             input.restore_table(&db, name, table, rows).await.map_err(failed)?;
         }
-        input.restore_uploads(&Vault::new(self.media.storage.clone())).await?;
+        input.restore_uploads(&Vault::new(self.storage.clone())).await?;
         Redis::outdate(&db, &clock).await?;
         db.end_restore().await?;
-        db.migrate(MIGRATIONS, &clock).await?;
+        db.migrate(self.platform.migrations, &clock).await?;
         db.close().await;
         Ok((manifest, db.description().to_owned()))
     }
@@ -60,7 +60,7 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 impl Input<'_> {
     /// Reads all of it, which checks each entry's checksum, before anything is written.
-    async fn verify(&mut self) -> Result<(Manifest, Vec<Migration>)> {
+    async fn verify(&mut self, known: &[Migration]) -> Result<(Manifest, Vec<Migration>)> {
         let path = self.path;
         for index in 0..self.zip.len() {
             let mut entry = self.zip.by_index(index).map_err(|error| damaged(path, error))?;
@@ -73,7 +73,7 @@ impl Input<'_> {
             return Err(is_newer());
         }
         let manifest: Manifest = serde_json::from_value(json).map_err(|error| damaged(path, error))?;
-        let migrations = migrations_named(&manifest.migrations).ok_or_else(is_newer)?;
+        let migrations = migrations_named(known, &manifest.migrations).ok_or_else(is_newer)?;
         let is_there = |name: &str| {
             manifest.tables.contains_key(name) && self.zip.index_for_name(&table_entry(name)).is_some()
         };

@@ -23,14 +23,14 @@ pub async fn run(
     table.header.settle(&Columns::of_shops(), observer)?;
     let mut reader = ShopReader::default();
     let tally = if is_dry {
-        let db = settings.open_existing().await?;
+        let db = settings.platform.open_existing().await?;
         let preview = async |batch: &[Incoming]| {
             let mut existing = Existing::load(&mut Reader::Peeking(db.as_ref()), batch).await?;
             judge(&mut existing, batch, if_exists, || Ok(ShopId::new(0)))
         };
         rows::in_batches(table, &mut reader, preview, observer).await?
     } else {
-        let import = settings.with_platform(async |platform| {
+        let import = settings.platform.with_platform(async |platform| {
             let store_step = async |step: &[Incoming]| store(platform, actor, step, if_exists).await;
             let store_batch = async |batch: &[Incoming]| bulk::in_steps(batch, &store_step).await;
             platform.in_bulk(rows::in_batches(table, &mut reader, store_batch, observer)).await

@@ -4,6 +4,7 @@ mod run;
 mod store;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
@@ -11,16 +12,18 @@ use futures_util::{Stream, stream};
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
 use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result, Timestamp, id_type, text};
+use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::jobs::Job;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tempfile::TempDir;
+use tokio::sync::Semaphore;
 
 use self::run::Run;
 use super::{Columns, FileError, Mapping, Reading, Table, Tally};
-use crate::App;
+use crate::Settings;
 
 /// The refused rows hold members' details, which an erasure does not reach.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
@@ -113,13 +116,6 @@ pub struct Import {
     updated_at: Timestamp,
 }
 
-pub(crate) fn jobs() -> Vec<Job> {
-    vec![
-        Job::deleting_expired("app.prune_imports", "app_import"),
-        Job::deleting_expired("app.prune_import_refusals", "app_import_refusal"),
-    ]
-}
-
 fn open(
     upload: &Upload,
     subject: Subject,
@@ -146,9 +142,27 @@ fn open(
     })
 }
 
-impl App {
+/// The imports of one instance, which runs one at a time.
+pub struct Imports {
+    platform: Platform,
+    settings: Settings,
+    turn: Arc<Semaphore>,
+}
+
+impl Imports {
+    pub fn new(platform: &Platform, settings: Settings) -> Self {
+        Self { platform: platform.clone(), settings, turn: Arc::new(Semaphore::new(1)) }
+    }
+
+    pub fn jobs() -> Vec<Job> {
+        vec![
+            Job::deleting_expired("app.prune_imports", "app_import"),
+            Job::deleting_expired("app.prune_import_refusals", "app_import_refusal"),
+        ]
+    }
+
     /// Returns once the file has been read through, and its rows begin to go in.
-    pub async fn import(
+    pub async fn start(
         &self,
         actor: &Actor,
         key: &Idempotency,
@@ -156,11 +170,11 @@ impl App {
         upload: Option<Upload>,
         options: ImportOptions,
     ) -> Result<ImportId> {
-        let start = self.start_import(actor, key, subject, upload, options);
+        let start = self.start_new(actor, key, subject, upload, options);
         key.once(start, |created| async move { Ok(created.id()) }).await
     }
 
-    async fn start_import(
+    async fn start_new(
         &self,
         actor: &Actor,
         key: &Idempotency,
@@ -190,7 +204,7 @@ impl App {
         let upload = problems.required("file", upload.into(), Ok);
         let upload = problems.finish_with(|| upload)?;
         let busy = Error::conflict("import_running", "another import is running; wait for its end");
-        let turn = self.import_turn.clone().try_acquire_owned().map_err(|_| busy)?;
+        let turn = self.turn.clone().try_acquire_owned().map_err(|_| busy)?;
         let opening = move || {
             Ok::<_, Error>((open(&upload, subject, encoding, sheet.as_deref(), &mapping)?, upload, turn))
         };
@@ -231,7 +245,7 @@ impl App {
         Ok(id)
     }
 
-    pub async fn read_import(&self, caller: &Caller, id: ImportId) -> Result<Import> {
+    pub async fn read(&self, caller: &Caller, id: ImportId) -> Result<Import> {
         caller.require(Permission::EditMembers)?;
         let import: Import =
             self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("import"))?;
@@ -239,7 +253,7 @@ impl App {
     }
 
     /// Newest first.
-    pub async fn list_imports(&self, caller: &Caller, query: PageQuery) -> Result<Page<Import>> {
+    pub async fn list(&self, caller: &Caller, query: PageQuery) -> Result<Page<Import>> {
         caller.require(Permission::EditMembers)?;
         let (page, now) = (query.check(MAX_LIMIT)?, self.platform.clock.now());
         let imports: Vec<Import> = self.platform.db.all(store::select_page(&page)).await?;
@@ -248,12 +262,12 @@ impl App {
     }
 
     /// A CSV file. Its contact details are not masked, so it is only for its sender and administrators.
-    pub async fn refusals_of(
+    pub async fn refusals(
         &self,
         caller: &Caller,
         id: ImportId,
     ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
-        let report = self.read_import(caller, id).await?.report;
+        let report = self.read(caller, id).await?.report;
         if report.actor != caller.to_string() {
             caller.require(Permission::EditAccounts)?;
         }

@@ -15,7 +15,7 @@ use super::member_row::MemberReader;
 use super::rows::{self, IfExists, Verdict};
 use super::table::Table;
 use super::{Observer, Tally};
-use crate::Settings;
+use crate::{AccountWriter, Settings};
 
 /// Where members go.
 pub(super) enum Destination<'a> {
@@ -23,13 +23,10 @@ pub(super) enum Destination<'a> {
         platform: &'a Platform,
         profiles: Arc<Profiles>,
         ledger: Arc<Ledger>,
+        account_writer: &'a dyn AccountWriter,
     },
     /// Neither creates nor changes a database. One book for all batches stands in for the phones that would be stored.
-    DryRun {
-        db: Option<Database>,
-        rulebook: Box<Rulebook>,
-        book: Box<Book>,
-    },
+    DryRun { db: Option<Database>, rulebook: Box<Rulebook>, book: Box<Book> },
 }
 
 impl Destination<'_> {
@@ -41,18 +38,21 @@ impl Destination<'_> {
     ) -> Result<T> {
         let rules = || settings.profile_rules.clone();
         if is_dry {
-            let db = settings.open_existing().await?;
+            let db = settings.platform.open_existing().await?;
             let (rulebook, for_rows) = (
                 Rulebook::peek(db.as_ref(), rules()).await?.into(),
                 Rulebook::peek(db.as_ref(), rules()).await?,
             );
             return work(Destination::DryRun { db, rulebook, book: Box::default() }, for_rows).await;
         }
-        let importing = settings.with_platform(async |platform| {
+        let importing = settings.platform.with_platform(async |platform| {
             let profiles = Profiles::open(platform, rules(), Words::open(platform).await?).await?;
             let rulebook = profiles.rulebook();
             let ledger = Ledger::open(platform).await?;
-            platform.in_bulk(work(Destination::Database { platform, profiles, ledger }, rulebook)).await
+            let account_writer = settings.account_writer.as_ref();
+            platform
+                .in_bulk(work(Destination::Database { platform, profiles, ledger, account_writer }, rulebook))
+                .await
         });
         importing.await
     }
@@ -64,9 +64,9 @@ impl Destination<'_> {
         if_exists: IfExists,
     ) -> Result<Vec<Verdict>> {
         match self {
-            Self::Database { platform, profiles, ledger } => {
+            Self::Database { platform, profiles, ledger, account_writer } => {
                 let store = async |step: &[Incoming]| {
-                    batch::store(platform, profiles, ledger, actor, step, if_exists).await
+                    batch::store(platform, profiles, ledger, *account_writer, actor, step, if_exists).await
                 };
                 bulk::in_steps(batch, store).await
             }
