@@ -8,7 +8,6 @@ use jishi_app::demo::Demo;
 use jishi_kernel::Clock;
 
 use crate::config::Config;
-use crate::http;
 
 /// For the database, Redis, uploads and connections that are being turned away.
 const OTHER_FILES: u64 = 2048;
@@ -16,7 +15,7 @@ const OTHER_FILES: u64 = 2048;
 pub async fn run(config: Config, is_demo: bool) -> Result<()> {
     config.warn_of_weak_secrets();
     allow_open_files(config.http.limits.connections);
-    let listener = http::bind(config.listen).with_context(|| {
+    let listener = jishi_server::bind(config.listen).with_context(|| {
         format!("cannot listen on {}; choose another address with --listen (JISHI_LISTEN)", config.listen)
     })?;
     let (app, demo) = match is_demo {
@@ -30,7 +29,7 @@ pub async fn run(config: Config, is_demo: bool) -> Result<()> {
     let stop = stop_signal()?;
     // A closed standard output is no reason not to serve.
     let _ = std::io::stdout().write_all(greeting(&app, listener.local_addr()?, visitor).as_bytes());
-    http::serve(Arc::new(app), config.http, listener, stop).await;
+    crate::serve(Arc::new(app), config.http, listener, stop).await;
     Ok(())
 }
 

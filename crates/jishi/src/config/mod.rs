@@ -21,7 +21,6 @@ use jishi_profiles::Rules;
 use self::parse::*;
 pub use self::settings::SETTINGS;
 pub use self::sources::{Setting, Sources};
-use crate::http;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const SHORTEST_SAFE_SECRET: usize = 32;
@@ -30,7 +29,7 @@ pub struct Config {
     pub listen: SocketAddr,
     pub log_level: tracing::Level,
     pub has_json_log: bool,
-    pub http: http::Settings,
+    pub http: jishi_server::Settings,
     pub app: jishi_app::Settings,
     /// Of the database that `import` copies a table from.
     pub source_password: Option<String>,
@@ -130,18 +129,18 @@ fn redis(sources: &Sources) -> Result<Option<Servers>> {
     Ok(Some(servers))
 }
 
-fn serving(sources: &Sources) -> Result<http::Settings> {
+fn serving(sources: &Sources) -> Result<jishi_server::Settings> {
     let rate = |name| sources.optional(name, from(1, 100_000_000));
-    Ok(http::Settings {
+    Ok(jishi_server::Settings {
         trusted_proxies: sources.optional("trusted_proxies", networks)?.unwrap_or_default(),
         cors_origins: sources.optional("cors_origins", origins)?,
         has_access_log: sources.get("access_log", switch)?,
-        limits: http::Limits {
+        limits: jishi_server::Limits {
             connections: sources.get("max_connections", from(1, 10_000_000))?.into(),
             client_timeout: sources.get("client_timeout_ms", milliseconds(100, 3_600_000))?,
             idle_timeout: sources.get("idle_timeout_ms", milliseconds(100, 86_400_000))?,
         },
-        capacity: http::Capacity {
+        capacity: jishi_server::Capacity {
             rates: Rates {
                 all: rate("requests_per_second")?,
                 reads: rate("reads_per_second")?,

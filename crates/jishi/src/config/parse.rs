@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 use jiff::tz::TimeZone;
+use jishi_server::cors::Origins;
 use url::Url;
-
-use crate::http::Origins;
 
 pub fn text(text: &str) -> Result<String, String> {
     Ok(text.to_owned())

@@ -1,6 +1,6 @@
 //! Whose address a request is counted under.
 
-use jishi::http::address::of_client;
+use jishi_server::address::of_client;
 
 fn client(peer: &str, lines: &[&str]) -> String {
     let header = |line: &&str| ("x-forwarded-for".parse().unwrap(), line.parse().unwrap());

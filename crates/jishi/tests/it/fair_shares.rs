@@ -3,8 +3,8 @@
 use axum::http::Request;
 use bytes::Bytes;
 use futures_util::future::join_all;
-use jishi::grpc::v1::ReportPaymentRequest;
-use jishi::grpc::v1::payment_service_client::PaymentServiceClient;
+use jishi_grpc::v1::ReportPaymentRequest;
+use jishi_grpc::v1::payment_service_client::PaymentServiceClient;
 use jishi_platform::db::Sql;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use jishi::grpc::v1::event_service_client::EventServiceClient;
-use jishi::grpc::v1::payment_service_client::PaymentServiceClient;
-use jishi::grpc::v1::points_service_client::PointsServiceClient;
-use jishi::grpc::v1::profile_service_client::ProfileServiceClient;
-use jishi::grpc::v1::*;
+use jishi_grpc::v1::event_service_client::EventServiceClient;
+use jishi_grpc::v1::payment_service_client::PaymentServiceClient;
+use jishi_grpc::v1::points_service_client::PointsServiceClient;
+use jishi_grpc::v1::profile_service_client::ProfileServiceClient;
+use jishi_grpc::v1::*;
 use prost_types::FieldMask;
 use serde_json::json;
 use tonic::transport::Channel;
@@ -241,7 +241,7 @@ async fn health_and_reflection_need_no_token(world: &World) {
 async fn the_messages_have_every_field_that_http_has(world: &World) {
     let jishi = world.start().await;
     let document = jishi.get("/openapi.json").await.is(200);
-    let pool = prost_reflect::DescriptorPool::decode(jishi::grpc::DESCRIPTORS).unwrap();
+    let pool = prost_reflect::DescriptorPool::decode(jishi_grpc::DESCRIPTORS).unwrap();
     for (message, schema) in [
         ("Profile", "Profile"),
         ("Order", "Order"),

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use jishi::grpc::v1::GetProfileRequest;
-use jishi::grpc::v1::profile_service_client::ProfileServiceClient;
+use jishi_grpc::v1::GetProfileRequest;
+use jishi_grpc::v1::profile_service_client::ProfileServiceClient;
 use jishi_platform::db::Sql;
 use serde_json::{Value, json};
 

@@ -2,9 +2,9 @@
 
 use std::process::{Child, Command};
 
-use jishi::grpc::v1::event_service_client::EventServiceClient;
-use jishi::grpc::v1::profile_service_client::ProfileServiceClient;
-use jishi::grpc::v1::{GetProfileRequest, StreamEventsRequest};
+use jishi_grpc::v1::event_service_client::EventServiceClient;
+use jishi_grpc::v1::profile_service_client::ProfileServiceClient;
+use jishi_grpc::v1::{GetProfileRequest, StreamEventsRequest};
 use reqwest::Method;
 use serde_json::json;
 use tokio::net::TcpStream;

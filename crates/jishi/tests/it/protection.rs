@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use jishi::grpc::v1::GetProfileRequest;
-use jishi::grpc::v1::profile_service_client::ProfileServiceClient;
+use jishi_grpc::v1::GetProfileRequest;
+use jishi_grpc::v1::profile_service_client::ProfileServiceClient;
 use jishi_platform::db::Sql;
 use reqwest::Method;
 use serde_json::json;

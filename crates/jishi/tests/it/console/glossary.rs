@@ -8,11 +8,11 @@ use crate::harness::World;
 const UNTRANSLATED: [&str; 3] = ["PaymentOutcome", "PointsRejection", "Scope"];
 
 async fn every_enum_and_job_has_its_words(world: &World) {
-    let glossary: toml::Table = include_str!("../../../src/console/glossary.toml").parse().unwrap();
+    let glossary: toml::Table = include_str!("../../../../console/glossary.toml").parse().unwrap();
     let lacks = |section: &str, name: &str| {
         glossary[section].get(name).is_none_or(|words| words.as_array().unwrap().len() != 2)
     };
-    let document = json!(jishi::http::document());
+    let document = json!(jishi_http::document());
     let schemas = document["components"]["schemas"].as_object().unwrap().iter();
     let enums = schemas
         .filter(|(name, _)| !UNTRANSLATED.contains(&name.as_str()))

@@ -18,14 +18,13 @@ pub struct Instance {
 impl World {
     pub async fn start(&self) -> Instance {
         let config = self.config();
-        let listener = jishi::http::bind(config.listen).unwrap();
+        let listener = jishi_server::bind(config.listen).unwrap();
         let admin = Client::new(format!("http://{}", listener.local_addr().unwrap())).bearer(ADMIN_TOKEN);
         let app = Arc::new(App::start(config.app, self.clock.clone()).await.unwrap());
         self.statements.overhear(&app.platform.db);
         let (stop, stopped) = oneshot::channel();
-        let serving = tokio::spawn(jishi::http::serve(app.clone(), config.http, listener, async {
-            drop(stopped.await)
-        }));
+        let serving =
+            tokio::spawn(jishi::serve(app.clone(), config.http, listener, async { drop(stopped.await) }));
         Instance { app, admin, stop, serving }
     }
 }

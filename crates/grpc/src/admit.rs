@@ -1,0 +1,61 @@
+//! Admits a call and reads its message before tonic does, which would wait for it without any bound.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
+use jishi_kernel::{Error, Result};
+use jishi_platform::traffic::Class;
+use jishi_server::Server;
+use jishi_server::body::{MAX_BODY_BYTES, whole_body};
+use tonic::Status;
+
+use super::status;
+
+/// For the requests of the health and reflection services, which hold a name.
+pub const MAX_STANDARD_MESSAGE_BYTES: usize = 1024;
+/// A method whose name starts otherwise writes.
+const READS: [&str; 4] = ["Get", "BatchGet", "Search", "Stream"];
+/// A flag and a length come before each message. These say that it is empty.
+const EMPTY_MESSAGE: &[u8] = &[0; 5];
+
+/// Goes with an empty message to [`super::Api::call`], which records it like any other result.
+#[derive(Clone)]
+pub struct Refusal(pub Error);
+
+pub async fn admit_call(State(app): State<Arc<Server>>, request: Request, next: Next) -> Response {
+    let (mut parts, body) = request.into_parts();
+    let method = parts.uri.path().rsplit('/').next().unwrap_or_default();
+    let class = if READS.iter().any(|verb| method.starts_with(verb)) { Class::Read } else { Class::Write };
+    let admitted: Result<_> = async {
+        let ticket = Arc::new(app.enter(class, &parts).await?);
+        let mut reading = Request::from_parts(parts.clone(), body);
+        reading.extensions_mut().insert(ticket.clone());
+        let message = whole_body(reading, &app, EMPTY_MESSAGE.len() + MAX_BODY_BYTES).await?;
+        Ok((ticket, message))
+    }
+    .await;
+    match admitted {
+        Ok((_ticket, message)) => next.run(Request::from_parts(parts, Body::from(message))).await,
+        // The code that tonic itself has for it.
+        Err(Error::TooLarge { .. }) => {
+            Status::out_of_range(format!("a message may have at most {MAX_BODY_BYTES} bytes")).into_http()
+        }
+        Err(error) => {
+            parts.extensions.insert(Refusal(error));
+            next.run(Request::from_parts(parts, Body::from(EMPTY_MESSAGE))).await
+        }
+    }
+}
+
+/// Only a probe whose message is late can be refused.
+pub async fn admit_probe(State(app): State<Arc<Server>>, request: Request, next: Next) -> Response {
+    let (parts, body) = request.into_parts();
+    let reading = whole_body(Request::new(body), &app, MAX_STANDARD_MESSAGE_BYTES);
+    match app.load.wait_unadmitted(reading).await.flatten() {
+        Ok(message) => next.run(Request::from_parts(parts, Body::from(message))).await,
+        Err(error) => status::of(&error).into_http(),
+    }
+}

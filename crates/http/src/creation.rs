@@ -1,0 +1,102 @@
+//! A request that creates something, with its optional `Idempotency-Key`.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequest, FromRequestParts, MatchedPath, Request};
+use axum::http::request::Parts;
+use jishi_kernel::input::Problems;
+use jishi_kernel::{Actor, Error, text};
+use jishi_platform::idempotency::{HEADER, Idempotency, KeyedRequest, MAX_KEY_CHARS};
+use jishi_server::Server;
+use jishi_server::body::MAX_BODY_BYTES;
+use jishi_server::headers::bearer_token;
+use jishi_server::problem::Failure;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use utoipa::IntoParams;
+
+use super::Result;
+use super::extract::{IdempotencyKey, JsonBody, Signed};
+
+#[derive(IntoParams)]
+#[into_params(names("Idempotency-Key"), parameter_in = Header)]
+#[expect(dead_code, reason = "it only describes a header")]
+pub struct KeyHeader(
+    /// For a day, a repeat with this key makes nothing new, and answers with what was made.
+    #[param(nullable = false, min_length = 1, max_length = 128)]
+    Option<String>,
+);
+
+/// The caller and their key, before the body is read.
+pub struct Creator {
+    pub actor: Actor,
+    sent: Option<SentKey>,
+}
+
+struct SentKey {
+    key: String,
+    token: String,
+    route: String,
+    path: String,
+}
+
+impl FromRequestParts<Arc<Server>> for Creator {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
+        let Signed(actor) = Signed::from_request_parts(parts, app).await?;
+        let Ok(IdempotencyKey(key)) = IdempotencyKey::from_request_parts(parts, app).await;
+        let mut problems = Problems::default();
+        let key = problems.optional(HEADER, key, text::line(MAX_KEY_CHARS));
+        problems.finish()?;
+        let Some(key) = key else { return Ok(Self { actor, sent: None }) };
+        let sent = SentKey {
+            key,
+            token: bearer_token(&parts.headers)?.to_owned(),
+            route: parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str).to_owned(),
+            path: parts.uri.path().to_owned(),
+        };
+        Ok(Self { actor, sent: Some(sent) })
+    }
+}
+
+impl Creator {
+    /// `body` is what a repeat must have in common with this request, besides the path.
+    pub fn key(&self, app: &Server, body: &[u8]) -> jishi_kernel::Result<Idempotency> {
+        let Some(SentKey { key, token, route, path }) = &self.sent else { return Ok(Idempotency::NONE) };
+        let content = [path.as_bytes(), b" ", body].concat();
+        let request = KeyedRequest { caller: &self.actor.caller, token, route, key, content: &content };
+        Idempotency::new(&app.platform, request)
+    }
+}
+
+/// The caller, their key, and the JSON of what is to be made.
+pub struct Creation<T, const LIMIT: usize = MAX_BODY_BYTES> {
+    pub actor: Actor,
+    pub key: Idempotency,
+    pub new: T,
+}
+
+impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Server>> for Creation<T, LIMIT> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, app: &Arc<Server>) -> Result<Self> {
+        let (mut parts, body) = request.into_parts();
+        let creator = Creator::from_request_parts(&mut parts, app).await?;
+        let request = Request::from_parts(parts, body);
+        let JsonBody(json) = JsonBody::<Box<RawValue>, LIMIT>::from_request(request, app).await?;
+        let new = parse(&json)?;
+        let key = match creator.sent {
+            // Written anew, so that the order of its fields and its spaces do not matter.
+            Some(_) => creator.key(app, parse::<Value>(&json)?.to_string().as_bytes())?,
+            None => Idempotency::NONE,
+        };
+        Ok(Self { actor: creator.actor, key, new })
+    }
+}
+
+fn parse<T: DeserializeOwned>(json: &RawValue) -> jishi_kernel::Result<T> {
+    serde_json::from_str(json.get())
+        .map_err(|error| Error::Malformed(format!("the body must be one JSON object: {error}")))
+}

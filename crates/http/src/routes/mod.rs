@@ -1,0 +1,64 @@
+//! Every route. A handler's attribute is both its registration and its entry in the OpenAPI document.
+
+mod accounts;
+mod bulk_edits;
+mod comments;
+mod drafts;
+mod feeds;
+mod keys;
+mod maintenance;
+mod media;
+mod member_admin;
+mod members;
+mod moderation;
+mod operations;
+mod operators;
+mod orders;
+mod payments;
+mod personal_data;
+mod points;
+mod posts;
+mod records;
+mod rules;
+mod sales;
+mod sections;
+mod shops;
+mod sign_in;
+mod sinks;
+
+use std::sync::Arc;
+
+use jishi_server::Server;
+
+type Routes = utoipa_axum::router::OpenApiRouter<Arc<Server>>;
+
+pub(super) fn all() -> Routes {
+    let areas = [
+        sign_in::routes(),
+        members::routes(),
+        personal_data::routes(),
+        member_admin::routes(),
+        bulk_edits::routes(),
+        rules::routes(),
+        accounts::routes(),
+        points::routes(),
+        sections::routes(),
+        media::routes(),
+        posts::routes(),
+        drafts::routes(),
+        feeds::routes(),
+        comments::routes(),
+        moderation::routes(),
+        shops::routes(),
+        sales::routes(),
+        orders::routes(),
+        payments::routes(),
+        records::routes(),
+        sinks::routes(),
+        maintenance::routes(),
+        operators::routes(),
+        keys::routes(),
+        operations::routes(),
+    ];
+    areas.into_iter().fold(Routes::default(), Routes::merge)
+}

@@ -1,0 +1,63 @@
+//! Reading a request's body, within bounds of size and time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::Request;
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use jishi_kernel::{Error, Result};
+use tokio::time::{Instant, timeout_at};
+
+use super::load::Ticket;
+use crate::Server;
+
+pub const MAX_BODY_BYTES: usize = 128 * 1024;
+/// For the routes that take long lists.
+pub const LARGE_BODY_BYTES: usize = 2 * 1024 * 1024;
+/// For a post's megabyte, of which a JSON encoder may write each byte as six.
+pub const POST_BODY_BYTES: usize = 7 * 1024 * 1024;
+const UPLOAD_STALL: Duration = Duration::from_secs(20);
+/// The largest video, over a poor mobile link.
+const UPLOAD_TIME: Duration = Duration::from_secs(600);
+
+fn incomplete() -> Error {
+    Error::Malformed("the body did not arrive whole".into())
+}
+
+pub async fn whole_body(request: Request, app: &Server, limit_bytes: usize) -> Result<Vec<u8>> {
+    let reading =
+        tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, app, limit_bytes));
+    reading.await.map_err(|_| incomplete())?
+}
+
+async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result<Vec<u8>> {
+    let (parts, body) = request.into_parts();
+    let ticket = parts.extensions.get::<Arc<Ticket>>();
+    if body.size_hint().lower() > limit_bytes as u64 {
+        return Err(Error::TooLarge { limit_bytes });
+    }
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| incomplete())? {
+        if bytes.len() + chunk.len() > limit_bytes {
+            return Err(Error::TooLarge { limit_bytes });
+        }
+        if let Some(ticket) = ticket {
+            app.count_body_bytes(ticket, &parts, chunk.len()).await?;
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
+
+pub fn in_time(body: Body) -> impl Stream<Item = Result<Bytes>> {
+    let deadline = Instant::now() + UPLOAD_TIME;
+    stream::try_unfold(body.into_data_stream(), move |mut chunks| async move {
+        match timeout_at(deadline.min(Instant::now() + UPLOAD_STALL), chunks.next()).await {
+            Ok(Some(Ok(chunk))) => Ok(Some((chunk, chunks))),
+            Ok(None) => Ok(None),
+            _ => Err(incomplete()),
+        }
+    })
+}

@@ -1,0 +1,218 @@
+//! Accepting connections, and bounding how many there are and how slow they may be.
+
+mod socket;
+mod unread;
+mod unsent;
+
+use std::collections::VecDeque;
+use std::net::{IpAddr, SocketAddr};
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{ConnectInfo, Request};
+use axum::http::header::CONNECTION;
+use axum::http::{HeaderValue, Version};
+use axum::response::Response;
+use hyper::body::Incoming;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::conn::auto::Builder;
+use jishi_kernel::Result;
+use jishi_platform::fair::Claimant;
+use jishi_platform::request;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::oneshot;
+use tokio_io_timeout::TimeoutStream;
+use tokio_util::task::TaskTracker;
+use tower::Service;
+
+use self::socket::Socket;
+pub use self::socket::bind;
+use self::unsent::{StreamExecutor, UnsentReplies};
+use super::address;
+use super::load::ConnectionSlot;
+use crate::headers::REQUEST_ID;
+use crate::{Limits, Server};
+
+/// Also the size of a connection's buffer, which only the bound on connections limits. HTTP/2 has the same by default.
+const MAX_HEAD_BYTES: usize = 16 * 1024;
+const MAX_STREAM_BUFFER_BYTES: usize = 64 * 1024;
+/// How many connections without a slot are heard at a time. A further one closes the oldest of them.
+const MAX_WITHOUT_SLOT: usize = 256;
+const TIME_WITHOUT_SLOT: Duration = Duration::from_secs(1);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
+
+/// Returns after the stop, once every connection has had its answers.
+pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
+    let protocols = Arc::new(protocols(app.settings.limits));
+    let tasks = TaskTracker::new();
+    let mut without_slot = VecDeque::new();
+    while let Some(accepted) = app.stopping.run_until_cancelled(listener.accept()).await {
+        let (stream, peer) = match accepted {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+                continue;
+            }
+        };
+        let slot = app.load.connection_slot(claimant_of_peer(&app, peer.ip()));
+        let mut evicted = None;
+        if !slot.is_granted() {
+            let (eviction, receiver) = oneshot::channel::<()>();
+            if without_slot.len() == MAX_WITHOUT_SLOT {
+                without_slot.pop_front();
+            }
+            without_slot.push_back(eviction);
+            evicted = Some(receiver);
+        }
+        let connection = Arc::new(Connection {
+            app: app.clone(),
+            router: router.clone(),
+            peer,
+            slot,
+            has_asked: AtomicBool::new(false),
+            has_unread_body: AtomicBool::new(false),
+            replies: UnsentReplies::default(),
+        });
+        let protocols = protocols.clone();
+        tasks.spawn(async move {
+            tokio::select! {
+                biased;
+                () = connection.serve(&protocols, stream) => {}
+                () = connection.turned_away(evicted) => {}
+            }
+        });
+    }
+    drop(listener);
+    tasks.close();
+    tasks.wait().await;
+}
+
+fn protocols(limits: Limits) -> Builder<StreamExecutor> {
+    let mut protocols = Builder::new(StreamExecutor);
+    protocols
+        .http1()
+        .timer(TokioTimer::new())
+        .header_read_timeout(limits.idle_timeout)
+        .max_buf_size(MAX_HEAD_BYTES);
+    protocols
+        .http2()
+        .timer(TokioTimer::new())
+        .keep_alive_interval(limits.idle_timeout)
+        .max_send_buf_size(MAX_STREAM_BUFFER_BYTES);
+    protocols
+}
+
+/// A gateway's connections carry everyone's requests.
+fn claimant_of_peer(app: &Server, peer: IpAddr) -> Claimant {
+    let is_gateway = app.settings.trusted_proxies.iter().any(|proxy| proxy.contains(&peer.to_canonical()));
+    if is_gateway { Claimant::EVERYONE } else { Claimant::anonymous(peer) }
+}
+
+struct Connection {
+    app: Arc<Server>,
+    router: Router,
+    peer: SocketAddr,
+    slot: Arc<ConnectionSlot>,
+    has_asked: AtomicBool,
+    /// Whether the client may still be sending a request that has been answered.
+    has_unread_body: AtomicBool,
+    replies: UnsentReplies,
+}
+
+impl Connection {
+    async fn serve(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, stream: TcpStream) {
+        let (socket, returned) = Socket::lend(stream);
+        if !self.exchange(protocols, socket).await {
+            return;
+        }
+        if let Ok(stream) = returned.await {
+            socket::close_lingering(stream, self.has_unread_body.load(Ordering::Relaxed)).await;
+        }
+    }
+
+    /// Returns false if the client was cut off.
+    async fn exchange(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, socket: Socket) -> bool {
+        let mut socket = TimeoutStream::new(socket);
+        socket.set_write_timeout(Some(self.app.settings.limits.idle_timeout));
+        let this = self.clone();
+        let service = service_fn(move |request| this.clone().answer(request));
+        let mut serving = pin!(protocols.serve_connection(TokioIo::new(Box::pin(socket)), service));
+        // A token of its own, since looking at one takes its lock.
+        let stopping = self.app.stopping.child_token();
+        tokio::select! {
+            biased;
+            _ = &mut serving => return true,
+            () = self.too_slow() => return false,
+            () = stopping.cancelled() => serving.as_mut().graceful_shutdown(),
+        }
+        let _ = serving.await;
+        true
+    }
+
+    /// Returns when the connection must be closed for the client's slowness.
+    async fn too_slow(&self) {
+        let limits = self.app.settings.limits;
+        tokio::time::sleep(limits.client_timeout).await;
+        if !self.has_asked.load(Ordering::Relaxed) {
+            return;
+        }
+        let interval = limits.client_timeout.min(limits.idle_timeout);
+        loop {
+            let max_stall = if self.app.load.is_short_of_replies() { interval } else { limits.idle_timeout };
+            if self.replies.drop_stalled(interval, max_stall).is_break() {
+                return;
+            }
+            tokio::time::sleep(interval).await;
+        }
+    }
+
+    /// Returns when a connection without a slot has had its chance to show who is calling.
+    async fn turned_away(&self, evicted: Option<oneshot::Receiver<()>>) {
+        if let Some(evicted) = evicted {
+            let _ = tokio::time::timeout(TIME_WITHOUT_SLOT, evicted).await;
+            if !self.slot.is_granted() {
+                return;
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// An error resets the stream, or closes an HTTP/1 connection.
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response> {
+        self.has_asked.store(true, Ordering::Relaxed);
+        let is_http1 = request.version() < Version::HTTP_2;
+        let (mut request, unread) = unread::watch(request);
+        request.extensions_mut().insert(ConnectInfo(self.peer));
+        if !self.slot.is_granted() {
+            request.extensions_mut().insert(self.slot.clone());
+        }
+        let given_id = request.headers().get(REQUEST_ID).cloned();
+        let client =
+            address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
+
+        let mut response = request::identified(given_id.as_ref().map(HeaderValue::as_bytes), async {
+            request::set_claimant(Claimant::anonymous(client));
+            let Ok(response) = self.router.clone().call(request).await;
+            self.replies.count(&self.app.load, response)
+        })
+        .await?;
+
+        let is_request_whole = match unread {
+            Some(unread) => unread.drain().await,
+            None => true,
+        };
+        if !is_request_whole {
+            self.has_unread_body.store(true, Ordering::Relaxed);
+        }
+        // Unless it is told, a gateway sends its next request on a connection that is about to close.
+        if is_http1 && !(is_request_whole && self.slot.is_granted()) {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        Ok(response)
+    }
+}

@@ -1,0 +1,21 @@
+//! The port that the HTTP API, gRPC and the console share: connections, bounds on load, bodies and refusals.
+
+// An optimised build lays out nested futures deeper than the default allows.
+#![recursion_limit = "256"]
+
+pub mod address;
+pub mod body;
+mod connections;
+pub mod cors;
+pub mod headers;
+pub mod load;
+pub mod problem;
+pub mod reply;
+mod serve;
+mod server;
+mod settings;
+
+pub use crate::connections::bind;
+pub use crate::serve::serve;
+pub use crate::server::{Server, SessionReader};
+pub use crate::settings::{Capacity, Limits, Settings};

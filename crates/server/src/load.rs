@@ -1,0 +1,166 @@
+//! What bounds the work under way, for HTTP and gRPC alike: rates, and the budgets of connections, requests, bodies
+//! and replies.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::body::HttpBody;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::Response;
+use futures_util::FutureExt;
+use jishi_kernel::Result;
+use jishi_platform::fair::{Budget, Claimant, Hold};
+use jishi_platform::metrics::Counter;
+use jishi_platform::traffic::{Class, Traffic};
+use jishi_platform::{Platform, request};
+use parking_lot::Mutex;
+
+use crate::Capacity;
+
+/// Replies up to this size have a budget of their own, so that large ones leave room for refusals and orders.
+pub const SMALL_REPLY_BYTES: usize = 32 * 1024;
+/// A stream's task and buffers.
+const REPLY_OVERHEAD_BYTES: usize = 8 * 1024;
+const MAX_UNADMITTED: i64 = 1024;
+/// An overloaded instance must still be seen.
+pub const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
+
+pub struct Load {
+    traffic: Traffic,
+    over_rate: Counter,
+    connections: Budget,
+    requests: Budget,
+    /// Requests that wait before they are admitted, as for the database to say who is calling.
+    unadmitted: Budget,
+    body_bytes: Budget,
+    reply_bytes: Budget,
+    small_reply_bytes: Budget,
+}
+
+/// A connection's place in the budget. If its address has no share left, its first caller may have.
+pub struct ConnectionSlot {
+    hold: Mutex<Hold>,
+    is_granted: AtomicBool,
+}
+
+/// One request's place, until it is dropped.
+pub struct Ticket {
+    pub(crate) request: Hold,
+    body_bytes: Mutex<Option<Hold>>,
+    pub(crate) is_identified: AtomicBool,
+}
+
+/// Carries a reply's hold from [`Load::reserve_reply`] to the connection.
+#[derive(Clone)]
+struct Reserved(Arc<Hold>);
+
+impl Load {
+    pub fn start(platform: &Platform, connections: i64, capacity: Capacity) -> Self {
+        let budget = |what, capacity: i64| Budget::new(&platform.metrics, what, capacity as usize);
+        Self {
+            traffic: Traffic::start(platform, capacity.rates),
+            over_rate: Budget::refusals(&platform.metrics, "rate"),
+            connections: budget("connections", connections),
+            requests: budget("requests", capacity.requests),
+            unadmitted: budget("unadmitted_requests", MAX_UNADMITTED),
+            body_bytes: budget("body_bytes", capacity.body_bytes),
+            reply_bytes: budget("reply_bytes", capacity.body_bytes),
+            small_reply_bytes: budget("small_reply_bytes", capacity.body_bytes / 4),
+        }
+    }
+
+    pub fn connection_slot(&self, peer: Claimant) -> Arc<ConnectionSlot> {
+        let mut hold = self.connections.hold();
+        let is_granted = hold.grow_if_allowed(peer, 1);
+        Arc::new(ConnectionSlot { hold: Mutex::new(hold), is_granted: AtomicBool::new(is_granted) })
+    }
+
+    /// Counts a request against its rate. The ticket holds no place among the requests yet.
+    pub(crate) fn ticket(&self, class: Class) -> Result<Ticket> {
+        self.traffic.admit(class).inspect_err(|_| _ = self.over_rate.inc())?;
+        Ok(Ticket {
+            request: self.requests.hold(),
+            body_bytes: Mutex::new(None),
+            is_identified: AtomicBool::new(false),
+        })
+    }
+
+    pub(crate) fn with_body_hold<T>(&self, ticket: &Ticket, change: impl FnOnce(&mut Hold) -> T) -> T {
+        change(ticket.body_bytes.lock().get_or_insert_with(|| self.body_bytes.hold()))
+    }
+
+    /// Bounds what a request waits for before it is admitted. Work that is ready at once is never refused.
+    pub async fn wait_unadmitted<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let mut work = pin!(work);
+        if let Some(outcome) = work.as_mut().now_or_never() {
+            return Ok(outcome);
+        }
+        let _waiting = self.unadmitted.take(1)?;
+        Ok(work.await)
+    }
+
+    /// For the reply to a read, which can still be swapped for a refusal.
+    pub fn reserve_reply(&self, response: &mut Response) -> Result<()> {
+        if is_large(response) {
+            let hold = self.reply_bytes.take(expected_bytes(response) + REPLY_OVERHEAD_BYTES)?;
+            response.extensions_mut().insert(Reserved(Arc::new(hold)));
+        }
+        Ok(())
+    }
+
+    /// For a reply that is about to be sent. It may report a write that has happened, so either budget will do.
+    pub fn hold_for_reply(&self, response: &mut Response) -> Result<Hold> {
+        let reserved = response.extensions_mut().remove::<Reserved>();
+        if let Some(hold) = reserved.and_then(|Reserved(hold)| Arc::into_inner(hold)) {
+            return Ok(hold);
+        }
+        let bytes = expected_bytes(response) + REPLY_OVERHEAD_BYTES;
+        if is_large(response) {
+            let mut hold = self.reply_bytes.hold();
+            if hold.grow_if_allowed(request::claimant(), bytes) {
+                return Ok(hold);
+            }
+        }
+        self.small_reply_bytes.take(bytes)
+    }
+
+    /// From half of either budget on, so that dropping stalled replies ends a shortage rather than hovers at it.
+    pub fn is_short_of_replies(&self) -> bool {
+        [&self.reply_bytes, &self.small_reply_bytes]
+            .iter()
+            .any(|budget| budget.used() > budget.capacity() / 2)
+    }
+}
+
+/// The memory that a reply's body takes, as far as that is known before it is sent.
+pub fn expected_bytes(response: &Response) -> usize {
+    match response.body().size_hint().exact() {
+        Some(size) => size as usize,
+        None if is_grpc(response) => 0,
+        None => SMALL_REPLY_BYTES + 1,
+    }
+}
+
+fn is_large(response: &Response) -> bool {
+    expected_bytes(response) > SMALL_REPLY_BYTES
+}
+
+fn is_grpc(response: &Response) -> bool {
+    response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind == "application/grpc")
+}
+
+impl ConnectionSlot {
+    pub fn is_granted(&self) -> bool {
+        self.is_granted.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn claim(&self) -> Result<()> {
+        let mut hold = self.hold.lock();
+        if !self.is_granted() {
+            hold.grow(1)?;
+            self.is_granted.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}

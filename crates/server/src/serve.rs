@@ -1,0 +1,29 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use tokio::net::TcpListener;
+
+use crate::{Server, connections};
+
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Serves until `stop`, answers the requests under way, and closes the app.
+pub async fn serve(
+    server: Arc<Server>,
+    router: Router,
+    listener: TcpListener,
+    stop: impl Future<Output = ()>,
+) {
+    let deadline = async {
+        stop.await;
+        tracing::info!("stopping: finishing what was accepted");
+        server.stopping.cancel();
+        tokio::time::sleep(DRAIN_TIMEOUT).await;
+    };
+    tokio::select! {
+        () = connections::accept(server.clone(), listener, router) => {}
+        () = deadline => tracing::warn!("some requests did not finish in time and were cut off"),
+    }
+    server.platform.close().await;
+}

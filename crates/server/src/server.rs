@@ -1,0 +1,92 @@
+//! What every handler has, and how a request gets its place.
+
+use std::net::{IpAddr, SocketAddr};
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use axum::extract::ConnectInfo;
+use axum::http::request::Parts;
+use jishi_app::{Admits, App};
+use jishi_kernel::Result;
+use jishi_platform::fair::Owner;
+use jishi_platform::request;
+use jishi_platform::traffic::Class;
+use tokio_util::sync::CancellationToken;
+
+use crate::headers::bearer_token;
+use crate::load::{ConnectionSlot, Load, Ticket};
+use crate::{Settings, address};
+
+/// Finds the token of a request that carries it in a cookie.
+pub type SessionReader = fn(&Parts) -> Option<String>;
+
+pub struct Server {
+    app: Arc<App>,
+    pub settings: Settings,
+    pub load: Load,
+    /// Ends the streams, which would otherwise hold up a stop.
+    pub stopping: CancellationToken,
+    read_session: SessionReader,
+}
+
+impl Deref for Server {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}
+
+impl Server {
+    pub fn new(app: Arc<App>, settings: Settings, read_session: SessionReader) -> Arc<Self> {
+        let load = Load::start(&app.platform, settings.limits.connections, settings.capacity);
+        Arc::new(Self { app, settings, load, stopping: CancellationToken::new(), read_session })
+    }
+
+    pub fn client_address(&self, parts: &Parts) -> Option<IpAddr> {
+        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>()?;
+        Some(address::of_client(peer.ip(), &parts.headers, &self.settings.trusted_proxies))
+    }
+
+    /// Admits a request. Its token is looked at only if there is a shortage.
+    pub async fn enter(&self, class: Class, parts: &Parts) -> Result<Ticket> {
+        let mut ticket = self.load.ticket(class)?;
+        let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
+        if missing_slot.is_some() || !ticket.request.grow_if_plentiful(1) {
+            // Boxed, so that the common case does not pay for moving its large state.
+            Box::pin(self.identify_claimant(parts)).await?;
+            if let Some(slot) = missing_slot {
+                slot.claim()?;
+            }
+            ticket.request.grow(1)?;
+        }
+        Ok(ticket)
+    }
+
+    /// Counts bytes of a body as they arrive, so that merely announcing a large one takes no room.
+    pub(crate) async fn count_body_bytes(&self, ticket: &Ticket, parts: &Parts, bytes: usize) -> Result<()> {
+        if self.load.with_body_hold(ticket, |hold| hold.grow_if_plentiful(bytes)) {
+            return Ok(());
+        }
+        // Some bodies are read before the token is checked.
+        if !ticket.is_identified.swap(true, Ordering::Relaxed)
+            && matches!(request::claimant().owner, Owner::Address(_))
+        {
+            Box::pin(self.identify_claimant(parts)).await?;
+        }
+        self.load.with_body_hold(ticket, |hold| hold.grow(bytes))
+    }
+
+    /// Makes the caller the request's claimant. With no valid token it stays their address, and the route refuses them.
+    async fn identify_claimant(&self, parts: &Parts) -> Result<()> {
+        let token = match bearer_token(&parts.headers) {
+            Ok(token) => Some(token.to_owned()),
+            Err(_) => (self.read_session)(parts),
+        };
+        let Some(token) = token else { return Ok(()) };
+        let authenticating = self.authenticate(&token, self.client_address(parts), Admits::AlsoDeactivated);
+        let _ = self.load.wait_unadmitted(authenticating).await?;
+        Ok(())
+    }
+}
