@@ -1,0 +1,28 @@
+//! Every event, as a type. A domain emits them, and `app` subscribes to them.
+//!
+//! To add an event, declare it in its domain's file here. The list of all events, the check of a sink's
+//! `event_types` and the table in `docs/events.md` follow from the declaration.
+//!
+//! Stored events are read again after an upgrade. So never remove or rename a field, and make a new one an `Option`.
+
+mod accounts;
+mod declare;
+mod event_type;
+mod points;
+mod posts;
+mod profiles;
+mod sales;
+
+pub use jishi_platform::outbox::Event;
+
+pub use self::accounts::*;
+pub use self::event_type::EventType;
+pub use self::points::*;
+pub use self::posts::*;
+pub use self::profiles::*;
+pub use self::sales::*;
+
+/// Every type of event, in the order of the docs.
+pub fn all() -> impl Iterator<Item = &'static EventType> {
+    [profiles::TYPES, accounts::TYPES, points::TYPES, posts::TYPES, sales::TYPES].into_iter().flatten()
+}
