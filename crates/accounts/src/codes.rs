@@ -112,7 +112,8 @@ impl Codes {
             Error::conflict("sms_not_configured", "this server has no sms_gateway_url to send codes through");
         let Gateway { endpoint, settings } = self.gateway.as_ref().ok_or(is_off)?;
         let mut problems = Problems::new(&request.unknown);
-        let phone = problems.required("phone", request.phone, |text| settings.reachable(rules::phone(text)?));
+        let phone =
+            problems.required_with("phone", request.phone, |text| settings.reachable(rules::phone(text)?));
         let phone = problems.finish_with(|| phone)?;
 
         let (platform, to_phone) = (&self.platform, TO_ONE_PHONE.map(|limit| limit.of(&phone)));
@@ -148,8 +149,8 @@ impl Codes {
 
     pub fn read(&self, proof: PhoneProof) -> Result<Guess> {
         let mut problems = Problems::new(&proof.unknown);
-        let phone = problems.required("phone", proof.phone, rules::phone);
-        let code = problems.required("code", proof.code, |text| {
+        let phone = problems.required_with("phone", proof.phone, rules::phone);
+        let code = problems.required_with("code", proof.code, |text| {
             let code: String =
                 text::without_direction_marks(text).trim().chars().map(text::half_width).collect();
             let is_code = code.len() == 6 && code.bytes().all(|byte| byte.is_ascii_digit());

@@ -16,7 +16,9 @@ use parking_lot::RwLock;
 
 use crate::tokens::Credential;
 
-pub const SESSION_ENDED: Error = Error::Unauthenticated("the session has ended; sign in again");
+pub fn session_ended() -> Error {
+    Error::Unauthenticated("the session has ended; sign in again".into())
+}
 const LAST_NUMBER: Counter = Counter("last_revocation");
 const ROWS_PER_READ: i64 = 4096;
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
@@ -104,7 +106,7 @@ impl Revocations {
                 .is_some_and(|out| issued_at < out.at.as_seconds() as f64),
             (None, None) => false,
         };
-        if is_revoked { Err(SESSION_ENDED) } else { Ok(()) }
+        if is_revoked { Err(session_ended()) } else { Ok(()) }
     }
 
     pub async fn catch_up(&self) -> Result<()> {

@@ -15,15 +15,16 @@ use jishi_platform::{Platform, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::revocations::{self, Revocation, Revocations, SESSION_ENDED};
+use crate::revocations::{self, Revocation, Revocations, session_ended};
 use crate::secret::{self, TokenForm};
 use crate::tokens::{Credential, Tokens};
 
 const REFRESH_TOKEN: TokenForm = TokenForm("jsr");
 /// A reply can be lost, and two tabs can refresh at once. For this long, asking again gives the same token.
 const GRACE: Duration = Duration::from_secs(60);
-const ENDED: Error =
-    Error::Unauthenticated("the refresh token is unknown, expired or revoked; sign in again");
+fn ended() -> Error {
+    Error::Unauthenticated("the refresh token is unknown, expired or revoked; sign in again".into())
+}
 
 #[derive(Clone, Copy)]
 pub struct Lifetimes {
@@ -168,15 +169,15 @@ impl Sessions {
     /// Takes no lock, so that made-up tokens hold up no writer.
     pub async fn recognise(&self, request: RefreshToken) -> Result<Presented> {
         let mut problems = Problems::new(&request.unknown);
-        let token = problems.required("refresh_token", request.refresh_token, Ok);
+        let token = problems.required_with("refresh_token", request.refresh_token, Ok);
         let token = problems.finish_with(|| token)?;
-        let (session_id, rest) = REFRESH_TOKEN.read(&token).ok_or(ENDED)?;
-        let (secret, turn) = rest.split_once('_').ok_or(ENDED)?;
+        let (session_id, rest) = REFRESH_TOKEN.read(&token).ok_or_else(ended)?;
+        let (secret, turn) = rest.split_once('_').ok_or_else(ended)?;
         let sql = Sql::new(
             "SELECT member_id FROM accounts_session WHERE id = ? AND secret_hash = ? AND expires_at > ?",
         );
         let sql = sql.bind(session_id).bind(secret::hash(secret)).bind(self.platform.clock.now());
-        let member_id = self.platform.db.one(sql).await?.map(MemberId::new).ok_or(ENDED)?;
+        let member_id = self.platform.db.one(sql).await?.map(MemberId::new).ok_or_else(ended)?;
         Ok(Presented { session_id, member_id, secret: secret.to_owned(), turn: turn.to_owned() })
     }
 
@@ -188,7 +189,7 @@ impl Sessions {
         let mut write = self.platform.write().await?;
         let find =
             Sql::new("SELECT current_turn, previous_turn, updated_at FROM accounts_session WHERE id = ?");
-        let turns: Turns = write.one(find.bind(token.session_id).for_update()).await?.ok_or(ENDED)?;
+        let turns: Turns = write.one(find.bind(token.session_id).for_update()).await?.ok_or_else(ended)?;
         let now = self.platform.clock.now();
         if turns.previous.as_ref() == Some(&token.turn) && now < turns.rotated_at + GRACE {
             return self.issue(token, &turns.current);
@@ -197,7 +198,7 @@ impl Sessions {
             // Two parties hold this session, and there is no telling which is the member.
             end(&mut write, token.member_id, &[token.session_id]).await?;
             write.audit(audit(actor, "session.reused", token.member_id));
-            return self.commit(write).await.and(Err(ENDED));
+            return self.commit(write).await.and(Err(ended()));
         }
         let next = secret::generate();
         let sql = Sql::new(
@@ -242,7 +243,7 @@ impl Sessions {
 /// For a change that must not slip in before this instance hears that the session has ended.
 pub async fn require_live(write: &mut Write, session_id: i64) -> Result<()> {
     let find = Sql::new("SELECT id FROM accounts_session WHERE id = ?").bind(session_id).for_update();
-    write.one::<i64>(find).await?.map(drop).ok_or(SESSION_ENDED)
+    write.one::<i64>(find).await?.map(drop).ok_or_else(session_ended)
 }
 
 pub async fn end_all(

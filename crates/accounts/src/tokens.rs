@@ -1,6 +1,6 @@
 //! The two secrets of a deployment: the admin token, and the key of members' HS256 tokens.
 
-use jishi_kernel::{Clock, Error, Id, MemberId, Result, Timestamp, id_type};
+use jishi_kernel::{Clock, Error, Id, MemberId, Result, Timestamp};
 use jishi_platform::{Platform, secrets};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
@@ -31,10 +31,8 @@ pub(crate) struct Claims<Subject> {
     pub jishi_sid: Option<SessionId>,
 }
 
-id_type! {
-    /// The session for which Jishi issued a token.
-    SessionId
-}
+// SHIM
+pub use jishi_kernel::SessionId;
 
 /// What a member's token says, once its signature and times are checked.
 #[derive(Clone, Copy)]
@@ -63,10 +61,10 @@ impl<Subject> Claims<Subject> {
     pub fn current_subject(&self, clock: &Clock) -> Result<&Subject> {
         let now = clock.now().as_seconds() as f64;
         if self.exp <= now {
-            return Err(Error::Unauthenticated("the token has expired"));
+            return Err(Error::Unauthenticated("the token has expired".into()));
         }
         if self.nbf.is_some_and(|not_before| not_before > now + NOT_BEFORE_LEEWAY_SECONDS) {
-            return Err(Error::Unauthenticated("the token is not valid yet"));
+            return Err(Error::Unauthenticated("the token is not valid yet".into()));
         }
         Ok(&self.sub)
     }
@@ -122,7 +120,7 @@ impl Tokens {
                 }
                 Err(_) => "the token needs exp, and a member's id in sub",
             };
-        Some(Err(Error::Unauthenticated(refusal)))
+        Some(Err(Error::Unauthenticated(refusal.into())))
     }
 
     /// The session for which Jishi issued a member's token, if it did.

@@ -11,9 +11,10 @@ use jishi_profiles::Status;
 
 use crate::App;
 
-const UNKNOWN_TOKEN: Error = Error::Unauthenticated(
-    "the token is not the admin token, a service key, an operator's session, or a JWT signed in a way that is set up here",
-);
+fn unknown_token() -> Error {
+    Error::Unauthenticated(
+    "the token is not the admin token, a service key, an operator's session, or a JWT signed in a way that is set up here".into())
+}
 
 /// A deactivated member can only read profiles, download or erase their data, sign out, and come back.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +60,14 @@ impl App {
         if let Some(operator) = self.operators.identify(token).await? {
             return Ok(operator);
         }
-        match self.issuer.as_ref().ok_or(UNKNOWN_TOKEN)?.verify(token).await?.ok_or(UNKNOWN_TOKEN)? {
+        match self
+            .issuer
+            .as_ref()
+            .ok_or_else(unknown_token)?
+            .verify(token)
+            .await?
+            .ok_or_else(unknown_token)?
+        {
             Bearer::Member(credential) => self.sessions.admit(credential).map(Caller::Member),
             Bearer::Stranger(subject) => {
                 self.refuse_stranger_if_read_only(&subject).await?;
@@ -82,6 +90,8 @@ pub(crate) fn admit(status: Option<Status>, admits: Admits) -> Result<()> {
         )),
         Some(Status::Active | Status::Deactivated) => Ok(()),
         Some(Status::Disabled) => Err(Error::Forbidden("this member is disabled".into())),
-        Some(Status::Erased) | None => Err(Error::Unauthenticated("the token's member does not exist")),
+        Some(Status::Erased) | None => {
+            Err(Error::Unauthenticated("the token's member does not exist".into()))
+        }
     }
 }

@@ -27,7 +27,7 @@ impl App {
         let mut problems = Problems::new(&confirmation.unknown);
         let is_true =
             |is_confirmed: bool| is_confirmed.then_some(()).ok_or_else(|| Invalid::wrong_type("true"));
-        problems.required("confirm", confirmation.confirm, is_true);
+        problems.required_with("confirm", confirmation.confirm, is_true);
         problems.finish()?;
         // Their address is theirs too.
         self.erase(&Actor { address: None, ..actor.clone() }, id, None).await

@@ -104,10 +104,9 @@ impl Settings {
         };
         let schema = Schema::read(&db).await?;
         if schema.tables.is_empty() {
-            return Err(Error::Malformed(format!(
-                "{} has no table that this user may see",
-                db.description()
-            )));
+            return Err(Error::Malformed(
+                format!("{} has no table that this user may see", db.description()).into(),
+            ));
         }
         Ok((db, schema))
     }

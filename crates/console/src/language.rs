@@ -80,7 +80,7 @@ fn translate(code: &str, english: &str) -> String {
 }
 
 pub fn explain_field(error: &FieldError) -> String {
-    translate(error.code, &error.message)
+    translate(error.code, &error.message.to_string())
 }
 
 pub fn explain(error: &Error) -> String {

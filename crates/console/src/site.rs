@@ -52,7 +52,7 @@ pub fn is_open_to(caller: &Caller, path: &str) -> bool {
 }
 
 async fn missing(_: &Visit) -> Result<Page<'_>> {
-    Err(Error::NotFound("page"))
+    Err(Error::NotFound("no such page".into()))
 }
 
 macro_rules! entries {

@@ -156,7 +156,7 @@ impl Visit {
 }
 
 pub fn id_from<T: Id>(text: &str) -> Result<T> {
-    T::parse(text).ok_or(Error::NotFound("id"))
+    T::parse(text).ok_or(Error::NotFound("no such id".into()))
 }
 
 pub fn status_of(error: &Error) -> StatusCode {
@@ -173,7 +173,8 @@ pub async fn answer(
     request: Request,
 ) -> Response {
     let (mut parts, body) = request.into_parts();
-    let (browser, Address(address)) = (Arc::new(Browser::of(&parts)), Address::of(&parts, &app));
+    let browser = Arc::new(Browser::of(&parts));
+    let address = app.client_address(&parts);
     let parameters = parts.extract::<RawPathParams>().await.ok();
     let parameter = parameters.iter().flatten().map(|(_, value)| value).collect();
     let (request, locale) = (Request::from_parts(parts, body), (browser.language, app.time_zone().clone()));

@@ -31,7 +31,7 @@ impl ProfileService for Api {
                     .clone(),
             };
             if profile.is_null() {
-                Err(Error::NotFound("member"))
+                Err(jishi_kernel::errors::no_member())
             } else {
                 message(&json!({"profile": profile}))
             }

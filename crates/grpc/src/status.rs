@@ -33,7 +33,7 @@ pub fn of(error: &Error) -> Status {
                 reason: error.code.into(),
                 ..FieldViolation::new(
                     if error.field == "Idempotency-Key" { "idempotency_key" } else { &error.field },
-                    short(&error.message),
+                    short(&error.message.to_string()),
                 )
             };
             details.set_bad_request(Vec::from_iter(errors.iter().take(MAX_VIOLATIONS).map(violation)));

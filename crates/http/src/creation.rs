@@ -48,7 +48,7 @@ impl FromRequestParts<Arc<Server>> for Creator {
         let Signed(actor) = Signed::from_request_parts(parts, app).await?;
         let Ok(IdempotencyKey(key)) = IdempotencyKey::from_request_parts(parts, app).await;
         let mut problems = Problems::default();
-        let key = problems.optional(HEADER, key, text::line(MAX_KEY_CHARS));
+        let key = problems.optional_with(HEADER, key, text::line(MAX_KEY_CHARS));
         problems.finish()?;
         let Some(key) = key else { return Ok(Self { actor, sent: None }) };
         let sent = SentKey {
@@ -98,5 +98,5 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Server>> for Creat
 
 fn parse<T: DeserializeOwned>(json: &RawValue) -> jishi_kernel::Result<T> {
     serde_json::from_str(json.get())
-        .map_err(|error| Error::Malformed(format!("the body must be one JSON object: {error}")))
+        .map_err(|error| Error::Malformed(format!("the body must be one JSON object: {error}").into()))
 }

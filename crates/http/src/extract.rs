@@ -113,7 +113,7 @@ impl<S: Send + Sync> FromRequestParts<S> for PathMember {
 async fn read_path<T>(parts: &mut Parts, skipped: usize, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
     let parameters = RawPathParams::from_request_parts(parts, &()).await.ok();
     let value = parameters.and_then(|parameters| parse(parameters.iter().nth(skipped)?.1));
-    Ok(value.ok_or(Error::NotFound("id; an id is a positive whole number"))?)
+    Ok(value.ok_or(Error::NotFound("no such id; an id is a positive whole number".into()))?)
 }
 
 /// A JSON object, whatever the content type says: `curl -d` calls everything a form.
@@ -124,7 +124,7 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Server>> for JsonB
 
     async fn from_request(request: Request, app: &Arc<Server>) -> Result<Self> {
         let bytes = whole_body(request, app, LIMIT).await?;
-        let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}"));
+        let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}").into());
         Ok(Self(serde_json::from_slice(&bytes).map_err(malformed)?))
     }
 }
@@ -144,7 +144,10 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
                 return Err(Error::invalid(&name, Invalid::new("repeated", "may be given only once")).into());
             }
         }
-        Ok(Self(serde_json::from_value(object.into()).map_err(|error| Error::Malformed(error.to_string()))?))
+        Ok(Self(
+            serde_json::from_value(object.into())
+                .map_err(|error| Error::Malformed(error.to_string().into()))?,
+        ))
     }
 }
 

@@ -14,7 +14,7 @@ pub fn router(server: &Arc<Server>, pages: Router<Arc<Server>>) -> Router {
     let (api, _) = routes::all().split_for_parts();
     let mut router = api
         .merge(pages)
-        .fallback(async || Failure(Error::NotFound("route; /docs lists them")))
+        .fallback(async || Failure(Error::NotFound("no such route; /docs lists them".into())))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
         .layer(from_fn_with_state((server.clone(), Arc::<Timings>::default()), observe));
     if let Some(origins) = &server.settings.cors_origins {

@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 
-use crate::{Error, KeyId, MemberId, OperatorId, Permission, Result, Role, Scope, ShopId};
+use crate::errors;
+use crate::{KeyId, MemberId, OperatorId, Permission, Result, Role, Scope, ShopId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caller {
@@ -47,12 +48,10 @@ impl Caller {
 
     pub fn require(&self, permission: Permission) -> Result<()> {
         self.may(permission).then_some(()).ok_or_else(|| match (self, permission.holders().scope) {
-            (Self::Service(_), Some(scope)) => {
-                Error::Forbidden(format!("this needs the scope {scope}").into())
-            }
-            (Self::Service(_), None) => Error::Forbidden("this is for operators, not for services".into()),
-            (Self::Operator(_), _) => Error::Forbidden("your role may not do that".into()),
-            _ => Error::Forbidden("a member may not do that".into()),
+            (Self::Service(_), Some(scope)) => errors::needs_scope(scope),
+            (Self::Service(_), None) => errors::not_for_services(),
+            (Self::Operator(_), _) => errors::not_for_role(),
+            _ => errors::not_for_members(),
         })
     }
 
@@ -77,20 +76,19 @@ impl Caller {
     pub fn member(&self) -> Result<MemberId> {
         match self {
             Self::Member(id) => Ok(*id),
-            _ => Err(Error::Forbidden("this needs a member's token".into())),
+            _ => Err(errors::needs_member()),
         }
     }
 
     /// For what only the member in question may do.
     pub fn require_self(&self, member_id: MemberId) -> Result<()> {
-        let refusal = Error::Forbidden("only that member may do this".into());
-        self.is(member_id).then_some(()).ok_or(refusal)
+        self.is(member_id).then_some(()).ok_or_else(errors::only_that_member)
     }
 
     pub fn operator(&self) -> Result<Operator> {
         match self {
             Self::Operator(operator) => Ok(*operator),
-            _ => Err(Error::Forbidden("this needs an operator's token".into())),
+            _ => Err(errors::needs_operator()),
         }
     }
 
@@ -132,6 +130,7 @@ impl Actor {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Error;
     use crate::Id;
 
     #[test]

@@ -1,58 +1,68 @@
 //! Every way a use case can refuse or fail. Each transport translates these once.
 
-use std::borrow::Cow;
+use std::fmt;
 
 use serde::Serialize;
-use utoipa::ToSchema;
+use serde::de::DeserializeOwned;
 
 use crate::invalid::Invalid;
+use crate::{Message, errors};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, thiserror::Error)]
+/// Those with a [`Message`] are made by the functions of a crate's `errors.rs`.
+#[derive(Clone, Debug)]
 pub enum Error {
-    #[error("{0}")]
-    Malformed(String),
-    #[error("{0}")]
-    Unauthenticated(&'static str),
-    #[error("{0}")]
-    Forbidden(Cow<'static, str>),
-    #[error("no such {0}")]
-    NotFound(&'static str),
-    #[error("{}", .0.iter().map(FieldError::to_string).collect::<Vec<_>>().join("; "))]
+    Malformed(Message),
+    Unauthenticated(Message),
+    Forbidden(Message),
+    NotFound(Message),
     Invalid(Vec<FieldError>),
-    /// The request is sound, but the present state refuses it. `order_id` is an order that stands in the way.
-    #[error("{detail}")]
-    Conflict { code: &'static str, detail: &'static str, order_id: Option<i64> },
-    /// Names what the caller calls its key.
-    #[error("this {0} was used before, for a different request")]
-    KeyReused(&'static str),
-    #[error("the cursor names an item that is no longer kept; start again without one")]
+    /// The request is sound, but the present state refuses it.
+    Conflict {
+        code: &'static str,
+        message: Message,
+    },
+    KeyReused(Message),
     CursorExpired,
-    #[error("it has changed and is now at version {current}; read it again")]
-    VersionConflict { current: i64 },
-    #[error("the body is larger than {limit_bytes} bytes")]
-    TooLarge { limit_bytes: usize },
-    #[error("too many {what}; try again in {retry_after_seconds} s")]
-    RateLimited { what: &'static str, retry_after_seconds: i64 },
+    VersionConflict {
+        current: i64,
+    },
+    TooLarge {
+        limit_bytes: usize,
+    },
+    /// `what` completes "too many …".
+    RateLimited {
+        what: &'static str,
+        retry_after_seconds: i64,
+    },
     /// A unique key refused a row.
-    #[error("a unique key refused a row")]
     Duplicate,
     /// The transaction lost a deadlock or a wait for a lock. It changed nothing.
-    #[error("the database is contended: {0}")]
     Contended(String),
     /// The connection broke before a commit. Nothing changed.
-    #[error("the connection to the database broke: {0}")]
     Interrupted(String),
     /// A dependency is down or overloaded. The outcome of a write is unknown.
-    #[error("{0}")]
     Unavailable(String),
     /// The maintenance switch is on. Nothing changed.
-    #[error("Jishi is read-only for maintenance, and nothing was changed{}", .0.iter().map(|message| format!(": {message}")).collect::<String>())]
     ReadOnly(Option<String>),
     /// A fault of ours. Logged, never shown to the caller.
-    #[error("{0}")]
     Internal(String),
+}
+
+impl std::error::Error for Error {}
+
+/// For the log and the command line, so with the cause of a fault.
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Duplicate => formatter.write_str("a unique key refused a row"),
+            Self::Contended(cause) => write!(formatter, "the database is contended: {cause}"),
+            Self::Interrupted(cause) => write!(formatter, "the connection to the database broke: {cause}"),
+            Self::Unavailable(cause) | Self::Internal(cause) => formatter.write_str(cause),
+            refusal => refusal.message().fmt(formatter),
+        }
+    }
 }
 
 impl Error {
@@ -60,16 +70,63 @@ impl Error {
         Self::Invalid(vec![FieldError::new(field, invalid)])
     }
 
+    // SHIM
     pub fn conflict(code: &'static str, detail: &'static str) -> Self {
-        Self::Conflict { code, detail, order_id: None }
+        Self::Conflict { code, message: detail.into() }
+    }
+
+    /// What the caller is told. The cause of a fault can name hosts and tables, so it is left out.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Malformed(message)
+            | Self::Unauthenticated(message)
+            | Self::Forbidden(message)
+            | Self::NotFound(message)
+            | Self::Conflict { message, .. }
+            | Self::KeyReused(message) => message.clone(),
+            Self::Invalid(all) => {
+                let each = all.iter().map(|error| errors::field_error(&error.field, error.message.clone()));
+                Message::join(&Vec::from_iter(each), "; ", "；")
+            }
+            Self::CursorExpired => errors::cursor_expired(),
+            Self::VersionConflict { current } => errors::version_conflict(*current),
+            Self::TooLarge { limit_bytes } => errors::too_large(*limit_bytes),
+            Self::RateLimited { what, retry_after_seconds } => {
+                errors::rate_limited(what, *retry_after_seconds)
+            }
+            Self::ReadOnly(notice) => {
+                notice.as_deref().map_or_else(errors::read_only, errors::read_only_because)
+            }
+            Self::Contended(_) | Self::Interrupted(_) | Self::Unavailable(_) => errors::unavailable(),
+            Self::Duplicate | Self::Internal(_) => errors::internal(),
+        }
+    }
+
+    /// A conflict with one more parameter. Any other error stays as it is.
+    pub fn with_param(self, name: &'static str, value: impl Serialize) -> Self {
+        match self {
+            Self::Conflict { code, message } => {
+                Self::Conflict { code, message: message.with_param(name, value) }
+            }
+            other => other,
+        }
+    }
+
+    /// A parameter of a conflict.
+    pub fn param<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let Self::Conflict { message, .. } = self else { return None };
+        T::deserialize(message.param(name)?).ok()
+    }
+
+    /// Whether it is the conflict that `other` is, whatever its parameters.
+    pub fn is_same_conflict(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Conflict { code, .. }, Self::Conflict { code: same, .. }) if code == same)
     }
 
     /// For an edit whose retries are used up.
     pub fn edit_conflict_if_contended(self) -> Self {
         match self {
-            Self::Contended(_) => {
-                Self::conflict("edit_conflict", "other edits kept it busy; nothing was changed")
-            }
+            Self::Contended(_) => errors::edit_conflict(),
             other => other,
         }
     }
@@ -93,14 +150,11 @@ impl Error {
 }
 
 /// One refused value.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FieldError {
-    #[schema(example = "nickname")]
     pub field: String,
-    /// Stable, for a client to translate.
-    #[schema(example = "too_long")]
     pub code: &'static str,
-    pub message: String,
+    pub message: Message,
 }
 
 impl FieldError {

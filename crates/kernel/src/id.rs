@@ -5,9 +5,10 @@ use std::hash::Hash;
 
 use serde_json::Value;
 
+use crate::errors;
 use crate::input::{Invalid, MAX_SAFE_INTEGER};
 
-/// What every id type can do. Declare one with [`id_type!`](crate::id_type).
+/// What every id type can do. To declare one, add it to [`for_each_id!`](crate::for_each_id).
 pub trait Id: Copy + Eq + Ord + Hash + Display + Send + Sync + 'static {
     fn new(raw: i64) -> Self;
     fn get(self) -> i64;
@@ -20,15 +21,12 @@ pub trait Id: Copy + Eq + Ord + Hash + Display + Send + Sync + 'static {
         match value {
             Value::String(text) => Self::parse(text),
             Value::Number(number) if number.as_f64().is_some_and(|n| n > MAX_SAFE_INTEGER as f64) => {
-                return Err(Invalid::new(
-                    "imprecise_id",
-                    "send ids of 2^53 and above as strings: a JSON number that large may have been rounded",
-                ));
+                return Err(errors::imprecise_id());
             }
             Value::Number(number) => number.as_i64().filter(|n| *n > 0).map(Self::new),
             _ => None,
         }
-        .ok_or_else(|| Invalid::new("not_an_id", "must be a whole number from 1 to 9223372036854775807"))
+        .ok_or_else(errors::not_an_id)
     }
 }
 
@@ -37,8 +35,6 @@ pub fn parse_id(text: &str) -> Option<i64> {
     text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?.filter(|id| *id > 0)
 }
 
-/// Declares an id newtype. The calling crate needs `serde`, `serde_json` and `utoipa`.
-#[macro_export]
 macro_rules! id_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -68,6 +64,8 @@ macro_rules! id_type {
             }
         }
 
+        $crate::schema_by_reference!($name);
+
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, to: S) -> std::result::Result<S::Ok, S::Error> {
                 to.collect_str(self)
@@ -83,80 +81,94 @@ macro_rules! id_type {
     };
 }
 
-id_type! {
-    /// A member's id, as a decimal string.
-    MemberId
+/// Calls a macro with each id type. The kernel declares them from this list, and the platform makes them columns.
+#[macro_export]
+macro_rules! for_each_id {
+    ($call:ident) => {
+        $call!(
+            #[doc = "An audit record's id, as a decimal string."]
+            AuditId
+        );
+        $call!(
+            #[doc = "A bulk edit's id, as a decimal string."]
+            BulkEditId
+        );
+        $call!(
+            #[doc = "A comment's id, as a decimal string."]
+            CommentId
+        );
+        $call!(
+            #[doc = "A draft's id, as a decimal string."]
+            DraftId
+        );
+        $call!(
+            #[doc = "A ledger entry's id, as a decimal string."]
+            EntryId
+        );
+        $call!(
+            #[doc = "A failed delivery's id, as a decimal string."]
+            FailureId
+        );
+        $call!(
+            #[doc = "An import's id, as a decimal string."]
+            ImportId
+        );
+        $call!(
+            #[doc = "A service key's id, as a decimal string."]
+            KeyId
+        );
+        $call!(
+            #[doc = "An upload's id, as a decimal string."]
+            MediaId
+        );
+        $call!(
+            #[doc = "A member's id, as a decimal string."]
+            MemberId
+        );
+        $call!(
+            #[doc = "An operator's id, as a decimal string."]
+            OperatorId
+        );
+        $call!(
+            #[doc = "An order's id, as a decimal string."]
+            OrderId
+        );
+        $call!(
+            #[doc = "A payment's id, as a decimal string."]
+            PaymentId
+        );
+        $call!(
+            #[doc = "A post's id, as a decimal string."]
+            PostId
+        );
+        $call!(
+            #[doc = "A report's id, as a decimal string."]
+            ReportId
+        );
+        $call!(
+            #[doc = "A sale's id, as a decimal string."]
+            SaleId
+        );
+        $call!(
+            #[doc = "A section's id, as a decimal string."]
+            SectionId
+        );
+        $call!(
+            #[doc = "The session for which Jishi issued a token."]
+            SessionId
+        );
+        $call!(
+            #[doc = "A shop's id, as a decimal string."]
+            ShopId
+        );
+        $call!(
+            #[doc = "A sink's id, as a decimal string."]
+            SinkId
+        );
+    };
 }
 
-id_type! {
-    /// An operator's id, as a decimal string.
-    OperatorId
-}
-
-id_type! {
-    /// A service key's id, as a decimal string.
-    KeyId
-}
-
-id_type! {
-    /// A shop's id, as a decimal string.
-    ShopId
-}
-
-id_type! {
-    /// An order's id, as a decimal string.
-    OrderId
-}
-
-id_type! {
-    /// A payment's id, as a decimal string.
-    PaymentId
-}
-
-id_type! {
-    /// A sale's id, as a decimal string.
-    SaleId
-}
-
-id_type! {
-    /// A post's id, as a decimal string.
-    PostId
-}
-
-id_type! {
-    /// A comment's id, as a decimal string.
-    CommentId
-}
-
-id_type! {
-    /// A section's id, as a decimal string.
-    SectionId
-}
-
-id_type! {
-    /// A report's id, as a decimal string.
-    ReportId
-}
-
-id_type! {
-    /// A ledger entry's id, as a decimal string.
-    EntryId
-}
-
-id_type! {
-    /// An upload's id, as a decimal string.
-    MediaId
-}
-
-id_type! {
-    /// A sink's id, as a decimal string.
-    SinkId
-}
-
-id_type! {
-    /// A bulk edit's id, as a decimal string.
-    BulkEditId
-}
+for_each_id!(id_type);
 
 #[cfg(test)]
 mod tests {

@@ -1,11 +1,16 @@
 //! The vocabulary that every other crate shares. No I/O.
 
+// For the derives, which name this crate.
+extern crate self as jishi_kernel;
+
 mod caller;
 mod clock;
 mod error;
+pub mod errors;
 mod id;
 pub mod input;
 mod invalid;
+pub mod message;
 mod money;
 pub mod page;
 mod permission;
@@ -17,10 +22,8 @@ mod version;
 pub use caller::{Actor, Caller, Operator, Service};
 pub use clock::Clock;
 pub use error::{Error, FieldError, Result};
-pub use id::{
-    BulkEditId, CommentId, EntryId, Id, KeyId, MediaId, MemberId, OperatorId, OrderId, PaymentId, PostId,
-    ReportId, SaleId, SectionId, ShopId, SinkId, parse_id,
-};
+pub use id::*;
+pub use message::{Language, Message};
 pub use money::Cents;
 pub use permission::{Permission, Role, Scope};
 pub use timestamp::Timestamp;

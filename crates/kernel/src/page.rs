@@ -3,12 +3,14 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use futures_util::{Stream, stream};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
-use crate::input::{Field, FromJson, Invalid, Problems, Unknown, digits_within};
-use crate::{Error, Result};
+use crate::input::{
+    Components, Digits, Field, FromJson, HasSchema, Invalid, Problems, Request, RequestField, Unknown, within,
+};
+use crate::{Error, Result, errors};
 
 const DEFAULT_LIMIT: i64 = 20;
 pub const MAX_LIMIT: i64 = 100;
@@ -45,10 +47,6 @@ impl Serialize for Cursor {
 }
 
 impl Cursor {
-    pub fn refusal() -> Invalid {
-        Invalid::new("not_a_cursor", "must be the next_cursor of an earlier page")
-    }
-
     fn decode(text: &str) -> Option<Self> {
         let bytes = URL_SAFE_NO_PAD.decode(text).ok()?;
         let (id, key) = bytes.split_first_chunk()?;
@@ -58,48 +56,56 @@ impl Cursor {
 
 impl FromJson for Cursor {
     fn from_json(value: Value) -> Result<Self, Invalid> {
-        value.as_str().and_then(Self::decode).filter(|cursor| cursor.id >= 0).ok_or_else(Self::refusal)
+        value.as_str().and_then(Self::decode).filter(|cursor| cursor.id >= 0).ok_or_else(errors::not_a_cursor)
     }
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
-#[serde(default)]
-#[into_params(parameter_in = Query)]
+impl HasSchema for Cursor {
+    fn json_schema(components: &mut Components) -> Value {
+        String::json_schema(components)
+    }
+}
+
+#[derive(Debug, Default, Request)]
+#[request(query)]
 pub struct PageQuery {
     /// How many items at most: up to 100, or 1,000 under `/v1/admin` and `/v1/events`.
-    #[param(value_type = Option<i64>, minimum = 1, maximum = 1000, default = 20)]
-    limit: Field<String>,
+    #[request(default = DEFAULT_LIMIT)]
+    limit: Field<Limit>,
     /// The `next_cursor` of the page before.
-    #[param(value_type = Option<String>)]
     cursor: Field<Cursor>,
-    #[serde(flatten)]
-    #[param(ignore, value_type = Object)]
     unknown: Unknown,
+}
+
+crate::field_type! {
+    /// Its maximum depends on the list, so `PageQuery::collect` checks it.
+    struct Limit: i64,
+    read = Digits::<1, STAFF_MAX_LIMIT>::read,
+    check = Ok,
+    schema = Digits::<1, STAFF_MAX_LIMIT>::json_schema(&mut Components::new()),
 }
 
 impl PageQuery {
     pub fn collect(self, max_limit: i64, problems: &mut Problems) -> PageRequest {
         problems.add_unknown(&self.unknown);
-        let limit = problems.optional("limit", self.limit, digits_within(1..=max_limit));
-        let (last, last_key) =
-            problems.optional("cursor", self.cursor, |cursor| Ok((cursor.id, cursor.key))).unzip();
-        PageRequest { limit: limit.unwrap_or(DEFAULT_LIMIT), last, last_key: last_key.unwrap_or_default() }
+        let limit = problems.optional_with("limit", self.limit, within(1..=max_limit));
+        let cursor = problems.optional("cursor", self.cursor);
+        PageRequest::after(cursor, limit.unwrap_or(DEFAULT_LIMIT))
     }
 
     /// For a list that is short enough to be wanted whole.
     pub fn by_default(mut self, limit: i64) -> Self {
         if let Field::Absent = self.limit {
-            self.limit = Field::Set(limit.to_string());
+            self.limit = Field::Set(limit);
         }
         self
     }
 
     /// Takes `limit` and `cursor` out of a query whose other names are not fixed.
     pub fn take_from(query: &mut Map<String, Value>) -> Self {
-        let limit = query.remove("limit").map_or(Field::Absent, Field::from);
         Self {
-            limit,
-            cursor: query.remove("cursor").map_or(Field::Absent, Field::from),
+            limit: Field::of(query.remove("limit")),
+            cursor: Field::of(query.remove("cursor")),
             unknown: Unknown::default(),
         }
     }
@@ -130,7 +136,7 @@ impl PageRequest {
     /// The number and id of the last item served, in a list that is ordered by both.
     pub fn last_ranked(&self) -> Result<Option<(i64, i64)>> {
         let rank = self.last_key.parse().ok().filter(|rank| (0..=MAX_RANK).contains(rank));
-        let ranked = |id| Ok((rank.ok_or_else(|| Error::invalid("cursor", Cursor::refusal()))?, id));
+        let ranked = |id| Ok((rank.ok_or_else(|| Error::invalid("cursor", errors::not_a_cursor()))?, id));
         self.last.map(ranked).transpose()
     }
 

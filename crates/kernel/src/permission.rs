@@ -1,10 +1,10 @@
 //! What a caller may do beyond their own affairs: the one table of roles and scopes.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use strum::VariantArray;
 use utoipa::ToSchema;
 
-use crate::input::{FromJson, Invalid, choice};
+use crate::input::Choice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Permission {
@@ -65,7 +65,7 @@ impl Permission {
         const SUPPORT_AND_UP: &[Role] = &[Role::Support, Role::Operator, Role::Administrator];
         const OPERATOR_AND_UP: &[Role] = &[Role::Operator, Role::Administrator];
         let (roles, scope): (&[Role], _) = match self {
-            Self::ReadPublicProfiles => (&Role::ALL, Some(Scope::MembersRead)),
+            Self::ReadPublicProfiles => (Role::VARIANTS, Some(Scope::MembersRead)),
             Self::ListProfiles => (SUPPORT_AND_UP, Some(Scope::MembersRead)),
             Self::ReadMembers | Self::ReadContent | Self::ReadAudit => (SUPPORT_AND_UP, None),
             Self::CreateMembers => (OPERATOR_AND_UP, Some(Scope::MembersWrite)),
@@ -89,7 +89,7 @@ impl Permission {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, VariantArray, Choice)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Administrator = 1,
@@ -98,18 +98,15 @@ pub enum Role {
     ShopStaff = 4,
 }
 
+// SHIM: use Role::VARIANTS
 impl Role {
     pub const ALL: [Self; 4] = [Self::Administrator, Self::Operator, Self::Support, Self::ShopStaff];
 }
 
-impl FromJson for Role {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        choice(value, "administrator, operator, support or shop_staff")
-    }
-}
-
 /// Something that a service key may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, VariantArray, Choice,
+)]
 pub enum Scope {
     #[serde(rename = "members:read")]
     MembersRead,
@@ -138,13 +135,5 @@ pub enum Scope {
 impl std::fmt::Display for Scope {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(formatter)
-    }
-}
-
-impl FromJson for Scope {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        // Serde's message lists the choices.
-        serde_json::from_value(String::from_json(value)?.into())
-            .map_err(|error| Invalid::new("not_a_choice", error.to_string().replace("variant", "scope")))
     }
 }

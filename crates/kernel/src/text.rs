@@ -7,9 +7,10 @@ use unicode_properties::{
 use unicode_segmentation::UnicodeSegmentation;
 use url::Url;
 
+use crate::errors;
 use crate::input::Invalid;
 
-const MAX_URL_BYTES: usize = 1024;
+pub(crate) const MAX_URL_BYTES: usize = 1024;
 
 /// The rule for a name or title: one line, with something visible in it.
 pub fn line(max_chars: usize) -> impl FnOnce(String) -> Result<String, Invalid> {
@@ -27,7 +28,7 @@ pub fn exact_line(max_chars: usize) -> impl FnOnce(String) -> Result<String, Inv
 
 pub fn not_blank(text: String) -> Result<String, Invalid> {
     let is_visible = text.chars().any(is_visible);
-    is_visible.then_some(text).ok_or_else(|| Invalid::new("blank", "must contain a visible character"))
+    is_visible.then_some(text).ok_or_else(errors::blank)
 }
 
 /// The rule for free text, which may be empty or span lines.
@@ -63,8 +64,10 @@ pub fn web_url(text: &str) -> Result<Url, Invalid> {
     let is_plain = |url: &Url| {
         matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none()
     };
-    let refusal = || Invalid::new("not_a_url", "must be an http or https URL without a user or password");
-    let url = Url::parse(&without_direction_marks(text.into())).ok().filter(is_plain).ok_or_else(refusal)?;
+    let url = Url::parse(&without_direction_marks(text.into()))
+        .ok()
+        .filter(is_plain)
+        .ok_or_else(errors::not_a_url)?;
     check_length(url.as_str(), MAX_URL_BYTES).map(|()| url)
 }
 
@@ -77,17 +80,14 @@ pub fn truncate(text: &str, max_chars: usize) -> &str {
 
 fn check_length(text: &str, max_chars: usize) -> Result<(), Invalid> {
     match text.chars().nth(max_chars) {
-        Some(_) => Err(Invalid::new("too_long", format!("must be at most {max_chars} characters"))),
+        Some(_) => Err(errors::too_long(max_chars)),
         None => Ok(()),
     }
 }
 
 fn check_controls(text: &str, is_allowed: impl Fn(char) -> bool) -> Result<(), Invalid> {
     match text.chars().find(|c| is_control(*c) && !is_allowed(*c)) {
-        Some(c) => Err(Invalid::new(
-            "control_character",
-            format!("must not contain control or direction-changing characters (found U+{:04X})", c as u32),
-        )),
+        Some(c) => Err(errors::control_character(&format!("U+{:04X}", c as u32))),
         None => Ok(()),
     }
 }

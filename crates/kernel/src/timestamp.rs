@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use crate::errors;
 use crate::input::{FromJson, Invalid};
 
 /// An RFC 3339 time. Replies give it in UTC, with three decimals.
@@ -97,15 +98,14 @@ impl Serialize for Timestamp {
     }
 }
 
+crate::schema_by_reference!(Timestamp);
+
 impl FromJson for Timestamp {
     fn from_json(value: Value) -> Result<Self, Invalid> {
         match value.as_str().and_then(|text| text.parse::<Self>().ok()) {
             Some(time) if time.0 >= 0 => Ok(time),
-            Some(_) => Err(Invalid::new("out_of_range", "must not be before 1970")),
-            None => Err(Invalid::new(
-                "not_a_time",
-                "must be an RFC 3339 time with an offset, like 2027-01-01T10:00:00+08:00, and before 9999-12-30",
-            )),
+            Some(_) => Err(errors::before_1970()),
+            None => Err(errors::not_a_time()),
         }
     }
 }

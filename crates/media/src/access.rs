@@ -5,7 +5,7 @@ use jishi_platform::db::{FromRow, Row, Sql};
 
 use crate::model::Status;
 use crate::store::{self, Stored};
-use crate::{Holder, Media, NOT_FOUND};
+use crate::{Holder, Media, not_found};
 
 /// The first few nearly always decide.
 const USES_PER_QUERY: usize = 64;
@@ -65,12 +65,12 @@ impl FromRow for Use {
 impl Media {
     /// One that may not be fetched is refused in the same words as one that does not exist.
     pub async fn find(&self, id: MediaId, access: Access<'_>, holders: &impl Holders) -> Result<File> {
-        let stored: Stored = self.platform.db.one(store::select(&[id])).await?.ok_or(NOT_FOUND)?;
+        let stored: Stored = self.platform.db.one(store::select(&[id])).await?.ok_or_else(not_found)?;
         let audience = match stored.status {
             Status::Available => self.audience_of_uses(id, holders).await?,
             Status::Withheld if self.has_hidden_use(id).await? => Audience::NoOne,
             Status::Withheld => Audience::WhoeverHasTheKey,
-            Status::BeingRemoved => return Err(NOT_FOUND),
+            Status::BeingRemoved => return Err(not_found()),
         };
         let is_in_audience = match audience {
             Audience::Anyone => true,
@@ -80,7 +80,7 @@ impl Media {
         let is_trusted = access
             .caller
             .is_some_and(|caller| caller.is(stored.upload.member_id) || caller.may(Permission::ReadContent));
-        (is_in_audience || is_trusted).then_some(File { stored, audience }).ok_or(NOT_FOUND)
+        (is_in_audience || is_trusted).then_some(File { stored, audience }).ok_or_else(not_found)
     }
 
     async fn has_hidden_use(&self, id: MediaId) -> Result<bool> {

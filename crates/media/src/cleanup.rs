@@ -6,7 +6,7 @@ use jishi_platform::db::Sql;
 
 use crate::model::Status;
 use crate::store::Stored;
-use crate::{Media, NOT_FOUND, Upload, UploadView, store};
+use crate::{Media, Upload, UploadView, not_found, store};
 
 const PER_ROUND: i64 = 128;
 
@@ -50,7 +50,7 @@ impl Media {
             return Ok(());
         }
         self.files.delete_all(id).await?;
-        Err(NOT_FOUND)
+        Err(not_found())
     }
 
     /// For an erasure: none of the member's uploads is served or can be used from now on.

@@ -49,7 +49,7 @@ impl FromJson for FocusPatch {
 impl FocusPatch {
     pub fn read(field: Field<Self>, problems: &mut Problems) -> Self {
         problems
-            .clearable("cover_focus", field, Ok)
+            .clearable_with("cover_focus", field, Ok)
             .map(|patch| patch.unwrap_or(Focus::CENTRE.into()))
             .unwrap_or_default()
     }

@@ -130,7 +130,7 @@ impl Media {
     pub async fn inserted_before(&self, member_id: MemberId, created: Created) -> Result<Upload> {
         let ids = [created.id()];
         let rows = self.platform.db.all(store::select(&ids)).await?;
-        store::own(&rows, member_id, &ids).pop().ok_or(Error::NotFound("upload"))
+        store::own(&rows, member_id, &ids).pop().ok_or(Error::NotFound("no such upload".into()))
     }
 
     /// For after the commit of [`Received::insert`]. A repeat stores them again, since the first copy may have failed here.

@@ -45,13 +45,15 @@ pub use crate::keys::without_keys;
 use crate::memory::Memory;
 pub use crate::model::{Upload, UploadView};
 pub use crate::serve::{Download, Variant};
-pub use crate::urls::Urls;
+pub use crate::urls::{Urls, id_in_url};
 pub use crate::uses::{Holder, find_own, lock_own};
 
 pub const MIGRATION: Migration = migration!("0007_media");
 pub const METADATA_MIGRATION: Migration = migration!("0013_media_metadata");
 
-const NOT_FOUND: Error = Error::NotFound("upload");
+fn not_found() -> Error {
+    Error::NotFound("no such upload".into())
+}
 
 /// How long an upload that nothing uses is kept.
 const GRACE: Duration = Duration::from_secs(24 * 3600);

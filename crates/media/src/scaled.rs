@@ -13,7 +13,7 @@ use jishi_platform::request;
 use crate::decoding::with_picture;
 use crate::files::{CENTRED_COVER, MEDIUM, ORIGINAL, OTHER_COVER};
 use crate::picture::Picture;
-use crate::{Download, Focus, Media, NOT_FOUND, Upload, store};
+use crate::{Download, Focus, Media, Upload, not_found, store};
 
 #[derive(Clone, Copy, Hash)]
 pub enum Scaled {
@@ -77,13 +77,13 @@ impl Media {
     }
 
     async fn make(&self, id: MediaId, scaled: Scaled) -> Result<NewJpeg> {
-        let upload: Upload = self.platform.db.one(store::select(&[id])).await?.ok_or(NOT_FOUND)?;
+        let upload: Upload = self.platform.db.one(store::select(&[id])).await?.ok_or_else(not_found)?;
         // The work is the uploader's, whoever asks: they chose the image, and can ask without a token.
         request::set_claimant(Claimant::member(upload.member_id));
         let memory = self.memory.reserve_for(upload.member_id);
         memory.grow(upload.size_bytes as usize)?;
         let scaling = async {
-            let original = self.files.read(id, ORIGINAL).await?.ok_or(NOT_FOUND)?;
+            let original = self.files.read(id, ORIGINAL).await?.ok_or_else(not_found)?;
             let scale = move |picture: Picture| match scaled {
                 Scaled::Medium => picture.medium(),
                 Scaled::Cover(focus) => picture.cover(focus),

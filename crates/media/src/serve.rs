@@ -13,7 +13,7 @@ use crate::model::FileType;
 use crate::picture::medium_size;
 use crate::scaled::Scaled;
 use crate::store::Stored;
-use crate::{File, Media, NOT_FOUND, Upload};
+use crate::{File, Media, Upload, not_found};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
@@ -61,7 +61,7 @@ impl Media {
     ) -> Result<Download> {
         let Stored { upload, has_metadata, .. } = &file.stored;
         let (name, file_type) = match variant {
-            Variant::Medium | Variant::Thumbnail if !upload.is_image() => return Err(NOT_FOUND),
+            Variant::Medium | Variant::Thumbnail if !upload.is_image() => return Err(not_found()),
             Variant::Medium if upload.needs_scaling() => return self.scaled(upload.id, Scaled::Medium).await,
             Variant::Medium | Variant::Original => (ORIGINAL, upload.file_type),
             Variant::Thumbnail => (THUMBNAIL, FileType::Jpeg),
@@ -69,7 +69,7 @@ impl Media {
         if *has_metadata && name == ORIGINAL {
             self.strip_before_serving(upload.id).await?;
         }
-        let found = self.files.get(upload.id, name, range).await?.ok_or(NOT_FOUND)?;
+        let found = self.files.get(upload.id, name, range).await?.ok_or_else(not_found)?;
         Ok(Download {
             content_type: file_type.content_type(),
             length: found.range.end - found.range.start,

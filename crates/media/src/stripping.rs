@@ -11,7 +11,7 @@ use jishi_platform::db::Sql;
 use crate::files::ORIGINAL;
 use crate::metadata::{self, Damaged};
 use crate::store::{self, Stored};
-use crate::{Media, NOT_FOUND};
+use crate::{Media, not_found};
 
 const PER_ROUND: i64 = 128;
 
@@ -48,7 +48,7 @@ impl Media {
         let _one_at_a_time = self.stripping.lock().await;
         let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
         let Some(Stored { upload, has_metadata: true, .. }) = stored else { return Ok(()) };
-        let mut file = Vec::from(self.files.read(id, ORIGINAL).await?.ok_or(NOT_FOUND)?);
+        let mut file = Vec::from(self.files.read(id, ORIGINAL).await?.ok_or_else(not_found)?);
         let stripping = tokio::task::spawn_blocking(move || {
             if let Err(Damaged) = metadata::strip(upload.file_type, &mut file) {
                 tracing::warn!(upload = %id, "a stored file is damaged, so a part of it may still hold metadata");

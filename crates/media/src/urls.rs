@@ -37,11 +37,9 @@ impl Urls {
     }
 }
 
-impl MediaId {
-    /// Whatever the host: a client may have made the path absolute, or the setting may have changed since.
-    pub fn in_url(url: &str) -> Option<Self> {
-        parse(url).map(|(id, _)| id)
-    }
+/// Whatever the host: a client may have made the path absolute, or the setting may have changed since.
+pub fn id_in_url(url: &str) -> Option<MediaId> {
+    parse(url).map(|(id, _)| id)
 }
 
 fn parse(url: &str) -> Option<(MediaId, Variant)> {

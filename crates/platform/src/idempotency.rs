@@ -145,7 +145,9 @@ impl Idempotency {
         let find = find.bind(key.caller.as_str()).bind(key.hash.as_str());
         match key.db.one::<(String, i64, String)>(find).await? {
             None => Ok(None),
-            Some((fingerprint, ..)) if fingerprint != key.fingerprint => Err(Error::KeyReused(HEADER)),
+            Some((fingerprint, ..)) if fingerprint != key.fingerprint => {
+                Err(jishi_kernel::errors::key_reused(HEADER))
+            }
             Some((_, id, seed)) => Ok(Some(Created { id, secret: key.secret(&seed) })),
         }
     }

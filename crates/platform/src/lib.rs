@@ -1,5 +1,8 @@
 //! The machinery under every domain. It knows none of them.
 
+// For the derives, which name this crate.
+extern crate self as jishi_platform;
+
 pub mod audit;
 pub mod batcher;
 pub mod bulk;

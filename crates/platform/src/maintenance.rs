@@ -87,9 +87,9 @@ impl Maintenance {
             expected.check(old.version)?;
             let new = Switch {
                 read_only: problems
-                    .replacement("read_only", patch.read_only.clone(), Ok)
+                    .replacement_with("read_only", patch.read_only.clone(), Ok)
                     .unwrap_or(old.read_only),
-                message: problems.merge("message", patch.message.clone(), &old.message, text::line(255)),
+                message: problems.merge_with("message", patch.message.clone(), &old.message, text::line(255)),
             };
             problems.finish()?;
             if new == old.content {

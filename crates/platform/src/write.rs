@@ -9,20 +9,27 @@ use crate::Platform;
 use crate::audit::{self, Audit};
 use crate::cache::Invalidation;
 use crate::db::{Transaction, retrying};
-use crate::outbox::{self, Event};
+use crate::outbox::{self, NewEvent};
 
 /// What a domain's write takes. Everything registered on it commits with the state, or not at all.
 pub struct Write {
     platform: Platform,
     transaction: Transaction,
-    events: Vec<Event>,
+    events: Vec<NewEvent>,
+    invalidations: Vec<Invalidation>,
     audits: Vec<Audit>,
 }
 
 impl Platform {
     pub async fn write(&self) -> Result<Write> {
         let transaction = self.db.begin().await?;
-        Ok(Write { platform: self.clone(), transaction, events: Vec::new(), audits: Vec::new() })
+        Ok(Write {
+            platform: self.clone(),
+            transaction,
+            events: Vec::new(),
+            invalidations: Vec::new(),
+            audits: Vec::new(),
+        })
     }
 }
 
@@ -31,8 +38,16 @@ impl Write {
         self.platform.clock.now()
     }
 
-    pub fn emit(&mut self, event: Event) {
+    pub fn emit(&mut self, event: impl Into<NewEvent>) {
+        let mut event = event.into();
+        event.time.get_or_insert_with(|| self.now());
+        self.invalidations.append(&mut event.invalidations);
         self.events.push(event);
+    }
+
+    /// Names a cache entry that this write outdates. It is stored with the write's events, so a crash cannot lose it.
+    pub fn invalidate(&mut self, invalidation: Invalidation) {
+        self.invalidations.push(invalidation);
     }
 
     pub fn audit(&mut self, audit: Audit) {
@@ -42,9 +57,10 @@ impl Write {
     /// Commits, then evicts what the events name from the caches.
     pub fn commit(self) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
-            let Self { platform, mut transaction, events, audits } = self;
-            let invalidations: Vec<Invalidation> =
-                events.iter().flat_map(Event::invalidations).cloned().collect();
+            let Self { platform, mut transaction, mut events, invalidations, audits } = self;
+            if let Some(first) = events.first_mut() {
+                first.invalidations = invalidations.clone();
+            }
             audit::insert(&mut transaction, &platform, audits).await?;
             let witness = outbox::insert(&mut transaction, &platform.ids, events).await?;
             if let Err(error) = transaction.commit().await {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use jishi_kernel::{MemberId, Timestamp};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -127,7 +127,7 @@ impl Account {
     }
 
     /// Returns the event, if the level is new.
-    pub fn move_to(&mut self, level: i64, rules: &Rules) -> Option<Event> {
+    pub fn move_to(&mut self, level: i64, rules: &Rules) -> Option<NewEvent> {
         let tier = rules.tier(level);
         let previous_level = self.tier_level;
         self.tier_level = level;
@@ -136,9 +136,9 @@ impl Account {
         (level != previous_level).then(|| self.event("jishi.tier.changed", data()))
     }
 
-    pub fn event(&self, kind: &'static str, mut data: Value) -> Event {
+    pub fn event(&self, kind: &'static str, mut data: Value) -> NewEvent {
         data["member_id"] = json!(self.member_id);
-        Event::new(kind, self.subject(), self.updated_at, data)
+        NewEvent::new(kind, self.subject(), self.updated_at, data)
     }
 
     pub fn subject(&self) -> String {

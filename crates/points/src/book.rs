@@ -9,7 +9,7 @@ use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::Edition;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
 use crate::account::Account;
@@ -32,7 +32,7 @@ struct Sheet {
     account: Account,
     is_stored: bool,
     /// Empty while the account is unchanged.
-    events: Vec<Event>,
+    events: Vec<NewEvent>,
 }
 
 impl Book {

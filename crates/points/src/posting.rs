@@ -108,7 +108,7 @@ impl From<Refusal> for Error {
                 "points_cap_exceeded",
                 "the balance and the lifetime earnings may each be at most 10^15",
             ),
-            Refusal::KeyReused => Self::KeyReused("Idempotency-Key"),
+            Refusal::KeyReused => jishi_kernel::errors::key_reused("Idempotency-Key"),
             Refusal::NotReversible => {
                 Self::conflict("not_reversible", "it takes points back, has been taken back, or was rejected")
             }

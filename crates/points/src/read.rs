@@ -63,8 +63,8 @@ impl Points {
     /// Newest first.
     pub async fn statement(&self, member_id: MemberId, query: EntryQuery) -> Result<Page<Entry>> {
         let mut problems = Problems::default();
-        let status = problems.optional("status", query.status, Ok).unwrap_or(Status::Settled);
-        let kind = problems.optional("kind", query.kind, Ok);
+        let status = problems.optional_with("status", query.status, Ok).unwrap_or(Status::Settled);
+        let kind = problems.optional_with("kind", query.kind, Ok);
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         problems.finish()?;
         let entries =
@@ -93,7 +93,7 @@ impl Points {
         }
         match self.write_behind.find_queued(member_id, id).await? {
             // It may have been settled and forgotten between the two looks.
-            None => stored().await?.ok_or(Error::NotFound("entry")),
+            None => stored().await?.ok_or(Error::NotFound("no such entry".into())),
             Some(queued) => Ok(queued),
         }
     }

@@ -74,8 +74,8 @@ impl Points {
         new: NewEntry,
     ) -> Result<Receipt> {
         let mut problems = Problems::new(&new.unknown);
-        let key = problems.required("Idempotency-Key", key, text::line(128));
-        let amount = problems.required("amount", new.amount, amount);
+        let key = problems.required_with("Idempotency-Key", key, text::line(128));
+        let amount = problems.required_with("amount", new.amount, amount);
         let reason = problems.reason(new.reason);
         let (key, amount) = problems.finish_with(|| key.zip(amount))?;
         let author = Author::from(actor);

@@ -9,11 +9,11 @@ use jishi_platform::Platform;
 use jishi_platform::batcher::{Batcher, Settle};
 use jishi_platform::cache::{Invalidation, Memo, Memoized};
 use jishi_platform::db::{Sql, Transaction, Value};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
 use crate::Posts;
-use crate::post::NOT_FOUND;
+use crate::post::not_found;
 use crate::post::store::{self, Counted};
 use crate::status::Status;
 
@@ -117,7 +117,7 @@ impl Settle for Settlement {
             posts
                 .get(&pair.1)
                 .filter(|locked| !is_liked || locked.post.status == Status::Visible)
-                .ok_or(NOT_FOUND)?;
+                .ok_or_else(not_found)?;
             wishes.insert(pair, is_liked);
             Ok(())
         };
@@ -149,9 +149,9 @@ impl Settle for Settlement {
             for (member_id, is_liked) in members {
                 let kind = if is_liked { "jishi.post.liked" } else { "jishi.post.unliked" };
                 let data = json!({"post_id": id, "member_id": member_id, "author_id": post.author_id});
-                let event = Event::new(kind, format!("posts/{id}/likes/{member_id}"), at, data);
+                let event = NewEvent::new(kind, format!("posts/{id}/likes/{member_id}"), at, data);
                 let event = event.invalidating(Invalidation::of_memo::<Recent>(member_id.get()));
-                write.emit(outdated.take().into_iter().fold(event, Event::invalidating));
+                write.emit(outdated.take().into_iter().fold(event, NewEvent::invalidating));
             }
         }
         write.commit().await.map(|()| outcomes)

@@ -4,7 +4,7 @@ use jishi_kernel::{Actor, Id, PostId, Result};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{FromRow, Row, Sql};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use jishi_platform::reconcile::{Drift, Reconciliation};
 use serde_json::json;
 
@@ -99,13 +99,13 @@ impl Counter {
         let counts = locked.counts.add(&mut write, 0, 0, locked.counts.active_at).await?;
         let data = json!({"post_id": locked.post.id});
         let event =
-            Event::new("jishi.post.recounted", format!("posts/{id}/counts"), platform.clock.now(), data);
+            NewEvent::new("jishi.post.recounted", format!("posts/{id}/counts"), platform.clock.now(), data);
         let post = post::store::lock(&mut write, locked.post.id).await?.post;
         let card = Invalidation::of(&post);
         let content =
             Invalidation::of(&Content { post, body_html: String::new(), media: Vec::new(), poll: None });
         let outdated = [card, content, counts, lists::outdating(id), Invalidation::of_memo::<Tally>(id)];
-        write.emit(outdated.into_iter().fold(event, Event::invalidating));
+        write.emit(outdated.into_iter().fold(event, NewEvent::invalidating));
         write.audit(drift.audit(actor));
         write.commit().await.map(|()| true)
     }

@@ -10,13 +10,13 @@ use crate::{Change, Profile, Status};
 const MAX_FORMER_AVATARS: usize = 10;
 
 fn upload_of(profile: &Profile) -> Option<MediaId> {
-    MediaId::in_url(profile.fields.avatar_url.as_ref()?)
+    jishi_media::id_in_url(profile.fields.avatar_url.as_ref()?)
 }
 
 /// Whether `url` is of an upload that has been removed. A URL elsewhere that merely looks like one is not.
 pub(crate) async fn is_gone(db: &Database, urls: &Urls, owner: MemberId, url: &str) -> Result<bool> {
     let is_ours = url.starts_with('/') || urls.canonical(url).is_some_and(|canonical| canonical == url);
-    match MediaId::in_url(url).filter(|_| is_ours) {
+    match jishi_media::id_in_url(url).filter(|_| is_ours) {
         Some(id) => Ok(jishi_media::find_own(db, owner, &[id]).await?.is_empty()),
         None => Ok(false),
     }

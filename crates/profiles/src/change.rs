@@ -4,7 +4,7 @@ use jishi_kernel::{Actor, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::{Map, Value, json};
 
 use crate::completeness::{self, Shift};
@@ -107,7 +107,12 @@ impl Change {
         let (before, after) = match (&self.before, profile.fields.status) {
             (_, Status::Erased) => {
                 let data = json!({"member_id": profile.id, "version": profile.version});
-                write.emit(Event::new("jishi.profile.erased", subject(profile.id), profile.updated_at, data));
+                write.emit(NewEvent::new(
+                    "jishi.profile.erased",
+                    subject(profile.id),
+                    profile.updated_at,
+                    data,
+                ));
                 (Value::Null, Value::Null)
             }
             (None, _) => (Value::Null, nested(after)),
@@ -125,18 +130,18 @@ impl Change {
         });
     }
 
-    fn event(&self, mut names: Vec<&str>) -> Event {
+    fn event(&self, mut names: Vec<&str>) -> NewEvent {
         let Profile { id, version, updated_at, .. } = self.after;
         let kind = if self.before.is_some() { "jishi.profile.changed" } else { "jishi.profile.created" };
         let naming = |names: &[&str]| {
-            Event::new(
+            NewEvent::new(
                 kind,
                 subject(id),
                 updated_at,
                 json!({"member_id": id, "version": version, "fields": names}),
             )
         };
-        Some(naming(&names)).filter(Event::is_small).unwrap_or_else(|| {
+        Some(naming(&names)).filter(NewEvent::is_small).unwrap_or_else(|| {
             names.iter_mut().filter(|name| name.starts_with("extra.")).for_each(|name| *name = "extra");
             names.dedup();
             naming(&names)

@@ -1,4 +1,4 @@
-use jishi_kernel::input::{Field, Invalid, Problems};
+use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::{Caller, MemberId, Permission, Result};
 use jishi_platform::Ids;
 use serde::Deserialize;
@@ -22,7 +22,7 @@ pub struct NewProfile {
 
 impl NewProfile {
     pub fn id(&self, ids: &Ids, problems: &mut Problems) -> Result<MemberId> {
-        problems.optional("id", self.id.clone(), Ok).map_or_else(|| ids.next(), Ok)
+        problems.optional_with("id", self.id.clone(), Ok).map_or_else(|| ids.next(), Ok)
     }
 }
 
@@ -37,7 +37,7 @@ impl Rulebook {
         problems: &mut Problems,
     ) -> Change {
         if matches!(new.patch.fields.nickname, Field::Absent | Field::Null) {
-            problems.add("nickname", Invalid::required());
+            problems.add("nickname", jishi_kernel::errors::required());
         }
         let author = if caller.may(Permission::EditMembers) { Author::Operator } else { Author::System };
         self.creation(

@@ -84,7 +84,7 @@ impl Profiles {
     pub async fn lock(&self, write: &mut Write, id: MemberId) -> Result<Locked> {
         let rulebook = self.pinned_rulebook(write).await?;
         let profile: Profile =
-            write.one(store::select([id]).for_update()).await?.ok_or(Error::NotFound("member"))?;
+            write.one(store::select([id]).for_update()).await?.ok_or(jishi_kernel::errors::no_member())?;
         profile.fields.status.require_not_erased().map(|()| Locked { rulebook, profile })
     }
 
@@ -124,7 +124,7 @@ impl Profiles {
     ) -> Result<ProfileView> {
         actor.caller.require_self(id)?;
         let mut problems = Problems::new(&request.unknown);
-        let status = problems.required("status", request.status, |status| match status {
+        let status = problems.required_with("status", request.status, |status| match status {
             Status::Active | Status::Deactivated => Ok(status),
             _ => Err(Invalid::new("not_a_choice", "must be active or deactivated")),
         });

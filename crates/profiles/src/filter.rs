@@ -124,8 +124,9 @@ impl Filter {
         let (column, mut found) = (key.column(), Vec::new());
         let mut later = self.select(column, now);
         if page.last.is_some() {
-            let value =
-                key.value(&page.last_key).ok_or_else(|| Error::invalid("cursor", Cursor::refusal()))?;
+            let value = key
+                .value(&page.last_key)
+                .ok_or_else(|| Error::invalid("cursor", jishi_kernel::errors::not_a_cursor()))?;
             let same =
                 later.clone().push(" AND ").push(column).push(" = ? AND p.id > ? ORDER BY p.id LIMIT ?");
             found = key.fetch(db, same.bind(value.clone()).bind(last).bind(limit)).await?;

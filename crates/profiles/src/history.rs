@@ -36,7 +36,7 @@ impl Profiles {
         actor.caller.require(Permission::EditMembers)?;
         let (reason, version) = request.check()?;
         let now: Profile =
-            self.platform.db.one(store::select([id])).await?.ok_or(Error::NotFound("member"))?;
+            self.platform.db.one(store::select([id])).await?.ok_or(jishi_kernel::errors::no_member())?;
         let befores = audit::replaced_since(&self.platform.db, &subject(id), version, now.version).await;
         let mut past = befores
             .and_then(|befores| befores.iter().try_fold(now.fields, |past, before| undo(&past, before)));

@@ -39,7 +39,7 @@ pub struct ProfilePatch {
     gender: Field<Gender>,
     #[serde(default)]
     #[schema(value_type = Option<String>, format = Date)]
-    birthday: Field<String>,
+    birthday: Field<Birthday>,
     /// ISO 3166-1 alpha-2.
     #[serde(default)]
     #[schema(value_type = Option<String>, pattern = "^[A-Z]{2}$", example = "CN")]
@@ -92,7 +92,7 @@ impl StaffPatch {
         rulebook: &Rulebook,
         problems: &mut Problems,
     ) -> Fields {
-        let status = problems.replacement("status", self.status, |status| match status {
+        let status = problems.replacement_with("status", self.status, |status| match status {
             Status::Active if old.has_left => Ok(Status::Deactivated),
             Status::Active | Status::Disabled => Ok(status),
             _ => Err(Invalid::new("not_a_choice", "must be active or disabled")),
@@ -122,17 +122,18 @@ impl ProfilePatch {
             let upload = || rules.media_urls.canonical(&url).filter(|_| author == Author::Member);
             rules.url(&url).or_else(|refusal| upload().ok_or(refusal))
         };
-        let birthday = self.birthday.and_then(|text| rules::date(&text));
         let new = Fields {
-            nickname: problems.merge("nickname", self.nickname, &old.nickname, nickname),
-            avatar_url: problems.merge("avatar_url", self.avatar_url, &old.avatar_url, avatar_url),
-            gender: problems.merge("gender", self.gender, &Some(old.gender), Ok).unwrap_or_default(),
-            birthday: problems
-                .merge("birthday", birthday, &old.birthday, |date| rules::birthday(date, rules.today(*now))),
-            country: problems.merge("country", self.country, &old.country, rules::country),
-            province: problems.merge("province", self.province, &old.province, |code| regions.province(code)),
-            city: problems.merge("city", self.city, &old.city, |code| regions.city(code)),
-            signature: problems.merge("signature", self.signature, &old.signature, signature),
+            nickname: problems.merge_with("nickname", self.nickname, &old.nickname, nickname),
+            avatar_url: problems.merge_with("avatar_url", self.avatar_url, &old.avatar_url, avatar_url),
+            gender: problems.merge_with("gender", self.gender, &Some(old.gender), Ok).unwrap_or_default(),
+            birthday: problems.merge_with("birthday", self.birthday, &old.birthday, |date| {
+                rules::birthday(date, rules.today(*now))
+            }),
+            country: problems.merge_with("country", self.country, &old.country, rules::country),
+            province: problems
+                .merge_with("province", self.province, &old.province, |code| regions.province(code)),
+            city: problems.merge_with("city", self.city, &old.city, |code| regions.city(code)),
+            signature: problems.merge_with("signature", self.signature, &old.signature, signature),
             extra: merge_extra(self.extra, &old.extra, author, rulebook, problems),
             operator_tags: old.operator_tags.clone(),
             ..*old
@@ -174,14 +175,14 @@ fn merge_extra(
             let writable = rulebook.schema.in_use().filter(|(_, field)| may_write(field));
             Some(writable.map(|(key, _)| (key.clone(), Value::Null)).collect())
         }
-        patch => problems.optional("extra", patch, Ok),
+        patch => problems.optional_with("extra", patch, Ok),
     };
     let Some(patch) = patch else { return old.clone() };
     let mut values = old.values();
     for (key, value) in patch {
         let path = format!("extra.{key}");
         let Some(field) = rulebook.schema.field(&key) else {
-            problems.add(&path, Invalid::unknown_field());
+            problems.add(&path, jishi_kernel::errors::unknown_field());
             continue;
         };
         let shown = values.get(&key).and_then(|stored| field.upgrade(stored.clone(), &rulebook.rules));
@@ -293,4 +294,11 @@ mod tests {
             }
         }
     }
+}
+
+jishi_kernel::field_type! {
+    struct Birthday: jiff::civil::Date,
+    read = |json| rules::date(&<String as jishi_kernel::input::FromJson>::from_json(json)?),
+    check = Ok,
+    schema = serde_json::json!({"type": "string", "format": "date"}),
 }

@@ -69,7 +69,7 @@ impl Profiles {
 
     /// Like [`Self::find`], for a member who must exist.
     pub async fn require(&self, id: MemberId) -> Result<Arc<Cached<Profile>>> {
-        self.find(id).await?.ok_or(Error::NotFound("member"))
+        self.find(id).await?.ok_or(jishi_kernel::errors::no_member())
     }
 
     pub async fn status_of(&self, id: MemberId) -> Result<Option<Status>> {
@@ -88,7 +88,7 @@ impl Profiles {
             .find(id)
             .await?
             .filter(|profile| audience.finds(profile))
-            .ok_or(Error::NotFound("member"))?;
+            .ok_or(jishi_kernel::errors::no_member())?;
         let view = |profile: &Profile| self.rulebook().view(profile, audience, None);
         let has_internal_tags = profile.fields.operator_tags.iter().any(|tag| !tag.is_shown);
         let json = match audience {
@@ -114,8 +114,8 @@ impl Profiles {
         caller.require(Permission::ListProfiles)?;
         let (rulebook, audience, mut problems) =
             (self.rulebook(), Audience::of(caller, None), Problems::new(&request.unknown));
-        let ids = problems.required("ids", request.ids, at_most(MAX_BATCH));
-        let mask = problems.optional("fields", request.fields, |names| rulebook.mask(names));
+        let ids = problems.required_with("ids", request.ids, at_most(MAX_BATCH));
+        let mask = problems.optional_with("fields", request.fields, |names| rulebook.mask(names));
         let (mut ids, mut seen) = (problems.finish_with(|| ids)?, HashSet::new());
         rulebook.require_granted(mask.as_deref(), audience)?;
         ids.retain(|id| seen.insert(*id));
@@ -135,9 +135,12 @@ impl Profiles {
         caller.require(Permission::ListProfiles)?;
         let (rulebook, audience, mut problems) =
             (self.rulebook(), Audience::of(caller, None), Problems::default());
-        let filter =
-            problems.required("nickname_prefix", query.nickname_prefix, Filter::active_with_nickname_prefix);
-        let mask = problems.optional("fields", query.fields, |names| {
+        let filter = problems.required_with(
+            "nickname_prefix",
+            query.nickname_prefix,
+            Filter::active_with_nickname_prefix,
+        );
+        let mask = problems.optional_with("fields", query.fields, |names| {
             rulebook.mask(names.split(',').map(str::to_owned).collect())
         });
         let page = query.page.collect(MAX_LIMIT, &mut problems);

@@ -139,7 +139,7 @@ impl Profiles {
     /// The provinces, or the level below `parent`, by code.
     pub fn list_regions(&self, query: RegionQuery) -> Result<Page<Region>> {
         let (regions, mut problems) = (self.regions.get(), Problems::default());
-        let parent = problems.optional("parent", query.parent, |code| regions.city(code));
+        let parent = problems.optional_with("parent", query.parent, |code| regions.city(code));
         let page = query.page.by_default(MAX_LIMIT).collect(MAX_LIMIT, &mut problems);
         problems.finish()?;
         let last = format!("{:06}", page.last.unwrap_or(0));

@@ -154,7 +154,7 @@ impl TagsPatch {
                 false => Err(Invalid::new("in_the_past", "an expiry must be in the future")),
             }
         };
-        let mut kept = match problems.clearable("operator_tags", self.operator_tags, current) {
+        let mut kept = match problems.clearable_with("operator_tags", self.operator_tags, current) {
             Some(replacement) => replacement.unwrap_or_default(),
             None => old.clone(),
         };
@@ -162,9 +162,9 @@ impl TagsPatch {
             tag.expires_at = tag.expires_at.or_else(|| find(&old, &tag.name)?.expires_at);
         }
         let added =
-            problems.optional("add_operator_tags", self.add_operator_tags, current).unwrap_or_default();
+            problems.optional_with("add_operator_tags", self.add_operator_tags, current).unwrap_or_default();
         let mut names = |name: &str, field: Field<Vec<String>>| {
-            problems.optional(name, field, at_most(MAX_TAGS)).unwrap_or_default()
+            problems.optional_with(name, field, at_most(MAX_TAGS)).unwrap_or_default()
         };
         let removed = names("remove_operator_tags", self.remove_operator_tags);
         let shown = names("show_operator_tags", self.show_operator_tags);

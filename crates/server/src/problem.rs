@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use axum::http::header::{CONTENT_RANGE, CONTENT_TYPE, ETAG, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use jishi_kernel::{Clock, Error, FieldError};
+use jishi_kernel::{Clock, Error};
 use jishi_platform::request;
 use jishi_posts::DraftView;
 use serde::Serialize;
@@ -19,6 +19,17 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self(error)
     }
+}
+
+/// One refused value.
+#[derive(Serialize, ToSchema)]
+struct FieldError {
+    #[schema(example = "nickname")]
+    field: String,
+    /// Stable, for a client to translate.
+    #[schema(example = "too_long")]
+    code: &'static str,
+    message: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -90,8 +101,17 @@ impl IntoResponse for Failure {
                 problem.read_only = Some(true);
                 return ([(RETRY_AFTER, "30")], problem.respond(status)).into_response();
             }
-            Error::Invalid(errors) => problem.errors = errors,
-            Error::Conflict { order_id, .. } => problem.order_id = order_id.map(|id| id.to_string()),
+            Error::Invalid(errors) => {
+                problem.errors = errors
+                    .into_iter()
+                    .map(|error| FieldError {
+                        field: error.field,
+                        code: error.code,
+                        message: error.message.to_string(),
+                    })
+                    .collect()
+            }
+            conflict @ Error::Conflict { .. } => problem.order_id = conflict.param("order_id"),
             _ => {}
         }
         problem.respond(status)

@@ -22,7 +22,7 @@ use crate::{Settings, address};
 pub type SessionReader = fn(&Parts) -> Option<String>;
 
 pub struct Server {
-    app: Arc<App>,
+    pub app: Arc<App>,
     pub settings: Settings,
     pub load: Load,
     /// Ends the streams, which would otherwise hold up a stop.

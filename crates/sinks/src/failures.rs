@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, Result, SinkId, Timestamp, id_type};
+use jishi_kernel::{Actor, Caller, Error, Id, Result, SinkId, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{FromRow, Row, Sql};
@@ -19,10 +19,8 @@ use crate::webhook::Webhook;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
-id_type! {
-    /// A failed delivery's id, as a decimal string.
-    FailureId
-}
+// SHIM
+pub use jishi_kernel::FailureId;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = FailedDelivery)]
@@ -99,7 +97,7 @@ impl Sinks {
         let (sink, platform) = (self.require(&actor.caller, id).await?, &self.platform);
         let failure =
             platform.db.one::<Failure>(select(id).push(" AND id = ?").bind(failure_id.get())).await?;
-        let failure = failure.ok_or(Error::NotFound("failed delivery"))?;
+        let failure = failure.ok_or(Error::NotFound("no such failed delivery".into()))?;
         let sent = async {
             Webhook::open(&self.platform, &sink, &self.settings.guard)?
                 .send(platform, failure.event_id, failure.event.to_string())

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use crate::model::{Kind, Sink, Status};
-use crate::store::{self, NOT_FOUND};
+use crate::store::{self, not_found};
 use crate::{SinkView, Sinks};
 
 /// Every instance looks at each four times a second.
@@ -73,9 +73,9 @@ impl SinkPatch {
         for (name, _) in
             [("name", &self.name), ("url", &self.url)].iter().filter(|(_, field)| is_new && field.is_absent())
         {
-            problems.add(name, Invalid::required());
+            problems.add(name, jishi_kernel::errors::required());
         }
-        let url = problems.replacement("url", self.url, |url| {
+        let url = problems.replacement_with("url", self.url, |url| {
             if old.kind != Kind::Webhook {
                 return Err(Invalid::new("not_applicable", "a broker's address is a setting"));
             }
@@ -86,12 +86,14 @@ impl SinkPatch {
                 .map_err(|refusal| Invalid::new("address_not_allowed", refusal))
         });
         let new = Sink {
-            name: problems.replacement("name", self.name, text::line(64)).unwrap_or_else(|| old.name.clone()),
+            name: problems
+                .replacement_with("name", self.name, text::line(64))
+                .unwrap_or_else(|| old.name.clone()),
             url: url.or_else(|| old.url.clone()),
             event_types: problems
-                .merge("event_types", self.event_types, &Some(old.event_types.clone()), event_types)
+                .merge_with("event_types", self.event_types, &Some(old.event_types.clone()), event_types)
                 .unwrap_or_default(),
-            status: problems.replacement("status", self.status, Ok).unwrap_or(old.status),
+            status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
             ..old.clone()
         };
         problems.finish().map(|()| new)
@@ -149,7 +151,7 @@ impl Sinks {
     ) -> Result<IssuedWebhook> {
         actor.caller.require(Permission::ManageSystem)?;
         let find = |created: Created| async move {
-            self.platform.db.one(store::select(created.id())).await?.ok_or(NOT_FOUND)
+            self.platform.db.one(store::select(created.id())).await?.ok_or_else(not_found)
         };
         let sink = key.once(self.store_new_webhook(actor, key, new), find).await?;
         let secret = sink.secret.clone().unwrap_or_default();
@@ -186,7 +188,7 @@ impl Sinks {
 
     pub(crate) async fn require(&self, caller: &Caller, id: SinkId) -> Result<Sink> {
         caller.require(Permission::ManageSystem)?;
-        self.platform.db.one(store::select(id)).await?.ok_or(NOT_FOUND)
+        self.platform.db.one(store::select(id)).await?.ok_or_else(not_found)
     }
 
     async fn view(&self, sink: Sink) -> Result<SinkView> {
@@ -220,7 +222,7 @@ impl Sinks {
     ) -> Result<SinkView> {
         let changing = retrying(|| async {
             let mut write = self.platform.write().await?;
-            let old: Sink = write.one(store::select(id).for_update()).await?.ok_or(NOT_FOUND)?;
+            let old: Sink = write.one(store::select(id).for_update()).await?.ok_or_else(not_found)?;
             let (new, now) = (decide(&old)?, self.platform.clock.now());
             if new == old && replay_from.is_none() {
                 return Ok(old);
@@ -229,7 +231,7 @@ impl Sinks {
             let (mut before, mut after) = difference(&audited(&old), &audited(&new));
             if let Some(wanted) = replay_from {
                 // The lock of the sink's row keeps a delivery from moving it meanwhile.
-                let current = write.one::<i64>(old.position().select()).await?.ok_or(NOT_FOUND)?;
+                let current = write.one::<i64>(old.position().select()).await?.ok_or_else(not_found)?;
                 let position = wanted.min(current);
                 before.insert("position".into(), current.into());
                 after.insert("position".into(), position.into());

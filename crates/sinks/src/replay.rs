@@ -42,10 +42,10 @@ impl Sinks {
         let (kept, mut problems) =
             (outbox::positions(&self.platform.db).await?, Problems::new(&replay.unknown));
         let reason = problems.reason(replay.reason);
-        let cursor = problems.optional("cursor", replay.cursor, |cursor| {
-            (cursor.id <= *kept.end()).then_some(cursor.id).ok_or_else(Cursor::refusal)
+        let cursor = problems.optional_with("cursor", replay.cursor, |cursor| {
+            (cursor.id <= *kept.end()).then_some(cursor.id).ok_or_else(jishi_kernel::errors::not_a_cursor)
         });
-        let since = problems.optional("since", replay.since, |since| {
+        let since = problems.optional_with("since", replay.since, |since| {
             cursor
                 .is_none()
                 .then_some(since)

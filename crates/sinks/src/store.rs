@@ -6,7 +6,9 @@ use serde_json::json;
 use crate::SinkView;
 use crate::model::{Kind, Sink, Status};
 
-pub const NOT_FOUND: Error = Error::NotFound("sink");
+pub fn not_found() -> Error {
+    Error::NotFound("no such sink".into())
+}
 
 pub fn select_all() -> Sql {
     Sql::new(

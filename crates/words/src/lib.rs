@@ -77,7 +77,7 @@ impl Words {
     pub fn try_out(&self, caller: &Caller, trial: Trial) -> Result<Findings> {
         caller.require(Permission::ManageRules)?;
         let mut problems = Problems::new(&trial.unknown);
-        let text = problems.required("text", trial.text, Ok);
+        let text = problems.required_with("text", trial.text, Ok);
         let (text, filter) = (problems.finish_with(|| text)?, self.filter());
         let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
         Ok(Findings { blocked: owned(filter.blocked_in(&text)), reserved: owned(filter.reserved_in(&text)) })

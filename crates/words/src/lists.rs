@@ -59,7 +59,7 @@ impl WordListsPatch {
     pub(crate) fn apply(&self, old: &Lists) -> Result<Lists> {
         let mut problems = Problems::new(&self.unknown);
         let mut merge = |name, new: &Field<Vec<String>>, old: &Vec<String>| {
-            problems.merge(name, new.clone(), &Some(old.clone()), tidy).unwrap_or_default()
+            problems.merge_with(name, new.clone(), &Some(old.clone()), tidy).unwrap_or_default()
         };
         let lists = Lists {
             blocked: merge("blocked", &self.blocked, &old.blocked),
@@ -102,8 +102,8 @@ impl WordChanges {
         let mut change =
             |list: &str, old: &[String], add: &Field<Vec<String>>, remove: &Field<Vec<String>>| {
                 let add_name = format!("add_{list}");
-                let added = problems.optional(&add_name, add.clone(), tidy).unwrap_or_default();
-                let removed = problems.optional(&format!("remove_{list}"), remove.clone(), tidy);
+                let added = problems.optional_with(&add_name, add.clone(), tidy).unwrap_or_default();
+                let removed = problems.optional_with(&format!("remove_{list}"), remove.clone(), tidy);
                 let removed: HashSet<String> = removed.into_iter().flatten().collect();
                 let kept = old.iter().filter(|word| !removed.contains(*word)).cloned();
                 let mut seen = HashSet::new();

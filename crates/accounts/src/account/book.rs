@@ -7,7 +7,7 @@ use jishi_kernel::{Actor, Clock, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::Reader;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::{Value, json};
 
 use super::{Account, Details, DetailsPatch, Handle, store};
@@ -136,7 +136,7 @@ impl Book {
             };
             let subject = format!("accounts/{}", after.id);
             let data = json!({"member_id": after.id, "version": after.version, "fields": fields});
-            write.emit(Event::new("jishi.account.changed", subject.clone(), after.updated_at, data));
+            write.emit(NewEvent::new("jishi.account.changed", subject.clone(), after.updated_at, data));
             write.audit(Audit {
                 member_id: Some(after.id),
                 reason: reason.map(str::to_owned),

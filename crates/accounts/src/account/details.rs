@@ -94,11 +94,11 @@ impl DetailsPatch {
 
     pub(super) fn merge(self, old: &Details, problems: &mut Problems) -> Details {
         Details {
-            phone: problems.merge("phone", self.phone, &old.phone, rules::phone),
-            email: problems.merge("email", self.email, &old.email, rules::email),
-            legal_name: problems.merge("legal_name", self.legal_name, &old.legal_name, text::line(64)),
-            legal_id: problems.merge("legal_id", self.legal_id, &old.legal_id, rules::legal_id),
-            subject: problems.merge("subject", self.subject, &old.subject, rules::subject),
+            phone: problems.merge_with("phone", self.phone, &old.phone, rules::phone),
+            email: problems.merge_with("email", self.email, &old.email, rules::email),
+            legal_name: problems.merge_with("legal_name", self.legal_name, &old.legal_name, text::line(64)),
+            legal_id: problems.merge_with("legal_id", self.legal_id, &old.legal_id, rules::legal_id),
+            subject: problems.merge_with("subject", self.subject, &old.subject, rules::subject),
         }
     }
 

@@ -100,16 +100,16 @@ pub fn read_by(actor: &Actor, id: MemberId) -> Audit {
 pub async fn look_up(platform: &Platform, actor: &Actor, lookup: AccountLookup) -> Result<Account> {
     actor.caller.require(Permission::ReadAccounts)?;
     let mut problems = Problems::new(&lookup.unknown);
-    let subject = problems.optional("subject", lookup.subject, rules::subject);
+    let subject = problems.optional_with("subject", lookup.subject, rules::subject);
     let handle = match (subject, lookup.phone) {
         (Some(subject), Field::Absent | Field::Null) => Some(Handle::Subject(subject)),
         (Some(_), _) => {
             problems.check("phone", Err(Invalid::new("excluded", "cannot be given with subject")))
         }
-        (None, phone) => problems.required("phone", phone, rules::phone).map(Handle::Phone),
+        (None, phone) => problems.required_with("phone", phone, rules::phone).map(Handle::Phone),
     };
     let holder = platform.db.one(problems.finish_with(|| handle)?.select_holder()).await?;
-    read(platform, actor, holder.map(MemberId::new).ok_or(Error::NotFound("account"))?).await
+    read(platform, actor, holder.map(MemberId::new).ok_or(Error::NotFound("no such account".into()))?).await
 }
 
 /// Unmasked, for whoever holds the database's credentials anyway.

@@ -71,7 +71,7 @@ impl Issuer {
             claims = self.decode(token, &header, &keys)?;
         }
         let claims =
-            claims.ok_or(Error::Unauthenticated("the token is not signed with a key at jwks_url"))?;
+            claims.ok_or(Error::Unauthenticated("the token is not signed with a key at jwks_url".into()))?;
         let subject = subject(claims.current_subject(&self.platform.clock)?)?;
         let member_id = match account::member_named_by(&subject) {
             Some(member_id) => member_id,
@@ -104,7 +104,7 @@ impl Issuer {
                     }
                     Err(_) => continue,
                 };
-            return Err(Error::Unauthenticated(refusal));
+            return Err(Error::Unauthenticated(refusal.into()));
         }
         Ok(None)
     }
@@ -120,6 +120,6 @@ fn subject(claim: &Value) -> Result<String> {
         number => MemberId::read_json(number).map(|id| id.to_string()),
     };
     subject.map_err(|_| {
-        Error::Unauthenticated("the token's sub must be a member's id, or text of up to 255 bytes")
+        Error::Unauthenticated("the token's sub must be a member's id, or text of up to 255 bytes".into())
     })
 }

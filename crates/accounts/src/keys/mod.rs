@@ -15,7 +15,7 @@ use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::{Cache, Cached, Invalidation};
 use jishi_platform::db::{Database, retrying};
 use jishi_platform::idempotency::{Created, Idempotency};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use jishi_platform::{Platform, Write};
 use parking_lot::RwLock;
 use serde_json::json;
@@ -48,10 +48,10 @@ impl Keys {
         let Some((id, secret)) = TOKEN.read(token) else { return Ok(None) };
         let stored =
             self.cache.get(KeyId::new(id)).await?.filter(|stored| stored.secret_hash == secret::hash(secret));
-        let stored = stored.ok_or(Error::Unauthenticated("the service key is unknown"))?;
+        let stored = stored.ok_or(Error::Unauthenticated("the service key is unknown".into()))?;
         match stored.key.status {
             KeyStatus::Active => Ok(Some(stored)),
-            KeyStatus::Revoked => Err(Error::Unauthenticated("the service key has been revoked")),
+            KeyStatus::Revoked => Err(Error::Unauthenticated("the service key has been revoked".into())),
         }
     }
 
@@ -101,7 +101,7 @@ impl Keys {
     pub async fn read(&self, caller: &Caller, id: KeyId) -> Result<ServiceKey> {
         caller.require(Permission::ManageAccess)?;
         let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
-        stored.map(|stored| stored.key).ok_or(Error::NotFound("service key"))
+        stored.map(|stored| stored.key).ok_or(Error::NotFound("no such service key".into()))
     }
 
     pub async fn edit(
@@ -116,8 +116,10 @@ impl Keys {
         let (reason, patch) = edit.check()?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let Stored { key: old, secret_hash } =
-                write.one(store::select(&[id]).for_update()).await?.ok_or(Error::NotFound("service key"))?;
+            let Stored { key: old, secret_hash } = write
+                .one(store::select(&[id]).for_update())
+                .await?
+                .ok_or(Error::NotFound("no such service key".into()))?;
             expected.check(old.version)?;
             let new = patch.clone().merge(&old, rule)?;
             if new == old {
@@ -151,7 +153,7 @@ async fn commit(mut write: Write, stored: &Stored, kind: &'static str, audit: Au
     store::save(&mut write, stored).await?;
     let data = json!({"key_id": stored.key.id, "version": stored.key.version});
     write.emit(
-        Event::new(kind, audit.target.clone(), stored.key.updated_at, data)
+        NewEvent::new(kind, audit.target.clone(), stored.key.updated_at, data)
             .invalidating(Invalidation::of(stored)),
     );
     write.audit(audit);

@@ -77,12 +77,16 @@ pub struct NewKey {
 impl NewKey {
     pub(super) fn check(self, id: KeyId, now: Timestamp, rule: GrantRule) -> Result<ServiceKey> {
         let mut problems = Problems::new(&self.unknown);
-        let name = problems.required("name", self.name, text::line(64));
-        let scopes = problems.required("scopes", self.scopes, scopes);
+        let name = problems.required_with("name", self.name, text::line(64));
+        let scopes = problems.required_with("scopes", self.scopes, scopes);
         let grants =
-            problems.optional("grants", self.grants, |names| grants(names, rule)).unwrap_or_default();
-        let calls_per_second =
-            problems.merge("calls_per_second", self.calls_per_second, &Some(DEFAULT_QUOTA), within(QUOTAS));
+            problems.optional_with("grants", self.grants, |names| grants(names, rule)).unwrap_or_default();
+        let calls_per_second = problems.merge_with(
+            "calls_per_second",
+            self.calls_per_second,
+            &Some(DEFAULT_QUOTA),
+            within(QUOTAS),
+        );
         let (name, scopes) = problems.finish_with(|| name.zip(scopes))?;
         Ok(ServiceKey {
             id,
@@ -127,18 +131,22 @@ impl KeyPatch {
     pub(super) fn merge(self, old: &ServiceKey, rule: GrantRule) -> Result<ServiceKey> {
         let mut problems = Problems::new(&self.unknown);
         let new = ServiceKey {
-            name: problems.replacement("name", self.name, text::line(64)).unwrap_or_else(|| old.name.clone()),
-            scopes: problems.replacement("scopes", self.scopes, scopes).unwrap_or_else(|| old.scopes.clone()),
+            name: problems
+                .replacement_with("name", self.name, text::line(64))
+                .unwrap_or_else(|| old.name.clone()),
+            scopes: problems
+                .replacement_with("scopes", self.scopes, scopes)
+                .unwrap_or_else(|| old.scopes.clone()),
             grants: problems
-                .merge("grants", self.grants, &Some(old.grants.clone()), |names| grants(names, rule))
+                .merge_with("grants", self.grants, &Some(old.grants.clone()), |names| grants(names, rule))
                 .unwrap_or_default(),
-            calls_per_second: problems.merge(
+            calls_per_second: problems.merge_with(
                 "calls_per_second",
                 self.calls_per_second,
                 &old.calls_per_second,
                 within(QUOTAS),
             ),
-            status: problems.replacement("status", self.status, Ok).unwrap_or(old.status),
+            status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
             ..*old
         };
         problems.finish()?;

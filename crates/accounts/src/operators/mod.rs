@@ -59,7 +59,7 @@ impl Operators {
         if !caller.operator().is_ok_and(|operator| operator.id == id) {
             caller.require(Permission::ManageAccess)?;
         }
-        self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("operator"))
+        self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("no such operator".into()))
     }
 
     /// For whoever reads in the audit record what they did.
@@ -86,8 +86,10 @@ impl Operators {
         };
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let old: Operator =
-                write.one(store::select(id).for_update()).await?.ok_or(Error::NotFound("operator"))?;
+            let old: Operator = write
+                .one(store::select(id).for_update())
+                .await?
+                .ok_or(Error::NotFound("no such operator".into()))?;
             expected.check(old.version)?;
             let mut new = patch.clone().merge(&old)?;
             new.password_hash = password_hash.clone().unwrap_or(new.password_hash);
@@ -99,7 +101,8 @@ impl Operators {
     /// Gives an operator who is locked out a new password, and enables them.
     pub async fn recover(&self, username: &str, password: String) -> Result<Operator> {
         let find = store::select_named(&username.to_ascii_lowercase());
-        let operator: Operator = self.platform.db.one(find).await?.ok_or(Error::NotFound("operator"))?;
+        let operator: Operator =
+            self.platform.db.one(find).await?.ok_or(Error::NotFound("no such operator".into()))?;
         self.platform.limits.reset(sign_in::PER_ADDRESS).await?;
         let mut patch = OperatorPatch::default();
         (patch.password, patch.status) = (Field::Set(password), Field::Set(OperatorStatus::Active));

@@ -59,9 +59,9 @@ impl NewOperator {
     /// The operator, as yet without a hash, and the password.
     pub(super) fn check(self, id: OperatorId, now: Timestamp) -> Result<(Operator, String)> {
         let mut problems = Problems::new(&self.unknown);
-        let username = problems.required("username", self.username, username);
-        let password = problems.required("password", self.password, password::rule);
-        let role = problems.required("role", self.role, Ok);
+        let username = problems.required_with("username", self.username, username);
+        let password = problems.required_with("password", self.password, password::rule);
+        let role = problems.required_with("role", self.role, Ok);
         let shop_id = role.and_then(|role| shop_for(role, self.shop_id, &mut problems));
         let (username, password, role) = problems.finish_with(|| Some((username?, password?, role?)))?;
         let (status, password_hash) = (OperatorStatus::Active, String::new());
@@ -104,23 +104,22 @@ impl OperatorPatch {
     /// Checks the password, but leaves its hash as it is.
     pub(super) fn merge(self, old: &Operator) -> Result<Operator> {
         let mut problems = Problems::new(&self.unknown);
-        problems.replacement("password", self.password, password::rule);
-        let role = problems.replacement("role", self.role, Ok).unwrap_or(old.role);
+        problems.replacement_with("password", self.password, password::rule);
+        let role = problems.replacement_with("role", self.role, Ok).unwrap_or(old.role);
         let shop_id = match (self.shop_id, old.shop_id) {
             (Field::Absent, Some(kept)) if role == Role::ShopStaff => Some(kept),
             (given, _) => shop_for(role, given, &mut problems),
         };
-        let status = problems.replacement("status", self.status, Ok).unwrap_or(old.status);
+        let status = problems.replacement_with("status", self.status, Ok).unwrap_or(old.status);
         problems.finish().map(|()| Operator { role, shop_id, status, ..old.clone() })
     }
 }
 
 fn shop_for(role: Role, shop_id: Field<ShopId>, problems: &mut Problems) -> Option<ShopId> {
     match role {
-        Role::ShopStaff => problems.required("shop_id", shop_id, Ok),
-        _ => {
-            problems.optional("shop_id", shop_id, |_| Err(Invalid::new("excluded", "is only for shop_staff")))
-        }
+        Role::ShopStaff => problems.required_with("shop_id", shop_id, Ok),
+        _ => problems
+            .optional_with("shop_id", shop_id, |_| Err(Invalid::new("excluded", "is only for shop_staff"))),
     }
 }
 

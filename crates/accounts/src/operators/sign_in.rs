@@ -25,7 +25,9 @@ const PER_NAME: Limit =
     Limit { name: "password_name", what: "wrong passwords for this name", most: 50, window: WINDOW };
 pub(super) const PER_ADDRESS: Limit =
     Limit { name: "password_address", what: "wrong passwords from this address", most: 50, window: WINDOW };
-const WRONG: Error = Error::Unauthenticated("the username or the password is wrong");
+fn wrong() -> Error {
+    Error::Unauthenticated("the username or the password is wrong".into())
+}
 
 #[derive(Deserialize, ToSchema)]
 pub struct SignIn {
@@ -69,17 +71,18 @@ impl Operators {
         let Some((session_id, secret)) = TOKEN.read(token) else { return Ok(None) };
         let find = store::select_signed_in(session_id, secret::hash(secret), self.platform.clock.now());
         let operator = self.platform.db.one(find).await?;
-        let operator = operator.ok_or(Error::Unauthenticated("the session has ended; sign in again"))?;
+        let operator =
+            operator.ok_or(Error::Unauthenticated("the session has ended; sign in again".into()))?;
         Ok(Some(as_caller(&operator, session_id)))
     }
 
     pub async fn sign_in(&self, address: Option<IpAddr>, request: SignIn) -> Result<OperatorSession> {
         let mut problems = Problems::new(&request.unknown);
         let username =
-            problems.required("username", request.username, |name| model::username(name.trim().into()));
-        let password = problems.required("password", request.password, Ok);
+            problems.required_with("username", request.username, |name| model::username(name.trim().into()));
+        let password = problems.required_with("password", request.password, Ok);
         let (username, password) = problems.finish_with(|| username.zip(password))?;
-        let checked = self.check_password(address, &username, password).await?.ok_or(WRONG)?;
+        let checked = self.check_password(address, &username, password).await?.ok_or_else(wrong)?;
 
         let (session_id, secret) = (self.platform.ids.next_raw()?, secret::generate());
         let operator = retrying(|| async {
@@ -107,8 +110,8 @@ impl Operators {
     pub async fn change_password(&self, actor: &Actor, change: PasswordChange) -> Result<()> {
         let Operator { username, .. } = self.read(&actor.caller, actor.caller.operator()?.id).await?;
         let mut problems = Problems::new(&change.unknown);
-        let current = problems.required("current_password", change.current_password, Ok);
-        let new = problems.required("new_password", change.new_password, password::rule);
+        let current = problems.required_with("current_password", change.current_password, Ok);
+        let new = problems.required_with("new_password", change.new_password, password::rule);
         let (current, new) = problems.finish_with(|| current.zip(new))?;
         let wrong = Error::invalid("current_password", Invalid::new("wrong_password", "is wrong"));
         let checked = self.check_password(actor.address, &username, current).await?.ok_or(wrong)?;
@@ -156,7 +159,7 @@ impl Operators {
         let mut write = self.platform.write().await?;
         let operator: Option<Operator> = write.one(store::select(checked.id).for_update()).await?;
         let operator =
-            operator.filter(|operator| operator.password_hash == checked.password_hash).ok_or(WRONG)?;
+            operator.filter(|operator| operator.password_hash == checked.password_hash).ok_or_else(wrong)?;
         match operator.status {
             OperatorStatus::Active => Ok((write, operator)),
             OperatorStatus::Disabled => Err(Error::Forbidden("this operator is disabled".into())),

@@ -58,9 +58,9 @@ impl App {
 async fn claim(platform: &Platform) -> Result<Option<Demo>> {
     let refuse = |what| {
         let place = platform.db.description();
-        Err(Error::Malformed(format!(
-            "{place} holds {what}; give --demo a new --data-dir, or an empty database"
-        )))
+        Err(Error::Malformed(
+            format!("{place} holds {what}; give --demo a new --data-dir, or an empty database").into(),
+        ))
     };
     match checkpoint::load(platform, CHECKPOINT).await? {
         Some(Some(demo)) => return Ok(Some(demo)),

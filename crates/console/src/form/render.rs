@@ -86,7 +86,10 @@ impl Field {
             Ok(limit) => ((limit * 1e5 / f64::from(factor)).round() / 1e5).to_string(),
             Err(_) => word.into(),
         };
-        FieldError { message: Vec::from_iter(error.message.split(' ').map(convert)).join(" "), ..error }
+        FieldError {
+            message: Vec::from_iter(error.message.to_string().split(' ').map(convert)).join(" ").into(),
+            ..error
+        }
     }
 }
 

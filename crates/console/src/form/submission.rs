@@ -93,7 +93,7 @@ impl Submission {
             multer::Error::StreamSizeExceeded { .. } => {
                 Error::TooLarge { limit_bytes: MAX_FILE_BYTES as usize }
             }
-            error => Error::Malformed(error.to_string()),
+            error => Error::Malformed(error.to_string().into()),
         };
         let mut submission = Self { typed: Typed::default(), file: None };
         for _ in 0..MAX_PARTS {

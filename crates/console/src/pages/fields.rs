@@ -149,7 +149,7 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
 
 pub async fn show(visit: &Visit) -> Result<Page<'_>> {
     let (schema, key) = (schema(visit)?, &visit.parameter);
-    let mut field = schema["fields"].get(key).ok_or(Error::NotFound("field"))?.clone();
+    let mut field = schema["fields"].get(key).ok_or(Error::NotFound("no such field".into()))?.clone();
     field["version"] = schema["version"].clone();
     let mut page = Page::titled(visit, title(key, &field));
     let warning = t(

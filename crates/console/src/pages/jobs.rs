@@ -51,7 +51,8 @@ fn failed_events(page: &Page, events: &Value) -> Html {
             "该事件将不再重试，也不会再生效（例如发放积分）。",
         ));
         page.form(form, move |input| async move {
-            let id = jishi_kernel::parse_id(&id).ok_or(jishi_kernel::Error::NotFound("failed event"))?;
+            let id = jishi_kernel::parse_id(&id)
+                .ok_or(jishi_kernel::Error::NotFound("no such failed event".into()))?;
             outbox::discard_failed(&visit.platform, &visit.actor, id, input.all()?).await.map(done)
         })
     };

@@ -36,7 +36,10 @@ pub fn filter(page: &mut Page) -> Result<Value> {
         (Some(field), Some(value)) => filter[string(&field)] = value,
         (None, None) => {}
         (field, _) => {
-            return Err(Error::invalid(if field.is_none() { "field" } else { "value" }, Invalid::required()));
+            return Err(Error::invalid(
+                if field.is_none() { "field" } else { "value" },
+                jishi_kernel::errors::required(),
+            ));
         }
     }
     Ok(filter)
@@ -101,6 +104,6 @@ pub async fn list(visit: &Visit) -> Result<Page<'_>> {
 }
 
 async fn find_by_id(visit: &Visit, id: &str) -> Result<MemberId> {
-    let id = MemberId::parse(id).ok_or(Error::NotFound("member"))?;
+    let id = MemberId::parse(id).ok_or(jishi_kernel::errors::no_member())?;
     visit.profiles.read(visit.caller(), id).await.map(|_| id)
 }

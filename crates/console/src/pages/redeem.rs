@@ -1,7 +1,6 @@
 //! The till: one field and one answer, on a phone.
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Id, OrderId};
 
 use super::kit::*;
 use crate::language::explain;
@@ -34,10 +33,10 @@ pub async fn till(visit: &Visit) -> Result<Page<'_>> {
                 "voucher_code",
                 Invalid::new("unknown_voucher", "no voucher here has this code"),
             )),
-            Err(refusal @ Error::Conflict { order_id: Some(id), .. }) => Ok(verdict(
+            Err(refusal) if let Some(id) = refusal.param("order_id") => Ok(verdict(
                 "bad",
                 explain(&refusal),
-                &json!(visit.sales.read_order(visit.caller(), OrderId::new(id)).await?),
+                &json!(visit.sales.read_order(visit.caller(), id).await?),
             )),
             order => Ok(verdict("good", t("Redeemed. Hand it over.", "核销成功").into(), &json!(order?))),
         }

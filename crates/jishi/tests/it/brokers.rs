@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::{Value, json};
 
 use crate::harness::{Stack, World};
@@ -255,7 +255,7 @@ async fn kafka_gets_each_event_once_with_tls_sasl_and_a_quota() {
     let mut write = jishi.app.platform.write().await.unwrap();
     for number in 1..=3000 {
         let at = world.clock.now() + Duration::from_secs(if number == 3000 { 8 * 3600 } else { 0 });
-        write.emit(Event::new("jishi.test.counted", format!("tests/{number}"), at, json!({})));
+        write.emit(NewEvent::new("jishi.test.counted", format!("tests/{number}"), at, json!({})));
     }
     write.commit().await.unwrap();
     let unsent = "platform_event WHERE sequence_number IS NULL OR sequence_number > \

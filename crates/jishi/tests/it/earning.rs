@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use jishi_platform::outbox::{Event, number_committed};
+use jishi_platform::outbox::{NewEvent, number_committed};
 use rand::prelude::*;
 use serde_json::{Value, json};
 
@@ -283,7 +283,7 @@ async fn an_event_delivered_twice_makes_one_entry(world: &World) {
     let mut write = platform.write().await.unwrap();
     for _ in 0..2 {
         let data = json!({"post_id": "7", "member_id": "1"});
-        write.emit(Event::new(
+        write.emit(NewEvent::new(
             "jishi.post.published",
             "posts/7".into(),
             world.clock.now() + Duration::from_secs(1),

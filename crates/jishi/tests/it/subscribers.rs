@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
 use jishi_platform::db::Sql;
-use jishi_platform::outbox::{self, Delivery, Event, Subscriber};
+use jishi_platform::outbox::{self, Delivery, NewEvent, Subscriber};
 use jishi_platform::{Platform, Write};
 use serde_json::json;
 
@@ -41,7 +41,7 @@ async fn emit(platform: &Platform, steps: &[(&str, i64, bool)]) {
     let mut write = platform.write().await.unwrap();
     for (subject, step, bad) in steps {
         let data = json!({"step": step, "bad": bad});
-        write.emit(Event::new("test.step", (*subject).into(), platform.clock.now(), data));
+        write.emit(NewEvent::new("test.step", (*subject).into(), platform.clock.now(), data));
     }
     write.commit().await.unwrap();
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems};
 use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, Result, Timestamp, id_type, text};
+use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, Result, Timestamp, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use utoipa::ToSchema;
@@ -16,10 +16,8 @@ use crate::Platform;
 use crate::db::{Database, FromRow, Row, Sql, Transaction};
 use crate::jobs::Job;
 
-id_type! {
-    /// An audit record's id, as a decimal string.
-    AuditId
-}
+// SHIM
+pub use jishi_kernel::AuditId;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Audit {
@@ -138,8 +136,8 @@ pub struct AuditQuery {
 pub async fn list(platform: &Platform, caller: &Caller, query: AuditQuery) -> Result<Page<AuditRecord>> {
     caller.require(Permission::ReadAudit)?;
     let mut problems = Problems::default();
-    let member_id = problems.optional("member_id", query.member_id, Ok);
-    let target = problems.optional("target", query.target, text::line(64));
+    let member_id = problems.optional_with("member_id", query.member_id, Ok);
+    let target = problems.optional_with("target", query.target, text::line(64));
     let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
     problems.finish()?;
     find(&platform.db, member_id, target.as_deref(), &page).await

@@ -31,7 +31,7 @@ impl Rollback {
     pub fn check(self) -> Result<(String, i64)> {
         let mut problems = Problems::new(&self.unknown);
         let reason = problems.reason(self.reason);
-        let version = problems.required("version", self.version, within(1..=i64::MAX));
+        let version = problems.required_with("version", self.version, within(1..=i64::MAX));
         problems.finish_with(|| reason.zip(version))
     }
 }

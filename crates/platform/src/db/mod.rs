@@ -12,7 +12,9 @@ mod requirements;
 mod row;
 mod shared_lock;
 mod sql;
+mod table;
 mod transaction;
+mod value;
 mod vitals;
 
 use std::sync::Arc;
@@ -21,6 +23,30 @@ use std::time::Instant;
 use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
 use jishi_kernel::{Error, Result};
+/// Stores an enum as the numbers of its variants.
+pub use jishi_macros::Column;
+/// Like [`Table`](macro@Table), for the columns of a query or a part of a row.
+pub use jishi_macros::Columns;
+/// Makes a struct a table's row, and declares a [`ColumnName`] for each field, such as `ShopRow::NAME`.
+///
+/// ```ignore
+/// #[derive(Table)]
+/// #[table("sales_shop")]
+/// struct ShopRow {
+///     id: ShopId,
+///     #[column(json, name = "images_json")]
+///     images: Vec<String>,
+/// }
+/// ```
+///
+/// | `#[column(…)]` | meaning |
+/// | --- | --- |
+/// | `name = "…"` | The column's name, if it is not the field's |
+/// | `key` | Part of the primary key, if that is not `id` |
+/// | `json` | Stored as JSON text |
+/// | `flatten` | Its type derives `Columns` |
+/// | `skip` | Not stored. It is read as its default |
+pub use jishi_macros::Table;
 use sqlx::{MySqlPool, SqlitePool};
 use tokio::sync::Mutex;
 
@@ -30,9 +56,11 @@ pub use self::location::Location;
 pub use self::migrate::Migration;
 pub use self::open::{DatabaseSettings, PoolSettings};
 pub use self::reader::Reader;
-pub use self::row::{Column, FromRow, Row};
-pub use self::sql::{Sql, Value};
+pub use self::row::{Column, FromRow, Index, Row};
+pub use self::sql::Sql;
+pub use self::table::{ColumnName, Columns, Table};
 pub use self::transaction::Transaction;
+pub use self::value::Value;
 use self::vitals::Vitals;
 use crate::bulk::{self, WriteTimer};
 use crate::fair::Turns;

@@ -1,11 +1,14 @@
 //! Reading a row of either database.
 
 use jiff::civil::Date;
-use jishi_kernel::{Error, Id, Result, Timestamp};
+use jishi_kernel::{Cents, Error, Id, Result, Role, Timestamp};
 use serde::de::DeserializeOwned;
 use sqlx::mysql::MySqlRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{ColumnIndex, Row as _};
+use strum::VariantArray;
+
+use super::value::Value;
 
 pub enum Row {
     Sqlite(SqliteRow),
@@ -33,16 +36,22 @@ impl Row {
         }
     }
 
+    // SHIM
     pub fn id<T: Id>(&self, name: &str) -> Result<T> {
         self.get(name).map(T::new)
     }
 
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        // The parser's own message could quote a member's data.
-        serde_json::from_str(&self.get::<String>(name)?)
-            .map_err(|_| Error::Internal(format!("column {name} holds unreadable JSON")))
+        self.optional_json(name)?.ok_or_else(|| Error::Internal(format!("column {name} is null")))
     }
 
+    pub fn optional_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let parsed = self.optional::<String>(name)?.map(|text| serde_json::from_str(&text));
+        // The parser's own message could quote a member's data.
+        parsed.transpose().map_err(|_| Error::Internal(format!("column {name} holds unreadable JSON")))
+    }
+
+    // SHIM
     /// Reads a `TINYINT` enum, given all its variants and their codes.
     pub fn variant<T: Copy>(&self, name: &str, all: &[T], code: impl Fn(T) -> i64) -> Result<T> {
         let stored: i64 = self.get(name)?;
@@ -51,13 +60,69 @@ impl Row {
     }
 }
 
+/// A type that is stored in one column. It can be read from a row, and bound to a statement.
 pub trait Column: Sized {
     fn read(row: &Row, index: impl Index) -> Result<Option<Self>, String>;
+    fn to_value(value: Option<Self>) -> Value;
 }
+
+impl<T: Column> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        T::to_value(value)
+    }
+}
+
+impl<T: Column> From<T> for Value {
+    fn from(value: T) -> Self {
+        T::to_value(Some(value))
+    }
+}
+
+/// Implements [`Column`] for a type that is stored as an integer, from its conversions to and from one.
+///
+/// ```ignore
+/// integer_column!(Cents, |cents| cents.0, |stored| Some(Cents(stored)));
+/// ```
+#[macro_export]
+macro_rules! integer_column {
+    ($type:ty, $to_integer:expr, $from_integer:expr) => {
+        impl $crate::db::Column for $type {
+            fn read(
+                row: &$crate::db::Row,
+                index: impl $crate::db::Index,
+            ) -> std::result::Result<Option<Self>, String> {
+                let from_integer: fn(i64) -> Option<Self> = $from_integer;
+                let convert = |stored| {
+                    from_integer(stored)
+                        .ok_or_else(|| format!("column {index:?} holds the unknown code {stored}"))
+                };
+                <i64 as $crate::db::Column>::read(row, index)?.map(convert).transpose()
+            }
+
+            fn to_value(value: Option<Self>) -> $crate::db::Value {
+                let to_integer: fn(Self) -> i64 = $to_integer;
+                $crate::db::Value::Integer(value.map(to_integer))
+            }
+        }
+    };
+}
+
+macro_rules! id_column {
+    ($(#[$doc:meta])* $name:ident) => {
+        integer_column!(jishi_kernel::$name, Id::get, |stored| Some(Id::new(stored)));
+    };
+}
+
+jishi_kernel::for_each_id!(id_column);
+integer_column!(Cents, |cents| cents.0, |stored| Some(Cents(stored)));
+integer_column!(Role, |role| role as i64, |code| Role::VARIANTS
+    .iter()
+    .copied()
+    .find(|role| *role as i64 == code));
 
 /// Implements [`Column`] from what each driver decodes.
 macro_rules! column {
-    ($type:ty, sqlite: $sqlite:ty => $from_sqlite:expr, mysql: $mysql:ty => $from_mysql:expr) => {
+    ($type:ty, $to_value:expr, sqlite: $sqlite:ty => $from_sqlite:expr, mysql: $mysql:ty => $from_mysql:expr) => {
         impl Column for $type {
             fn read(row: &Row, index: impl Index) -> Result<Option<Self>, String> {
                 // Unchecked: MariaDB labels `_bin` text as BLOB, and MySQL labels some integers unsigned.
@@ -65,6 +130,11 @@ macro_rules! column {
                     Row::Sqlite(row) => convert::<$sqlite, _>(row.try_get_unchecked(index), $from_sqlite),
                     Row::MySql(row) => convert::<$mysql, _>(row.try_get_unchecked(index), $from_mysql),
                 }
+            }
+
+            fn to_value(value: Option<Self>) -> Value {
+                let to_value: fn(Option<Self>) -> Value = $to_value;
+                to_value(value)
             }
         }
     };
@@ -77,14 +147,14 @@ fn convert<A, B>(
     decoded.map_err(|error| error.to_string())?.map(into).transpose().map_err(|error| error.to_string())
 }
 
-column!(i64, sqlite: i64 => Ok, mysql: i64 => Ok);
-column!(bool, sqlite: bool => Ok, mysql: bool => Ok);
-column!(String, sqlite: String => Ok, mysql: String => Ok);
-column!(Vec<u8>, sqlite: Vec<u8> => Ok, mysql: Vec<u8> => Ok);
-column!(Date,
+column!(i64, Value::Integer, sqlite: i64 => Ok, mysql: i64 => Ok);
+column!(bool, |flag| Value::Integer(flag.map(i64::from)), sqlite: bool => Ok, mysql: bool => Ok);
+column!(String, Value::Text, sqlite: String => Ok, mysql: String => Ok);
+column!(Vec<u8>, Value::Bytes, sqlite: Vec<u8> => Ok, mysql: Vec<u8> => Ok);
+column!(Date, |date| Value::Text(date.map(|date| date.to_string())),
     sqlite: String => |text| text.parse(),
     mysql: time::Date => |date| Date::new(date.year() as i16, date.month() as i8, date.day() as i8));
-column!(Timestamp,
+column!(Timestamp, Value::Time,
     sqlite: i64 => |ms| Ok(Timestamp::from_millis(ms)),
     mysql: time::OffsetDateTime => |time| Ok(Timestamp::from_millis((time.unix_timestamp_nanos() / 1_000_000) as i64)));
 

@@ -2,43 +2,9 @@
 
 use std::borrow::Cow;
 
-use jiff::civil::Date;
-use jishi_kernel::{Id, Timestamp};
+use jishi_kernel::Id;
 
-/// A parameter. A null keeps its type, or MySQL would prepare the statement anew.
-#[derive(Clone, Debug)]
-pub enum Value {
-    Integer(Option<i64>),
-    Text(Option<String>),
-    Time(Option<Timestamp>),
-    Bytes(Option<Vec<u8>>),
-}
-
-macro_rules! into_value {
-    ($($type:ty => $variant:ident($convert:expr),)*) => {$(
-        impl From<Option<$type>> for Value {
-            fn from(value: Option<$type>) -> Self {
-                Self::$variant(value.map($convert))
-            }
-        }
-
-        impl From<$type> for Value {
-            fn from(value: $type) -> Self {
-                Some(value).into()
-            }
-        }
-    )*};
-}
-
-into_value! {
-    i64 => Integer(i64::from),
-    bool => Integer(i64::from),
-    String => Text(String::from),
-    &str => Text(str::to_owned),
-    Date => Text(|date| date.to_string()),
-    Timestamp => Time(Timestamp::from),
-    Vec<u8> => Bytes(Vec::from),
-}
+use super::value::Value;
 
 #[derive(Clone, Debug)]
 pub struct Sql {
@@ -154,6 +120,7 @@ impl Sql {
         self
     }
 
+    // SHIM: use push_list
     /// Appends `(?, ?, …)` of ids, as [`Self::push_list`] does.
     pub fn push_ids<T: Id>(self, ids: &[T]) -> Self {
         self.push_list(ids.iter().map(|id| id.get()))

@@ -60,6 +60,7 @@ impl Transaction {
         self.connection().execute(&sql).await
     }
 
+    // SHIM: use insert_rows
     /// Into `table (columns…)`.
     pub async fn insert<const N: usize>(
         &mut self,
@@ -69,6 +70,7 @@ impl Transaction {
         self.write_rows(Sql::new("INSERT INTO ").push(target), rows).await
     }
 
+    // SHIM: use replace_rows
     /// Overwrites whole rows, which must be locked, in a table whose only unique key is the primary one.
     pub async fn replace<const N: usize>(
         &mut self,

@@ -37,7 +37,7 @@ pub async fn list(platform: &Platform, caller: &Caller) -> Result<Vec<JobState>>
 /// Within a second, on whichever instance gets to it. One that is running is left to run.
 pub async fn run_now(platform: &Platform, actor: &Actor, name: &str) -> Result<()> {
     if !list(platform, &actor.caller).await?.iter().any(|job| job.name == name) {
-        return Err(Error::NotFound("job"));
+        return Err(Error::NotFound("no such job".into()));
     }
     retrying(|| async {
         let mut write = platform.write().await?;

@@ -1,5 +1,6 @@
 //! Events: rows written in the transaction that caused them, then numbered, then read.
 
+mod event;
 mod feed;
 mod lag;
 mod pruning;
@@ -10,6 +11,7 @@ mod subscriber;
 use jishi_kernel::{Result, Timestamp};
 use serde_json::Value as Json;
 
+pub use self::event::{Event, EventEnum, NewEvent};
 pub use self::feed::{CloudEvent, EventPage, after, list, newest_cursor, positions};
 pub(crate) use self::pruning::pruning;
 pub(crate) use self::sequencer::keep_numbering;
@@ -22,37 +24,15 @@ use crate::Ids;
 use crate::cache::Invalidation;
 use crate::db::{Database, Sql, Transaction};
 
-/// What a CloudEvent adds to its type, subject and data.
-const ENVELOPE_BYTES: usize = 175;
-
-#[derive(Debug)]
-pub struct Event {
-    kind: &'static str,
-    subject: String,
-    at: Timestamp,
-    data: Json,
-    invalidations: Vec<Invalidation>,
-}
-
-impl Event {
-    /// `at` orders the events of one subject, so it must rise with each: see `Clock::now_after`.
-    pub fn new(kind: &'static str, subject: String, at: Timestamp, data: Json) -> Self {
-        Self { kind, subject, at, data, invalidations: Vec::new() }
+// SHIM: emit a type of the crate `events`, and call `write.invalidate`
+impl NewEvent {
+    pub fn new(event_type: &'static str, subject: String, at: Timestamp, data: Json) -> Self {
+        Self { event_type, subject, data_json: data.to_string(), time: Some(at), invalidations: Vec::new() }
     }
 
-    /// Whether it is under 1 KB as a CloudEvent.
-    pub fn is_small(&self) -> bool {
-        self.kind.len() + self.subject.len() + self.data.to_string().len() + ENVELOPE_BYTES < 1000
-    }
-
-    /// Names a cache entry that this event outdates. It is stored with the event, so a crash cannot lose it.
     pub fn invalidating(mut self, invalidation: Invalidation) -> Self {
         self.invalidations.push(invalidation);
         self
-    }
-
-    pub(crate) fn invalidations(&self) -> &[Invalidation] {
-        &self.invalidations
     }
 }
 
@@ -60,7 +40,7 @@ impl Event {
 pub(crate) async fn insert(
     transaction: &mut Transaction,
     ids: &Ids,
-    events: Vec<Event>,
+    events: Vec<NewEvent>,
 ) -> Result<Option<i64>> {
     let mut last_id = None;
     let mut rows = Vec::with_capacity(events.len());
@@ -70,11 +50,11 @@ pub(crate) async fn insert(
             (!event.invalidations.is_empty()).then(|| Invalidation::encode(&event.invalidations));
         rows.push([
             last_id.into(),
-            event.kind.into(),
+            event.event_type.into(),
             event.subject.into(),
-            event.data.to_string().into(),
+            event.data_json.into(),
             invalidations.into(),
-            event.at.into(),
+            event.time.into(),
         ]);
     }
     transaction

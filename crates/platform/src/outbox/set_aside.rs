@@ -187,7 +187,7 @@ pub async fn discard_failed(platform: &Platform, actor: &Actor, id: i64, reason:
     retrying(|| async {
         let mut write = platform.write().await?;
         let event = write.one(select_failed().push(" WHERE id = ?").bind(id).for_update()).await?;
-        let event: FailedEvent = event.ok_or(Error::NotFound("failed event"))?;
+        let event: FailedEvent = event.ok_or(Error::NotFound("no such failed event".into()))?;
         write.execute(Sql::new("DELETE FROM platform_failed_event WHERE id = ?").bind(id)).await?;
         write.audit(Audit {
             reason: Some(reason.clone()),

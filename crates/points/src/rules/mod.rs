@@ -8,7 +8,7 @@ use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::{Document, Edition};
 use jishi_platform::jobs;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -172,7 +172,7 @@ impl Points {
                 jobs::hasten(&mut write, tiers::JOB_NAME, self.platform.clock.now()).await?;
             }
             let data = json!({"version": old.version + 1});
-            write.emit(Event::new("jishi.points_rules.changed", subject, self.platform.clock.now(), data));
+            write.emit(NewEvent::new("jishi.points_rules.changed", subject, self.platform.clock.now(), data));
             Ok(RulesView::from(&*live.commit(write, &old, new).await?))
         })
         .await

@@ -122,13 +122,13 @@ fn one_to<T>(most: usize) -> impl FnOnce(Vec<T>) -> Result<Vec<T>, Invalid> {
 }
 
 /// Runs `merge` on the object at `name`, if there is one, and reports its problems under that name.
-fn within_object<T>(
+fn within_object<T: serde::de::DeserializeOwned>(
     problems: &mut Problems,
     name: &str,
     field: Field<Nested<T>>,
     merge: impl FnOnce(T, &mut Problems),
 ) {
-    if let Some(Nested(object)) = problems.replacement(name, field, Ok) {
+    if let Some(Nested(object)) = problems.replacement_with(name, field, Ok) {
         let mut inner = Problems::default();
         merge(object, &mut inner);
         problems.nest(name, inner);
@@ -140,15 +140,18 @@ fn tiers(list: Vec<Nested<NewTier>>, problems: &mut Problems) -> Vec<Tier> {
     for (level, Nested(new)) in (1..).zip(list) {
         let mut inner = Problems::new(&new.unknown);
         let above = tiers.last().map_or(0, |lower| lower.from) + 1;
-        inner.optional("level", new.level, within(level..=level));
-        let name = inner.required("name", new.name.and_then(text::line(32)), |name| {
+        inner.optional_with("level", new.level, within(level..=level));
+        let name = inner.required_with("name", new.name.and_then(text::line(32)), |name| {
             match tiers.iter().any(|lower| lower.name == name) {
                 true => Err(Invalid::new("repeated", "is the name of another tier")),
                 false => Ok(name),
             }
         });
-        let from =
-            inner.required("from", new.from, within(if level == 1 { 0..=0 } else { above..=MAX_POINTS }));
+        let from = inner.required_with(
+            "from",
+            new.from,
+            within(if level == 1 { 0..=0 } else { above..=MAX_POINTS }),
+        );
         tiers.extend(name.zip(from).map(|(name, from)| Tier { level, name, from }));
         problems.nest(&format!("tiers.{}", level - 1), inner);
     }
@@ -158,38 +161,39 @@ fn tiers(list: Vec<Nested<NewTier>>, problems: &mut Problems) -> Vec<Tier> {
 impl RulesPatch {
     pub(super) fn merge(self, old: &Rules) -> Result<Rules> {
         let (mut problems, mut new) = (Problems::new(&self.unknown), old.clone());
-        if let Some(list) = problems.replacement("tiers", self.tiers, one_to(MAX_TIERS)) {
+        if let Some(list) = problems.replacement_with("tiers", self.tiers, one_to(MAX_TIERS)) {
             new.tiers = tiers(list, &mut problems);
         }
-        new.tier_basis = problems.replacement("tier_basis", self.tier_basis, Ok).unwrap_or(old.tier_basis);
+        new.tier_basis =
+            problems.replacement_with("tier_basis", self.tier_basis, Ok).unwrap_or(old.tier_basis);
         within_object(&mut problems, "check_in", self.check_in, |patch, problems| {
             problems.add_unknown(&patch.unknown);
             let steps = |steps| one_to(MAX_STREAK_STEPS)(steps)?.into_iter().map(award).collect();
-            if let Some(points) = problems.replacement("points", patch.points, steps) {
+            if let Some(points) = problems.replacement_with("points", patch.points, steps) {
                 new.check_in.points = points;
             }
         });
         within_object(&mut problems, "order_paid", self.order_paid, |patch, problems| {
             problems.add_unknown(&patch.unknown);
             let rule = &mut new.order_paid;
-            rule.points = problems.replacement("points", patch.points, award).unwrap_or(rule.points);
+            rule.points = problems.replacement_with("points", patch.points, award).unwrap_or(rule.points);
             rule.points_per_yuan = problems
-                .replacement("points_per_yuan", patch.points_per_yuan, award)
+                .replacement_with("points_per_yuan", patch.points_per_yuan, award)
                 .unwrap_or(rule.points_per_yuan);
-            rule.daily_cap = problems.merge("daily_cap", patch.daily_cap, &rule.daily_cap, award);
+            rule.daily_cap = problems.merge_with("daily_cap", patch.daily_cap, &rule.daily_cap, award);
         });
         within_object(&mut problems, "post_published", self.post_published, |patch, problems| {
             problems.add_unknown(&patch.unknown);
             let rule = &mut new.post_published;
-            rule.points = problems.replacement("points", patch.points, award).unwrap_or(rule.points);
-            rule.daily_cap = problems.merge("daily_cap", patch.daily_cap, &rule.daily_cap, award);
+            rule.points = problems.replacement_with("points", patch.points, award).unwrap_or(rule.points);
+            rule.daily_cap = problems.merge_with("daily_cap", patch.daily_cap, &rule.daily_cap, award);
         });
         within_object(&mut problems, "profile_completed", self.profile_completed, |patch, problems| {
             problems.add_unknown(&patch.unknown);
             let rule = &mut new.profile_completed;
-            rule.points = problems.replacement("points", patch.points, award).unwrap_or(rule.points);
+            rule.points = problems.replacement_with("points", patch.points, award).unwrap_or(rule.points);
             rule.completeness = problems
-                .replacement("completeness", patch.completeness, within(1..=100))
+                .replacement_with("completeness", patch.completeness, within(1..=100))
                 .unwrap_or(rule.completeness);
         });
         problems.finish().map(|()| new)

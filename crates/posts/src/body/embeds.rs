@@ -1,7 +1,6 @@
 //! Pictures, videos and other things in a body that are not text. Each is kept, or the body is refused.
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::MediaId;
 use scraper::ElementRef;
 use scraper::node::Element;
 use url::{ParseError, Url};
@@ -68,7 +67,7 @@ pub fn picture_address(element: &Element) -> Result<Option<&str>, Invalid> {
     let first_of_set =
         |name| Some(element.attr(name)?.split_ascii_whitespace().next()?.trim_end_matches(','));
     // An editor that has uploaded a pasted picture changes only its `src`.
-    let upload = element.attr("src").filter(|address| MediaId::in_url(address).is_some());
+    let upload = element.attr("src").filter(|address| jishi_media::id_in_url(address).is_some());
     let addresses = upload
         .into_iter()
         .chain(attributes(element, &LAZY_SOURCES))

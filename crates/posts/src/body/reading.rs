@@ -105,10 +105,10 @@ impl Reading {
 
     fn note(&mut self, attribute: &str, value: &str) {
         if matches!(attribute, "src" | "href") {
-            self.uploads.extend(MediaId::in_url(value));
+            self.uploads.extend(jishi_media::id_in_url(value));
         }
         if attribute == "src" {
-            self.images.extend(MediaId::in_url(value));
+            self.images.extend(jishi_media::id_in_url(value));
         }
         if matches!(attribute, "alt" | "title" | "href") {
             self.labels.push(value.to_owned());

@@ -10,7 +10,9 @@ pub use self::read::{CommentQuery, CommentView, Thread};
 pub use self::write::{CommentPatch, NewComment};
 use crate::status::Status;
 
-pub const NOT_FOUND: Error = Error::NotFound("comment");
+pub fn not_found() -> Error {
+    Error::NotFound("no such comment".into())
+}
 
 #[derive(Clone, PartialEq)]
 pub struct Comment {

@@ -10,7 +10,7 @@ use jishi_platform::db::{Database, Sql, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Comment, NOT_FOUND, store};
+use super::{Comment, not_found, store};
 use crate::status::Status;
 use crate::{Author, Posts};
 
@@ -112,7 +112,7 @@ impl Posts {
     pub async fn replies(&self, id: CommentId, query: PageQuery) -> Result<Page<CommentView>> {
         let (page, comment) =
             (query.check(MAX_LIMIT)?, self.platform.db.one::<Comment>(store::select(&[id])).await?);
-        let comment = comment.filter(|comment| comment.status == Status::Visible).ok_or(NOT_FOUND)?;
+        let comment = comment.filter(|comment| comment.status == Status::Visible).ok_or_else(not_found)?;
         self.thread(comment.post_id, Some(id), page).await
     }
 
@@ -139,8 +139,8 @@ impl Posts {
         caller.require(Permission::ReadContent)?;
         let mut problems = Problems::default();
         let (post_id, author_id) = (
-            problems.optional("post_id", query.post_id, Ok),
-            problems.optional("author_id", query.author_id, Ok),
+            problems.optional_with("post_id", query.post_id, Ok),
+            problems.optional_with("author_id", query.author_id, Ok),
         );
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;

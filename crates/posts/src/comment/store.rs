@@ -1,7 +1,7 @@
 use jishi_kernel::{CommentId, Id, MemberId, Result};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 
-use super::{Comment, NOT_FOUND};
+use super::{Comment, not_found};
 use crate::post;
 use crate::post::store::Counted;
 use crate::status::Status;
@@ -49,9 +49,9 @@ impl Located {
 
     /// Locks its post first.
     pub async fn lock(transaction: &mut Transaction, id: CommentId) -> Result<(Counted, Self)> {
-        let unlocked: Comment = transaction.one(select(&[id])).await?.ok_or(NOT_FOUND)?;
+        let unlocked: Comment = transaction.one(select(&[id])).await?.ok_or_else(not_found)?;
         let post = post::store::lock(transaction, unlocked.post_id).await?;
-        Ok((post, Self::find(transaction, id).await?.ok_or(NOT_FOUND)?))
+        Ok((post, Self::find(transaction, id).await?.ok_or_else(not_found)?))
     }
 
     pub fn is_shown(&self) -> bool {

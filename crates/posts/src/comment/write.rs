@@ -11,13 +11,13 @@ use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, retrying};
 use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::limits::Limit;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
 use super::store::{self, Located};
-use super::{Comment, CommentView, NOT_FOUND};
+use super::{Comment, CommentView, not_found};
 use crate::post::store::Counted;
 use crate::status::Status;
 use crate::{Posts, lists, post, report};
@@ -78,7 +78,7 @@ async fn save(
         (_, Status::Deleted) => "jishi.comment.deleted",
     };
     let data = json!({"comment_id": new.id, "post_id": new.post_id, "parent_id": new.parent_id, "member_id": new.author_id});
-    let event = Event::new(kind, new.subject(), new.updated_at, data);
+    let event = NewEvent::new(kind, new.subject(), new.updated_at, data);
     write.emit(event.invalidating(counts).invalidating(lists::outdating(new.post_id.get())));
     Ok(())
 }
@@ -93,7 +93,7 @@ impl Posts {
     ) -> Result<CommentView> {
         let author_id = self.reacting(caller)?;
         let find = |created: Created| async move {
-            self.platform.db.one(store::select(&[created.id()])).await?.ok_or(NOT_FOUND)
+            self.platform.db.one(store::select(&[created.id()])).await?.ok_or_else(not_found)
         };
         let comment = key.once(self.store_new_comment(author_id, key, post_id, new), find).await?;
         self.show_comment(comment).await
@@ -108,17 +108,17 @@ impl Posts {
     ) -> Result<Comment> {
         let mut problems = Problems::new(&new.unknown);
         self.shown(post_id).await?;
-        let text = problems.required("text", new.text, |text| {
+        let text = problems.required_with("text", new.text, |text| {
             let text = text::paragraph(MAX_CHARS)(text).and_then(text::not_blank)?;
             self.words.filter().check(&text).map(|()| text)
         });
-        let answered_id = problems.optional("parent_id", new.parent_id, Ok);
+        let answered_id = problems.optional_with("parent_id", new.parent_id, Ok);
         let text = problems.finish_with(|| text)?;
 
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = post::store::lock(&mut write, post_id).await?;
-            (locked.post.status == Status::Visible).then_some(()).ok_or(post::NOT_FOUND)?;
+            (locked.post.status == Status::Visible).then_some(()).ok_or_else(post::not_found)?;
             self.platform.limits.take_within(&mut write, &[COMMENTS.of(author_id)]).await?;
             let (mut parent, mut reply_to_id) = (None, None);
             if let Some(id) = answered_id {
@@ -161,7 +161,7 @@ impl Posts {
                 Ok(None)
             }
             (false, Status::Visible) => Err(Error::Forbidden("only its author may do this".into())),
-            (false, _) => Err(NOT_FOUND),
+            (false, _) => Err(not_found()),
         };
         self.change_comment(id, delete).await.map(drop)
     }
@@ -176,7 +176,7 @@ impl Posts {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, patch) = edit.check()?;
         let mut problems = Problems::new(&patch.unknown);
-        let status = problems.replacement("status", patch.status, Status::by_operator);
+        let status = problems.replacement_with("status", patch.status, Status::by_operator);
         problems.finish()?;
         let change = |comment: &mut Comment| {
             expected.check(comment.version)?;

@@ -4,7 +4,7 @@ mod save;
 mod store;
 
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, SectionId, Timestamp, id_type};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result, SectionId, Timestamp};
 use jishi_media::{Focus, Holder, Upload, UploadView};
 use jishi_platform::db::{Sql, Transaction};
 use serde::Serialize;
@@ -15,12 +15,12 @@ use self::store::Draft;
 use crate::Posts;
 use crate::poll::Poll;
 
-const NOT_FOUND: Error = Error::NotFound("draft");
-
-id_type! {
-    /// A draft's id, as a decimal string.
-    DraftId
+fn not_found() -> Error {
+    Error::NotFound("no such draft".into())
 }
+
+// SHIM
+pub use jishi_kernel::DraftId;
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, ToSchema)]
@@ -84,7 +84,7 @@ impl Posts {
     fn own_draft(&self, member_id: MemberId, found: Option<Draft>) -> Result<Draft> {
         found
             .filter(|draft| draft.member_id == member_id && draft.expires_at > self.platform.clock.now())
-            .ok_or(NOT_FOUND)
+            .ok_or_else(not_found)
     }
 
     fn show_draft(&self, draft: Draft, body_html: Option<String>, media: &[Upload]) -> DraftView {

@@ -10,7 +10,7 @@ use jishi_platform::db::{Sql, Transaction, retrying};
 use jishi_platform::idempotency::Idempotency;
 
 use super::store::{self, Draft};
-use super::{DraftId, DraftView, NOT_FOUND, media_of};
+use super::{DraftId, DraftView, media_of, not_found};
 use crate::post::{Changes, Purpose, Source, cover_of, ids_of};
 use crate::{PostPatch, PostView, Posts};
 
@@ -19,7 +19,7 @@ const MAX_PER_MEMBER: i64 = 100;
 
 /// Removes the draft that a post is being made of, unless it has been saved since it was read.
 pub async fn consume(transaction: &mut Transaction, id: DraftId, version: i64, now: Timestamp) -> Result<()> {
-    let draft: Draft = transaction.one(store::select(id).for_update()).await?.ok_or(NOT_FOUND)?;
+    let draft: Draft = transaction.one(store::select(id).for_update()).await?.ok_or_else(not_found)?;
     Precondition::OneOf(vec![version]).check(draft.version)?;
     store::remove(transaction, &draft, now).await
 }
@@ -130,7 +130,7 @@ impl Posts {
                 return self
                     .published_before(member_id, Some(&Source::Draft { id, version: 0 }))
                     .await?
-                    .ok_or(NOT_FOUND);
+                    .ok_or_else(not_found);
             }
             found => found?,
         };

@@ -82,7 +82,8 @@ impl Posts {
             Some(id) => {
                 let start =
                     page.last_key.strip_prefix(CURSOR_PREFIX).and_then(|start| start.parse::<u16>().ok());
-                let start = start.ok_or_else(|| Error::invalid("cursor", Cursor::refusal()))?;
+                let start =
+                    start.ok_or_else(|| Error::invalid("cursor", jishi_kernel::errors::not_a_cursor()))?;
                 let ranking = match id {
                     UNSTORED => self.current_ranking(scope).await?,
                     _ => self.feeds.rankings.get(id, || self.stored_ranking(id)).await?,

@@ -86,9 +86,9 @@ impl Posts {
     /// The JSON of a page of [`PostItem`]s.
     pub async fn feed(&self, viewer: Option<MemberId>, query: FeedQuery) -> Result<Bytes> {
         let mut problems = Problems::default();
-        let section_id = problems.optional("section_id", query.section_id, Ok);
-        let author_id = problems.optional("author_id", query.author_id, author(viewer));
-        let order = problems.optional("order", query.order, Ok).unwrap_or(Order::Latest);
+        let section_id = problems.optional_with("section_id", query.section_id, Ok);
+        let author_id = problems.optional_with("author_id", query.author_id, author(viewer));
+        let order = problems.optional_with("order", query.order, Ok).unwrap_or(Order::Latest);
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         problems.finish()?;
 

@@ -12,7 +12,9 @@ use crate::post::{Pin, Post};
 use crate::section::Sections;
 use crate::status::Status;
 
-const NO_SECTION: Error = Error::NotFound("section");
+fn no_section() -> Error {
+    Error::NotFound("no such section".into())
+}
 
 pub struct Scope {
     pub sections: Arc<Sections>,
@@ -37,7 +39,8 @@ impl Scope {
         section_id: Option<SectionId>,
         author_id: Option<MemberId>,
     ) -> Result<Self> {
-        let section_id = section_id.map(|id| Ok(sections.showing(id).ok_or(NO_SECTION)?.id)).transpose()?;
+        let section_id =
+            section_id.map(|id| Ok(sections.showing(id).ok_or_else(no_section)?.id)).transpose()?;
         Ok(Self { sections, section_id, author_id, status: Status::Visible, is_public: true })
     }
 
@@ -49,7 +52,7 @@ impl Scope {
         status: Status,
     ) -> Result<Self> {
         let section_id = section_id
-            .map(|id| sections.get(id).map(|_| sections.current_id(id)).ok_or(NO_SECTION))
+            .map(|id| sections.get(id).map(|_| sections.current_id(id)).ok_or_else(no_section))
             .transpose()?;
         Ok(Self { sections, section_id, author_id, status, is_public: false })
     }

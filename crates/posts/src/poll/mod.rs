@@ -64,8 +64,8 @@ impl PollPatch {
             true => Ok(String::new()),
             false => text::line(max_chars)(text).and_then(|text| words.check(&text).map(|()| text)),
         };
-        let question = problems.clearable("question", self.question, |text| line(text, 140));
-        let options = problems.replacement("options", self.options, |options| {
+        let question = problems.clearable_with("question", self.question, |text| line(text, 140));
+        let options = problems.replacement_with("options", self.options, |options| {
             let options = at_most(MAX_OPTIONS)(options)?;
             if !is_draft && options.len() < 2 {
                 return Err(Invalid::new("too_few", "must have at least 2 items"));
@@ -76,7 +76,7 @@ impl PollPatch {
             let checked: Result<_, _> = options.into_iter().map(|text| line(text, 64)).collect();
             checked.map_err(|invalid| Invalid::new(invalid.code, format!("each item {}", invalid.message)))
         });
-        let closes_at = problems.clearable("closes_at", self.closes_at, Ok);
+        let closes_at = problems.clearable_with("closes_at", self.closes_at, Ok);
         outer.nest("poll", problems);
         PollChanges { question, options, closes_at, is_draft }
     }
@@ -101,7 +101,7 @@ impl PollChanges {
         };
         (self.is_draft || !poll.options.is_empty())
             .then_some(poll)
-            .ok_or_else(|| Error::invalid("poll.options", Invalid::required()))
+            .ok_or_else(|| Error::invalid("poll.options", jishi_kernel::errors::required()))
     }
 }
 

@@ -5,7 +5,7 @@ use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::cache::{Invalidation, Memoized};
 use jishi_platform::db::{Sql, retrying};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -13,10 +13,12 @@ use utoipa::ToSchema;
 use super::Poll;
 use crate::Posts;
 use crate::counts::Counts;
-use crate::post::{self, NOT_FOUND};
+use crate::post::{self, not_found};
 use crate::status::Status;
 
-const NO_POLL: Error = Error::NotFound("poll");
+fn no_poll() -> Error {
+    Error::NotFound("no such poll".into())
+}
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewVote {
@@ -91,14 +93,14 @@ impl Posts {
     /// A vote is final. The same one again changes nothing.
     pub async fn vote(&self, caller: &Caller, id: PostId, vote: NewVote) -> Result<PollView> {
         let (member_id, mut problems) = (self.reacting(caller)?, Problems::new(&vote.unknown));
-        let option = problems.required("option", vote.option, Ok);
+        let option = problems.required_with("option", vote.option, Ok);
         let option = problems.finish_with(|| option)?;
         self.shown(id).await?;
         let voting = retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = post::store::lock(&mut write, id).await?;
-            (locked.post.status == Status::Visible).then_some(()).ok_or(NOT_FOUND)?;
-            let poll = super::store::find(&mut write, &[id]).await?.remove(&id).ok_or(NO_POLL)?;
+            (locked.post.status == Status::Visible).then_some(()).ok_or_else(not_found)?;
+            let poll = super::store::find(&mut write, &[id]).await?.remove(&id).ok_or_else(no_poll)?;
             within(0..=poll.options.len() as i64 - 1)(option)
                 .map_err(|invalid| Error::invalid("option", invalid))?;
             let now = self.platform.clock.now();
@@ -143,7 +145,7 @@ impl Posts {
         // No counter of the post changes, but it has been active.
         counts.add(&mut write, 0, 0, now).await?;
         let kind = if increment > 0 { "jishi.post.voted" } else { "jishi.post.vote_erased" };
-        let event = Event::new(
+        let event = NewEvent::new(
             kind,
             format!("posts/{id}/votes/{member_id}"),
             now,

@@ -11,13 +11,15 @@ use jishi_platform::limits::Limit;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Content, NOT_FOUND, PostPatch, PostView, Purpose, store};
+use super::{Content, PostPatch, PostView, Purpose, not_found, store};
 use crate::Posts;
 use crate::status::Status;
 
 const EDITS: Limit =
     Limit { name: "post_edit", what: "edits of posts", most: 30, window: Duration::from_secs(60) };
-const NOT_THE_AUTHOR: Error = Error::Forbidden(std::borrow::Cow::Borrowed("only its author may do this"));
+fn not_the_author() -> Error {
+    Error::Forbidden("only its author may do this".into())
+}
 
 /// What becomes of one image or video of a post.
 #[derive(Deserialize, ToSchema)]
@@ -38,8 +40,10 @@ pub struct Placement {
 
 /// The list without that upload, and where it stood.
 fn without(media: &[Upload], id: MediaId) -> Result<(Vec<Upload>, usize, Upload)> {
-    let place =
-        media.iter().position(|upload| upload.id == id).ok_or(Error::NotFound("upload in this post"))?;
+    let place = media
+        .iter()
+        .position(|upload| upload.id == id)
+        .ok_or(Error::NotFound("no such upload in this post".into()))?;
     let mut rest = media.to_vec();
     let upload = rest.remove(place);
     Ok((rest, place, upload))
@@ -70,8 +74,8 @@ impl Posts {
         let (author_id, mut problems) =
             (self.require_author(actor, id).await?, Problems::new(&request.unknown));
         let (other, position) = (
-            problems.replacement("media_id", request.media_id, Ok),
-            problems.replacement("position", request.position, Ok),
+            problems.replacement_with("media_id", request.media_id, Ok),
+            problems.replacement_with("position", request.position, Ok),
         );
         let other = self.own_uploads(author_id, other.as_slice(), "media_id", &mut problems).await?.pop();
         problems.finish()?;
@@ -105,9 +109,9 @@ impl Posts {
 
     /// An author may also delete what is hidden, and do so again.
     pub async fn delete(&self, actor: &Actor, id: PostId, expected: Precondition) -> Result<()> {
-        let (member_id, post) = (actor.caller.member()?, self.cards.get(id).await?.ok_or(NOT_FOUND)?);
+        let (member_id, post) = (actor.caller.member()?, self.cards.get(id).await?.ok_or_else(not_found)?);
         if post.author_id != member_id {
-            return Err(if post.is_shown(&*self.sections().await?) { NOT_THE_AUTHOR } else { NOT_FOUND });
+            return Err(if post.is_shown(&*self.sections().await?) { not_the_author() } else { not_found() });
         }
         let delete = |content: &mut Content| {
             content.delete();
@@ -118,7 +122,7 @@ impl Posts {
 
     async fn require_author(&self, actor: &Actor, id: PostId) -> Result<MemberId> {
         let member_id = actor.caller.member()?;
-        (self.shown(id).await?.author_id == member_id).then_some(member_id).ok_or(NOT_THE_AUTHOR)
+        (self.shown(id).await?.author_id == member_id).then_some(member_id).ok_or_else(not_the_author)
     }
 
     async fn edit_own(
@@ -130,7 +134,7 @@ impl Posts {
     ) -> Result<PostView> {
         let change = |content: &mut Content| match content.post.status {
             Status::Visible => change(content).map(|()| None),
-            _ => Err(NOT_FOUND),
+            _ => Err(not_found()),
         };
         self.show(self.revise(actor, id, expected, change).await?, actor.caller.member().ok()).await
     }

@@ -19,4 +19,6 @@ pub use self::patch::{Changes, PostPatch, Purpose};
 pub use self::publish::Source;
 pub use self::view::{PostItem, PostView};
 
-pub const NOT_FOUND: Error = Error::NotFound("post");
+pub fn not_found() -> Error {
+    Error::NotFound("no such post".into())
+}

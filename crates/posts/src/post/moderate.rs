@@ -80,11 +80,13 @@ impl Posts {
         actor.caller.require(Permission::ModerateContent)?;
         let ((reason, patch), sections) = (edit.check()?, self.sections().await?);
         let mut problems = Problems::new(&patch.unknown);
-        let status = problems.replacement("status", patch.status, Status::by_operator);
-        let summary = problems.clearable("summary", patch.summary, text::paragraph(MAX_SUMMARY_CHARS));
-        let (pin, focus) =
-            (problems.clearable("pin", patch.pin, Ok), FocusPatch::read(patch.cover_focus, &mut problems));
-        let section_id = problems.replacement("section_id", patch.section_id, |id| {
+        let status = problems.replacement_with("status", patch.status, Status::by_operator);
+        let summary = problems.clearable_with("summary", patch.summary, text::paragraph(MAX_SUMMARY_CHARS));
+        let (pin, focus) = (
+            problems.clearable_with("pin", patch.pin, Ok),
+            FocusPatch::read(patch.cover_focus, &mut problems),
+        );
+        let section_id = problems.replacement_with("section_id", patch.section_id, |id| {
             sections.get(id).map(|_| id).ok_or_else(|| Invalid::new("not_found", "names no section"))
         });
         problems.finish()?;
@@ -125,9 +127,9 @@ impl Posts {
     pub async fn list_any(&self, caller: &Caller, query: PostQuery) -> Result<Page<PostItem>> {
         caller.require(Permission::ReadContent)?;
         let mut problems = Problems::default();
-        let status = problems.optional("status", query.status, Ok).unwrap_or(Status::Visible);
-        let section_id = problems.optional("section_id", query.section_id, Ok);
-        let author_id = problems.optional("author_id", query.author_id, Ok);
+        let status = problems.optional_with("status", query.status, Ok).unwrap_or(Status::Visible);
+        let section_id = problems.optional_with("section_id", query.section_id, Ok);
+        let author_id = problems.optional_with("author_id", query.author_id, Ok);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
 

@@ -74,11 +74,16 @@ impl Changes {
 
 impl Purpose {
     /// For a text that a post must have, and a draft may leave empty.
-    fn read<T: Default>(self, problems: &mut Problems, name: &str, field: Field<T>) -> Option<T> {
+    fn read<T: Default + jishi_kernel::input::FromJson>(
+        self,
+        problems: &mut Problems,
+        name: &str,
+        field: Field<T>,
+    ) -> Option<T> {
         match self {
-            Self::Publishing => problems.required(name, field, Ok),
-            Self::Editing => problems.replacement(name, field, Ok),
-            Self::Drafting => problems.clearable(name, field, Ok).map(Option::unwrap_or_default),
+            Self::Publishing => problems.required_with(name, field, Ok),
+            Self::Editing => problems.replacement_with(name, field, Ok),
+            Self::Drafting => problems.clearable_with(name, field, Ok).map(Option::unwrap_or_default),
         }
     }
 }
@@ -117,10 +122,10 @@ impl Posts {
                 .ok_or_else(|| Invalid::new("not_found", "names no section"))
         };
         let section_id = match purpose {
-            Purpose::Publishing => problems.required("section_id", patch.section_id, section).map(Some),
-            Purpose::Editing => problems.replacement("section_id", patch.section_id, section).map(Some),
+            Purpose::Publishing => problems.required_with("section_id", patch.section_id, section).map(Some),
+            Purpose::Editing => problems.replacement_with("section_id", patch.section_id, section).map(Some),
             // A section that was hidden meanwhile must not cost the author their text.
-            Purpose::Drafting => problems.clearable("section_id", patch.section_id, Ok),
+            Purpose::Drafting => problems.clearable_with("section_id", patch.section_id, Ok),
         };
         let title =
             patch.title.and_then(|title| match title.trim().is_empty() && purpose == Purpose::Drafting {
@@ -130,7 +135,7 @@ impl Posts {
         let title = purpose.read(&mut problems, "title", title);
         let cover_focus = FocusPatch::read(patch.cover_focus, &mut problems);
         let poll = problems
-            .clearable("poll", patch.poll, Ok)
+            .clearable_with("poll", patch.poll, Ok)
             .map(|poll| Some(poll?.0.check(purpose, &words, &mut problems)));
 
         let mut body = None;
@@ -146,7 +151,7 @@ impl Posts {
         )
         .await?;
         let mut media = None;
-        if let Some(ids) = problems.clearable("media_ids", patch.media_ids, distinct) {
+        if let Some(ids) = problems.clearable_with("media_ids", patch.media_ids, distinct) {
             media = Some(
                 self.own_uploads(author_id, &ids.unwrap_or_default(), "media_ids", &mut problems).await?,
             );

@@ -35,7 +35,7 @@ impl Source {
 impl Posts {
     pub async fn publish(&self, caller: &Caller, key: Field<String>, new: PostPatch) -> Result<PostView> {
         let (author_id, mut problems) = (caller.member()?, Problems::default());
-        let key = problems.optional("Idempotency-Key", key, text::line(128));
+        let key = problems.optional_with("Idempotency-Key", key, text::line(128));
         problems.finish()?;
         let source = key.map(|key| Source::Key { key, fingerprint: new.fingerprint() });
         // Before the rules: a repeat must find its post even if they would refuse it by now.
@@ -55,7 +55,9 @@ impl Posts {
             Sql::new("SELECT fingerprint, post_id FROM posts_source WHERE member_id = ? AND source_key = ?");
         match self.platform.db.one::<(String, i64)>(find.bind(author_id.get()).bind(key)).await? {
             None => Ok(None),
-            Some((stored, _)) if stored != fingerprint => Err(Error::KeyReused("Idempotency-Key")),
+            Some((stored, _)) if stored != fingerprint => {
+                Err(jishi_kernel::errors::key_reused("Idempotency-Key"))
+            }
             Some((_, id)) => self.show(self.stored(PostId::new(id)).await?, Some(author_id)).await.map(Some),
         }
     }

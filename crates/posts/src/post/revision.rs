@@ -4,7 +4,7 @@ use jishi_kernel::{Id, MediaId, Result, Timestamp};
 use jishi_media::Holder;
 use jishi_platform::Write;
 use jishi_platform::cache::Invalidation;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
 use super::{Content, ids_of, store};
@@ -152,7 +152,7 @@ impl Revision {
         write.emit(
             outdated
                 .into_iter()
-                .fold(Event::new(kind, post.subject(), post.updated_at, data), Event::invalidating),
+                .fold(NewEvent::new(kind, post.subject(), post.updated_at, data), NewEvent::invalidating),
         );
     }
 }

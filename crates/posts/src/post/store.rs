@@ -5,7 +5,7 @@ use jishi_media::{Focus, Holder};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
 
-use super::{Content, NOT_FOUND, Pin, Post};
+use super::{Content, Pin, Post, not_found};
 use crate::counts::Counts;
 use crate::status::Status;
 use crate::{archive, poll};
@@ -66,7 +66,7 @@ impl FromRow for Counted {
 }
 
 pub async fn lock(transaction: &mut Transaction, id: PostId) -> Result<Counted> {
-    transaction.one(select(&[id]).for_update()).await?.ok_or(NOT_FOUND)
+    transaction.one(select(&[id]).for_update()).await?.ok_or_else(not_found)
 }
 
 impl Cacheable for Post {

@@ -7,7 +7,7 @@ use jishi_kernel::{Caller, CommentId, Error, Id, MemberId, PostId, Result, text}
 use jishi_platform::db::{Sql, Transaction, retrying};
 use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::limits::Limit;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -83,7 +83,7 @@ impl Posts {
         let reporter_id = self.reacting(caller)?;
         let find = |created: Created| async move {
             let select = super::select().push(" WHERE r.id = ?").bind(created.id);
-            self.platform.db.one(select).await?.ok_or(Error::NotFound("report"))
+            self.platform.db.one(select).await?.ok_or(Error::NotFound("no such report".into()))
         };
         key.once(self.file_report(reporter_id, key, new), find).await
     }
@@ -92,15 +92,15 @@ impl Posts {
         let mut problems = Problems::new(&new.unknown);
         let target = match (new.post_id, new.comment_id) {
             (post_id, Field::Absent | Field::Null) => {
-                problems.required("post_id", post_id, Ok).map(Target::Post)
+                problems.required_with("post_id", post_id, Ok).map(Target::Post)
             }
             (Field::Absent | Field::Null, comment_id) => {
-                problems.required("comment_id", comment_id, Ok).map(Target::Comment)
+                problems.required_with("comment_id", comment_id, Ok).map(Target::Comment)
             }
             _ => problems.check("post_id", Err(Invalid::new("not_applicable", "cannot go with comment_id"))),
         };
-        let category = problems.required("category", new.category, Ok);
-        let note = problems.optional("note", new.note, |note| {
+        let category = problems.required_with("category", new.category, Ok);
+        let note = problems.optional_with("note", new.note, |note| {
             text::paragraph(255)(note).and_then(|note| self.words.filter().check(&note).map(|()| note))
         });
         let ((target, category), sections) =
@@ -141,7 +141,7 @@ impl Posts {
             insert(&mut write, &report, comment.is_none().then_some(&post)).await?;
             let data =
                 json!({"report_id": id, "post_id": post_id, "comment_id": comment_id, "category": category});
-            write.emit(Event::new("jishi.report.created", format!("reports/{id}"), now, data));
+            write.emit(NewEvent::new("jishi.report.created", format!("reports/{id}"), now, data));
             write.commit().await.map(|()| report)
         })
         .await

@@ -12,7 +12,9 @@ use super::{COLUMNS, Report, ReportStatus};
 use crate::status::Status;
 use crate::{Posts, post};
 
-const NOT_FOUND: Error = Error::NotFound("report");
+fn not_found() -> Error {
+    Error::NotFound("no such report".into())
+}
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
@@ -61,7 +63,7 @@ impl Posts {
     pub async fn list_reports(&self, caller: &Caller, query: ReportQuery) -> Result<Page<QueuedReport>> {
         caller.require(Permission::ReadContent)?;
         let mut problems = Problems::default();
-        let status = problems.optional("status", query.status, Ok).unwrap_or(ReportStatus::Open);
+        let status = problems.optional_with("status", query.status, Ok).unwrap_or(ReportStatus::Open);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
         let sql = Sql::new(COLUMNS).push(
@@ -86,9 +88,9 @@ impl Posts {
         let (reason, find) = (reason.check()?, || super::select().push(" WHERE r.id = ?").bind(id.get()));
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let unlocked: Report = write.one(find()).await?.ok_or(NOT_FOUND)?;
+            let unlocked: Report = write.one(find()).await?.ok_or_else(not_found)?;
             post::store::lock(&mut write, unlocked.post_id).await?;
-            let report: Report = write.one(find()).await?.ok_or(NOT_FOUND)?;
+            let report: Report = write.one(find()).await?.ok_or_else(not_found)?;
             match report.status {
                 ReportStatus::Open => {}
                 ReportStatus::Dismissed => return Ok(report),

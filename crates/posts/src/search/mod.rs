@@ -114,9 +114,9 @@ async fn find(db: &Database, terms: &[String], scope: &Scope, page: &PageRequest
 impl Posts {
     pub async fn search(&self, viewer: Option<MemberId>, query: SearchQuery) -> Result<Page<PostItem>> {
         let mut problems = Problems::default();
-        let terms = problems.required("q", query.q, query_terms);
-        let section_id = problems.optional("section_id", query.section_id, Ok);
-        let author_id = problems.optional("author_id", query.author_id, feed::author(viewer));
+        let terms = problems.required_with("q", query.q, query_terms);
+        let section_id = problems.optional_with("section_id", query.section_id, Ok);
+        let author_id = problems.optional_with("author_id", query.author_id, feed::author(viewer));
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         let terms = problems.finish_with(|| terms)?;
         let scope = Scope::public(self.sections().await?, section_id, author_id)?;

@@ -7,10 +7,10 @@ use jishi_platform::audit::{self, Audit, Rollback, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::{Created, Idempotency};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
-use super::{ALL, Merge, NOT_FOUND, Section, SectionPatch, SectionStatus, Sections, Terms, store};
+use super::{ALL, Merge, Section, SectionPatch, SectionStatus, Sections, Terms, not_found, store};
 use crate::Posts;
 
 const MAX_SECTIONS: usize = 1000;
@@ -52,7 +52,7 @@ async fn save(mut write: Write, old: Option<&Section>, new: &Section, record: Au
     let data = json!({"section_id": new.id, "version": new.version, "fields": Vec::from_iter(after.keys())});
     // Feeds and rankings have the sections' version in their keys, and so follow at the same moment.
     write.emit(
-        Event::new(kind, subject(new.id), new.updated_at, data)
+        NewEvent::new(kind, subject(new.id), new.updated_at, data)
             .invalidating(Invalidation::of_memo::<Sections>(ALL)),
     );
     write.audit(Audit { version: Some(new.version), before, after: after.into(), ..record });
@@ -70,7 +70,7 @@ impl Posts {
         // From the database, since another instance may have made it a moment ago.
         let find = |created: Created| async move {
             let sections = Sections::new(self.platform.db.all(store::select_all()).await?);
-            sections.get(created.id()).cloned().ok_or(NOT_FOUND)
+            sections.get(created.id()).cloned().ok_or_else(not_found)
         };
         key.once(self.store_new_section(actor, key, new), find).await
     }
@@ -170,7 +170,7 @@ impl Posts {
             let mut write = self.platform.write().await?;
             // All of them, so that two merges at once cannot make a circle.
             let sections = Sections::new(write.all(store::select_all().for_update()).await?);
-            let old = sections.get(id).ok_or(NOT_FOUND)?;
+            let old = sections.get(id).ok_or_else(not_found)?;
             expected.check(old.version)?;
             let terms = decide(old)?;
             if terms == old.terms {

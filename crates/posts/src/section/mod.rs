@@ -18,7 +18,9 @@ pub use self::patch::{Merge, SectionPatch};
 pub use self::tree::Sections;
 use crate::Posts;
 
-const NOT_FOUND: Error = Error::NotFound("section");
+fn not_found() -> Error {
+    Error::NotFound("no such section".into())
+}
 /// The id in the cache of all sections together.
 const ALL: i64 = 0;
 
@@ -126,7 +128,7 @@ impl Posts {
     /// A merged section is found too, and names its successor.
     pub async fn read_section(&self, id: SectionId) -> Result<Section> {
         let sections = self.sections().await?;
-        sections.showing(id).and(sections.get(id)).cloned().ok_or(NOT_FOUND)
+        sections.showing(id).and(sections.get(id)).cloned().ok_or_else(not_found)
     }
 
     pub async fn list_all_sections(&self, caller: &Caller, query: PageQuery) -> Result<Page<Section>> {
@@ -137,6 +139,6 @@ impl Posts {
 
     pub async fn read_any_section(&self, caller: &Caller, id: SectionId) -> Result<Section> {
         caller.require(Permission::ReadContent)?;
-        self.platform.db.one(store::select(id)).await?.ok_or(NOT_FOUND)
+        self.platform.db.one(store::select(id)).await?.ok_or_else(not_found)
     }
 }

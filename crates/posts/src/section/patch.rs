@@ -37,20 +37,23 @@ impl SectionPatch {
     pub(super) fn merge(self, old: Option<&Terms>) -> Result<Terms> {
         let mut problems = Problems::new(&self.unknown);
         let name = match old {
-            None => problems.required("name", self.name, text::line(24)),
-            Some(_) => problems.replacement("name", self.name, text::line(24)),
+            None => problems.required_with("name", self.name, text::line(24)),
+            Some(_) => problems.replacement_with("name", self.name, text::line(24)),
         };
         let status = SectionStatus::Visible;
         let first =
             Terms { name: String::new(), weight: Weight(100), sort_order: 0, status, merged_into_id: None };
         let old = old.cloned().unwrap_or(first);
-        let sort_order =
-            problems.replacement("sort_order", self.sort_order, within(-MAX_SORT_ORDER..=MAX_SORT_ORDER));
+        let sort_order = problems.replacement_with(
+            "sort_order",
+            self.sort_order,
+            within(-MAX_SORT_ORDER..=MAX_SORT_ORDER),
+        );
         let terms = Terms {
             name: name.unwrap_or(old.name),
-            weight: problems.replacement("weight", self.weight, Ok).unwrap_or(old.weight),
+            weight: problems.replacement_with("weight", self.weight, Ok).unwrap_or(old.weight),
             sort_order: sort_order.unwrap_or(old.sort_order),
-            status: problems.replacement("status", self.status, Ok).unwrap_or(old.status),
+            status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
             ..old
         };
         problems.finish().map(|()| terms)
@@ -77,7 +80,7 @@ impl Merge {
     pub(super) fn check(self) -> Result<(String, SectionId)> {
         let mut problems = Problems::new(&self.unknown);
         let (reason, into_id) =
-            (problems.reason(self.reason), problems.required("into_id", self.into_id, Ok));
+            (problems.reason(self.reason), problems.required_with("into_id", self.into_id, Ok));
         problems.finish_with(|| reason.zip(into_id))
     }
 }

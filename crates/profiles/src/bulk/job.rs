@@ -78,7 +78,7 @@ impl Profiles {
             Ok(filter) => {
                 Ok(filter.find_within_stretch(&self.platform.db, &page, self.platform.clock.now()).await?)
             }
-            Err(Error::Conflict { detail, .. }) => Err(detail.to_owned()),
+            Err(Error::Conflict { message, .. }) => Err(message.to_string()),
             Err(error) => return Err(error),
         };
         let mut write = self.platform.write().await?;
@@ -167,7 +167,7 @@ impl Profiles {
 }
 
 fn judge(profile: Option<&Profile>, patch: &StaffPatch, rulebook: &Rulebook) -> Result<Option<Change>> {
-    let profile = profile.ok_or(Error::NotFound("member"))?;
+    let profile = profile.ok_or(jishi_kernel::errors::no_member())?;
     profile.fields.status.require_not_erased()?;
     let mut problems = Problems::default();
     let fields = patch.clone().merge(&profile.fields, Author::Operator, rulebook, &mut problems);

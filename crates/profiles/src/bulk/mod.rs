@@ -6,7 +6,7 @@ mod store;
 
 use jishi_kernel::input::{Field, Problems, Reason};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
+use jishi_kernel::{Actor, BulkEditId, Caller, Error, Id, Permission, Result};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
@@ -68,8 +68,10 @@ impl Profiles {
         let reason = reason.check()?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let edit: BulkEdit =
-                write.one(store::select(id).for_update()).await?.ok_or(Error::NotFound("bulk edit"))?;
+            let edit: BulkEdit = write
+                .one(store::select(id).for_update())
+                .await?
+                .ok_or(Error::NotFound("no such bulk edit".into()))?;
             if matches!(edit.status, BulkStatus::Finished | BulkStatus::Cancelled) {
                 return Ok(edit);
             }
@@ -88,7 +90,7 @@ impl Profiles {
 
     pub async fn read_bulk_edit(&self, caller: &Caller, id: BulkEditId) -> Result<BulkEdit> {
         caller.require(Permission::EditMembers)?;
-        self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("bulk edit"))
+        self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("no such bulk edit".into()))
     }
 
     /// Newest first.
@@ -107,7 +109,7 @@ impl Profiles {
         self.read_bulk_edit(caller, id).await?;
         let mut problems = Problems::default();
         let (outcome, page) = (
-            problems.optional("outcome", query.outcome, Ok),
+            problems.optional_with("outcome", query.outcome, Ok),
             query.page.collect(STAFF_MAX_LIMIT, &mut problems),
         );
         problems.finish()?;

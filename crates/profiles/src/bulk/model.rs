@@ -107,20 +107,20 @@ impl NewBulkEdit {
         let not_empty = |object: Map<_, _>| {
             if object.is_empty() { Err(Invalid::new("empty", "must not be empty")) } else { Ok(object) }
         };
-        let changes = problems.required("changes", self.changes, not_empty);
+        let changes = problems.required_with("changes", self.changes, not_empty);
         if let Some(changes) = &changes {
             // What is wrong for every member is refused now.
             patch(changes)?.merge(&Fields::default(), Author::Operator, rulebook, &mut problems);
         }
         let (filter, member_ids) = match self.filter {
             Field::Absent | Field::Null => {
-                (None, problems.required("member_ids", self.member_ids, at_most(MAX_LISTED)))
+                (None, problems.required_with("member_ids", self.member_ids, at_most(MAX_LISTED)))
             }
             filter => {
                 let excluded = |_| Err(Invalid::new("excluded", "cannot be given with filter"));
                 (
-                    problems.optional("filter", filter, not_empty),
-                    problems.optional("member_ids", self.member_ids, excluded),
+                    problems.optional_with("filter", filter, not_empty),
+                    problems.optional_with("member_ids", self.member_ids, excluded),
                 )
             }
         };

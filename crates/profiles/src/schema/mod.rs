@@ -10,7 +10,7 @@ use jishi_kernel::{Actor, Caller, Permission, Precondition, Result};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::{Document, Edition};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -121,7 +121,7 @@ impl Profiles {
                 after: json!({"fields": fields.1, "weights": weights.1}),
                 ..Audit::new(actor, "profile_schema.changed", "profile-schema".into())
             });
-            write.emit(Event::new(
+            write.emit(NewEvent::new(
                 "jishi.profile_schema.changed",
                 "profile-schema".into(),
                 now,

@@ -88,24 +88,28 @@ impl SchemaPatch {
     /// The schema that would be `version`.
     pub(super) fn merge(self, old: &Schema, version: i64) -> Result<Schema> {
         let (mut new, mut problems) = (old.clone(), Problems::new(&self.unknown));
-        for (key, patch) in problems.replacement("fields", self.fields, Ok).unwrap_or_default() {
+        for (key, patch) in problems.replacement_with("fields", self.fields, Ok).unwrap_or_default() {
             let (path, old) = (format!("fields.{key}"), old.fields.get(&key));
             let patch = match Field::<Nested<FieldPatch>>::from(patch) {
                 Field::Null => Field::Bad(Invalid::new("required", "cannot be removed; set retired instead")),
                 patch if old.is_none() => patch.and_then(|patch| check_key(&key).map(|()| patch)),
                 patch => patch,
             };
-            if let Some(Nested(patch)) = problems.optional(&path, patch, Ok) {
+            if let Some(Nested(patch)) = problems.optional_with(&path, patch, Ok) {
                 let mut inner = Problems::new(&patch.unknown);
                 new.fields.insert(key, patch.merge(old, version, &mut inner));
                 problems.nest(&path, inner);
             }
         }
-        for (name, weight) in problems.replacement("weights", self.weights, Ok).unwrap_or_default() {
+        for (name, weight) in problems.replacement_with("weights", self.weights, Ok).unwrap_or_default() {
             let path = format!("weights.{name}");
             match new.weights.get_mut(&name) {
-                Some(kept) => *kept = problems.optional(&path, weight.into(), within(0..=100)).unwrap_or(0),
-                None => problems.add(&path, Invalid::unknown_field()),
+                Some(kept) => {
+                    *kept = problems
+                        .optional_with(&path, Field::<i64>::from(weight), within(0..=100))
+                        .unwrap_or(0)
+                }
+                None => problems.add(&path, jishi_kernel::errors::unknown_field()),
             }
         }
         if new.fields.len() > MAX_FIELDS {
@@ -135,8 +139,8 @@ fn check_key(key: &str) -> Result<(), Invalid> {
 impl FieldPatch {
     fn merge(self, old: Option<&FieldDefinition>, version: i64, problems: &mut Problems) -> FieldDefinition {
         let kind = match old {
-            Some(old) => problems.replacement("type", self.kind, Ok).unwrap_or(old.kind),
-            None => problems.required("type", self.kind, Ok).unwrap_or_default(),
+            Some(old) => problems.replacement_with("type", self.kind, Ok).unwrap_or(old.kind),
+            None => problems.required_with("type", self.kind, Ok).unwrap_or_default(),
         };
         let old = match old.cloned() {
             Some(old) if old.kind != kind => {
@@ -148,24 +152,26 @@ impl FieldPatch {
         let any_number = || within(-MAX_SAFE_INTEGER..=MAX_SAFE_INTEGER);
         let choices = |choices| rules::distinct_lines(at_most(MAX_CHOICES)(choices)?, 64);
         let new = FieldDefinition {
-            label: problems.merge("label", self.label, &old.label, text::line(64)),
-            label_zh: problems.merge("label_zh", self.label_zh, &old.label_zh, text::line(64)),
-            group: problems.merge("group", self.group, &old.group, text::line(32)),
+            label: problems.merge_with("label", self.label, &old.label, text::line(64)),
+            label_zh: problems.merge_with("label_zh", self.label_zh, &old.label_zh, text::line(64)),
+            group: problems.merge_with("group", self.group, &old.group, text::line(32)),
             kind,
-            max_length: problems.merge("max_length", self.max_length, &old.max_length, within(1..=2000)),
-            max_items: problems.merge("max_items", self.max_items, &old.max_items, within(1..=100)),
-            min: problems.merge("min", self.min, &old.min, any_number()),
-            max: problems.merge("max", self.max, &old.max, any_number()),
-            choices: problems.merge("choices", self.choices, &old.choices, choices),
-            privacy: problems.merge("privacy", self.privacy, &Some(old.privacy), Ok).unwrap_or_default(),
+            max_length: problems.merge_with("max_length", self.max_length, &old.max_length, within(1..=2000)),
+            max_items: problems.merge_with("max_items", self.max_items, &old.max_items, within(1..=100)),
+            min: problems.merge_with("min", self.min, &old.min, any_number()),
+            max: problems.merge_with("max", self.max, &old.max, any_number()),
+            choices: problems.merge_with("choices", self.choices, &old.choices, choices),
+            privacy: problems.merge_with("privacy", self.privacy, &Some(old.privacy), Ok).unwrap_or_default(),
             written_by: problems
-                .merge("written_by", self.written_by, &Some(old.written_by), Ok)
+                .merge_with("written_by", self.written_by, &Some(old.written_by), Ok)
                 .unwrap_or_default(),
-            weight: problems.merge("weight", self.weight, &Some(old.weight), within(0..=100)).unwrap_or(0),
+            weight: problems
+                .merge_with("weight", self.weight, &Some(old.weight), within(0..=100))
+                .unwrap_or(0),
             searchable: problems
-                .merge("searchable", self.searchable, &Some(old.searchable), Ok)
+                .merge_with("searchable", self.searchable, &Some(old.searchable), Ok)
                 .unwrap_or(false),
-            retired: problems.merge("retired", self.retired, &Some(old.retired), Ok).unwrap_or(false),
+            retired: problems.merge_with("retired", self.retired, &Some(old.retired), Ok).unwrap_or(false),
             retyped_in: old.retyped_in,
         };
         with_fitting_limits(new, problems)
@@ -192,7 +198,7 @@ fn with_fitting_limits(mut field: FieldDefinition, problems: &mut Problems) -> F
                 (field.max_length.or(Some(20)), field.max_items.or(Some(10)))
         }
         Choice if field.choices.as_ref().is_none_or(Vec::is_empty) => {
-            problems.add("choices", Invalid::required())
+            problems.add("choices", jishi_kernel::errors::required())
         }
         Number if field.min.zip(field.max).is_some_and(|(min, max)| min > max) => {
             problems.add("max", Invalid::new("out_of_range", "must not be below min"));

@@ -107,7 +107,8 @@ async fn faults_of(
     id: SaleId,
     run: &mut Reconciliation,
 ) -> Result<Vec<(Drift, Repair)>> {
-    let sale: Stocked = snapshot.one(sale::store::select(&[id])).await?.ok_or(Error::NotFound("sale"))?;
+    let sale: Stocked =
+        snapshot.one(sale::store::select(&[id])).await?.ok_or(Error::NotFound("no such sale".into()))?;
     let (mut faults, mut live, mut last) = (Vec::new(), 0, 0);
     loop {
         let entries: Vec<Entry> = snapshot.all(select_entries(id, last)).await?;

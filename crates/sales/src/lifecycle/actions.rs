@@ -52,8 +52,8 @@ impl Sales {
     ) -> Result<PaymentReceipt> {
         caller.require(Permission::ReportPayments)?;
         let mut problems = Problems::new(&report.unknown);
-        let reference = problems.required("reference", report.reference, text::line(128));
-        let amount = problems.required("amount_cents", report.amount_cents, Ok);
+        let reference = problems.required_with("reference", report.reference, text::line(128));
+        let amount = problems.required_with("amount_cents", report.amount_cents, Ok);
         let (reference, amount) = problems.finish_with(|| reference.zip(amount))?;
         let step = Step::Pay { id: self.platform.ids.next()?, reference, amount };
         // Before the order is looked up, which may wait.
@@ -67,7 +67,7 @@ impl Sales {
         let member_id = caller.member()?;
         let order = self.settled_order(id).await?;
         if order.member_id != member_id {
-            return Err(Error::NotFound("order"));
+            return Err(Error::NotFound("no such order".into()));
         }
         Ok(self.take_step(caller, &order, Step::Cancel).await?.0)
     }
@@ -93,17 +93,15 @@ impl Sales {
         redemption: Redemption,
     ) -> Result<Order> {
         let mut problems = Problems::new(&redemption.unknown);
-        let code = problems.required("voucher_code", redemption.voucher_code, voucher::read_code);
+        let code = problems.required_with("voucher_code", redemption.voucher_code, voucher::read_code);
         let order =
             self.platform.db.one::<Order>(store::select_by_code(&problems.finish_with(|| code)?)).await?;
         let order = order.filter(|order| confined_to.is_none_or(|own| own == order.shop_id));
-        let order = order.ok_or(Error::NotFound("voucher"))?;
+        let order = order.ok_or(Error::NotFound("no such voucher".into()))?;
         let step = Step::Redeem { actor: actor.clone(), key: key.clone() };
         match self.take_step(&actor.caller, &order, step).await {
             // The till knows only the code, and the order tells when it was used or is valid.
-            Err(Error::Conflict { code, detail, .. }) => {
-                Err(Error::Conflict { code, detail, order_id: Some(order.id.get()) })
-            }
+            Err(refusal @ Error::Conflict { .. }) => Err(refusal.with_param("order_id", order.id)),
             outcome => Ok(outcome?.0),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jishi_kernel::{Actor, Cents, Error, MemberId, OrderId, PaymentId, Result, Timestamp};
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
 use super::{Request, Step, rules};
@@ -30,7 +30,7 @@ pub struct Changes {
     pub newly_paid: Vec<Order>,
     pub new_payments: Vec<Payment>,
     pub refunded_payments: Vec<Payment>,
-    pub events: Vec<Event>,
+    pub events: Vec<NewEvent>,
     pub audits: Vec<Audit>,
     /// Those of the redemptions.
     pub keys: Vec<(Idempotency, OrderId)>,
@@ -44,7 +44,7 @@ impl Journal {
     }
 
     pub fn enter(&mut self, Request { order_id, at, step, .. }: &Request) -> Outcome {
-        let mut order = self.orders.get(order_id).cloned().ok_or(Error::NotFound("order"))?;
+        let mut order = self.orders.get(order_id).cloned().ok_or(Error::NotFound("no such order".into()))?;
         // Whatever the request is, so that no outcome depends on how soon the expiry came round.
         if rules::is_overdue(&order, *at) {
             order = self.advance(order, OrderStatus::Expired);
@@ -85,7 +85,9 @@ impl Journal {
     fn pay(&mut self, order: Order, id: PaymentId, reference: &str, amount_cents: Cents) -> Outcome {
         if let Some(first) = self.payments.get(reference) {
             let is_replay = (first.order_id, first.amount_cents) == (order.id, amount_cents);
-            return is_replay.then(|| (order, Some(first.clone()))).ok_or(Error::KeyReused("reference"));
+            return is_replay
+                .then(|| (order, Some(first.clone())))
+                .ok_or(jishi_kernel::errors::key_reused("reference"));
         }
         let owed_because = rules::pay(&order, amount_cents).err();
         let status = owed_because.map_or(PaymentStatus::Applied, |_| PaymentStatus::OwedBack);

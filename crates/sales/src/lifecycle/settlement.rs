@@ -27,7 +27,7 @@ impl Settle for Transitions {
         let sale_ids =
             Vec::from_iter(requests.iter().map(|request| request.sale_id).collect::<BTreeSet<_>>());
         let mut write = self.platform.write().await?;
-        let mut outcomes: Vec<Outcome> = vec![Err(Error::NotFound("order")); requests.len()];
+        let mut outcomes: Vec<Outcome> = vec![Err(Error::NotFound("no such order".into())); requests.len()];
         let mut for_gates = Vec::new();
         let mut barred_from_gates = Vec::new();
         // Each sale is stored before the next is read, which then sees its references.

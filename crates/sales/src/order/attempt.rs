@@ -1,6 +1,6 @@
 //! A request for a unit, and the ways in which it is refused.
 
-use jishi_kernel::{Cents, Error, Id, MemberId, OrderId, SaleId, Timestamp};
+use jishi_kernel::{Cents, Error, MemberId, OrderId, SaleId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -65,11 +65,10 @@ impl From<Refusal> for Error {
                 "already_ordered",
                 "your phone or sign-in has already been used to order in this sale",
             ),
-            Refusal::AlreadyOrdered { order_id } | Refusal::Repeat { order_id } => Self::Conflict {
-                code: "already_ordered",
-                detail: "you already have an order in this sale",
-                order_id: Some(order_id.get()),
-            },
+            Refusal::AlreadyOrdered { order_id } | Refusal::Repeat { order_id } => {
+                Self::conflict("already_ordered", "you already have an order in this sale")
+                    .with_param("order_id", order_id)
+            }
         }
     }
 }

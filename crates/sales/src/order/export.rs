@@ -41,14 +41,14 @@ pub struct Query {
 impl Query {
     pub fn check(self) -> Result<Option<OrderStatus>> {
         let mut problems = Problems::new(&self.unknown);
-        let status = problems.optional("status", self.status, Ok);
+        let status = problems.optional_with("status", self.status, Ok);
         problems.finish().map(|()| status)
     }
 }
 
 /// A mistyped id must not pass for a sale without orders.
 pub async fn require_sale(db: &Database, id: SaleId) -> Result<()> {
-    db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or(Error::NotFound("sale"))
+    db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or(Error::NotFound("no such sale".into()))
 }
 
 /// Without a `status`, all but the rejected. Oldest first, as objects that have the [`COLUMNS`] among their keys.

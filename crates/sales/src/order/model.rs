@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::{FromJson, Invalid, choice};
 use jishi_kernel::{Caller, Cents, MemberId, OrderId, Permission, SaleId, ShopId, Timestamp};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -111,13 +111,13 @@ impl Order {
         self
     }
 
-    pub(crate) fn event(&self, kind: &'static str) -> Event {
+    pub(crate) fn event(&self, kind: &'static str) -> NewEvent {
         let Self { id, sale_id, shop_id, member_id, status, price_cents, .. } = self;
         let data = json!({
             "order_id": id, "sale_id": sale_id, "shop_id": shop_id, "member_id": member_id, "status": status,
             "price_cents": price_cents,
         });
-        Event::new(kind, format!("orders/{id}"), self.updated_at, data)
+        NewEvent::new(kind, format!("orders/{id}"), self.updated_at, data)
     }
 }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Caller, Error, Id, MemberId, OrderId, Result, SaleId};
+use jishi_kernel::{Caller, Id, MemberId, Result, SaleId};
 use jishi_platform::cache::Cached;
 use jishi_platform::db::Reader;
 use jishi_platform::idempotency::Idempotency;
@@ -20,8 +20,11 @@ impl Sales {
         let key_digest = key.digest();
         match self.place(caller.member()?, key_digest, sale_id).await {
             // Only now, so that a crowd of losers costs no lookup of their keys.
-            Err(refusal @ Error::Conflict { order_id: Some(id), .. }) if key_digest.is_some() => {
-                let order = Box::pin(self.settled_order(OrderId::new(id))).await?;
+            Err(refusal)
+                if key_digest.is_some()
+                    && let Some(id) = refusal.param("order_id") =>
+            {
+                let order = Box::pin(self.settled_order(id)).await?;
                 if order.key_digest == key_digest { Ok(order.shown_to(caller)) } else { Err(refusal) }
             }
             outcome => outcome,

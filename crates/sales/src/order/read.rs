@@ -22,7 +22,7 @@ pub struct OrderQuery {
 impl OrderQuery {
     fn check(self, max_limit: i64) -> Result<(Option<OrderStatus>, PageRequest)> {
         let mut problems = Problems::default();
-        let status = problems.optional("status", self.status, Ok);
+        let status = problems.optional_with("status", self.status, Ok);
         let page = self.page.collect(max_limit, &mut problems);
         problems.finish().map(|()| (status, page))
     }
@@ -46,7 +46,7 @@ impl Sales {
             Some(shop_id) => order.shop_id == shop_id,
             None => caller.is(order.member_id) || caller.may(Permission::ReadOrders),
         };
-        Ok(order.filter(is_visible).ok_or(Error::NotFound("order"))?.shown_to(caller))
+        Ok(order.filter(is_visible).ok_or(Error::NotFound("no such order".into()))?.shown_to(caller))
     }
 
     /// For a change to an order: waits for one that may still be queued.
@@ -57,7 +57,7 @@ impl Sales {
                 return Ok(order);
             }
             if !self.gate.may_hold(id).await? {
-                return find().await?.ok_or(Error::NotFound("order"));
+                return find().await?.ok_or(Error::NotFound("no such order".into()));
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         }

@@ -41,7 +41,11 @@ impl Settle for Settlement {
         }
         let now = self.platform.clock.now();
         let decide = |attempt: &Attempt| {
-            Ok(books.get_mut(&attempt.sale_id).ok_or(Error::NotFound("sale"))?.1.decide(attempt, now))
+            Ok(books
+                .get_mut(&attempt.sale_id)
+                .ok_or(Error::NotFound("no such sale".into()))?
+                .1
+                .decide(attempt, now))
         };
         let outcomes: Vec<_> = attempts.iter().map(decide).collect::<Result<_>>()?;
         let mut for_gates = Vec::new();

@@ -5,7 +5,7 @@ pub(crate) mod store;
 
 use jishi_kernel::input::{Field, Problems, Reason};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, OrderId, Permission, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, OrderId, PaymentId, Permission, Result};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use serde::Deserialize;
@@ -32,9 +32,9 @@ impl Sales {
         // Whoever pays back must see what is owed.
         caller.require(Permission::ReturnPayments).or_else(|_| caller.require(Permission::ReadOrders))?;
         let mut problems = Problems::default();
-        let status = problems.optional("status", query.status, Ok);
-        let order_id = problems.optional("order_id", query.order_id, Ok);
-        let reference = problems.optional("reference", query.reference, Ok);
+        let status = problems.optional_with("status", query.status, Ok);
+        let order_id = problems.optional_with("order_id", query.order_id, Ok);
+        let reference = problems.optional_with("reference", query.reference, Ok);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
         let payments = self.platform.db.all(store::select_page(status, order_id, reference, &page)).await?;
@@ -52,8 +52,10 @@ impl Sales {
         let reason = reason.check()?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let old: Payment =
-                write.one(store::select(id).for_update()).await?.ok_or(Error::NotFound("payment"))?;
+            let old: Payment = write
+                .one(store::select(id).for_update())
+                .await?
+                .ok_or(Error::NotFound("no such payment".into()))?;
             match old.status {
                 PaymentStatus::Applied => {
                     return Err(Error::conflict("not_owed", "this payment is not owed back"));

@@ -1,6 +1,6 @@
 use jishi_kernel::input::{FromJson, Invalid, choice};
 use jishi_kernel::{Cents, OrderId, PaymentId, Timestamp};
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -58,12 +58,12 @@ impl Payment {
         }
     }
 
-    pub(crate) fn event(&self, kind: &'static str) -> Event {
+    pub(crate) fn event(&self, kind: &'static str) -> NewEvent {
         let Self { id, order_id, reference, amount_cents, owed_because, .. } = self;
         let data = json!({
             "payment_id": id, "order_id": order_id, "reference": reference, "amount_cents": amount_cents,
             "owed_because": owed_because,
         });
-        Event::new(kind, format!("payments/{id}"), self.updated_at, data)
+        NewEvent::new(kind, format!("payments/{id}"), self.updated_at, data)
     }
 }

@@ -4,7 +4,7 @@ use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -62,31 +62,32 @@ pub struct NewSale {
 impl NewSale {
     fn check(self, id: SaleId, now: Timestamp) -> Result<Sale> {
         let mut problems = Problems::new(&self.unknown);
-        let shop_id = problems.required("shop_id", self.shop_id, Ok);
-        let title = problems.required("title", self.title, text::line(rules::TITLE_CHARS));
-        let price_cents = problems.required("price_cents", self.price_cents, Ok);
-        let stock = problems.required("stock", self.stock, within(rules::STOCK));
-        let starts_at = problems.required("starts_at", self.starts_at, Ok);
-        let ends_at = problems.required("ends_at", self.ends_at, |ends_at| rules::end(starts_at, ends_at));
-        let pay_within = problems.optional(
+        let shop_id = problems.required_with("shop_id", self.shop_id, Ok);
+        let title = problems.required_with("title", self.title, text::line(rules::TITLE_CHARS));
+        let price_cents = problems.required_with("price_cents", self.price_cents, Ok);
+        let stock = problems.required_with("stock", self.stock, within(rules::STOCK));
+        let starts_at = problems.required_with("starts_at", self.starts_at, Ok);
+        let ends_at =
+            problems.required_with("ends_at", self.ends_at, |ends_at| rules::end(starts_at, ends_at));
+        let pay_within = problems.optional_with(
             "pay_within_seconds",
             self.pay_within_seconds,
             within(rules::PAY_WITHIN_SECONDS),
         );
         let voucher_valid_from =
-            problems.optional("voucher_valid_from", self.voucher_valid_from, rules::voucher_start);
-        let valid_for = problems.optional(
+            problems.optional_with("voucher_valid_from", self.voucher_valid_from, rules::voucher_start);
+        let valid_for = problems.optional_with(
             "voucher_valid_seconds",
             self.voucher_valid_seconds,
             within(rules::VOUCHER_VALID_SECONDS),
         );
-        let max_unpaid = problems.optional(
+        let max_unpaid = problems.optional_with(
             "max_unpaid_per_member",
             self.max_unpaid_per_member,
             within(limits::MAX_UNPAID),
         );
-        let paused = problems.optional("paused", self.paused, Ok);
-        let queued = problems.optional("queued", self.queued, Ok);
+        let paused = problems.optional_with("paused", self.paused, Ok);
+        let queued = problems.optional_with("queued", self.queued, Ok);
         problems.finish_with(|| {
             Some(Sale {
                 id,
@@ -129,7 +130,7 @@ impl Sales {
         let subject = format!("sales/{}", sale.id);
         let data = json!({"sale_id": sale.id, "shop_id": sale.shop_id, "version": sale.version});
         write.emit(
-            Event::new("jishi.sale.created", subject.clone(), sale.updated_at, data)
+            NewEvent::new("jishi.sale.created", subject.clone(), sale.updated_at, data)
                 .invalidating(Invalidation::of(sale)),
         );
         write.audit(Audit { after: json!(sale), ..Audit::new(actor, "sale.created", subject) });

@@ -8,7 +8,7 @@ use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -75,42 +75,44 @@ impl SalePatch {
             true => Ok(stock),
             false => Err(Invalid::new("below_sold", format!("must be at least the {sold} that are sold"))),
         };
-        let title = problems.replacement("title", self.title, text::line(rules::TITLE_CHARS));
+        let title = problems.replacement_with("title", self.title, text::line(rules::TITLE_CHARS));
         let starts_at =
-            problems.replacement("starts_at", self.starts_at, fixed_once(has_started, old.starts_at));
-        let pay_within = problems.replacement(
+            problems.replacement_with("starts_at", self.starts_at, fixed_once(has_started, old.starts_at));
+        let pay_within = problems.replacement_with(
             "pay_within_seconds",
             self.pay_within_seconds,
             within(rules::PAY_WITHIN_SECONDS),
         );
-        let valid_from = problems.merge(
+        let valid_from = problems.merge_with(
             "voucher_valid_from",
             self.voucher_valid_from,
             &old.voucher_valid_from,
             rules::voucher_start,
         );
-        let valid_for = problems.replacement(
+        let valid_for = problems.replacement_with(
             "voucher_valid_seconds",
             self.voucher_valid_seconds,
             within(rules::VOUCHER_VALID_SECONDS),
         );
-        let max_unpaid = problems.replacement(
+        let max_unpaid = problems.replacement_with(
             "max_unpaid_per_member",
             self.max_unpaid_per_member,
             within(limits::MAX_UNPAID),
         );
-        let queued = problems.replacement("queued", self.queued, fixed_once(has_started, old.queued));
+        let queued = problems.replacement_with("queued", self.queued, fixed_once(has_started, old.queued));
         let new = Sale {
             title: title.unwrap_or_else(|| old.title.clone()),
-            price_cents: problems.replacement("price_cents", self.price_cents, Ok).unwrap_or(old.price_cents),
-            stock: problems.replacement("stock", self.stock, covers_orders).unwrap_or(old.stock),
+            price_cents: problems
+                .replacement_with("price_cents", self.price_cents, Ok)
+                .unwrap_or(old.price_cents),
+            stock: problems.replacement_with("stock", self.stock, covers_orders).unwrap_or(old.stock),
             starts_at: starts_at.unwrap_or(old.starts_at),
-            ends_at: problems.replacement("ends_at", self.ends_at, Ok).unwrap_or(old.ends_at),
+            ends_at: problems.replacement_with("ends_at", self.ends_at, Ok).unwrap_or(old.ends_at),
             pay_within_seconds: pay_within.unwrap_or(old.pay_within_seconds),
             max_unpaid_per_member: max_unpaid.unwrap_or(old.max_unpaid_per_member),
             voucher_valid_from: valid_from,
             voucher_valid_seconds: valid_for.unwrap_or(old.voucher_valid_seconds),
-            paused: problems.replacement("paused", self.paused, Ok).unwrap_or(old.paused),
+            paused: problems.replacement_with("paused", self.paused, Ok).unwrap_or(old.paused),
             queued: queued.unwrap_or(old.queued),
             ..*old
         };
@@ -194,7 +196,7 @@ pub async fn save(
     }
     let (subject, fields) = (format!("sales/{}", new.id), Vec::from_iter(after.keys()));
     let data = json!({"sale_id": new.id, "shop_id": new.shop_id, "version": new.version, "fields": fields});
-    let event = Event::new("jishi.sale.changed", subject.clone(), new.updated_at, data);
+    let event = NewEvent::new("jishi.sale.changed", subject.clone(), new.updated_at, data);
     write.emit(event.invalidating(Invalidation::of(&new)).invalidating(Invalidation::of(&stock)));
     let (reason, before, after) = (Some(reason.to_owned()), before.into(), after.into());
     write.audit(Audit { reason, before, after, ..Audit::new(actor, "sale.changed", subject) });

@@ -68,8 +68,8 @@ pub struct SaleQuery {
 impl SaleQuery {
     fn check(self, max_limit: i64) -> Result<(Option<SaleStatus>, Option<ShopId>, PageRequest)> {
         let mut problems = Problems::default();
-        let status = problems.optional("status", self.status, Ok);
-        let shop_id = problems.optional("shop_id", self.shop_id, Ok);
+        let status = problems.optional_with("status", self.status, Ok);
+        let shop_id = problems.optional_with("shop_id", self.shop_id, Ok);
         let page = self.page.collect(max_limit, &mut problems);
         problems.finish().map(|()| (status, shop_id, page))
     }
@@ -77,18 +77,23 @@ impl SaleQuery {
 
 impl Sales {
     pub(crate) async fn sale(&self, id: SaleId) -> Result<Arc<Cached<Sale>>> {
-        self.sales.get(id).await?.ok_or(Error::NotFound("sale"))
+        self.sales.get(id).await?.ok_or(Error::NotFound("no such sale".into()))
     }
 
     pub async fn read_sale(&self, id: SaleId) -> Result<SaleView> {
         let sale = self.sale(id).await?;
-        let stock = self.stocks.get(id).await?.ok_or(Error::NotFound("sale"))?;
+        let stock = self.stocks.get(id).await?.ok_or(Error::NotFound("no such sale".into()))?;
         Ok(SaleView::new(stock.remaining, Sale::clone(&sale), self.platform.clock.now()))
     }
 
     pub async fn read_sale_exactly(&self, caller: &Caller, id: SaleId) -> Result<SaleView> {
         self.require_reader_of_orders(caller, id).await?;
-        let sale = self.platform.db.one(store::select(&[id])).await?.ok_or(Error::NotFound("sale"))?;
+        let sale = self
+            .platform
+            .db
+            .one(store::select(&[id]))
+            .await?
+            .ok_or(Error::NotFound("no such sale".into()))?;
         Ok(SaleView::of(sale, self.platform.clock.now()))
     }
 
@@ -112,7 +117,7 @@ impl Sales {
         let confined_to = caller.require_in_shop(Permission::ReadOrders)?;
         let (status, shop_id, page) = query.check(STAFF_MAX_LIMIT)?;
         if confined_to.zip(shop_id).is_some_and(|(own, asked)| own != asked) {
-            return Err(Error::NotFound("shop"));
+            return Err(Error::NotFound("no such shop".into()));
         }
         let now = self.platform.clock.now();
         let sql = store::newest_first(store::select_fitting(status, shop_id.or(confined_to), now), &page);
@@ -124,6 +129,9 @@ impl Sales {
     pub async fn require_reader_of_orders(&self, caller: &Caller, id: SaleId) -> Result<()> {
         let confined_to = caller.require_in_shop(Permission::ReadOrders)?;
         let shop_id = self.sale(id).await?.shop_id;
-        confined_to.is_none_or(|own| own == shop_id).then_some(()).ok_or(Error::NotFound("sale"))
+        confined_to
+            .is_none_or(|own| own == shop_id)
+            .then_some(())
+            .ok_or(Error::NotFound("no such sale".into()))
     }
 }

@@ -18,7 +18,7 @@ pub fn select(ids: &[SaleId]) -> Sql {
 
 /// Whoever changes a sale's orders holds this lock.
 pub async fn lock_one(transaction: &mut Transaction, id: SaleId) -> Result<Stocked> {
-    transaction.one(select(&[id]).for_update()).await?.ok_or(Error::NotFound("sale"))
+    transaction.one(select(&[id]).for_update()).await?.ok_or(Error::NotFound("no such sale".into()))
 }
 
 /// The shop's sales that take orders, now or later.

@@ -9,7 +9,7 @@ use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
-use jishi_platform::outbox::Event;
+use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
 use super::{Details, Shop, ShopPatch, nearby, store, terms};
@@ -44,9 +44,9 @@ impl Change {
         let data =
             json!({"shop_id": shop.id, "version": shop.version, "fields": Vec::from_iter(after.keys())});
         let event =
-            Event::new(kind, subject.clone(), shop.updated_at, data).invalidating(Invalidation::of(shop));
+            NewEvent::new(kind, subject.clone(), shop.updated_at, data).invalidating(Invalidation::of(shop));
         let strips = self.before.iter().chain([shop]).filter_map(nearby::outdating);
-        write.emit(strips.fold(event, Event::invalidating));
+        write.emit(strips.fold(event, NewEvent::invalidating));
         let (reason, after) = (reason.map(str::to_owned), after.into());
         write.audit(Audit { reason, before, after, ..Audit::new(actor, action, subject) });
     }
@@ -104,8 +104,10 @@ impl Sales {
         let ((reason, patch), clock) = (edit.check()?, &self.platform.clock);
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let old: Shop =
-                write.one(store::select(&[id]).for_update()).await?.ok_or(Error::NotFound("shop"))?;
+            let old: Shop = write
+                .one(store::select(&[id]).for_update())
+                .await?
+                .ok_or(Error::NotFound("no such shop".into()))?;
             expected.check(old.version)?;
             let Some(change) = Change::editing(&old, patch.clone().merge(Some(&old.details))?, clock) else {
                 return Ok(old);

@@ -76,7 +76,7 @@ impl Existing {
     /// Returns whether anything differs.
     pub fn update(&mut self, old: &Shop, patch: &ShopPatch, clock: &Clock) -> Result<bool> {
         if self.changes.iter().any(|change| change.after.id == old.id) {
-            return Err(Error::Malformed(format!("shop {} is also on an earlier line", old.id)));
+            return Err(Error::Malformed(format!("shop {} is also on an earlier line", old.id).into()));
         }
         let change = Change::editing(old, patch.clone().merge(Some(&old.details))?, clock);
         Ok(change.map(|change| self.changes.push(change)).is_some())

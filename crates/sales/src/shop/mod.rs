@@ -77,14 +77,18 @@ impl Shop {
 impl Sales {
     /// The version, and the JSON of the [`Shop`].
     pub async fn read_shop(&self, id: ShopId) -> Result<(i64, Bytes)> {
-        let shop =
-            self.shops.get(id).await?.filter(|shop| !shop.is_hidden()).ok_or(Error::NotFound("shop"))?;
+        let shop = self
+            .shops
+            .get(id)
+            .await?
+            .filter(|shop| !shop.is_hidden())
+            .ok_or(Error::NotFound("no such shop".into()))?;
         Ok((shop.version, shop.reply(0, 0, |shop| shop)?))
     }
 
     pub async fn read_shop_even_if_hidden(&self, caller: &Caller, id: ShopId) -> Result<Shop> {
         let confined_to = caller.require_in_shop(Permission::ReadOrders)?;
         let shop = self.platform.db.one(store::select(&[id])).await?;
-        shop.filter(|_| confined_to.is_none_or(|own| own == id)).ok_or(Error::NotFound("shop"))
+        shop.filter(|_| confined_to.is_none_or(|own| own == id)).ok_or(Error::NotFound("no such shop".into()))
     }
 }

@@ -54,8 +54,8 @@ impl ShopPatch {
     pub(super) fn merge(self, old: Option<&Details>) -> Result<Details> {
         let mut problems = Problems::new(&self.unknown);
         let name = match old {
-            None => problems.required("name", self.name, text::line(128)),
-            Some(_) => problems.replacement("name", self.name, text::line(128)),
+            None => problems.required_with("name", self.name, text::line(128)),
+            Some(_) => problems.replacement_with("name", self.name, text::line(128)),
         };
         let old = old.cloned().unwrap_or_default();
         let is_given = |field: &Field<Degrees>, old: Option<Degrees>| match field {
@@ -70,14 +70,24 @@ impl ShopPatch {
         let (hours, price) = (self.opening_hours, self.average_price_cents);
         let details = Details {
             name: name.unwrap_or(old.name),
-            category: problems.merge("category", self.category, &old.category, category),
-            address: problems.merge("address", self.address, &old.address, text::paragraph(255)),
-            latitude: problems.merge("latitude", self.latitude, &old.latitude, Degrees::latitude),
-            longitude: problems.merge("longitude", self.longitude, &old.longitude, Degrees::longitude),
-            opening_hours: problems.merge("opening_hours", hours, &old.opening_hours, text::paragraph(255)),
-            average_price_cents: problems.merge("average_price_cents", price, &old.average_price_cents, Ok),
-            images: problems.merge("images", self.images, &Some(old.images), images).unwrap_or_default(),
-            status: problems.replacement("status", self.status, Ok).unwrap_or(old.status),
+            category: problems.merge_with("category", self.category, &old.category, category),
+            address: problems.merge_with("address", self.address, &old.address, text::paragraph(255)),
+            latitude: problems.merge_with("latitude", self.latitude, &old.latitude, Degrees::latitude),
+            longitude: problems.merge_with("longitude", self.longitude, &old.longitude, Degrees::longitude),
+            opening_hours: problems.merge_with(
+                "opening_hours",
+                hours,
+                &old.opening_hours,
+                text::paragraph(255),
+            ),
+            average_price_cents: problems.merge_with(
+                "average_price_cents",
+                price,
+                &old.average_price_cents,
+                Ok,
+            ),
+            images: problems.merge_with("images", self.images, &Some(old.images), images).unwrap_or_default(),
+            status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
         };
         problems.finish().map(|()| details)
     }

@@ -89,16 +89,16 @@ impl ShopQuery {
         let [has_latitude, has_longitude] =
             [&self.latitude, &self.longitude].map(|field| !matches!(field, Field::Absent));
         patch::require_both(has_latitude, has_longitude, &mut problems);
-        let latitude = problems.optional("latitude", self.latitude, Degrees::latitude);
-        let longitude = problems.optional("longitude", self.longitude, Degrees::longitude);
-        let radius = problems.optional("radius_meters", self.radius_meters, |text| match has_latitude {
+        let latitude = problems.optional_with("latitude", self.latitude, Degrees::latitude);
+        let longitude = problems.optional_with("longitude", self.longitude, Degrees::longitude);
+        let radius = problems.optional_with("radius_meters", self.radius_meters, |text| match has_latitude {
             true => digits_within(1..=MAX_RADIUS_METERS)(text),
             false => Err(Invalid::new("not_applicable", "needs latitude and longitude")),
         });
         let filter = Filter {
-            category: problems.optional("category", self.category, patch::category),
-            words: problems.optional("q", self.q, words).unwrap_or_default(),
-            status: problems.optional("status", self.status, Ok),
+            category: problems.optional_with("category", self.category, patch::category),
+            words: problems.optional_with("q", self.q, words).unwrap_or_default(),
+            status: problems.optional_with("status", self.status, Ok),
         };
         let search = Search {
             filter,
@@ -155,7 +155,7 @@ impl Sales {
     pub async fn find_shops(&self, mut query: ShopQuery) -> Result<Page<FoundShop>> {
         query.status = match query.status {
             Field::Absent => Field::Set(ShopStatus::Visible),
-            _ => Field::Bad(Invalid::unknown_field()),
+            _ => Field::Bad(jishi_kernel::errors::unknown_field()),
         };
         self.run_search(query.check(MAX_LIMIT)?).await
     }

@@ -49,7 +49,7 @@ fn table_entry(name: &str) -> String {
 }
 
 fn file_fault(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::Malformed(format!("{}: {cause}", path.display()))
+    Error::Malformed(format!("{}: {cause}", path.display()).into())
 }
 
 fn open(path: &Path) -> Result<Archive> {

@@ -28,10 +28,13 @@ impl Settings {
         let mut input = Input { path, zip: super::open(path)? };
         let (manifest, migrations) = input.verify(self.platform.migrations).await?;
         if let Some(db) = Database::open_of_any_release(&self.platform.database).await? {
-            return Err(Error::Malformed(format!(
-                "{} is not empty, and nothing was changed; restore into a new database or --data-dir",
-                db.description()
-            )));
+            return Err(Error::Malformed(
+                format!(
+                    "{} is not empty, and nothing was changed; restore into a new database or --data-dir",
+                    db.description()
+                )
+                .into(),
+            ));
         }
         let (db, clock) = (Database::open(&self.platform.database).await?, Clock::default());
         // The tables as they were, so that later migrations meet the data as in any upgrade.

@@ -46,7 +46,7 @@ pub async fn judge_rows<T>(
     let faults: Vec<_> = rows.iter().map(fault).collect();
     let mut verdicts = judge(&batch).await?.into_iter();
     let verdict = |fault: Option<String>| {
-        fault.map(|reason| Verdict::Refused(Error::Malformed(reason))).or_else(|| verdicts.next())
+        fault.map(|reason| Verdict::Refused(Error::Malformed(reason.into()))).or_else(|| verdicts.next())
     };
     faults
         .into_iter()

@@ -75,7 +75,7 @@ pub enum FileError {
 
 impl From<FileError> for jishi_kernel::Error {
     fn from(error: FileError) -> Self {
-        Self::Malformed(error.to_string())
+        Self::Malformed(error.to_string().into())
     }
 }
 

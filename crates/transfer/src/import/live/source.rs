@@ -41,7 +41,7 @@ impl FromRow for Fetched {
         let id = row
             .get::<String>(0)?
             .parse()
-            .map_err(|_| Error::Malformed(format!("the table has an id above {}", i64::MAX)))?;
+            .map_err(|_| Error::Malformed(format!("the table has an id above {}", i64::MAX).into()))?;
         let cells: Result<Vec<String>> =
             (2..row.width()).map(|column| Ok(row.optional(column)?.unwrap_or_default())).collect();
         Ok(Self { id, mark: row.optional(1)?, row: Row::new(id.max(0) as u64, cells?.into()) })
@@ -75,10 +75,9 @@ impl Source {
         );
         let columns: Vec<(String, String)> = db.all(describe.bind(table)).await?;
         if columns.is_empty() {
-            return Err(Error::Malformed(format!(
-                "{} has no table {table:?} that this user may read",
-                db.description()
-            )));
+            return Err(Error::Malformed(
+                format!("{} has no table {table:?} that this user may read", db.description()).into(),
+            ));
         }
         let mut header = Header::new(
             columns.iter().map(|(name, _)| name.clone()).collect(),
@@ -96,7 +95,7 @@ impl Source {
                 "its integer key must be called {MEMBER_ID}, or a --mapping file must rename it; it has {:?}",
                 header.names
             );
-            return Err(Error::Malformed(advice));
+            return Err(Error::Malformed(advice.into()));
         };
         let is_usable = |kind: &str| is_integer(kind) || matches!(kind, "datetime" | "timestamp");
         let changed = columns

@@ -11,7 +11,7 @@ use encoding_rs::Encoding;
 use futures_util::{Stream, stream};
 use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result, Timestamp, id_type, text};
+use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result, Timestamp, text};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
@@ -28,10 +28,8 @@ use crate::Settings;
 /// The refused rows hold members' details, which an erasure does not reach.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
 
-id_type! {
-    /// An import's id, as a decimal string.
-    ImportId
-}
+// SHIM
+pub use jishi_kernel::ImportId;
 
 /// A file that is deleted with this.
 pub struct Upload {
@@ -183,25 +181,25 @@ impl Imports {
         options: ImportOptions,
     ) -> Result<ImportId> {
         let mut problems = Problems::new(&options.unknown);
-        let update = problems.optional("update", options.update, Ok).unwrap_or(false);
-        let dry_run = problems.optional("dry_run", options.dry_run, Ok).unwrap_or(false);
+        let update = problems.optional_with("update", options.update, Ok).unwrap_or(false);
+        let dry_run = problems.optional_with("dry_run", options.dry_run, Ok).unwrap_or(false);
         actor.caller.require(match subject {
             Subject::Shops => Permission::ManageSales,
             // A file can change a member's phone.
             Subject::Members if update => Permission::EditAccounts,
             Subject::Members => Permission::EditMembers,
         })?;
-        let encoding = problems.optional("encoding", options.encoding, |name| {
+        let encoding = problems.optional_with("encoding", options.encoding, |name| {
             Encoding::for_label_no_replacement(name.as_bytes())
                 .ok_or(Invalid::new("not_a_choice", "is no encoding"))
         });
-        let sheet = problems.optional("sheet", options.sheet, text::line(64));
-        let mapping = problems.optional("mapping", options.mapping, |toml| {
+        let sheet = problems.optional_with("sheet", options.sheet, text::line(64));
+        let mapping = problems.optional_with("mapping", options.mapping, |toml| {
             Mapping::parse(&toml)
                 .map_err(|error| Invalid::new("wrong_type", format!("is no mapping: {}", error.message())))
         });
         let mapping = mapping.unwrap_or_default();
-        let upload = problems.required("file", upload.into(), Ok);
+        let upload = problems.check("file", upload.ok_or_else(jishi_kernel::errors::required));
         let upload = problems.finish_with(|| upload)?;
         let busy = Error::conflict("import_running", "another import is running; wait for its end");
         let turn = self.turn.clone().try_acquire_owned().map_err(|_| busy)?;
@@ -248,7 +246,7 @@ impl Imports {
     pub async fn read(&self, caller: &Caller, id: ImportId) -> Result<Import> {
         caller.require(Permission::EditMembers)?;
         let import: Import =
-            self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("import"))?;
+            self.platform.db.one(store::select(id)).await?.ok_or(Error::NotFound("no such import".into()))?;
         Ok(import.seen_at(self.platform.clock.now()))
     }
 
@@ -271,13 +269,15 @@ impl Imports {
         if report.actor != caller.to_string() {
             caller.require(Permission::EditAccounts)?;
         }
-        const GONE: Error = Error::NotFound("file of refusals");
-        let parts = Some(report.parts).filter(|parts| *parts > 0).ok_or(GONE)?;
+        fn gone() -> Error {
+            Error::NotFound("no such file of refusals".into())
+        }
+        let parts = Some(report.parts).filter(|parts| *parts > 0).ok_or_else(gone)?;
         Ok(stream::try_unfold((self.platform.db.clone(), 0), move |(db, part)| async move {
             if part == parts {
                 return Ok(None);
             }
-            let content = db.one(store::select_part(id, part)).await?.ok_or(GONE)?;
+            let content = db.one(store::select_part(id, part)).await?.ok_or_else(gone)?;
             Ok(Some((content, (db, part + 1))))
         }))
     }

@@ -1,0 +1,32 @@
+//! The parameters of a statement.
+
+use jishi_kernel::Timestamp;
+use serde::Serialize;
+use serde_json::json;
+
+/// A null keeps its type, or MySQL would prepare the statement anew.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Integer(Option<i64>),
+    Text(Option<String>),
+    Time(Option<Timestamp>),
+    Bytes(Option<Vec<u8>>),
+}
+
+impl Value {
+    pub fn json(value: Option<&impl Serialize>) -> Self {
+        Self::Text(value.map(|value| json!(value).to_string()))
+    }
+}
+
+impl From<Option<&str>> for Value {
+    fn from(text: Option<&str>) -> Self {
+        Self::Text(text.map(str::to_owned))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Some(text).into()
+    }
+}
