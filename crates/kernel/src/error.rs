@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::invalid::Invalid;
-use crate::{Message, errors};
+use crate::labels::field_label;
+use crate::{Language, Message, errors};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -85,7 +86,7 @@ impl Error {
             | Self::Conflict { message, .. }
             | Self::KeyReused(message) => message.clone(),
             Self::Invalid(all) => {
-                let each = all.iter().map(|error| errors::field_error(&error.field, error.message.clone()));
+                let each = all.iter().map(FieldError::with_field_name);
                 Message::join(&Vec::from_iter(each), "; ", "；")
             }
             Self::CursorExpired => errors::cursor_expired(),
@@ -160,6 +161,12 @@ pub struct FieldError {
 impl FieldError {
     pub fn new(field: &str, invalid: Invalid) -> Self {
         Self { field: field.to_owned(), code: invalid.code, message: invalid.message }
+    }
+
+    /// English names the field as the API does, and Chinese by its label.
+    pub fn with_field_name(&self) -> Message {
+        let label = field_label(&self.field, Language::Chinese).unwrap_or(&self.field);
+        errors::field_error(&self.field, label, self.message.clone())
     }
 }
 

@@ -61,7 +61,7 @@ crate::messages! {
         "这个 {key} 已被另一个请求使用",
     }
 
-    text field_error(field: &str, rule: Message) { "{field}: {rule}", "{field}：{rule}" }
+    text field_error(field: &str, label: &str, rule: Message) { "{field}: {rule}", "{label}：{rule}" }
     text cursor_expired() {
         "the cursor names an item that is no longer kept; start again without one",
         "翻页位置已过期，请刷新后重试",

@@ -10,6 +10,7 @@ pub mod errors;
 mod id;
 pub mod input;
 mod invalid;
+pub mod labels;
 pub mod message;
 mod money;
 pub mod page;
