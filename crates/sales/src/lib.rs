@@ -25,12 +25,14 @@ use crate::gate::Gate;
 use crate::lifecycle::Transitions;
 pub use crate::lifecycle::{Erasure, PaymentReceipt, PaymentReport, Redemption};
 pub use crate::limits::former_buyers;
-pub use crate::order::{Order, OrderQuery, OrderStatus, export};
+pub use crate::order::{Order, OrderQuery, OrderStatus, Rejection, export};
 use crate::order::{Settlement, SoldOutFlags};
-pub use crate::payment::{Payment, PaymentOutcome, PaymentQuery, PaymentStatus};
-pub use crate::sale::{NewSale, SalePatch, SaleQuery, SaleStatus, SaleView};
-use crate::sale::{Sale, Stock};
-pub use crate::shop::{Category, FoundShop, Shop, ShopPatch, ShopQuery, ShopStatus, import};
+pub use crate::payment::{OwedBecause, Payment, PaymentOutcome, PaymentQuery, PaymentStatus};
+use crate::sale::Stock;
+pub use crate::sale::{NewSale, Sale, SalePatch, SaleQuery, SaleStatus, SaleView};
+pub use crate::shop::{
+    Category, Degrees, FoundShop, Shop, ShopDetails, ShopPatch, ShopQuery, ShopStatus, import,
+};
 
 pub const MIGRATION: Migration = migration!("0003_sales");
 pub const BUYER_LIMITS: Migration = migration!("0017_buyer_limits");

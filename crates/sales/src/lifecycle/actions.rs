@@ -27,9 +27,9 @@ pub struct PaymentReport {
 
 #[derive(Serialize, ToSchema)]
 pub struct PaymentReceipt {
-    order: Order,
-    outcome: PaymentOutcome,
-    payment: Payment,
+    pub order: Order,
+    pub outcome: PaymentOutcome,
+    pub payment: Payment,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]

@@ -12,6 +12,7 @@ mod sold_out;
 pub(crate) mod store;
 pub(crate) mod voucher;
 
+pub use self::attempt::Rejection;
 pub(crate) use self::attempt::{Attempt, Refusal, Way};
 pub use self::model::{Order, OrderStatus};
 pub use self::read::OrderQuery;

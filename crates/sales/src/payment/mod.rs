@@ -10,7 +10,7 @@ use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use serde::Deserialize;
 
-pub(crate) use self::model::OwedBecause;
+pub use self::model::OwedBecause;
 pub use self::model::{Payment, PaymentOutcome, PaymentStatus};
 use crate::{Order, Sales};
 

@@ -17,10 +17,10 @@ pub struct SaleView {
     #[schema(inline)]
     pub terms: Sale,
     /// Exact for an operator; on the public routes it may lag five seconds.
-    remaining: i64,
-    status: SaleStatus,
+    pub remaining: i64,
+    pub status: SaleStatus,
     /// Count down from this, not from the device's clock.
-    server_time: Timestamp,
+    pub server_time: Timestamp,
 }
 
 impl SaleView {

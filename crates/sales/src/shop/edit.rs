@@ -12,7 +12,7 @@ use jishi_platform::idempotency::Idempotency;
 use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
-use super::{Details, Shop, ShopPatch, nearby, store, terms};
+use super::{Shop, ShopDetails, ShopPatch, nearby, store, terms};
 use crate::{Sales, sale};
 
 pub struct Change {
@@ -22,13 +22,13 @@ pub struct Change {
 }
 
 impl Change {
-    pub(super) fn creating(id: ShopId, details: Details, clock: &Clock) -> Self {
+    pub(super) fn creating(id: ShopId, details: ShopDetails, clock: &Clock) -> Self {
         let now = clock.now();
         Self { before: None, after: Shop { id, details, version: 1, created_at: now, updated_at: now } }
     }
 
     /// `None` if nothing differs.
-    pub(super) fn editing(old: &Shop, details: Details, clock: &Clock) -> Option<Self> {
+    pub(super) fn editing(old: &Shop, details: ShopDetails, clock: &Clock) -> Option<Self> {
         let after =
             Shop { details, version: old.version + 1, updated_at: clock.now_after(old.updated_at), ..*old };
         (after.details != old.details).then(|| Self { before: Some(old.clone()), after })

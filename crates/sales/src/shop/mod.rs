@@ -17,7 +17,7 @@ use utoipa::ToSchema;
 
 pub(crate) use self::nearby::Strip;
 pub use self::patch::ShopPatch;
-use self::place::Degrees;
+pub use self::place::Degrees;
 pub(crate) use self::search::search_turns;
 pub use self::search::{Category, FoundShop, ShopQuery};
 use crate::Sales;
@@ -27,27 +27,27 @@ pub struct Shop {
     pub id: ShopId,
     #[serde(flatten)]
     #[schema(inline)]
-    details: Details,
+    pub details: ShopDetails,
     pub version: i64,
-    created_at: Timestamp,
-    updated_at: Timestamp,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
 /// What an operator sets.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-struct Details {
-    name: String,
-    category: Option<String>,
-    address: Option<String>,
+pub struct ShopDetails {
+    pub name: String,
+    pub category: Option<String>,
+    pub address: Option<String>,
     #[schema(value_type = Option<f64>)]
-    latitude: Option<Degrees>,
+    pub latitude: Option<Degrees>,
     #[schema(value_type = Option<f64>)]
-    longitude: Option<Degrees>,
-    opening_hours: Option<String>,
-    average_price_cents: Option<Cents>,
-    images: Vec<String>,
-    status: ShopStatus,
+    pub longitude: Option<Degrees>,
+    pub opening_hours: Option<String>,
+    pub average_price_cents: Option<Cents>,
+    pub images: Vec<String>,
+    pub status: ShopStatus,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

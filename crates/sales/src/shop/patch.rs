@@ -6,7 +6,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::place::Degrees;
-use super::{Details, ShopStatus};
+use super::{ShopDetails, ShopStatus};
 
 const MAX_IMAGES: usize = 9;
 
@@ -51,7 +51,7 @@ pub struct ShopPatch {
 
 impl ShopPatch {
     /// `old` is `None` for a new shop.
-    pub(super) fn merge(self, old: Option<&Details>) -> Result<Details> {
+    pub(super) fn merge(self, old: Option<&ShopDetails>) -> Result<ShopDetails> {
         let mut problems = Problems::new(&self.unknown);
         let name = match old {
             None => problems.required_with("name", self.name, text::line(128)),
@@ -68,7 +68,7 @@ impl ShopPatch {
             &mut problems,
         );
         let (hours, price) = (self.opening_hours, self.average_price_cents);
-        let details = Details {
+        let details = ShopDetails {
             name: name.unwrap_or(old.name),
             category: problems.merge_with("category", self.category, &old.category, category),
             address: problems.merge_with("address", self.address, &old.address, text::paragraph(255)),

@@ -52,18 +52,18 @@ pub struct ShopQuery {
 #[derive(Serialize, ToSchema)]
 pub struct FoundShop {
     #[serde(flatten)]
-    shop: Shop,
+    pub shop: Shop,
     /// If the query named a place.
     #[serde(skip_serializing_if = "Option::is_none")]
-    distance_meters: Option<i64>,
+    pub distance_meters: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = ShopCategory)]
 pub struct Category {
-    name: String,
+    pub name: String,
     /// How many visible shops it has.
-    shops: i64,
+    pub shops: i64,
 }
 
 pub(super) struct Filter {

@@ -4,7 +4,7 @@ use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
 use serde_json::json;
 
 use super::place::Degrees;
-use super::{Details, Shop, ShopStatus, terms};
+use super::{Shop, ShopDetails, ShopStatus, terms};
 
 const SELECT: &str = "SELECT id, name, category, address, latitude, longitude, opening_hours, average_price_cents, \
     images_json, status, version, created_at, updated_at FROM sales_shop";
@@ -21,7 +21,7 @@ impl FromRow for Shop {
     fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
             id: row.id("id")?,
-            details: Details {
+            details: ShopDetails {
                 name: row.get("name")?,
                 category: row.optional("category")?,
                 address: row.optional("address")?,
