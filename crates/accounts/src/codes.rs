@@ -53,9 +53,9 @@ pub struct CodeRequest {
 #[derive(Serialize, ToSchema)]
 pub struct CodeSent {
     /// Seconds for which the code works.
-    expires_in: u64,
+    pub expires_in: u64,
     /// Seconds before another can be asked for, at the least.
-    resend_in: u64,
+    pub resend_in: u64,
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -40,14 +40,14 @@ impl Lifetimes {
 
 #[derive(Serialize, ToSchema)]
 pub struct MemberTokens {
-    member_id: MemberId,
-    access_token: String,
+    pub member_id: MemberId,
+    pub access_token: String,
     #[schema(example = "Bearer")]
-    token_type: &'static str,
+    pub token_type: &'static str,
     /// Seconds for which the access token works.
-    expires_in: u64,
+    pub expires_in: u64,
     /// Good for one refresh, which gives the next.
-    refresh_token: String,
+    pub refresh_token: String,
 }
 
 #[derive(Deserialize, ToSchema)]

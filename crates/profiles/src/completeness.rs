@@ -83,17 +83,17 @@ impl Shift {
 #[derive(Serialize, ToSchema)]
 #[schema(as = CompletenessDistribution)]
 pub struct Distribution {
-    members: i64,
+    pub members: i64,
     /// Ascending; scores that no one has are left out.
-    scores: Vec<ScoreCount>,
+    pub scores: Vec<ScoreCount>,
     /// While true, some stored scores and filter terms are still those of an earlier schema.
-    is_recomputing: bool,
+    pub is_recomputing: bool,
 }
 
 #[derive(Serialize, ToSchema)]
-struct ScoreCount {
-    completeness: i64,
-    members: i64,
+pub struct ScoreCount {
+    pub completeness: i64,
+    pub members: i64,
 }
 
 impl Profiles {

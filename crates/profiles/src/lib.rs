@@ -39,10 +39,10 @@ use jishi_platform::{Platform, migration};
 use jishi_words::Words;
 
 pub use crate::change::Change;
-pub use crate::completeness::Distribution;
+pub use crate::completeness::{Distribution, ScoreCount};
 pub use crate::create::NewProfile;
 pub use crate::edit::{Locked, OwnStatus};
-pub use crate::model::{Profile, Status};
+pub use crate::model::{Gender, Profile, Status};
 pub use crate::patch::{ProfilePatch, StaffPatch};
 pub use crate::read::{BatchGet, ProfileBatch, SearchQuery};
 use crate::regions::Regions;

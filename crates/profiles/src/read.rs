@@ -37,8 +37,8 @@ pub struct BatchGet {
 #[derive(Serialize, ToSchema)]
 pub struct ProfileBatch {
     /// In the order asked for, each once.
-    items: Vec<ProfileView>,
-    missing_ids: Vec<MemberId>,
+    pub items: Vec<ProfileView>,
+    pub missing_ids: Vec<MemberId>,
 }
 
 #[derive(Deserialize)]

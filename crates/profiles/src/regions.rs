@@ -121,10 +121,10 @@ impl Regions {
 #[derive(Serialize, ToSchema)]
 pub struct Region {
     #[schema(example = "440300")]
-    code: String,
+    pub code: String,
     #[schema(example = "深圳市")]
-    name: String,
-    has_children: bool,
+    pub name: String,
+    pub has_children: bool,
 }
 
 #[derive(Deserialize)]

@@ -17,11 +17,11 @@ const QUERIES_PER_PAGE: usize = 100;
 
 #[derive(Default, Serialize, ToSchema)]
 pub struct TagCount {
-    name: String,
+    pub name: String,
     /// How many members have it and can read it.
-    shown_count: i64,
+    pub shown_count: i64,
     /// How many members have it as an internal tag.
-    internal_count: i64,
+    pub internal_count: i64,
 }
 
 impl Profiles {

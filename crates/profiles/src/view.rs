@@ -99,40 +99,40 @@ impl<'a> Audience<'a> {
 pub struct ProfileView {
     pub id: MemberId,
     pub version: i64,
-    nickname: Option<String>,
-    avatar_url: Option<String>,
-    gender: Option<Gender>,
-    signature: Option<String>,
+    pub nickname: Option<String>,
+    pub avatar_url: Option<String>,
+    pub gender: Option<Gender>,
+    pub signature: Option<String>,
     #[schema(value_type = Option<String>, format = Date)]
-    birthday: Option<Date>,
+    pub birthday: Option<Date>,
     /// Whole years, in the configured time zone.
-    age: Option<i16>,
+    pub age: Option<i16>,
     /// `0-17`, `18-24`, `25-34`, `35-44`, `45-54`, `55-64` or `65+`.
-    age_band: Option<&'static str>,
-    country: Option<String>,
-    province: Option<String>,
-    province_name: Option<String>,
-    city: Option<String>,
-    city_name: Option<String>,
+    pub age_band: Option<&'static str>,
+    pub country: Option<String>,
+    pub province: Option<String>,
+    pub province_name: Option<String>,
+    pub city: Option<String>,
+    pub city_name: Option<String>,
     /// The extension fields, by key.
     #[schema(value_type = Option<Object>)]
-    extra: Option<Map<String, Value>>,
+    pub extra: Option<Map<String, Value>>,
     /// The version of `/v1/profile-schema` by which `extra` and `completeness` are given.
-    schema_version: Option<i64>,
+    pub schema_version: Option<i64>,
     /// The member gets only those that are marked as shown.
-    operator_tags: Option<Vec<String>>,
+    pub operator_tags: Option<Vec<String>>,
     /// Those of `operator_tags` that the member must not see.
-    internal_operator_tags: Option<Vec<String>>,
+    pub internal_operator_tags: Option<Vec<String>>,
     /// For those tags that expire.
-    operator_tag_expiries: Option<BTreeMap<String, Timestamp>>,
-    has_phone: Option<bool>,
+    pub operator_tag_expiries: Option<BTreeMap<String, Timestamp>>,
+    pub has_phone: Option<bool>,
     /// 0 to 100.
-    completeness: Option<i64>,
+    pub completeness: Option<i64>,
     /// What would raise `completeness`, the heaviest first.
-    missing_fields: Option<Vec<String>>,
-    status: Option<Status>,
-    created_at: Option<Timestamp>,
-    updated_at: Option<Timestamp>,
+    pub missing_fields: Option<Vec<String>>,
+    pub status: Option<Status>,
+    pub created_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
 }
 
 impl Rulebook {

@@ -22,10 +22,10 @@ pub struct Details {
 /// Which details the account has. A member can set only the phone, by a code; the rest come from your services.
 #[derive(Serialize, ToSchema)]
 pub struct Verification {
-    phone: bool,
-    email: bool,
+    pub phone: bool,
+    pub email: bool,
     /// Both the name and the number.
-    legal_identity: bool,
+    pub legal_identity: bool,
 }
 
 impl Details {

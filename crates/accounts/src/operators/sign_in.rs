@@ -59,10 +59,10 @@ pub struct PasswordChange {
 pub struct OperatorSession {
     pub access_token: String,
     #[schema(example = "Bearer")]
-    token_type: &'static str,
+    pub token_type: &'static str,
     /// Seconds.
-    expires_in: u64,
-    operator: Operator,
+    pub expires_in: u64,
+    pub operator: Operator,
 }
 
 impl Operators {

@@ -79,7 +79,7 @@ pub struct ProfileSchema {
     pub version: i64,
     #[serde(flatten)]
     #[schema(inline)]
-    schema: Schema,
+    pub schema: Schema,
 }
 
 impl From<&Edition<Schema>> for ProfileSchema {
