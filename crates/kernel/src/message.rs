@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+use crate::text::truncate;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
@@ -96,6 +98,37 @@ impl Message {
 impl Display for Message {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0.english)
+    }
+}
+
+/// A message's texts as they are kept in JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StoredMessage {
+    Both { en: String, zh: String },
+    /// As release 0.1.0 stored it.
+    English(String),
+}
+
+impl StoredMessage {
+    /// With each text cut to `max_chars`.
+    pub fn new(message: &Message, max_chars: usize) -> Self {
+        let text = |language| truncate(message.text(language), max_chars).to_owned();
+        Self::Both { en: text(Language::English), zh: text(Language::Chinese) }
+    }
+
+    pub fn text(&self, language: Language) -> &str {
+        match (self, language) {
+            (Self::Both { zh, .. }, Language::Chinese) => zh,
+            (Self::Both { en, .. } | Self::English(en), _) => en,
+        }
+    }
+}
+
+impl From<StoredMessage> for Message {
+    fn from(stored: StoredMessage) -> Self {
+        let text = |language| stored.text(language).to_owned().into();
+        Self::new(text(Language::English), text(Language::Chinese), Vec::new())
     }
 }
 
