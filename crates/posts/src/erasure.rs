@@ -13,7 +13,7 @@ use jishi_platform::db::{Sql, Transaction, retrying};
 use crate::Posts;
 use crate::comment::Comment;
 use crate::post::Content;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 /// Longer than a write that was under way can take.
 pub const SETTLING: Duration = Duration::from_secs(60);
@@ -71,7 +71,7 @@ impl Posts {
         }
         for id in db.all(own("SELECT id FROM posts_comment WHERE author_id = ? AND content <> ''")).await? {
             let erase = |comment: &mut Comment| {
-                (comment.status, comment.text) = (Status::Deleted, String::new());
+                (comment.status, comment.text) = (ContentStatus::Deleted, String::new());
                 Ok(None)
             };
             self.change_comment(Id::new(id), erase).await?;

@@ -9,6 +9,7 @@ mod comment;
 mod counts;
 mod draft;
 mod erasure;
+pub mod errors;
 mod feed;
 mod likes;
 mod lists;
@@ -37,8 +38,8 @@ use jishi_platform::{Platform, migration};
 use jishi_words::Words;
 
 pub use crate::authors::{Author, Authors};
-pub use crate::body::Reading;
-pub use crate::comment::{CommentPatch, CommentQuery, CommentView, NewComment};
+pub use crate::body::BodyText;
+pub use crate::comment::{CommentModeration, CommentQuery, CommentView, NewComment};
 use crate::counts::Counts;
 pub use crate::draft::{DraftId, DraftView};
 pub use crate::erasure::begin_erasure;
@@ -48,15 +49,24 @@ use crate::likes::Likes;
 use crate::lists::Lists;
 pub use crate::personal_data::{Like, Vote};
 use crate::poll::Tally;
-pub use crate::poll::{NewVote, PollView};
+pub use crate::poll::{NewVote, Poll, PollOption, PollView};
 use crate::post::{Content, Post};
-pub use crate::post::{Moderation, Placement, PostItem, PostPatch, PostQuery, PostView};
+pub use crate::post::{
+    MediaPlacement, Pin, PostCover, PostItem, PostModeration, PostPatch, PostQuery, PostView,
+};
 pub use crate::reconcile::reconcile;
-pub use crate::report::{NewReport, QueuedReport, Report, ReportQuery};
+pub use crate::report::{NewReport, QueuedReport, Report, ReportCategory, ReportQuery, ReportStatus};
 pub use crate::search::SearchQuery;
 use crate::section::Sections;
-pub use crate::section::{Merge, Section, SectionPatch};
+pub use crate::section::{Section, SectionMerge, SectionPatch, SectionSettings, SectionStatus, Weight};
+pub use crate::status::ContentStatus;
 use crate::views::Views;
+
+// SHIM: use the names before `as`
+pub use crate::{
+    BodyText as Reading, CommentModeration as CommentPatch, MediaPlacement as Placement,
+    PostModeration as Moderation, SectionMerge as Merge,
+};
 
 pub const MIGRATION: Migration = migration!("0008_posts");
 

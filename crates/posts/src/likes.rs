@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::Posts;
 use crate::post::not_found;
 use crate::post::store::{self, Counted};
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 const RECENT: usize = 500;
 const PAIRS_PER_STATEMENT: usize = 128;
@@ -116,7 +116,7 @@ impl Settle for Settlement {
         let decide = |&(pair, is_liked): &(Pair, bool)| {
             posts
                 .get(&pair.1)
-                .filter(|locked| !is_liked || locked.post.status == Status::Visible)
+                .filter(|locked| !is_liked || locked.post.status == ContentStatus::Visible)
                 .ok_or_else(not_found)?;
             wishes.insert(pair, is_liked);
             Ok(())

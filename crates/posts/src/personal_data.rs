@@ -13,15 +13,15 @@ use crate::{CommentView, DraftId, DraftView, PostView, Posts, Report, report};
 
 #[derive(Serialize, ToSchema)]
 pub struct Like {
-    post_id: PostId,
-    created_at: Timestamp,
+    pub post_id: PostId,
+    pub created_at: Timestamp,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct Vote {
-    post_id: PostId,
-    option: i64,
-    created_at: Timestamp,
+    pub post_id: PostId,
+    pub option: i64,
+    pub created_at: Timestamp,
 }
 
 /// Gives `sql` its three values: the member, the id to go on below, and the limit.

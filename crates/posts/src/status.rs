@@ -8,20 +8,19 @@ use utoipa::ToSchema;
 /// Of a post or a comment. An operator hides, and an author deletes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-#[schema(as = ContentStatus)]
-pub enum Status {
+pub enum ContentStatus {
     Visible = 1,
     Hidden = 2,
     Deleted = 3,
 }
 
-impl FromJson for Status {
+impl FromJson for ContentStatus {
     fn from_json(value: Value) -> Result<Self, Invalid> {
         choice(value, "visible, hidden or deleted")
     }
 }
 
-impl Status {
+impl ContentStatus {
     pub fn read(row: &Row, column: &str) -> Result<Self> {
         row.variant(column, &[Self::Visible, Self::Hidden, Self::Deleted], |status| status as i64)
     }

@@ -22,7 +22,7 @@ use jishi_kernel::input::{Invalid, at_most};
 use jishi_platform::workers::Workers;
 use jishi_words::Filter;
 
-pub use self::reading::{MAX_SUMMARY_CHARS, Reading};
+pub use self::reading::{BodyText, MAX_SUMMARY_CHARS};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_INLINE_UPLOADS: usize = 50;
@@ -70,7 +70,7 @@ static SANITISER: LazyLock<Builder> = LazyLock::new(|| {
 pub struct Body {
     pub html: String,
     pub summary: String,
-    /// See [`Reading`].
+    /// See [`BodyText`].
     pub uploads: Vec<MediaId>,
     pub images: Vec<MediaId>,
 }
@@ -84,7 +84,7 @@ impl Body {
         let html = SANITISER.clean(&html).to_string();
         // So that whatever is stored can be sent back.
         check_size(&html)?;
-        let reading = Reading::of(&parse::within_limits(&html)?);
+        let reading = BodyText::of(&parse::within_limits(&html)?);
         words.check(&reading.text())?;
         words.check(&reading.label_text)?;
         let too_many =

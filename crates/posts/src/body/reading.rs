@@ -38,7 +38,7 @@ const OTHER_BLOCKS: [&str; 22] = [
 ];
 
 #[derive(Default)]
-pub struct Reading {
+pub struct BodyText {
     /// Each with whether it is a heading.
     paragraphs: Vec<(String, bool)>,
     /// Text that a reader may see outside the paragraphs: descriptions, tooltips and addresses.
@@ -66,7 +66,7 @@ fn keeps_lines(element: &Element) -> Option<bool> {
     style.keeps_lines().or((element.name() == "pre").then_some(true))
 }
 
-impl Reading {
+impl BodyText {
     pub fn of_stored(html: &str) -> Self {
         Self::of(&Html::parse_fragment(html))
     }

@@ -7,8 +7,8 @@ mod write;
 use jishi_kernel::{CommentId, Error, MemberId, PostId, Timestamp};
 
 pub use self::read::{CommentQuery, CommentView, Thread};
-pub use self::write::{CommentPatch, NewComment};
-use crate::status::Status;
+pub use self::write::{CommentModeration, NewComment};
+use crate::status::ContentStatus;
 
 pub fn not_found() -> Error {
     Error::NotFound("no such comment".into())
@@ -23,7 +23,7 @@ pub struct Comment {
     /// The member whose reply it answers.
     pub reply_to_id: Option<MemberId>,
     pub text: String,
-    pub status: Status,
+    pub status: ContentStatus,
     pub reply_count: i64,
     pub version: i64,
     pub created_at: Timestamp,
@@ -37,7 +37,8 @@ impl Comment {
 
     /// What it adds to its post's count. A reply is shown only under a comment that is.
     fn weight(&self, parent: Option<&Self>) -> i64 {
-        let is_shown = parent.into_iter().chain([self]).all(|comment| comment.status == Status::Visible);
+        let is_shown =
+            parent.into_iter().chain([self]).all(|comment| comment.status == ContentStatus::Visible);
         if is_shown { 1 + self.reply_count } else { 0 }
     }
 }

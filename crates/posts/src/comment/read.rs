@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Comment, not_found, store};
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{Author, Posts};
 
 const REPLIES_SHOWN: i64 = 3;
@@ -21,21 +21,21 @@ const REPLIES_SHOWN: i64 = 3;
 #[schema(as = Comment)]
 pub struct CommentView {
     pub id: CommentId,
-    post_id: PostId,
+    pub post_id: PostId,
     /// For a reply, the comment that it stands under.
-    parent_id: Option<CommentId>,
-    author: Author,
+    pub parent_id: Option<CommentId>,
+    pub author: Author,
     /// For an answer to a reply, who wrote that.
-    reply_to: Option<Author>,
-    text: String,
-    status: Status,
-    reply_count: i64,
+    pub reply_to: Option<Author>,
+    pub text: String,
+    pub status: ContentStatus,
+    pub reply_count: i64,
     /// In a post's list of comments: the first three.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(no_recursion)]
-    replies: Vec<CommentView>,
+    pub replies: Vec<CommentView>,
     pub version: i64,
-    created_at: Timestamp,
+    pub created_at: Timestamp,
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -80,7 +80,7 @@ impl Thread {
         let under = async |parents: Vec<i64>, after: i64, count: i64| -> Result<Vec<Comment>> {
             let rows = parents
                 .iter()
-                .map(|id| [post_id.get(), *id, Status::Visible as i64, after, count].map(Value::from));
+                .map(|id| [post_id.get(), *id, ContentStatus::Visible as i64, after, count].map(Value::from));
             let sql = Sql::new(store::SELECT).push(" JOIN (").push_union(
                 "SELECT first_id FROM (SELECT id AS first_id FROM posts_comment /*! FORCE INDEX (idx_thread) */ \
                  WHERE post_id = ? AND parent_id = ? AND status = ? AND id > ? ORDER BY id LIMIT ?) AS branch",
@@ -112,7 +112,8 @@ impl Posts {
     pub async fn replies(&self, id: CommentId, query: PageQuery) -> Result<Page<CommentView>> {
         let (page, comment) =
             (query.check(MAX_LIMIT)?, self.platform.db.one::<Comment>(store::select(&[id])).await?);
-        let comment = comment.filter(|comment| comment.status == Status::Visible).ok_or_else(not_found)?;
+        let comment =
+            comment.filter(|comment| comment.status == ContentStatus::Visible).ok_or_else(not_found)?;
         self.thread(comment.post_id, Some(id), page).await
     }
 

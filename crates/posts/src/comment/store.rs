@@ -4,7 +4,7 @@ use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 use super::{Comment, not_found};
 use crate::post;
 use crate::post::store::Counted;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 pub const SELECT: &str = "SELECT id, post_id, parent_id, author_id, reply_to_id, content, status, reply_count, version, \
     created_at, updated_at FROM posts_comment";
@@ -22,7 +22,7 @@ impl FromRow for Comment {
             author_id: row.id("author_id")?,
             reply_to_id: row.optional("reply_to_id")?.map(MemberId::new),
             text: row.get("content")?,
-            status: Status::read(row, "status")?,
+            status: ContentStatus::read(row, "status")?,
             reply_count: row.get("reply_count")?,
             version: row.get("version")?,
             created_at: row.get("created_at")?,

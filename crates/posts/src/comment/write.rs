@@ -19,7 +19,7 @@ use utoipa::ToSchema;
 use super::store::{self, Located};
 use super::{Comment, CommentView, not_found};
 use crate::post::store::Counted;
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{Posts, lists, post, report};
 
 const MAX_CHARS: usize = 1000;
@@ -42,12 +42,11 @@ pub struct NewComment {
 }
 
 #[derive(Deserialize, ToSchema)]
-#[schema(as = CommentModeration)]
-pub struct CommentPatch {
+pub struct CommentModeration {
     /// `hidden` or `visible`. Its replies go and come with it, and hiding upholds its open reports.
     #[serde(default)]
-    #[schema(value_type = Option<Status>, nullable = false)]
-    status: Field<Status>,
+    #[schema(value_type = Option<ContentStatus>, nullable = false)]
+    status: Field<ContentStatus>,
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     unknown: Unknown,
@@ -73,9 +72,9 @@ async fn save(
     let counts = post.counts.add(write, 0, increment(parent), new.created_at).await?;
     let kind = match (old, new.status) {
         (None, _) => "jishi.comment.created",
-        (_, Status::Visible) => "jishi.comment.restored",
-        (_, Status::Hidden) => "jishi.comment.hidden",
-        (_, Status::Deleted) => "jishi.comment.deleted",
+        (_, ContentStatus::Visible) => "jishi.comment.restored",
+        (_, ContentStatus::Hidden) => "jishi.comment.hidden",
+        (_, ContentStatus::Deleted) => "jishi.comment.deleted",
     };
     let data = json!({"comment_id": new.id, "post_id": new.post_id, "parent_id": new.parent_id, "member_id": new.author_id});
     let event = NewEvent::new(kind, new.subject(), new.updated_at, data);
@@ -118,7 +117,7 @@ impl Posts {
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = post::store::lock(&mut write, post_id).await?;
-            (locked.post.status == Status::Visible).then_some(()).ok_or_else(post::not_found)?;
+            (locked.post.status == ContentStatus::Visible).then_some(()).ok_or_else(post::not_found)?;
             self.platform.limits.take_within(&mut write, &[COMMENTS.of(author_id)]).await?;
             let (mut parent, mut reply_to_id) = (None, None);
             if let Some(id) = answered_id {
@@ -140,7 +139,7 @@ impl Posts {
                 author_id,
                 reply_to_id,
                 text: text.clone(),
-                status: Status::Visible,
+                status: ContentStatus::Visible,
                 reply_count: 0,
                 version: 1,
                 created_at: now,
@@ -157,10 +156,10 @@ impl Posts {
         let member_id = self.reacting(caller)?;
         let delete = |comment: &mut Comment| match (comment.author_id == member_id, comment.status) {
             (true, _) => {
-                comment.status = Status::Deleted;
+                comment.status = ContentStatus::Deleted;
                 Ok(None)
             }
-            (false, Status::Visible) => Err(Error::Forbidden("only its author may do this".into())),
+            (false, ContentStatus::Visible) => Err(Error::Forbidden("only its author may do this".into())),
             (false, _) => Err(not_found()),
         };
         self.change_comment(id, delete).await.map(drop)
@@ -171,19 +170,20 @@ impl Posts {
         actor: &Actor,
         id: CommentId,
         expected: Precondition,
-        edit: Edit<CommentPatch>,
+        edit: Edit<CommentModeration>,
     ) -> Result<CommentView> {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, patch) = edit.check()?;
         let mut problems = Problems::new(&patch.unknown);
-        let status = problems.replacement_with("status", patch.status, Status::by_operator);
+        let status = problems.replacement_with("status", patch.status, ContentStatus::by_operator);
         problems.finish()?;
         let change = |comment: &mut Comment| {
             expected.check(comment.version)?;
             comment.status.require_not_deleted()?;
             let before = json!({"status": comment.status});
             comment.status = status.unwrap_or(comment.status);
-            let action = if comment.status == Status::Hidden { "comment.hidden" } else { "comment.restored" };
+            let action =
+                if comment.status == ContentStatus::Hidden { "comment.hidden" } else { "comment.restored" };
             let (member_id, reason, after) =
                 (Some(comment.author_id), Some(reason.clone()), json!({"status": comment.status}));
             Ok(Some(Audit {

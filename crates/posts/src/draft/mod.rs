@@ -27,18 +27,18 @@ pub use jishi_kernel::DraftId;
 #[schema(as = Draft)]
 pub struct DraftView {
     pub id: DraftId,
-    section_id: Option<SectionId>,
-    title: String,
+    pub section_id: Option<SectionId>,
+    pub title: String,
     /// Sanitised. Left out in a list.
-    body_html: Option<String>,
-    media: Vec<UploadView>,
-    cover_focus: Focus,
-    poll: Option<Poll>,
+    pub body_html: Option<String>,
+    pub media: Vec<UploadView>,
+    pub cover_focus: Focus,
+    pub poll: Option<Poll>,
     pub version: i64,
     /// Seven days after the last save.
-    expires_at: Timestamp,
-    created_at: Timestamp,
-    updated_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
 async fn media_of(transaction: &mut Transaction, id: DraftId) -> Result<Vec<Upload>> {

@@ -10,7 +10,7 @@ use jishi_platform::db::{Sql, Value};
 use crate::lists::SITE;
 use crate::post::{Pin, Post};
 use crate::section::Sections;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 fn no_section() -> Error {
     Error::NotFound("no such section".into())
@@ -21,7 +21,7 @@ pub struct Scope {
     /// One that is not merged into another.
     section_id: Option<SectionId>,
     author_id: Option<MemberId>,
-    status: Status,
+    status: ContentStatus,
     is_public: bool,
 }
 
@@ -41,7 +41,7 @@ impl Scope {
     ) -> Result<Self> {
         let section_id =
             section_id.map(|id| Ok(sections.showing(id).ok_or_else(no_section)?.id)).transpose()?;
-        Ok(Self { sections, section_id, author_id, status: Status::Visible, is_public: true })
+        Ok(Self { sections, section_id, author_id, status: ContentStatus::Visible, is_public: true })
     }
 
     /// Hidden sections too.
@@ -49,7 +49,7 @@ impl Scope {
         sections: Arc<Sections>,
         section_id: Option<SectionId>,
         author_id: Option<MemberId>,
-        status: Status,
+        status: ContentStatus,
     ) -> Result<Self> {
         let section_id = section_id
             .map(|id| sections.get(id).map(|_| sections.current_id(id)).ok_or_else(no_section))

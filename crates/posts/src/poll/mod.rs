@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-pub use self::vote::{NewVote, PollView, Tally};
+pub use self::vote::{NewVote, PollOption, PollView, Tally};
 use crate::post::Purpose;
 
 const MAX_OPTIONS: usize = 10;
@@ -19,9 +19,9 @@ const MAX_OPTIONS: usize = 10;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = DraftPoll)]
 pub struct Poll {
-    question: Option<String>,
-    options: Vec<String>,
-    closes_at: Option<Timestamp>,
+    pub question: Option<String>,
+    pub options: Vec<String>,
+    pub closes_at: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]

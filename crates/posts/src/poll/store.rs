@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Poll;
 use crate::post::Post;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 struct Stored(PostId, Poll);
 
@@ -62,7 +62,7 @@ pub async fn save(
 
 async fn remove(transaction: &mut Transaction, post: &Post) -> Result<()> {
     let any_vote = Sql::new("SELECT member_id FROM posts_vote WHERE post_id = ? LIMIT 1").bind(post.id.get());
-    if post.status != Status::Deleted && transaction.one::<i64>(any_vote).await?.is_some() {
+    if post.status != ContentStatus::Deleted && transaction.one::<i64>(any_vote).await?.is_some() {
         return Err(Error::conflict("poll_has_votes", "after the first vote, only closes_at can change"));
     }
     for table in ["posts_poll", "posts_tally", "posts_vote"] {

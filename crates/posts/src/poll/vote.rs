@@ -14,7 +14,7 @@ use super::Poll;
 use crate::Posts;
 use crate::counts::Counts;
 use crate::post::{self, not_found};
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 fn no_poll() -> Error {
     Error::NotFound("no such poll".into())
@@ -35,19 +35,19 @@ pub struct NewVote {
 #[derive(Serialize, ToSchema)]
 #[schema(as = Poll)]
 pub struct PollView {
-    question: Option<String>,
-    options: Vec<PollOption>,
-    vote_count: i64,
-    closes_at: Option<Timestamp>,
-    closed: bool,
+    pub question: Option<String>,
+    pub options: Vec<PollOption>,
+    pub vote_count: i64,
+    pub closes_at: Option<Timestamp>,
+    pub closed: bool,
     /// What the calling member chose.
-    voted_option: Option<i64>,
+    pub voted_option: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct PollOption {
-    text: String,
-    vote_count: i64,
+pub struct PollOption {
+    pub text: String,
+    pub vote_count: i64,
 }
 
 /// The votes for each option. Options change only while there are none, so an edit does not outdate it.
@@ -99,7 +99,7 @@ impl Posts {
         let voting = retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = post::store::lock(&mut write, id).await?;
-            (locked.post.status == Status::Visible).then_some(()).ok_or_else(not_found)?;
+            (locked.post.status == ContentStatus::Visible).then_some(()).ok_or_else(not_found)?;
             let poll = super::store::find(&mut write, &[id]).await?.remove(&id).ok_or_else(no_poll)?;
             within(0..=poll.options.len() as i64 - 1)(option)
                 .map_err(|invalid| Error::invalid("option", invalid))?;

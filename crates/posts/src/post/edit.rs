@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::{Content, PostPatch, PostView, Purpose, not_found, store};
 use crate::Posts;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 const EDITS: Limit =
     Limit { name: "post_edit", what: "edits of posts", most: 30, window: Duration::from_secs(60) };
@@ -23,8 +23,7 @@ fn not_the_author() -> Error {
 
 /// What becomes of one image or video of a post.
 #[derive(Deserialize, ToSchema)]
-#[schema(as = MediaPlacement)]
-pub struct Placement {
+pub struct MediaPlacement {
     /// Another upload to put in its place.
     #[serde(default)]
     #[schema(value_type = Option<MediaId>, nullable = false)]
@@ -69,7 +68,7 @@ impl Posts {
         id: PostId,
         media_id: MediaId,
         expected: Precondition,
-        request: Placement,
+        request: MediaPlacement,
     ) -> Result<PostView> {
         let (author_id, mut problems) =
             (self.require_author(actor, id).await?, Problems::new(&request.unknown));
@@ -133,7 +132,7 @@ impl Posts {
         change: impl Fn(&mut Content) -> Result<()>,
     ) -> Result<PostView> {
         let change = |content: &mut Content| match content.post.status {
-            Status::Visible => change(content).map(|()| None),
+            ContentStatus::Visible => change(content).map(|()| None),
             _ => Err(not_found()),
         };
         self.show(self.revise(actor, id, expected, change).await?, actor.caller.member().ok()).await
@@ -166,7 +165,7 @@ impl Posts {
                 return Err(Error::Contended("another edit came between".into()));
             }
             let is_by_author = actor.caller.is(locked.post.author_id);
-            if is_by_author && revision.new.post.status != Status::Deleted {
+            if is_by_author && revision.new.post.status != ContentStatus::Deleted {
                 self.platform.limits.take_within(&mut write, &[EDITS.of(locked.post.author_id)]).await?;
             }
             revision.update(&mut write, locked.counts.active_at, is_by_author).await?;

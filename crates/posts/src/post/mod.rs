@@ -12,12 +12,12 @@ mod view;
 
 use jishi_kernel::Error;
 
-pub use self::edit::Placement;
+pub use self::edit::MediaPlacement;
 pub use self::model::{Content, Pin, Post, cover_of, ids_of};
-pub use self::moderate::{Moderation, PostQuery};
+pub use self::moderate::{PostModeration, PostQuery};
 pub use self::patch::{Changes, PostPatch, Purpose};
 pub use self::publish::Source;
-pub use self::view::{PostItem, PostView};
+pub use self::view::{PostCover, PostItem, PostView};
 
 pub fn not_found() -> Error {
     Error::NotFound("no such post".into())

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::poll::Poll;
 use crate::section::Sections;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Post {
@@ -24,7 +24,7 @@ pub struct Post {
     pub has_poll: bool,
     pub pin: Option<Pin>,
     pub pinned_at: Option<Timestamp>,
-    pub status: Status,
+    pub status: ContentStatus,
     pub version: i64,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -46,7 +46,7 @@ impl FromJson for Pin {
 
 impl Post {
     pub fn is_shown(&self, sections: &Sections) -> bool {
-        self.status == Status::Visible && sections.showing(self.section_id).is_some()
+        self.status == ContentStatus::Visible && sections.showing(self.section_id).is_some()
     }
 
     pub fn is_erased(&self) -> bool {
@@ -89,7 +89,7 @@ impl Content {
 
     /// Its text stays for operators to see, and its uploads are let go.
     pub fn delete(&mut self) {
-        (self.post.status, self.post.pin) = (Status::Deleted, None);
+        (self.post.status, self.post.pin) = (ContentStatus::Deleted, None);
         self.set_media(Vec::new());
     }
 

@@ -16,18 +16,17 @@ use super::{Content, Pin, Post, PostItem, PostView, store};
 use crate::Posts;
 use crate::body::MAX_SUMMARY_CHARS;
 use crate::feed::Scope;
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 /// Each page of a feed that is not cached reads them all.
 const MAX_PINNED: usize = 500;
 
 #[derive(Deserialize, ToSchema)]
-#[schema(as = PostModeration)]
-pub struct Moderation {
+pub struct PostModeration {
     /// `hidden` or `visible`. Hiding upholds the post's open reports.
     #[serde(default)]
-    #[schema(value_type = Option<Status>, nullable = false)]
-    status: Field<Status>,
+    #[schema(value_type = Option<ContentStatus>, nullable = false)]
+    status: Field<ContentStatus>,
     /// Stands through the author's edits. Null goes back to the first paragraph.
     #[serde(default)]
     #[schema(value_type = Option<String>, max_length = 140)]
@@ -52,7 +51,7 @@ pub struct Moderation {
 pub struct PostQuery {
     /// By default `visible`, which here includes the posts of hidden sections.
     #[param(value_type = Option<String>, pattern = "^(visible|hidden|deleted)$")]
-    status: Field<Status>,
+    status: Field<ContentStatus>,
     #[param(value_type = Option<String>)]
     section_id: Field<SectionId>,
     #[param(value_type = Option<String>)]
@@ -75,12 +74,12 @@ impl Posts {
         actor: &Actor,
         id: PostId,
         expected: Precondition,
-        edit: Edit<Moderation>,
+        edit: Edit<PostModeration>,
     ) -> Result<PostView> {
         actor.caller.require(Permission::ModerateContent)?;
         let ((reason, patch), sections) = (edit.check()?, self.sections().await?);
         let mut problems = Problems::new(&patch.unknown);
-        let status = problems.replacement_with("status", patch.status, Status::by_operator);
+        let status = problems.replacement_with("status", patch.status, ContentStatus::by_operator);
         let summary = problems.clearable_with("summary", patch.summary, text::paragraph(MAX_SUMMARY_CHARS));
         let (pin, focus) = (
             problems.clearable_with("pin", patch.pin, Ok),
@@ -103,7 +102,7 @@ impl Posts {
             section_id.into_iter().for_each(|id| content.file_under(id, &sections));
             let post = &mut content.post;
             let action = match status.filter(|status| *status != post.status) {
-                Some(Status::Hidden) => "post.hidden",
+                Some(ContentStatus::Hidden) => "post.hidden",
                 Some(_) => "post.restored",
                 None => "post.changed",
             };
@@ -127,7 +126,7 @@ impl Posts {
     pub async fn list_any(&self, caller: &Caller, query: PostQuery) -> Result<Page<PostItem>> {
         caller.require(Permission::ReadContent)?;
         let mut problems = Problems::default();
-        let status = problems.optional_with("status", query.status, Ok).unwrap_or(Status::Visible);
+        let status = problems.optional_with("status", query.status, Ok).unwrap_or(ContentStatus::Visible);
         let section_id = problems.optional_with("section_id", query.section_id, Ok);
         let author_id = problems.optional_with("author_id", query.author_id, Ok);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);

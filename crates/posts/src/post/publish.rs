@@ -9,7 +9,7 @@ use jishi_platform::db::{Sql, retrying};
 use jishi_platform::limits::Limit;
 
 use super::{Content, Post, PostPatch, PostView, Purpose};
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{DraftId, Posts, draft};
 
 const PER_MINUTE: Limit = Limit { name: "post", what: "posts", most: 10, window: Duration::from_secs(60) };
@@ -124,7 +124,7 @@ impl Posts {
             has_poll: false,
             pin: None,
             pinned_at: None,
-            status: Status::Visible,
+            status: ContentStatus::Visible,
             version: 1,
             created_at: now,
             updated_at: now,

@@ -8,9 +8,9 @@ use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
 use super::{Content, ids_of, store};
-use crate::body::{Reading, WORKERS};
+use crate::body::{BodyText, WORKERS};
 use crate::search::{Shift, terms_of};
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{Posts, archive, lists, poll, report};
 
 pub struct Revision {
@@ -24,7 +24,7 @@ pub struct Revision {
 
 /// The title and body that search and uploads go by.
 fn live_text(content: &Content) -> Option<(&str, &str)> {
-    (content.post.status != Status::Deleted).then_some((&content.post.title, &content.body_html))
+    (content.post.status != ContentStatus::Deleted).then_some((&content.post.title, &content.body_html))
 }
 
 impl Posts {
@@ -35,7 +35,7 @@ impl Posts {
         }
         let read = move || {
             let (title, html) = live_text(&new).unwrap_or_default();
-            let body = Reading::of_stored(html);
+            let body = BodyText::of_stored(html);
             (terms_of(&format!("{title}\n{}", body.text())), body.uploads, new)
         };
         let (terms, inline, new) = WORKERS.run(read).await?;
@@ -62,7 +62,7 @@ impl Revision {
             ))
             .await?;
         let is_rewritten = self.differs_in(|content| &content.body_html);
-        if is_rewritten || (is_by_author && post.status != Status::Deleted) {
+        if is_rewritten || (is_by_author && post.status != ContentStatus::Deleted) {
             let was_archived = archive::forget(write, post.id).await?;
             if is_rewritten || was_archived {
                 store::put_body(write, &self.new).await?;
@@ -74,7 +74,10 @@ impl Revision {
         }
         if self.differs_in(|content| &content.post.status) {
             for holder in [Holder::Post, Holder::PostBody] {
-                holder.of(post.id).set_hidden(write, post.status == Status::Hidden, post.updated_at).await?;
+                holder
+                    .of(post.id)
+                    .set_hidden(write, post.status == ContentStatus::Hidden, post.updated_at)
+                    .await?;
             }
             report::follow(write, post.id.get(), post.status, post.updated_at).await?;
         }
@@ -128,9 +131,9 @@ impl Revision {
             (self.old.as_ref().map(|old| &old.post), &self.new.post, self.changed_fields());
         let kind = match (old.map(|old| old.status), post.status) {
             (None, _) => "jishi.post.published",
-            (_, Status::Deleted) => "jishi.post.deleted",
-            (Some(Status::Visible), Status::Hidden) => "jishi.post.hidden",
-            (Some(Status::Hidden), Status::Visible) => "jishi.post.restored",
+            (_, ContentStatus::Deleted) => "jishi.post.deleted",
+            (Some(ContentStatus::Visible), ContentStatus::Hidden) => "jishi.post.hidden",
+            (Some(ContentStatus::Hidden), ContentStatus::Visible) => "jishi.post.restored",
             _ => "jishi.post.changed",
         };
         let mut data = json!({"post_id": post.id, "member_id": post.author_id, "section_id": post.section_id, "version": post.version});

@@ -7,7 +7,7 @@ use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
 
 use super::{Content, Pin, Post, not_found};
 use crate::counts::Counts;
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{archive, poll};
 
 const COLUMNS: &str = "SELECT p.id, p.author_id, p.section_id, p.title, p.summary, p.summary_override, p.cover_id, \
@@ -45,7 +45,7 @@ impl FromRow for Post {
             has_poll: row.get("has_poll")?,
             pin: row.optional("pin")?.map(pin).transpose()?,
             pinned_at: row.optional("pinned_at")?,
-            status: Status::read(row, "status")?,
+            status: ContentStatus::read(row, "status")?,
             version: row.get("version")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::{Content, Pin, Post};
 use crate::section::Sections;
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{Author, PollView, Posts};
 
 /// A post without its body.
@@ -19,27 +19,27 @@ use crate::{Author, PollView, Posts};
 pub struct PostItem {
     pub id: PostId,
     /// After a merge, the section that shows it.
-    section_id: SectionId,
-    author: Author,
-    title: String,
+    pub section_id: SectionId,
+    pub author: Author,
+    pub title: String,
     /// Plain text, like the title.
-    summary: String,
-    cover: Option<Cover>,
-    media_count: i64,
-    has_poll: bool,
-    pub(crate) pin: Option<Pin>,
+    pub summary: String,
+    pub cover: Option<PostCover>,
+    pub media_count: i64,
+    pub has_poll: bool,
+    pub pin: Option<Pin>,
     /// In a feed: whether it stands first in that one.
-    pub(crate) pinned: bool,
-    status: Status,
-    like_count: i64,
-    comment_count: i64,
+    pub pinned: bool,
+    pub status: ContentStatus,
+    pub like_count: i64,
+    pub comment_count: i64,
     /// Approximate.
-    view_count: i64,
+    pub view_count: i64,
     /// By the calling member.
-    liked: bool,
+    pub liked: bool,
     pub version: i64,
-    created_at: Timestamp,
-    updated_at: Timestamp,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
 impl PostItem {
@@ -50,20 +50,19 @@ impl PostItem {
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Serialize, ToSchema)]
-#[schema(as = PostCover)]
-struct Cover {
+pub struct PostCover {
     /// The upload that it is cropped from.
-    id: MediaId,
+    pub id: MediaId,
     /// A JPEG in the shape 4:3, up to 640 × 480.
-    url: String,
-    focus: Focus,
+    pub url: String,
+    pub focus: Focus,
     /// Of the whole image, as shown.
-    width: Option<i64>,
-    height: Option<i64>,
+    pub width: Option<i64>,
+    pub height: Option<i64>,
     /// The whole image, as a JPEG within 480 × 480.
-    thumbnail_url: String,
+    pub thumbnail_url: String,
     /// The whole image, about 1,280 pixels on its longer side.
-    medium_url: String,
+    pub medium_url: String,
 }
 
 #[serde_with::skip_serializing_none]
@@ -73,9 +72,9 @@ pub struct PostView {
     #[serde(flatten)]
     pub item: PostItem,
     /// Sanitised.
-    body_html: String,
-    media: Vec<UploadView>,
-    poll: Option<PollView>,
+    pub body_html: String,
+    pub media: Vec<UploadView>,
+    pub poll: Option<PollView>,
 }
 
 impl Posts {
@@ -123,10 +122,10 @@ impl Posts {
         Ok(posts.iter().zip(counts).zip(authors).map(item).collect())
     }
 
-    fn cover_of(&self, post: &Post, uploads: &HashMap<MediaId, Upload>) -> Option<Cover> {
+    fn cover_of(&self, post: &Post, uploads: &HashMap<MediaId, Upload>) -> Option<PostCover> {
         let (id, focus @ Focus { x, y }) = (post.cover_id?, post.cover_focus);
         // The query only makes caches fetch a changed cover anew.
-        Some(Cover {
+        Some(PostCover {
             id,
             url: self.media.urls.of_path(format_args!("/v1/posts/{}/cover?v={id}-{x}-{y}", post.id)),
             focus,

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{Category, Report, ReportStatus};
+use super::{Report, ReportCategory, ReportStatus};
 use crate::comment::Comment;
 use crate::comment::store::Located;
 use crate::post::Post;
@@ -31,8 +31,8 @@ pub struct NewReport {
     #[schema(value_type = Option<CommentId>)]
     comment_id: Field<CommentId>,
     #[serde(default)]
-    #[schema(value_type = Category, required)]
-    category: Field<Category>,
+    #[schema(value_type = ReportCategory, required)]
+    category: Field<ReportCategory>,
     #[serde(default)]
     #[schema(value_type = Option<String>, max_length = 255)]
     note: Field<String>,

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 pub use self::file::NewReport;
 pub use self::queue::{QueuedReport, ReportQuery};
-use crate::status::Status;
+use crate::status::ContentStatus;
 
 const COLUMNS: &str = "SELECT r.id, r.target_id, r.post_id, r.reporter_id, r.category, r.note, r.status, r.created_at, r.updated_at";
 
@@ -20,21 +20,20 @@ const COLUMNS: &str = "SELECT r.id, r.target_id, r.post_id, r.reporter_id, r.cat
 #[derive(Serialize, ToSchema)]
 pub struct Report {
     pub id: ReportId,
-    post_id: PostId,
+    pub post_id: PostId,
     /// If it is a comment on that post that is reported.
-    comment_id: Option<CommentId>,
-    reporter_id: MemberId,
-    category: Category,
-    note: Option<String>,
-    status: ReportStatus,
-    created_at: Timestamp,
-    updated_at: Timestamp,
+    pub comment_id: Option<CommentId>,
+    pub reporter_id: MemberId,
+    pub category: ReportCategory,
+    pub note: Option<String>,
+    pub status: ReportStatus,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-#[schema(as = ReportCategory)]
-enum Category {
+pub enum ReportCategory {
     Spam = 1,
     Abuse = 2,
     Illegal = 3,
@@ -42,7 +41,7 @@ enum Category {
     Other = 5,
 }
 
-impl FromJson for Category {
+impl FromJson for ReportCategory {
     fn from_json(value: Value) -> Result<Self, Invalid> {
         choice(value, "spam, abuse, illegal, misleading or other")
     }
@@ -51,7 +50,7 @@ impl FromJson for Category {
 /// `upheld`: an operator hid the content. `moot`: its author deleted it.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-enum ReportStatus {
+pub enum ReportStatus {
     Open = 1,
     Upheld = 2,
     Dismissed = 3,
@@ -66,7 +65,7 @@ impl FromJson for ReportStatus {
 
 impl FromRow for Report {
     fn from_row(row: &Row) -> Result<Self> {
-        use Category::*;
+        use ReportCategory::*;
         use ReportStatus::*;
         let (target_id, post_id): (i64, PostId) = (row.get("target_id")?, row.id("post_id")?);
         Ok(Self {
@@ -99,13 +98,13 @@ pub fn select() -> Sql {
 pub async fn follow(
     transaction: &mut Transaction,
     target_id: i64,
-    status: Status,
+    status: ContentStatus,
     now: Timestamp,
 ) -> Result<()> {
     match status {
-        Status::Visible => Ok(()),
-        Status::Hidden => close(transaction, target_id, ReportStatus::Upheld, now).await,
-        Status::Deleted => close(transaction, target_id, ReportStatus::Moot, now).await,
+        ContentStatus::Visible => Ok(()),
+        ContentStatus::Hidden => close(transaction, target_id, ReportStatus::Upheld, now).await,
+        ContentStatus::Deleted => close(transaction, target_id, ReportStatus::Moot, now).await,
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{COLUMNS, Report, ReportStatus};
-use crate::status::Status;
+use crate::status::ContentStatus;
 use crate::{Posts, post};
 
 fn not_found() -> Error {
@@ -30,18 +30,18 @@ pub struct ReportQuery {
 #[derive(Serialize, ToSchema)]
 pub struct QueuedReport {
     #[serde(flatten)]
-    report: Report,
+    pub report: Report,
     /// Who wrote what is reported.
-    author_id: MemberId,
+    pub author_id: MemberId,
     /// Of the post.
-    title: String,
+    pub title: String,
     /// The comment, or the start of the post as it was reported.
-    text: String,
+    pub text: String,
     /// Whether the post has changed since.
-    has_changed: bool,
-    content_status: Status,
+    pub has_changed: bool,
+    pub content_status: ContentStatus,
     /// How many members have reported the same thing.
-    report_count: i64,
+    pub report_count: i64,
 }
 
 impl FromRow for QueuedReport {
@@ -52,7 +52,7 @@ impl FromRow for QueuedReport {
             title: row.get("title")?,
             text: row.get("excerpt")?,
             has_changed: row.get("has_changed")?,
-            content_status: Status::read(row, "content_status")?,
+            content_status: ContentStatus::read(row, "content_status")?,
             report_count: row.get("report_count")?,
         })
     }

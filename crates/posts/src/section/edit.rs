@@ -10,7 +10,9 @@ use jishi_platform::idempotency::{Created, Idempotency};
 use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
-use super::{ALL, Merge, Section, SectionPatch, SectionStatus, Sections, Terms, not_found, store};
+use super::{
+    ALL, Section, SectionMerge, SectionPatch, SectionSettings, SectionStatus, Sections, not_found, store,
+};
 use crate::Posts;
 
 const MAX_SECTIONS: usize = 1000;
@@ -44,7 +46,7 @@ fn check_merge(sections: &Sections, id: SectionId, status: SectionStatus, into_i
 
 async fn save(mut write: Write, old: Option<&Section>, new: &Section, record: Audit) -> Result<()> {
     store::save(&mut write, new).await?;
-    let (before, after) = difference(&old.map(|old| &old.terms), &new.terms);
+    let (before, after) = difference(&old.map(|old| &old.settings), &new.settings);
     let (kind, before) = match old {
         None => ("jishi.section.created", json!(null)),
         Some(_) => ("jishi.section.changed", before.into()),
@@ -81,8 +83,8 @@ impl Posts {
         key: &Idempotency,
         new: SectionPatch,
     ) -> Result<Section> {
-        let (terms, id, now) = (new.merge(None)?, self.platform.ids.next()?, self.platform.clock.now());
-        let section = Section { id, terms, version: 1, created_at: now, updated_at: now };
+        let (settings, id, now) = (new.merge(None)?, self.platform.ids.next()?, self.platform.clock.now());
+        let section = Section { id, settings, version: 1, created_at: now, updated_at: now };
         if self.sections().await?.all().len() >= MAX_SECTIONS {
             return Err(Error::conflict("too_many_sections", "there can be at most 1000 sections"));
         }
@@ -106,7 +108,7 @@ impl Posts {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, patch) = edit.check()?;
         self.change_section(actor, id, expected, "section.changed", &reason, |old| {
-            patch.clone().merge(Some(&old.terms))
+            patch.clone().merge(Some(&old.settings))
         })
         .await
     }
@@ -116,13 +118,13 @@ impl Posts {
         actor: &Actor,
         id: SectionId,
         expected: Precondition,
-        merge: Merge,
+        merge: SectionMerge,
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, into_id) = merge.check()?;
-        let decide = |old: &Section| match old.terms.merged_into_id {
+        let decide = |old: &Section| match old.settings.merged_into_id {
             Some(other) if other != into_id => Err(Error::conflict("already_merged", "undo its merge first")),
-            _ => Ok(Terms { merged_into_id: Some(into_id), ..old.terms.clone() }),
+            _ => Ok(SectionSettings { merged_into_id: Some(into_id), ..old.settings.clone() }),
         };
         self.change_section(actor, id, expected, "section.merged", &reason, decide).await
     }
@@ -135,7 +137,7 @@ impl Posts {
         reason: Reason,
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
-        let decide = |old: &Section| Ok(Terms { merged_into_id: None, ..old.terms.clone() });
+        let decide = |old: &Section| Ok(SectionSettings { merged_into_id: None, ..old.settings.clone() });
         self.change_section(actor, id, expected, "section.unmerged", &reason.check()?, decide).await
     }
 
@@ -149,11 +151,11 @@ impl Posts {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, version) = request.check()?;
         let now = self.read_any_section(&actor.caller, id).await?;
-        let mut past = json!(now.terms);
+        let mut past = json!(now.settings);
         for before in audit::replaced_since(&self.platform.db, &subject(id), version, now.version).await? {
             before.as_object().into_iter().flatten().for_each(|(name, value)| past[name] = value.clone());
         }
-        let past: Terms = serde_json::from_value(past).map_err(Error::internal)?;
+        let past: SectionSettings = serde_json::from_value(past).map_err(Error::internal)?;
         self.change_section(actor, id, expected, "section.rolled_back", &reason, |_| Ok(past.clone())).await
     }
 
@@ -164,7 +166,7 @@ impl Posts {
         expected: Precondition,
         action: &str,
         reason: &str,
-        decide: impl Fn(&Section) -> Result<Terms>,
+        decide: impl Fn(&Section) -> Result<SectionSettings>,
     ) -> Result<Section> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
@@ -172,17 +174,17 @@ impl Posts {
             let sections = Sections::new(write.all(store::select_all().for_update()).await?);
             let old = sections.get(id).ok_or_else(not_found)?;
             expected.check(old.version)?;
-            let terms = decide(old)?;
-            if terms == old.terms {
+            let settings = decide(old)?;
+            if settings == old.settings {
                 return Ok(old.clone());
             }
             if let Some(into_id) =
-                terms.merged_into_id.filter(|into_id| Some(*into_id) != old.terms.merged_into_id)
+                settings.merged_into_id.filter(|into_id| Some(*into_id) != old.settings.merged_into_id)
             {
-                check_merge(&sections, id, terms.status, into_id)?;
+                check_merge(&sections, id, settings.status, into_id)?;
             }
             let new = Section {
-                terms,
+                settings,
                 version: old.version + 1,
                 updated_at: self.platform.clock.now_after(old.updated_at),
                 ..*old

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-pub use self::patch::{Merge, SectionPatch};
+pub use self::patch::{SectionMerge, SectionPatch};
 pub use self::tree::Sections;
 use crate::Posts;
 
@@ -29,23 +29,23 @@ pub struct Section {
     pub id: SectionId,
     #[serde(flatten)]
     #[schema(inline)]
-    terms: Terms,
+    pub settings: SectionSettings,
     pub version: i64,
-    created_at: Timestamp,
-    updated_at: Timestamp,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
 /// What an operator sets.
 #[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-struct Terms {
-    name: String,
+pub struct SectionSettings {
+    pub name: String,
     #[schema(value_type = f64)]
-    weight: Weight,
-    sort_order: i64,
-    status: SectionStatus,
+    pub weight: Weight,
+    pub sort_order: i64,
+    pub status: SectionStatus,
     /// The section that shows this one's posts instead.
     #[serde(skip_serializing_if = "Option::is_none")]
-    merged_into_id: Option<SectionId>,
+    pub merged_into_id: Option<SectionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -64,7 +64,7 @@ impl FromJson for SectionStatus {
 /// In hundredths.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "f64", into = "Value")]
-struct Weight(i64);
+pub struct Weight(i64);
 
 impl From<f64> for Weight {
     fn from(factor: f64) -> Self {
@@ -73,7 +73,7 @@ impl From<f64> for Weight {
 }
 
 impl Weight {
-    fn factor(self) -> f64 {
+    pub fn factor(self) -> f64 {
         self.0 as f64 / 100.0
     }
 }
@@ -96,14 +96,14 @@ impl FromJson for Weight {
 
 impl Section {
     pub(crate) fn weight(&self) -> f64 {
-        self.terms.weight.factor()
+        self.settings.weight.factor()
     }
 }
 
 /// In their order.
 fn page_of<'a>(sections: impl Iterator<Item = &'a Section>, page: &PageRequest) -> Result<Page<Section>> {
     // A cursor's rank cannot be negative.
-    let place = |section: &Section| (section.terms.sort_order + patch::MAX_SORT_ORDER, section.id.get());
+    let place = |section: &Section| (section.settings.sort_order + patch::MAX_SORT_ORDER, section.id.get());
     let last = page.last_ranked()?;
     let mut later: Vec<_> = sections.filter(|section| Some(place(section)) > last).cloned().collect();
     later.sort_by_key(place);

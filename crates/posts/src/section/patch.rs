@@ -5,7 +5,7 @@ use jishi_kernel::{Result, SectionId, text};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{SectionStatus, Terms, Weight};
+use super::{SectionSettings, SectionStatus, Weight};
 
 pub const MAX_SORT_ORDER: i64 = i32::MAX as i64;
 
@@ -34,35 +34,39 @@ pub struct SectionPatch {
 
 impl SectionPatch {
     /// `old` is `None` for a new section.
-    pub(super) fn merge(self, old: Option<&Terms>) -> Result<Terms> {
+    pub(super) fn merge(self, old: Option<&SectionSettings>) -> Result<SectionSettings> {
         let mut problems = Problems::new(&self.unknown);
         let name = match old {
             None => problems.required_with("name", self.name, text::line(24)),
             Some(_) => problems.replacement_with("name", self.name, text::line(24)),
         };
         let status = SectionStatus::Visible;
-        let first =
-            Terms { name: String::new(), weight: Weight(100), sort_order: 0, status, merged_into_id: None };
+        let first = SectionSettings {
+            name: String::new(),
+            weight: Weight(100),
+            sort_order: 0,
+            status,
+            merged_into_id: None,
+        };
         let old = old.cloned().unwrap_or(first);
         let sort_order = problems.replacement_with(
             "sort_order",
             self.sort_order,
             within(-MAX_SORT_ORDER..=MAX_SORT_ORDER),
         );
-        let terms = Terms {
+        let settings = SectionSettings {
             name: name.unwrap_or(old.name),
             weight: problems.replacement_with("weight", self.weight, Ok).unwrap_or(old.weight),
             sort_order: sort_order.unwrap_or(old.sort_order),
             status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
             ..old
         };
-        problems.finish().map(|()| terms)
+        problems.finish().map(|()| settings)
     }
 }
 
 #[derive(Deserialize, ToSchema)]
-#[schema(as = SectionMerge)]
-pub struct Merge {
+pub struct SectionMerge {
     /// Why; kept in the audit record.
     #[serde(default)]
     #[schema(value_type = String, required, max_length = 255)]
@@ -76,7 +80,7 @@ pub struct Merge {
     unknown: Unknown,
 }
 
-impl Merge {
+impl SectionMerge {
     pub(super) fn check(self) -> Result<(String, SectionId)> {
         let mut problems = Problems::new(&self.unknown);
         let (reason, into_id) =

@@ -1,7 +1,7 @@
 use jishi_kernel::{Id, Result, SectionId};
 use jishi_platform::db::{FromRow, Row, Sql, Transaction};
 
-use super::{Section, SectionStatus, Terms, Weight};
+use super::{Section, SectionSettings, SectionStatus, Weight};
 
 pub fn select_all() -> Sql {
     Sql::new(
@@ -16,7 +16,7 @@ pub fn select(id: SectionId) -> Sql {
 
 impl FromRow for Section {
     fn from_row(row: &Row) -> Result<Self> {
-        let terms = Terms {
+        let settings = SectionSettings {
             name: row.get("name")?,
             weight: Weight(row.get("weight_hundredths")?),
             sort_order: row.get("sort_order")?,
@@ -27,7 +27,7 @@ impl FromRow for Section {
         };
         Ok(Self {
             id: row.id("id")?,
-            terms,
+            settings,
             version: row.get("version")?,
             created_at: row.get("created_at")?,
             updated_at: row.get("updated_at")?,
@@ -35,16 +35,16 @@ impl FromRow for Section {
     }
 }
 
-pub async fn save(transaction: &mut Transaction, section @ Section { terms, .. }: &Section) -> Result<()> {
+pub async fn save(transaction: &mut Transaction, section @ Section { settings, .. }: &Section) -> Result<()> {
     let target = "posts_section (id, name, weight_hundredths, sort_order, status, merged_into_id, version, \
                   created_at, updated_at)";
     let row = [
         section.id.get().into(),
-        terms.name.as_str().into(),
-        terms.weight.0.into(),
-        terms.sort_order.into(),
-        (terms.status as i64).into(),
-        terms.merged_into_id.map(Id::get).into(),
+        settings.name.as_str().into(),
+        settings.weight.0.into(),
+        settings.sort_order.into(),
+        (settings.status as i64).into(),
+        settings.merged_into_id.map(Id::get).into(),
         section.version.into(),
         section.created_at.into(),
         section.updated_at.into(),

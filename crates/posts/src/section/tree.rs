@@ -48,7 +48,7 @@ impl Sections {
 
     /// The section, and then each that the one before is merged into.
     pub fn chain(&self, id: SectionId) -> impl Iterator<Item = &Section> {
-        let next = |section: &&Section| self.get(section.terms.merged_into_id?);
+        let next = |section: &&Section| self.get(section.settings.merged_into_id?);
         // Bounded, in case rows were made into a circle by hand.
         std::iter::successors(self.get(id), next).take(self.by_id.len())
     }
@@ -60,7 +60,7 @@ impl Sections {
 
     /// The same section, if it is visible.
     pub fn showing(&self, id: SectionId) -> Option<&Section> {
-        self.chain(id).last().filter(|section| section.terms.status == SectionStatus::Visible)
+        self.chain(id).last().filter(|section| section.settings.status == SectionStatus::Visible)
     }
 
     /// The sections whose posts are in the same place as those of `id`.
