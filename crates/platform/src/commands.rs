@@ -1,9 +1,9 @@
 //! How a command reaches the database, with none of a server's background work.
 
-use jishi_kernel::{Clock, Error, Result};
+use jishi_kernel::{Clock, Result};
 
 use crate::db::Database;
-use crate::{Platform, Settings};
+use crate::{Platform, Settings, errors};
 
 impl Settings {
     /// Runs a command's work on the migrated database.
@@ -21,15 +21,11 @@ impl Settings {
 
     /// For a command whose answer about a mistyped, empty place would mislead.
     pub async fn require_existing(&self) -> Result<Database> {
-        self.open_existing().await?.ok_or_else(nothing_there)
+        self.open_existing().await?.ok_or_else(errors::nothing_stored)
     }
 
     /// Like [`Self::require_existing`], for a command that also takes a database of an earlier release.
     pub async fn require_any_release(&self) -> Result<Database> {
-        Database::open_of_any_release(&self.database).await?.ok_or_else(nothing_there)
+        Database::open_of_any_release(&self.database).await?.ok_or_else(errors::nothing_stored)
     }
-}
-
-fn nothing_there() -> Error {
-    Error::Malformed("Jishi has stored nothing there; check --data-dir or --database-url".into())
 }

@@ -5,31 +5,31 @@ use jishi_kernel::{Error, Result, Timestamp};
 use crate::db::{Database, Sql, Transaction};
 
 #[derive(Clone, Copy)]
-pub struct Counter(pub &'static str);
+pub struct SharedCounter(pub &'static str);
 
 /// The number of the newest numbered event. Its row lock admits one sequencer at a time.
-pub(crate) const LAST_EVENT: Counter = Counter("last_event");
-pub(crate) const LAST_PRUNED_EVENT: Counter = Counter("last_pruned_event");
+pub(crate) const LAST_EVENT: SharedCounter = SharedCounter("last_event");
+pub(crate) const LAST_PRUNED_EVENT: SharedCounter = SharedCounter("last_pruned_event");
 /// Redis is believed only for what was written under this generation.
-pub(crate) const CACHE_GENERATION: Counter = Counter("cache_generation");
+pub(crate) const CACHE_GENERATION: SharedCounter = SharedCounter("cache_generation");
 /// Names the Redis process for which the generation was last raised.
-pub(crate) const REDIS_RUN: Counter = Counter("redis_run");
+pub(crate) const REDIS_RUN: SharedCounter = SharedCounter("redis_run");
 /// The event up to which an instance has repeated the invalidations in Redis.
-pub(crate) const CACHE_CHECKPOINT: Counter = Counter("cache_checkpoint");
+pub(crate) const CACHE_CHECKPOINT: SharedCounter = SharedCounter("cache_checkpoint");
 /// Changes whenever the database was found to have gone back in time. It has no row before the first time.
-pub(crate) const LAST_REWIND: Counter = Counter("last_rewind");
+pub(crate) const LAST_REWIND: SharedCounter = SharedCounter("last_rewind");
 
 /// In one query, and so of one moment. One that has no row reads as `None`.
 pub(crate) async fn read_together<const N: usize>(
     db: &Database,
-    counters: [Counter; N],
+    counters: [SharedCounter; N],
 ) -> Result<[Option<i64>; N]> {
     let select = Sql::new("SELECT name, current_value FROM platform_counter WHERE name IN");
     let rows: Vec<(String, i64)> = db.all(select.push_list(counters.map(|counter| counter.0))).await?;
     Ok(counters.map(|counter| rows.iter().find(|(name, _)| name == counter.0).map(|(_, value)| *value)))
 }
 
-impl Counter {
+impl SharedCounter {
     pub async fn read(self, db: &Database) -> Result<i64> {
         Ok(self.read_with_time(db).await?.0)
     }
@@ -62,3 +62,6 @@ impl Counter {
         Error::Internal(format!("platform_counter has lost its row {}", self.0))
     }
 }
+
+// SHIM: use SharedCounter
+pub use self::SharedCounter as Counter;

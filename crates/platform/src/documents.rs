@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::db::{Database, Sql, Transaction};
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 use crate::{Platform, Write};
 
 /// Its default is stored at the first start, so a later release's default changes nothing.
@@ -19,14 +19,14 @@ pub trait Document: Default + Serialize + DeserializeOwned + Send + Sync + 'stat
     const NAME: &'static str;
 }
 
-pub struct Edition<D> {
+pub struct Versioned<D> {
     pub version: i64,
     pub content: D,
     /// Tells two editions of one version apart, after the database went back in time.
     updated_at: Timestamp,
 }
 
-impl<D> Deref for Edition<D> {
+impl<D> Deref for Versioned<D> {
     type Target = D;
 
     fn deref(&self) -> &D {
@@ -34,9 +34,9 @@ impl<D> Deref for Edition<D> {
     }
 }
 
-impl<D: Document> Edition<D> {
+impl<D: Document> Versioned<D> {
     /// For a dry run: stores nothing.
-    pub async fn peek(db: Option<&Database>) -> Result<Arc<Self>> {
+    pub async fn load_or_default(db: Option<&Database>) -> Result<Arc<Self>> {
         let row = match db {
             Some(db) => db.one(select::<D>(WHOLE)).await?,
             None => None,
@@ -59,12 +59,12 @@ fn select<D: Document>(columns: &'static str) -> Sql {
 }
 
 /// The newest edition that this instance knows. Another's change arrives within half a second.
-pub struct Live<D> {
+pub struct LiveDocument<D> {
     platform: Platform,
-    current: RwLock<Arc<Edition<D>>>,
+    current: RwLock<Arc<Versioned<D>>>,
 }
 
-impl<D: Document> Live<D> {
+impl<D: Document> LiveDocument<D> {
     pub async fn open(platform: &Platform) -> Result<Arc<Self>> {
         let db = &platform.db;
         if db.one::<i64>(select::<D>(VERSION)).await?.is_none() {
@@ -77,13 +77,13 @@ impl<D: Document> Live<D> {
         }
         let live = Arc::new(Self {
             platform: platform.clone(),
-            current: Edition::<D>::peek(Some(db)).await?.into(),
+            current: Versioned::<D>::load_or_default(Some(db)).await?.into(),
         });
-        platform.tasks.repeat(Follower(live.clone()));
+        platform.tasks.spawn_periodic(Follower(live.clone()));
         Ok(live)
     }
 
-    pub fn get(&self) -> Arc<Edition<D>> {
+    pub fn get(&self) -> Arc<Versioned<D>> {
         self.current.read().clone()
     }
 
@@ -92,20 +92,25 @@ impl<D: Document> Live<D> {
     }
 
     /// The stored edition, which cannot change before `transaction` ends.
-    pub async fn pin(&self, transaction: &mut Transaction) -> Result<Arc<Edition<D>>> {
+    pub async fn lock_shared(&self, transaction: &mut Transaction) -> Result<Arc<Versioned<D>>> {
         transaction.lock_shared(D::NAME, self.platform.clock.now()).await?;
         self.stored(transaction, select::<D>(VERSION)).await
     }
 
     /// The stored edition, for a transaction that may go on to [`Self::commit`].
-    pub async fn lock(&self, transaction: &mut Transaction) -> Result<Arc<Edition<D>>> {
+    pub async fn lock(&self, transaction: &mut Transaction) -> Result<Arc<Versioned<D>>> {
         let locked = self.stored(transaction, select::<D>(VERSION).for_update()).await?;
         transaction.lock_exclusive(D::NAME, self.platform.clock.now()).await?;
         Ok(locked)
     }
 
     /// Stores the edition after the locked one, and commits `write`.
-    pub async fn commit(&self, mut write: Write, locked: &Edition<D>, content: D) -> Result<Arc<Edition<D>>> {
+    pub async fn commit(
+        &self,
+        mut write: Write,
+        locked: &Versioned<D>,
+        content: D,
+    ) -> Result<Arc<Versioned<D>>> {
         let (version, json) = (locked.version + 1, serde_json::to_string(&content).map_err(Error::internal)?);
         let sql = Sql::new(
             "UPDATE platform_document SET version = ?, content_json = ?, updated_at = ? WHERE name = ?",
@@ -113,10 +118,10 @@ impl<D: Document> Live<D> {
         let updated_at = self.platform.clock.now();
         write.execute(sql.bind(version).bind(json).bind(updated_at).bind(D::NAME)).await?;
         write.commit().await?;
-        Ok(self.adopt(locked, Arc::new(Edition { version, content, updated_at })))
+        Ok(self.adopt(locked, Arc::new(Versioned { version, content, updated_at })))
     }
 
-    async fn stored(&self, transaction: &mut Transaction, version: Sql) -> Result<Arc<Edition<D>>> {
+    async fn stored(&self, transaction: &mut Transaction, version: Sql) -> Result<Arc<Versioned<D>>> {
         let stored = transaction.one::<(i64, Timestamp)>(version).await?;
         let known = self.get();
         if stored == Some((known.version, known.updated_at)) {
@@ -124,11 +129,11 @@ impl<D: Document> Live<D> {
         }
         let row = transaction.one(select::<D>(WHOLE)).await?;
         let lost = || Error::Internal(format!("platform_document has lost its row {}", D::NAME));
-        Ok(self.adopt(&known, Edition::parse(row.ok_or_else(lost)?)?))
+        Ok(self.adopt(&known, Versioned::parse(row.ok_or_else(lost)?)?))
     }
 
     /// `known` was the current edition before `edition` was read or written.
-    fn adopt(&self, known: &Edition<D>, edition: Arc<Edition<D>>) -> Arc<Edition<D>> {
+    fn adopt(&self, known: &Versioned<D>, edition: Arc<Versioned<D>>) -> Arc<Versioned<D>> {
         let mut current = self.current.write();
         if edition.version > current.version {
             *current = edition.clone();
@@ -141,9 +146,9 @@ impl<D: Document> Live<D> {
     }
 }
 
-struct Follower<D>(Arc<Live<D>>);
+struct Follower<D>(Arc<LiveDocument<D>>);
 
-impl<D: Document> Chore for Follower<D> {
+impl<D: Document> PeriodicTask for Follower<D> {
     const NAME: &'static str = D::NAME;
     const PAUSE: Duration = Duration::from_millis(400);
 
@@ -151,8 +156,27 @@ impl<D: Document> Chore for Follower<D> {
         let known = self.0.get();
         let other = select::<D>(WHOLE).push(" AND (version <> ? OR updated_at <> ?)");
         if let Some(row) = self.0.platform.db.one(other.bind(known.version).bind(known.updated_at)).await? {
-            self.0.adopt(&known, Edition::parse(row)?);
+            self.0.adopt(&known, Versioned::parse(row)?);
         }
         Ok(())
+    }
+}
+
+// SHIM: use Versioned
+pub use self::Versioned as Edition;
+// SHIM: use LiveDocument
+pub use self::LiveDocument as Live;
+
+impl<D: Document> Versioned<D> {
+    // SHIM: use load_or_default
+    pub async fn peek(db: Option<&Database>) -> Result<Arc<Self>> {
+        Self::load_or_default(db).await
+    }
+}
+
+impl<D: Document> LiveDocument<D> {
+    // SHIM: use lock_shared
+    pub async fn pin(&self, transaction: &mut Transaction) -> Result<Arc<Versioned<D>>> {
+        self.lock_shared(transaction).await
     }
 }

@@ -48,13 +48,13 @@ struct Key {
 }
 
 /// What the first copy of a request made.
-pub struct Created {
+pub struct EarlierResult {
     pub id: i64,
     /// What [`Idempotency::secret`] gave that copy.
     pub secret: String,
 }
 
-impl Created {
+impl EarlierResult {
     pub fn id<T: Id>(&self) -> T {
         T::new(self.id)
     }
@@ -97,7 +97,7 @@ impl Idempotency {
     pub async fn once<T, F: Future<Output = Result<T>>>(
         &self,
         create: impl Future<Output = Result<T>>,
-        find: impl FnOnce(Created) -> F,
+        find: impl FnOnce(EarlierResult) -> F,
     ) -> Result<T> {
         // Before the rules, which may refuse the request by now.
         if let Some(created) = self.earlier().await? {
@@ -137,7 +137,7 @@ impl Idempotency {
     }
 
     /// What an earlier copy of the request made.
-    async fn earlier(&self) -> Result<Option<Created>> {
+    async fn earlier(&self) -> Result<Option<EarlierResult>> {
         let Some(key) = &self.0 else { return Ok(None) };
         let find = Sql::new(
             "SELECT fingerprint, created_id, seed FROM platform_idempotency_key WHERE caller = ? AND key_hash = ?",
@@ -148,7 +148,7 @@ impl Idempotency {
             Some((fingerprint, ..)) if fingerprint != key.fingerprint => {
                 Err(jishi_kernel::errors::key_reused(HEADER))
             }
-            Some((_, id, seed)) => Ok(Some(Created { id, secret: key.secret(&seed) })),
+            Some((_, id, seed)) => Ok(Some(EarlierResult { id, secret: key.secret(&seed) })),
         }
     }
 }
@@ -177,3 +177,6 @@ pub async fn erase(transaction: &mut Transaction, member_id: MemberId) -> Result
 pub(crate) fn pruning() -> Job {
     Job::deleting_expired("platform.prune_idempotency_keys", "platform_idempotency_key")
 }
+
+// SHIM: use EarlierResult
+pub use self::EarlierResult as Created;

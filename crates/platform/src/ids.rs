@@ -8,7 +8,7 @@ use jishi_kernel::{Clock, Error, Id, Result, Timestamp};
 use parking_lot::Mutex;
 
 use crate::db::{Database, Sql};
-use crate::tasks::{Chore, Tasks};
+use crate::tasks::{PeriodicTask, Tasks};
 
 const LEASE: Duration = Duration::from_secs(60);
 
@@ -26,7 +26,7 @@ impl Ids {
         let owner = rand::random_range(1..i64::MAX);
         let sequence = Arc::new(Mutex::new(take_free_worker(db, owner, 0, clock.now()).await?));
         let ids = Self { db: db.clone(), clock: clock.clone(), owner, sequence };
-        tasks.repeat(ids.clone());
+        tasks.spawn_periodic(ids.clone());
         Ok(ids)
     }
 
@@ -55,7 +55,7 @@ impl Ids {
     }
 }
 
-impl Chore for Ids {
+impl PeriodicTask for Ids {
     const NAME: &'static str = "renewing the worker id";
     const PAUSE: Duration = Duration::from_secs(10);
 

@@ -12,6 +12,7 @@ mod commands;
 pub mod counters;
 pub mod db;
 pub mod documents;
+pub mod errors;
 pub mod fair;
 pub mod idempotency;
 mod ids;
@@ -26,6 +27,7 @@ pub mod redis;
 pub mod request;
 pub mod schema;
 pub mod secrets;
+mod stored_message;
 pub mod stream;
 pub mod tasks;
 pub mod throttle;
@@ -44,9 +46,10 @@ use crate::cache::Caches;
 use crate::db::{Database, DatabaseSettings, Location, Migration};
 pub use crate::ids::Ids;
 use crate::jobs::Job;
-use crate::limits::Limits;
+use crate::limits::RateLimiter;
 use crate::metrics::Metrics;
 use crate::redis::{Redis, RedisSettings};
+pub use crate::stored_message::StoredMessage;
 use crate::tasks::Tasks;
 pub use crate::write::Write;
 
@@ -80,15 +83,15 @@ pub struct Bounds {
 
 /// One process's handle on everything shared. Cheap to clone.
 #[derive(Clone)]
-pub struct Platform(Arc<Parts>);
+pub struct Platform(Arc<PlatformInner>);
 
-pub struct Parts {
+pub struct PlatformInner {
     pub clock: Clock,
     pub db: Database,
     pub redis: Redis,
     pub ids: Ids,
     pub caches: Caches,
-    pub limits: Limits,
+    pub limits: RateLimiter,
     pub metrics: Metrics,
     pub tasks: Tasks,
     pub bounds: Bounds,
@@ -98,9 +101,9 @@ pub struct Parts {
 }
 
 impl Deref for Platform {
-    type Target = Parts;
+    type Target = PlatformInner;
 
-    fn deref(&self) -> &Parts {
+    fn deref(&self) -> &PlatformInner {
         &self.0
     }
 }
@@ -114,13 +117,19 @@ impl Platform {
         let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
         let ids = Ids::lease(&db, &clock, &tasks).await?;
         let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
-        let limits = Limits { db: db.clone(), clock: clock.clone(), are_on: settings.has_rate_limits };
+        let limits = RateLimiter {
+            db: db.clone(),
+            clock: clock.clone(),
+            is_enabled: settings.has_rate_limits,
+            // SHIM
+            are_on: settings.has_rate_limits,
+        };
         let (bounds, audit_retention) = (settings.bounds, settings.audit_retention);
         let serving_mark = ServingMark::new(match &settings.database.location {
             Location::Embedded(folder) => Some(folder),
             Location::MySql(_) => None,
         });
-        Ok(Self(Arc::new(Parts {
+        Ok(Self(Arc::new(PlatformInner {
             clock,
             db,
             redis,

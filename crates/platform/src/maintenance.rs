@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::input::{Edit, Field, Problems, Unknown};
-use jishi_kernel::{Actor, Error, Permission, Precondition, Result, text};
+use jishi_kernel::input::{Edit, Field, Line, Problems, Request, Unknown};
+use jishi_kernel::{Actor, Error, Permission, Precondition, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -11,14 +11,14 @@ use utoipa::ToSchema;
 use crate::Platform;
 use crate::audit::Audit;
 use crate::db::retrying;
-use crate::documents::{Document, Edition, Live};
+use crate::documents::{Document, LiveDocument, Versioned};
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-struct Switch {
-    read_only: bool,
+pub struct Switch {
+    pub read_only: bool,
     /// For members to read.
-    message: Option<String>,
+    pub message: Option<String>,
 }
 
 impl Document for Switch {
@@ -30,38 +30,33 @@ impl Document for Switch {
 pub struct MaintenanceView {
     #[serde(flatten)]
     #[schema(inline)]
-    switch: Switch,
+    pub switch: Switch,
     pub version: i64,
 }
 
-impl From<Arc<Edition<Switch>>> for MaintenanceView {
-    fn from(edition: Arc<Edition<Switch>>) -> Self {
+impl From<Arc<Versioned<Switch>>> for MaintenanceView {
+    fn from(edition: Arc<Versioned<Switch>>) -> Self {
         Self { switch: edition.content.clone(), version: edition.version }
     }
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct MaintenancePatch {
-    #[serde(default)]
-    #[schema(value_type = Option<bool>, nullable = false)]
+    #[request(not_null)]
     read_only: Field<bool>,
     /// Goes into each refusal.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, max_length = 255)]
-    message: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    message: Field<Line<255>>,
     unknown: Unknown,
 }
 
 pub struct Maintenance {
     platform: Platform,
-    live: Arc<Live<Switch>>,
+    live: Arc<LiveDocument<Switch>>,
 }
 
 impl Maintenance {
     pub async fn open(platform: &Platform) -> Result<Self> {
-        Ok(Self { platform: platform.clone(), live: Live::open(platform).await? })
+        Ok(Self { platform: platform.clone(), live: LiveDocument::open(platform).await? })
     }
 
     pub fn read(&self) -> MaintenanceView {
@@ -87,9 +82,9 @@ impl Maintenance {
             expected.check(old.version)?;
             let new = Switch {
                 read_only: problems
-                    .replacement_with("read_only", patch.read_only.clone(), Ok)
+                    .replacement("read_only", patch.read_only.clone())
                     .unwrap_or(old.read_only),
-                message: problems.merge_with("message", patch.message.clone(), &old.message, text::line(255)),
+                message: problems.merge("message", patch.message.clone(), &old.message),
             };
             problems.finish()?;
             if new == old.content {

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use jishi_kernel::{Caller, KeyId};
 
-use crate::fair::{Claimant, Priority};
+use crate::fair::{Priority, Requester};
 
 const MAX_ID_BYTES: usize = 64;
 
@@ -16,13 +16,13 @@ tokio::task_local! {
 
 struct Request {
     id: String,
-    caller: Cell<Who>,
-    claimant: Cell<Claimant>,
+    caller: Cell<CallerKind>,
+    requester: Cell<Requester>,
 }
 
 /// A caller, in terms few enough for a label.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Who {
+pub enum CallerKind {
     Anonymous,
     Member,
     Operator,
@@ -30,7 +30,7 @@ pub enum Who {
     Service(KeyId),
 }
 
-impl From<&Caller> for Who {
+impl From<&Caller> for CallerKind {
     fn from(caller: &Caller) -> Self {
         match caller {
             Caller::Member(_) => Self::Member,
@@ -41,7 +41,7 @@ impl From<&Caller> for Who {
     }
 }
 
-impl std::fmt::Display for Who {
+impl std::fmt::Display for CallerKind {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Anonymous => formatter.write_str("anonymous"),
@@ -54,14 +54,17 @@ impl std::fmt::Display for Who {
 }
 
 /// Runs `work` under the id that a gateway gave it, if that is fit for a log line, or else under a new one.
-pub fn identified<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output = F::Output> + use<F> {
+pub fn with_id<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output = F::Output> + use<F> {
     let is_plain = |id: &&str| {
         (1..=MAX_ID_BYTES).contains(&id.len())
             && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte))
     };
     let given = given.and_then(|id| str::from_utf8(id).ok()).filter(is_plain);
     let id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), str::to_owned);
-    CURRENT.scope(Request { id, caller: Who::Anonymous.into(), claimant: Claimant::EVERYONE.into() }, work)
+    CURRENT.scope(
+        Request { id, caller: CallerKind::Anonymous.into(), requester: Requester::EVERYONE.into() },
+        work,
+    )
 }
 
 /// `None` in background work.
@@ -69,31 +72,40 @@ pub fn id() -> Option<String> {
     CURRENT.try_with(|request| request.id.clone()).ok()
 }
 
-pub fn caller() -> Who {
-    CURRENT.try_with(|request| request.caller.get()).unwrap_or(Who::Anonymous)
+pub fn caller() -> CallerKind {
+    CURRENT.try_with(|request| request.caller.get()).unwrap_or(CallerKind::Anonymous)
 }
 
-pub fn set_caller(who: Who) {
-    let _ = CURRENT.try_with(|request| request.caller.set(who));
+pub fn set_caller(kind: CallerKind) {
+    let _ = CURRENT.try_with(|request| request.caller.set(kind));
 }
 
 /// Names the caller whose token has been checked. A priority that the route gave is kept.
 pub fn set_authenticated(caller: &Caller) {
     let _ = CURRENT.try_with(|request| {
-        let mut claimant = Claimant::from(caller);
-        if request.claimant.get().priority == Priority::Order {
-            claimant = claimant.at_least(Priority::Order);
+        let mut requester = Requester::from(caller);
+        if request.requester.get().priority == Priority::Order {
+            requester = requester.at_least(Priority::Order);
         }
         request.caller.set(caller.into());
-        request.claimant.set(claimant);
+        request.requester.set(requester);
     });
 }
 
 /// Whose share the current task's work counts against: the caller, or their address until they are known.
-pub fn claimant() -> Claimant {
-    CURRENT.try_with(|request| request.claimant.get()).unwrap_or(Claimant::EVERYONE)
+pub fn requester() -> Requester {
+    CURRENT.try_with(|request| request.requester.get()).unwrap_or(Requester::EVERYONE)
 }
 
-pub fn set_claimant(claimant: Claimant) {
-    let _ = CURRENT.try_with(|request| request.claimant.set(claimant));
+pub fn set_requester(requester: Requester) {
+    let _ = CURRENT.try_with(|request| request.requester.set(requester));
 }
+
+// SHIM: use CallerKind
+pub use self::CallerKind as Who;
+// SHIM: use with_id
+pub use self::with_id as identified;
+// SHIM: use requester
+pub use self::requester as claimant;
+// SHIM: use set_requester
+pub use self::set_requester as set_claimant;

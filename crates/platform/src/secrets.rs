@@ -6,7 +6,7 @@ use crate::Platform;
 use crate::db::{Sql, Transaction};
 
 /// Stores `candidate` under `name` unless something is there already, and returns what is there.
-pub async fn keep_first(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
+pub async fn insert_or_get(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
     let insert = Sql::new("INSERT INTO platform_secret (name, content, created_at) VALUES (?, ?, ?)");
     match platform.db.execute(insert.bind(name).bind(candidate).bind(platform.clock.now())).await {
         Ok(_) => Ok(candidate.to_owned()),
@@ -35,7 +35,12 @@ pub async fn read_or_create(
     inserted.map(|()| secret).map_err(Error::retry_if_duplicate)
 }
 
-pub async fn forget_unless(platform: &Platform, name: &str, content: &str) -> Result<()> {
+pub async fn delete_unless_equal(platform: &Platform, name: &str, content: &str) -> Result<()> {
     let delete = Sql::new("DELETE FROM platform_secret WHERE name = ? AND content <> ?");
     platform.db.execute(delete.bind(name).bind(content)).await.map(drop)
 }
+
+// SHIM: use insert_or_get
+pub use self::insert_or_get as keep_first;
+// SHIM: use delete_unless_equal
+pub use self::delete_unless_equal as forget_unless;

@@ -24,7 +24,7 @@ impl Tasks {
     }
 
     /// Awaits work that goes on even if the caller is dropped.
-    pub async fn to_the_end<T: Send + 'static>(
+    pub async fn run_to_completion<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
@@ -36,23 +36,23 @@ impl Tasks {
         self.spawn(self.stopping.clone().run_until_cancelled_owned(task.boxed()).map(drop));
     }
 
-    /// Steps `chore` until the stop, pausing between steps. Only the first of a run of failures is logged.
-    pub fn repeat<C: Chore>(&self, mut chore: C) {
+    /// Steps `task` until the stop, pausing between steps. Only the first of a run of failures is logged.
+    pub fn spawn_periodic<T: PeriodicTask>(&self, mut task: T) {
         self.spawn_until_stop(async move {
             let mut is_failing = false;
             loop {
-                match (catching_panics(chore.step()).await, is_failing) {
+                match (catch_panic(task.step()).await, is_failing) {
                     (Err(error), false) => {
-                        tracing::warn!(%error, "{} is failing and will be retried", C::NAME);
+                        tracing::warn!(%error, "{} is failing and will be retried", T::NAME);
                         is_failing = true;
                     }
                     (Ok(()), true) => {
-                        tracing::info!("{} works again", C::NAME);
+                        tracing::info!("{} works again", T::NAME);
                         is_failing = false;
                     }
                     _ => {}
                 }
-                tokio::time::sleep(C::PAUSE).await;
+                tokio::time::sleep(T::PAUSE).await;
             }
         });
     }
@@ -75,7 +75,7 @@ impl Tasks {
 }
 
 /// Upkeep that every instance does for itself. For work that one instance does for all, see `jobs`.
-pub trait Chore: Send + 'static {
+pub trait PeriodicTask: Send + 'static {
     const NAME: &'static str;
     const PAUSE: Duration;
 
@@ -83,6 +83,27 @@ pub trait Chore: Send + 'static {
 }
 
 /// A bug in one piece of work must not end the loop that others wait on.
-pub(crate) async fn catching_panics<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal("a task panicked")))
+}
+
+// SHIM: use PeriodicTask
+pub use self::PeriodicTask as Chore;
+// SHIM: use catch_panic
+#[allow(unused_imports)]
+pub(crate) use self::catch_panic as catching_panics;
+
+impl Tasks {
+    // SHIM: use spawn_periodic
+    pub fn repeat(&self, task: impl PeriodicTask) {
+        self.spawn_periodic(task)
+    }
+
+    // SHIM: use run_to_completion
+    pub async fn to_the_end<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.run_to_completion(work).await
+    }
 }

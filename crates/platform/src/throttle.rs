@@ -9,7 +9,7 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use jishi_kernel::{Error, Result};
 
 use crate::Platform;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 pub struct Throttle {
     what: &'static str,
@@ -23,8 +23,8 @@ impl Throttle {
     /// `what` completes "too many …".
     pub fn new(platform: &Platform, what: &'static str, burst: NonZeroU32, per_minute: NonZeroU32) -> Self {
         let quota = Quota::per_minute(per_minute).allow_burst(burst);
-        let buckets = platform.limits.are_on.then(|| Buckets(Arc::new(RateLimiter::keyed(quota))));
-        buckets.iter().for_each(|buckets| platform.tasks.repeat(buckets.clone()));
+        let buckets = platform.limits.is_enabled.then(|| Buckets(Arc::new(RateLimiter::keyed(quota))));
+        buckets.iter().for_each(|buckets| platform.tasks.spawn_periodic(buckets.clone()));
         Self { what, buckets }
     }
 
@@ -44,7 +44,7 @@ impl Throttle {
     }
 }
 
-impl Chore for Buckets {
+impl PeriodicTask for Buckets {
     const NAME: &'static str = "forgetting full buckets";
     const PAUSE: Duration = Duration::from_secs(30);
 

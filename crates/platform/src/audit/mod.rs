@@ -4,10 +4,10 @@ mod rollback;
 
 use std::time::Duration;
 
-use jishi_kernel::input::{Field, Problems};
+use jishi_kernel::input::{Field, Line, Problems, Request};
 use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, Result, Timestamp, text};
-use serde::{Deserialize, Serialize};
+use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, Result, Timestamp};
+use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 use utoipa::ToSchema;
 
@@ -72,7 +72,7 @@ pub fn difference(before: &impl Serialize, after: &impl Serialize) -> (Map<Strin
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AuditRecord {
-    id: AuditId,
+    pub id: AuditId,
     #[serde(flatten)]
     #[schema(inline)]
     pub audit: Audit,
@@ -122,13 +122,15 @@ pub(crate) async fn insert(
     transaction.insert(target, rows.collect::<Result<_>>()?).await
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Request)]
+#[request(query)]
 pub struct AuditQuery {
-    #[serde(default)]
+    /// Only the records that concern this member.
     member_id: Field<MemberId>,
-    #[serde(default)]
-    target: Field<String>,
-    #[serde(flatten)]
+    /// Only the records of this target.
+    #[request(example = "members/100001")]
+    target: Field<Line<64>>,
+    #[request(flatten)]
     page: PageQuery,
 }
 
@@ -136,8 +138,8 @@ pub struct AuditQuery {
 pub async fn list(platform: &Platform, caller: &Caller, query: AuditQuery) -> Result<Page<AuditRecord>> {
     caller.require(Permission::ReadAudit)?;
     let mut problems = Problems::default();
-    let member_id = problems.optional_with("member_id", query.member_id, Ok);
-    let target = problems.optional_with("target", query.target, text::line(64));
+    let member_id = problems.optional("member_id", query.member_id);
+    let target = problems.optional("target", query.target);
     let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
     problems.finish()?;
     find(&platform.db, member_id, target.as_deref(), &page).await

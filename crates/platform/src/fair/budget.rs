@@ -17,7 +17,7 @@ use std::sync::Arc;
 use jishi_kernel::{Error, Result};
 use parking_lot::Mutex;
 
-use super::{Claimant, Owner, Priority};
+use super::{Owner, Priority, Requester};
 use crate::metrics::{Counter, Gauge, Metrics};
 use crate::request;
 
@@ -27,7 +27,7 @@ const SHARES_OF_THE_REST: i64 = 8;
 ///
 /// ```ignore
 /// let memory = Budget::new(&platform.metrics, "upload_bytes", 128 << 20);
-/// let mut hold = memory.hold();
+/// let mut hold = memory.empty_reservation();
 /// hold.grow(chunk.len())?; // given back when `hold` is dropped
 /// ```
 #[derive(Clone)]
@@ -44,7 +44,7 @@ struct Ledger {
 }
 
 /// A part of a budget, until it is dropped.
-pub struct Hold {
+pub struct Reservation {
     budget: Budget,
     amount: i64,
     /// The part of `amount` that counts against a share.
@@ -82,13 +82,13 @@ impl Budget {
     }
 
     /// A hold of nothing yet.
-    pub fn hold(&self) -> Hold {
-        Hold { budget: self.clone(), amount: 0, charge: None }
+    pub fn empty_reservation(&self) -> Reservation {
+        Reservation { budget: self.clone(), amount: 0, charge: None }
     }
 
     /// Takes `amount` for the current request's caller.
-    pub fn take(&self, amount: usize) -> Result<Hold> {
-        let mut hold = self.hold();
+    pub fn reserve(&self, amount: usize) -> Result<Reservation> {
+        let mut hold = self.empty_reservation();
         hold.grow(amount)?;
         Ok(hold)
     }
@@ -124,7 +124,7 @@ impl Ledger {
     }
 }
 
-impl Hold {
+impl Reservation {
     /// Takes `amount` more for the current request's caller. A refusal leaves the hold as it was.
     ///
     /// The error is `RateLimited` past the caller's share, and `Unavailable` when nothing is left for them.
@@ -132,7 +132,7 @@ impl Hold {
         if self.grow_if_plentiful(amount) {
             return Ok(());
         }
-        self.grow_as(request::claimant(), amount)
+        self.grow_as(request::requester(), amount)
     }
 
     /// For a caller who is not known yet. If it returns false, find out who they are and call [`Self::grow_as`].
@@ -147,24 +147,24 @@ impl Hold {
     }
 
     /// Like [`Self::grow`], outside the request's task.
-    pub fn grow_as(&mut self, claimant: Claimant, amount: usize) -> Result<()> {
-        self.try_grow(claimant, amount).inspect_err(|_| _ = self.budget.0.refusals.inc())
+    pub fn grow_as(&mut self, requester: Requester, amount: usize) -> Result<()> {
+        self.try_grow(requester, amount).inspect_err(|_| _ = self.budget.0.refusals.inc())
     }
 
     /// Like [`Self::grow_as`], for a caller who has another chance. So it counts no refusal.
-    pub fn grow_if_allowed(&mut self, claimant: Claimant, amount: usize) -> bool {
-        self.try_grow(claimant, amount).is_ok()
+    pub fn grow_if_allowed(&mut self, requester: Requester, amount: usize) -> bool {
+        self.try_grow(requester, amount).is_ok()
     }
 
-    fn try_grow(&mut self, claimant: Claimant, amount: usize) -> Result<()> {
+    fn try_grow(&mut self, requester: Requester, amount: usize) -> Result<()> {
         if amount == 0 || self.grow_if_plentiful(amount) {
             return Ok(());
         }
         let ledger = &self.budget.0;
         let amount = signed(amount);
         // A hold has one owner, even if its request signs in half-way.
-        let (owner, charged_here) = self.charge.unwrap_or((claimant.owner, 0));
-        let limit = ledger.limit(claimant.priority);
+        let (owner, charged_here) = self.charge.unwrap_or((requester.owner, 0));
+        let limit = ledger.limit(requester.priority);
 
         let mut charges = ledger.charges.lock();
         let charged = charges.get(&owner).copied().unwrap_or(0);
@@ -184,7 +184,7 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for Reservation {
     fn drop(&mut self) {
         let ledger = &self.budget.0;
         if self.amount > 0 {
@@ -206,6 +206,18 @@ fn signed(amount: usize) -> i64 {
     (amount as u64).min(1 << 48) as i64
 }
 
+impl Budget {
+    // SHIM: use empty_reservation
+    pub fn hold(&self) -> Reservation {
+        self.empty_reservation()
+    }
+
+    // SHIM: use reserve
+    pub fn take(&self, amount: usize) -> Result<Reservation> {
+        self.reserve(amount)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use jishi_kernel::{Caller, Id};
@@ -218,17 +230,17 @@ mod tests {
         Budget::new(&Metrics::default(), "things", capacity)
     }
 
-    fn member(id: i64) -> Claimant {
-        Claimant::member(Id::new(id))
+    fn member(id: i64) -> Requester {
+        Requester::member(Id::new(id))
     }
 
-    fn take(budget: &Budget, claimant: Claimant, amount: usize) -> Result<Hold> {
-        let mut hold = budget.hold();
-        hold.grow_as(claimant, amount).map(|()| hold)
+    fn take(budget: &Budget, requester: Requester, amount: usize) -> Result<Reservation> {
+        let mut hold = budget.empty_reservation();
+        hold.grow_as(requester, amount).map(|()| hold)
     }
 
-    fn take_all(budget: &Budget, claimant: impl Fn(i64) -> Claimant) -> Vec<Hold> {
-        (1..).map_while(|n| take(budget, claimant(n), 1).ok()).collect()
+    fn take_all(budget: &Budget, requester: impl Fn(i64) -> Requester) -> Vec<Reservation> {
+        (1..).map_while(|n| take(budget, requester(n), 1).ok()).collect()
     }
 
     #[test]
@@ -247,14 +259,14 @@ mod tests {
         let orders = take_all(&budget, |n| member(10_000 + n).at_least(Priority::Order));
         assert_eq!([crowd.len(), orders.len()], [1400, 100]);
         assert!(matches!(take(&budget, member(9_999), 1), Err(Error::Unavailable(_))));
-        assert!(take(&budget, Claimant::from(&Caller::Admin), 100).is_ok());
+        assert!(take(&budget, Requester::from(&Caller::Admin), 100).is_ok());
     }
 
     #[test]
     fn a_callers_only_hold_may_grow_to_half_of_what_is_left() {
         let budget = budget(1600);
         let _others = take(&budget, member(1), 1200).unwrap();
-        let mut hold = budget.hold();
+        let mut hold = budget.empty_reservation();
         let grown = (0..).take_while(|_| hold.grow_as(member(2), 1).is_ok()).count();
         assert_eq!(grown, 100);
     }
@@ -263,16 +275,16 @@ mod tests {
     fn a_budget_is_never_exceeded_and_gets_everything_back() {
         let mut random = StdRng::seed_from_u64(17);
         let budget = budget(1000);
-        let mut holds: Vec<Hold> = (0..60).map(|_| budget.hold()).collect();
+        let mut holds: Vec<Reservation> = (0..60).map(|_| budget.empty_reservation()).collect();
         let mut refusals = 0;
         for _ in 0..20_000 {
             let index = random.random_range(0..holds.len());
             if random.random_ratio(1, 5) {
-                holds[index] = budget.hold();
+                holds[index] = budget.empty_reservation();
             } else {
                 let priority = [Priority::Normal, Priority::Order, Priority::Staff][index % 3];
-                let claimant = member(random.random_range(1..20)).at_least(priority);
-                refusals += usize::from(holds[index].grow_as(claimant, random.random_range(0..20)).is_err());
+                let requester = member(random.random_range(1..20)).at_least(priority);
+                refusals += usize::from(holds[index].grow_as(requester, random.random_range(0..20)).is_err());
             }
             assert!(budget.used() <= 1000);
             assert_eq!(budget.used() as i64, holds.iter().map(|hold| hold.amount).sum::<i64>());

@@ -1,17 +1,17 @@
 //! Fair shares, so that one caller cannot take what the others need.
 //!
-//! A [`Budget`] is for what is refused when there is none left, such as memory. [`Turns`] are for what is
-//! waited for, such as a core. Both ask [`crate::request::claimant`] whom the current task works for.
+//! A [`Budget`] is for what is refused when there is none left, such as memory. [`FairSemaphore`] are for what is
+//! waited for, such as a core. Both ask [`crate::request::requester`] whom the current task works for.
 
 mod budget;
-mod turns;
+mod semaphore;
 
 use std::net::{IpAddr, Ipv6Addr};
 
 use jishi_kernel::{Caller, KeyId, MemberId, OperatorId};
 
-pub use self::budget::{Budget, Hold};
-pub use self::turns::{OwnedTurn, Place, Turn, Turns};
+pub use self::budget::{Budget, Reservation};
+pub use self::semaphore::{FairSemaphore, OwnedPermit, Permit, Ticket};
 
 /// One subscriber gets a whole /64 network of IPv6 addresses.
 const IPV6_NETWORK_MASK: u128 = u128::MAX << 64;
@@ -41,12 +41,12 @@ pub enum Priority {
 
 /// Who asks for a part of something bounded.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Claimant {
+pub struct Requester {
     pub owner: Owner,
     pub priority: Priority,
 }
 
-impl Claimant {
+impl Requester {
     pub const EVERYONE: Self = Self { owner: Owner::Everyone, priority: Priority::Staff };
 
     pub fn anonymous(address: IpAddr) -> Self {
@@ -66,7 +66,7 @@ impl Claimant {
     }
 }
 
-impl From<&Caller> for Claimant {
+impl From<&Caller> for Requester {
     fn from(caller: &Caller) -> Self {
         let owner = match caller {
             Caller::Member(id) => return Self::member(*id),
@@ -79,13 +79,24 @@ impl From<&Caller> for Claimant {
     }
 }
 
+// SHIM: use FairSemaphore
+pub use self::FairSemaphore as Turns;
+// SHIM: use Permit
+pub use self::Permit as Turn;
+// SHIM: use OwnedPermit
+pub use self::OwnedPermit as OwnedTurn;
+// SHIM: use Reservation
+pub use self::Reservation as Hold;
+// SHIM: use Requester
+pub use self::Requester as Claimant;
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_addresses_of_one_ipv6_network_are_one_owner() {
-        let owner = |address: &str| Claimant::anonymous(address.parse().unwrap()).owner;
+        let owner = |address: &str| Requester::anonymous(address.parse().unwrap()).owner;
         assert_eq!(owner("2001:db8:0:1::1"), owner("2001:db8:0:1:ffff::2"));
         assert_ne!(owner("2001:db8:0:1::1"), owner("2001:db8:0:2::1"));
         assert_eq!(owner("::ffff:192.0.2.1"), owner("192.0.2.1"));

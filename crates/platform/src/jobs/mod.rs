@@ -17,7 +17,7 @@ pub use self::oversight::{JobState, list, run_now};
 use self::recovery::ClockWatch;
 use crate::Platform;
 use crate::db::{Sql, Transaction};
-use crate::tasks::{Chore, catching_panics};
+use crate::tasks::{PeriodicTask, catch_panic};
 
 const LEASE: Duration = Duration::from_secs(30);
 const RENEW_EVERY: Duration = Duration::from_secs(10);
@@ -101,7 +101,7 @@ impl Job {
 }
 
 /// Makes a job that is not running due now, for the work that `transaction` gives it.
-pub async fn hasten(transaction: &mut Transaction, name: &str, now: Timestamp) -> Result<()> {
+pub async fn make_due(transaction: &mut Transaction, name: &str, now: Timestamp) -> Result<()> {
     let sql =
         Sql::new("UPDATE platform_job SET due_at = ?, updated_at = ? WHERE name = ? AND lease_owner IS NULL");
     transaction.execute(sql.bind(now).bind(now).bind(name)).await.map(drop)
@@ -126,7 +126,7 @@ pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
             platform.db.execute(sql.bind(job.schedule.next(now)).bind(now).bind(job.name).bind(now)).await?;
         }
     }
-    platform.tasks.repeat(Scheduler { platform: platform.clone(), jobs });
+    platform.tasks.spawn_periodic(Scheduler { platform: platform.clone(), jobs });
     Ok(())
 }
 
@@ -135,7 +135,7 @@ struct Scheduler {
     jobs: Vec<Job>,
 }
 
-impl Chore for Scheduler {
+impl PeriodicTask for Scheduler {
     const NAME: &'static str = "scheduling jobs";
     const PAUSE: Duration = Duration::from_secs(1);
 
@@ -167,7 +167,7 @@ struct Run {
 
 impl Run {
     async fn run(self) {
-        let work = self.platform.in_bulk(catching_panics((self.job.work)(self.platform.clone())));
+        let work = self.platform.in_bulk(catch_panic((self.job.work)(self.platform.clone())));
         let recorded = tokio::select! {
             outcome = work => self.finish(outcome).await,
             () = self.platform.tasks.stopping() => self.fall_due_in(Duration::ZERO).await.map(drop),
@@ -219,3 +219,6 @@ impl Run {
         self.platform.db.execute(sql).await.map(drop)
     }
 }
+
+// SHIM: use make_due
+pub use self::make_due as hasten;

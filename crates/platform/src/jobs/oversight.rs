@@ -1,11 +1,11 @@
 //! What an administrator sees of the jobs, and may ask of them.
 
-use jishi_kernel::{Actor, Caller, Error, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, Permission, Result, Timestamp};
 use serde::Serialize;
 
-use crate::Platform;
 use crate::audit::Audit;
 use crate::db::{FromRow, Row, Sql, retrying};
+use crate::{Platform, errors};
 
 #[derive(Serialize)]
 pub struct JobState {
@@ -37,11 +37,11 @@ pub async fn list(platform: &Platform, caller: &Caller) -> Result<Vec<JobState>>
 /// Within a second, on whichever instance gets to it. One that is running is left to run.
 pub async fn run_now(platform: &Platform, actor: &Actor, name: &str) -> Result<()> {
     if !list(platform, &actor.caller).await?.iter().any(|job| job.name == name) {
-        return Err(Error::NotFound("no such job".into()));
+        return Err(errors::no_job());
     }
     retrying(|| async {
         let mut write = platform.write().await?;
-        super::hasten(&mut write, name, platform.clock.now()).await?;
+        super::make_due(&mut write, name, platform.clock.now()).await?;
         write.audit(Audit::new(actor, "job.hastened", format!("jobs/{name}")));
         write.commit().await
     })

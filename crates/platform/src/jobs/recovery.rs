@@ -9,7 +9,7 @@ use super::LEASE;
 use crate::Platform;
 use crate::db::Sql;
 use crate::metrics::Counter;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 /// While another instance's clock stays ahead, it schedules a job wrongly each time that the job runs.
 const MIN_PAUSE_PER_JOB: Duration = Duration::from_secs(60);
@@ -44,7 +44,7 @@ impl ClockWatch {
             faults: platform.metrics.counter("clock_faults", help, &[]),
         };
         watch.free_jobs().await?;
-        platform.tasks.repeat(watch);
+        platform.tasks.spawn_periodic(watch);
         Ok(())
     }
 
@@ -103,7 +103,7 @@ impl ClockWatch {
     }
 }
 
-impl Chore for ClockWatch {
+impl PeriodicTask for ClockWatch {
     const NAME: &'static str = "watching the clock";
     const PAUSE: Duration = Duration::from_secs(1);
 

@@ -33,14 +33,21 @@ impl Dependency {
     }
 
     pub async fn time<T, E>(&self, call: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-        self.judge(call, Result::is_ok).await
+        self.time_with(call, Result::is_ok).await
     }
 
     /// For a call of which some errors are answers, or some answers failures.
-    pub async fn judge<T>(&self, call: impl Future<Output = T>, is_ok: impl FnOnce(&T) -> bool) -> T {
+    pub async fn time_with<T>(&self, call: impl Future<Output = T>, is_ok: impl FnOnce(&T) -> bool) -> T {
         let started = Instant::now();
         let outcome = call.await;
         self.record(started.elapsed(), is_ok(&outcome));
         outcome
+    }
+}
+
+impl Dependency {
+    // SHIM: use time_with
+    pub async fn judge<T>(&self, call: impl Future<Output = T>, is_ok: impl FnOnce(&T) -> bool) -> T {
+        self.time_with(call, is_ok).await
     }
 }

@@ -19,9 +19,9 @@ static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
 
 /// Lets through public addresses, and those in the networks that it holds.
 #[derive(Clone, Default)]
-pub struct Guard(pub Arc<[IpNet]>);
+pub struct AddressGuard(pub Arc<[IpNet]>);
 
-impl Guard {
+impl AddressGuard {
     fn check(&self, address: IpAddr) -> Result<(), &'static str> {
         let is_in =
             |networks: &[IpNet]| networks.iter().any(|network| network.contains(&address.to_canonical()));
@@ -39,7 +39,7 @@ impl Guard {
 }
 
 /// A name is judged each time that it is connected to, so pointing it elsewhere later gains nothing.
-impl Resolve for Guard {
+impl Resolve for AddressGuard {
     fn resolve(&self, name: Name) -> Resolving {
         let guard = self.clone();
         Box::pin(async move {
@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn an_address_is_judged_however_it_is_written() {
-        let guard = Guard(["10.1.0.0/16".parse().unwrap()].into());
+        let guard = AddressGuard(["10.1.0.0/16".parse().unwrap()].into());
         let passes = |host| guard.check_literal(&format!("http://{host}/").parse().unwrap()).is_ok();
         let inside = "127.1 2130706433 0x7f.0.0.1 0 10.2.0.1 172.31.0.1 100.100.0.1 169.254.0.1 [::1] [::] [::ffff:127.0.0.1] \
             [fd00::1] [fe80::1] [64:ff9b::7f00:1] [2002:7f00:1::]";

@@ -13,7 +13,7 @@ use reqwest::{Client, ClientBuilder, RequestBuilder, Response, StatusCode};
 use sha2::Sha256;
 use url::Url;
 
-pub use self::guard::Guard;
+pub use self::guard::AddressGuard;
 use crate::Platform;
 use crate::metrics::Dependency;
 
@@ -29,12 +29,12 @@ pub enum CallError {
     Refused(String),
     /// It may have.
     #[error("{0}")]
-    InDoubt(String),
+    OutcomeUnknown(String),
 }
 
 impl From<reqwest::Error> for CallError {
     fn from(error: reqwest::Error) -> Self {
-        let kind = if error.is_connect() { Self::Refused } else { Self::InDoubt };
+        let kind = if error.is_connect() { Self::Refused } else { Self::OutcomeUnknown };
         kind(root_cause(&error.without_url()))
     }
 }
@@ -57,7 +57,7 @@ impl Endpoint {
     }
 
     /// For a URL that came through the API.
-    pub fn guarded(platform: &Platform, name: &str, url: Url, guard: &Guard) -> Result<Self> {
+    pub fn guarded(platform: &Platform, name: &str, url: Url, guard: &AddressGuard) -> Result<Self> {
         guard.check_literal(&url).map_err(|refusal| Error::Unavailable(refusal.into()))?;
         Self::build(platform, name, url, Client::builder().dns_resolver(guard.clone()))
     }
@@ -80,7 +80,9 @@ impl Endpoint {
         while let Some(chunk) = response.chunk().await? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_REPLY_BYTES {
-                return Err(CallError::InDoubt(format!("its reply is longer than {MAX_REPLY_BYTES} bytes")));
+                return Err(CallError::OutcomeUnknown(format!(
+                    "its reply is longer than {MAX_REPLY_BYTES} bytes"
+                )));
             }
         }
         Ok(body)
@@ -111,7 +113,7 @@ impl Endpoint {
 
     async fn send(&self, request: RequestBuilder) -> reqwest::Result<Response> {
         self.calls
-            .judge(request.send(), |sent| sent.as_ref().is_ok_and(|reply| reply.status().is_success()))
+            .time_with(request.send(), |sent| sent.as_ref().is_ok_and(|reply| reply.status().is_success()))
             .await
     }
 
@@ -131,7 +133,7 @@ fn require_success(response: Response) -> Result<Response, CallError> {
     match response.status() {
         status if status.is_success() => Ok(response),
         status if status.is_server_error() && status != StatusCode::SERVICE_UNAVAILABLE => {
-            Err(CallError::InDoubt(format!("it answered {status}")))
+            Err(CallError::OutcomeUnknown(format!("it answered {status}")))
         }
         status => Err(CallError::Refused(format!("it answered {status}"))),
     }
@@ -162,3 +164,6 @@ impl FromStr for SigningSecret {
         })
     }
 }
+
+// SHIM: use AddressGuard
+pub use self::AddressGuard as Guard;

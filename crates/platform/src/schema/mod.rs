@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use jishi_kernel::Result;
 
 pub use self::render::Conventions;
-pub use self::rules::{Breach, Exception, Rule};
+pub use self::rules::{Exemption, Rule, Violation};
 use crate::db::Database;
 
 #[derive(Default)]
@@ -87,5 +87,22 @@ impl Column {
     /// Without length or sign, such as `varchar`.
     pub fn base_type(&self) -> &str {
         self.full_type.split(['(', ' ']).next().unwrap_or_default()
+    }
+}
+
+// SHIM: use Exemption
+pub use self::Exemption as Exception;
+
+impl Exemption {
+    // SHIM: use covers
+    pub fn excuses(&self, violation: &Violation) -> bool {
+        self.covers(violation)
+    }
+}
+
+impl Schema {
+    // SHIM: use violations
+    pub async fn breaches(&self, db: &Database) -> Result<Vec<Violation>> {
+        self.violations(db).await
     }
 }

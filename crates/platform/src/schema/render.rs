@@ -2,13 +2,13 @@
 
 use std::fmt::{Result, Write};
 
-use super::{Exception, PRIMARY, Rule, Schema, Table};
+use super::{Exemption, PRIMARY, Rule, Schema, Table};
 
 /// What the catalogue cannot tell about Jishi's own tables.
 pub struct Conventions {
     /// Columns, and the table that they name, where their names do not say.
     pub references: &'static [(&'static [&'static str], &'static str)],
-    pub exceptions: &'static [Exception],
+    pub exceptions: &'static [Exemption],
 }
 
 impl Schema {
@@ -24,8 +24,8 @@ impl Schema {
         writeln!(page, "\n## Rules\n\n`jishi schema --check` enforces these.\n\n| rule | |\n| --- | --- |")?;
         Rule::ALL.iter().try_for_each(|(rule, text)| writeln!(page, "| `{}` | {text} |", rule.name()))?;
         let is_here =
-            |exception: &&Exception| exception.tables.iter().any(|name| self.tables.contains_key(*name));
-        for (index, Exception { rule, tables, why }) in
+            |exception: &&Exemption| exception.tables.iter().any(|name| self.tables.contains_key(*name));
+        for (index, Exemption { rule, tables, why }) in
             conventions.exceptions.iter().filter(is_here).enumerate()
         {
             if index == 0 {

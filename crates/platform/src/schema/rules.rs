@@ -43,14 +43,14 @@ rules! {
     Partitions "partitions" "A hash of ids mixes them, since Snowflake ids can end in zero bits",
 }
 
-pub struct Exception {
+pub struct Exemption {
     pub rule: Rule,
     pub tables: &'static [&'static str],
     pub why: &'static str,
 }
 
 #[derive(Debug)]
-pub struct Breach {
+pub struct Violation {
     pub rule: Rule,
     /// A table, or a stored program.
     pub object: String,
@@ -58,13 +58,13 @@ pub struct Breach {
     pub fault: String,
 }
 
-impl Exception {
-    pub fn excuses(&self, breach: &Breach) -> bool {
-        self.rule == breach.rule && self.tables.contains(&&*breach.object)
+impl Exemption {
+    pub fn covers(&self, violation: &Violation) -> bool {
+        self.rule == violation.rule && self.tables.contains(&&*violation.object)
     }
 }
 
-impl std::fmt::Display for Breach {
+impl std::fmt::Display for Violation {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let column = self.column.as_ref().map(|column| format!(".{column}")).unwrap_or_default();
         write!(formatter, "{} {}{column}: {}", self.rule.name(), self.object, self.fault)
@@ -80,14 +80,18 @@ fn when(is_broken: bool, rule: Rule, fault: impl Into<String>) -> Finding {
 
 impl Schema {
     /// `db` is asked only which words it reserves.
-    pub async fn breaches(&self, db: &Database) -> Result<Vec<Breach>> {
+    pub async fn violations(&self, db: &Database) -> Result<Vec<Violation>> {
         let columns = self.tables.values().flat_map(|table| &table.columns).map(|column| &*column.name);
         let reserved = names::reserved(db, self.tables.keys().map(String::as_str).chain(columns)).await?;
-        let mut breaches = Vec::new();
+        let mut violations = Vec::new();
         let mut report = |object: &str, column: Option<&str>, findings: Vec<Finding>| {
-            let breach =
-                |(rule, fault)| Breach { rule, object: object.into(), column: column.map(Into::into), fault };
-            breaches.extend(findings.into_iter().flatten().map(breach));
+            let violation = |(rule, fault)| Violation {
+                rule,
+                object: object.into(),
+                column: column.map(Into::into),
+                fault,
+            };
+            violations.extend(findings.into_iter().flatten().map(violation));
         };
         for (name, table) in &self.tables {
             report(name, None, judge_name(name, &reserved));
@@ -106,7 +110,7 @@ impl Schema {
         for (kind, name) in &self.programs {
             report(name, None, vec![when(true, Rule::Programs, format!("is a stored {kind}"))]);
         }
-        Ok(breaches)
+        Ok(violations)
     }
 }
 

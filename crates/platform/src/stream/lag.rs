@@ -6,10 +6,10 @@ use std::time::Duration;
 use jishi_kernel::Result;
 use redis::Script;
 
-use super::Streamed;
+use super::StreamHandler;
 use crate::Platform;
 use crate::metrics::Gauge;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 static MEASURE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("measure.lua")));
 
@@ -22,7 +22,7 @@ pub(super) struct Lag<S> {
     seconds: Gauge,
 }
 
-impl<S: Streamed> Lag<S> {
+impl<S: StreamHandler> Lag<S> {
     pub fn new(platform: &Platform, settler: Arc<S>) -> Self {
         let gauge = |name, help| platform.metrics.gauge(name, help, &[("name", S::NAME)]);
         Self {
@@ -35,7 +35,7 @@ impl<S: Streamed> Lag<S> {
     }
 }
 
-impl<S: Streamed> Chore for Lag<S> {
+impl<S: StreamHandler> PeriodicTask for Lag<S> {
     const NAME: &'static str = "measuring the streams";
     const PAUSE: Duration = Duration::from_secs(2);
 

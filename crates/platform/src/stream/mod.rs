@@ -35,7 +35,7 @@ static FINISH: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("fin
 static PEEK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("peek.lua")));
 
 /// A [`Settle`] whose items also arrive through streams.
-pub trait Streamed: Settle<Item: DeserializeOwned> {
+pub trait StreamHandler: Settle<Item: DeserializeOwned> {
     /// Whether a batch must wait until the one before it is settled, whichever instance took that.
     const IS_ORDERED: bool = false;
 
@@ -52,10 +52,10 @@ pub trait Streamed: Settle<Item: DeserializeOwned> {
 pub struct Consumer(Arc<Notify>);
 
 impl Consumer {
-    pub fn start<S: Streamed>(platform: &Platform, settler: Arc<S>) -> Self {
+    pub fn start<S: StreamHandler>(platform: &Platform, settler: Arc<S>) -> Self {
         let wake = Arc::new(Notify::new());
         let help = "Stream entries that could not be settled; see the table platform_dead_letter";
-        platform.tasks.repeat(lag::Lag::new(platform, settler.clone()));
+        platform.tasks.spawn_periodic(lag::Lag::new(platform, settler.clone()));
         let worker = Worker {
             platform: platform.clone(),
             settler,
@@ -76,7 +76,7 @@ impl Consumer {
 type Entry = (String, Option<Vec<u8>>);
 
 /// The items of a stream that have not been acknowledged, without taking them.
-pub async fn unsettled<T: DeserializeOwned>(link: &Link, stream: &str) -> Result<Vec<T>> {
+pub async fn pending_items<T: DeserializeOwned>(link: &Link, stream: &str) -> Result<Vec<T>> {
     let (mut items, mut from) = (Vec::new(), "-".to_owned());
     loop {
         let entries: Vec<Entry> = link.run(PEEK.key(stream).arg(&from).arg(MAX_BATCH)).await?;
@@ -87,7 +87,7 @@ pub async fn unsettled<T: DeserializeOwned>(link: &Link, stream: &str) -> Result
 }
 
 /// The item that has waited longest.
-pub async fn oldest<T: DeserializeOwned>(link: &Link, stream: &str) -> Result<Option<T>> {
+pub async fn oldest_pending_item<T: DeserializeOwned>(link: &Link, stream: &str) -> Result<Option<T>> {
     let entries: Vec<Entry> = link.run(PEEK.key(stream).arg("-").arg(1)).await?;
     Ok(entries.first().and_then(readable))
 }
@@ -103,7 +103,7 @@ struct Worker<S> {
     set_aside: Counter,
 }
 
-impl<S: Streamed> Worker<S> {
+impl<S: StreamHandler> Worker<S> {
     async fn run(self, wake: Arc<Notify>) {
         let tasks = &self.platform.tasks;
         let mut listed: Option<(Instant, Vec<String>)> = None;
@@ -217,3 +217,10 @@ impl<S: Streamed> Worker<S> {
         }
     }
 }
+
+// SHIM: use StreamHandler
+pub use self::StreamHandler as Streamed;
+// SHIM: use pending_items
+pub use self::pending_items as unsettled;
+// SHIM: use oldest_pending_item
+pub use self::oldest_pending_item as oldest;

@@ -15,14 +15,14 @@ use redis::Script;
 use self::bucket::Bucket;
 use crate::Platform;
 use crate::redis::jittered_ms;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 const KEPT_FOR: Duration = Duration::from_secs(10);
 
 static REPORT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("report.lua")));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Class {
+pub enum RateClass {
     Read,
     Write,
     Administration,
@@ -39,7 +39,7 @@ pub struct Rates {
 
 struct Limit {
     /// `None` is every class.
-    class: Option<Class>,
+    class: Option<RateClass>,
     /// Its field in Redis. It also completes "too many …".
     name: &'static str,
     bucket: Bucket,
@@ -47,30 +47,30 @@ struct Limit {
 
 type Limits = Arc<Mutex<Vec<Limit>>>;
 
-pub struct Traffic(Option<Limits>);
+pub struct TrafficLimiter(Option<Limits>);
 
-impl Traffic {
+impl TrafficLimiter {
     pub fn start(platform: &Platform, rates: Rates) -> Self {
         let all = [
-            (Some(Class::Read), "reads", rates.reads),
-            (Some(Class::Write), "writes", rates.writes),
-            (Some(Class::Administration), "administrative requests", rates.administration),
+            (Some(RateClass::Read), "reads", rates.reads),
+            (Some(RateClass::Write), "writes", rates.writes),
+            (Some(RateClass::Administration), "administrative requests", rates.administration),
             (None, "requests", rates.all),
         ];
         let limit = |(class, name, rate): (_, _, Option<u32>)| {
             Some(Limit { class, name, bucket: Bucket::full(rate?, Instant::now()) })
         };
         let limits: Vec<_> = all.into_iter().filter_map(limit).collect();
-        if limits.is_empty() || !platform.limits.are_on {
+        if limits.is_empty() || !platform.limits.is_enabled {
             return Self(None);
         }
         let limits = Arc::new(Mutex::new(limits));
-        platform.tasks.repeat(Reporter { platform: platform.clone(), limits: limits.clone() });
+        platform.tasks.spawn_periodic(Reporter { platform: platform.clone(), limits: limits.clone() });
         Self(Some(limits))
     }
 
     /// Takes a token for the class and one for the whole, or neither.
-    pub fn admit(&self, class: Class) -> Result<()> {
+    pub fn try_acquire(&self, class: RateClass) -> Result<()> {
         let Some(limits) = &self.0 else { return Ok(()) };
         let (mut limits, now) = (limits.lock(), Instant::now());
         let applies = |limit: &&mut Limit| limit.class.is_none_or(|own| own == class);
@@ -89,7 +89,7 @@ struct Reporter {
     limits: Limits,
 }
 
-impl Chore for Reporter {
+impl PeriodicTask for Reporter {
     const NAME: &'static str = "sharing rate limits";
     const PAUSE: Duration = Duration::from_millis(100);
 
@@ -110,5 +110,17 @@ impl Chore for Reporter {
             limit.bucket.adopt(Duration::from_micros(refill_us), sharers, Instant::now());
         }
         Ok(())
+    }
+}
+
+// SHIM: use TrafficLimiter
+pub use self::TrafficLimiter as Traffic;
+// SHIM: use RateClass
+pub use self::RateClass as Class;
+
+impl TrafficLimiter {
+    // SHIM: use try_acquire
+    pub fn admit(&self, class: RateClass) -> Result<()> {
+        self.try_acquire(class)
     }
 }

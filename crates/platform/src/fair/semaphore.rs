@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 use super::Owner;
 use crate::request;
 
-pub struct Turns {
+pub struct FairSemaphore {
     what: &'static str,
     max_wait: Duration,
     queue: Mutex<Queue>,
@@ -38,16 +38,16 @@ struct Standing {
 }
 
 /// A turn, or a place in the queue for one, until it is dropped.
-pub struct Place<T: Deref<Target = Turns>> {
+pub struct Ticket<T: Deref<Target = FairSemaphore>> {
     turns: T,
     owner: Owner,
     number: u64,
 }
 
-pub type Turn<'a> = Place<&'a Turns>;
-pub type OwnedTurn = Place<Arc<Turns>>;
+pub type Permit<'a> = Ticket<&'a FairSemaphore>;
+pub type OwnedPermit = Ticket<Arc<FairSemaphore>>;
 
-impl Turns {
+impl FairSemaphore {
     /// `what` completes "too many … are waiting".
     pub const fn new(what: &'static str, count: usize, max_wait: Duration) -> Self {
         let queue = Queue {
@@ -61,21 +61,21 @@ impl Turns {
     }
 
     /// Waits for a turn for the current request's caller.
-    pub async fn take(&self) -> Result<Turn<'_>> {
-        self.take_as(request::claimant().owner).await
+    pub async fn acquire(&self) -> Result<Permit<'_>> {
+        self.acquire_as(request::requester().owner).await
     }
 
-    pub async fn take_owned(self: Arc<Self>) -> Result<OwnedTurn> {
-        Self::wait(self, request::claimant().owner).await
+    pub async fn acquire_owned(self: Arc<Self>) -> Result<OwnedPermit> {
+        Self::wait(self, request::requester().owner).await
     }
 
-    pub async fn take_as(&self, owner: Owner) -> Result<Turn<'_>> {
+    pub async fn acquire_as(&self, owner: Owner) -> Result<Permit<'_>> {
         Self::wait(self, owner).await
     }
 
-    async fn wait<T: Deref<Target = Self>>(turns: T, owner: Owner) -> Result<Place<T>> {
+    async fn wait<T: Deref<Target = Self>>(turns: T, owner: Owner) -> Result<Ticket<T>> {
         let (number, called) = turns.queue.lock().join(owner);
-        let turn = Place { turns, owner, number };
+        let turn = Ticket { turns, owner, number };
         if let Some(called) = called
             && tokio::time::timeout(turn.turns.max_wait, called).await.is_err()
         {
@@ -148,7 +148,7 @@ impl Queue {
             if !standing.waiting.is_empty() {
                 self.rotation.push_back(owner);
             }
-            // If the request has just given up, dropping its `Turn` passes this one on.
+            // If the request has just given up, dropping its `Permit` passes this one on.
             let _ = call.send(());
         } else {
             self.free += 1;
@@ -156,9 +156,26 @@ impl Queue {
     }
 }
 
-impl<T: Deref<Target = Turns>> Drop for Place<T> {
+impl<T: Deref<Target = FairSemaphore>> Drop for Ticket<T> {
     fn drop(&mut self) {
         self.turns.queue.lock().leave(self.owner, self.number);
+    }
+}
+
+impl FairSemaphore {
+    // SHIM: use acquire
+    pub async fn take(&self) -> Result<Permit<'_>> {
+        self.acquire().await
+    }
+
+    // SHIM: use acquire_owned
+    pub async fn take_owned(self: Arc<Self>) -> Result<OwnedPermit> {
+        self.acquire_owned().await
+    }
+
+    // SHIM: use acquire_as
+    pub async fn take_as(&self, owner: Owner) -> Result<Permit<'_>> {
+        self.acquire_as(owner).await
     }
 }
 
@@ -176,10 +193,10 @@ mod tests {
 
     #[tokio::test]
     async fn a_caller_with_many_requests_delays_the_others_by_one() {
-        let turns = Turns::new("things", 1, Duration::from_secs(60));
+        let turns = FairSemaphore::new("things", 1, Duration::from_secs(60));
         let served = Mutex::new(Vec::new());
         let ask = async |id| {
-            let _turn = turns.take_as(member(id)).await.unwrap();
+            let _turn = turns.acquire_as(member(id)).await.unwrap();
             served.lock().push(id);
             tokio::task::yield_now().await;
         };
@@ -189,10 +206,10 @@ mod tests {
 
     #[tokio::test]
     async fn work_for_everyone_gets_every_second_turn() {
-        let turns = Turns::new("things", 1, Duration::from_secs(60));
+        let turns = FairSemaphore::new("things", 1, Duration::from_secs(60));
         let served = Mutex::new(Vec::new());
         let ask = async |id| {
-            let _turn = turns.take_as(if id == 0 { Owner::Everyone } else { member(id) }).await.unwrap();
+            let _turn = turns.acquire_as(if id == 0 { Owner::Everyone } else { member(id) }).await.unwrap();
             served.lock().push(id);
             tokio::task::yield_now().await;
         };
@@ -202,11 +219,11 @@ mod tests {
 
     #[tokio::test]
     async fn a_request_that_gives_up_loses_no_turn() {
-        let turns = Turns::new("things", 1, Duration::from_millis(1));
-        let first = turns.take_as(member(1)).await.unwrap();
-        assert!(matches!(turns.take_as(member(2)).await, Err(Error::Unavailable(_))));
+        let turns = FairSemaphore::new("things", 1, Duration::from_millis(1));
+        let first = turns.acquire_as(member(1)).await.unwrap();
+        assert!(matches!(turns.acquire_as(member(2)).await, Err(Error::Unavailable(_))));
 
-        let mut called_too_late = Box::pin(turns.take_as(member(3)));
+        let mut called_too_late = Box::pin(turns.acquire_as(member(3)));
         assert!((&mut called_too_late).now_or_never().is_none());
         drop(first);
         drop(called_too_late);
