@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod codes;
+pub mod errors;
 pub mod issuer;
 pub mod keys;
 pub mod operators;

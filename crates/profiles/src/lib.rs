@@ -6,6 +6,7 @@ mod change;
 mod completeness;
 mod create;
 mod edit;
+pub mod errors;
 mod filter;
 mod history;
 pub mod import;
@@ -54,6 +55,7 @@ pub use crate::tag_counts::TagCount;
 pub use crate::view::ProfileView;
 
 pub const MIGRATION: Migration = migration!("0002_profiles");
+pub const BULK_EDIT_CHINESE: Migration = migration!("0022_bulk_edit_chinese");
 
 /// More than a person reads, and too few to copy the community by walking its ids.
 const READS_OF_OTHERS_AT_ONCE: NonZeroU32 = NonZeroU32::new(300).unwrap();
