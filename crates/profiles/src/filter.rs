@@ -35,12 +35,12 @@ enum Key {
 }
 
 impl Filter {
-    pub fn active_with_nickname_prefix(prefix: String) -> Result<Self, Invalid> {
-        Ok(Self {
-            nickname_prefix: Some(nickname_prefix(prefix)?),
+    pub fn active_with_nickname_prefix(prefix: &str) -> Self {
+        Self {
+            nickname_prefix: Some(store::nickname_key(prefix)),
             status: Some(Status::Active),
             ..Self::default()
-        })
+        }
     }
 
     /// From a query, whose values are all text, or from JSON.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jishi_kernel::input::{Field, Invalid, Problems, Unknown, at_most};
+use jishi_kernel::input::{Field, Invalid, Line, Problems, Request, Required, Unknown, at_most};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result};
 use jishi_platform::cache::Cached;
@@ -41,13 +41,14 @@ pub struct ProfileBatch {
     pub missing_ids: Vec<MemberId>,
 }
 
-#[derive(Deserialize)]
+#[derive(Request)]
+#[request(query)]
 pub struct SearchQuery {
-    #[serde(default)]
-    nickname_prefix: Field<String>,
-    #[serde(default)]
+    /// 1 to 64 characters
+    nickname_prefix: Required<Line<64>>,
+    /// Only these, comma-separated
     fields: Field<String>,
-    #[serde(flatten)]
+    #[request(flatten)]
     page: PageQuery,
 }
 
@@ -135,11 +136,9 @@ impl Profiles {
         caller.require(Permission::ListProfiles)?;
         let (rulebook, audience, mut problems) =
             (self.rulebook(), Audience::of(caller, None), Problems::default());
-        let filter = problems.required_with(
-            "nickname_prefix",
-            query.nickname_prefix,
-            Filter::active_with_nickname_prefix,
-        );
+        let filter = problems
+            .required("nickname_prefix", query.nickname_prefix)
+            .map(|prefix| Filter::active_with_nickname_prefix(&prefix));
         let mask = problems.optional_with("fields", query.fields, |names| {
             rulebook.mask(names.split(',').map(str::to_owned).collect())
         });

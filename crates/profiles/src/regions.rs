@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use jishi_kernel::input::{Field, Invalid, Problems};
-use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
+use jishi_kernel::input::{Digits, Field, Invalid, Problems, Request, Unknown};
+use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageRequest};
 use jishi_kernel::{Actor, Result, text};
 use jishi_platform::Platform;
 use jishi_platform::audit::{Audit, difference};
@@ -127,12 +127,17 @@ pub struct Region {
     pub has_children: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Request)]
+#[request(query)]
 pub struct RegionQuery {
-    #[serde(default)]
+    /// A region's code
     parent: Field<String>,
-    #[serde(flatten)]
-    page: PageQuery,
+    /// At most, and by default, 100
+    #[request(default = MAX_LIMIT)]
+    limit: Field<Digits<1, MAX_LIMIT>>,
+    /// The `next_cursor` of the page before
+    cursor: Field<Cursor>,
+    unknown: Unknown,
 }
 
 impl Profiles {
@@ -140,7 +145,9 @@ impl Profiles {
     pub fn list_regions(&self, query: RegionQuery) -> Result<Page<Region>> {
         let (regions, mut problems) = (self.regions.get(), Problems::default());
         let parent = problems.optional_with("parent", query.parent, |code| regions.city(code));
-        let page = query.page.by_default(MAX_LIMIT).collect(MAX_LIMIT, &mut problems);
+        problems.add_unknown(&query.unknown);
+        let limit = problems.optional("limit", query.limit).unwrap_or(MAX_LIMIT);
+        let page = PageRequest::after(problems.optional("cursor", query.cursor), limit);
         problems.finish()?;
         let last = format!("{:06}", page.last.unwrap_or(0));
         let items =

@@ -4,14 +4,13 @@ mod job;
 mod model;
 mod store;
 
-use jishi_kernel::input::{Field, Problems, Reason};
+use jishi_kernel::input::{Field, Problems, Reason, Request};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, BulkEditId, Caller, Error, Id, Permission, Result};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::jobs;
-use serde::Deserialize;
 
 pub use self::model::{BulkEdit, BulkOutcome, BulkResult, BulkStatus, NewBulkEdit};
 pub(crate) use self::store::scrub;
@@ -19,11 +18,12 @@ use crate::Profiles;
 
 pub(crate) const JOB: &str = "profiles.bulk_edit";
 
-#[derive(Deserialize)]
+#[derive(Request)]
+#[request(query)]
 pub struct BulkResultQuery {
-    #[serde(default)]
+    /// Only these
     outcome: Field<BulkOutcome>,
-    #[serde(flatten)]
+    #[request(flatten)]
     page: PageQuery,
 }
 

@@ -1,7 +1,8 @@
-use jishi_kernel::input::{Field, FromJson, Invalid, Problems, Unknown, at_most, choice};
+use jishi_kernel::input::{Choice, Field, Invalid, Problems, Unknown, at_most};
 use jishi_kernel::{Actor, BulkEditId, MemberId, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
 use crate::filter::Filter;
@@ -57,19 +58,13 @@ pub struct BulkResult {
     pub detail: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice)]
 #[serde(rename_all = "snake_case")]
 pub enum BulkOutcome {
     Pending = 0,
     Changed = 1,
     Unchanged = 2,
     Failed = 3,
-}
-
-impl FromJson for BulkOutcome {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        choice(value, "pending, changed, unchanged or failed")
-    }
 }
 
 /// Either `member_ids` or `filter`.
