@@ -4,8 +4,10 @@
 #![recursion_limit = "256"]
 
 pub mod backup;
+pub mod errors;
 pub mod export;
 pub mod import;
 mod settings;
 
 pub use crate::settings::{AccountWriter, Settings};
+

@@ -14,6 +14,8 @@ use jishi_platform::db::Migration;
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 
+use crate::errors;
+
 /// Raise it when a release could not restore what an earlier one wrote, and keep reading the earlier forms.
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "jishi-backup.json";
@@ -49,7 +51,7 @@ fn table_entry(name: &str) -> String {
 }
 
 fn file_fault(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::Malformed(format!("{}: {cause}", path.display()).into())
+    errors::bad_backup(path.display().to_string(), cause.to_string())
 }
 
 fn open(path: &Path) -> Result<Archive> {

@@ -9,9 +9,9 @@ use jishi_platform::db::{Database, Migration, Sql, Value};
 use jishi_platform::redis::Redis;
 use jishi_platform::schema::{Schema, Table};
 
+use crate::{errors, Settings};
 use super::cells::Kind;
 use super::{Archive, FORMAT, MANIFEST, Manifest, TableOfRows, file_fault, migrations_named, table_entry};
-use crate::Settings;
 
 const ROWS_PER_TRANSACTION: usize = 4096;
 /// With one more row of the largest kind, still within any server's `max_allowed_packet`.
@@ -28,13 +28,7 @@ impl Settings {
         let mut input = Input { path, zip: super::open(path)? };
         let (manifest, migrations) = input.verify(self.platform.migrations).await?;
         if let Some(db) = Database::open_of_any_release(&self.platform.database).await? {
-            return Err(Error::Malformed(
-                format!(
-                    "{} is not empty, and nothing was changed; restore into a new database or --data-dir",
-                    db.description()
-                )
-                .into(),
-            ));
+            return Err(errors::not_empty(db.description()));
         }
         let (db, clock) = (Database::open(&self.platform.database).await?, Clock::default());
         // The tables as they were, so that later migrations meet the data as in any upgrade.

@@ -11,9 +11,9 @@ use jishi_platform::schema::{Schema, Table};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use crate::{errors, Settings};
 use super::cells::Kind;
 use super::{FORMAT, MANIFEST, Manifest, TableOfRows, file_fault, migrations_named, table_entry};
-use crate::Settings;
 
 /// The quickest: the snapshot is held meanwhile.
 const COMPRESSION_LEVEL: i64 = 1;
@@ -68,10 +68,9 @@ impl Output<'_> {
                 "a migration has not finished; start `jishi serve`, which finishes it".into(),
             ));
         }
-        let is_newer =
-            || Error::Malformed("a later release has migrated this database; back it up with that".into());
+        
         let (migrations, schema) =
-            (migrations_named(known, &names).ok_or_else(is_newer)?, Schema::read(db).await?);
+            (migrations_named(known, &names).ok_or_else(errors::migrated_by_later_release)?, Schema::read(db).await?);
         let mut manifest = Manifest {
             format: FORMAT,
             release: env!("CARGO_PKG_VERSION").into(),

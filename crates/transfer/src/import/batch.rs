@@ -2,7 +2,7 @@
 
 use jishi_accounts::account::{Book, DetailsPatch};
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, Clock, Error, MemberId, Result};
+use jishi_kernel::{Actor, Clock, Error, FieldError, MemberId, Result};
 use jishi_platform::audit::difference;
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, outbox};
@@ -10,8 +10,8 @@ use jishi_points::{Ledger, Openings};
 use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
+use crate::{errors, AccountWriter};
 use super::rows::{IfExists, Verdict};
-use crate::AccountWriter;
 
 /// One member to take in. No id may occur twice in a batch.
 pub struct Incoming {
@@ -119,14 +119,11 @@ pub async fn judge(
         book.enter(id, details, &clock);
         changes.extend(change);
         if let Some(amount) = kept_opening {
-            verdict = verdict.with_warning(format!(
-                "has points that are passed over: member {id} keeps their opening entry of {amount}; \
-                 adjust their points to change it"
-            ));
+            verdict = verdict.with_warning(errors::points_skipped(id, amount));
         }
         if let Some(rule) = broken_rule {
             verdict = verdict
-                .with_warning(format!("is kept, although it breaks a rule: nickname: {}", rule.message));
+                .with_warning(errors::kept_despite(FieldError::new("nickname", rule).with_field_name()));
         }
         verdict
     });

@@ -1,7 +1,10 @@
 //! Undoing what spreadsheets and data frames do to a cell, where only one reading is possible.
 
+use jishi_kernel::{Message, Language, text};
+use jishi_kernel::labels::field_label;
 use jishi_kernel::input::MAX_SAFE_INTEGER;
-use jishi_kernel::text;
+
+use crate::errors;
 
 /// What a spreadsheet shows where a formula failed.
 const CELL_ERRORS: [&str; 9] =
@@ -12,25 +15,36 @@ const PICTURES: [&str; 2] = ["=DISPIMG(", "=_xlfn.DISPIMG("];
 const NULL_WORDS: [&str; 7] = ["NULL", "null", "\\N", "None", "NaN", "nan", "N/A"];
 const GROUP_SEPARATORS: [char; 4] = [',', ' ', '\u{A0}', '\u{202F}'];
 
+/// A fault of a cell, after the name of its column.
+pub fn in_column(column: &str, fault: Message) -> Message {
+let label = field_label(column, Language::Chinese).unwrap_or(column);
+jishi_kernel::errors::field_error(column, label, fault)
+}
+
+pub fn in_columns<'a>(faults: impl IntoIterator<Item = (&'a str, Message)>) -> Message {
+let each = faults.into_iter().map(|(column, fault)| in_column(column, fault));
+Message::join(&Vec::from_iter(each), "; ", "；")
+}
+
 /// Why no column can take a cell.
-pub fn fault(cell: &str) -> Option<String> {
+pub fn fault(cell: &str) -> Option<Message> {
     if CELL_ERRORS.contains(&cell) {
-        return Some(format!("{cell} is what a spreadsheet shows for a formula that failed"));
+        return Some(errors::failed_formula(cell));
     }
     if PICTURES.iter().any(|start| cell.starts_with(start)) {
         return Some(
-            "is a picture inside the cell, which cannot be imported; give text or the picture's URL".into(),
+            errors::picture_in_cell()
         );
     }
     is_rounded_code(cell)
-        .then(|| format!("{cell} was rounded by a spreadsheet; export it again with that column as text"))
+        .then(|| errors::rounded(cell))
 }
 
 /// The warning for a cell that may stand for "no value", although it is taken as text.
-pub fn null_warning(cell: &str) -> Option<String> {
+pub fn null_warning(cell: &str) -> Option<Message> {
     NULL_WORDS
         .contains(&cell)
-        .then(|| format!("{cell} was read as text; if it means no value, list it under empty in a mapping"))
+        .then(|| errors::null_read_as_text(cell))
 }
 
 pub fn is_digits(cell: &str) -> bool {
@@ -107,18 +121,14 @@ pub fn is_nearly_json(cell: &str) -> bool {
 }
 
 /// The numbers are those of ISO/IEC 5218.
-pub fn gender(cell: &str) -> Result<&'static str, String> {
+pub fn gender(cell: &str) -> Result<&'static str, Message> {
     let narrow: String = cell.chars().map(text::half_width).collect();
     Ok(match &*whole_number(&narrow).to_lowercase() {
         "male" | "m" | "man" | "男" | "男性" | "男士" | "先生" | "1" => "male",
         "female" | "f" | "woman" | "女" | "女性" | "女士" | "2" => "female",
         "unknown" | "未知" | "0" => "unknown",
         "undisclosed" | "保密" => "undisclosed",
-        _ => {
-            return Err(format!(
-                "{cell:?} is no known spelling of male, female, unknown or undisclosed; say which in a mapping"
-            ));
-        }
+        _ => return Err(errors::not_a_gender(cell)),
     })
 }
 

@@ -1,7 +1,8 @@
 //! Dates as people and programs write them.
 
-use jishi_kernel::text;
+use jishi_kernel::{Message, text};
 
+use crate::errors;
 use super::cells;
 use super::mapping::DateOrder;
 
@@ -19,18 +20,17 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const NOT_A_DATE: &str = "is not a date like 1990-01-31";
-const SHORT_YEAR: &str = "is ambiguous, since its year does not have four digits";
+
+/// Makes the message for a cell.
+type Refusal = fn(&str) -> Message;
 
 /// As `YYYY-MM-DD`, if it can be read in only one way or `order` says in which. Otherwise, why not.
-pub fn read(cell: &str, order: Option<DateOrder>) -> Result<String, String> {
+pub fn read(cell: &str, order: Option<DateOrder>) -> Result<String, Message> {
     let narrow: String = cell.chars().map(text::half_width).flat_map(char::to_lowercase).collect();
     let (date, time) = split_time(&narrow);
-    let [year, month, day] = parts(date, order).map_err(|fault| format!("{cell:?} {fault}"))?;
+    let [year, month, day] = parts(date, order).map_err(|refusal| refusal(cell))?;
     if !is_midnight(time) {
-        return Err(format!(
-            "{cell:?} has a time of day, which in another zone may be midnight of another date"
-        ));
+        return Err(errors::time_of_day(cell));
     }
     Ok(format!("{year}-{month:0>2}-{day:0>2}"))
 }
@@ -49,7 +49,7 @@ fn is_midnight(time: &str) -> bool {
 }
 
 /// The year, the month and the day.
-fn parts(date: &str, order: Option<DateOrder>) -> Result<[String; 3], &'static str> {
+fn parts(date: &str, order: Option<DateOrder>) -> Result<[String; 3], Refusal> {
     let separators = ['-', '/', '.', ',', ' ', '年', '月', '日', '号'];
     let words = cells::whole_number(date).split(separators).filter(|word| !word.is_empty());
     let mut named_month = None;
@@ -61,29 +61,24 @@ fn parts(date: &str, order: Option<DateOrder>) -> Result<[String; 3], &'static s
             continue;
         }
         let month = MONTHS.iter().position(|month| word.len() >= 3 && month.starts_with(word));
-        if named_month.replace((month.ok_or(NOT_A_DATE)? + 1).to_string()).is_some() {
-            return Err(NOT_A_DATE);
+        if named_month.replace((month.ok_or(errors::not_a_date as Refusal)? + 1).to_string()).is_some() {
+            return Err(errors::not_a_date);
         }
     }
     let parts = match (named_month.as_deref(), &numbers[..]) {
         (Some(month), &[year, day] | &[day, year]) if year.len() == 4 => [year, month, day],
-        (Some(_), [_, _]) => return Err(SHORT_YEAR),
-        (Some(_), _) => return Err(NOT_A_DATE),
+        (Some(_), [_, _]) => return Err(errors::short_year),
+        (Some(_), _) => return Err(errors::not_a_date),
         (None, &[year, month, day]) if year.len() == 4 => [year, month, day],
         (None, &[first, second, year]) if year.len() == 4 => match order.or(only_order(first, second)) {
             Some(DateOrder::Dmy) => [year, second, first],
             Some(DateOrder::Mdy) => [year, first, second],
-            None => {
-                return Err("is ambiguous, since the day or the month may come first; \
-                    write the year first, or set date_order in a mapping");
-            }
+            None => return Err(errors::unknown_date_order),
         },
-        (None, [_, _, _]) => return Err(SHORT_YEAR),
+        (None, [_, _, _]) => return Err(errors::short_year),
         (None, &[digits]) if digits.len() == 8 => [&digits[..4], &digits[4..6], &digits[6..]],
-        (None, [_]) => {
-            return Err("is a number, perhaps a spreadsheet's count of days; format that column as dates");
-        }
-        (None, _) => return Err(NOT_A_DATE),
+        (None, [_]) => return Err(errors::count_of_days),
+        (None, _) => return Err(errors::not_a_date),
     };
     Ok(parts.map(String::from))
 }

@@ -1,12 +1,13 @@
 //! One row as a member.
 
+use jishi_kernel::{Message, MemberId};
 use jishi_accounts::account::DetailsPatch;
-use jishi_kernel::MemberId;
 use jishi_points::MAX_POINTS;
 use jishi_profiles::schema::{FieldType, Schema};
 use jishi_profiles::{ProfilePatch, Rulebook};
 use serde_json::{Map, Value};
 
+use crate::errors;
 use super::batch::Incoming;
 use super::columns::{Columns, MEMBER_ID};
 use super::mapping::DateOrder;
@@ -25,19 +26,21 @@ pub struct MemberReader<'a> {
     pub mirrored: Vec<String>,
     /// Which of 0, 1 and 2 have stood for a gender.
     gender_codes: [bool; 3],
-    null_warning: Option<String>,
+    null_warning: Option<Message>,
     pub is_export: bool,
 }
 
 impl<'a> MemberReader<'a> {
-    /// Also settles which columns of `header` are used.
+    /// Also chooses which columns of `header` are used.
     pub fn new(
         rulebook: &'a Rulebook,
         header: &mut Header,
         observer: &mut impl Observer,
     ) -> Result<Self, FileError> {
         let schema = &rulebook.schema.content;
-        header.settle(&Columns::of_members().with_fields(schema), observer)?;
+        for warning in header.choose_columns(&Columns::of_members().with_fields(schema))? {
+observer.warn(&warning);
+}
         Ok(Self {
             schema,
             date_order: header.mapping.date_order,
@@ -49,8 +52,8 @@ impl<'a> MemberReader<'a> {
         })
     }
 
-    fn member(&mut self, filled: &Filled) -> Result<Incoming, String> {
-        let id = filled.get(MEMBER_ID).ok_or_else(|| format!("{MEMBER_ID}: is required"))?;
+    fn member(&mut self, filled: &Filled) -> Result<Incoming, Message> {
+        let id = filled.get(MEMBER_ID).ok_or_else(|| cells::in_column(MEMBER_ID, jishi_kernel::errors::required().message))?;
         let id = rows::read_id(MEMBER_ID, id)?;
         let mut values = Map::from_iter(self.mirrored.iter().map(|column| (column.clone(), Value::Null)));
         let mut faults = Vec::new();
@@ -58,17 +61,15 @@ impl<'a> MemberReader<'a> {
             self.null_warning = self.null_warning.take().or_else(|| cells::null_warning(cell));
             match self.value(column, cell, filled.get("province").copied()) {
                 Ok(Some(Value::Array(_))) if cells::is_nearly_json(cell) => {
-                    faults.push(format!(
-                        "{column}: {cell:?} is neither JSON nor items with commas between them"
-                    ));
+                    faults.push((column, errors::not_a_list(cell)));
                 }
                 Ok(Some(value)) => drop(values.insert(column.to_owned(), value)),
                 Ok(None) => {}
-                Err(fault) => faults.push(format!("{column}: {fault}")),
+                Err(fault) => faults.push((column, fault)),
             }
         }
         if !faults.is_empty() {
-            return Err(faults.join("; "));
+            return Err(cells::in_columns(faults));
         }
 
         values.remove(MEMBER_ID);
@@ -79,7 +80,7 @@ impl<'a> MemberReader<'a> {
         if !values.is_empty() {
             profile["extra"] = values.into();
         }
-        let unreadable = |error: serde_json::Error| error.to_string();
+        let unreadable = |error: serde_json::Error| errors::unreadable(error.to_string());
         let (profile, details) = (
             serde_json::from_value(profile).map_err(unreadable)?,
             serde_json::from_value(details).map_err(unreadable)?,
@@ -87,7 +88,7 @@ impl<'a> MemberReader<'a> {
         Ok(Incoming { id, profile, details, points, are_points_a_balance: self.is_export })
     }
 
-    fn value(&mut self, column: &str, cell: &str, province: Option<&str>) -> Result<Option<Value>, String> {
+    fn value(&mut self, column: &str, cell: &str, province: Option<&str>) -> Result<Option<Value>, Message> {
         let code = |cell: &str| {
             Some(cells::whole_number(&cells::number(cell)).to_owned()).filter(|code| cells::is_digits(code))
         };
@@ -105,11 +106,7 @@ impl<'a> MemberReader<'a> {
             (POINTS_COLUMN, _) => {
                 let points = cells::amount(cell).filter(|points| (0..=MAX_POINTS).contains(points));
                 points
-                    .ok_or_else(|| {
-                        format!(
-                            "{cell:?} is not a whole number from 0 to {MAX_POINTS}, written in plain digits"
-                        )
-                    })?
+                    .ok_or_else(|| errors::not_points(cell, MAX_POINTS))?
                     .into()
             }
             ("province", _) => province_code(cell)?.into(),
@@ -139,8 +136,7 @@ impl<'a> MemberReader<'a> {
         }
         if self.gender_codes == [true, true, false] {
             observer.warn(
-                "gender has 0 and 1 but never 2. 0 was read as unknown and 1 as male; if they mean something else, \
-                 say so in a mapping and import again with --update",
+                &errors::gender_without_two()
             );
         }
     }
@@ -154,11 +150,11 @@ impl RecordReader for MemberReader<'_> {
         rows::read_id(MEMBER_ID, filled.get(MEMBER_ID)?).ok()
     }
 
-    fn describe(id: &MemberId) -> String {
-        format!("{MEMBER_ID}: {id}")
-    }
+    fn repeated(id: &MemberId, first_line: u64) -> Message {
+errors::repeated_member(*id, first_line)
+}
 
-    fn read(&mut self, filled: &Filled) -> Result<Incoming, String> {
+    fn read(&mut self, filled: &Filled) -> Result<Incoming, Message> {
         self.member(filled)
     }
 }

@@ -10,12 +10,12 @@ use jishi_points::Ledger;
 use jishi_profiles::{Profiles, Rulebook};
 use jishi_words::Words;
 
+use crate::{errors, AccountWriter, Settings};
 use super::batch::{self, Incoming};
 use super::member_row::MemberReader;
 use super::rows::{self, IfExists, Verdict};
 use super::table::Table;
 use super::{Observer, Tally};
-use crate::{AccountWriter, Settings};
 
 /// Where members go.
 pub(super) enum Destination<'a> {
@@ -96,7 +96,7 @@ pub async fn from_file(
     let importing = Destination::with(settings, is_dry, async |mut destination, rulebook| {
         let mut reader = MemberReader::new(&rulebook, &mut table.header, observer)?;
         if reader.is_export && if_exists == IfExists::Update {
-            observer.warn("this is an export of members, so points are passed over for everyone who exists");
+            observer.warn(&errors::export_points_skipped());
         }
         let judge = async |batch: &[Incoming]| destination.take(actor, batch, if_exists).await;
         let tally = rows::in_batches(table, &mut reader, judge, observer).await?;

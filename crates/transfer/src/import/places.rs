@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use jishi_kernel::Message;
 use jishi_profiles::regions::{Regions, stem};
+
+use crate::errors;
 
 /// What people leave off a name. The longer come first.
 const SUFFIXES: [&str; 13] = [
@@ -40,10 +43,10 @@ impl Places {
     pub fn new(regions: &Regions) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         // A municipality is its own city, although a table may list it again as a prefecture.
-        let is_echo = |code: &str, name| {
+        let is_repeated = |code: &str, name| {
             stem(code).len() == 4 && regions.0.get(&format!("{}0000", &code[..2])) == Some(name)
         };
-        for (code, name) in regions.0.iter().filter(|(code, name)| !is_echo(code, *name)) {
+        for (code, name) in regions.0.iter().filter(|(code, name)| !is_repeated(code, *name)) {
             let short = SUFFIXES
                 .iter()
                 .find_map(|suffix| name.strip_suffix(suffix))
@@ -58,9 +61,9 @@ impl Places {
         Self(by_name)
     }
 
-    pub fn province(&self, name: &str) -> Result<String, String> {
+    pub fn province(&self, name: &str) -> Result<String, Message> {
         let found = self.0.get(name).and_then(|codes| codes.iter().find(|code| code.ends_with("0000")));
-        found.cloned().ok_or_else(|| format!("{name:?} is neither the code nor the name of a province"))
+        found.cloned().ok_or_else(|| errors::not_a_province(name))
     }
 
     /// The municipality that is meant by `北京市` and `市辖区`, or by `北京城区`.
@@ -71,30 +74,28 @@ impl Places {
         (is_municipality && province.is_none_or(|province| province == code)).then_some(code)
     }
 
-    pub fn city(&self, name: &str, province: Option<&str>) -> Result<String, String> {
+    pub fn city(&self, name: &str, province: Option<&str>) -> Result<String, Message> {
         self.region(name, province).or_else(|fault| self.municipality(name, province).ok_or(fault))
     }
 
     /// Where a prefecture shares its name with its province or its own county, as 吉林 and 长沙 do, it is meant.
-    fn region(&self, name: &str, province: Option<&str>) -> Result<String, String> {
+    fn region(&self, name: &str, province: Option<&str>) -> Result<String, Message> {
         let named = self
             .0
             .get(name)
-            .ok_or_else(|| format!("{name:?} is neither the code nor the name of a region"))?;
+            .ok_or_else(|| errors::not_a_region(name))?;
         let within: Vec<_> = named
             .iter()
             .filter(|code| province.is_none_or(|province| code.starts_with(stem(province))))
             .collect();
-        let is_kin = |a: &str, b: &str| a.starts_with(stem(b)) || b.starts_with(stem(a));
+        let is_related = |a: &str, b: &str| a.starts_with(stem(b)) || b.starts_with(stem(a));
         let prefecture = within
             .iter()
-            .find(|code| stem(code).len() == 4 && within.iter().all(|other| is_kin(code, other)));
+            .find(|code| stem(code).len() == 4 && within.iter().all(|other| is_related(code, other)));
         match (prefecture, &within[..]) {
             (Some(code), _) | (None, [code]) => Ok(code.to_string()),
-            (None, []) => Err(format!("there is no {name:?} in that province")),
-            (None, several) => Err(format!(
-                "{name:?} could be any of {several:?}; give the province, the whole name or the code"
-            )),
+            (None, []) => Err(errors::not_in_province(name)),
+            (None, several) => Err(errors::ambiguous_region(name, format!("{several:?}"))),
         }
     }
 }

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+use jishi_kernel::{Message, Language};
+
 use super::table::{Header, Row};
 use crate::export::{BYTE_ORDER_MARK, is_formula};
 
@@ -28,11 +30,14 @@ fn guarded(cell: &str) -> String {
     }
 }
 
-pub struct Refusals(csv::Writer<File>);
+pub struct Refusals {
+writer: csv::Writer<File>,
+language: Language,
+}
 
 impl Refusals {
     /// Only its owner can read it: it holds members' details.
-    pub fn create(path: &Path, header: &Header) -> io::Result<Self> {
+    pub fn create(path: &Path, header: &Header, language: Language) -> io::Result<Self> {
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -42,14 +47,14 @@ impl Refusals {
             csv::WriterBuilder::new().flexible(true).terminator(csv::Terminator::CRLF).from_writer(file);
         let names = header.names.iter().skip(Self::own_columns(header)).map(|name| guarded(name));
         writer.write_record(COLUMNS.map(String::from).into_iter().chain(names))?;
-        Ok(Self(writer))
+        Ok(Self { writer, language })
     }
 
-    pub fn add(&mut self, header: &Header, row: &Row, reason: &str) -> io::Result<()> {
+    pub fn add(&mut self, header: &Header, row: &Row, reason: &Message) -> io::Result<()> {
         let line = row.line.to_string();
         let cells = header.plain(row).skip(Self::own_columns(header));
-        self.0.write_record([&*line, reason].into_iter().chain(cells).map(guarded))?;
-        self.0.flush()
+        self.writer.write_record([&*line, reason.text(self.language)].into_iter().chain(cells).map(guarded))?;
+        self.writer.flush()
     }
 
     /// Those of an earlier file of refusals, which are replaced.

@@ -6,8 +6,8 @@ use jishi_kernel::{Actor, Result};
 use jishi_platform::documents::Edition;
 use jishi_profiles::regions::Regions;
 
+use crate::{errors, Settings};
 use super::{Columns, FileError, Observer, Table, Tally, cells};
-use crate::Settings;
 
 const COLUMNS: [&str; 2] = ["code", "name"];
 /// The Ministry's table has about 3,200.
@@ -21,11 +21,13 @@ pub async fn run(
     observer: &mut impl Observer,
 ) -> Result<(Tally, usize)> {
     if !COLUMNS.iter().all(|column| table.header.has(column)) {
-        Err(FileError::Header("it must have the columns code and name".into()))?;
+        Err(FileError::Header(errors::no_region_columns()))?;
     }
-    table.header.settle(&Columns::of_regions(), observer)?;
+    for warning in table.header.choose_columns(&Columns::of_regions())? {
+observer.warn(&warning);
+}
     if !(1..=MAX_ROWS).contains(&table.row_count) {
-        Err(FileError::Header(format!("it must have 1 to {MAX_ROWS} rows")))?;
+        Err(FileError::Header(errors::region_row_count(MAX_ROWS)))?;
     }
     let (rows, header) = (table.rows.collect::<Result<Vec<_>, _>>()?, table.header);
     let (mut new, mut faults) = (Regions(BTreeMap::new()), BTreeMap::new());
@@ -36,16 +38,16 @@ pub async fn run(
         let is_repeated = filled.get("code").is_some_and(|code| !seen.insert(cells::whole_number(code)));
         let added = header.check(row, &filled).and_then(|()| {
             if is_repeated {
-                return Err("code: is also on an earlier line".into());
+                return Err(cells::in_column("code", errors::repeated_code()));
             }
             let [code, name] = COLUMNS.map(|column| filled.get(column).copied().unwrap_or_default());
             let code = cells::whole_number(code);
-            new.add(code, name).map(|()| codes.push((place, code))).map_err(|error| error.to_string())
+            new.add(code, name).map(|()| codes.push((place, code))).map_err(|error| error.message())
         });
         faults.extend(added.err().map(|fault| (place, fault)));
     }
     let orphans = codes.iter().filter(|(_, code)| new.lacks_province_of(code));
-    faults.extend(orphans.map(|(place, _)| (*place, "code: its province is not in the file".to_owned())));
+    faults.extend(orphans.map(|(place, _)| (*place, cells::in_column("code", errors::province_missing()))));
     faults.iter().for_each(|(place, fault)| observer.refused(&header, &rows[*place], fault));
     if !faults.is_empty() {
         return Ok((Tally { refused: faults.len() as u64, ..Tally::default() }, 0));

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use jishi_kernel::{Error, Id, Result};
+use jishi_kernel::{Message, Error, Id, Result};
 
+use crate::errors;
 use super::table::{Fault, Filled, Header, Row, Table};
 use super::{Observer, Tally, cells};
 
@@ -26,11 +27,11 @@ pub enum Verdict {
     Skipped,
     Refused(Error),
     /// It was not refused, but there is this warning about its row.
-    Despite(String, Box<Verdict>),
+    Despite(Message, Box<Verdict>),
 }
 
 impl Verdict {
-    pub fn with_warning(self, remark: String) -> Self {
+    pub fn with_warning(self, remark: Message) -> Self {
         Self::Despite(remark, Box::new(self))
     }
 }
@@ -38,15 +39,15 @@ impl Verdict {
 /// One verdict for each row. `judge` gives one for each that `read` could read, in order.
 pub async fn judge_rows<T>(
     rows: &[Row],
-    mut read: impl FnMut(&Row) -> Result<T, String>,
+    mut read: impl FnMut(&Row) -> Result<T, Message>,
     judge: impl AsyncFnOnce(&[T]) -> Result<Vec<Verdict>>,
 ) -> Result<Vec<Verdict>> {
     let mut batch = Vec::with_capacity(rows.len());
     let fault = |row| read(row).map(|item| batch.push(item)).err();
     let faults: Vec<_> = rows.iter().map(fault).collect();
     let mut verdicts = judge(&batch).await?.into_iter();
-    let verdict = |fault: Option<String>| {
-        fault.map(|reason| Verdict::Refused(Error::Malformed(reason.into()))).or_else(|| verdicts.next())
+    let verdict = |fault: Option<Message>| {
+        fault.map(|reason| Verdict::Refused(Error::Malformed(reason))).or_else(|| verdicts.next())
     };
     faults
         .into_iter()
@@ -69,7 +70,7 @@ impl Tally {
             Verdict::Skipped => self.skipped += 1,
             Verdict::Refused(reason) => {
                 self.refused += 1;
-                observer.refused(header, row, &reason.to_string());
+                observer.refused(header, row, &reason.message());
             }
             Verdict::Despite(remark, verdict) => {
                 observer.warn_about(row, &remark);
@@ -86,9 +87,9 @@ pub trait RecordReader {
 
     /// The same for two rows that mean one record. It is asked even of a row that is refused.
     fn identify(&self, filled: &Filled) -> Option<Self::Identity>;
-    /// How a message names it.
-    fn describe(identity: &Self::Identity) -> String;
-    fn read(&mut self, filled: &Filled) -> Result<Self::Record, String>;
+    /// The refusal of a row whose record was on `first_line` already.
+fn repeated(identity: &Self::Identity, first_line: u64) -> Message;
+    fn read(&mut self, filled: &Filled) -> Result<Self::Record, Message>;
 }
 
 pub async fn in_batches<R: RecordReader>(
@@ -103,7 +104,7 @@ pub async fn in_batches<R: RecordReader>(
         let is_record = !matches!(row.fault, Some(Fault::NotARecord(_)));
         if let Some(identity) = reader.identify(&filled).filter(|_| is_record) {
             if let Some(line) = first_lines.get(&identity) {
-                return Err(format!("{} is also on an earlier line ({line})", R::describe(&identity)));
+                return Err(R::repeated(&identity, *line));
             }
             first_lines.insert(identity, row.line);
         }
@@ -123,11 +124,9 @@ pub async fn in_batches<R: RecordReader>(
     }
 }
 
-pub fn read_id<T: Id>(column: &str, cell: &str) -> Result<T, String> {
-    T::parse(cells::whole_number(&cells::number(cell))).ok_or_else(|| match cells::was_rounded(cell) {
-        true => {
-            format!("{column}: {cell} was rounded by a spreadsheet; export it again with that column as text")
-        }
-        false => format!("{column}: {cell:?} is not a whole number from 1 to {}", i64::MAX),
-    })
+pub fn read_id<T: Id>(column: &str, cell: &str) -> Result<T, Message> {
+    T::parse(cells::whole_number(&cells::number(cell))).ok_or_else(|| {
+let fault = if cells::was_rounded(cell) { errors::rounded(cell) } else { errors::not_an_id(cell, i64::MAX) };
+cells::in_column(column, fault)
+})
 }

@@ -1,16 +1,16 @@
 //! `jishi import shops`.
 
-use jishi_kernel::{Actor, Clock, Id, Result, ShopId};
+use jishi_kernel::{Message, Actor, Clock, Id, Result, ShopId};
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, bulk, outbox};
 use jishi_sales::import::{Existing, Incoming};
 use serde_json::{Map, Value};
 
+use crate::{errors, Settings};
 use super::columns::{Columns, PRICE_CENTS, PRICE_YUAN, SHOP_ID};
 use super::rows::{self, IfExists, RecordReader, Verdict};
 use super::table::Filled;
 use super::{Observer, Table, Tally, cells};
-use crate::Settings;
 
 pub async fn run(
     mut table: Table,
@@ -20,7 +20,9 @@ pub async fn run(
     is_dry: bool,
     observer: &mut impl Observer,
 ) -> Result<Tally> {
-    table.header.settle(&Columns::of_shops(), observer)?;
+    for warning in table.header.choose_columns(&Columns::of_shops())? {
+observer.warn(&warning);
+}
     let mut reader = ShopReader::default();
     let tally = if is_dry {
         let db = settings.platform.open_existing().await?;
@@ -45,7 +47,7 @@ pub async fn run(
 
 #[derive(Default)]
 struct ShopReader {
-    null_warning: Option<String>,
+    null_warning: Option<Message>,
 }
 
 impl RecordReader for ShopReader {
@@ -58,21 +60,21 @@ impl RecordReader for ShopReader {
         shop(&naming).ok().map(|shop| shop.identity())
     }
 
-    fn describe(_: &String) -> String {
-        "this shop".into()
-    }
+    fn repeated(_: &String, first_line: u64) -> Message {
+errors::repeated_shop(first_line)
+}
 
-    fn read(&mut self, filled: &Filled) -> Result<Incoming, String> {
+    fn read(&mut self, filled: &Filled) -> Result<Incoming, Message> {
         self.null_warning =
             self.null_warning.take().or_else(|| filled.values().find_map(|cell| cells::null_warning(cell)));
         shop(filled)
     }
 }
 
-fn shop(filled: &Filled) -> Result<Incoming, String> {
+fn shop(filled: &Filled) -> Result<Incoming, Message> {
     let id: Option<ShopId> = filled.get(SHOP_ID).map(|cell| rows::read_id(SHOP_ID, cell)).transpose()?;
     if id.is_none() && !filled.contains_key("name") {
-        return Err("name: is required".into());
+        return Err(cells::in_column("name", jishi_kernel::errors::required().message));
     }
     let mut patch = Map::new();
     for (column, cell) in filled.iter().filter(|(column, _)| !matches!(**column, SHOP_ID | PRICE_YUAN)) {
@@ -80,12 +82,12 @@ fn shop(filled: &Filled) -> Result<Incoming, String> {
     }
     if let Some(cell) = filled.get(PRICE_YUAN) {
         let cents = cells::yuan_as_cents(cell)
-            .ok_or_else(|| format!("{PRICE_YUAN}: {cell:?} is not a price in yuan, such as 19.9"))?;
+            .ok_or_else(|| cells::in_column(PRICE_YUAN, errors::not_a_price(cell)))?;
         if patch.insert(PRICE_CENTS.into(), cents.into()).is_some_and(|given| given != cents) {
-            return Err(format!("{PRICE_YUAN}: {cell} is not the same price as {PRICE_CENTS}"));
+            return Err(cells::in_column(PRICE_YUAN, errors::prices_differ(cell, PRICE_CENTS)));
         }
     }
-    Ok(Incoming { id, patch: serde_json::from_value(patch.into()).map_err(|error| error.to_string())? })
+    Ok(Incoming { id, patch: serde_json::from_value(patch.into()).map_err(|error| errors::unreadable(error.to_string()))? })
 }
 
 fn value(column: &str, cell: &str) -> Value {

@@ -1,7 +1,9 @@
 //! What a cell holds besides the text that it shows, and which of the two a column takes.
 
+use jishi_kernel::Message;
 use serde::{Deserialize, Serialize};
 
+use crate::errors;
 use super::columns::Kind;
 
 /// The signs that multiply the number before them.
@@ -51,31 +53,31 @@ impl Stored {
     }
 
     /// Why a column of this kind cannot take the cell.
-    pub fn fault(&self, kind: Kind, cell: &str) -> Option<String> {
-        let wrong_type = |found: &str| {
+    pub fn fault(&self, kind: Kind, cell: &str) -> Option<Message> {
+let wrong_type = |found: Message| {
             let wanted = match kind {
-                Kind::Text | Kind::Code | Kind::Choice | Kind::Date => "a string",
-                Kind::List => "a list of strings",
-                Kind::Integer | Kind::Yuan | Kind::Decimal => "a number or a string",
+                Kind::Text | Kind::Code | Kind::Choice | Kind::Date => errors::json_string(),
+                Kind::List => errors::json_strings(),
+                Kind::Integer | Kind::Yuan | Kind::Decimal => errors::json_number_or_string(),
             };
-            format!("{cell} is {found}, but must be {wanted}")
+            errors::wrong_json_type(cell, found, wanted)
         };
         let is_text = matches!(kind, Kind::Text | Kind::Code | Kind::Choice | Kind::List);
         let multiplies = |format: &str| MULTIPLIERS.iter().any(|(sign, _)| format.contains(*sign));
         Some(match (self, kind) {
             (Self::UnknownFormat(format), _) if is_text || multiplies(format) => {
-                format!("the format {format:?} cannot be applied to {cell}; type the cell as text")
+                errors::unknown_format(format, cell)
             }
             (Self::Truncated, _) => {
-                format!("{cell} was rounded by a spreadsheet, which keeps 15 digits; export it again as text")
+                errors::truncated(cell)
             }
             (Self::UnsavedFormula, _) => {
-                "is a formula with no saved result; open the file in Excel or WPS, and save it".into()
+                errors::unsaved_formula()
             }
-            (Self::JsonNumber, Kind::Text | Kind::List) => wrong_type("a JSON number"),
-            (Self::JsonBoolean, _) if kind != Kind::Choice => wrong_type("a JSON boolean"),
-            (Self::JsonTexts, _) if kind != Kind::List => wrong_type("a JSON list"),
-            (Self::JsonStructure, _) => wrong_type("a JSON object or a list of other values"),
+            (Self::JsonNumber, Kind::Text | Kind::List) => wrong_type(errors::json_number()),
+            (Self::JsonBoolean, _) if kind != Kind::Choice => wrong_type(errors::json_boolean()),
+            (Self::JsonTexts, _) if kind != Kind::List => wrong_type(errors::json_list()),
+            (Self::JsonStructure, _) => wrong_type(errors::json_structure()),
             _ => return None,
         })
     }

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use jishi_kernel::{Message, text};
+use jishi_kernel::message::StoredMessage;
 use csv::StringRecord;
-use jishi_kernel::text;
 use serde::{Deserialize, Serialize};
 
+use crate::{errors, export};
+use super::file_error::FileError;
 use super::columns::{Columns, Kind};
 use super::mapping::Mapping;
 use super::stored::Stored;
-use super::{FileError, Observer, cells, refusals};
-use crate::export;
-
-/// How the cause begins when a row is refused as totals, a note or the like.
-pub const NOT_A_RECORD: &str = "is not a record";
+use super::{cells, refusals};
 
 /// A row's cells by column. An empty one is left out: it says nothing, so an update keeps what is stored.
 pub type Filled<'a> = BTreeMap<&'a str, &'a str>;
@@ -33,9 +32,19 @@ pub struct Row {
 /// Why none of a row's cells can be used.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Fault {
-    Malformed(String),
-    /// With what it is instead.
-    NotARecord(String),
+Malformed(StoredMessage),
+NotARecord(StoredMessage),
+}
+
+impl Fault {
+pub(super) fn malformed(cause: Message) -> Self {
+Self::Malformed(StoredMessage::new(&cause, usize::MAX))
+}
+
+/// With what the row is instead.
+pub(super) fn not_a_record(what: Message) -> Self {
+Self::NotARecord(StoredMessage::new(&errors::not_a_record(what), usize::MAX))
+}
 }
 
 impl Row {
@@ -52,7 +61,7 @@ pub struct Table {
     pub header: Header,
     pub row_count: u64,
     /// What is read, or not read, in a way that may come as a surprise.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     pub(super) rows: Rows,
 }
 
@@ -62,7 +71,7 @@ pub struct Header {
     pub names: Vec<String>,
     /// As Jishi knows them. Empty for one that is to be passed over without a word.
     pub(super) columns: Vec<String>,
-    /// Of the columns that are used, once the header is settled.
+    /// Of the columns that are used, once they are chosen.
     kinds: BTreeMap<String, Kind>,
     pub(super) mapping: Mapping,
 }
@@ -82,9 +91,9 @@ impl Header {
         self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// Decides which columns are used. Reports the others, and refuses a used one that occurs twice.
-    pub(super) fn settle(&mut self, known: &Columns, observer: &mut impl Observer) -> Result<(), FileError> {
-        self.check_mapping(known, observer)?;
+    /// Decides which columns are used. Returns warnings about the others, and refuses a used one that occurs twice.
+pub(super) fn choose_columns(&mut self, known: &Columns) -> Result<Vec<Message>, FileError> {
+let mut warnings = self.check_mapping(known)?;
         let resolved = known.resolve(&self.names, &self.mapping);
         for (place, column) in resolved.into_iter().enumerate().take(self.named_width()) {
             let name = &self.names[place];
@@ -94,37 +103,33 @@ impl Header {
                 continue;
             }
             let Some(kind) = known.get(&column).map(|column| column.kind) else {
-                observer.warn(&format!("column {}, {name:?}, is not used", place + 1));
+                warnings.push(errors::column_not_used(place + 1, name));
                 continue;
             };
             if let Some(first) = self.columns[..place].iter().position(|earlier| *earlier == column) {
                 let first = &self.names[first];
-                return Err(FileError::Header(format!(
-                    "the column {column} occurs twice, as {first:?} and {name:?}; remove or ignore one"
-                )));
+                return Err(FileError::Header(errors::repeated_column(&column, first, name)));
             }
             // Numbers that a mapping turns into text are no mistake.
             let is_coded = kind == Kind::Text && self.mapping.values.contains_key(&column);
             self.kinds.insert(column.clone(), if is_coded { Kind::Choice } else { kind });
             self.columns[place] = column;
-        }
-        Ok(())
+}
+Ok(warnings)
     }
 
-    fn check_mapping(&self, known: &Columns, observer: &mut impl Observer) -> Result<(), FileError> {
+    fn check_mapping(&self, known: &Columns) -> Result<Vec<Message>, FileError> {
         let mut named = self.mapping.columns.values().chain(self.mapping.values.keys());
         if let Some(name) = named.find(|name| known.get(name).is_none()) {
-            let record = known.record;
-            return Err(FileError::Header(format!(
-                "the mapping names {name}, which is no field of a {record}"
-            )));
-        }
+            return Err(FileError::Header(errors::unknown_mapped_field(name, known.record)));
+}
+let mut warnings = Vec::new();
         for (theirs, ours) in &self.mapping.columns {
             if !self.names.iter().any(|name| self.mapping.column(name) == Some(ours.as_str())) {
-                observer.warn(&format!("the mapping renames {theirs:?}, but there is no such column"));
-            }
-        }
-        Ok(())
+                warnings.push(errors::mapped_column_missing(theirs));
+}
+}
+Ok(warnings)
     }
 
     fn kind_at(&self, place: usize) -> Option<Kind> {
@@ -157,12 +162,10 @@ impl Header {
     }
 
     /// Why a row cannot be read, whatever it stands for.
-    pub(super) fn check(&self, row: &Row, filled: &Filled) -> Result<(), String> {
-        match &row.fault {
-            Some(Fault::Malformed(cause)) => return Err(cause.clone()),
-            Some(Fault::NotARecord(what)) => return Err(format!("{NOT_A_RECORD}, but {what}")),
-            None => {}
-        }
+    pub(super) fn check(&self, row: &Row, filled: &Filled) -> Result<(), Message> {
+if let Some(Fault::Malformed(cause) | Fault::NotARecord(cause)) = &row.fault {
+return Err(cause.clone().into());
+}
         let mut faults = BTreeMap::new();
         for (column, cell) in filled {
             faults.extend(cells::fault(cell).map(|fault| (*column, fault)));
@@ -174,10 +177,10 @@ impl Header {
         if faults.is_empty() {
             return Ok(());
         }
-        Err(Vec::from_iter(faults.iter().map(|(column, fault)| format!("{column}: {fault}"))).join("; "))
+        Err(cells::in_columns(faults))
     }
 
-    pub(super) fn filled<'a>(&'a self, row: &'a Row) -> Result<Filled<'a>, String> {
+    pub(super) fn filled<'a>(&'a self, row: &'a Row) -> Result<Filled<'a>, Message> {
         let filled = self.by_column(row);
         self.check(row, &filled).map(|()| filled)
     }

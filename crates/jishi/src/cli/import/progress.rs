@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use jishi_kernel::{Language, Message};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use jishi_transfer::import::{Header, Observer, Refusals, Row, Tally};
@@ -39,11 +40,15 @@ impl Progress {
         }
     }
 
-    fn keep(&mut self, header: &Header, row: &Row, reason: &str) -> Result<(), String> {
+    fn print_warning(&self, warning: impl std::fmt::Display) {
+self.bar.suspend(|| eprintln!("warning: {warning}"));
+}
+
+fn keep(&mut self, header: &Header, row: &Row, reason: &Message) -> Result<(), String> {
         let Some((path, file)) = &mut self.refusals else { return Ok(()) };
         let added = match file {
             Some(file) => file.add(header, row, reason),
-            None => Refusals::create(path, header).and_then(|new| file.insert(new).add(header, row, reason)),
+            None => Refusals::create(path, header, Language::English).and_then(|new| file.insert(new).add(header, row, reason)),
         };
         added.map_err(|error| {
             format!(
@@ -55,20 +60,20 @@ impl Progress {
 }
 
 impl Observer for Progress {
-    fn warn(&mut self, warning: &str) {
-        self.bar.suspend(|| eprintln!("warning: {warning}"));
-    }
+    fn warn(&mut self, warning: &Message) {
+self.print_warning(warning);
+}
 
-    fn refused(&mut self, header: &Header, row: &Row, reason: &str) {
+    fn refused(&mut self, header: &Header, row: &Row, reason: &Message) {
         self.bar.suspend(|| eprintln!("{} {}: {reason}", self.place, row.line));
         if let Err(warning) = self.keep(header, row, reason) {
             self.refusals = None;
-            self.warn(&warning);
+            self.print_warning(warning);
         }
     }
 
-    fn warn_about(&mut self, row: &Row, remark: &str) {
-        self.warn(&format!("{} {} {remark}", self.place, row.line));
+    fn warn_about(&mut self, row: &Row, remark: &Message) {
+        self.print_warning(format!("{} {} {remark}", self.place, row.line));
     }
 
     fn advanced(&mut self, tally: Tally) {

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use csv::StringRecord;
 use encoding_rs::Encoding;
 
+use crate::errors;
 use super::FileError;
 use super::stray_quotes::{self, MarkedQuotes};
 use super::text::{self, TextFile};
@@ -14,8 +15,7 @@ use crate::import::table::{Fault, Row};
 /// by the cell, which gives it away.
 const END_MARK: &str = "\u{4}end of file\u{4}";
 
-const TEXT_AFTER_QUOTE: &str =
-    "text follows a closing quote; quote the whole cell, and write a quote inside it twice";
+
 
 pub struct Rows {
     reader: csv::Reader<Box<dyn Read + Send>>,
@@ -56,7 +56,7 @@ impl Rows {
                 fault = cells
                     .iter()
                     .find_map(stray_quotes::as_typed)
-                    .map(|_| Fault::Malformed(TEXT_AFTER_QUOTE.into()));
+                    .map(|_| Fault::malformed(errors::text_after_quote()));
                 let restored = |cell| {
                     stray_quotes::as_typed(cell).unwrap_or_else(|| cell.replace(stray_quotes::MARK, ""))
                 };

@@ -1,5 +1,8 @@
 //! Rows that are read as shops, but get a warning because they may be notes or totals.
 
+use jishi_kernel::Message;
+
+use crate::errors;
 use super::{notes, totals};
 
 const MAX_NAMED_LINES: usize = 10;
@@ -41,19 +44,19 @@ impl Doubts {
     }
 
     /// `is_refused` tells the lines that only the end of the file has shown to be no records.
-    pub fn warnings(&self, is_refused: impl Fn(u64) -> bool) -> Vec<String> {
+    pub fn warnings(&self, is_refused: impl Fn(u64) -> bool) -> Vec<Message> {
         let are_most = |count: u64| count * 2 > self.row_count;
         let bare_lines = if are_most(self.full_count) { &self.bare_lines[..] } else { &[] };
         let figures_line = self.figures_line.filter(|_| are_most(self.worded_count));
-        let warning = |(what, lines): (&str, &[u64])| {
-            let lines = Vec::from_iter(lines.iter().filter(|line| !is_refused(**line)).map(u64::to_string));
-            (!lines.is_empty()).then(|| format!("{what} is read as a shop: see line {}", lines.join(", ")))
-        };
-        let kinds = [
-            ("a row with only a name", bare_lines),
-            ("a name that may be a note", &self.sentence_lines[..]),
-            ("a last row with only a name and figures, which may be totals,", figures_line.as_slice()),
-        ];
-        kinds.into_iter().filter_map(warning).collect()
+        let warning = |message: fn(&str) -> Message, lines: &[u64]| {
+let lines = Vec::from_iter(lines.iter().filter(|line| !is_refused(**line)).map(u64::to_string));
+(!lines.is_empty()).then(|| message(&lines.join(", ")))
+};
+let warnings = [
+warning(errors::only_a_name, bare_lines),
+warning(errors::name_like_a_note, &self.sentence_lines),
+warning(errors::name_like_totals, figures_line.as_slice()),
+];
+warnings.into_iter().flatten().collect()
     }
 }

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 
+use jishi_kernel::Message;
 use serde_json::value::RawValue;
 
+use crate::errors;
+use crate::import::cells::in_column;
 use super::FileError;
 use super::text::{self, TextFile};
 use crate::import::stored::Stored;
@@ -24,15 +27,15 @@ fn lines(
     Ok(numbered.filter(|line| !line.as_ref().is_ok_and(|(_, text)| text.trim().is_empty())))
 }
 
-fn values(text: &str) -> Result<BTreeMap<String, &RawValue>, String> {
+fn values(text: &str) -> Result<BTreeMap<String, &RawValue>, Message> {
     let mut values: BTreeMap<String, &RawValue> = serde_json::from_str(text)
-        .map_err(|error| format!("is not a JSON object; it goes wrong at character {}", error.column()))?;
+        .map_err(|error| errors::not_json(error.column()))?;
     let Some(extra) = values.remove("extra") else { return Ok(values) };
     let extra: Option<BTreeMap<String, &RawValue>> =
-        serde_json::from_str(extra.get()).map_err(|_| "extra: must be a JSON object")?;
+        serde_json::from_str(extra.get()).map_err(|_| in_column("extra", errors::not_a_json_object()))?;
     for (key, value) in extra.unwrap_or_default() {
         if values.contains_key(&key) {
-            return Err(format!("{key}: is both inside and outside extra"));
+            return Err(in_column(&key, errors::inside_and_outside_extra()));
         }
         values.insert(key, value);
     }
@@ -53,13 +56,13 @@ fn cell(value: &RawValue) -> serde_json::Result<(String, Option<Stored>)> {
     Ok((json.to_owned(), Some(stored)))
 }
 
-fn row(line: u64, text: &str, keys: &[String]) -> Result<Row, String> {
+fn row(line: u64, text: &str, keys: &[String]) -> Result<Row, Message> {
     let values = values(text)?;
     let mut row = Row { line, ..Row::default() };
     for (place, key) in keys.iter().enumerate() {
         let cell = values.get(key).map(|value| cell(value)).transpose();
         let (text, stored) =
-            cell.map_err(|error| format!("{key}: is no valid JSON string ({error})"))?.unwrap_or_default();
+            cell.map_err(|error| in_column(key, errors::not_a_json_string(error.to_string())))?.unwrap_or_default();
         row.cells.push_field(text.trim());
         row.stored.extend(stored.map(|stored| (place, stored)));
     }
@@ -72,14 +75,12 @@ pub fn keys(file: TextFile) -> Result<Vec<String>, FileError> {
         let (line, text) = line?;
         if keys.is_empty() && text.trim_start().starts_with('[') {
             return Err(FileError::Header(
-                "it is one JSON list, not an object to a line; jq -c '.[]' makes that of it".into(),
+                errors::one_json_list()
             ));
         }
         keys.extend(values(&text).unwrap_or_default().into_keys());
         if keys.len() > MAX_KEYS {
-            return Err(FileError::Header(format!(
-                "by line {line} it has more than {MAX_KEYS} different keys"
-            )));
+            return Err(FileError::Header(errors::too_many_keys(line, MAX_KEYS)));
         }
     }
     Ok(Vec::from_iter(keys))
@@ -90,7 +91,7 @@ pub fn rows(file: TextFile, keys: Vec<String>) -> Result<Rows, FileError> {
     let header = Row::new(0, keys.iter().collect());
     let read = move |(line, text): (u64, String)| {
         row(line, &text, &keys).unwrap_or_else(|cause| Row {
-            fault: Some(Fault::Malformed(cause)),
+            fault: Some(Fault::malformed(cause)),
             ..Row::new(line, [&text].into_iter().collect())
         })
     };

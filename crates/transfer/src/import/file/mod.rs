@@ -13,11 +13,14 @@ mod totals;
 mod workbook;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
+use jishi_kernel::Message;
 use encoding_rs::Encoding;
 
+use crate::errors;
+use super::file_error::FileError;
 use self::format::Format;
 use self::survey::Survey;
 use self::text::TextFile;
@@ -32,52 +35,9 @@ const SEPARATORS: [u8; 4] = *b"|;\t,";
 const MAX_TITLE_ROWS: usize = 20;
 /// A sheet has no more.
 const MAX_COLUMNS: usize = 16_384;
+const MAX_SHOWN_NAMES: usize = 20;
 /// Enough to tell a file's format and find its byte-order mark.
 const HEAD_BYTES: u64 = 64;
-
-/// A fault of the whole file, as opposed to one row.
-#[derive(Debug, thiserror::Error)]
-pub enum FileError {
-    #[error("{0}")]
-    Io(#[from] io::Error),
-    #[error(
-        "line {line} is not UTF-8. Chinese Excel saves CSV as GBK: add --encoding gbk (or the file's own \
-         encoding), or save it as \"CSV UTF-8\""
-    )]
-    NotUtf8 { line: u64 },
-    #[error(
-        "line {line} is not {encoding}; name the file's own encoding with --encoding, or leave it out for UTF-8"
-    )]
-    WrongEncoding { line: u64, encoding: &'static str },
-    #[error(
-        "the whole file is valid UTF-8, so {encoding} would most likely garble line {line}; leave out --encoding. \
-         If it really is {encoding}, save it as \"CSV UTF-8\" or .xlsx"
-    )]
-    AlsoUtf8 { line: u64, encoding: &'static str },
-    #[error(
-        "a quote that opens on line {line} is never closed, so the rows after it cannot be told apart. \
-         Inside a quoted cell, write a quote twice"
-    )]
-    OpenQuote { line: u64 },
-    #[error("it is not a regular file; it is read twice, so save it first")]
-    NotAFile,
-    #[error("it is empty; the first line must name the columns")]
-    Empty,
-    #[error("it is {0}; open it, and save it as .xlsx without a password, or as .csv")]
-    OtherFormat(&'static str),
-    #[error("it is a damaged workbook; open it, and save it as .xlsx again, or as .csv ({0})")]
-    Workbook(#[from] calamine::XlsxError),
-    #[error("it unpacks to more than {0} MB; split it, or save it as .csv")]
-    TooLarge(u64),
-    #[error("{0}")]
-    Header(String),
-}
-
-impl From<FileError> for jishi_kernel::Error {
-    fn from(error: FileError) -> Self {
-        Self::Malformed(error.to_string().into())
-    }
-}
 
 /// How to read a file.
 pub struct Reading<'a> {
@@ -132,12 +92,12 @@ impl Reading<'_> {
     }
 
     /// With a warning for each other sheet that may hold data.
-    fn choose_sheet(&self, book: &mut Workbook) -> Result<(String, Vec<String>), FileError> {
+    fn choose_sheet(&self, book: &mut Workbook) -> Result<(String, Vec<Message>), FileError> {
         let sheets = book.visible_sheets();
         match (self.sheet, &sheets[..]) {
             (Some(chosen), _) if book.has_sheet(chosen) => return Ok((chosen.into(), Vec::new())),
             (Some(chosen), _) => {
-                return Err(FileError::Header(format!("it has no sheet {chosen:?}, only {sheets:?}")));
+                return Err(FileError::Header(errors::no_sheet(chosen, format!("{sheets:?}"))));
             }
             (None, [only]) => return Ok((only.clone(), Vec::new())),
             (None, _) => {}
@@ -154,14 +114,12 @@ impl Reading<'_> {
             }
         }
         if fitting.len() > 1 {
-            return Err(FileError::Header(format!(
-                "the sheets {fitting:?} all fit; choose one with --sheet"
-            )));
+            return Err(FileError::Header(errors::several_sheets(format!("{fitting:?}"))));
         }
         let chosen =
             fitting.first().or(filled.first()).copied().or(sheets.first()).ok_or(FileError::Empty)?;
         let warnings =
-            filled.iter().map(|other| format!("the sheet {other:?} has no header, and is not read"));
+            filled.iter().map(|other| errors::sheet_not_read(other));
         Ok((chosen.clone(), warnings.collect()))
     }
 
@@ -189,7 +147,7 @@ impl Reading<'_> {
     fn find_header(
         &self,
         rows: &mut impl Iterator<Item = Result<Row, FileError>>,
-    ) -> Result<(Header, Vec<String>), FileError> {
+    ) -> Result<(Header, Vec<Message>), FileError> {
         let mut warnings = Vec::new();
         let mut widest = Vec::new();
         for row in rows.take(MAX_TITLE_ROWS + 1) {
@@ -200,7 +158,7 @@ impl Reading<'_> {
                 return Ok((header, warnings));
             }
             if might_be_data(&row) {
-                warnings.push(format!("line {} is above the header, and is not read", row.line));
+                warnings.push(errors::above_header(row.line));
             }
             if header.named_width() > widest.len() {
                 widest = header.names;
@@ -209,11 +167,9 @@ impl Reading<'_> {
         if widest.is_empty() {
             return Err(FileError::Empty);
         }
-        Err(FileError::Header(format!(
-            "the first line must name the columns, with {} among them, or a mapping must say which one that is; it has {:?}",
-            self.columns.keys.join(" or "),
-            &widest[..widest.len().min(20)]
-        )))
+        widest.truncate(MAX_SHOWN_NAMES);
+let keys = Vec::from_iter(self.columns.keys.iter().map(|key| key.to_string()));
+Err(FileError::Header(errors::no_header(Message::alternatives(&keys), format!("{widest:?}"))))
     }
 
     fn is_header(&self, header: &Header) -> bool {

@@ -7,8 +7,6 @@ use crate::import::columns::plain;
 use crate::import::mapping::DateOrder;
 use crate::import::{cells, dates};
 
-pub const NOTE: &str = "a note";
-
 const LABELS: &str = "注 附注 备注 说明 注意 提示 温馨提示 来源 数据来源 资料来源 制表 制表人 制表日期 填表 填表人 填报人 \
     填表说明 填表日期 填报单位 审核 审核人 复核 复核人 审批 审批人 批准人 经办 经办人 经手人 统计人 录入人 联系人 联系电话 \
     负责人 签字 签名 盖章 单位 日期 导出人 导出时间 导出日期 打印时间 打印日期 统计时间 note notes source remark remarks";

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::FileError;
+use jishi_kernel::{Language, Message};
+
+use crate::errors;
+use super::{FileError, notes, totals};
 use super::doubts::Doubts;
 use super::format::Format;
-use super::notes::{self, NOTE};
-use super::totals::{self, TOTALS};
 use crate::import::columns::{Columns, SHOP_ID};
 use crate::import::stored::Stored;
-use crate::import::table::{Fault, Header, NOT_A_RECORD, Row};
+use crate::import::table::{Fault, Header, Row};
 use crate::import::{cells, refusals};
 
 const EXCEL_DIGITS: usize = 15;
@@ -125,10 +126,7 @@ impl Survey {
             return Ok(());
         }
         if named.iter().any(|place| header.columns.get(*place) != Some(&columns[*place])) {
-            let line = row.line;
-            return Err(FileError::Header(format!(
-                "line {line} is a second header, with other columns; split the file there"
-            )));
+            return Err(FileError::Header(errors::second_header(row.line)));
         }
         self.header_lines.push(row.line);
         Ok(())
@@ -149,14 +147,11 @@ impl Survey {
         }
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = self.doubts.warnings(|line| self.is_in_footer(line));
         for (place, zeros) in &self.late_zeros {
             if zeros.is_some_and(|zeros| (SUSPICIOUS_ZEROS..TELLING_ZEROS).contains(&zeros)) {
-                let number = place + 1;
-                warnings.push(format!(
-                    "column {number} has only zeros after the 15th digit; a spreadsheet may have rounded it"
-                ));
+                warnings.push(errors::column_may_be_rounded(place + 1));
             }
         }
         warnings
@@ -168,9 +163,9 @@ impl Survey {
             return row;
         }
         if let Some(what) = self.what_else(&row) {
-            row.fault = Some(Fault::NotARecord(what));
+            row.fault = Some(Fault::not_a_record(what));
         } else if row.fault.is_none() {
-            row.fault = self.fit_to_header(&mut row).err().map(Fault::Malformed);
+            row.fault = self.fit_to_header(&mut row).err().map(Fault::malformed);
         }
         let is_truncated = |place: &usize| {
             self.late_zeros.get(place).copied().flatten().is_some_and(|zeros| zeros >= TELLING_ZEROS)
@@ -197,10 +192,13 @@ impl Survey {
     }
 
     /// What a row is, if it is not a record.
-    fn what_else(&self, row: &Row) -> Option<String> {
+    fn what_else(&self, row: &Row) -> Option<Message> {
         // These rows have been judged. Someone who knows better clears the cause.
         if refusals::wrote(&self.names) {
-            return Some(row.cells.get(1)?.strip_prefix(NOT_A_RECORD)?.trim_start_matches(", but ").into());
+            let cause = row.cells.get(1)?;
+let not_a_record = errors::not_a_record(errors::as_written(""));
+let what = |language| cause.strip_prefix(not_a_record.text(language));
+return what(Language::English).or(what(Language::Chinese)).map(errors::as_written);
         }
         let filled: Vec<_> = row.cells.iter().filter(|cell| !cell.is_empty()).collect();
         let key = self.key_of(row);
@@ -214,22 +212,18 @@ impl Survey {
         let has_only_names = self.name_place.is_some() && self.other_places.is_empty();
         let is_lone_sentence = matches!(filled[..], [only] if !has_only_names && notes::may_be_note(only));
         let what = if self.header_lines.binary_search(&row.line).is_ok() {
-            "the header again"
-        } else if views.iter().any(|view| totals::is_totals(view, key, is_last)) {
-            TOTALS
-        } else if is_lone_sentence || views.iter().any(|view| notes::is_note(view, key)) {
-            NOTE
-        } else if self.is_in_footer(row.line) {
-            "a lone cell below the table"
+            errors::header_again()
+        } else if views.iter().any(|view| totals::is_totals(view, key, is_last)) { errors::totals() } else if is_lone_sentence || views.iter().any(|view| notes::is_note(view, key)) { errors::note() } else if self.is_in_footer(row.line) {
+            errors::lone_cell()
         } else {
             return None;
         };
         let telling = filled.iter().find(|cell| !cells::is_digits(cell)).or(filled.first())?;
-        Some(format!("{what}: {:?}", jishi_kernel::text::truncate(telling, 40)))
+        Some(errors::quoting(what,  jishi_kernel::text::truncate(telling, 40)))
     }
 
     /// Drops the empty cells that the file adds to every row, or that a sheet does not store.
-    fn fit_to_header(&self, row: &mut Row) -> Result<(), String> {
+    fn fit_to_header(&self, row: &mut Row) -> Result<(), Message> {
         let width = row.cells.len();
         let header_width = self.names.len();
         let last_filled = (0..width).rfind(|place| !row.cells[*place].is_empty());
@@ -248,11 +242,10 @@ impl Survey {
             Some(last) if has_unnamed_value => (last + 1, self.named_width),
             _ => (width, header_width),
         };
-        let advice = match self.format {
-            Format::Workbook => "its cells may have shifted, or a column needs a name",
-            _ => "name every column, and quote a cell that holds the separator",
-        };
-        Err(format!("has {found} cells, but the header has {expected}; {advice}"))
+        Err(match self.format {
+Format::Workbook => errors::shifted_cells(found, expected),
+_ => errors::wrong_cell_count(found, expected),
+})
     }
 
     /// Whether the file's rows as a rule have so many cells, and none of the usual rows has fewer.

@@ -2,8 +2,6 @@
 
 use crate::import::columns::plain;
 
-pub const TOTALS: &str = "a row of totals";
-
 /// No name begins or ends with one of these and says nothing else.
 const SURE_LABELS: &str = "合计 总计 小计 共计 汇总 累计 总数 总额 总金额 总人数 总消费 总积分 \
     平均值 平均数 平均价 平均消费 最大值 最小值 中位数";

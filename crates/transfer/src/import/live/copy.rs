@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::Result;
 use jishi_platform::checkpoint;
 use jishi_platform::maintenance::Maintenance;
 use serde::{Deserialize, Serialize};
 
+use crate::{errors, Settings};
 use super::source::{Fetched, Mark};
 use super::{Pipe, Source};
-use crate::Settings;
 use crate::import::members::Destination;
 use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
 use crate::import::{Observer, Row, Tally};
@@ -19,8 +19,7 @@ const PAUSE: Duration = Duration::from_secs(1);
 /// Past this, a refused row is reported at once, and the next run copies everything again.
 const MAX_REMEMBERED: usize = 2000;
 
-const AFTER_CUT_OVER: &str = "maintenance was turned off after this table was copied, so its values and balances \
-    would overwrite newer ones; if that is what you want, turn maintenance on first";
+
 
 pub struct Plan {
     pub updates: bool,
@@ -71,7 +70,7 @@ pub async fn copy(
     observer: &mut impl Observer,
 ) -> Result<Tally> {
     if plan.following.is_some() && !source.can_be_followed() {
-        return Err(Error::Malformed("--follow needs a DATETIME, TIMESTAMP or integer column updated_at; name another with --updated-column".into()));
+        return Err(errors::cannot_follow());
     }
     let copying = Destination::with(settings, plan.is_dry, async |destination, rulebook| {
         let name = format!("import/{}", source.name());
@@ -80,7 +79,7 @@ pub async fn copy(
                 let mut checkpoint: Checkpoint = checkpoint::load(platform, &name).await?.unwrap_or_default();
                 let is_in_maintenance = Maintenance::open(platform).await?.require_writable().is_err();
                 if plan.mirrors() && checkpoint.has_seen_maintenance && !is_in_maintenance {
-                    return Err(Error::Malformed(AFTER_CUT_OVER.into()));
+                    return Err(errors::after_cut_over());
                 }
                 checkpoint.has_seen_maintenance |= is_in_maintenance;
                 checkpoint
@@ -118,7 +117,7 @@ impl Copying<'_> {
             self.checkpoint.followed_through = self.pipe.source.mark(plan.overlap_seconds).await?;
         }
         if let Some(id) = self.checkpoint.copied_through {
-            observer.warn(&format!("going on with an earlier copy, after id {id}"));
+            observer.warn(&errors::resuming(id));
         }
         let if_exists = if plan.mirrors() { IfExists::Mirror } else { IfExists::Skip };
         loop {
@@ -146,11 +145,7 @@ impl Copying<'_> {
         loop {
             let (began, next, mut last) =
                 (Instant::now(), self.pipe.source.mark(overlap_seconds).await?, None);
-            let since = self.checkpoint.followed_through.clone().ok_or_else(|| {
-                Error::Malformed(
-                    "the copy was made without that column of times; add --update to copy again".into(),
-                )
-            })?;
+            let since = self.checkpoint.followed_through.clone().ok_or_else(errors::copied_without_times)?;
             let before = self.tally;
             loop {
                 let mut rows = self.pipe.source.changed(&since, last.as_ref()).await?;
@@ -218,7 +213,7 @@ impl Copying<'_> {
             self.checkpoint.has_forgotten_refusals |= !is_remembered;
             if is_remembered && tries_again {
                 if !was_refused {
-                    observer.warn(&format!("id {id} is refused for now: {reason}"));
+                    observer.warn(&errors::refused_for_now(id, reason.message()));
                 }
                 return;
             }

@@ -6,6 +6,7 @@ use jishi_kernel::{Error, Result};
 use jishi_platform::db::{self, Database, FromRow, Sql};
 use serde::{Deserialize, Serialize};
 
+use crate::errors;
 use crate::import::columns::MEMBER_ID;
 use crate::import::mapping::Mapping;
 use crate::import::rows::ROWS_PER_BATCH;
@@ -41,7 +42,7 @@ impl FromRow for Fetched {
         let id = row
             .get::<String>(0)?
             .parse()
-            .map_err(|_| Error::Malformed(format!("the table has an id above {}", i64::MAX).into()))?;
+            .map_err(|_| errors::id_too_large(i64::MAX))?;
         let cells: Result<Vec<String>> =
             (2..row.width()).map(|column| Ok(row.optional(column)?.unwrap_or_default())).collect();
         Ok(Self { id, mark: row.optional(1)?, row: Row::new(id.max(0) as u64, cells?.into()) })
@@ -75,9 +76,7 @@ impl Source {
         );
         let columns: Vec<(String, String)> = db.all(describe.bind(table)).await?;
         if columns.is_empty() {
-            return Err(Error::Malformed(
-                format!("{} has no table {table:?} that this user may read", db.description()).into(),
-            ));
+            return Err(errors::no_table(db.description(), table));
         }
         let mut header = Header::new(
             columns.iter().map(|(name, _)| name.clone()).collect(),
@@ -91,11 +90,7 @@ impl Source {
             .zip(&columns)
             .find(|(column, (_, kind))| *column == MEMBER_ID && is_integer(kind));
         let Some((_, (id, _))) = id else {
-            let advice = format!(
-                "its integer key must be called {MEMBER_ID}, or a --mapping file must rename it; it has {:?}",
-                header.names
-            );
-            return Err(Error::Malformed(advice.into()));
+            return Err(errors::no_key_column(MEMBER_ID, format!("{:?}", header.names)));
         };
         let is_usable = |kind: &str| is_integer(kind) || matches!(kind, "datetime" | "timestamp");
         let changed = columns

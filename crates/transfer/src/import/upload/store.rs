@@ -1,55 +1,46 @@
+use std::time::Duration;
+
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Error, Id, Result, Timestamp};
-use jishi_platform::db::{FromRow, Row, Sql};
-use serde_json::json;
+use jishi_kernel::{Id, ImportId, Timestamp};
+use jishi_platform::db::{Sql, Table, Value};
 
-use super::{Import, ImportId, KEPT_FOR, Report};
+use super::model::{Import, Report};
 
-const SELECT: &str = "SELECT id, report_json, created_at, updated_at FROM app_import WHERE ";
+/// Short, since the refused rows hold members' details, which an erasure does not reach.
+pub const RETENTION: Duration = Duration::from_secs(24 * 3600);
+
+/// A part of the file of refused rows.
+#[derive(Table)]
+#[table("app_import_refusal")]
+pub struct RefusalsPart {
+    #[column(key)]
+    pub import_id: ImportId,
+    #[column(key)]
+    pub part_number: i64,
+    pub content: Vec<u8>,
+    pub expires_at: Timestamp,
+    pub created_at: Timestamp,
+}
 
 pub fn select(id: ImportId) -> Sql {
-    Sql::new(SELECT).push("id = ?").bind(id.get())
+    Import::select().and_eq(Import::ID, id)
 }
 
 pub fn select_page(page: &PageRequest) -> Sql {
-    Sql::new(SELECT)
-        .push("id < ? ORDER BY id DESC LIMIT ?")
-        .bind(page.last.unwrap_or(i64::MAX))
+    Import::select()
+        .and_compare(Import::ID, "<", ImportId::new(page.last.unwrap_or(i64::MAX)))
+        .push(" ORDER BY id DESC LIMIT ?")
         .bind(page.rows_to_fetch())
 }
 
-pub fn insert(id: ImportId, report: &Report, now: Timestamp) -> Sql {
-    let sql = Sql::new(
-        "INSERT INTO app_import (id, report_json, expires_at, created_at, updated_at) VALUES (?, ?, ?, ?, ?)",
-    );
-    sql.bind(id.get()).bind(json!(report).to_string()).bind(now + KEPT_FOR).bind(now).bind(now)
-}
-
 pub fn update(id: ImportId, report: &Report, now: Timestamp) -> Sql {
-    let sql = Sql::new("UPDATE app_import SET report_json = ?, updated_at = ? WHERE id = ?");
-    sql.bind(json!(report).to_string()).bind(now).bind(id.get())
+    Import::update()
+        .push(" SET report_json = ?")
+        .bind(Value::json(Some(report)))
+        .set(Import::UPDATED_AT, now)
+        .and_eq(Import::ID, id)
 }
 
 pub fn select_part(id: ImportId, number: i64) -> Sql {
-    Sql::new("SELECT content FROM app_import_refusal WHERE import_id = ? AND part_number = ?")
-        .bind(id.get())
-        .bind(number)
-}
-
-pub fn insert_part(id: ImportId, number: i64, content: Vec<u8>, now: Timestamp) -> Sql {
-    let sql = Sql::new(
-        "REPLACE INTO app_import_refusal (import_id, part_number, content, expires_at, created_at) VALUES (?, ?, ?, ?, ?)",
-    );
-    sql.bind(id.get()).bind(number).bind(content).bind(now + KEPT_FOR).bind(now)
-}
-
-impl FromRow for Import {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            id: row.id("id")?,
-            report: serde_json::from_value(row.json("report_json")?).map_err(Error::internal)?,
-            created_at: row.get("created_at")?,
-            updated_at: row.get("updated_at")?,
-        })
-    }
+    RefusalsPart::select().and_eq(RefusalsPart::IMPORT_ID, id).and_eq(RefusalsPart::PART_NUMBER, number)
 }

@@ -10,6 +10,7 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
+use crate::errors;
 use super::formulas::TotalsFinder;
 use crate::import::FileError;
 
@@ -47,18 +48,18 @@ impl Package {
             let name = String::from_utf8_lossy(part.name_raw()).replace('\\', "/").to_lowercase();
             let max_bytes = if name.contains("worksheets/") { MAX_PART_BYTES } else { MAX_HELD_BYTES };
             if part.size() > max_bytes {
-                return Err(FileError::TooLarge(max_bytes >> 20));
+                return Err(FileError::TooLarge { max_mb: max_bytes >> 20 });
             }
             indexes.insert(name, index);
         }
         let has = |name: &str| indexes.contains_key(name);
         let other = match () {
             () if has("xl/workbook.xml") => return Ok(Self { zip, indexes }),
-            () if has("content.xml") => "an OpenDocument file (.ods)",
-            () if has("xl/workbook.bin") => "a binary workbook (.xlsb)",
-            () if has("word/document.xml") => "a Word document",
-            () if has("index/document.iwa") => "a Numbers document",
-            () => "a zip archive with no workbook's parts",
+            () if has("content.xml") => errors::open_document(),
+            () if has("xl/workbook.bin") => errors::binary_workbook(),
+            () if has("word/document.xml") => errors::word_document(),
+            () if has("index/document.iwa") => errors::numbers_document(),
+            () => errors::other_zip(),
         };
         Err(FileError::OtherFormat(other))
     }

@@ -13,13 +13,13 @@ use std::io::BufReader;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use jishi_kernel::Message;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, open_workbook};
 
+use crate::errors;
 use self::layout::{Layout, Package};
 use self::number_format::NumberFormat;
 use self::spool::{Spool, SpoolWriter};
-use super::notes::NOTE;
-use super::totals::TOTALS;
 use super::{FileError, MAX_COLUMNS};
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Row};
@@ -73,7 +73,7 @@ impl Workbook {
     }
 
     /// The cells are parsed once, into a file that is quick to read again.
-    pub fn read(&mut self, sheet: &str, warnings: &mut Vec<String>) -> Result<Spool, FileError> {
+    pub fn read(&mut self, sheet: &str, warnings: &mut Vec<Message>) -> Result<Spool, FileError> {
         let layout = self.package.layout(sheet)?;
         let mut spool = SpoolWriter::create()?;
         let mut hidden_lines = Vec::new();
@@ -82,13 +82,10 @@ impl Workbook {
             spool.add(&row).map(ControlFlow::Continue)
         })?;
         if let Some(first) = hidden_lines.first() {
-            let count = hidden_lines.len();
-            warnings.push(format!(
-                "rows that are hidden or filtered out are read too: {count}, from line {first}"
-            ));
+            warnings.push(errors::hidden_rows_read(hidden_lines.len(), *first));
         }
         if layout.has_drawings {
-            warnings.push("pictures and charts that float over the sheet are not read".into());
+            warnings.push(errors::drawings_not_read());
         }
         spool.finish()
     }
@@ -176,9 +173,9 @@ impl RowBuilder<'_> {
         let is_merged_across =
             self.layout.merged.get(&(number, last_column)).is_some_and(|end| end.1 > last_column);
         if self.layout.total_lines.contains(&row.line) {
-            row.fault = Some(Fault::NotARecord(format!("{TOTALS}, with a formula over its own column")));
+            row.fault = Some(Fault::not_a_record(errors::totals_formula()));
         } else if is_merged_across && row.filled_count() == 1 {
-            row.fault = Some(Fault::NotARecord(format!("{NOTE} across several columns")));
+            row.fault = Some(Fault::not_a_record(errors::merged_note()));
         }
         Some(row)
     }

@@ -32,7 +32,7 @@ impl SpoolWriter {
         line.push(b'\n');
         self.bytes += line.len() as u64;
         if self.bytes > MAX_BYTES {
-            return Err(FileError::TooLarge(MAX_BYTES >> 20));
+            return Err(FileError::TooLarge { max_mb: MAX_BYTES >> 20 });
         }
         Ok(self.file.write_all(&line)?)
     }
