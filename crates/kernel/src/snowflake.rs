@@ -115,7 +115,8 @@ mod tests {
         fn ids_only_rise_however_the_clock_steps_and_the_worker_restarts(
             steps in prop::collection::vec((-5_000..5_000_i64, 1..50_usize, any::<bool>()), 1..40),
         ) {
-            let (mut now, mut last) = (0, 0);
+            let mut now = 0;
+            let mut last = 0;
             let mut sequence = Sequence::new(3, at(0), at(1_000_000));
             for (step, count, restart) in steps {
                 now += step;

@@ -82,7 +82,8 @@ pub fn members(
     columns.extend(rulebook.schema.in_use().map(|(key, _)| key.clone()));
     let rulebook = Arc::new(rulebook);
     table(columns, format, move |page| {
-        let (db, rulebook) = (db.clone(), rulebook.clone());
+        let db = db.clone();
+        let rulebook = rulebook.clone();
         async move {
             let Page { items, next_cursor } = jishi_profiles::import::page_of_all(&db, page).await?;
             let ids: Vec<_> = items.iter().map(|profile| profile.id).collect();

@@ -10,4 +10,3 @@ pub mod import;
 mod settings;
 
 pub use crate::settings::{AccountWriter, Settings};
-

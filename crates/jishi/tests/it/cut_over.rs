@@ -57,10 +57,8 @@ async fn migrate(world: &World, old: &World, flags: &[&str]) -> Outcome {
 async fn keep_writing(old: &World, mut users: i64, is_open: &AtomicBool) -> i64 {
     let mut random = StdRng::seed_from_u64(8);
     while is_open.load(Ordering::Relaxed) {
-        let (id, now) = (
-            random.random_range(1..=users),
-            format!("NOW() + INTERVAL {} SECOND", 8 * 3600 - random.random_range(0..3)),
-        );
+        let id = random.random_range(1..=users);
+        let now = format!("NOW() + INTERVAL {} SECOND", 8 * 3600 - random.random_range(0..3));
         let change = match random.random_range(0..5) {
             0 => "nick = CONCAT('改😀', RAND())",
             1 => "city = NULL, birthday = NULL, mobile = NULL",
@@ -82,7 +80,8 @@ async fn keep_writing(old: &World, mut users: i64, is_open: &AtomicBool) -> i64 
 }
 
 async fn cut_over(world: &World, old: &World, users: i64) {
-    let (jishi, is_open) = (world.start().await, AtomicBool::new(true));
+    let jishi = world.start().await;
+    let is_open = AtomicBool::new(true);
     assert_eq!(world.run(&["maintenance", "on"]).await.code, 0);
     let migrating = async {
         let copied = migrate(world, old, &[]).await;
@@ -192,8 +191,8 @@ async fn following_misses_neither_a_row_without_a_time_nor_a_change_behind_a_wro
     old.execute("ALTER TABLE `user` ADD utime BIGINT").await;
     old.execute("UPDATE `user` SET utime = UNIX_TIMESTAMP(updated_at) * IF(id = 2, 1000, 1)").await;
     for (id, column) in [(3, "updated_at"), (4, "utime")] {
-        let (world, flags) =
-            (&World::new(world.stack).await, ["--follow", "--quiet", "0", "--updated-column", column]);
+        let world = &World::new(world.stack).await;
+        let flags = ["--follow", "--quiet", "0", "--updated-column", column];
         assert_eq!(migrate(world, &old, &flags).await.code, 0);
         old.execute(format!(
             "UPDATE `user` SET nick = '改', updated_at = NOW(), utime = UNIX_TIMESTAMP() WHERE id = {id}"
@@ -208,7 +207,8 @@ async fn following_misses_neither_a_row_without_a_time_nor_a_change_behind_a_wro
 }
 
 async fn more_refusals_than_are_remembered_are_all_tried_again(world: &World) {
-    let (old, flags) = (old_system(2_100).await, ["--follow", "--quiet", "0"]);
+    let old = old_system(2_100).await;
+    let flags = ["--follow", "--quiet", "0"];
     old.execute("UPDATE `user` SET sex = 9").await;
     assert_eq!(
         migrate(world, &old, &flags).await.stdout,

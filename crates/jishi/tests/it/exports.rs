@@ -26,7 +26,8 @@ async fn an_export_of_members_is_safe_in_excel_and_imports_again(world: &World) 
         (member["created_at"], member["updated_at"]) = Default::default();
         (line, member)
     };
-    let ((line, member), elsewhere) = (export(world).await, World::new(Stack::Embedded).await);
+    let (line, member) = export(world).await;
+    let elsewhere = World::new(Stack::Embedded).await;
     assert_eq!(
         json!([member["points"], member["phone"], member["interest_tags"]]),
         json!([70, "+8613877770001", ["茶", "酒"]])

@@ -9,9 +9,9 @@ use jishi_platform::db::{Database, Migration, Sql, Value};
 use jishi_platform::redis::Redis;
 use jishi_platform::schema::{Schema, Table};
 
-use crate::{errors, Settings};
 use super::cells::Kind;
 use super::{Archive, FORMAT, MANIFEST, Manifest, TableOfRows, file_fault, migrations_named, table_entry};
+use crate::{Settings, errors};
 
 const ROWS_PER_TRANSACTION: usize = 4096;
 /// With one more row of the largest kind, still within any server's `max_allowed_packet`.
@@ -30,7 +30,8 @@ impl Settings {
         if let Some(db) = Database::open_of_any_release(&self.platform.database).await? {
             return Err(errors::not_empty(db.description()));
         }
-        let (db, clock) = (Database::open(&self.platform.database).await?, Clock::default());
+        let db = Database::open(&self.platform.database).await?;
+        let clock = Clock::default();
         // The tables as they were, so that later migrations meet the data as in any upgrade.
         db.migrate(&migrations, &clock).await?;
         db.begin_restore(&clock).await?;
@@ -101,7 +102,9 @@ impl Input<'_> {
         // A migration may have put in first rows.
         db.execute(Sql::new("DELETE FROM ").push_name(name)).await?;
         let entry = self.zip.by_name(&table_entry(name)).map_err(|error| damaged(path, error))?;
-        let (mut rows, mut bytes, mut count) = (Vec::new(), 0, 0);
+        let mut rows = Vec::new();
+        let mut bytes = 0;
+        let mut count = 0;
         for line in BufReader::new(entry).lines() {
             let line = line.map_err(|error| damaged(path, error))?;
             (bytes, count) = (bytes + line.len(), count + 1);

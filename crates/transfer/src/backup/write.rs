@@ -11,9 +11,9 @@ use jishi_platform::schema::{Schema, Table};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::{errors, Settings};
 use super::cells::Kind;
 use super::{FORMAT, MANIFEST, Manifest, TableOfRows, file_fault, migrations_named, table_entry};
+use crate::{Settings, errors};
 
 /// The quickest: the snapshot is held meanwhile.
 const COMPRESSION_LEVEL: i64 = 1;
@@ -39,7 +39,8 @@ impl Settings {
             .map_err(|error| file_fault(path, error.kind()))?;
         let mut output = Output { path, zip: ZipWriter::new(BufWriter::new(draft.as_file())) };
         let (mut manifest, uploads) = output.write_tables(&db, self.platform.migrations).await?;
-        let (vault, mut missing) = (Vault::new(self.storage.clone()), Vec::new());
+        let vault = Vault::new(self.storage.clone());
+        let mut missing = Vec::new();
         for id in uploads {
             if output.write_upload(&vault, id).await? {
                 manifest.uploads += 1;
@@ -68,9 +69,9 @@ impl Output<'_> {
                 "a migration has not finished; start `jishi serve`, which finishes it".into(),
             ));
         }
-        
-        let (migrations, schema) =
-            (migrations_named(known, &names).ok_or_else(errors::migrated_by_later_release)?, Schema::read(db).await?);
+
+        let migrations = migrations_named(known, &names).ok_or_else(errors::migrated_by_later_release)?;
+        let schema = Schema::read(db).await?;
         let mut manifest = Manifest {
             format: FORMAT,
             release: env!("CARGO_PKG_VERSION").into(),
@@ -105,7 +106,8 @@ impl Output<'_> {
             table_entry(name),
             SimpleFileOptions::default().compression_level(Some(COMPRESSION_LEVEL)).large_file(true),
         )?;
-        let (mut rows, mut line) = (0, Vec::new());
+        let mut rows = 0;
+        let mut line = Vec::new();
         let write_row = |row| {
             let cells: Vec<_> = kinds
                 .iter()

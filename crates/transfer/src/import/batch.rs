@@ -10,8 +10,8 @@ use jishi_points::{Ledger, Openings};
 use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
-use crate::{errors, AccountWriter};
 use super::rows::{IfExists, Verdict};
+use crate::{AccountWriter, errors};
 
 /// One member to take in. No id may occur twice in a batch.
 pub struct Incoming {
@@ -35,7 +35,8 @@ pub async fn store(
 ) -> Result<Vec<Verdict>> {
     let reason = Some("import");
     let verdicts = retrying(|| async {
-        let (mut write, mut book) = (platform.write().await?, Book::default());
+        let mut write = platform.write().await?;
+        let mut book = Book::default();
         let rulebook = profiles.pinned_rulebook(&mut write).await?;
         let Judged { verdicts, changes, openings } = judge(
             &mut Reader::Locking(&mut write),
@@ -90,7 +91,8 @@ pub async fn judge(
             Openings::load(reader, ledger, actor, amounts.filter(|(_, points)| *points > 0).collect()).await?
         }
     };
-    let (mut changes, clock) = (Vec::new(), Clock::default());
+    let mut changes = Vec::new();
+    let clock = Clock::default();
     let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details, .. }| {
         if is_skipped(id) {
             return Verdict::Skipped;

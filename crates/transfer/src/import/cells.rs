@@ -1,8 +1,8 @@
 //! Undoing what spreadsheets and data frames do to a cell, where only one reading is possible.
 
-use jishi_kernel::{Message, Language, text};
-use jishi_kernel::labels::field_label;
 use jishi_kernel::input::MAX_SAFE_INTEGER;
+use jishi_kernel::labels::field_label;
+use jishi_kernel::{Language, Message, text};
 
 use crate::errors;
 
@@ -17,13 +17,13 @@ const GROUP_SEPARATORS: [char; 4] = [',', ' ', '\u{A0}', '\u{202F}'];
 
 /// A fault of a cell, after the name of its column.
 pub fn in_column(column: &str, fault: Message) -> Message {
-let label = field_label(column, Language::Chinese).unwrap_or(column);
-jishi_kernel::errors::field_error(column, label, fault)
+    let label = field_label(column, Language::Chinese).unwrap_or(column);
+    jishi_kernel::errors::field_error(column, label, fault)
 }
 
 pub fn in_columns<'a>(faults: impl IntoIterator<Item = (&'a str, Message)>) -> Message {
-let each = faults.into_iter().map(|(column, fault)| in_column(column, fault));
-Message::join(&Vec::from_iter(each), "; ", "；")
+    let each = faults.into_iter().map(|(column, fault)| in_column(column, fault));
+    Message::join(&Vec::from_iter(each), "; ", "；")
 }
 
 /// Why no column can take a cell.
@@ -32,19 +32,14 @@ pub fn fault(cell: &str) -> Option<Message> {
         return Some(errors::failed_formula(cell));
     }
     if PICTURES.iter().any(|start| cell.starts_with(start)) {
-        return Some(
-            errors::picture_in_cell()
-        );
+        return Some(errors::picture_in_cell());
     }
-    is_rounded_code(cell)
-        .then(|| errors::rounded(cell))
+    is_rounded_code(cell).then(|| errors::rounded(cell))
 }
 
 /// The warning for a cell that may stand for "no value", although it is taken as text.
 pub fn null_warning(cell: &str) -> Option<Message> {
-    NULL_WORDS
-        .contains(&cell)
-        .then(|| errors::null_read_as_text(cell))
+    NULL_WORDS.contains(&cell).then(|| errors::null_read_as_text(cell))
 }
 
 pub fn is_digits(cell: &str) -> bool {

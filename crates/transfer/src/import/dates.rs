@@ -2,9 +2,9 @@
 
 use jishi_kernel::{Message, text};
 
-use crate::errors;
 use super::cells;
 use super::mapping::DateOrder;
+use crate::errors;
 
 const MONTHS: [&str; 12] = [
     "january",

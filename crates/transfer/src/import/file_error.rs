@@ -9,16 +9,28 @@ use crate::errors;
 #[derive(Debug)]
 pub enum FileError {
     Io(io::Error),
-    NotUtf8 { line: u64 },
-    WrongEncoding { line: u64, encoding: &'static str },
-    AlsoUtf8 { line: u64, encoding: &'static str },
-    OpenQuote { line: u64 },
+    NotUtf8 {
+        line: u64,
+    },
+    WrongEncoding {
+        line: u64,
+        encoding: &'static str,
+    },
+    AlsoUtf8 {
+        line: u64,
+        encoding: &'static str,
+    },
+    OpenQuote {
+        line: u64,
+    },
     NotAFile,
     Empty,
     /// With what it is instead.
     OtherFormat(Message),
     Workbook(calamine::XlsxError),
-    TooLarge { max_mb: u64 },
+    TooLarge {
+        max_mb: u64,
+    },
     Header(Message),
 }
 

@@ -1,13 +1,12 @@
 //! One row as a member.
 
-use jishi_kernel::{Message, MemberId};
 use jishi_accounts::account::DetailsPatch;
+use jishi_kernel::{MemberId, Message};
 use jishi_points::MAX_POINTS;
 use jishi_profiles::schema::{FieldType, Schema};
 use jishi_profiles::{ProfilePatch, Rulebook};
 use serde_json::{Map, Value};
 
-use crate::errors;
 use super::batch::Incoming;
 use super::columns::{Columns, MEMBER_ID};
 use super::mapping::DateOrder;
@@ -15,6 +14,7 @@ use super::places::Places;
 use super::rows::RecordReader;
 use super::table::{Filled, Header};
 use super::{FileError, Observer, cells, choices, dates, rows};
+use crate::errors;
 
 const POINTS_COLUMN: &str = "points";
 
@@ -39,8 +39,8 @@ impl<'a> MemberReader<'a> {
     ) -> Result<Self, FileError> {
         let schema = &rulebook.schema.content;
         for warning in header.choose_columns(&Columns::of_members().with_fields(schema))? {
-observer.warn(&warning);
-}
+            observer.warn(&warning);
+        }
         Ok(Self {
             schema,
             date_order: header.mapping.date_order,
@@ -53,7 +53,9 @@ observer.warn(&warning);
     }
 
     fn member(&mut self, filled: &Filled) -> Result<Incoming, Message> {
-        let id = filled.get(MEMBER_ID).ok_or_else(|| cells::in_column(MEMBER_ID, jishi_kernel::errors::required().message))?;
+        let id = filled
+            .get(MEMBER_ID)
+            .ok_or_else(|| cells::in_column(MEMBER_ID, jishi_kernel::errors::required().message))?;
         let id = rows::read_id(MEMBER_ID, id)?;
         let mut values = Map::from_iter(self.mirrored.iter().map(|column| (column.clone(), Value::Null)));
         let mut faults = Vec::new();
@@ -76,15 +78,14 @@ observer.warn(&warning);
         let points = values.remove(POINTS_COLUMN).map(|points| points.as_i64().unwrap_or(0));
         let mut take =
             |fields: &[&str]| Value::from_iter(fields.iter().filter_map(|name| values.remove_entry(*name)));
-        let (mut profile, details) = (take(&ProfilePatch::FIELDS), take(&DetailsPatch::FIELDS));
+        let mut profile = take(&ProfilePatch::FIELDS);
+        let details = take(&DetailsPatch::FIELDS);
         if !values.is_empty() {
             profile["extra"] = values.into();
         }
         let unreadable = |error: serde_json::Error| errors::unreadable(error.to_string());
-        let (profile, details) = (
-            serde_json::from_value(profile).map_err(unreadable)?,
-            serde_json::from_value(details).map_err(unreadable)?,
-        );
+        let profile = serde_json::from_value(profile).map_err(unreadable)?;
+        let details = serde_json::from_value(details).map_err(unreadable)?;
         Ok(Incoming { id, profile, details, points, are_points_a_balance: self.is_export })
     }
 
@@ -105,9 +106,7 @@ observer.warn(&warning);
             (_, Some(kind)) => kind.convert(cell.into()),
             (POINTS_COLUMN, _) => {
                 let points = cells::amount(cell).filter(|points| (0..=MAX_POINTS).contains(points));
-                points
-                    .ok_or_else(|| errors::not_points(cell, MAX_POINTS))?
-                    .into()
+                points.ok_or_else(|| errors::not_points(cell, MAX_POINTS))?.into()
             }
             ("province", _) => province_code(cell)?.into(),
             ("city", _) => code(cell)
@@ -135,9 +134,7 @@ observer.warn(&warning);
             observer.warn(warning);
         }
         if self.gender_codes == [true, true, false] {
-            observer.warn(
-                &errors::gender_without_two()
-            );
+            observer.warn(&errors::gender_without_two());
         }
     }
 }
@@ -151,8 +148,8 @@ impl RecordReader for MemberReader<'_> {
     }
 
     fn repeated(id: &MemberId, first_line: u64) -> Message {
-errors::repeated_member(*id, first_line)
-}
+        errors::repeated_member(*id, first_line)
+    }
 
     fn read(&mut self, filled: &Filled) -> Result<Incoming, Message> {
         self.member(filled)

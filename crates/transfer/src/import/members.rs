@@ -10,12 +10,12 @@ use jishi_points::Ledger;
 use jishi_profiles::{Profiles, Rulebook};
 use jishi_words::Words;
 
-use crate::{errors, AccountWriter, Settings};
 use super::batch::{self, Incoming};
 use super::member_row::MemberReader;
 use super::rows::{self, IfExists, Verdict};
 use super::table::Table;
 use super::{Observer, Tally};
+use crate::{AccountWriter, Settings, errors};
 
 /// Where members go.
 pub(super) enum Destination<'a> {
@@ -39,10 +39,8 @@ impl Destination<'_> {
         let rules = || settings.profile_rules.clone();
         if is_dry {
             let db = settings.platform.open_existing().await?;
-            let (rulebook, for_rows) = (
-                Rulebook::peek(db.as_ref(), rules()).await?.into(),
-                Rulebook::peek(db.as_ref(), rules()).await?,
-            );
+            let rulebook = Rulebook::peek(db.as_ref(), rules()).await?.into();
+            let for_rows = Rulebook::peek(db.as_ref(), rules()).await?;
             return work(Destination::DryRun { db, rulebook, book: Box::default() }, for_rows).await;
         }
         let importing = settings.platform.with_platform(async |platform| {

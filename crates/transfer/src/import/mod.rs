@@ -31,4 +31,3 @@ pub use self::observer::{Observer, Tally};
 pub use self::refusals::Refusals;
 pub use self::rows::IfExists;
 pub use self::table::{Header, Row, Table};
-

@@ -80,10 +80,7 @@ impl Places {
 
     /// Where a prefecture shares its name with its province or its own county, as 吉林 and 长沙 do, it is meant.
     fn region(&self, name: &str, province: Option<&str>) -> Result<String, Message> {
-        let named = self
-            .0
-            .get(name)
-            .ok_or_else(|| errors::not_a_region(name))?;
+        let named = self.0.get(name).ok_or_else(|| errors::not_a_region(name))?;
         let within: Vec<_> = named
             .iter()
             .filter(|code| province.is_none_or(|province| code.starts_with(stem(province))))

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use jishi_kernel::{Message, Language};
+use jishi_kernel::{Language, Message};
 
 use super::table::{Header, Row};
 use crate::export::{BYTE_ORDER_MARK, is_formula};
@@ -31,8 +31,8 @@ fn guarded(cell: &str) -> String {
 }
 
 pub struct Refusals {
-writer: csv::Writer<File>,
-language: Language,
+    writer: csv::Writer<File>,
+    language: Language,
 }
 
 impl Refusals {
@@ -53,7 +53,8 @@ impl Refusals {
     pub fn add(&mut self, header: &Header, row: &Row, reason: &Message) -> io::Result<()> {
         let line = row.line.to_string();
         let cells = header.plain(row).skip(Self::own_columns(header));
-        self.writer.write_record([&*line, reason.text(self.language)].into_iter().chain(cells).map(guarded))?;
+        self.writer
+            .write_record([&*line, reason.text(self.language)].into_iter().chain(cells).map(guarded))?;
         self.writer.flush()
     }
 

@@ -6,8 +6,8 @@ use jishi_kernel::{Actor, Result};
 use jishi_platform::documents::Edition;
 use jishi_profiles::regions::Regions;
 
-use crate::{errors, Settings};
 use super::{Columns, FileError, Observer, Table, Tally, cells};
+use crate::{Settings, errors};
 
 const COLUMNS: [&str; 2] = ["code", "name"];
 /// The Ministry's table has about 3,200.
@@ -24,13 +24,15 @@ pub async fn run(
         Err(FileError::Header(errors::no_region_columns()))?;
     }
     for warning in table.header.choose_columns(&Columns::of_regions())? {
-observer.warn(&warning);
-}
+        observer.warn(&warning);
+    }
     if !(1..=MAX_ROWS).contains(&table.row_count) {
         Err(FileError::Header(errors::region_row_count(MAX_ROWS)))?;
     }
-    let (rows, header) = (table.rows.collect::<Result<Vec<_>, _>>()?, table.header);
-    let (mut new, mut faults) = (Regions(BTreeMap::new()), BTreeMap::new());
+    let rows = table.rows.collect::<Result<Vec<_>, _>>()?;
+    let header = table.header;
+    let mut new = Regions(BTreeMap::new());
+    let mut faults = BTreeMap::new();
     let mut codes = Vec::new();
     let mut seen = HashSet::new();
     for (place, row) in rows.iter().enumerate() {

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use jishi_kernel::{Message, Error, Id, Result};
+use jishi_kernel::{Error, Id, Message, Result};
 
-use crate::errors;
 use super::table::{Fault, Filled, Header, Row, Table};
 use super::{Observer, Tally, cells};
+use crate::errors;
 
 pub const ROWS_PER_BATCH: usize = 1024;
 
@@ -88,7 +88,7 @@ pub trait RecordReader {
     /// The same for two rows that mean one record. It is asked even of a row that is refused.
     fn identify(&self, filled: &Filled) -> Option<Self::Identity>;
     /// The refusal of a row whose record was on `first_line` already.
-fn repeated(identity: &Self::Identity, first_line: u64) -> Message;
+    fn repeated(identity: &Self::Identity, first_line: u64) -> Message;
     fn read(&mut self, filled: &Filled) -> Result<Self::Record, Message>;
 }
 
@@ -126,7 +126,8 @@ pub async fn in_batches<R: RecordReader>(
 
 pub fn read_id<T: Id>(column: &str, cell: &str) -> Result<T, Message> {
     T::parse(cells::whole_number(&cells::number(cell))).ok_or_else(|| {
-let fault = if cells::was_rounded(cell) { errors::rounded(cell) } else { errors::not_an_id(cell, i64::MAX) };
-cells::in_column(column, fault)
-})
+        let fault =
+            if cells::was_rounded(cell) { errors::rounded(cell) } else { errors::not_an_id(cell, i64::MAX) };
+        cells::in_column(column, fault)
+    })
 }

@@ -1,16 +1,16 @@
 //! `jishi import shops`.
 
-use jishi_kernel::{Message, Actor, Clock, Id, Result, ShopId};
+use jishi_kernel::{Actor, Clock, Id, Message, Result, ShopId};
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, bulk, outbox};
 use jishi_sales::import::{Existing, Incoming};
 use serde_json::{Map, Value};
 
-use crate::{errors, Settings};
 use super::columns::{Columns, PRICE_CENTS, PRICE_YUAN, SHOP_ID};
 use super::rows::{self, IfExists, RecordReader, Verdict};
 use super::table::Filled;
 use super::{Observer, Table, Tally, cells};
+use crate::{Settings, errors};
 
 pub async fn run(
     mut table: Table,
@@ -21,8 +21,8 @@ pub async fn run(
     observer: &mut impl Observer,
 ) -> Result<Tally> {
     for warning in table.header.choose_columns(&Columns::of_shops())? {
-observer.warn(&warning);
-}
+        observer.warn(&warning);
+    }
     let mut reader = ShopReader::default();
     let tally = if is_dry {
         let db = settings.platform.open_existing().await?;
@@ -61,8 +61,8 @@ impl RecordReader for ShopReader {
     }
 
     fn repeated(_: &String, first_line: u64) -> Message {
-errors::repeated_shop(first_line)
-}
+        errors::repeated_shop(first_line)
+    }
 
     fn read(&mut self, filled: &Filled) -> Result<Incoming, Message> {
         self.null_warning =
@@ -87,7 +87,10 @@ fn shop(filled: &Filled) -> Result<Incoming, Message> {
             return Err(cells::in_column(PRICE_YUAN, errors::prices_differ(cell, PRICE_CENTS)));
         }
     }
-    Ok(Incoming { id, patch: serde_json::from_value(patch.into()).map_err(|error| errors::unreadable(error.to_string()))? })
+    Ok(Incoming {
+        id,
+        patch: serde_json::from_value(patch.into()).map_err(|error| errors::unreadable(error.to_string()))?,
+    })
 }
 
 fn value(column: &str, cell: &str) -> Value {

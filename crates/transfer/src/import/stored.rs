@@ -3,8 +3,8 @@
 use jishi_kernel::Message;
 use serde::{Deserialize, Serialize};
 
-use crate::errors;
 use super::columns::Kind;
+use crate::errors;
 
 /// The signs that multiply the number before them.
 pub const MULTIPLIERS: [(char, f64); 7] =
@@ -54,7 +54,7 @@ impl Stored {
 
     /// Why a column of this kind cannot take the cell.
     pub fn fault(&self, kind: Kind, cell: &str) -> Option<Message> {
-let wrong_type = |found: Message| {
+        let wrong_type = |found: Message| {
             let wanted = match kind {
                 Kind::Text | Kind::Code | Kind::Choice | Kind::Date => errors::json_string(),
                 Kind::List => errors::json_strings(),
@@ -68,12 +68,8 @@ let wrong_type = |found: Message| {
             (Self::UnknownFormat(format), _) if is_text || multiplies(format) => {
                 errors::unknown_format(format, cell)
             }
-            (Self::Truncated, _) => {
-                errors::truncated(cell)
-            }
-            (Self::UnsavedFormula, _) => {
-                errors::unsaved_formula()
-            }
+            (Self::Truncated, _) => errors::truncated(cell),
+            (Self::UnsavedFormula, _) => errors::unsaved_formula(),
             (Self::JsonNumber, Kind::Text | Kind::List) => wrong_type(errors::json_number()),
             (Self::JsonBoolean, _) if kind != Kind::Choice => wrong_type(errors::json_boolean()),
             (Self::JsonTexts, _) if kind != Kind::List => wrong_type(errors::json_list()),

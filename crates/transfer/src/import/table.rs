@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use jishi_kernel::{Message, text};
-use jishi_kernel::message::StoredMessage;
 use csv::StringRecord;
+use jishi_kernel::message::StoredMessage;
+use jishi_kernel::{Message, text};
 use serde::{Deserialize, Serialize};
 
-use crate::{errors, export};
-use super::file_error::FileError;
 use super::columns::{Columns, Kind};
+use super::file_error::FileError;
 use super::mapping::Mapping;
 use super::stored::Stored;
 use super::{cells, refusals};
+use crate::{errors, export};
 
 /// A row's cells by column. An empty one is left out: it says nothing, so an update keeps what is stored.
 pub type Filled<'a> = BTreeMap<&'a str, &'a str>;
@@ -32,19 +32,19 @@ pub struct Row {
 /// Why none of a row's cells can be used.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Fault {
-Malformed(StoredMessage),
-NotARecord(StoredMessage),
+    Malformed(StoredMessage),
+    NotARecord(StoredMessage),
 }
 
 impl Fault {
-pub(super) fn malformed(cause: Message) -> Self {
-Self::Malformed(StoredMessage::new(&cause, usize::MAX))
-}
+    pub(super) fn malformed(cause: Message) -> Self {
+        Self::Malformed(StoredMessage::new(&cause, usize::MAX))
+    }
 
-/// With what the row is instead.
-pub(super) fn not_a_record(what: Message) -> Self {
-Self::NotARecord(StoredMessage::new(&errors::not_a_record(what), usize::MAX))
-}
+    /// With what the row is instead.
+    pub(super) fn not_a_record(what: Message) -> Self {
+        Self::NotARecord(StoredMessage::new(&errors::not_a_record(what), usize::MAX))
+    }
 }
 
 impl Row {
@@ -92,8 +92,8 @@ impl Header {
     }
 
     /// Decides which columns are used. Returns warnings about the others, and refuses a used one that occurs twice.
-pub(super) fn choose_columns(&mut self, known: &Columns) -> Result<Vec<Message>, FileError> {
-let mut warnings = self.check_mapping(known)?;
+    pub(super) fn choose_columns(&mut self, known: &Columns) -> Result<Vec<Message>, FileError> {
+        let mut warnings = self.check_mapping(known)?;
         let resolved = known.resolve(&self.names, &self.mapping);
         for (place, column) in resolved.into_iter().enumerate().take(self.named_width()) {
             let name = &self.names[place];
@@ -114,22 +114,22 @@ let mut warnings = self.check_mapping(known)?;
             let is_coded = kind == Kind::Text && self.mapping.values.contains_key(&column);
             self.kinds.insert(column.clone(), if is_coded { Kind::Choice } else { kind });
             self.columns[place] = column;
-}
-Ok(warnings)
+        }
+        Ok(warnings)
     }
 
     fn check_mapping(&self, known: &Columns) -> Result<Vec<Message>, FileError> {
         let mut named = self.mapping.columns.values().chain(self.mapping.values.keys());
         if let Some(name) = named.find(|name| known.get(name).is_none()) {
             return Err(FileError::Header(errors::unknown_mapped_field(name, known.record)));
-}
-let mut warnings = Vec::new();
+        }
+        let mut warnings = Vec::new();
         for (theirs, ours) in &self.mapping.columns {
             if !self.names.iter().any(|name| self.mapping.column(name) == Some(ours.as_str())) {
                 warnings.push(errors::mapped_column_missing(theirs));
-}
-}
-Ok(warnings)
+            }
+        }
+        Ok(warnings)
     }
 
     fn kind_at(&self, place: usize) -> Option<Kind> {
@@ -163,9 +163,9 @@ Ok(warnings)
 
     /// Why a row cannot be read, whatever it stands for.
     pub(super) fn check(&self, row: &Row, filled: &Filled) -> Result<(), Message> {
-if let Some(Fault::Malformed(cause) | Fault::NotARecord(cause)) = &row.fault {
-return Err(cause.clone().into());
-}
+        if let Some(Fault::Malformed(cause) | Fault::NotARecord(cause)) = &row.fault {
+            return Err(cause.clone().into());
+        }
         let mut faults = BTreeMap::new();
         for (column, cell) in filled {
             faults.extend(cells::fault(cell).map(|fault| (*column, fault)));

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use jishi_kernel::{Language, Message};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use jishi_kernel::{Language, Message};
 use jishi_transfer::import::{Header, Observer, Refusals, Row, Tally};
 
 pub struct Progress {
@@ -41,14 +41,15 @@ impl Progress {
     }
 
     fn print_warning(&self, warning: impl std::fmt::Display) {
-self.bar.suspend(|| eprintln!("warning: {warning}"));
-}
+        self.bar.suspend(|| eprintln!("warning: {warning}"));
+    }
 
-fn keep(&mut self, header: &Header, row: &Row, reason: &Message) -> Result<(), String> {
+    fn keep(&mut self, header: &Header, row: &Row, reason: &Message) -> Result<(), String> {
         let Some((path, file)) = &mut self.refusals else { return Ok(()) };
         let added = match file {
             Some(file) => file.add(header, row, reason),
-            None => Refusals::create(path, header, Language::English).and_then(|new| file.insert(new).add(header, row, reason)),
+            None => Refusals::create(path, header, Language::English)
+                .and_then(|new| file.insert(new).add(header, row, reason)),
         };
         added.map_err(|error| {
             format!(
@@ -61,8 +62,8 @@ fn keep(&mut self, header: &Header, row: &Row, reason: &Message) -> Result<(), S
 
 impl Observer for Progress {
     fn warn(&mut self, warning: &Message) {
-self.print_warning(warning);
-}
+        self.print_warning(warning);
+    }
 
     fn refused(&mut self, header: &Header, row: &Row, reason: &Message) {
         self.bar.suspend(|| eprintln!("{} {}: {reason}", self.place, row.line));

@@ -5,17 +5,15 @@ use std::io::{self, Read};
 use csv::StringRecord;
 use encoding_rs::Encoding;
 
-use crate::errors;
 use super::FileError;
 use super::stray_quotes::{self, MarkedQuotes};
 use super::text::{self, TextFile};
+use crate::errors;
 use crate::import::table::{Fault, Row};
 
 /// Follows the file as a line of its own. The CSV reader forgives an open quote; this line is then swallowed
 /// by the cell, which gives it away.
 const END_MARK: &str = "\u{4}end of file\u{4}";
-
-
 
 pub struct Rows {
     reader: csv::Reader<Box<dyn Read + Send>>,

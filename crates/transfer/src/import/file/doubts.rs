@@ -2,8 +2,8 @@
 
 use jishi_kernel::Message;
 
-use crate::errors;
 use super::{notes, totals};
+use crate::errors;
 
 const MAX_NAMED_LINES: usize = 10;
 
@@ -49,14 +49,14 @@ impl Doubts {
         let bare_lines = if are_most(self.full_count) { &self.bare_lines[..] } else { &[] };
         let figures_line = self.figures_line.filter(|_| are_most(self.worded_count));
         let warning = |message: fn(&str) -> Message, lines: &[u64]| {
-let lines = Vec::from_iter(lines.iter().filter(|line| !is_refused(**line)).map(u64::to_string));
-(!lines.is_empty()).then(|| message(&lines.join(", ")))
-};
-let warnings = [
-warning(errors::only_a_name, bare_lines),
-warning(errors::name_like_a_note, &self.sentence_lines),
-warning(errors::name_like_totals, figures_line.as_slice()),
-];
-warnings.into_iter().flatten().collect()
+            let lines = Vec::from_iter(lines.iter().filter(|line| !is_refused(**line)).map(u64::to_string));
+            (!lines.is_empty()).then(|| message(&lines.join(", ")))
+        };
+        let warnings = [
+            warning(errors::only_a_name, bare_lines),
+            warning(errors::name_like_a_note, &self.sentence_lines),
+            warning(errors::name_like_totals, figures_line.as_slice()),
+        ];
+        warnings.into_iter().flatten().collect()
     }
 }

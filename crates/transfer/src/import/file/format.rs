@@ -4,8 +4,8 @@ use std::path::Path;
 
 use jishi_kernel::Message;
 
-use crate::errors;
 use super::FileError;
+use crate::errors;
 
 type Describe = fn() -> Message;
 
@@ -44,9 +44,7 @@ impl Format {
             return Err(FileError::OtherFormat(errors::web_page()));
         }
         match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            "xlsx" | "xlsm" | "xls" => {
-                Err(FileError::OtherFormat(errors::misnamed_workbook()))
-            }
+            "xlsx" | "xlsm" | "xls" => Err(FileError::OtherFormat(errors::misnamed_workbook())),
             "jsonl" | "ndjson" | "json" => Ok(Self::JsonLines),
             _ => Ok(Self::Delimited),
         }

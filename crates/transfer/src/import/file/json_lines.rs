@@ -6,10 +6,10 @@ use std::io::{BufRead, BufReader};
 use jishi_kernel::Message;
 use serde_json::value::RawValue;
 
-use crate::errors;
-use crate::import::cells::in_column;
 use super::FileError;
 use super::text::{self, TextFile};
+use crate::errors;
+use crate::import::cells::in_column;
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Row, Rows};
 
@@ -28,8 +28,8 @@ fn lines(
 }
 
 fn values(text: &str) -> Result<BTreeMap<String, &RawValue>, Message> {
-    let mut values: BTreeMap<String, &RawValue> = serde_json::from_str(text)
-        .map_err(|error| errors::not_json(error.column()))?;
+    let mut values: BTreeMap<String, &RawValue> =
+        serde_json::from_str(text).map_err(|error| errors::not_json(error.column()))?;
     let Some(extra) = values.remove("extra") else { return Ok(values) };
     let extra: Option<BTreeMap<String, &RawValue>> =
         serde_json::from_str(extra.get()).map_err(|_| in_column("extra", errors::not_a_json_object()))?;
@@ -61,8 +61,9 @@ fn row(line: u64, text: &str, keys: &[String]) -> Result<Row, Message> {
     let mut row = Row { line, ..Row::default() };
     for (place, key) in keys.iter().enumerate() {
         let cell = values.get(key).map(|value| cell(value)).transpose();
-        let (text, stored) =
-            cell.map_err(|error| in_column(key, errors::not_a_json_string(error.to_string())))?.unwrap_or_default();
+        let (text, stored) = cell
+            .map_err(|error| in_column(key, errors::not_a_json_string(error.to_string())))?
+            .unwrap_or_default();
         row.cells.push_field(text.trim());
         row.stored.extend(stored.map(|stored| (place, stored)));
     }
@@ -74,9 +75,7 @@ pub fn keys(file: TextFile) -> Result<Vec<String>, FileError> {
     for line in lines(file)? {
         let (line, text) = line?;
         if keys.is_empty() && text.trim_start().starts_with('[') {
-            return Err(FileError::Header(
-                errors::one_json_list()
-            ));
+            return Err(FileError::Header(errors::one_json_list()));
         }
         keys.extend(values(&text).unwrap_or_default().into_keys());
         if keys.len() > MAX_KEYS {

@@ -15,7 +15,8 @@ impl<R> LfLineEnds<R> {
 impl<R: Read> Read for LfLineEnds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let (read, mut kept) = (self.inner.read(buffer)?, 0);
+            let read = self.inner.read(buffer)?;
+            let mut kept = 0;
             for index in 0..read {
                 let byte = buffer[index];
                 if !(std::mem::replace(&mut self.was_cr, byte == b'\r') && byte == b'\n') {

@@ -16,18 +16,18 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use jishi_kernel::Message;
 use encoding_rs::Encoding;
+use jishi_kernel::Message;
 
-use crate::errors;
-use super::file_error::FileError;
 use self::format::Format;
 use self::survey::Survey;
 use self::text::TextFile;
 use self::workbook::Workbook;
 use super::columns::Columns;
+use super::file_error::FileError;
 use super::mapping::Mapping;
 use super::table::{Header, Row, Rows, Table};
+use crate::errors;
 
 /// The one that splits the header into the most columns is the file's; of equals, the last.
 const SEPARATORS: [u8; 4] = *b"|;\t,";
@@ -118,8 +118,7 @@ impl Reading<'_> {
         }
         let chosen =
             fitting.first().or(filled.first()).copied().or(sheets.first()).ok_or(FileError::Empty)?;
-        let warnings =
-            filled.iter().map(|other| errors::sheet_not_read(other));
+        let warnings = filled.iter().map(|other| errors::sheet_not_read(other));
         Ok((chosen.clone(), warnings.collect()))
     }
 
@@ -168,8 +167,8 @@ impl Reading<'_> {
             return Err(FileError::Empty);
         }
         widest.truncate(MAX_SHOWN_NAMES);
-let keys = Vec::from_iter(self.columns.keys.iter().map(|key| key.to_string()));
-Err(FileError::Header(errors::no_header(Message::alternatives(&keys), format!("{widest:?}"))))
+        let keys = Vec::from_iter(self.columns.keys.iter().map(|key| key.to_string()));
+        Err(FileError::Header(errors::no_header(Message::alternatives(&keys), format!("{widest:?}"))))
     }
 
     fn is_header(&self, header: &Header) -> bool {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use jishi_kernel::{Language, Message};
 
-use crate::errors;
-use super::{FileError, notes, totals};
 use super::doubts::Doubts;
 use super::format::Format;
+use super::{FileError, notes, totals};
+use crate::errors;
 use crate::import::columns::{Columns, SHOP_ID};
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Header, Row};
@@ -196,9 +196,9 @@ impl Survey {
         // These rows have been judged. Someone who knows better clears the cause.
         if refusals::wrote(&self.names) {
             let cause = row.cells.get(1)?;
-let not_a_record = errors::not_a_record(errors::as_written(""));
-let what = |language| cause.strip_prefix(not_a_record.text(language));
-return what(Language::English).or(what(Language::Chinese)).map(errors::as_written);
+            let not_a_record = errors::not_a_record(errors::as_written(""));
+            let what = |language| cause.strip_prefix(not_a_record.text(language));
+            return what(Language::English).or(what(Language::Chinese)).map(errors::as_written);
         }
         let filled: Vec<_> = row.cells.iter().filter(|cell| !cell.is_empty()).collect();
         let key = self.key_of(row);
@@ -213,13 +213,17 @@ return what(Language::English).or(what(Language::Chinese)).map(errors::as_writte
         let is_lone_sentence = matches!(filled[..], [only] if !has_only_names && notes::may_be_note(only));
         let what = if self.header_lines.binary_search(&row.line).is_ok() {
             errors::header_again()
-        } else if views.iter().any(|view| totals::is_totals(view, key, is_last)) { errors::totals() } else if is_lone_sentence || views.iter().any(|view| notes::is_note(view, key)) { errors::note() } else if self.is_in_footer(row.line) {
+        } else if views.iter().any(|view| totals::is_totals(view, key, is_last)) {
+            errors::totals()
+        } else if is_lone_sentence || views.iter().any(|view| notes::is_note(view, key)) {
+            errors::note()
+        } else if self.is_in_footer(row.line) {
             errors::lone_cell()
         } else {
             return None;
         };
         let telling = filled.iter().find(|cell| !cells::is_digits(cell)).or(filled.first())?;
-        Some(errors::quoting(what,  jishi_kernel::text::truncate(telling, 40)))
+        Some(errors::quoting(what, jishi_kernel::text::truncate(telling, 40)))
     }
 
     /// Drops the empty cells that the file adds to every row, or that a sheet does not store.
@@ -243,9 +247,9 @@ return what(Language::English).or(what(Language::Chinese)).map(errors::as_writte
             _ => (width, header_width),
         };
         Err(match self.format {
-Format::Workbook => errors::shifted_cells(found, expected),
-_ => errors::wrong_cell_count(found, expected),
-})
+            Format::Workbook => errors::shifted_cells(found, expected),
+            _ => errors::wrong_cell_count(found, expected),
+        })
     }
 
     /// Whether the file's rows as a rule have so many cells, and none of the usual rows has fewer.

@@ -8,18 +8,16 @@ use jishi_platform::checkpoint;
 use jishi_platform::maintenance::Maintenance;
 use serde::{Deserialize, Serialize};
 
-use crate::{errors, Settings};
 use super::source::{Fetched, Mark};
 use super::{Pipe, Source};
 use crate::import::members::Destination;
 use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
 use crate::import::{Observer, Row, Tally};
+use crate::{Settings, errors};
 
 const PAUSE: Duration = Duration::from_secs(1);
 /// Past this, a refused row is reported at once, and the next run copies everything again.
 const MAX_REMEMBERED: usize = 2000;
-
-
 
 pub struct Plan {
     pub updates: bool,
@@ -143,8 +141,9 @@ impl Copying<'_> {
     ) -> Result<()> {
         let mut changed_at = Instant::now();
         loop {
-            let (began, next, mut last) =
-                (Instant::now(), self.pipe.source.mark(overlap_seconds).await?, None);
+            let began = Instant::now();
+            let next = self.pipe.source.mark(overlap_seconds).await?;
+            let mut last = None;
             let since = self.checkpoint.followed_through.clone().ok_or_else(errors::copied_without_times)?;
             let before = self.tally;
             loop {
@@ -206,7 +205,8 @@ impl Copying<'_> {
 
     /// With `tries_again`, a refusal is only a warning until the last try.
     fn count(&mut self, row: &Row, verdict: Verdict, tries_again: bool, observer: &mut impl Observer) {
-        let (id, refused) = (row.line as i64, &mut self.checkpoint.refused);
+        let id = row.line as i64;
+        let refused = &mut self.checkpoint.refused;
         let was_refused = refused.remove(&id);
         if let Verdict::Refused(reason) = &verdict {
             let is_remembered = id > 0 && refused.len() < MAX_REMEMBERED && refused.insert(id);

@@ -39,10 +39,7 @@ pub struct Fetched {
 
 impl FromRow for Fetched {
     fn from_row(row: &db::Row) -> Result<Self> {
-        let id = row
-            .get::<String>(0)?
-            .parse()
-            .map_err(|_| errors::id_too_large(i64::MAX))?;
+        let id = row.get::<String>(0)?.parse().map_err(|_| errors::id_too_large(i64::MAX))?;
         let cells: Result<Vec<String>> =
             (2..row.width()).map(|column| Ok(row.optional(column)?.unwrap_or_default())).collect();
         Ok(Self { id, mark: row.optional(1)?, row: Row::new(id.max(0) as u64, cells?.into()) })

@@ -31,8 +31,8 @@ pub async fn verify(
 ) -> Result<Verification> {
     let db = settings.platform.require_existing().await?;
     let verifying = Destination::with(settings, true, async |destination, rulebook| {
-        let (mut pipe, mut result) =
-            (Pipe::new(source, &rulebook, destination, observer)?, Verification::default());
+        let mut pipe = Pipe::new(source, &rulebook, destination, observer)?;
+        let mut result = Verification::default();
         let mut report = |id, difference: Option<String>| {
             result.compared += 1;
             difference.iter().for_each(|difference| differs(id, difference));
@@ -83,7 +83,9 @@ fn difference(verdict: Verdict) -> Option<String> {
 
 /// Each id has the same chance, however they are spread.
 async fn sample_of(source: &Source, size: usize) -> Result<Vec<i64>> {
-    let (mut sample, mut seen, mut last) = (Vec::new(), 0, None);
+    let mut sample = Vec::new();
+    let mut seen = 0;
+    let mut last = None;
     loop {
         let ids = source.ids_after(last).await?;
         let Some(&end) = ids.last() else { return Ok(sample) };

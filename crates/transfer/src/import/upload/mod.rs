@@ -4,7 +4,6 @@ mod model;
 mod run;
 mod store;
 
-
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -19,11 +18,11 @@ use jishi_platform::jobs::Job;
 use serde_json::json;
 use tokio::sync::Semaphore;
 
-use crate::{errors, Settings};
 pub use self::model::{Import, ImportStatus, Report, Subject, Upload};
 use self::run::Run;
 use self::store::RefusalsPart;
 use super::{Columns, FileError, Mapping, Reading, Table, Tally};
+use crate::{Settings, errors};
 
 // SHIM
 pub use jishi_kernel::ImportId;
@@ -53,8 +52,10 @@ fn open(
     let table = Reading { path: &upload.path(), encoding, sheet, mapping, columns: &columns }.open();
     table.map_err(|error| match error {
         FileError::AlsoUtf8 { .. } => Error::invalid("encoding", errors::file_is_utf8()),
-FileError::NotUtf8 { line } | FileError::WrongEncoding { line, .. } => Error::invalid("encoding", errors::wrong_encoding(line)),
-error => Error::invalid("file", errors::unusable_file(error.message())),
+        FileError::NotUtf8 { line } | FileError::WrongEncoding { line, .. } => {
+            Error::invalid("encoding", errors::wrong_encoding(line))
+        }
+        error => Error::invalid("file", errors::unusable_file(error.message())),
     })
 }
 
@@ -108,23 +109,22 @@ impl Imports {
             Subject::Members => Permission::EditMembers,
         })?;
         let encoding = problems.optional_with("encoding", options.encoding, |name| {
-            Encoding::for_label_no_replacement(name.as_bytes())
-                .ok_or_else(errors::not_an_encoding)
+            Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(errors::not_an_encoding)
         });
         let sheet = problems.optional("sheet", options.sheet);
         let mapping = problems.optional_with("mapping", options.mapping, |toml| {
-            Mapping::parse(&toml)
-                .map_err(|error| errors::not_a_mapping(error.message()))
+            Mapping::parse(&toml).map_err(|error| errors::not_a_mapping(error.message()))
         });
         let mapping = mapping.unwrap_or_default();
         let upload = problems.check("file", upload.ok_or_else(jishi_kernel::errors::required));
         let upload = problems.finish_with(|| upload)?;
-        
+
         let permit = self.slot.clone().try_acquire_owned().map_err(|_| errors::import_running())?;
         let opening = move || {
             Ok::<_, Error>((open(&upload, subject, encoding, sheet.as_deref(), &mapping)?, upload, permit))
         };
-        let (table, upload, permit) = tokio::task::spawn_blocking(opening).await.map_err(Error::internal)??;
+        let (table, upload, permit) =
+            tokio::task::spawn_blocking(opening).await.map_err(Error::internal)??;
 
         let report = Report {
             subject,
@@ -141,12 +141,14 @@ impl Imports {
             error: None,
         };
         let id: ImportId = self.platform.ids.next()?;
-let now = self.platform.clock.now();
-let import = Import { id, report, expires_at: now + store::RETENTION, created_at: now, updated_at: now };
+        let now = self.platform.clock.now();
+        let import =
+            Import { id, report, expires_at: now + store::RETENTION, created_at: now, updated_at: now };
         let mut write = self.platform.write().await?;
         key.record(&mut write, id.get()).await?;
         write.insert_row(&import).await?;
-        let after = json!({"subject": subject, "rows": import.report.rows, "update": update, "dry_run": dry_run});
+        let after =
+            json!({"subject": subject, "rows": import.report.rows, "update": update, "dry_run": dry_run});
         write.audit(Audit { after, ..Audit::new(actor, "import.started", format!("imports/{id}")) });
         write.commit().await?;
         let run = Run {
@@ -165,15 +167,15 @@ let import = Import { id, report, expires_at: now + store::RETENTION, created_at
 
     pub async fn read(&self, caller: &Caller, id: ImportId) -> Result<Import> {
         caller.require(Permission::EditMembers)?;
-        let import: Import =
-            self.platform.db.one(store::select(id)).await?.ok_or_else(errors::no_import)?;
+        let import: Import = self.platform.db.one(store::select(id)).await?.ok_or_else(errors::no_import)?;
         Ok(import.seen_at(self.platform.clock.now()))
     }
 
     /// Newest first.
     pub async fn list(&self, caller: &Caller, query: PageQuery) -> Result<Page<Import>> {
         caller.require(Permission::EditMembers)?;
-        let (page, now) = (query.check(MAX_LIMIT)?, self.platform.clock.now());
+        let page = query.check(MAX_LIMIT)?;
+        let now = self.platform.clock.now();
         let imports: Vec<Import> = self.platform.db.all(store::select_page(&page)).await?;
         Ok(page
             .page(imports.into_iter().map(|import| import.seen_at(now)).collect(), |import| import.id.get()))
@@ -189,16 +191,15 @@ let import = Import { id, report, expires_at: now + store::RETENTION, created_at
         if report.actor != caller.to_string() {
             caller.require(Permission::EditAccounts)?;
         }
-        
+
         let parts = Some(report.parts).filter(|parts| *parts > 0).ok_or_else(errors::no_refusals)?;
         Ok(stream::try_unfold((self.platform.db.clone(), 0), move |(db, part)| async move {
             if part == parts {
                 return Ok(None);
             }
-            let stored: RefusalsPart = db.one(store::select_part(id, part)).await?.ok_or_else(errors::no_refusals)?;
+            let stored: RefusalsPart =
+                db.one(store::select_part(id, part)).await?.ok_or_else(errors::no_refusals)?;
             Ok(Some((stored.content, (db, part + 1))))
         }))
     }
 }
-
-

@@ -28,7 +28,7 @@ impl Upload {
         Ok(Self {
             folder: TempDir::new().map_err(Error::internal)?,
             name: text::without_controls(text::truncate(name, 255)),
-language: Language::default(),
+            language: Language::default(),
         })
     }
 

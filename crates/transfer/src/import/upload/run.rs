@@ -12,10 +12,10 @@ use jishi_platform::db::retrying;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
-use crate::{errors, Settings};
 use super::model::{ImportStatus, Report, Subject, Upload};
 use super::store::{self, RefusalsPart};
 use crate::import::{Header, IfExists, Observer, Refusals, Row, Table, Tally, members, shops};
+use crate::{Settings, errors};
 
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 const PART_BYTES: u64 = 1 << 20;
@@ -35,13 +35,23 @@ pub(super) struct Run {
 
 impl Run {
     pub async fn run(self, table: Table, report: Report) {
-        let (subject, is_dry) = (report.subject, report.dry_run);
+        let subject = report.subject;
+        let is_dry = report.dry_run;
         let if_exists = if report.update { IfExists::Update } else { IfExists::Skip };
-        let ((report, progress), path) =
-            (watch::channel(report), self.upload.folder.path().join("refused.csv"));
-        let mut reporter =
-            Reporter { report, path: path.clone(), language: self.upload.language, file: None, fault: None, file_warnings: 0, row_warnings: 0 };
-        let (settings, actor, platform) = (self.settings.clone(), self.actor.clone(), self.platform.clone());
+        let (report, progress) = watch::channel(report);
+        let path = self.upload.folder.path().join("refused.csv");
+        let mut reporter = Reporter {
+            report,
+            path: path.clone(),
+            language: self.upload.language,
+            file: None,
+            fault: None,
+            file_warnings: 0,
+            row_warnings: 0,
+        };
+        let settings = self.settings.clone();
+        let actor = self.actor.clone();
+        let platform = self.platform.clone();
         // Reading the file blocks.
         let mut importing = tokio::task::spawn_blocking(move || {
             let work = async {
@@ -89,40 +99,47 @@ impl Run {
     /// Returns how many parts it took.
     async fn keep_refusals(&self, file: Option<File>) -> Result<i64> {
         let Some(file) = file else { return Ok(0) };
-let mut parts = 0;
+        let mut parts = 0;
         loop {
             let mut content = Vec::new();
             if (&file).take(PART_BYTES).read_to_end(&mut content).map_err(Error::internal)? == 0 {
                 return Ok(parts);
             }
             let now = self.platform.clock.now();
-let part = RefusalsPart { import_id: self.id, part_number: parts, content, expires_at: now + store::RETENTION, created_at: now };
-retrying(|| async {
-let mut transaction = self.platform.db.begin().await?;
-transaction.replace_rows::<RefusalsPart>(&[&part]).await?;
-transaction.commit().await
-}).await?;
+            let part = RefusalsPart {
+                import_id: self.id,
+                part_number: parts,
+                content,
+                expires_at: now + store::RETENTION,
+                created_at: now,
+            };
+            retrying(|| async {
+                let mut transaction = self.platform.db.begin().await?;
+                transaction.replace_rows::<RefusalsPart>(&[&part]).await?;
+                transaction.commit().await
+            })
+            .await?;
             parts += 1;
         }
     }
 }
 
 pub(super) fn shorten(message: &Message) -> StoredMessage {
-StoredMessage::new(message, MAX_SHOWN_CHARS)
+    StoredMessage::new(message, MAX_SHOWN_CHARS)
 }
 
 /// An operator is also told the cause of a fault.
 fn explain(error: Error) -> Message {
-match error {
-Error::Malformed(message) => message,
-fault => errors::import_failed(fault.to_string()),
-}
+    match error {
+        Error::Malformed(message) => message,
+        fault => errors::import_failed(fault.to_string()),
+    }
 }
 
 struct Reporter {
     report: watch::Sender<Report>,
     path: PathBuf,
-language: Language,
+    language: Language,
     /// Made at the first refusal.
     file: Option<Refusals>,
     fault: Option<std::io::Error>,
@@ -133,8 +150,7 @@ language: Language,
 
 impl Reporter {
     fn show(&self, warning: &Message) {
-        self.report
-            .send_modify(|report| report.warnings.push(shorten(warning)));
+        self.report.send_modify(|report| report.warnings.push(shorten(warning)));
     }
 
     fn count_unshown(&self) {
@@ -146,7 +162,8 @@ impl Reporter {
     }
 
     fn write(&mut self, header: &Header, row: &Row, reason: &Message) -> std::io::Result<()> {
-        let file = self.file.take().map_or_else(|| Refusals::create(&self.path, header, self.language), Ok)?;
+        let file =
+            self.file.take().map_or_else(|| Refusals::create(&self.path, header, self.language), Ok)?;
         self.file.insert(file).add(header, row, reason)
     }
 }

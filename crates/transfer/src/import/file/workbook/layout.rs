@@ -10,8 +10,8 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use crate::errors;
 use super::formulas::TotalsFinder;
+use crate::errors;
 use crate::import::FileError;
 
 /// calamine holds a workbook's texts and styles in memory.

@@ -13,14 +13,14 @@ use std::io::BufReader;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use jishi_kernel::Message;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, open_workbook};
+use jishi_kernel::Message;
 
-use crate::errors;
 use self::layout::{Layout, Package};
 use self::number_format::NumberFormat;
 use self::spool::{Spool, SpoolWriter};
 use super::{FileError, MAX_COLUMNS};
+use crate::errors;
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Row};
 
