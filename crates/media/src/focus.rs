@@ -1,14 +1,17 @@
 //! The point that a cover is cropped around.
 
 use jishi_kernel::input::{Field, FromJson, Invalid, Problems};
+use jishi_platform::db::Columns;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 /// A point in an image, in percent from its left and top edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, Columns)]
 pub struct Focus {
+    #[column(name = "focus_x")]
     pub x: i64,
+    #[column(name = "focus_y")]
     pub y: i64,
 }
 
@@ -17,13 +20,15 @@ impl Focus {
 }
 
 /// In percent from the left and top edges. What is left out stays, and null is the centre.
-#[derive(Clone, Copy, Default, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
 pub struct FocusPatch {
     #[schema(minimum = 0, maximum = 100)]
     x: Option<i64>,
     #[schema(minimum = 0, maximum = 100)]
     y: Option<i64>,
 }
+
+jishi_kernel::schema_by_reference!(FocusPatch);
 
 impl From<Focus> for FocusPatch {
     fn from(Focus { x, y }: Focus) -> Self {

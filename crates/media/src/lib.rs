@@ -5,6 +5,7 @@ mod backup;
 mod bucket;
 mod cleanup;
 mod decoding;
+pub mod errors;
 mod files;
 mod focus;
 mod intake;

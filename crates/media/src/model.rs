@@ -61,16 +61,16 @@ pub struct UploadView {
     /// A path on this server, unless the setting `media_url` is set. For its owner it ends with a secret `key`.
     pub url: String,
     /// For an image: the size for reading, about 1,280 pixels on its longer side.
-    medium_url: Option<String>,
+    pub medium_url: Option<String>,
     /// For an image: a JPEG within 480 × 480.
-    thumbnail_url: Option<String>,
+    pub thumbnail_url: Option<String>,
     #[schema(example = "image/jpeg")]
-    content_type: &'static str,
+    pub content_type: &'static str,
     /// As shown. Left out for a video that does not tell.
-    width: Option<i64>,
-    height: Option<i64>,
-    size_bytes: i64,
-    created_at: Timestamp,
+    pub width: Option<i64>,
+    pub height: Option<i64>,
+    pub size_bytes: i64,
+    pub created_at: Timestamp,
 }
 
 impl Upload {

@@ -27,7 +27,6 @@ pub mod redis;
 pub mod request;
 pub mod schema;
 pub mod secrets;
-mod stored_message;
 pub mod stream;
 pub mod tasks;
 pub mod throttle;
@@ -49,7 +48,6 @@ use crate::jobs::Job;
 use crate::limits::RateLimiter;
 use crate::metrics::Metrics;
 use crate::redis::{Redis, RedisSettings};
-pub use crate::stored_message::StoredMessage;
 use crate::tasks::Tasks;
 pub use crate::write::Write;
 

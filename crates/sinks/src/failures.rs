@@ -25,23 +25,23 @@ pub use jishi_kernel::FailureId;
 #[derive(Serialize, ToSchema)]
 #[schema(as = FailedDelivery)]
 pub struct Failure {
-    id: FailureId,
+    pub id: FailureId,
     #[serde(skip)]
-    event_id: i64,
+    pub event_id: i64,
     #[schema(value_type = CloudEvent)]
-    event: Value,
-    attempts: i64,
-    last_error: String,
-    expires_at: Timestamp,
-    created_at: Timestamp,
+    pub event: Value,
+    pub attempts: i64,
+    pub last_error: String,
+    pub expires_at: Timestamp,
+    pub created_at: Timestamp,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, ToSchema)]
 pub struct Resending {
     /// If so, it has left the list.
-    delivered: bool,
-    error: Option<String>,
+    pub delivered: bool,
+    pub error: Option<String>,
 }
 
 impl FromRow for Failure {

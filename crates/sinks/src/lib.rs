@@ -3,6 +3,7 @@
 //! Each sink has a position in the outbox and a task of its own, under a lease, so none holds up another.
 
 mod brokers;
+pub mod errors;
 mod failures;
 mod manage;
 mod model;
@@ -22,8 +23,7 @@ use jishi_platform::{Platform, migration};
 pub use crate::brokers::{AccessKey, KafkaSettings, KafkaTls, RocketMqSettings, Sasl, SaslMechanism, Topic};
 pub use crate::failures::{Failure, FailureId, Resending};
 pub use crate::manage::{IssuedWebhook, SinkPatch};
-use crate::model::Kind;
-pub use crate::model::SinkView;
+pub use crate::model::{Kind, Sink, SinkView, Status};
 pub use crate::replay::Replay;
 
 pub const MIGRATION: Migration = migration!("0010_sinks");

@@ -49,7 +49,7 @@ pub struct IssuedWebhook {
     #[serde(flatten)]
     pub sink: SinkView,
     /// What its deliveries are signed with. It is shown only now.
-    secret: String,
+    pub secret: String,
 }
 
 fn event_types(types: Vec<String>) -> Result<Vec<String>, Invalid> {

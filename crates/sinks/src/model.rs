@@ -43,7 +43,7 @@ pub struct Sink {
     pub kind: Kind,
     pub url: Option<String>,
     #[serde(skip)]
-    pub secret: Option<String>,
+    pub(crate) secret: Option<String>,
     /// Empty for all.
     pub event_types: Vec<String>,
     pub status: Status,
@@ -97,14 +97,14 @@ impl Sink {
 pub struct SinkView {
     #[serde(flatten)]
     #[schema(inline)]
-    pub(crate) sink: Sink,
+    pub sink: Sink,
     /// How far it has come, as a cursor of `/v1/events`.
     #[schema(value_type = String)]
-    pub(crate) cursor: Cursor,
+    pub cursor: Cursor,
     /// How many events it has yet to deliver or pass over.
-    pub(crate) lag_events: i64,
+    pub lag_events: i64,
     /// The age of the oldest of them.
-    pub(crate) lag_seconds: i64,
+    pub lag_seconds: i64,
 }
 
 impl SinkView {

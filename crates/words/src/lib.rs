@@ -1,5 +1,6 @@
 //! The word filter, for everything that members write, and the lists that operators keep for it.
 
+pub mod errors;
 mod filter;
 mod fold;
 mod lists;
@@ -28,7 +29,7 @@ pub use crate::skeleton::ADDRESS_MARK;
 pub struct WordLists {
     #[serde(flatten)]
     #[schema(inline)]
-    lists: Lists,
+    pub lists: Lists,
     pub version: i64,
 }
 
@@ -51,8 +52,8 @@ pub struct Trial {
 /// The listed words that a text holds.
 #[derive(Serialize, ToSchema)]
 pub struct Findings {
-    blocked: Vec<String>,
-    reserved: Vec<String>,
+    pub blocked: Vec<String>,
+    pub reserved: Vec<String>,
 }
 
 #[derive(Clone)]

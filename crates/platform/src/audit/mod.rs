@@ -127,8 +127,7 @@ pub(crate) async fn insert(
 pub struct AuditQuery {
     /// Only the records that concern this member.
     member_id: Field<MemberId>,
-    /// Only the records of this target.
-    #[request(example = "members/100001")]
+    /// Only the history of this, such as `sections/100001`
     target: Field<Line<64>>,
     #[request(flatten)]
     page: PageQuery,

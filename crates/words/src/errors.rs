@@ -1,0 +1,19 @@
+//! Why a text or a word list is refused.
+
+use jishi_kernel::Message;
+
+jishi_kernel::messages! {
+    invalid("blocked_word") blocked_word(word: &str) {
+        "contains a word that is not allowed: \"{word}\"",
+        "含有不允许使用的词“{word}”",
+    }
+    invalid("reserved_word") reserved_word(word: &str) {
+        "contains a word that is reserved for staff: \"{word}\"",
+        "含有仅限官方使用的词“{word}”",
+    }
+    /// `quoted_start` has its invisible characters escaped, since they may be the mistake.
+    text listed_word(quoted_start: String, rule: Message) {
+        "the word that begins {quoted_start} {rule}",
+        "中以 {quoted_start} 开头的词{rule}",
+    }
+}
