@@ -11,7 +11,7 @@ use jishi_kernel::{Actor, Error, Result};
 use jishi_platform::metrics::{Histogram, SECONDS};
 use jishi_platform::request;
 use jishi_server::headers::{REQUEST_ID, bearer_token};
-use jishi_server::{address, problem};
+use jishi_server::{address, codes, language};
 use prost::{Message, Name};
 use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage};
 use serde::Serialize;
@@ -19,8 +19,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tonic::{Request, Response, Status};
 
-use super::admit::Refusal;
-use super::{Api, DESCRIPTORS, status};
+use crate::admission::Refusal;
+use crate::api::Api;
+use crate::{DESCRIPTORS, status};
 
 static POOL: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).expect("the build made the descriptors"));
@@ -32,7 +33,7 @@ pub struct Call<T> {
 }
 
 impl Api {
-    /// Names, authenticates and times a call.
+    /// Authenticates, times and logs a call, and gives its reply the request id.
     pub async fn call<T: Name, R, F: Future<Output = Result<R>>>(
         &self,
         request: Request<T>,
@@ -50,13 +51,15 @@ impl Api {
         request: Request<T>,
         work: impl FnOnce(Call<T>) -> F,
     ) -> std::result::Result<Response<R>, Status> {
-        let (started, (metadata, extensions, request)) = (Instant::now(), request.into_parts());
+        let started = Instant::now();
+        let (metadata, extensions, request) = request.into_parts();
         let method = T::NAME.trim_end_matches("Request");
         let outcome = async {
             if let Some(Refusal(error)) = extensions.get() {
                 return Err(error.clone());
             }
-            let (headers, peer) = (metadata.into_headers(), extensions.get::<ConnectInfo<SocketAddr>>());
+            let headers = metadata.into_headers();
+            let peer = extensions.get::<ConnectInfo<SocketAddr>>();
             let token = bearer_token(&headers)?.to_owned();
             let address =
                 peer.map(|peer| address::of_client(peer.ip(), &headers, &self.app.settings.trusted_proxies));
@@ -65,15 +68,18 @@ impl Api {
                 Actor { caller: self.app.authenticate(&token, address, Admits::Active).await?, address };
             let outcome = work(Call { actor, token, request }).await;
             let has_failed =
-                outcome.as_ref().is_err_and(|error| problem::is_failure(problem::status_and_code(error).0));
-            admission.into_iter().for_each(|admission| admission.conclude(has_failed));
+                outcome.as_ref().is_err_and(|error| codes::is_failure(codes::status_and_code(error).0));
+            if let Some(admission) = admission {
+                admission.conclude(has_failed);
+            }
             outcome
         }
         .await;
-        let result = outcome.as_ref().map_or_else(|error| problem::status_and_code(error).1, |_| "ok");
-        let (caller, seconds) = (request::caller().to_string(), started.elapsed().as_secs_f64());
-        let (metrics, labels) =
-            (&self.app.platform.metrics, [("method", method), ("result", result), ("caller", &caller)]);
+        let result = outcome.as_ref().map_or_else(|error| codes::status_and_code(error).1, |_| "ok");
+        let caller = request::caller().to_string();
+        let seconds = started.elapsed().as_secs_f64();
+        let labels = [("method", method), ("result", result), ("caller", &caller)];
+        let metrics = &self.app.platform.metrics;
         metrics
             .histogram("grpc_request_seconds", "Time to answer", &labels, || Histogram::new(SECONDS))
             .observe(seconds);
@@ -81,7 +87,7 @@ impl Api {
             let ms = (seconds * 1e4).round() / 10.0;
             tracing::info!(request_id = request::id(), method, result, caller, ms, "answered");
         }
-        outcome.map(Response::new).map_err(|error| status::of(&error))
+        outcome.map(Response::new).map_err(|error| status::of(&error, language::current()))
     }
 }
 
@@ -89,7 +95,7 @@ pub fn id<T: FromJson>(field: &str, raw: i64) -> Result<T> {
     T::from_json(raw.to_string().into()).map_err(|invalid| Error::invalid(field, invalid))
 }
 
-/// Proto3 has no null, so an empty text was not sent.
+/// Proto3 has no null, so an empty text counts as absent.
 pub fn given(text: String) -> Option<String> {
     Some(text).filter(|text| !text.is_empty())
 }
@@ -103,10 +109,8 @@ pub fn message<M: Message + Name + Default>(reply: &impl Serialize) -> Result<M>
     let descriptor = POOL
         .get_message_by_name(&M::full_name())
         .ok_or_else(|| Error::internal("a message has no descriptor"))?;
-    let (json, options) = (
-        serde_json::to_value(reply).map_err(Error::internal)?,
-        DeserializeOptions::new().deny_unknown_fields(false),
-    );
+    let json = serde_json::to_value(reply).map_err(Error::internal)?;
+    let options = DeserializeOptions::new().deny_unknown_fields(false);
     let dynamic =
         DynamicMessage::deserialize_with_options(descriptor, json, &options).map_err(Error::internal)?;
     dynamic.transcode_to().map_err(Error::internal)

@@ -1,38 +1,22 @@
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use jishi_app::Admits;
+use jishi_kernel::Error;
 use jishi_kernel::page::STAFF_MAX_LIMIT;
-use jishi_kernel::{Caller, Error, KeyId};
 use jishi_platform::outbox::{self, EventPage};
+use jishi_server::language;
 use serde_json::{Value, json};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::{Request, Response, Status};
 
-use super::call::{self, Call, given, message};
-use super::v1::event_service_server::EventService;
-use super::v1::{StreamEventsRequest, StreamEventsResponse};
-use super::{Api, status};
+use crate::api::Api;
+use crate::call::{self, Call, given, message};
+use crate::status;
+use crate::v1::event_service_server::EventService;
+use crate::v1::{StreamEventsRequest, StreamEventsResponse};
 
-const PAUSE: Duration = Duration::from_millis(250);
-/// Each polls the database.
-const MAX_STREAMS_OF_A_KEY: usize = 32;
-
-/// Callers without a key share one allowance.
-#[derive(Clone, Default)]
-pub struct Turns(Arc<Mutex<HashMap<Option<KeyId>, Arc<Semaphore>>>>);
-
-impl Turns {
-    fn take(&self, caller: &Caller) -> jishi_kernel::Result<OwnedSemaphorePermit> {
-        let key = if let Caller::Service(service) = caller { Some(service.key_id) } else { None };
-        let mut by_key = self.0.lock().expect("nothing panics while it is held");
-        let turns = by_key.entry(key).or_insert_with(|| Semaphore::new(MAX_STREAMS_OF_A_KEY).into()).clone();
-        turns.try_acquire_owned().map_err(|_| Error::Unavailable("this key has too many streams open".into()))
-    }
-}
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 impl Api {
     /// The token is checked for each page, so that revoking a key ends its streams.
@@ -60,19 +44,21 @@ impl EventService for Api {
     ) -> Result<Response<Self::StreamEventsStream>, Status> {
         self.call(request, |Call { actor, token, request }| async move {
             let first = self.events_after(&token, json!(given(request.cursor))).await?;
-            let turn = self.streams.take(&actor.caller)?;
+            let permit = self.streams.acquire(&actor.caller)?;
             let start = stream::iter(messages(&first));
             let later = stream::try_unfold(
-                (self.clone(), token, turn, first),
-                |(api, token, turn, last)| async move {
+                (self.clone(), token, permit, first),
+                |(api, token, permit, last)| async move {
                     if (last.items.len() as i64) < STAFF_MAX_LIMIT {
-                        tokio::time::sleep(PAUSE).await;
+                        tokio::time::sleep(POLL_INTERVAL).await;
                     }
                     let page = api.events_after(&token, json!(last.next_cursor)).await?;
-                    Ok::<_, Error>(Some((stream::iter(messages(&page)), (api, token, turn, page))))
+                    Ok::<_, Error>(Some((stream::iter(messages(&page)), (api, token, permit, page))))
                 },
             );
-            Ok(start.chain(later.try_flatten()).map_err(|error| status::of(&error)).boxed())
+            // The stream outlives the task-local values of its request.
+            let language = language::current();
+            Ok(start.chain(later.try_flatten()).map_err(move |error| status::of(&error, language)).boxed())
         })
         .await
     }

@@ -7,11 +7,11 @@ use jishi_server::Server;
 use tonic_health::ServingStatus;
 use tonic_health::pb::health_server::{Health, HealthServer};
 
-use super::v1::{
+use crate::v1::{
     event_service_server, payment_service_server, points_service_server, profile_service_server,
 };
 
-const PAUSE: Duration = Duration::from_secs(2);
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 /// The empty name is the server as a whole.
 const SERVICES: [&str; 5] = [
     "",
@@ -22,9 +22,11 @@ const SERVICES: [&str; 5] = [
 ];
 
 pub fn service(app: &Arc<Server>) -> HealthServer<impl Health + use<>> {
-    let ((reporter, service), app) = (tonic_health::server::health_reporter(), app.clone());
+    let (reporter, service) = tonic_health::server::health_reporter();
+    let app = app.clone();
     tokio::spawn(async move {
-        let (mut reported, mut is_ready) = (None, true);
+        let mut reported = None;
+        let mut is_ready = true;
         loop {
             if reported.replace(is_ready) != Some(is_ready) {
                 let status = if is_ready { ServingStatus::Serving } else { ServingStatus::NotServing };
@@ -35,7 +37,7 @@ pub fn service(app: &Arc<Server>) -> HealthServer<impl Health + use<>> {
             if app.stopping.is_cancelled() && !is_ready {
                 return;
             }
-            let is_stopping = tokio::time::timeout(PAUSE, app.stopping.cancelled()).await.is_ok();
+            let is_stopping = tokio::time::timeout(CHECK_INTERVAL, app.stopping.cancelled()).await.is_ok();
             is_ready = !is_stopping && app.platform.db.ping().await.is_ok();
         }
     });

@@ -1,10 +1,10 @@
 use serde_json::json;
 use tonic::{Request, Response, Status};
 
-use super::Api;
-use super::call::{self, Call, given, message};
-use super::v1::payment_service_server::PaymentService;
-use super::v1::{ReportPaymentRequest, ReportPaymentResponse};
+use crate::api::Api;
+use crate::call::{self, Call, given, message};
+use crate::v1::payment_service_server::PaymentService;
+use crate::v1::{ReportPaymentRequest, ReportPaymentResponse};
 
 #[tonic::async_trait]
 impl PaymentService for Api {
@@ -14,16 +14,10 @@ impl PaymentService for Api {
     ) -> Result<Response<ReportPaymentResponse>, Status> {
         self.call(request, |Call { actor, request, .. }| async move {
             self.app.maintenance.require_writable()?;
-            let report = call::request(
-                json!({"reference": given(request.reference), "amount_cents": request.amount_cents}),
-            )?;
-            message(
-                &self
-                    .app
-                    .sales
-                    .report_payment(&actor.caller, call::id("order_id", request.order_id)?, report)
-                    .await?,
-            )
+            let report = json!({"reference": given(request.reference), "amount_cents": request.amount_cents});
+            let report = call::request(report)?;
+            let order_id = call::id("order_id", request.order_id)?;
+            message(&self.app.sales.report_payment(&actor.caller, order_id, report).await?)
         })
         .await
     }

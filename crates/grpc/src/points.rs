@@ -4,10 +4,10 @@ use jishi_points::MAX_POINTS;
 use serde_json::json;
 use tonic::{Request, Response, Status};
 
-use super::Api;
-use super::call::{self, Call, given, message};
-use super::v1::points_service_server::PointsService;
-use super::v1::*;
+use crate::api::Api;
+use crate::call::{self, Call, given, message};
+use crate::v1::points_service_server::PointsService;
+use crate::v1::*;
 
 /// A negative spend would be a gift.
 fn positive(amount: i64) -> jishi_kernel::Result<i64> {

@@ -3,10 +3,10 @@ use prost_types::FieldMask;
 use serde_json::json;
 use tonic::{Request, Response, Status};
 
-use super::Api;
-use super::call::{self, Call, given, message};
-use super::v1::profile_service_server::ProfileService;
-use super::v1::*;
+use crate::api::Api;
+use crate::call::{self, Call, given, message};
+use crate::v1::profile_service_server::ProfileService;
+use crate::v1::*;
 
 fn paths(mask: Option<FieldMask>) -> Option<Vec<String>> {
     mask.map(|mask| mask.paths).filter(|paths| !paths.is_empty())
@@ -19,16 +19,16 @@ impl ProfileService for Api {
         request: Request<GetProfileRequest>,
     ) -> Result<Response<GetProfileResponse>, Status> {
         self.call(request, |Call { actor, request, .. }| async move {
-            let (profiles, id) = (&self.app.profiles, call::id("id", request.id)?);
+            let profiles = &self.app.profiles;
+            let id = call::id("id", request.id)?;
             let profile = match paths(request.fields) {
                 None => serde_json::from_slice(&profiles.read(&actor.caller, id).await?.1)
                     .map_err(Error::internal)?,
-                fields => json!(
-                    profiles
-                        .batch_get(&actor.caller, call::request(json!({"ids": [id], "fields": fields}))?)
-                        .await?
-                )["items"][0]
-                    .clone(),
+                fields => {
+                    let request = call::request(json!({"ids": [id], "fields": fields}))?;
+                    let batch = profiles.batch_get(&actor.caller, request).await?;
+                    json!(batch)["items"][0].take()
+                }
             };
             if profile.is_null() {
                 Err(jishi_kernel::errors::no_member())

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use jishi_kernel::{Error, FieldError, text};
-use jishi_server::problem;
+use jishi_kernel::{Error, FieldError, Language, Message};
+use jishi_server::{codes, problem};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 
 /// A status travels in a header, and clients refuse one over 8 KB.
 const MAX_VIOLATIONS: usize = 10;
-const MAX_MESSAGE_CHARS: usize = 200;
+const MAX_MESSAGE_BYTES: usize = 300;
 
-pub fn of(error: &Error) -> Status {
-    let (http, reason) = problem::status_and_code(error);
+pub fn of(error: &Error, language: Language) -> Status {
+    let (http, reason) = codes::status_and_code(error);
     let code = match http.as_u16() {
         400 | 413 | 422 => Code::InvalidArgument,
         401 => Code::Unauthenticated,
@@ -25,7 +25,10 @@ pub fn of(error: &Error) -> Status {
         503 => Code::Unavailable,
         _ => Code::Internal,
     };
-    let short = |text: &str| text::truncate(text, MAX_MESSAGE_CHARS).to_owned();
+    let short = |message: &Message| {
+        let text = message.text(language);
+        text[..text.floor_char_boundary(MAX_MESSAGE_BYTES)].to_owned()
+    };
     let mut details = ErrorDetails::with_error_info(reason, "jishi", HashMap::new());
     match error {
         Error::Invalid(errors) => {
@@ -33,7 +36,7 @@ pub fn of(error: &Error) -> Status {
                 reason: error.code.into(),
                 ..FieldViolation::new(
                     if error.field == "Idempotency-Key" { "idempotency_key" } else { &error.field },
-                    short(&error.message.to_string()),
+                    short(&error.message),
                 )
             };
             details.set_bad_request(Vec::from_iter(errors.iter().take(MAX_VIOLATIONS).map(violation)));
@@ -43,5 +46,5 @@ pub fn of(error: &Error) -> Status {
         }
         _ => {}
     }
-    Status::with_error_details(code, short(&problem::detail(error)), details)
+    Status::with_error_details(code, short(&problem::message(error)), details)
 }

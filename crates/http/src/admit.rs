@@ -13,7 +13,7 @@ use jishi_platform::request;
 use jishi_platform::traffic::Class;
 use jishi_server::headers::bearer_token;
 use jishi_server::load::PROBES;
-use jishi_server::{Server, problem};
+use jishi_server::{Server, codes};
 
 use super::Result;
 use super::unknown_fields::{has_unread_input, refuse_unread_fields};
@@ -79,7 +79,7 @@ async fn try_admit(app: &Server, route: &str, request: Request, next: Next) -> R
         },
         false => next.run(request).await,
     };
-    admission.into_iter().for_each(|admission| admission.conclude(problem::is_failure(response.status())));
+    admission.into_iter().for_each(|admission| admission.conclude(codes::is_failure(response.status())));
     if !is_write && !PROBES.contains(&route) {
         app.load.reserve_reply(&mut response)?;
     }

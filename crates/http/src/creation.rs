@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{FromRequest, FromRequestParts, MatchedPath, Request};
 use axum::http::request::Parts;
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, Error, text};
+use jishi_kernel::{Actor, text};
 use jishi_platform::idempotency::{HEADER, Idempotency, KeyedRequest, MAX_KEY_CHARS};
 use jishi_server::Server;
 use jishi_server::body::MAX_BODY_BYTES;
@@ -17,7 +17,7 @@ use serde_json::value::RawValue;
 use utoipa::IntoParams;
 
 use super::Result;
-use super::extract::{IdempotencyKey, JsonBody, Signed};
+use super::extract::{IdempotencyKey, JsonBody, Signed, parse_json};
 
 #[derive(IntoParams)]
 #[into_params(names("Idempotency-Key"), parameter_in = Header)]
@@ -86,17 +86,14 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Server>> for Creat
         let creator = Creator::from_request_parts(&mut parts, app).await?;
         let request = Request::from_parts(parts, body);
         let JsonBody(json) = JsonBody::<Box<RawValue>, LIMIT>::from_request(request, app).await?;
-        let new = parse(&json)?;
+        let new = parse_json(json.get().as_bytes())?;
         let key = match creator.sent {
             // Written anew, so that the order of its fields and its spaces do not matter.
-            Some(_) => creator.key(app, parse::<Value>(&json)?.to_string().as_bytes())?,
+            Some(_) => {
+                creator.key(app, parse_json::<Value>(json.get().as_bytes())?.to_string().as_bytes())?
+            }
             None => Idempotency::NONE,
         };
         Ok(Self { actor: creator.actor, key, new })
     }
-}
-
-fn parse<T: DeserializeOwned>(json: &RawValue) -> jishi_kernel::Result<T> {
-    serde_json::from_str(json.get())
-        .map_err(|error| Error::Malformed(format!("the body must be one JSON object: {error}").into()))
 }

@@ -8,7 +8,7 @@ use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::header::{AUTHORIZATION, IF_MATCH};
 use axum::http::request::Parts;
 use jishi_app::Admits;
-use jishi_kernel::input::{Field, Invalid};
+use jishi_kernel::input::Field;
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Precondition};
 use jishi_server::Server;
 use jishi_server::body::{MAX_BODY_BYTES, whole_body};
@@ -17,7 +17,7 @@ use jishi_server::problem::Failure;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
-use super::Result;
+use crate::{Result, errors};
 
 /// The caller that the bearer token stands for.
 pub struct Signed(pub Actor);
@@ -113,7 +113,7 @@ impl<S: Send + Sync> FromRequestParts<S> for PathMember {
 async fn read_path<T>(parts: &mut Parts, skipped: usize, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
     let parameters = RawPathParams::from_request_parts(parts, &()).await.ok();
     let value = parameters.and_then(|parameters| parse(parameters.iter().nth(skipped)?.1));
-    Ok(value.ok_or(Error::NotFound("no such id; an id is a positive whole number".into()))?)
+    Ok(value.ok_or_else(errors::no_id)?)
 }
 
 /// A JSON object, whatever the content type says: `curl -d` calls everything a form.
@@ -124,9 +124,12 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Server>> for JsonB
 
     async fn from_request(request: Request, app: &Arc<Server>) -> Result<Self> {
         let bytes = whole_body(request, app, LIMIT).await?;
-        let malformed = |error| Error::Malformed(format!("the body must be one JSON object: {error}").into());
-        Ok(Self(serde_json::from_slice(&bytes).map_err(malformed)?))
+        Ok(Self(parse_json(&bytes)?))
     }
+}
+
+pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> jishi_kernel::Result<T> {
+    serde_json::from_slice(body).map_err(|error| errors::not_a_json_object(&error.to_string()))
 }
 
 /// The query string, read like a JSON object of strings.
@@ -141,13 +144,11 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
         // Clients send `cursor=` for the first page.
         for (name, value) in pairs.filter(|(_, value)| !value.is_empty()) {
             if object.insert(name.to_string(), value.into()).is_some() {
-                return Err(Error::invalid(&name, Invalid::new("repeated", "may be given only once")).into());
+                return Err(Error::invalid(&name, errors::repeated()).into());
             }
         }
-        Ok(Self(
-            serde_json::from_value(object.into())
-                .map_err(|error| Error::Malformed(error.to_string().into()))?,
-        ))
+        let query = serde_json::from_value(object.into());
+        Ok(Self(query.map_err(|error| errors::unreadable_query(&error.to_string()))?))
     }
 }
 
@@ -190,8 +191,8 @@ impl<S: Send + Sync> FromRequestParts<S> for IdempotencyKey {
         Ok(Self(match Vec::from_iter(parts.headers.get_all("idempotency-key"))[..] {
             [] => Field::Absent,
             [key] => str::from_utf8(key.as_bytes())
-                .map_or_else(|_| Field::Bad(Invalid::wrong_type("UTF-8")), |key| Field::Set(key.into())),
-            _ => Field::Bad(Invalid::new("repeated", "may be given only once")),
+                .map_or_else(|_| Field::Bad(errors::not_utf8()), |key| Field::Set(key.into())),
+            _ => Field::Bad(errors::repeated()),
         }))
     }
 }

@@ -5,6 +5,7 @@
 
 mod admit;
 mod creation;
+mod errors;
 mod extract;
 mod observe;
 mod openapi;

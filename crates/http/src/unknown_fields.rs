@@ -8,7 +8,6 @@ use std::sync::LazyLock;
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequestParts, Request};
 use axum::http::Method;
-use jishi_kernel::Error;
 use jishi_kernel::input::{Problems, Unknown};
 use jishi_server::Server;
 use jishi_server::body::{MAX_BODY_BYTES, whole_body};
@@ -16,7 +15,7 @@ use utoipa::openapi::RefOr;
 use utoipa::openapi::path::{Operation, ParameterIn};
 
 use super::extract::Query;
-use super::{Result, routes};
+use super::{Result, errors, routes};
 
 #[derive(Clone, Copy)]
 struct Inputs {
@@ -90,5 +89,5 @@ fn fields_of(body: &[u8]) -> jishi_kernel::Result<Unknown> {
         return Ok(Unknown::default());
     }
     let fields = serde_json::from_slice::<Option<Unknown>>(body);
-    fields.map(Option::unwrap_or_default).map_err(|_| Error::Malformed("this route takes no body".into()))
+    fields.map(Option::unwrap_or_default).map_err(|_| errors::unexpected_body())
 }

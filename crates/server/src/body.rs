@@ -10,26 +10,23 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jishi_kernel::{Error, Result};
 use tokio::time::{Instant, timeout_at};
 
-use super::load::Ticket;
-use crate::Server;
+use crate::errors;
+use crate::load::Ticket;
+use crate::server::Server;
 
 pub const MAX_BODY_BYTES: usize = 128 * 1024;
 /// For the routes that take long lists.
 pub const LARGE_BODY_BYTES: usize = 2 * 1024 * 1024;
 /// For a post's megabyte, of which a JSON encoder may write each byte as six.
 pub const POST_BODY_BYTES: usize = 7 * 1024 * 1024;
-const UPLOAD_STALL: Duration = Duration::from_secs(20);
-/// The largest video, over a poor mobile link.
-const UPLOAD_TIME: Duration = Duration::from_secs(600);
-
-fn incomplete() -> Error {
-    Error::Malformed("the body did not arrive whole".into())
-}
+const UPLOAD_IDLE_TIMEOUT: Duration = Duration::from_secs(20);
+/// Long enough for the largest video over a poor mobile link.
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub async fn whole_body(request: Request, app: &Server, limit_bytes: usize) -> Result<Vec<u8>> {
     let reading =
         tokio::time::timeout(app.settings.limits.client_timeout, read_body(request, app, limit_bytes));
-    reading.await.map_err(|_| incomplete())?
+    reading.await.map_err(|_| errors::incomplete_body())?
 }
 
 async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result<Vec<u8>> {
@@ -38,8 +35,9 @@ async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result
     if body.size_hint().lower() > limit_bytes as u64 {
         return Err(Error::TooLarge { limit_bytes });
     }
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.try_next().await.map_err(|_| incomplete())? {
+    let mut chunks = body.into_data_stream();
+    let mut bytes = Vec::new();
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| errors::incomplete_body())? {
         if bytes.len() + chunk.len() > limit_bytes {
             return Err(Error::TooLarge { limit_bytes });
         }
@@ -51,13 +49,14 @@ async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result
     Ok(bytes)
 }
 
+/// The chunks of an upload. The stream fails if the client pauses too long, or is too slow in all.
 pub fn in_time(body: Body) -> impl Stream<Item = Result<Bytes>> {
-    let deadline = Instant::now() + UPLOAD_TIME;
+    let deadline = Instant::now() + UPLOAD_TIMEOUT;
     stream::try_unfold(body.into_data_stream(), move |mut chunks| async move {
-        match timeout_at(deadline.min(Instant::now() + UPLOAD_STALL), chunks.next()).await {
+        match timeout_at(deadline.min(Instant::now() + UPLOAD_IDLE_TIMEOUT), chunks.next()).await {
             Ok(Some(Ok(chunk))) => Ok(Some((chunk, chunks))),
             Ok(None) => Ok(None),
-            _ => Err(incomplete()),
+            _ => Err(errors::incomplete_body()),
         }
     })
 }

@@ -5,9 +5,12 @@
 
 pub mod address;
 pub mod body;
+pub mod codes;
 mod connections;
 pub mod cors;
+pub mod errors;
 pub mod headers;
+pub mod language;
 pub mod load;
 pub mod problem;
 pub mod reply;

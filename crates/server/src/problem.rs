@@ -2,17 +2,28 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use axum::http::header::{CONTENT_RANGE, CONTENT_TYPE, ETAG, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{
+    CONTENT_LANGUAGE, CONTENT_RANGE, CONTENT_TYPE, ETAG, RETRY_AFTER, VARY, WWW_AUTHENTICATE,
+};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use jishi_kernel::{Clock, Error};
+use jishi_kernel::{Clock, Error, Language, Message};
 use jishi_platform::request;
 use jishi_posts::DraftView;
 use serde::Serialize;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-pub const MEDIA_TYPE: &str = "application/problem+json";
+use crate::codes::GeneralCode;
+// SHIM: use codes::status_and_code
+pub use crate::codes::status_and_code;
+use crate::{errors, language};
 
+pub const MEDIA_TYPE: &str = "application/problem+json";
+const RETRY_IN_OVERLOAD_SECONDS: i64 = 1;
+const RETRY_IN_MAINTENANCE_SECONDS: i64 = 30;
+
+/// An error as a reply.
 pub struct Failure(pub Error);
 
 impl From<Error> for Failure {
@@ -26,10 +37,26 @@ impl From<Error> for Failure {
 struct FieldError {
     #[schema(example = "nickname")]
     field: String,
-    /// Stable, for a client to translate.
+    /// Stable. `FieldErrorCode` lists the codes, and a later release may add more.
     #[schema(example = "too_long")]
     code: &'static str,
+    /// In the language of `Accept-Language`. It reads on from the name of the field.
     message: String,
+    /// The limits and names that the message speaks of.
+    #[schema(value_type = HashMap<String, Value>, example = json!({"max": 20}))]
+    params: Map<String, Value>,
+}
+
+impl FieldError {
+    fn new(error: jishi_kernel::FieldError, language: Language) -> Self {
+        let params = error.message.params().iter().map(|(name, value)| ((*name).to_owned(), value.clone()));
+        Self {
+            field: error.field,
+            code: error.code,
+            message: error.message.text(language).to_owned(),
+            params: params.collect(),
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -39,9 +66,10 @@ pub struct Problem {
     kind: &'static str,
     title: &'static str,
     status: u16,
-    /// Stable. Branch on this, never on `detail`.
+    /// Stable. Branch on this, never on `detail`. `ErrorCode` lists the codes, and a later release may add more.
     #[schema(example = "sold_out")]
     code: &'static str,
+    /// In the language of `Accept-Language`: English, or Chinese that an app can show as it is.
     detail: String,
     /// With `invalid`: every refused value.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -55,131 +83,109 @@ pub struct Problem {
     /// With `unavailable`: true if the maintenance switch is on.
     #[serde(skip_serializing_if = "Option::is_none")]
     read_only: Option<bool>,
+    #[serde(skip)]
+    language: Language,
 }
 
 impl Problem {
-    fn new(status: StatusCode, code: &'static str, detail: String) -> Self {
-        let title = status.canonical_reason().unwrap_or_default();
+    fn new((status, code): (StatusCode, &'static str), detail: &Message) -> Self {
+        let language = language::current();
         Self {
             kind: "about:blank",
-            title,
+            title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
             code,
-            detail,
+            detail: detail.text(language).to_owned(),
             errors: Vec::new(),
             order_id: None,
             draft: None,
             read_only: None,
+            language,
         }
     }
 
-    fn respond(&self, status: StatusCode) -> Response {
-        let json = serde_json::to_vec(self).unwrap_or_default();
-        let mut response =
-            (status, [(CONTENT_TYPE, HeaderValue::from_static(MEDIA_TYPE))], json).into_response();
-        match status {
-            StatusCode::UNAUTHORIZED => {
-                response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
-            }
-            StatusCode::SERVICE_UNAVAILABLE => response.headers_mut().insert(RETRY_AFTER, 1.into()),
-            _ => None,
-        };
+    fn of(error: &Error) -> Self {
+        Self::new(status_and_code(error), &message(error))
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut response = (status, serde_json::to_vec(&self).unwrap_or_default()).into_response();
+        let headers = response.headers_mut();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(MEDIA_TYPE));
+        headers.insert(CONTENT_LANGUAGE, HeaderValue::from_static(self.language.tag()));
+        headers.insert(VARY, HeaderValue::from_static("accept-language"));
+        if status == StatusCode::UNAUTHORIZED {
+            headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
         response
     }
 }
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let (status, code) = status_and_code(&self.0);
-        let mut problem = Problem::new(status, code, detail(&self.0));
+        let mut problem = Problem::of(&self.0);
+        let retry_after =
+            retry_after_seconds(&self.0).map(|seconds| [(RETRY_AFTER, HeaderValue::from(seconds))]);
         match self.0 {
-            Error::RateLimited { retry_after_seconds, .. } => {
-                return ([(RETRY_AFTER, HeaderValue::from(retry_after_seconds))], problem.respond(status))
-                    .into_response();
-            }
-            Error::ReadOnly(_) => {
-                problem.read_only = Some(true);
-                return ([(RETRY_AFTER, "30")], problem.respond(status)).into_response();
-            }
+            Error::ReadOnly(_) => problem.read_only = Some(true),
             Error::Invalid(errors) => {
-                problem.errors = errors
-                    .into_iter()
-                    .map(|error| FieldError {
-                        field: error.field,
-                        code: error.code,
-                        message: error.message.to_string(),
-                    })
-                    .collect()
+                let language = problem.language;
+                problem.errors = errors.into_iter().map(|error| FieldError::new(error, language)).collect();
             }
             conflict @ Error::Conflict { .. } => problem.order_id = conflict.param("order_id"),
             _ => {}
         }
-        problem.respond(status)
+        (retry_after, problem).into_response()
+    }
+}
+
+fn retry_after_seconds(error: &Error) -> Option<i64> {
+    match error {
+        Error::RateLimited { retry_after_seconds, .. } => Some(*retry_after_seconds),
+        Error::ReadOnly(_) => Some(RETRY_IN_MAINTENANCE_SECONDS),
+        _ => error.is_transient().then_some(RETRY_IN_OVERLOAD_SECONDS),
     }
 }
 
 pub fn method_not_allowed() -> Response {
-    let status = StatusCode::METHOD_NOT_ALLOWED;
-    Problem::new(status, "method_not_allowed", "the Allow header lists this route's methods".into())
-        .respond(status)
-}
-
-/// So that the second device can show both texts, and save on top of the newer one.
-pub fn stale_draft(draft: DraftView) -> Response {
-    let (error, tag) = (Error::VersionConflict { current: draft.version }, format!("\"{}\"", draft.version));
-    let (status, code) = status_and_code(&error);
-    (
-        [(ETAG, tag)],
-        Problem { draft: Some(draft), ..Problem::new(status, code, detail(&error)) }.respond(status),
-    )
+    Problem::new(GeneralCode::MethodNotAllowed.status_and_code(), &errors::method_not_allowed())
         .into_response()
 }
 
+/// A version conflict with the newer draft, so that a second device can show both texts and save on top of it.
+pub fn stale_draft(draft: DraftView) -> Response {
+    let etag = format!("\"{}\"", draft.version);
+    let mut problem = Problem::of(&Error::VersionConflict { current: draft.version });
+    problem.draft = Some(draft);
+    ([(ETAG, etag)], problem).into_response()
+}
+
 pub fn range_not_satisfiable(size_bytes: u64) -> Response {
-    let status = StatusCode::RANGE_NOT_SATISFIABLE;
-    let problem = Problem::new(status, "range_not_satisfiable", format!("the file has {size_bytes} bytes"));
-    ([(CONTENT_RANGE, format!("bytes */{size_bytes}"))], problem.respond(status)).into_response()
+    let detail = errors::range_not_satisfiable(size_bytes);
+    let problem = Problem::new(GeneralCode::RangeNotSatisfiable.status_and_code(), &detail);
+    ([(CONTENT_RANGE, format!("bytes */{size_bytes}"))], problem).into_response()
 }
 
-/// Whether it counts against a service's breaker: the request was wrong in itself, or broke the server.
-pub fn is_failure(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 400 | 403 | 405 | 413 | 422 | 500)
-}
-
-pub fn status_and_code(error: &Error) -> (StatusCode, &'static str) {
-    match error {
-        Error::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed"),
-        Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated"),
-        Error::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
-        Error::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
-        Error::Conflict { code, .. } => (StatusCode::CONFLICT, code),
-        Error::CursorExpired => (StatusCode::GONE, "cursor_expired"),
-        Error::VersionConflict { .. } => (StatusCode::PRECONDITION_FAILED, "version_conflict"),
-        Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
-        Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
-        Error::KeyReused(_) => (StatusCode::UNPROCESSABLE_ENTITY, "idempotency_key_reused"),
-        Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
-        Error::Duplicate | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
-        Error::Contended(_) | Error::Interrupted(_) | Error::Unavailable(_) | Error::ReadOnly(_) => {
-            (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
-        }
-    }
-}
-
-/// The cause of a fault can name hosts and tables, so it goes to the log instead.
-pub fn detail(error: &Error) -> String {
+/// What the caller is told. The cause of a fault can name hosts and tables, so it goes to the log instead.
+pub fn message(error: &Error) -> Message {
     if error.is_transient() {
-        // An outage fails thousands of requests a second; one line tells as much.
+        // An outage fails thousands of requests a second, so only one in each second is logged.
         static LOGGED_AT_SECOND: AtomicI64 = AtomicI64::new(0);
         let second = Clock::default().now().as_seconds();
         if LOGGED_AT_SECOND.swap(second, Ordering::Relaxed) != second {
             tracing::warn!(request_id = request::id(), %error, "answering 503");
         }
-        return "the server is overloaded or a dependency is down; it is safe to ask again".into();
     }
     if let Error::Duplicate | Error::Internal(_) = error {
         tracing::error!(request_id = request::id(), %error, "answering 500");
-        return "a fault in the server; its log has the cause".into();
     }
-    error.to_string()
+    error.message()
+}
+
+// SHIM: use message
+pub fn detail(error: &Error) -> String {
+    message(error).to_string()
 }

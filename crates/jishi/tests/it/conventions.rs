@@ -1,5 +1,7 @@
 //! What holds for every route.
 
+mod languages;
+
 use reqwest::Method;
 use serde_json::{Value, json};
 

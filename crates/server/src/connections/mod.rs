@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{ConnectInfo, Request};
-use axum::http::header::CONNECTION;
+use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
 use axum::http::{HeaderValue, Version};
 use axum::response::Response;
 use hyper::body::Incoming;
@@ -32,10 +32,11 @@ use tower::Service;
 use self::socket::Socket;
 pub use self::socket::bind;
 use self::unsent::{StreamExecutor, UnsentReplies};
-use super::address;
-use super::load::ConnectionSlot;
 use crate::headers::REQUEST_ID;
-use crate::{Limits, Server};
+use crate::load::ConnectionSlot;
+use crate::server::Server;
+use crate::settings::Limits;
+use crate::{address, language};
 
 /// Also the size of a connection's buffer, which only the bound on connections limits. HTTP/2 has the same by default.
 const MAX_HEAD_BYTES: usize = 16 * 1024;
@@ -192,12 +193,14 @@ impl Connection {
             request.extensions_mut().insert(self.slot.clone());
         }
         let given_id = request.headers().get(REQUEST_ID).cloned();
+        let accept_language = request.headers().get(ACCEPT_LANGUAGE).cloned();
         let client =
             address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
 
         let mut response = request::identified(given_id.as_ref().map(HeaderValue::as_bytes), async {
             request::set_claimant(Claimant::anonymous(client));
-            let Ok(response) = self.router.clone().call(request).await;
+            let answering = self.router.clone().call(request);
+            let Ok(response) = language::scope(accept_language, answering).await;
             self.replies.count(&self.app.load, response)
         })
         .await?;

@@ -8,27 +8,28 @@ use axum::middleware::Next;
 use axum::response::Response;
 use jishi_kernel::{Error, Result};
 use jishi_platform::traffic::Class;
-use jishi_server::Server;
 use jishi_server::body::{MAX_BODY_BYTES, whole_body};
+use jishi_server::{Server, language};
 use tonic::Status;
 
-use super::status;
+use crate::{errors, status};
 
 /// For the requests of the health and reflection services, which hold a name.
 pub const MAX_STANDARD_MESSAGE_BYTES: usize = 1024;
-/// A method whose name starts otherwise writes.
-const READS: [&str; 4] = ["Get", "BatchGet", "Search", "Stream"];
+/// How the name of a method that only reads starts.
+const READ_VERBS: [&str; 4] = ["Get", "BatchGet", "Search", "Stream"];
 /// A flag and a length come before each message. These say that it is empty.
 const EMPTY_MESSAGE: &[u8] = &[0; 5];
 
-/// Goes with an empty message to [`super::Api::call`], which records it like any other result.
+/// A refused call goes on with this and an empty message, so that `Api::call` records it like any other result.
 #[derive(Clone)]
 pub struct Refusal(pub Error);
 
 pub async fn admit_call(State(app): State<Arc<Server>>, request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
     let method = parts.uri.path().rsplit('/').next().unwrap_or_default();
-    let class = if READS.iter().any(|verb| method.starts_with(verb)) { Class::Read } else { Class::Write };
+    let class =
+        if READ_VERBS.iter().any(|verb| method.starts_with(verb)) { Class::Read } else { Class::Write };
     let admitted: Result<_> = async {
         let ticket = Arc::new(app.enter(class, &parts).await?);
         let mut reading = Request::from_parts(parts.clone(), body);
@@ -39,9 +40,10 @@ pub async fn admit_call(State(app): State<Arc<Server>>, request: Request, next: 
     .await;
     match admitted {
         Ok((_ticket, message)) => next.run(Request::from_parts(parts, Body::from(message))).await,
-        // The code that tonic itself has for it.
+        // tonic itself answers a message that is too large with this status.
         Err(Error::TooLarge { .. }) => {
-            Status::out_of_range(format!("a message may have at most {MAX_BODY_BYTES} bytes")).into_http()
+            let message = errors::message_too_large(MAX_BODY_BYTES);
+            Status::out_of_range(message.text(language::current())).into_http()
         }
         Err(error) => {
             parts.extensions.insert(Refusal(error));
@@ -50,12 +52,12 @@ pub async fn admit_call(State(app): State<Arc<Server>>, request: Request, next: 
     }
 }
 
-/// Only a probe whose message is late can be refused.
+/// A health check is refused only if its message is late.
 pub async fn admit_probe(State(app): State<Arc<Server>>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
     let reading = whole_body(Request::new(body), &app, MAX_STANDARD_MESSAGE_BYTES);
     match app.load.wait_unadmitted(reading).await.flatten() {
         Ok(message) => next.run(Request::from_parts(parts, Body::from(message))).await,
-        Err(error) => status::of(&error).into_http(),
+        Err(error) => status::of(&error, language::current()).into_http(),
     }
 }
