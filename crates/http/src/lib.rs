@@ -3,12 +3,16 @@
 // An optimised build lays out nested futures deeper than the default allows.
 #![recursion_limit = "256"]
 
-mod admit;
-mod creation;
+mod admission;
 mod errors;
 mod extract;
+mod files;
 mod observe;
 mod openapi;
+mod operation;
+mod policy;
+mod reply;
+mod route;
 mod router;
 mod routes;
 mod unknown_fields;
@@ -18,8 +22,7 @@ use std::sync::Arc;
 use jishi_server::Server;
 use jishi_server::problem::Failure;
 
-pub use crate::openapi::document;
-pub use crate::router::router;
+pub use crate::router::{clashing_schema_names, document, router};
 
 type State = axum::extract::State<Arc<Server>>;
 type Result<T> = std::result::Result<T, Failure>;

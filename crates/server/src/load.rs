@@ -23,7 +23,7 @@ pub const SMALL_REPLY_BYTES: usize = 32 * 1024;
 /// A stream's task and buffers.
 const REPLY_OVERHEAD_BYTES: usize = 8 * 1024;
 const MAX_UNADMITTED: i64 = 1024;
-/// An overloaded instance must still be seen.
+// SHIM: only the console uses it
 pub const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
 pub struct Load {

@@ -1,8 +1,8 @@
-//! Successful replies.
+//! Builds successful replies, for the console and for the typed replies of the HTTP API.
 
 use axum::body::Body;
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE, ETAG, LOCATION, X_CONTENT_TYPE_OPTIONS,
+    CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE, ETAG, LOCATION, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -18,22 +18,17 @@ pub struct Reply(Response);
 
 impl Reply {
     pub fn json(value: &impl Serialize) -> Result<Self, Failure> {
-        Ok(Self::ready(serde_json::to_vec(value).map_err(Error::internal)?.into()))
+        Ok(Self::rendered_json(serde_json::to_vec(value).map_err(Error::internal)?.into()))
     }
 
     /// For JSON that the cache holds rendered.
-    pub fn ready(json: Bytes) -> Self {
+    pub fn rendered_json(json: Bytes) -> Self {
         let mut response = Response::new(Body::from(json));
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         Self(response)
     }
 
-    /// For a reply that holds a token or a member's secret details, which no cache may keep.
-    pub fn secret(value: &impl Serialize) -> Result<Self, Failure> {
-        Ok(Self::json(value)?.header(CACHE_CONTROL, "no-store".into()))
-    }
-
-    /// A failure half-way breaks the connection, so that a part is never taken for the whole.
+    /// A failure half-way breaks the connection, so that a client never takes a part for the whole file.
     pub fn attachment(
         name: &str,
         content_type: &str,
@@ -53,10 +48,6 @@ impl Reply {
             .header(X_CONTENT_TYPE_OPTIONS, "nosniff".into())
     }
 
-    pub fn no_content() -> Self {
-        Self(StatusCode::NO_CONTENT.into_response())
-    }
-
     pub fn version(self, version: i64) -> Self {
         self.header(ETAG, format!("\"{version}\""))
     }
@@ -66,8 +57,8 @@ impl Reply {
         self
     }
 
-    pub fn created(self, location: String) -> Self {
-        self.header(LOCATION, location).status(StatusCode::CREATED)
+    pub fn location(self, location: String) -> Self {
+        self.header(LOCATION, location)
     }
 
     pub fn header(mut self, name: HeaderName, value: String) -> Self {

@@ -3,63 +3,48 @@ use jishi_accounts::account::{self, Account, AccountLookup, AccountPatch};
 use jishi_accounts::codes::PhoneProof;
 use jishi_kernel::input::Edit;
 use jishi_server::headers::bearer_token;
-use jishi_server::reply::Reply;
-use utoipa_axum::routes;
 
-use super::Routes;
-use crate::extract::{IfMatch, JsonBody, PathMember, Signed};
+use crate::extract::{IfMatch, JsonBody, PathMember, PathSelf, Signed};
+use crate::reply::{Json, Versioned};
+use crate::route::{Route, route, tagged};
 use crate::{Result, State};
 
-pub fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(get_account))
-        .routes(routes!(set_own_phone))
-        .routes(routes!(patch_account))
-        .routes(routes!(look_up_account))
+pub fn routes() -> Vec<Route> {
+    tagged("accounts", [get_account, set_own_phone, patch_account, look_up_account])
 }
 
 /// Read a member's contact details and legal identity
 ///
 /// Anyone but the member gets them masked, and leaves an audit record.
-#[utoipa::path(
-    get, path = "/v1/members/{id}/account", tag = "accounts", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A member's id, or `me`")),
-    responses((status = 200, description = "The account", body = Account, headers(("ETag" = String)))),
-)]
-async fn get_account(app: State, Signed(actor): Signed, member: PathMember) -> Result<Reply> {
-    reply(&app.read_account(&actor, member.resolve(&actor.caller)?).await?)
+#[route(GET, "/v1/members/{id}/account")]
+async fn get_account(app: State, Signed(actor): Signed, member: PathMember) -> Result<Versioned<Account>> {
+    versioned(&app.read_account(&actor, member.resolve(&actor.caller)?).await?)
 }
 
 /// Bind your phone, with a code that was sent to it
 ///
 /// Replacing a phone ends your other sessions.
-#[utoipa::path(
-    put, path = "/v1/members/{id}/phone", tag = "accounts", security(("bearer" = [])),
-    params(("id" = String, Path, description = "`me`, or the caller's own id", example = "me")),
-    request_body = PhoneProof,
-    responses((status = 200, description = "The account", body = Account, headers(("ETag" = String)))),
-)]
+#[route(PUT, "/v1/members/{id}/phone")]
 async fn set_own_phone(
     app: State,
     Signed(actor): Signed,
-    member: PathMember,
+    member: PathSelf,
     headers: HeaderMap,
     JsonBody(proof): JsonBody<PhoneProof>,
-) -> Result<Reply> {
-    reply(&app.set_own_phone(&actor, bearer_token(&headers)?, member.resolve(&actor.caller)?, proof).await?)
+) -> Result<Versioned<Account>> {
+    versioned(
+        &app.set_own_phone(&actor, bearer_token(&headers)?, member.resolve(&actor.caller)?, proof).await?,
+    )
 }
 
 /// Edit a member's account, with a reason
 ///
 /// Replacing or clearing a phone ends the member's sessions.
-#[utoipa::path(
-    patch, path = "/v1/admin/members/{id}/account", tag = "accounts", security(("bearer" = [])),
-    params(("id" = String, Path, description = "A member's id"), IfMatch),
-    request_body = Edit<AccountPatch>,
-    responses(
-        (status = 200, description = "The account, masked", body = Account, headers(("ETag" = String))),
-        (status = 409, description = "`member_erased`"),
-    ),
+#[route(
+    PATCH,
+    "/v1/admin/members/{id}/account",
+    returns("The account, masked"),
+    refuses(409, "`member_erased`")
 )]
 async fn patch_account(
     app: State,
@@ -67,29 +52,28 @@ async fn patch_account(
     member: PathMember,
     IfMatch(expected): IfMatch,
     JsonBody(edit): JsonBody<Edit<AccountPatch>>,
-) -> Result<Reply> {
-    reply(&app.edit_account(&actor, member.resolve(&actor.caller)?, expected, edit).await?)
+) -> Result<Versioned<Account>> {
+    versioned(&app.edit_account(&actor, member.resolve(&actor.caller)?, expected, edit).await?)
 }
 
 /// Find the account that has a phone or a subject
 ///
 /// A POST, so that the phone stays out of access logs. A match leaves an audit record.
-#[utoipa::path(
-    post, path = "/v1/admin/accounts/lookup", tag = "accounts", security(("bearer" = [])),
-    request_body = AccountLookup,
-    responses(
-        (status = 200, description = "The account, masked", body = Account, headers(("ETag" = String))),
-        (status = 404, description = "`not_found`"),
-    ),
+#[route(
+    POST,
+    "/v1/admin/accounts/lookup",
+    read_only,
+    returns("The account, masked"),
+    refuses(404, "`not_found`")
 )]
 async fn look_up_account(
     app: State,
     Signed(actor): Signed,
     JsonBody(lookup): JsonBody<AccountLookup>,
-) -> Result<Reply> {
-    reply(&account::look_up(&app.platform, &actor, lookup).await?)
+) -> Result<Versioned<Account>> {
+    versioned(&account::look_up(&app.platform, &actor, lookup).await?)
 }
 
-fn reply(account: &Account) -> Result<Reply> {
-    Ok(Reply::secret(account)?.version(account.version))
+fn versioned(account: &Account) -> Result<Versioned<Account>> {
+    Ok(Json::secret(account)?.version(account.version))
 }

@@ -1,4 +1,4 @@
-//! Every route. A handler's attribute is both its registration and its entry in the OpenAPI document.
+//! Every route. `#[route]` declares one, and the `routes` of its file lists it.
 
 mod accounts;
 mod bulk_edits;
@@ -26,13 +26,9 @@ mod shops;
 mod sign_in;
 mod sinks;
 
-use std::sync::Arc;
+use crate::route::Route;
 
-use jishi_server::Server;
-
-type Routes = utoipa_axum::router::OpenApiRouter<Arc<Server>>;
-
-pub(super) fn all() -> Routes {
+pub fn all() -> Vec<Route> {
     let areas = [
         sign_in::routes(),
         members::routes(),
@@ -60,5 +56,5 @@ pub(super) fn all() -> Routes {
         keys::routes(),
         operations::routes(),
     ];
-    areas.into_iter().fold(Routes::default(), Routes::merge)
+    areas.into_iter().flatten().collect()
 }

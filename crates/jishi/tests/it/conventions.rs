@@ -1,9 +1,10 @@
 //! What holds for every route.
 
 mod languages;
+mod openapi;
 
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::{World, id};
 
@@ -152,29 +153,6 @@ async fn the_docs_page_needs_nothing_from_outside(world: &World) {
     }
 }
 
-/// What `old` promises and `new` does not: a route, field, choice or type. Texts and bounds are left to review.
-fn losses(old: &Value, new: &Value, path: String) -> Vec<String> {
-    let is_prose = !path.ends_with("/properties") && !path.is_empty();
-    match (old, new) {
-        (Value::Object(old), Value::Object(new)) => {
-            let kept = old.iter().filter(|(key, _)| {
-                !(is_prose && ["description", "summary", "example", "version"].contains(&key.as_str()))
-            });
-            kept.flat_map(|(key, old)| {
-                losses(old, new.get(key).unwrap_or(&Value::Null), format!("{path}/{key}"))
-            })
-            .collect()
-        }
-        (Value::Array(old), Value::Array(new)) => {
-            let is_kept = |old: &&Value| new.iter().any(|new| losses(old, new, path.clone()).is_empty());
-            old.iter().filter(|old| !is_kept(old)).map(|old| format!("{path}: {old}")).collect()
-        }
-        (Value::Number(_), Value::Number(_)) => Vec::new(),
-        _ if old == new => Vec::new(),
-        _ => vec![path],
-    }
-}
-
 /// A change here is a change to what users' programs see. Taking something away needs a step in the changelog, and an edit of the snapshot.
 async fn the_openapi_document_is_as_released(world: &World) {
     let jishi = world.start().await;
@@ -185,7 +163,7 @@ async fn the_openapi_document_is_as_released(world: &World) {
         assert!(document.pointer(pointer).is_some(), "{pointer} is not defined");
     }
     let released = include_str!("snapshots/it__conventions__openapi.snap").rsplit("---\n").next().unwrap();
-    assert_eq!(losses(&serde_json::from_str(released).unwrap(), &document, String::new()), [""; 0]);
+    assert_eq!(openapi::losses(&serde_json::from_str(released).unwrap(), &document), [""; 0]);
     insta::assert_json_snapshot!("openapi", document, {".info.version" => "[version]"});
 }
 

@@ -1,29 +1,26 @@
 //! What an operator sends with every change: the reason.
 
-use serde::Deserialize;
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
-use utoipa::ToSchema;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+use utoipa::{PartialSchema, ToSchema};
 
 use super::field::{Field, Required, Unknown};
 use super::json::Nested;
 use super::problems::Problems;
+use super::request::{Property, Request, object_schema};
+use super::schema::{Components, Schema};
 use super::types::Line;
 
 pub type ReasonText = Line<255>;
 
 /// An operator's change to something that exists.
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(bound = "T: DeserializeOwned")]
+#[derive(Debug)]
 pub struct Edit<T: DeserializeOwned> {
-    /// Why; kept in the audit record.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 255)]
-    reason: Field<ReasonText>,
-    #[serde(default)]
-    #[schema(value_type = T, required)]
+    reason: Required<ReasonText>,
     changes: Field<Nested<T>>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
@@ -31,9 +28,53 @@ impl<T: DeserializeOwned> Edit<T> {
     /// The reason and the changes.
     pub fn check(self) -> crate::Result<(String, T)> {
         let mut problems = Problems::new(&self.unknown);
-        let reason = problems.required("reason", self.reason.required());
+        let reason = problems.required("reason", self.reason);
         let changes = problems.required("changes", self.changes.required());
         problems.finish_with(|| Some((reason?, changes?.0)))
+    }
+
+    fn read(object: &mut Map<String, Value>) -> Self {
+        let mut take = |name| object.remove(name).unwrap_or_default();
+        Self {
+            reason: Required(take("reason").into()),
+            changes: take("changes").into(),
+            unknown: Unknown::take_from(object),
+        }
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Edit<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self::read(&mut Map::deserialize(from)?))
+    }
+}
+
+impl<T: DeserializeOwned + ToSchema> Request for Edit<T> {
+    fn take_from(object: &mut Map<String, Value>) -> Self {
+        Self::read(object)
+    }
+
+    fn properties(components: &mut Components) -> Vec<Property> {
+        let mut all = Reason::properties(components);
+        all.push(Property::of::<Required<Nested<T>>>("changes", "", components));
+        all
+    }
+}
+
+impl<T: DeserializeOwned + ToSchema> PartialSchema for Edit<T> {
+    fn schema() -> Schema {
+        object_schema::<Self>("An operator's change to something that exists.", None, false)
+    }
+}
+
+/// The edit of a `ShopPatch` is a `ShopEdit`.
+impl<T: DeserializeOwned + ToSchema> ToSchema for Edit<T> {
+    fn name() -> Cow<'static, str> {
+        format!("{}Edit", T::name().trim_end_matches("Patch")).into()
+    }
+
+    fn schemas(components: &mut Components) {
+        Self::properties(components);
     }
 }
 

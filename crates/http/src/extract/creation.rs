@@ -14,19 +14,13 @@ use jishi_server::problem::Failure;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use utoipa::IntoParams;
+use utoipa::ToSchema;
 
-use super::Result;
-use super::extract::{IdempotencyKey, JsonBody, Signed, parse_json};
-
-#[derive(IntoParams)]
-#[into_params(names("Idempotency-Key"), parameter_in = Header)]
-#[expect(dead_code, reason = "it only describes a header")]
-pub struct KeyHeader(
-    /// For a day, a repeat with this key makes nothing new, and answers with what was made.
-    #[param(nullable = false, min_length = 1, max_length = 128)]
-    Option<String>,
-);
+use super::body::{JsonBody, parse_json};
+use super::caller::Signed;
+use super::headers::{IdempotencyKey, OptionalIdempotencyKey, describe_idempotency_key};
+use crate::Result;
+use crate::operation::{Input, Operation};
 
 /// The caller and their key, before the body is read.
 pub struct Creator {
@@ -46,7 +40,7 @@ impl FromRequestParts<Arc<Server>> for Creator {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
         let Signed(actor) = Signed::from_request_parts(parts, app).await?;
-        let Ok(IdempotencyKey(key)) = IdempotencyKey::from_request_parts(parts, app).await;
+        let Ok(IdempotencyKey(key)) = OptionalIdempotencyKey::from_request_parts(parts, app).await;
         let mut problems = Problems::default();
         let key = problems.optional_with(HEADER, key, text::line(MAX_KEY_CHARS));
         problems.finish()?;
@@ -58,6 +52,15 @@ impl FromRequestParts<Arc<Server>> for Creator {
             path: parts.uri.path().to_owned(),
         };
         Ok(Self { actor, sent: Some(sent) })
+    }
+}
+
+impl Input for Creator {
+    fn describe(operation: &mut Operation) {
+        Signed::describe(operation);
+        let description =
+            "For a day, a repeat with this key makes nothing new, and answers with what was made.";
+        describe_idempotency_key(operation, description, false);
     }
 }
 
@@ -88,12 +91,19 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Server>> for Creat
         let JsonBody(json) = JsonBody::<Box<RawValue>, LIMIT>::from_request(request, app).await?;
         let new = parse_json(json.get().as_bytes())?;
         let key = match creator.sent {
-            // Written anew, so that the order of its fields and its spaces do not matter.
+            // The body is serialised again, so that the order of its fields and its spaces do not matter.
             Some(_) => {
                 creator.key(app, parse_json::<Value>(json.get().as_bytes())?.to_string().as_bytes())?
             }
             None => Idempotency::NONE,
         };
         Ok(Self { actor: creator.actor, key, new })
+    }
+}
+
+impl<T: ToSchema, const LIMIT: usize> Input for Creation<T, LIMIT> {
+    fn describe(operation: &mut Operation) {
+        Creator::describe(operation);
+        JsonBody::<T>::describe(operation);
     }
 }

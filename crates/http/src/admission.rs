@@ -1,0 +1,60 @@
+//! Refuses requests before their handler: those that the instance has no room for, writes during maintenance, and
+//! calls of a service that is past its quota or whose circuit breaker is open.
+
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use jishi_accounts::keys::Keys;
+use jishi_kernel::Error;
+use jishi_platform::fair::Priority;
+use jishi_platform::request;
+use jishi_server::headers::bearer_token;
+use jishi_server::{Server, codes};
+
+use crate::Result;
+use crate::policy::Policy;
+use crate::unknown_fields::{has_unread_input, refuse_unread_fields};
+
+pub async fn run_if_admitted(app: &Server, policy: Policy, request: Request, next: Next) -> Result<Response> {
+    let has_body = !request.method().is_safe();
+    if policy.has_order_priority {
+        request::set_claimant(request::claimant().at_least(Priority::Order));
+    }
+    let (parts, body) = request.into_parts();
+    let mut ticket = if policy.is_probe { None } else { Some(app.enter(policy.rate_class, &parts).await?) };
+    let mut request = Request::from_parts(parts, body);
+    // The body's reader adds to the ticket, which must also outlive the request.
+    let shared_ticket = ticket.take_if(|_| has_body).map(Arc::new);
+    if let Some(ticket) = &shared_ticket {
+        request.extensions_mut().insert(ticket.clone());
+    }
+    if policy.is_write && !policy.is_open_in_maintenance {
+        app.maintenance.require_writable()?;
+    }
+    let key = bearer_token(request.headers()).ok().filter(|token| Keys::has_form_of_key(token));
+    let admission = match key {
+        // Boxed, so that members' requests do not pay for moving its large state.
+        Some(key) => match Box::pin(app.keys.admit(key)).await {
+            // The route decides, since it may need no token.
+            Err(Error::Unauthenticated(_)) => None,
+            admitted => admitted?,
+        },
+        None => None,
+    };
+    let mut response = match has_unread_input(policy, &request) {
+        true => match Box::pin(refuse_unread_fields(app, policy, request)).await {
+            Ok(request) => next.run(request).await,
+            Err(refusal) => refusal.into_response(),
+        },
+        false => next.run(request).await,
+    };
+    if let Some(admission) = admission {
+        admission.conclude(codes::is_failure(response.status()));
+    }
+    if !policy.is_write && !policy.is_probe {
+        app.load.reserve_reply(&mut response)?;
+    }
+    Ok(response)
+}

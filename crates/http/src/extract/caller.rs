@@ -1,0 +1,101 @@
+//! Who is calling.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use jishi_app::Admits;
+use jishi_kernel::{Actor, Caller, MemberId};
+use jishi_server::Server;
+use jishi_server::headers::bearer_token;
+use jishi_server::problem::Failure;
+use serde_json::json;
+
+use crate::Result;
+use crate::operation::{Input, Operation};
+
+/// The caller that the bearer token stands for.
+pub struct Signed(pub Actor);
+
+impl FromRequestParts<Arc<Server>> for Signed {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
+        authenticate(parts, app, Admits::Active).await.map(Self)
+    }
+}
+
+impl Input for Signed {
+    fn describe(operation: &mut Operation) {
+        operation.security = Some(json!([{"bearer": []}]));
+    }
+}
+
+/// Like [`Signed`], for the few routes that a deactivated member may call.
+pub struct SignedEvenIfDeactivated(pub Actor);
+
+impl FromRequestParts<Arc<Server>> for SignedEvenIfDeactivated {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
+        authenticate(parts, app, Admits::AlsoDeactivated).await.map(Self)
+    }
+}
+
+impl Input for SignedEvenIfDeactivated {
+    fn describe(operation: &mut Operation) {
+        Signed::describe(operation);
+    }
+}
+
+/// For a route that needs no token, but shows more with one. A token that is sent must be valid.
+pub struct MaybeSigned(pub Option<Caller>);
+
+impl MaybeSigned {
+    pub fn member(&self) -> Option<MemberId> {
+        self.0.as_ref()?.member().ok()
+    }
+}
+
+impl FromRequestParts<Arc<Server>> for MaybeSigned {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
+        if !parts.headers.contains_key(AUTHORIZATION) {
+            return Ok(Self(None));
+        }
+        Ok(Self(Some(authenticate(parts, app, Admits::AlsoDeactivated).await?.caller)))
+    }
+}
+
+impl Input for MaybeSigned {
+    fn describe(operation: &mut Operation) {
+        operation.security = Some(json!([{}, {"bearer": []}]));
+    }
+}
+
+async fn authenticate(parts: &Parts, app: &Server, admits: Admits) -> Result<Actor> {
+    let address = app.client_address(parts);
+    Ok(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address, admits).await?, address })
+}
+
+/// The client's IP address.
+pub struct Address(pub Option<IpAddr>);
+
+impl FromRequestParts<Arc<Server>> for Address {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        app: &Arc<Server>,
+    ) -> std::result::Result<Self, Infallible> {
+        Ok(Self(app.client_address(parts)))
+    }
+}
+
+impl Input for Address {
+    fn describe(_: &mut Operation) {}
+}

@@ -1,0 +1,65 @@
+//! How a route's requests are admitted. Each route declares its own policy, with the options of its `#[route]`.
+
+use std::collections::HashMap;
+
+use axum::http::Method;
+use jishi_platform::traffic::Class;
+
+const ADMIN_PREFIX: &str = "/v1/admin/";
+const CONSOLE_PREFIX: &str = "/console";
+
+#[derive(Clone, Copy)]
+pub struct Policy {
+    pub rate_class: Class,
+    pub is_write: bool,
+    pub is_open_in_maintenance: bool,
+    pub has_order_priority: bool,
+    pub is_probe: bool,
+    /// The handler reads no query, so any field in one is unknown.
+    pub refuses_query: bool,
+    /// The handler reads no body, so any field in one is unknown.
+    pub refuses_body: bool,
+}
+
+impl Policy {
+    /// The policy of a route that declares nothing.
+    pub fn by_default(method: &Method, path: &str) -> Self {
+        let is_write = !method.is_safe();
+        let rate_class = if path.starts_with(ADMIN_PREFIX) || path.starts_with(CONSOLE_PREFIX) {
+            Class::Administration
+        } else if is_write {
+            Class::Write
+        } else {
+            Class::Read
+        };
+        Self {
+            rate_class,
+            is_write,
+            is_open_in_maintenance: false,
+            has_order_priority: false,
+            is_probe: false,
+            refuses_query: false,
+            refuses_body: false,
+        }
+    }
+}
+
+/// The policies of all routes, by path template and method.
+#[derive(Default)]
+pub struct Policies(HashMap<&'static str, Vec<(Method, Policy)>>);
+
+impl Policies {
+    pub fn insert(&mut self, path: &'static str, method: Method, policy: Policy) {
+        self.0.entry(path).or_default().push((method, policy));
+    }
+
+    pub fn find(&self, path: &str, method: &Method) -> Policy {
+        let Some(by_method) = self.0.get(path) else {
+            // The console decides for each form, and a path that names no route gets its 404.
+            return Policy { is_open_in_maintenance: true, ..Policy::by_default(method, path) };
+        };
+        let is_served_by = |own: &Method| own == method || (own == Method::GET && method == Method::HEAD);
+        let declared = by_method.iter().find(|(own, _)| is_served_by(own));
+        declared.map_or_else(|| Policy::by_default(method, path), |(_, policy)| *policy)
+    }
+}
