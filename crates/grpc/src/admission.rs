@@ -31,11 +31,11 @@ pub async fn admit_call(State(app): State<Arc<Server>>, request: Request, next: 
     let class =
         if READ_VERBS.iter().any(|verb| method.starts_with(verb)) { Class::Read } else { Class::Write };
     let admitted: Result<_> = async {
-        let ticket = Arc::new(app.enter(class, &parts).await?);
+        let permit = Arc::new(app.acquire_permit(class, &parts).await?);
         let mut reading = Request::from_parts(parts.clone(), body);
-        reading.extensions_mut().insert(ticket.clone());
+        reading.extensions_mut().insert(permit.clone());
         let message = whole_body(reading, &app, EMPTY_MESSAGE.len() + MAX_BODY_BYTES).await?;
-        Ok((ticket, message))
+        Ok((permit, message))
     }
     .await;
     match admitted {

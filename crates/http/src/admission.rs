@@ -23,12 +23,13 @@ pub async fn run_if_admitted(app: &Server, policy: Policy, request: Request, nex
         request::set_claimant(request::claimant().at_least(Priority::Order));
     }
     let (parts, body) = request.into_parts();
-    let mut ticket = if policy.is_probe { None } else { Some(app.enter(policy.rate_class, &parts).await?) };
+    let mut permit =
+        if policy.is_probe { None } else { Some(app.acquire_permit(policy.rate_class, &parts).await?) };
     let mut request = Request::from_parts(parts, body);
-    // The body's reader adds to the ticket, which must also outlive the request.
-    let shared_ticket = ticket.take_if(|_| has_body).map(Arc::new);
-    if let Some(ticket) = &shared_ticket {
-        request.extensions_mut().insert(ticket.clone());
+    // The body's reader adds to the permit, which must also outlive the request.
+    let shared_permit = permit.take_if(|_| has_body).map(Arc::new);
+    if let Some(permit) = &shared_permit {
+        request.extensions_mut().insert(permit.clone());
     }
     if policy.is_write && !policy.is_open_in_maintenance {
         app.maintenance.require_writable()?;

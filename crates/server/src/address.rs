@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use axum::http::HeaderMap;
 use ipnet::IpNet;
 
-/// Each proxy appends its own peer to `X-Forwarded-For`, so the header is believed from the right, and only
+/// Each proxy appends its own peer to `X-Forwarded-For`, so the header is trusted from the right, and only
 /// for as long as the address at hand is a trusted proxy. The rest is whatever the client wrote.
 pub fn of_client(peer: IpAddr, headers: &HeaderMap, trusted_proxies: &[IpNet]) -> IpAddr {
     let lines = headers.get_all("x-forwarded-for").into_iter().rev();

@@ -11,7 +11,7 @@ use jishi_kernel::{Error, Result};
 use tokio::time::{Instant, timeout_at};
 
 use crate::errors;
-use crate::load::Ticket;
+use crate::load::RequestPermit;
 use crate::server::Server;
 
 pub const MAX_BODY_BYTES: usize = 128 * 1024;
@@ -31,7 +31,7 @@ pub async fn whole_body(request: Request, app: &Server, limit_bytes: usize) -> R
 
 async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result<Vec<u8>> {
     let (parts, body) = request.into_parts();
-    let ticket = parts.extensions.get::<Arc<Ticket>>();
+    let permit = parts.extensions.get::<Arc<RequestPermit>>();
     if body.size_hint().lower() > limit_bytes as u64 {
         return Err(Error::TooLarge { limit_bytes });
     }
@@ -41,8 +41,8 @@ async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result
         if bytes.len() + chunk.len() > limit_bytes {
             return Err(Error::TooLarge { limit_bytes });
         }
-        if let Some(ticket) = ticket {
-            app.count_body_bytes(ticket, &parts, chunk.len()).await?;
+        if let Some(permit) = permit {
+            app.count_body_bytes(permit, &parts, chunk.len()).await?;
         }
         bytes.extend_from_slice(&chunk);
     }

@@ -1,4 +1,4 @@
-//! What bounds the work under way, for HTTP and gRPC alike: rates, and the budgets of connections, requests, bodies
+//! Bounds the work under way, for HTTP and gRPC alike, with rates, and the budgets of connections, requests, bodies
 //! and replies.
 
 use std::pin::pin;
@@ -16,13 +16,13 @@ use jishi_platform::traffic::{Class, Traffic};
 use jishi_platform::{Platform, request};
 use parking_lot::Mutex;
 
-use crate::Capacity;
+use crate::settings::Capacity;
 
 /// Replies up to this size have a budget of their own, so that large ones leave room for refusals and orders.
 pub const SMALL_REPLY_BYTES: usize = 32 * 1024;
-/// A stream's task and buffers.
+/// The memory of a stream's task and buffers.
 const REPLY_OVERHEAD_BYTES: usize = 8 * 1024;
-const MAX_UNADMITTED: i64 = 1024;
+const MAX_UNADMITTED_REQUESTS: i64 = 1024;
 // SHIM: only the console uses it
 pub const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
@@ -31,21 +31,21 @@ pub struct Load {
     over_rate: Counter,
     connections: Budget,
     requests: Budget,
-    /// Requests that wait before they are admitted, as for the database to say who is calling.
+    /// Requests that wait before they are admitted, such as for the database to identify the caller.
     unadmitted: Budget,
     body_bytes: Budget,
     reply_bytes: Budget,
     small_reply_bytes: Budget,
 }
 
-/// A connection's place in the budget. If its address has no share left, its first caller may have.
+/// A connection's place in the budget. If its address has no share left, its first caller's share can pay.
 pub struct ConnectionSlot {
     hold: Mutex<Hold>,
     is_granted: AtomicBool,
 }
 
-/// One request's place, until it is dropped.
-pub struct Ticket {
+/// One request's place in the budgets, until it is dropped.
+pub struct RequestPermit {
     pub(crate) request: Hold,
     body_bytes: Mutex<Option<Hold>>,
     pub(crate) is_identified: AtomicBool,
@@ -53,7 +53,7 @@ pub struct Ticket {
 
 /// Carries a reply's hold from [`Load::reserve_reply`] to the connection.
 #[derive(Clone)]
-struct Reserved(Arc<Hold>);
+struct ReservedReply(Arc<Hold>);
 
 impl Load {
     pub fn start(platform: &Platform, connections: i64, capacity: Capacity) -> Self {
@@ -63,7 +63,7 @@ impl Load {
             over_rate: Budget::refusals(&platform.metrics, "rate"),
             connections: budget("connections", connections),
             requests: budget("requests", capacity.requests),
-            unadmitted: budget("unadmitted_requests", MAX_UNADMITTED),
+            unadmitted: budget("unadmitted_requests", MAX_UNADMITTED_REQUESTS),
             body_bytes: budget("body_bytes", capacity.body_bytes),
             reply_bytes: budget("reply_bytes", capacity.body_bytes),
             small_reply_bytes: budget("small_reply_bytes", capacity.body_bytes / 4),
@@ -76,18 +76,18 @@ impl Load {
         Arc::new(ConnectionSlot { hold: Mutex::new(hold), is_granted: AtomicBool::new(is_granted) })
     }
 
-    /// Counts a request against its rate. The ticket holds no place among the requests yet.
-    pub(crate) fn ticket(&self, class: Class) -> Result<Ticket> {
+    /// Counts a request against its rate. The permit holds no place among the requests yet.
+    pub(crate) fn permit(&self, class: Class) -> Result<RequestPermit> {
         self.traffic.admit(class).inspect_err(|_| _ = self.over_rate.inc())?;
-        Ok(Ticket {
+        Ok(RequestPermit {
             request: self.requests.hold(),
             body_bytes: Mutex::new(None),
             is_identified: AtomicBool::new(false),
         })
     }
 
-    pub(crate) fn with_body_hold<T>(&self, ticket: &Ticket, change: impl FnOnce(&mut Hold) -> T) -> T {
-        change(ticket.body_bytes.lock().get_or_insert_with(|| self.body_bytes.hold()))
+    pub(crate) fn with_body_hold<T>(&self, permit: &RequestPermit, change: impl FnOnce(&mut Hold) -> T) -> T {
+        change(permit.body_bytes.lock().get_or_insert_with(|| self.body_bytes.hold()))
     }
 
     /// Bounds what a request waits for before it is admitted. Work that is ready at once is never refused.
@@ -100,19 +100,19 @@ impl Load {
         Ok(work.await)
     }
 
-    /// For the reply to a read, which can still be swapped for a refusal.
+    /// Reserves room for the reply to a read, while the reply can still be replaced with a refusal.
     pub fn reserve_reply(&self, response: &mut Response) -> Result<()> {
         if is_large(response) {
             let hold = self.reply_bytes.take(expected_bytes(response) + REPLY_OVERHEAD_BYTES)?;
-            response.extensions_mut().insert(Reserved(Arc::new(hold)));
+            response.extensions_mut().insert(ReservedReply(Arc::new(hold)));
         }
         Ok(())
     }
 
-    /// For a reply that is about to be sent. It may report a write that has happened, so either budget will do.
+    /// Takes room for a reply that is about to be sent. It may report a committed write, so either budget will do.
     pub fn hold_for_reply(&self, response: &mut Response) -> Result<Hold> {
-        let reserved = response.extensions_mut().remove::<Reserved>();
-        if let Some(hold) = reserved.and_then(|Reserved(hold)| Arc::into_inner(hold)) {
+        let reserved = response.extensions_mut().remove::<ReservedReply>();
+        if let Some(hold) = reserved.and_then(|ReservedReply(hold)| Arc::into_inner(hold)) {
             return Ok(hold);
         }
         let bytes = expected_bytes(response) + REPLY_OVERHEAD_BYTES;
@@ -125,7 +125,7 @@ impl Load {
         self.small_reply_bytes.take(bytes)
     }
 
-    /// From half of either budget on, so that dropping stalled replies ends a shortage rather than hovers at it.
+    /// Whether over half of either budget is used. Dropping stalled replies that early ends a shortage for good.
     pub fn is_short_of_replies(&self) -> bool {
         [&self.reply_bytes, &self.small_reply_bytes]
             .iter()

@@ -4,7 +4,8 @@ use std::time::Duration;
 use axum::Router;
 use tokio::net::TcpListener;
 
-use crate::{Server, connections};
+use crate::connections;
+use crate::server::Server;
 
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -1,4 +1,4 @@
-//! What every handler has, and how a request gets its place.
+//! The state that every handler has, and how a request is admitted.
 
 use std::net::{IpAddr, SocketAddr};
 use std::ops::Deref;
@@ -14,9 +14,10 @@ use jishi_platform::request;
 use jishi_platform::traffic::Class;
 use tokio_util::sync::CancellationToken;
 
+use crate::address;
 use crate::headers::bearer_token;
-use crate::load::{ConnectionSlot, Load, Ticket};
-use crate::{Settings, address};
+use crate::load::{ConnectionSlot, Load, RequestPermit};
+use crate::settings::Settings;
 
 /// Finds the token of a request that carries it in a cookie.
 pub type SessionReader = fn(&Parts) -> Option<String>;
@@ -25,7 +26,7 @@ pub struct Server {
     pub app: Arc<App>,
     pub settings: Settings,
     pub load: Load,
-    /// Ends the streams, which would otherwise hold up a stop.
+    /// Cancelled at shutdown. It ends the streams, which would otherwise delay the shutdown.
     pub stopping: CancellationToken,
     read_session: SessionReader,
 }
@@ -50,32 +51,37 @@ impl Server {
     }
 
     /// Admits a request. Its token is looked at only if there is a shortage.
-    pub async fn enter(&self, class: Class, parts: &Parts) -> Result<Ticket> {
-        let mut ticket = self.load.ticket(class)?;
+    pub async fn acquire_permit(&self, class: Class, parts: &Parts) -> Result<RequestPermit> {
+        let mut permit = self.load.permit(class)?;
         let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
-        if missing_slot.is_some() || !ticket.request.grow_if_plentiful(1) {
+        if missing_slot.is_some() || !permit.request.grow_if_plentiful(1) {
             // Boxed, so that the common case does not pay for moving its large state.
             Box::pin(self.identify_claimant(parts)).await?;
             if let Some(slot) = missing_slot {
                 slot.claim()?;
             }
-            ticket.request.grow(1)?;
+            permit.request.grow(1)?;
         }
-        Ok(ticket)
+        Ok(permit)
     }
 
     /// Counts bytes of a body as they arrive, so that merely announcing a large one takes no room.
-    pub(crate) async fn count_body_bytes(&self, ticket: &Ticket, parts: &Parts, bytes: usize) -> Result<()> {
-        if self.load.with_body_hold(ticket, |hold| hold.grow_if_plentiful(bytes)) {
+    pub(crate) async fn count_body_bytes(
+        &self,
+        permit: &RequestPermit,
+        parts: &Parts,
+        bytes: usize,
+    ) -> Result<()> {
+        if self.load.with_body_hold(permit, |hold| hold.grow_if_plentiful(bytes)) {
             return Ok(());
         }
         // Some bodies are read before the token is checked.
-        if !ticket.is_identified.swap(true, Ordering::Relaxed)
+        if !permit.is_identified.swap(true, Ordering::Relaxed)
             && matches!(request::claimant().owner, Owner::Address(_))
         {
             Box::pin(self.identify_claimant(parts)).await?;
         }
-        self.load.with_body_hold(ticket, |hold| hold.grow(bytes))
+        self.load.with_body_hold(permit, |hold| hold.grow(bytes))
     }
 
     /// Makes the caller the request's claimant. With no valid token it stays their address, and the route refuses them.

@@ -80,7 +80,8 @@ async fn callers(jishi: &Client, document: &Value, shop: &str) -> Vec<(Kind, Cli
 
 /// The id of one existing thing for each collection in a path. Member 1 owns what can be owned.
 async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({})).await);
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({})).await;
     let shop = jishi.get(&format!("/v1/sales/{sale}")).await.is(200)["shop_id"].as_str().unwrap().to_owned();
     let operator = json!({"username": "bystander", "password": PASSWORD, "role": "support"});
     let key = json!({"name": "bystander", "scopes": ["events:read"]});
@@ -92,7 +93,8 @@ async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
     let order = member.win(&sale).await;
     let paid = jishi.pay(&order, "wx-1", 990).await.is(200);
     let entry = jishi.post_points(1, "first", 10).await.is(201);
-    let (section, image) = (jishi.new_section("美食").await, member.new_image().await);
+    let section = jishi.new_section("美食").await;
+    let image = member.new_image().await;
     let post = id(&member.publish(&section, json!({"media_ids": [image]})).await.is(201));
     let failures = async || jishi.list(&format!("/v1/admin/sinks/{sink}/failures?")).await;
     eventually(1, async || failures().await.len()).await;

@@ -109,8 +109,8 @@ async fn profiles_are_read_under_the_keys_grants_and_the_mask(world: &World) {
 
 async fn points_and_payments_are_the_same_writes_as_over_http(world: &World) {
     let jishi = world.start().await;
-    let (member, service) =
-        (jishi.new_member(1).await, jishi.new_service(&["points:write", "payments:write"]).await);
+    let member = jishi.new_member(1).await;
+    let service = jishi.new_service(&["points:write", "payments:write"]).await;
     let points = || PointsServiceClient::new(channel(&jishi));
     let earn = EarnPointsRequest {
         member_id: 1,
@@ -144,7 +144,8 @@ async fn points_and_payments_are_the_same_writes_as_over_http(world: &World) {
             .map(|reply| reply.into_inner())
     };
     assert_eq!(refusal(pay(None).await).1, "invalid amount_cents:required");
-    let (paid, again) = (pay(Some(990)).await.unwrap(), pay(Some(990)).await.unwrap());
+    let paid = pay(Some(990)).await.unwrap();
+    let again = pay(Some(990)).await.unwrap();
     assert_eq!((&paid, &*paid.outcome), (&again, "applied"));
     assert_eq!(
         member.get(&format!("/v1/orders/{order_id}")).await.is(200)["voucher_code"],
@@ -156,7 +157,8 @@ async fn points_and_payments_are_the_same_writes_as_over_http(world: &World) {
 }
 
 async fn a_stream_of_events_resumes_on_any_instance_and_ends_with_its_key(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
+    let jishi = world.start().await;
+    let other = world.start().await;
     let key = jishi
         .post("/v1/admin/service-keys", json!({"name": "search", "scopes": ["events:read"]}))
         .await

@@ -67,11 +67,14 @@ async fn instances_share_a_rate_through_redis_without_a_call_for_each_request(wo
     eventually(0, async || admitted(&instances, 30).await).await;
 
     const CALLS: &str = r#"jishi_dependency_seconds_count{dependency="redis""#;
-    let (started, calls, mut count) = (Instant::now(), instances[0].metric(CALLS).await, 0);
+    let started = Instant::now();
+    let calls = instances[0].metric(CALLS).await;
+    let mut count = 0;
     while count < 4 * RATE as usize {
         count += admitted(&instances, 30).await;
     }
-    let (calls, seconds) = (instances[0].metric(CALLS).await - calls, started.elapsed().as_secs_f64());
+    let calls = instances[0].metric(CALLS).await - calls;
+    let seconds = started.elapsed().as_secs_f64();
     // Each alone would admit three times as many.
     assert!(count as f64 <= RATE * (seconds + 2.0), "{count} in {seconds} s");
     assert!(calls <= 40.0 * (seconds + 1.0), "{calls} calls in {seconds} s");
@@ -208,9 +211,11 @@ async fn only_listed_origins_may_call_from_a_browser(world: &mut World) {
 async fn without_the_database_cached_reads_go_on_and_writes_are_refused(world: &mut World) {
     // So long that a request which waited for a connection would fail the test.
     world.set("JISHI_DATABASE_TIMEOUT_MS", "120000").use_own_mysql().await;
-    let (jishi, other) = (world.start().await, world.start().await);
-    let (member, section, sale) =
-        (jishi.new_member(1).await, jishi.new_section("探店").await, jishi.new_sale(json!({})).await);
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("探店").await;
+    let sale = jishi.new_sale(json!({})).await;
     let post = member.new_post(&section, "豆汁").await;
     let paths = [
         "/v1/members/me".into(),

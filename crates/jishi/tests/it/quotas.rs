@@ -10,10 +10,9 @@ use crate::harness::{Client, World, because, eventually, id};
 async fn a_key_past_its_quota_is_refused_and_others_do_not_notice(world: &mut World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
-    let (key, other) = (
-        jishi.post("/v1/admin/service-keys", json!({"name": "a", "scopes": ["members:read"]})).await.is(201),
-        jishi.new_service(&["members:read"]).await,
-    );
+    let key =
+        jishi.post("/v1/admin/service-keys", json!({"name": "a", "scopes": ["members:read"]})).await.is(201);
+    let other = jishi.new_service(&["members:read"]).await;
     assert_eq!(key["calls_per_second"], 5000);
     let set_quota = async |quota| {
         jishi
@@ -47,12 +46,10 @@ async fn a_key_past_its_quota_is_refused_and_others_do_not_notice(world: &mut Wo
 async fn a_key_that_keeps_failing_is_cut_off_and_then_probed(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
-    let (broken, other) =
-        (jishi.new_service(&["members:read"]).await, jishi.new_service(&["members:read"]).await);
-    let (guesser, fail) =
-        (other.header("authorization", &format!("{}x", other.authorization().unwrap())), || {
-            broken.get("/v1/members/search")
-        });
+    let broken = jishi.new_service(&["members:read"]).await;
+    let other = jishi.new_service(&["members:read"]).await;
+    let guesser = other.header("authorization", &format!("{}x", other.authorization().unwrap()));
+    let fail = || broken.get("/v1/members/search");
     for _ in 0..210 {
         other.get("/v1/members/404").await.is(404);
         guesser.get("/v1/members/search").await.is(401);

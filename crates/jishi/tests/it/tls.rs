@@ -47,7 +47,8 @@ async fn mysql_is_reached_over_tls_and_its_certificate_is_checked(world: &mut Wo
 
 async fn redis_is_reached_over_tls_and_its_certificate_is_checked(world: &mut World) {
     issue_certificates(world);
-    let (port, [certificate, key]) = (free_port(), ["server.pem", "server.key"].map(|name| world.path(name)));
+    let port = free_port();
+    let [certificate, key] = ["server.pem", "server.key"].map(|name| world.path(name));
     let tls =
         format!("tls-port {port}\ntls-cert-file {certificate}\ntls-key-file {key}\ntls-auth-clients no");
     let redis = RedisServer::start(&tls).await;

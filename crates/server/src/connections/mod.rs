@@ -41,12 +41,12 @@ use crate::{address, language};
 /// Also the size of a connection's buffer, which only the bound on connections limits. HTTP/2 has the same by default.
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 const MAX_STREAM_BUFFER_BYTES: usize = 64 * 1024;
-/// How many connections without a slot are heard at a time. A further one closes the oldest of them.
+/// How many connections without a slot are served at a time. A further one closes the oldest of them.
 const MAX_WITHOUT_SLOT: usize = 256;
-const TIME_WITHOUT_SLOT: Duration = Duration::from_secs(1);
-const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
+const SLOT_CLAIM_TIMEOUT: Duration = Duration::from_secs(1);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
-/// Returns after the stop, once every connection has had its answers.
+/// Returns after shutdown begins, once every connection has sent its replies.
 pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
     let protocols = Arc::new(protocols(app.settings.limits));
     let tasks = TaskTracker::new();
@@ -56,7 +56,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
             Ok(accepted) => accepted,
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
-                tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+                tokio::time::sleep(ACCEPT_RETRY_DELAY).await;
                 continue;
             }
         };
@@ -75,7 +75,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
             router: router.clone(),
             peer,
             slot,
-            has_asked: AtomicBool::new(false),
+            has_sent_request: AtomicBool::new(false),
             has_unread_body: AtomicBool::new(false),
             replies: UnsentReplies::default(),
         });
@@ -84,7 +84,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
             tokio::select! {
                 biased;
                 () = connection.serve(&protocols, stream) => {}
-                () = connection.turned_away(evicted) => {}
+                () = connection.rejected_without_slot(evicted) => {}
             }
         });
     }
@@ -108,7 +108,7 @@ fn protocols(limits: Limits) -> Builder<StreamExecutor> {
     protocols
 }
 
-/// A gateway's connections carry everyone's requests.
+/// A gateway's connections carry everyone's requests, so they count against no single address.
 fn claimant_of_peer(app: &Server, peer: IpAddr) -> Claimant {
     let is_gateway = app.settings.trusted_proxies.iter().any(|proxy| proxy.contains(&peer.to_canonical()));
     if is_gateway { Claimant::EVERYONE } else { Claimant::anonymous(peer) }
@@ -119,7 +119,7 @@ struct Connection {
     router: Router,
     peer: SocketAddr,
     slot: Arc<ConnectionSlot>,
-    has_asked: AtomicBool,
+    has_sent_request: AtomicBool,
     /// Whether the client may still be sending a request that has been answered.
     has_unread_body: AtomicBool,
     replies: UnsentReplies,
@@ -127,8 +127,8 @@ struct Connection {
 
 impl Connection {
     async fn serve(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, stream: TcpStream) {
-        let (socket, returned) = Socket::lend(stream);
-        if !self.exchange(protocols, socket).await {
+        let (socket, returned) = Socket::new(stream);
+        if !self.serve_requests(protocols, socket).await {
             return;
         }
         if let Ok(stream) = returned.await {
@@ -137,13 +137,13 @@ impl Connection {
     }
 
     /// Returns false if the client was cut off.
-    async fn exchange(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, socket: Socket) -> bool {
+    async fn serve_requests(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, socket: Socket) -> bool {
         let mut socket = TimeoutStream::new(socket);
         socket.set_write_timeout(Some(self.app.settings.limits.idle_timeout));
         let this = self.clone();
         let service = service_fn(move |request| this.clone().answer(request));
         let mut serving = pin!(protocols.serve_connection(TokioIo::new(Box::pin(socket)), service));
-        // A token of its own, since looking at one takes its lock.
+        // Each connection has its own token, because polling a token takes its lock.
         let stopping = self.app.stopping.child_token();
         tokio::select! {
             biased;
@@ -159,7 +159,7 @@ impl Connection {
     async fn too_slow(&self) {
         let limits = self.app.settings.limits;
         tokio::time::sleep(limits.client_timeout).await;
-        if !self.has_asked.load(Ordering::Relaxed) {
+        if !self.has_sent_request.load(Ordering::Relaxed) {
             return;
         }
         let interval = limits.client_timeout.min(limits.idle_timeout);
@@ -173,9 +173,9 @@ impl Connection {
     }
 
     /// Returns when a connection without a slot has had its chance to show who is calling.
-    async fn turned_away(&self, evicted: Option<oneshot::Receiver<()>>) {
+    async fn rejected_without_slot(&self, evicted: Option<oneshot::Receiver<()>>) {
         if let Some(evicted) = evicted {
-            let _ = tokio::time::timeout(TIME_WITHOUT_SLOT, evicted).await;
+            let _ = tokio::time::timeout(SLOT_CLAIM_TIMEOUT, evicted).await;
             if !self.slot.is_granted() {
                 return;
             }
@@ -185,7 +185,7 @@ impl Connection {
 
     /// An error resets the stream, or closes an HTTP/1 connection.
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response> {
-        self.has_asked.store(true, Ordering::Relaxed);
+        self.has_sent_request.store(true, Ordering::Relaxed);
         let is_http1 = request.version() < Version::HTTP_2;
         let (mut request, unread) = unread::watch(request);
         request.extensions_mut().insert(ConnectInfo(self.peer));

@@ -11,15 +11,15 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-/// A flash sale's crowd connects all at once.
+/// It is large, because the buyers of a flash sale connect all at once.
 const BACKLOG: u32 = 4096;
 /// Without it the kernel takes up to 4 MB for each client that does not read, and no budget sees them.
 #[cfg(target_os = "linux")]
 const MAX_UNSENT_IN_KERNEL_BYTES: u32 = 32 * 1024;
 /// The two times are nginx's own for a lingering close.
-const LINGER_TIME: Duration = Duration::from_secs(30);
-const LINGER_SILENCE: Duration = Duration::from_secs(5);
-/// The largest upload, which is the console's import.
+const LINGER_TIMEOUT: Duration = Duration::from_secs(30);
+const LINGER_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
+/// The size of the largest upload, which is the console's import.
 const MAX_LINGER_BYTES: usize = 256 << 20;
 const LINGER_BUFFER_BYTES: usize = 16 * 1024;
 
@@ -46,22 +46,22 @@ pub async fn close_lingering(mut stream: TcpStream, expects_input: bool) {
         let mut buffer = vec![0; LINGER_BUFFER_BYTES];
         let mut discarded = 0;
         while discarded < MAX_LINGER_BYTES
-            && let Ok(Ok(count @ 1..)) = timeout(LINGER_SILENCE, stream.read(&mut buffer)).await
+            && let Ok(Ok(count @ 1..)) = timeout(LINGER_IDLE_TIMEOUT, stream.read(&mut buffer)).await
         {
             discarded += count;
         }
     };
-    let _ = timeout(LINGER_TIME, discarding).await;
+    let _ = timeout(LINGER_TIMEOUT, discarding).await;
 }
 
-/// A stream that comes back when hyper drops it.
+/// A stream that is sent back to its connection when hyper drops it.
 pub struct Socket(Option<(TcpStream, oneshot::Sender<TcpStream>)>);
 
 impl Socket {
-    pub fn lend(stream: TcpStream) -> (Self, oneshot::Receiver<TcpStream>) {
+    pub fn new(stream: TcpStream) -> (Self, oneshot::Receiver<TcpStream>) {
         let _ = stream.set_nodelay(true);
-        let (lender, returned) = oneshot::channel();
-        (Self(Some((stream, lender))), returned)
+        let (sender, returned) = oneshot::channel();
+        (Self(Some((stream, sender))), returned)
     }
 
     fn stream(self: Pin<&mut Self>) -> Pin<&mut TcpStream> {
@@ -72,8 +72,8 @@ impl Socket {
 
 impl Drop for Socket {
     fn drop(&mut self) {
-        if let Some((stream, lender)) = self.0.take() {
-            let _ = lender.send(stream);
+        if let Some((stream, sender)) = self.0.take() {
+            let _ = sender.send(stream);
         }
     }
 }

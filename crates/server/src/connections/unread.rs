@@ -15,35 +15,35 @@ use futures_util::StreamExt;
 use hyper::body::{Body as HttpBody, Frame, Incoming, SizeHint};
 use tokio::sync::oneshot;
 
-/// A rest that is this small, and arrives this soon, costs less than a new connection.
+/// Discarding a remainder that is this small, and arrives this soon, costs less than a new connection.
 const MAX_DRAINED_BYTES: usize = 128 * 1024;
-const DRAIN_TIME: Duration = Duration::from_millis(250);
+const BODY_DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
 
-pub struct Unread {
+pub struct UnreadBody {
     rest: oneshot::Receiver<Incoming>,
     /// Such a client sends its body only when it is asked to, and reading would ask.
     awaits_continue: bool,
 }
 
-/// A body that comes back if it is dropped before its end.
-struct Watched(Option<(Incoming, oneshot::Sender<Incoming>)>);
+/// A body that is sent back to its connection if it is dropped before its end.
+struct WatchedBody(Option<(Incoming, oneshot::Sender<Incoming>)>);
 
-pub fn watch(request: Request<Incoming>) -> (Request, Option<Unread>) {
+pub fn watch(request: Request<Incoming>) -> (Request, Option<UnreadBody>) {
     if request.body().is_end_stream() || request.version() >= Version::HTTP_2 {
         return (request.map(Body::new), None);
     }
     let (sender, rest) = oneshot::channel();
-    let unread = Unread { rest, awaits_continue: request.headers().contains_key(EXPECT) };
-    (request.map(|body| Body::new(Watched(Some((body, sender))))), Some(unread))
+    let unread = UnreadBody { rest, awaits_continue: request.headers().contains_key(EXPECT) };
+    (request.map(|body| Body::new(WatchedBody(Some((body, sender))))), Some(unread))
 }
 
-impl Unread {
+impl UnreadBody {
     /// Discards a short rest, and returns whether the body has now been read to its end.
     pub async fn drain(mut self) -> bool {
         let rest = match self.rest.try_recv() {
             Ok(rest) => rest,
             Err(oneshot::error::TryRecvError::Closed) => return true,
-            // Someone still holds it.
+            // A task still holds the body.
             Err(oneshot::error::TryRecvError::Empty) => return false,
         };
         if self.awaits_continue || rest.size_hint().lower() > MAX_DRAINED_BYTES as u64 {
@@ -61,11 +61,11 @@ impl Unread {
             }
             false
         };
-        tokio::time::timeout(DRAIN_TIME, draining).await.unwrap_or(false)
+        tokio::time::timeout(BODY_DRAIN_TIMEOUT, draining).await.unwrap_or(false)
     }
 }
 
-impl HttpBody for Watched {
+impl HttpBody for WatchedBody {
     type Data = Bytes;
     type Error = hyper::Error;
 
@@ -90,7 +90,7 @@ impl HttpBody for Watched {
     }
 }
 
-impl Drop for Watched {
+impl Drop for WatchedBody {
     fn drop(&mut self) {
         if let Some((body, sender)) = self.0.take() {
             let _ = sender.send(body);

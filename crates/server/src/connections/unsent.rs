@@ -41,13 +41,13 @@ impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Stream
     }
 }
 
-/// Those of one connection.
+/// The unsent replies of one connection.
 #[derive(Default)]
-pub struct UnsentReplies(Mutex<Vec<Weak<Unsent>>>);
+pub struct UnsentReplies(Mutex<Vec<Weak<UnsentReply>>>);
 
-struct Unsent {
+struct UnsentReply {
     hold: Mutex<Hold>,
-    /// Of the pieces that hyper has.
+    /// The size of the pieces that hyper has not sent yet.
     queued_bytes: AtomicUsize,
     /// How many checks have found it waiting since a piece was last sent.
     stalled_checks: AtomicU32,
@@ -65,7 +65,7 @@ impl UnsentReplies {
         if body.is_end_stream() || (is_small && stream.is_none()) {
             return Ok(response);
         }
-        let unsent = Arc::new(Unsent {
+        let unsent = Arc::new(UnsentReply {
             hold: Mutex::new(load.hold_for_reply(&mut response)?),
             queued_bytes: AtomicUsize::new(0),
             stalled_checks: AtomicU32::new(0),
@@ -78,8 +78,9 @@ impl UnsentReplies {
         replies.push(Arc::downgrade(&unsent));
         let counted_bytes = load::expected_bytes(&response);
         let claimant = request::claimant();
-        Ok(response
-            .map(|body| Body::new(Counted { body, chunk: Bytes::new(), counted_bytes, claimant, unsent })))
+        Ok(response.map(|body| {
+            Body::new(CountedBody { body, chunk: Bytes::new(), counted_bytes, claimant, unsent })
+        }))
     }
 
     /// Call it once in each `interval`. It breaks if only closing the connection frees a stalled reply.
@@ -87,7 +88,7 @@ impl UnsentReplies {
         let mut replies = self.0.lock();
         replies.retain(|reply| reply.strong_count() > 0);
         for reply in replies.iter().filter_map(Weak::upgrade) {
-            // It waits for us, as a stream of events does.
+            // The client is waiting for the server, as on an idle stream of events.
             if reply.queued_bytes.load(Ordering::Relaxed) == 0 {
                 continue;
             }
@@ -103,17 +104,17 @@ impl UnsentReplies {
     }
 }
 
-struct Counted {
+struct CountedBody {
     body: Body,
     /// What is left of the body's last chunk.
     chunk: Bytes,
     /// What the hold covers. A stream may need more later.
     counted_bytes: usize,
     claimant: Claimant,
-    unsent: Arc<Unsent>,
+    unsent: Arc<UnsentReply>,
 }
 
-impl Counted {
+impl CountedBody {
     fn start_chunk(&mut self, chunk: Bytes) -> Result<()> {
         let needed = self.unsent.queued_bytes.load(Ordering::Relaxed) + chunk.len();
         if needed > self.counted_bytes {
@@ -135,7 +136,7 @@ impl Counted {
     }
 }
 
-impl HttpBody for Counted {
+impl HttpBody for CountedBody {
     type Data = Bytes;
     type Error = axum::Error;
 
@@ -169,7 +170,7 @@ impl HttpBody for Counted {
 
 struct Piece {
     bytes: Bytes,
-    unsent: Arc<Unsent>,
+    unsent: Arc<UnsentReply>,
 }
 
 impl AsRef<[u8]> for Piece {
