@@ -2,7 +2,7 @@ use jishi_kernel::page::Page;
 use jishi_posts::{FeedQuery, PostItem, SearchQuery};
 
 use crate::extract::{MaybeSigned, Query};
-use crate::reply::{Json};
+use crate::reply::Json;
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
 

@@ -6,8 +6,8 @@ use jishi_kernel::{MediaId, PostId};
 use jishi_media::{Access, Audience, File, UploadView, Variant};
 use jishi_server::body::in_time;
 
-use crate::files::{Image, Jpeg, RangedFile};
 use crate::extract::{Creator, MaybeSigned, PathId, Query};
+use crate::files::{Image, Jpeg, RangedFile};
 use crate::reply::{Created, Json};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};

@@ -2,7 +2,9 @@ use jishi_app::Overview;
 use jishi_kernel::page::Page;
 use jishi_profiles::{BatchGet, ProfileBatch, ProfilePatch, ProfileView, SearchQuery};
 
-use crate::extract::{IfMatch, JsonBody, MergePatch, PathMember, PathSelf, QueryAs, Signed, SignedEvenIfDeactivated};
+use crate::extract::{
+    IfMatch, JsonBody, MergePatch, PathMember, PathSelf, QueryAs, Signed, SignedEvenIfDeactivated,
+};
 use crate::reply::{Json, Versioned};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};

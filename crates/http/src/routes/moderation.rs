@@ -1,7 +1,10 @@
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::Page;
 use jishi_kernel::{CommentId, PostId, ReportId};
-use jishi_posts::{CommentModeration, CommentQuery, CommentView, NewReport, PostItem, PostModeration, PostQuery, PostView, QueuedReport, Report, ReportQuery};
+use jishi_posts::{
+    CommentModeration, CommentQuery, CommentView, NewReport, PostItem, PostModeration, PostQuery, PostView,
+    QueuedReport, Report, ReportQuery,
+};
 
 use super::posts;
 use crate::extract::{Creation, IfMatch, JsonBody, PathId, Query, Signed};

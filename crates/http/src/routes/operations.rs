@@ -1,7 +1,7 @@
 use jishi_kernel::Permission;
 
-use crate::extract::{Signed};
-use crate::reply::{OpenMetrics};
+use crate::extract::Signed;
+use crate::reply::OpenMetrics;
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
 

@@ -1,4 +1,6 @@
-use jishi_accounts::operators::{NewOperator, Operator, OperatorPatch, OperatorSession, PasswordChange, SignIn};
+use jishi_accounts::operators::{
+    NewOperator, Operator, OperatorPatch, OperatorSession, PasswordChange, SignIn,
+};
 use jishi_kernel::OperatorId;
 use jishi_kernel::input::Edit;
 use jishi_kernel::page::{Page, PageQuery};

@@ -4,7 +4,7 @@ use jishi_kernel::{OrderId, PaymentId};
 use jishi_sales::{Order, Payment, PaymentQuery, PaymentReceipt, PaymentReport};
 
 use crate::extract::{JsonBody, PathId, QueryAs, Signed};
-use crate::reply::{Json};
+use crate::reply::Json;
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
 

@@ -2,7 +2,9 @@ use jishi_kernel::{MediaId, PostId};
 use jishi_posts::{MediaPlacement, NewVote, PollView, PostPatch, PostView};
 use jishi_server::body::POST_BODY_BYTES;
 
-use crate::extract::{IdempotencyKey, IfMatch, JsonBody, MaybeSigned, MergePatch, OptionalIdempotencyKey, PathId, Signed};
+use crate::extract::{
+    IdempotencyKey, IfMatch, JsonBody, MaybeSigned, MergePatch, OptionalIdempotencyKey, PathId, Signed,
+};
 use crate::reply::{Created, Json, NoContent, Versioned};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};

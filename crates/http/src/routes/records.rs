@@ -3,7 +3,7 @@ use jishi_platform::audit::{self, AuditQuery, AuditRecord};
 use jishi_platform::outbox::{self, EventPage};
 
 use crate::extract::{Query, Signed};
-use crate::reply::{Json};
+use crate::reply::Json;
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
 

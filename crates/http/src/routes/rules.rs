@@ -51,7 +51,10 @@ async fn patch_profile_schema(
     parameter("limit", "At most, and by default, 100."),
     returns("A page of regions, by code")
 )]
-async fn list_regions(app: State, QueryAs(query, _): QueryAs<RegionQuery, jishi_kernel::page::PageQuery>) -> Result<Json<Page<Region>>> {
+async fn list_regions(
+    app: State,
+    QueryAs(query, _): QueryAs<RegionQuery, jishi_kernel::page::PageQuery>,
+) -> Result<Json<Page<Region>>> {
     Json::new(&app.profiles.list_regions(query)?)
 }
 

@@ -16,7 +16,10 @@ pub fn routes() -> Vec<Route> {
 ///
 /// Running ones by their end, and upcoming ones by their start. Paused ones are left out.
 #[route(GET, "/v1/sales", parameter("status", "`running`, which is the default, or `upcoming`."))]
-async fn list_sales(app: State, QueryAs(query, _): QueryAs<SaleQuery, jishi_kernel::page::PageQuery>) -> Result<Json<Page<SaleView>>> {
+async fn list_sales(
+    app: State,
+    QueryAs(query, _): QueryAs<SaleQuery, jishi_kernel::page::PageQuery>,
+) -> Result<Json<Page<SaleView>>> {
     Json::new(&app.sales.list_sales(query).await?)
 }
 
