@@ -12,8 +12,8 @@ const SETTLED_FROM_STREAM: &str = r#"jishi_batch_size_sum{name="orders",way="que
 /// A queued sale with a stock of 3, of which the first of four members holds one.
 async fn sale_under_way(world: &World) -> (Instance, String, Vec<Client>) {
     let jishi = world.start().await;
-    let (members, sale) =
-        (jishi.new_members(1..=4).await, jishi.new_sale(json!({"stock": 3, "queued": true})).await);
+    let members = jishi.new_members(1..=4).await;
+    let sale = jishi.new_sale(json!({"stock": 3, "queued": true})).await;
     members[0].win(&sale).await;
     (jishi, sale, members)
 }
@@ -41,7 +41,7 @@ async fn without_redis_a_queued_sale_goes_on_through_the_database(world: &mut Wo
     let order = members[1].order(&sale).await.is(201);
     jishi.wait_for_redis(false).await;
 
-    // It comes back believing that two units remain.
+    // Redis comes back with old data, in which two units remain.
     world.redis().restart().await;
     jishi.wait_for_redis(true).await;
     assert_eq!(members[1].order(&sale).await.refused(409, "already_ordered")["order_id"], order["id"]);
@@ -52,7 +52,7 @@ async fn without_redis_a_queued_sale_goes_on_through_the_database(world: &mut Wo
 
 async fn an_order_that_a_hung_redis_accepts_late_is_stored_once(world: &mut World) {
     let (jishi, sale, members) = sale_under_way(world).await;
-    // Cached, so that the gate's script is the first to meet the hang.
+    // The reads are cached, so that the gate's script is the first call that hangs.
     members[1].get("/v1/members/me").await.is(200);
     world.redis().hang();
     members[1].order(&sale).await.is(201);
@@ -62,7 +62,7 @@ async fn an_order_that_a_hung_redis_accepts_late_is_stored_once(world: &mut Worl
     assert_eq!((world.count("sales_order").await, jishi.remaining_in(&sale).await), (3, 0));
 }
 
-async fn a_gate_that_is_too_strict_is_rebuilt(world: &mut World) {
+async fn a_gate_with_too_little_stock_is_rebuilt(world: &mut World) {
     let (jishi, sale, members) = sale_under_way(world).await;
     let gate = format!("jishi:sales:gate:{{{sale}}}");
     world.redis().call::<()>(&format!("HSET {gate} remaining 0")).await;
@@ -71,9 +71,9 @@ async fn a_gate_that_is_too_strict_is_rebuilt(world: &mut World) {
     sells_exactly_the_rest(&jishi, &sale, &members).await;
 }
 
-async fn what_a_generous_gate_lets_through_is_rejected_for_good(world: &World) {
+async fn an_order_that_a_gate_oversells_stays_rejected(world: &World) {
     let (jishi, sale, members) = sale_under_way(world).await;
-    // Uncommitted, so that the gate cannot learn of it, and the order stays queued behind the lock.
+    // The change is not committed, so the gate cannot see it, and the order stays queued behind the lock.
     let mut rival = world.db.begin().await.unwrap();
     rival
         .execute(Sql::new("UPDATE sales_sale SET stock = 1, remaining = 0, stock_version = 9"))
@@ -134,7 +134,8 @@ async fn a_cluster_serves_the_cache_the_gate_and_the_streams(world: &mut World) 
     world.use_redis(RedisGroup::cluster("").await);
     let one_node = world.redis().nodes[0].url();
     world.set("JISHI_REDIS_URL", &one_node).set("JISHI_REDIS_PREFIX", "sixteen-letters:");
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=30).await;
     for _ in 0..4 {
         // Its buyers fill many buckets, which must all share the gate's slot.
@@ -154,8 +155,8 @@ async fn a_cluster_serves_the_cache_the_gate_and_the_streams(world: &mut World) 
 
 stacks! {
     mysql: a_flush_in_mid_sale_is_rebuilt_from_the_database, without_redis_a_queued_sale_goes_on_through_the_database,
-        an_order_that_a_hung_redis_accepts_late_is_stored_once, a_gate_that_is_too_strict_is_rebuilt,
-        what_a_generous_gate_lets_through_is_rejected_for_good, a_finished_sale_leaves_nothing_in_redis,
+        an_order_that_a_hung_redis_accepts_late_is_stored_once, a_gate_with_too_little_stock_is_rebuilt,
+        an_order_that_a_gate_oversells_stays_rejected, a_finished_sale_leaves_nothing_in_redis,
         during_a_rebuild_a_queued_order_is_not_called_lost_nor_overtaken,
         a_cluster_serves_the_cache_the_gate_and_the_streams;
 }

@@ -21,14 +21,14 @@ struct Order {
     id: String,
     member: i64,
     /// Every status that it has had.
-    trail: Vec<&'static str>,
+    statuses: Vec<&'static str>,
     age: u32,
     voucher_code: Value,
 }
 
 impl Order {
     fn status(&self) -> &'static str {
-        self.trail[self.trail.len() - 1]
+        self.statuses[self.statuses.len() - 1]
     }
 
     fn is_unpaid(&self) -> bool {
@@ -93,7 +93,7 @@ impl History<'_> {
         } else if self.orders.iter().filter(|order| order.member == member && order.is_unpaid()).count()
             >= MAX_UNPAID
         {
-            // A gate that hears of an expiry before it hears of the limit may answer 202, and the order is rejected.
+            // A gate that gets the expired unit before the marker of the limit may answer 202, and the order is rejected.
             eventually("too_many_unpaid", async || answer(&client.order(&self.sale).await)).await;
             self.barred_attempts += 1;
         } else {
@@ -101,7 +101,7 @@ impl History<'_> {
             self.orders.push(Order {
                 id,
                 member,
-                trail: vec!["pending_payment"],
+                statuses: vec!["pending_payment"],
                 age: 0,
                 voucher_code: Value::Null,
             });
@@ -111,7 +111,7 @@ impl History<'_> {
     async fn pay(&mut self, order: usize) {
         let amount = PRICE + i64::from(self.random.random_ratio(1, 6));
         let is_applied = amount == PRICE && self.orders[order].status() == "pending_payment";
-        self.orders[order].trail.extend(is_applied.then_some("paid"));
+        self.orders[order].statuses.extend(is_applied.then_some("paid"));
         self.payments.push(Payment {
             order,
             amount,
@@ -130,7 +130,8 @@ impl History<'_> {
     }
 
     async fn report(&self, number: usize) -> Value {
-        let (payment, reference) = (&self.payments[number], format!("{}-{number}", self.sale));
+        let payment = &self.payments[number];
+        let reference = format!("{}-{number}", self.sale);
         let order = &self.orders[payment.order];
         let receipt = self.jishi.pay(&order.id, &reference, payment.amount).await.is(200);
         assert_eq!(
@@ -142,14 +143,14 @@ impl History<'_> {
 
     async fn cancel(&mut self, order: usize) {
         let order = &mut self.orders[order];
-        order.trail.extend((order.status() == "pending_payment").then_some("cancelled"));
+        order.statuses.extend((order.status() == "pending_payment").then_some("cancelled"));
         let expected = if order.status() == "cancelled" { "cancelled" } else { "order_closed" };
         assert_eq!(answer(&self.jishi.as_member(order.member).cancel(&order.id).await), expected);
     }
 
     async fn refund(&mut self, order: usize) {
         let order = &mut self.orders[order];
-        order.trail.extend((order.status() == "paid").then_some("refunded"));
+        order.statuses.extend((order.status() == "paid").then_some("refunded"));
         let expected = match order.status() {
             "refunded" => "refunded",
             "redeemed" => "already_redeemed",
@@ -167,7 +168,7 @@ impl History<'_> {
             "refunded" => "order_closed",
             _ => return,
         };
-        order.trail.extend((order.status() == "paid").then_some("redeemed"));
+        order.statuses.extend((order.status() == "paid").then_some("redeemed"));
         assert_eq!(answer(&self.jishi.redeem(&order.voucher_code).await), expected);
     }
 
@@ -176,7 +177,7 @@ impl History<'_> {
         for order in self.orders.iter_mut().filter(|order| order.status() == "pending_payment") {
             order.age += 1;
             if order.age == TICKS_TO_PAY {
-                order.trail.push("expired");
+                order.statuses.push("expired");
                 eventually("expired", async || self.jishi.status_of(&order.id).await).await;
             }
         }
@@ -188,7 +189,7 @@ impl History<'_> {
         assert_eq!(sale["remaining"], self.remaining());
     }
 
-    async fn check_the_books(&self) {
+    async fn check_consistency(&self) {
         let sale = &self.sale;
         assert_eq!(self.jishi.remaining_in(sale).await, self.remaining() as i64);
         let mut trails = BTreeMap::<_, Vec<_>>::new();
@@ -204,7 +205,7 @@ impl History<'_> {
         }
         assert_eq!(
             json!(trails),
-            json!(BTreeMap::from_iter(self.orders.iter().map(|order| (&order.id, &order.trail))))
+            json!(BTreeMap::from_iter(self.orders.iter().map(|order| (&order.id, &order.statuses))))
         );
 
         let total = async |status: i64| {
@@ -222,7 +223,7 @@ impl History<'_> {
     }
 }
 
-async fn the_books_balance_after_every_history(world: &World) {
+async fn stock_orders_and_payments_agree_after_every_history(world: &World) {
     let jishi = world.start().await;
     jishi.new_members(1..=MEMBERS).await;
     let mut endings = BTreeMap::<_, u32>::new();
@@ -251,7 +252,7 @@ async fn the_books_balance_after_every_history(world: &World) {
         for _ in 0..STEPS {
             history.step().await;
         }
-        history.check_the_books().await;
+        history.check_consistency().await;
         barred_attempts += history.barred_attempts;
         let listed = jishi.orders_of(&history.sale).await;
         let live = history.orders.iter().filter(|order| order.is_live());
@@ -269,5 +270,5 @@ async fn the_books_balance_after_every_history(world: &World) {
 }
 
 stacks! {
-    both: the_books_balance_after_every_history;
+    both: stock_orders_and_payments_agree_after_every_history;
 }

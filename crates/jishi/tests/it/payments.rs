@@ -9,7 +9,7 @@ use crate::harness::{Client, World, eventually, id};
 
 const PAY_WITHIN: Duration = Duration::from_secs(900);
 
-/// As `reference:reason`, oldest first.
+/// Lists the payments as `reference:reason`, oldest first.
 async fn owed_back(jishi: &Client) -> Vec<String> {
     let name =
         |payment: &Value| format!("{}:{}", payment["reference"], payment["owed_because"]).replace('"', "");
@@ -21,8 +21,10 @@ async fn owed_back(jishi: &Client) -> Vec<String> {
 }
 
 async fn a_payment_is_applied_once_however_often_it_is_reported(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
-    let (member, sale) = (first.new_member(1).await, first.new_sale(json!({})).await);
+    let first = world.start().await;
+    let second = world.start().await;
+    let member = first.new_member(1).await;
+    let sale = first.new_sale(json!({})).await;
     let order = member.win(&sale).await;
     let replies =
         join_all([&first, &second].repeat(4).into_iter().map(|jishi| jishi.pay(&order, "wx-1", 990))).await;
@@ -69,8 +71,10 @@ async fn a_bad_report_is_refused_and_records_nothing(world: &World) {
 
 async fn money_that_buys_nothing_is_owed_back(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) = (jishi.new_members(1..=2).await, jishi.new_sale(json!({})).await);
-    let (kept, cancelled) = (members[0].win(&sale).await, members[1].win(&sale).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({})).await;
+    let kept = members[0].win(&sale).await;
+    let cancelled = members[1].win(&sale).await;
     members[1].cancel(&cancelled).await.is(200);
     for (order, reference, amount, outcome, status) in [
         (&kept, "short", 989, "owed_back", "pending_payment"),
@@ -108,19 +112,20 @@ async fn a_payment_after_expiry_leaves_the_voucher_with_the_next_buyer(world: &W
 }
 
 async fn payment_and_expiry_racing_have_one_winner(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     let sale = first.new_sale(json!({"stock": 60})).await;
     let orders = join_all(first.new_members(1..=60).await.iter().map(|member| member.win(&sale))).await;
     let has_passed = std::cell::Cell::new(false);
     let pay = async |(turn, order): (usize, &String)| {
-        // Ten are in time, and the others meet the deadline, the expiry or what it has left.
+        // Ten payments are in time. The others arrive at the deadline, during the expiry or after it.
         if turn >= 10 {
             eventually(true, async || world.count("sales_payment").await >= 10).await;
             tokio::time::sleep(Duration::from_millis(2) * turn as u32).await;
         }
         eventually(true, async || turn < 50 || has_passed.get()).await;
         loop {
-            // The leap of the clock makes a waiting request look stale, and it gets a 503.
+            // The jump of the clock makes a waiting request look stale, and it gets a 503.
             let reply = [&first, &second][turn % 2].pay(order, order, 990).await;
             if reply.status != 503 {
                 return reply.is(200)["outcome"].clone();

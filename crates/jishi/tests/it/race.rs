@@ -15,19 +15,21 @@ const MEMBERS: i64 = 10_000;
 const STOCK: usize = 1_000;
 const CONNECTIONS: usize = 200;
 
-/// The first of two instances gets `kill -9` in mid-sale: a winner is told three times, so a third is sold.
+/// The first of two instances gets `kill -9` when a third of the stock is sold. Each winner gets three answers.
 async fn race(world: &World, queued: bool) {
     world.import_members(MEMBERS).await;
-    let (mut doomed, survivor) = (world.serve(&[]).await, world.serve(&[]).await);
-    let sale = doomed.new_sale(json!({"stock": STOCK, "queued": queued})).await;
+    let mut killed = world.serve(&[]).await;
+    let survivor = world.serve(&[]).await;
+    let sale = killed.new_sale(json!({"stock": STOCK, "queued": queued})).await;
 
-    // Shuffled in stretches, so that a member's three tries often meet, on either instance.
+    // The tries are shuffled in chunks, so that a member's three often run at once, on either instance.
     let mut tries: Vec<i64> = (1..=MEMBERS).flat_map(|member| [member; 3]).collect();
     let mut random = StdRng::seed_from_u64(4);
-    tries.chunks_mut(CONNECTIONS).for_each(|stretch| stretch.shuffle(&mut random));
-    let (path, told) = (format!("/v1/sales/{sale}/orders"), Mutex::new(Vec::new()));
+    tries.chunks_mut(CONNECTIONS).for_each(|chunk| chunk.shuffle(&mut random));
+    let path = format!("/v1/sales/{sale}/orders");
+    let told = Mutex::new(Vec::new());
     let try_once = async |(turn, member): (usize, i64)| {
-        let mut jishi: &Client = if turn % 2 == 0 { &doomed } else { &survivor };
+        let mut jishi: &Client = if turn % 2 == 0 { &killed } else { &survivor };
         let reply = loop {
             match jishi.as_member(member).try_send(Method::POST, &path, "").await {
                 Ok(reply) if reply.status != 503 => break reply,
@@ -44,7 +46,7 @@ async fn race(world: &World, queued: bool) {
         let mut told = told.lock();
         told.push((reply.status, member, order));
         if told.len() == STOCK {
-            doomed.signal("KILL");
+            killed.signal("KILL");
         }
     };
     futures_util::stream::iter(tries.into_iter().enumerate())
@@ -58,14 +60,14 @@ async fn race(world: &World, queued: bool) {
     let told = told.into_inner();
     for (status, member, order) in told.iter().filter(|(_, member, order)| winners.get(member) != Some(order))
     {
-        // A slow Redis sends orders the direct way, and they may overtake a 202.
+        // A slow Redis sends orders down the direct path, and they may overtake a 202.
         assert!(queued && *status != 201, "member {member} has lost order {order}");
         eventually("rejected", async || survivor.status_of(order).await).await;
     }
     let informed: HashSet<_> = told.iter().map(|(_, _, order)| order).collect();
     assert!(winners.values().all(|order| informed.contains(order)), "a winner was never told");
     assert_eq!(world.count("platform_event WHERE event_type = 'jishi.order.created'").await, STOCK as i64);
-    assert_eq!(doomed.exit_code().await, None);
+    assert_eq!(killed.exit_code().await, None);
 }
 
 async fn a_direct_sale_sells_exactly_its_stock_through_a_kill(world: &World) {

@@ -15,7 +15,7 @@ async fn a_member_orders_cancels_and_orders_again(world: &World) {
     let members = jishi.new_members(1..=2).await;
     for queued in [false, true] {
         let sale = jishi.new_sale(json!({"stock": 1, "queued": queued})).await;
-        // Perhaps still queued.
+        // The order may still be queued.
         let first = id(&members[0].order(&sale).await.json());
         members[1].cancel(&first).await.refused(404, "not_found");
         assert_eq!(members[0].cancel(&first).await.is(200)["status"], "cancelled");
@@ -31,7 +31,8 @@ async fn a_member_orders_cancels_and_orders_again(world: &World) {
 }
 
 async fn each_way_out_returns_one_unit_to_every_instance(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=3).await;
     for (queued, way) in [false, true]
         .into_iter()
@@ -72,8 +73,8 @@ async fn each_way_out_returns_one_unit_to_every_instance(world: &World) {
 
 async fn an_order_expires_at_its_own_deadline_though_nothing_was_running(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) =
-        (jishi.new_members(1..=2).await, jishi.new_sale(json!({"pay_within_seconds": 60})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({"pay_within_seconds": 60})).await;
     let hurried = members[0].win(&sale).await;
     jishi.edit_sale(&sale, json!({"pay_within_seconds": 600})).await.is(200);
     let patient = members[1].win(&sale).await;
@@ -91,12 +92,13 @@ async fn an_order_expires_at_its_own_deadline_though_nothing_was_running(world: 
 
 async fn a_sale_that_is_stuck_holds_up_no_other_expiry(world: &World) {
     let jishi = world.start().await;
-    let (member, mut sales) = (jishi.new_member(1).await, Vec::new());
+    let member = jishi.new_member(1).await;
+    let mut sales = Vec::new();
     for _ in 0..9 {
         sales.push(jishi.new_sale(json!({"pay_within_seconds": 60})).await);
         member.win(&sales[sales.len() - 1]).await;
     }
-    // More due orders than one read takes, and all due first.
+    // The stuck sale has more overdue orders than one read takes, and they have the earliest deadlines.
     world.copy_first_order(1500, 1).await;
     let mut rival = world.db.begin().await.unwrap();
     let lock = Sql::new("SELECT id FROM sales_sale WHERE id = ?").bind(sales[0].parse::<i64>().unwrap());
@@ -109,7 +111,8 @@ async fn a_sale_that_is_stuck_holds_up_no_other_expiry(world: &World) {
 
 async fn without_redis_the_buyer_of_a_returned_unit_is_known_everywhere_at_once(world: &mut World) {
     world.set("JISHI_REDIS_URL", "");
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=2).await;
     let sale = first.new_sale(json!({"stock": 1})).await;
     let mut order = first.as_member(1).win(&sale).await;
@@ -129,8 +132,8 @@ async fn without_redis_the_buyer_of_a_returned_unit_is_known_everywhere_at_once(
 async fn a_cancellation_whose_commit_goes_unanswered_returns_one_unit(world: &mut World) {
     let proxy = Proxy::install(world, "INTO sales_gate_return", Cut::AfterCommit).await;
     let jishi = world.start().await;
-    let (members, sale) =
-        (jishi.new_members(1..=2).await, jishi.new_sale(json!({"stock": 1, "queued": true})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({"stock": 1, "queued": true})).await;
     let order = members[0].win(&sale).await;
     eventually(200, async || members[0].cancel(&order).await.status).await;
     assert!(proxy.has_cut());
@@ -142,8 +145,8 @@ async fn a_cancellation_whose_commit_goes_unanswered_returns_one_unit(world: &mu
 
 async fn a_unit_freed_while_redis_hangs_reaches_the_gate(world: &mut World) {
     let jishi = world.start().await;
-    let (members, sale) =
-        (jishi.new_members(1..=2).await, jishi.new_sale(json!({"stock": 1, "queued": true})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({"stock": 1, "queued": true})).await;
     let order = members[0].win(&sale).await;
     world.redis().hang();
     members[0].cancel(&order).await.is(200);

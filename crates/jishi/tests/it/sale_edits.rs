@@ -11,7 +11,8 @@ use crate::harness::{Stack, World, eventually, id};
 const HOUR: Duration = Duration::from_secs(3600);
 
 async fn a_pause_holds_on_every_instance_and_spares_what_was_ordered(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=2).await;
     for queued in [false, true] {
         let sale = first.new_sale(json!({"queued": queued})).await;
@@ -39,7 +40,8 @@ async fn a_pause_holds_on_every_instance_and_spares_what_was_ordered(world: &Wor
 }
 
 async fn stock_added_in_mid_sale_is_sold_exactly(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=60).await;
     for queued in [false, true] {
         let sale = first.new_sale(json!({"stock": 5, "queued": queued})).await;
@@ -86,7 +88,8 @@ async fn terms_that_buyers_rely_on_cannot_change(world: &World) {
 
 async fn an_order_keeps_the_terms_under_which_it_was_placed(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) = (jishi.new_members(1..=2).await, jishi.new_sale(json!({})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({})).await;
     let early = members[0].win(&sale).await;
     jishi.edit_sale(&sale, json!({"title": "50 元代金券", "voucher_valid_seconds": 3600})).await.is(200);
     for (order, title, hours) in
@@ -100,7 +103,8 @@ async fn an_order_keeps_the_terms_under_which_it_was_placed(world: &World) {
 
 async fn lowering_the_stock_cannot_take_back_a_202(world: &mut World) {
     let jishi = world.start().await;
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({"queued": true})).await);
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({"queued": true})).await;
     let lower = async || jishi.edit_sale(&sale, json!({"stock": 1})).await;
     assert_eq!(lower().await.invalid(), ["stock:orders_under_way"]);
     // The order stays in the stream while it cannot be stored.
@@ -115,7 +119,8 @@ async fn lowering_the_stock_cannot_take_back_a_202(world: &mut World) {
 }
 
 async fn lists_follow_the_servers_clock(world: &World) {
-    let (jishi, now) = (world.start().await, world.clock.now());
+    let jishi = world.start().await;
+    let now = world.clock.now();
     let mut sales = Vec::new();
     for (start, end) in [(0, 9), (0, 2), (3, 5), (1, 7), (1, 7), (0, 4)] {
         sales.push(
@@ -137,7 +142,7 @@ async fn lists_follow_the_servers_clock(world: &World) {
     let staff = jishi.new_operator("shop_staff", paused["shop_id"].as_str()).await;
     assert_eq!(staff.list("/v1/admin/sales?limit=9").await.iter().map(id).collect::<Vec<_>>(), [id(&paused)]);
 
-    // The second read comes from the cache, and its time must not.
+    // The second read comes from the cache, but `server_time` must be fresh.
     for _ in 0..2 {
         world.advance(Duration::from_secs(1));
         let before = world.clock.now();
@@ -154,7 +159,7 @@ async fn the_shop_and_the_gate_are_ready_before_the_start(world: &mut World) {
     let jishi = world.start().await;
     world.advance(HOUR - Duration::from_secs(29));
     let hits = async || jishi.metric(r#"jishi_cache_reads_total{cache="sales:shop",level="process"}"#).await;
-    // The warming's own second look.
+    // The hit comes from the second run of the cache warmer.
     eventually(true, async || hits().await > 0.0).await;
     world.execute("UPDATE sales_shop SET name = 'read from the database'").await;
     assert_eq!(jishi.get(&format!("/v1/shops/{shop}")).await.is(200)["name"], "护国寺小吃");

@@ -1,4 +1,4 @@
-//! Shops, sales and orders. A rule is tried both ways: direct, and queued where there is Redis.
+//! Shops, sales and orders. Each rule is tested on both paths: direct, and queued where there is Redis.
 
 use std::time::Duration;
 
@@ -31,7 +31,8 @@ async fn a_shop_and_its_sale_are_read_without_a_token(world: &World) {
 
 async fn a_sale_with_impossible_terms_is_refused(world: &World) {
     let jishi = world.start().await;
-    let (start, end) = ("2027-01-01T00:00:00Z", "2027-01-02T00:00:00Z");
+    let start = "2027-01-01T00:00:00Z";
+    let end = "2027-01-02T00:00:00Z";
     let sale = json!({"shop_id": "1", "title": " ", "price_cents": 9.9, "stock": 0, "starts_at": start, "ends_at": start});
     assert_eq!(
         jishi.post("/v1/admin/sales", sale).await.invalid(),
@@ -44,7 +45,8 @@ async fn a_sale_with_impossible_terms_is_refused(world: &World) {
 
 async fn a_direct_order_is_stored_with_its_event_before_the_answer(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) = (jishi.new_members(1..=2).await, jishi.new_sale(json!({})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({})).await;
     let reply = members[0].order(&sale).await;
     let order = reply.is(201);
     assert_eq!(world.query::<i64>("SELECT id FROM sales_order").await, [id(&order).parse::<i64>().unwrap()]);
@@ -63,10 +65,12 @@ async fn a_direct_order_is_stored_with_its_event_before_the_answer(world: &World
 
 async fn a_queued_sale_answers_202_only_with_redis(world: &World) {
     let jishi = world.start().await;
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({"queued": true})).await);
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({"queued": true})).await;
     let reply = member.order(&sale).await;
-    let (status, state) =
-        if world.stack == Stack::Standard { (202, "queued") } else { (201, "pending_payment") };
+    let has_redis = world.stack == Stack::Standard;
+    let status = if has_redis { 202 } else { 201 };
+    let state = if has_redis { "queued" } else { "pending_payment" };
     assert_eq!(reply.is(status)["status"], state);
     eventually("pending_payment", async || {
         member.get(reply.header("location")).await.is(200)["status"].clone()
@@ -92,7 +96,8 @@ async fn refused_repeats_use_no_stock(world: &World) {
 }
 
 async fn a_winner_is_told_so_by_any_instance_after_the_sale_sold_out(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=2).await;
     for (queued, way) in [(false, "direct"), (true, "queued")] {
         let sale = first.new_sale(json!({"stock": 1, "queued": queued})).await;
@@ -105,9 +110,10 @@ async fn a_winner_is_told_so_by_any_instance_after_the_sale_sold_out(world: &Wor
     }
 }
 
-async fn the_sold_out_flag_spares_the_database_and_lapses(world: &World) {
+async fn the_sold_out_flag_spares_the_database_and_expires(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) = (jishi.new_members(1..=2).await, jishi.new_sale(json!({"stock": 1})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({"stock": 1})).await;
     members[0].win(&sale).await;
     let settled = async || jishi.metric(r#"jishi_batch_size_sum{name="orders",way="direct"}"#).await;
     eventually(0.0, async || {
@@ -143,5 +149,5 @@ stacks! {
     both: a_shop_and_its_sale_are_read_without_a_token, a_sale_with_impossible_terms_is_refused,
         a_direct_order_is_stored_with_its_event_before_the_answer, a_queued_sale_answers_202_only_with_redis,
         refused_repeats_use_no_stock, a_winner_is_told_so_by_any_instance_after_the_sale_sold_out,
-        the_sold_out_flag_spares_the_database_and_lapses, orders_are_taken_only_in_the_window;
+        the_sold_out_flag_spares_the_database_and_expires, orders_are_taken_only_in_the_window;
 }

@@ -9,7 +9,7 @@ async fn new_shop(jishi: &Client, shop: Value) -> String {
     id(&jishi.post("/v1/admin/shops", shop).await.is(201))
 }
 
-/// Through pages so small that cursors matter.
+/// Reads all the results, in pages so small that cursors matter.
 async fn found(jishi: &Client, query: &str) -> Vec<Value> {
     jishi.anonymous().list(&format!("/v1/shops?limit=2&{query}")).await
 }
@@ -19,14 +19,16 @@ async fn names(jishi: &Client, query: &str) -> Value {
 }
 
 async fn an_edit_keeps_the_other_fields_and_reaches_every_instance(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     let mut expected = json!({
         "name": "四季民福", "category": "烤鸭", "address": "南池子大街 11 号", "latitude": 39.914_525, "longitude": 116.403_119,
         "opening_hours": "10:30-22:30", "average_price_cents": 15_000,
         "images": ["https://example.com/c.jpg", "https://example.com/a.jpg"],
     });
     let shop = new_shop(&first, expected.clone()).await;
-    let (public, own) = (format!("/v1/shops/{shop}"), format!("/v1/admin/shops/{shop}"));
+    let public = format!("/v1/shops/{shop}");
+    let own = format!("/v1/admin/shops/{shop}");
     let read = async || {
         let shop = second.get(&public).await.is(200);
         Value::from_iter(expected.as_object().unwrap().keys().map(|name| (name, shop[name].clone())))
@@ -115,14 +117,17 @@ async fn names_are_searched_as_people_type_them(world: &World) {
     );
 }
 
-/// By the spherical law of cosines, which the product does not use.
+/// Uses the spherical law of cosines, which the product does not use.
 fn meters_between(one: (f64, f64), other: (f64, f64)) -> f64 {
-    let (a, b, east) = (one.0.to_radians(), other.0.to_radians(), (one.1 - other.1).to_radians());
+    let a = one.0.to_radians();
+    let b = other.0.to_radians();
+    let east = (one.1 - other.1).to_radians();
     6_371_008.8 * (a.sin() * b.sin() + a.cos() * b.cos() * east.cos()).min(1.0).acos()
 }
 
 async fn nearby_shops_come_nearest_first_anywhere_on_earth(world: &World) {
-    let (jishi, mut random) = (world.start().await, StdRng::seed_from_u64(5));
+    let jishi = world.start().await;
+    let mut random = StdRng::seed_from_u64(5);
     for centre in [(39.9, 116.4), (-16.8, 179.99), (89.97, 0.0)] {
         let mut expected = Vec::new();
         for _ in 0..30 {
@@ -131,7 +136,7 @@ async fn nearby_shops_come_nearest_first_anywhere_on_earth(world: &World) {
                 (centre.1 + random.random_range(-0.06..0.06_f64) / centre.0.to_radians().cos() + 540.0)
                     % 360.0
                     - 180.0;
-            // Two in one building.
+            // Two shops have the same coordinates.
             for _ in 0..random.random_range(1..=2) {
                 let shop =
                     new_shop(&jishi, json!({"name": "店", "latitude": north, "longitude": east})).await;
@@ -208,8 +213,8 @@ async fn a_hidden_shop_sells_nothing_but_honours_its_vouchers(world: &World) {
     let jishi = world.start().await;
     let shop =
         new_shop(&jishi, json!({"name": "全聚德", "category": "烤鸭", "latitude": 1, "longitude": 1})).await;
-    let (members, sale) =
-        (jishi.new_members(1..=2).await, jishi.new_sale(json!({"shop_id": shop, "queued": true})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({"shop_id": shop, "queued": true})).await;
     let order = members[0].win(&sale).await;
     let set = async |status| {
         jishi.patch(&format!("/v1/admin/shops/{shop}"), because(json!({"status": status}))).await.is(200)

@@ -15,7 +15,8 @@ async fn buy(jishi: &Client, member: i64, sale: &str) -> Value {
 }
 
 async fn a_voucher_is_redeemed_once_and_only_at_its_shop(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_member(1).await;
     let order = buy(&first, 1, &first.new_sale(json!({})).await).await;
     let elsewhere = buy(&first, 1, &first.new_sale(json!({})).await).await;
@@ -57,9 +58,11 @@ async fn a_voucher_holds_only_in_its_period_and_not_after_a_refund(world: &World
 
 async fn those_who_only_read_orders_never_see_a_code(world: &World) {
     let jishi = world.start().await;
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({})).await);
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({})).await;
     let order = buy(&jishi, 1, &sale).await;
-    let (code, of_sale) = (order["voucher_code"].as_str().unwrap(), format!("/v1/admin/sales/{sale}/orders"));
+    let code = order["voucher_code"].as_str().unwrap();
+    let of_sale = format!("/v1/admin/sales/{sale}/orders");
     let readers = [
         jishi.new_operator("shop_staff", order["shop_id"].as_str()).await,
         jishi.new_operator("support", None).await,
@@ -78,7 +81,8 @@ async fn those_who_only_read_orders_never_see_a_code(world: &World) {
 
 async fn my_orders_come_newest_first(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) = (jishi.new_members(1..=2).await, jishi.new_sale(json!({})).await);
+    let members = jishi.new_members(1..=2).await;
+    let sale = jishi.new_sale(json!({})).await;
     let cancelled = members[0].win(&sale).await;
     members[0].cancel(&cancelled).await.is(200);
     members[1].win(&sale).await;
@@ -99,8 +103,8 @@ async fn my_orders_come_newest_first(world: &World) {
 
 async fn an_export_is_whole_and_stays_text_in_a_spreadsheet(world: &World) {
     let jishi = world.start().await;
-    let (_, sale) =
-        (jishi.new_member(1).await, jishi.new_sale(json!({"title": "=1+1,\"券\"", "stock": 5000})).await);
+    let _ = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({"title": "=1+1,\"券\"", "stock": 5000})).await;
     let order = buy(&jishi, 1, &sale).await;
     // More than a page.
     world.copy_first_order(2499, 4).await;
