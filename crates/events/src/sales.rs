@@ -1,5 +1,9 @@
+use jishi_kernel::input::Choice;
 use jishi_kernel::{Cents, MemberId, OrderId, PaymentId, SaleId, ShopId};
+use jishi_platform::db::Column;
 use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+use utoipa::ToSchema;
 
 use crate::declare::{event_data, events};
 
@@ -97,23 +101,54 @@ event_data! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// `queued` and `rejected` occur only after a 202.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    Choice,
+    Column,
+    Display,
+    VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum OrderStatus {
-    PendingPayment,
-    Paid,
-    Redeemed,
-    Cancelled,
-    Expired,
-    Refunded,
-    Rejected,
+    /// Never stored, and never in an event.
+    Queued = 0,
+    PendingPayment = 1,
+    Paid = 2,
+    Redeemed = 3,
+    Cancelled = 4,
+    Expired = 5,
+    Refunded = 6,
+    Rejected = 7,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+impl OrderStatus {
+    /// A live order holds a unit of stock, and counts against the limit of one for each member.
+    pub const LIVE: [Self; 3] = [Self::PendingPayment, Self::Paid, Self::Redeemed];
+
+    /// These count against `max_unpaid_per_member`.
+    pub const UNPAID: [Self; 2] = [Self::Cancelled, Self::Expired];
+
+    pub fn is_live(self) -> bool {
+        Self::LIVE.contains(&self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, Column)]
 #[serde(rename_all = "snake_case")]
 pub enum OwedBecause {
-    TooLate,
-    AlreadyPaid,
-    WrongAmount,
-    Refunded,
+    TooLate = 1,
+    AlreadyPaid = 2,
+    WrongAmount = 3,
+    Refunded = 4,
 }

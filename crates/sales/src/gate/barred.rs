@@ -1,7 +1,7 @@
 //! Markers for members who may be barred from a sale, so that the gate does not answer them 202.
 //!
-//! A marker only makes the order ask the database first. If one is lost, settlement rejects that member's next
-//! order and sets it again.
+//! A marker only makes the order ask the database first. If one is lost, the database rejects that member's next
+//! order, and the marker is set again.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use jishi_platform::redis::jittered_ms;
 
 use super::Gate;
 
-const MARKER_KEPT: Duration = Duration::from_secs(24 * 3600);
+const MARKER_TTL: Duration = Duration::from_secs(24 * 3600);
 
 impl Gate {
     pub(super) fn barred_key(&self, sale_id: SaleId, member_id: MemberId) -> String {
@@ -23,7 +23,7 @@ impl Gate {
         let mut commands = Vec::new();
         for (member_id, sale_id) in buyers {
             let mut set = redis::cmd("SET");
-            set.arg(self.barred_key(sale_id, member_id)).arg(1).arg("PX").arg(jittered_ms(MARKER_KEPT));
+            set.arg(self.barred_key(sale_id, member_id)).arg(1).arg("PX").arg(jittered_ms(MARKER_TTL));
             commands.push(set);
         }
         join_all(commands.iter().map(|set| link.query::<()>(set))).await;

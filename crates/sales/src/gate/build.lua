@@ -1,7 +1,7 @@
 -- One step of building a gate. Returns 1, or 0 if the gate is not (or no longer) this builder's to build.
--- Until `remaining` is set, the gate admits no one; if the builder dies, the half-built gate expires.
+-- Until `remaining` is set, the gate accepts no order; if the builder dies, the half-built gate expires.
 -- KEYS: the gate, then the step's buckets of buyers.
-local step, builder, keep_ms = unpack(ARGV)
+local step, builder, ttl_ms = unpack(ARGV)
 local lease_ms = 5000
 
 if step == 'begin' then
@@ -21,11 +21,11 @@ elseif step == 'clear_buyers' then
   end
 elseif step == 'add_buyers' then
   redis.call('HSET', KEYS[2], unpack(ARGV, 4))
-  redis.call('PEXPIRE', KEYS[2], keep_ms)
+  redis.call('PEXPIRE', KEYS[2], ttl_ms)
 elseif step == 'open' then
   redis.call('HSET', KEYS[1], 'remaining', ARGV[4], 'starts_ms', ARGV[5], 'ends_ms', ARGV[6])
 end
 -- Every step renews the lease, so 'renew' has nothing else to do.
 local is_open = redis.call('HEXISTS', KEYS[1], 'remaining') == 1
-redis.call('PEXPIRE', KEYS[1], is_open and keep_ms or lease_ms)
+redis.call('PEXPIRE', KEYS[1], is_open and ttl_ms or lease_ms)
 return 1

@@ -1,29 +1,41 @@
-//! Builds a gate from the database's buyers and the stream's unsettled entries.
+//! Builds a gate from the database's buyers and the orders that wait in the stream.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, OrderId, Result};
+use jishi_kernel::{Id, MemberId, OrderId, Result, SaleId};
 use jishi_platform::redis::Link;
 use jishi_platform::stream;
 use redis::{Script, ScriptInvocation};
 
-use super::{Gate, bucket_of};
-use crate::order::{Attempt, Order, store};
-use crate::sale::Sale;
+use super::Gate;
+use super::keys::bucket_of;
+use crate::order::attempt::OrderAttempt;
+use crate::order::model::Order;
+use crate::order::store;
+use crate::sale::model::Sale;
 
 /// Keeps each script short, and within the 8,000 values that Lua can unpack.
 const ITEMS_PER_STEP: usize = 1024;
 /// Well within the lease in `build.lua`.
-const RENEW_EVERY: Duration = Duration::from_secs(1);
+const LEASE_RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 static BUILD: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("build.lua")));
 
 impl Gate {
-    /// Not in the request's own task, which ends if its client hangs up.
+    /// Makes the next order rebuild the gate. If Redis fails now, its next generation does the same.
+    pub async fn discard(&self, sale_id: SaleId) {
+        let Some(link) = self.platform.redis.link() else { return };
+        if link.query::<()>(redis::cmd("DEL").arg(self.gate_key(sale_id))).await.is_err() {
+            link.end();
+        }
+    }
+
+    /// The build has its own task, since a request's task ends if its client disconnects.
     pub(super) fn build_in_background(&self, sale: &Sale) {
-        let (gate, sale) = (self.clone(), sale.clone());
+        let gate = self.clone();
+        let sale = sale.clone();
         self.platform.tasks.spawn_until_stop(async move {
             if let Err(error) = gate.build(&sale).await {
                 tracing::warn!(sale = %sale.id, %error, "a gate could not be built; orders go the direct way");
@@ -37,7 +49,7 @@ impl Gate {
         let builder = self.platform.ids.next_raw()?;
         let step = |name: &str| -> ScriptInvocation<'static> {
             let mut script = BUILD.key(self.gate_key(sale.id));
-            script.arg(name).arg(builder).arg(self.keep_ms(sale));
+            script.arg(name).arg(builder).arg(self.ttl_ms(sale));
             script
         };
         if !link.run::<bool>(step("begin").arg(self.platform.redis.generation()).arg(sale.version)).await? {
@@ -45,13 +57,13 @@ impl Gate {
         }
         let hold_lease = async {
             while link.run::<bool>(&step("renew")).await? {
-                tokio::time::sleep(RENEW_EVERY).await;
+                tokio::time::sleep(LEASE_RENEWAL_INTERVAL).await;
             }
             Ok(())
         };
         let buyers = tokio::select! {
             buyers = self.buyers(&link, sale) => buyers?,
-            displaced = hold_lease => return displaced,
+            lease_lost = hold_lease => return lease_lost,
         };
         let mut by_bucket: HashMap<i64, Vec<(i64, i64)>> = HashMap::new();
         for (member_id, order_id) in &buyers {
@@ -70,23 +82,23 @@ impl Gate {
             step("open").arg(remaining).arg(sale.starts_at.as_millis()).arg(sale.ends_at.as_millis()),
         )
         .await?;
-        self.take_back_noted(sale).await
+        self.return_pending_units(sale).await
     }
 
-    /// The stream is read first: an entry that is settled meanwhile is then found in the database.
+    /// The stream is read first: an order that is stored meanwhile is then found in the database.
     pub(super) async fn buyers(&self, link: &Link, sale: &Sale) -> Result<HashMap<MemberId, OrderId>> {
         let db = &self.platform.db;
-        let unsettled: Vec<Attempt> = stream::unsettled(link, &self.stream_key(sale.id)).await?;
+        let queued: Vec<OrderAttempt> = stream::pending_items(link, &self.stream_key(sale.id)).await?;
         let mut buyers = HashMap::new();
-        for attempts in unsettled.chunks(ITEMS_PER_STEP) {
+        for attempts in queued.chunks(ITEMS_PER_STEP) {
             let ids: Vec<_> = attempts.iter().map(|attempt| attempt.order_id).collect();
-            // Settled but not yet acknowledged; if it was rejected, it holds nothing.
+            // These are stored but not yet acknowledged. One that was rejected holds no unit.
             let stored: Vec<Order> = db.all(store::select(&ids)).await?;
             let waiting =
                 attempts.iter().filter(|attempt| stored.iter().all(|order| order.id != attempt.order_id));
             buyers.extend(waiting.map(|attempt| (attempt.member_id, attempt.order_id)));
         }
-        buyers.extend(store::all_holders(db, sale.id).await?);
+        buyers.extend(store::all_live_orders(db, sale.id).await?);
         Ok(buyers)
     }
 }

@@ -8,43 +8,46 @@ use jishi_platform::redis::Link;
 use jishi_platform::stream;
 use redis::Script;
 
-use super::{Gate, OPENS_BEFORE_START, bucket_of};
-use crate::order::{Attempt, Order, Way};
-use crate::sale::Sale;
+use super::Gate;
+use super::keys::bucket_of;
+use super::state::OPENS_BEFORE_START;
+use crate::order::attempt::{OrderAttempt, OrderPath};
+use crate::order::model::Order;
+use crate::sale::model::Sale;
 
 static FIND: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("find.lua")));
 
-/// "Not found" would tell a member that they lost, when they may have won.
-fn unknown() -> Error {
+/// The answer when Redis cannot tell. "Not found" would say that the member lost, when they may have won.
+fn queue_unavailable() -> Error {
     Error::Unavailable("the order queue is down or being rebuilt".into())
 }
 
 impl Gate {
-    /// An order that a gate accepted for this member.
+    /// Finds an order that a gate accepted for this member.
     pub async fn find_queued(&self, member_id: MemberId, order_id: OrderId) -> Result<Option<Order>> {
-        let look = |sale: Sale| async move {
-            let mut script = self.for_member(&FIND, &sale, member_id);
+        let at = snowflake::made_at(order_id.get());
+        let find_in = |sale: Sale| async move {
+            let mut script = self.script_for_member(&FIND, &sale, member_id);
             let held: Option<String> =
-                self.queue()?.run(script.arg(member_id.get()).arg(sale.version)).await?;
-            let held = held.map(|held| OrderId::parse(&held).ok_or_else(unknown)).transpose()?;
-            let (at, price_cents) = (snowflake::made_at(order_id.get()), sale.price_cents);
-            let attempt = Attempt {
+                self.stream_link()?.run(script.arg(member_id.get()).arg(sale.version)).await?;
+            let held = held.map(|held| OrderId::parse(&held).ok_or_else(queue_unavailable)).transpose()?;
+            let attempt = OrderAttempt {
                 order_id,
                 sale_id: sale.id,
                 member_id,
                 at,
-                price_cents,
+                price_cents: sale.price_cents,
                 key_digest: None,
-                way: Way::Queued,
+                path: OrderPath::Queued,
             };
             Ok::<_, Error>((held == Some(order_id)).then(|| Order::queued(&attempt, &sale)))
         };
-        let sales = self.sales_open_at(snowflake::made_at(order_id.get())).await?;
-        Ok(try_join_all(sales.into_iter().map(look)).await?.into_iter().flatten().next())
+        let sales = self.sales_open_at(at).await?;
+        Ok(try_join_all(sales.into_iter().map(find_in)).await?.into_iter().flatten().next())
     }
 
-    /// The running sales whose gates hold an order of this member's, as far as Redis answers.
-    pub async fn sales_held_by(&self, member_id: MemberId) -> Result<Vec<SaleId>> {
+    /// Finds the running sales whose gates hold an order of this member's, as far as Redis answers.
+    pub async fn sales_reserved_by(&self, member_id: MemberId) -> Result<Vec<SaleId>> {
         let Some(link) = self.platform.redis.link() else { return Ok(Vec::new()) };
         let mut held = Vec::new();
         for sale in self.sales_open_at(self.platform.clock.now()).await? {
@@ -57,18 +60,20 @@ impl Gate {
         Ok(held)
     }
 
-    /// An order's id does not name its sale, but does tell its time.
-    pub async fn may_hold(&self, order_id: OrderId) -> Result<bool> {
-        self.may_hold_orders_from(snowflake::made_at(order_id.get())).await
+    /// Whether the order may still be in a stream. Its id does not name its sale, but does tell its time.
+    pub async fn may_be_queued(&self, order_id: OrderId) -> Result<bool> {
+        self.may_queue_orders_from(snowflake::made_at(order_id.get())).await
     }
 
     /// Whether a stream still holds orders of that time, whoever the buyer is.
-    pub async fn may_hold_orders_from(&self, at: Timestamp) -> Result<bool> {
+    pub async fn may_queue_orders_from(&self, at: Timestamp) -> Result<bool> {
         if self.platform.redis.servers().is_none() {
             return Ok(false);
         }
         for sale in self.sales_open_at(at).await? {
-            let oldest = stream::oldest::<Attempt>(&self.queue()?, &self.stream_key(sale.id)).await?;
+            let oldest =
+                stream::oldest_pending_item::<OrderAttempt>(&self.stream_link()?, &self.stream_key(sale.id))
+                    .await?;
             if oldest.is_some_and(|oldest| oldest.at <= at + OPENS_BEFORE_START) {
                 return Ok(true);
             }
@@ -78,12 +83,12 @@ impl Gate {
 
     async fn sales_open_at(&self, at: Timestamp) -> Result<Vec<Sale>> {
         let was_open = |sale: &Sale| {
-            sale.starts_at <= at + OPENS_BEFORE_START && at <= sale.last_chance() + OPENS_BEFORE_START
+            sale.starts_at <= at + OPENS_BEFORE_START && at <= sale.latest_order_time() + OPENS_BEFORE_START
         };
         Ok(self.open_sales().await?.into_iter().map(|sale| sale.terms).filter(was_open).collect())
     }
 
-    fn queue(&self) -> Result<Link> {
-        self.platform.redis.draining_link().ok_or_else(unknown)
+    fn stream_link(&self) -> Result<Link> {
+        self.platform.redis.draining_link().ok_or_else(queue_unavailable)
     }
 }

@@ -1,84 +1,88 @@
 //! Gives a gate back the units of orders that were cancelled, expired or refunded.
 //!
-//! Each is a row in the transaction that freed it, until the gate is known to have it. That covers a crash
-//! after the commit, and a gate that was being built from older reads.
+//! The transaction that frees a unit also inserts a row, which stays until the gate is known to have the unit.
+//! That covers a crash after the commit, and a gate that was being built from older reads.
 
 use std::sync::LazyLock;
 
-use jishi_kernel::{Id, MemberId, OrderId, Result, SaleId};
+use jishi_kernel::{Id, MemberId, OrderId, Result, SaleId, Timestamp};
 use jishi_platform::batcher::MAX_BATCH;
-use jishi_platform::db::{Sql, Transaction};
+use jishi_platform::db::{Columns, Sql, Table, Transaction};
 use redis::Script;
 
-use super::{Gate, bucket_of};
-use crate::sale::{Sale, Stocked};
+use super::Gate;
+use super::keys::bucket_of;
+use crate::order::model::Order;
+use crate::sale::model::Sale;
 
-pub type Return = (MemberId, OrderId);
+static RETURN_UNITS: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("return_units.lua")));
 
-static TAKE_BACK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("take_back.lua")));
+#[derive(Clone, Copy, Columns)]
+pub struct ReturnedUnit {
+    pub order_id: OrderId,
+    pub sale_id: SaleId,
+    pub member_id: MemberId,
+}
+
+impl ReturnedUnit {
+    pub fn of(order: &Order) -> Self {
+        Self { order_id: order.id, sale_id: order.sale_id, member_id: order.member_id }
+    }
+}
+
+/// Rows are only inserted and deleted, so no primary key is declared.
+#[derive(Table)]
+#[table("sales_gate_return")]
+struct ReturnRow {
+    #[column(flatten)]
+    unit: ReturnedUnit,
+    created_at: Timestamp,
+}
+
+pub async fn insert(transaction: &mut Transaction, units: &[ReturnedUnit], now: Timestamp) -> Result<()> {
+    let rows = Vec::from_iter(units.iter().map(|&unit| ReturnRow { unit, created_at: now }));
+    transaction.insert_rows::<ReturnRow>(&rows).await
+}
+
+/// For a sale whose gate is deleted and will not be rebuilt.
+pub(super) async fn delete_all(transaction: &mut Transaction, sale_id: SaleId) -> Result<()> {
+    transaction.execute(ReturnRow::delete().and_eq(ReturnedUnit::SALE_ID, sale_id)).await.map(drop)
+}
 
 impl Gate {
-    /// Returns those that it noted: none, if the sale has no gate.
-    pub async fn note_returns(
-        &self,
-        transaction: &mut Transaction,
-        sale: &Stocked,
-        returns: Vec<Return>,
-    ) -> Result<Vec<Return>> {
-        if !sale.has_stream || self.platform.redis.servers().is_none() {
-            return Ok(Vec::new());
-        }
-        let (sale_id, now) = (sale.terms.id.get(), self.platform.clock.now());
-        let row = |(member_id, order_id): &Return| {
-            [order_id.get().into(), sale_id.into(), member_id.get().into(), now.into()]
-        };
-        let target = "sales_gate_return (order_id, sale_id, member_id, created_at)";
-        transaction.insert(target, returns.iter().map(row).collect()).await.map(|()| returns)
-    }
-
-    /// Whether the gate has them now.
-    pub async fn take_back(&self, sale: &Sale, returns: &[Return]) -> Result<bool> {
+    /// Returns whether the gate has the units now.
+    pub async fn return_units(&self, sale: &Sale, units: &[ReturnedUnit]) -> Result<bool> {
         let Some(link) = self.platform.redis.link() else { return Ok(false) };
-        let mut script = TAKE_BACK.key(self.gate_key(sale.id));
+        let mut script = RETURN_UNITS.key(self.gate_key(sale.id));
         script.arg(sale.version);
-        for (member_id, order_id) in returns {
-            script
-                .key(self.buyers_key(sale.id, bucket_of(sale, *member_id)))
-                .arg(member_id.get())
-                .arg(order_id.get());
+        for unit in units {
+            script.key(self.buyers_key(sale.id, bucket_of(sale, unit.member_id)));
+            script.arg(unit.member_id.get()).arg(unit.order_id.get());
         }
         link.run(&script).await
     }
 
-    pub(super) async fn sales_with_returns(&self) -> Result<Vec<i64>> {
+    pub(super) async fn sales_with_pending_units(&self) -> Result<Vec<SaleId>> {
         self.platform.db.all(Sql::new("SELECT DISTINCT sale_id FROM sales_gate_return")).await
     }
 
-    pub(super) async fn take_back_noted(&self, sale: &Sale) -> Result<()> {
+    /// Gives the gate the units that have a row, and deletes those rows.
+    pub(super) async fn return_pending_units(&self, sale: &Sale) -> Result<()> {
         let db = &self.platform.db;
         loop {
-            let noted = Sql::new(
-                "SELECT member_id, order_id FROM sales_gate_return WHERE sale_id = ? ORDER BY order_id LIMIT ?",
-            );
-            let noted: Vec<(i64, i64)> = db.all(noted.bind(sale.id.get()).bind(MAX_BATCH as i64)).await?;
-            let returns: Vec<_> =
-                noted.iter().map(|&(member, order)| (Id::new(member), Id::new(order))).collect();
-            if returns.is_empty() || !self.take_back(sale, &returns).await? {
+            let pending = ReturnedUnit::select_from(ReturnRow::TABLE)
+                .and_eq(ReturnedUnit::SALE_ID, sale.id)
+                .push(" ORDER BY order_id LIMIT ?")
+                .bind(MAX_BATCH as i64);
+            let units: Vec<ReturnedUnit> = db.all(pending).await?;
+            if units.is_empty() || !self.return_units(sale, &units).await? {
                 return Ok(());
             }
-            let done = Sql::new("DELETE FROM sales_gate_return WHERE order_id IN");
-            db.execute(done.push_list(noted.iter().map(|(_, order)| *order))).await?;
-            if noted.len() < MAX_BATCH {
+            let order_ids = Vec::from_iter(units.iter().map(|unit| unit.order_id));
+            db.execute(ReturnRow::delete().and_in(ReturnedUnit::ORDER_ID, &order_ids)).await?;
+            if units.len() < MAX_BATCH {
                 return Ok(());
             }
         }
     }
-}
-
-/// For a sale whose gate is gone for good.
-pub(super) async fn forget(transaction: &mut Transaction, sale_id: SaleId) -> Result<()> {
-    transaction
-        .execute(Sql::new("DELETE FROM sales_gate_return WHERE sale_id = ?").bind(sale_id.get()))
-        .await
-        .map(drop)
 }

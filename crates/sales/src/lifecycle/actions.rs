@@ -1,27 +1,24 @@
-//! The steps that callers ask for.
+//! The transitions that callers ask for.
 
-use jishi_kernel::input::{Field, Problems, Reason, Unknown};
-use jishi_kernel::{Actor, Caller, Cents, Error, Id, OrderId, Permission, Result, ShopId, Timestamp, text};
+use jishi_kernel::input::{Line, Problems, Reason, Request, Required, Unknown};
+use jishi_kernel::{Actor, Caller, Cents, Error, Id, OrderId, Permission, Result, ShopId, Timestamp};
 use jishi_platform::idempotency::Idempotency;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::journal::Outcome;
-use super::{Request, Step};
-use crate::order::{store, voucher};
-use crate::{Order, Payment, PaymentOutcome, Sales};
+use super::transition::{Outcome, Transition, TransitionRequest};
+use crate::order::model::Order;
+use crate::order::store;
+use crate::order::voucher::VoucherCode;
+use crate::payment::model::{Payment, PaymentOutcome};
+use crate::{Sales, errors};
 
-#[derive(Debug, Deserialize, ToSchema)]
+#[derive(Debug, Request)]
 pub struct PaymentReport {
     /// What your payment provider calls this payment. It names one payment, across all orders.
-    #[serde(default)]
-    #[schema(value_type = String, required, min_length = 1, max_length = 128, example = "4200001234202701011234567890")]
-    reference: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Cents, required)]
-    amount_cents: Field<Cents>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    #[request(example = "4200001234202701011234567890")]
+    reference: Required<Line<128>>,
+    amount_cents: Required<Cents>,
     unknown: Unknown,
 }
 
@@ -32,14 +29,11 @@ pub struct PaymentReceipt {
     pub payment: Payment,
 }
 
-#[derive(Debug, Deserialize, ToSchema)]
+#[derive(Debug, Request)]
 pub struct Redemption {
     /// Case, spaces and hyphens do not matter.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 64, example = "7K3M-9QWX-2HVB-5RTD")]
-    voucher_code: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    #[request(example = "7K3M-9QWX-2HVB-5RTD")]
+    voucher_code: Required<VoucherCode>,
     unknown: Unknown,
 }
 
@@ -52,36 +46,38 @@ impl Sales {
     ) -> Result<PaymentReceipt> {
         caller.require(Permission::ReportPayments)?;
         let mut problems = Problems::new(&report.unknown);
-        let reference = problems.required_with("reference", report.reference, text::line(128));
-        let amount = problems.required_with("amount_cents", report.amount_cents, Ok);
+        let reference = problems.required("reference", report.reference);
+        let amount = problems.required("amount_cents", report.amount_cents);
         let (reference, amount) = problems.finish_with(|| reference.zip(amount))?;
-        let step = Step::Pay { id: self.platform.ids.next()?, reference, amount };
-        // Before the order is looked up, which may wait.
+        let transition = Transition::Pay { id: self.platform.ids.next()?, reference, amount };
+        // The time is taken first, since the lookup may wait for a queued order.
         let at = self.platform.clock.now();
-        let (order, payment) = self.take_step_at(at, caller, &self.settled_order(id).await?, step).await?;
+        let order = self.await_stored_order(id).await?;
+        let (order, payment) = self.submit_at(at, caller, &order, transition).await?;
         let payment = payment.ok_or_else(|| Error::internal("a payment was not recorded"))?;
         Ok(PaymentReceipt { order, outcome: payment.outcome(), payment })
     }
 
     pub async fn cancel_order(&self, caller: &Caller, id: OrderId) -> Result<Order> {
         let member_id = caller.member()?;
-        let order = self.settled_order(id).await?;
+        let order = self.await_stored_order(id).await?;
         if order.member_id != member_id {
-            return Err(Error::NotFound("no such order".into()));
+            return Err(errors::no_order());
         }
-        Ok(self.take_step(caller, &order, Step::Cancel).await?.0)
+        Ok(self.submit(caller, &order, Transition::Cancel).await?.0)
     }
 
     pub async fn refund_order(&self, actor: &Actor, id: OrderId, reason: Reason) -> Result<Order> {
         actor.caller.require(Permission::RefundOrders)?;
-        let step = Step::Refund { actor: actor.clone(), reason: reason.check()? };
-        Ok(self.take_step(&actor.caller, &self.settled_order(id).await?, step).await?.0)
+        let transition = Transition::Refund { actor: actor.clone(), reason: reason.check()? };
+        let order = self.await_stored_order(id).await?;
+        Ok(self.submit(&actor.caller, &order, transition).await?.0)
     }
 
-    /// To the staff of a shop, another shop's voucher is not found.
+    /// The staff of a shop get "not found" for another shop's voucher.
     pub async fn redeem(&self, actor: &Actor, key: &Idempotency, redemption: Redemption) -> Result<Order> {
-        let confined_to = actor.caller.require_in_shop(Permission::RedeemVouchers)?;
-        let redeem = self.redeem_code(actor, key, confined_to, redemption);
+        let own_shop = actor.caller.require_in_shop(Permission::RedeemVouchers)?;
+        let redeem = self.redeem_code(actor, key, own_shop, redemption);
         key.once(redeem, |created| self.read_order(&actor.caller, created.id())).await
     }
 
@@ -89,31 +85,37 @@ impl Sales {
         &self,
         actor: &Actor,
         key: &Idempotency,
-        confined_to: Option<ShopId>,
+        own_shop: Option<ShopId>,
         redemption: Redemption,
     ) -> Result<Order> {
         let mut problems = Problems::new(&redemption.unknown);
-        let code = problems.required_with("voucher_code", redemption.voucher_code, voucher::read_code);
-        let order =
-            self.platform.db.one::<Order>(store::select_by_code(&problems.finish_with(|| code)?)).await?;
-        let order = order.filter(|order| confined_to.is_none_or(|own| own == order.shop_id));
-        let order = order.ok_or(Error::NotFound("no such voucher".into()))?;
-        let step = Step::Redeem { actor: actor.clone(), key: key.clone() };
-        match self.take_step(&actor.caller, &order, step).await {
-            // The till knows only the code, and the order tells when it was used or is valid.
+        let code = problems.required("voucher_code", redemption.voucher_code);
+        let code = problems.finish_with(|| code)?;
+        let order = self.platform.db.one::<Order>(store::select_by_code(&code)).await?;
+        let order = order.filter(|order| own_shop.is_none_or(|own| own == order.shop_id));
+        let order = order.ok_or_else(errors::no_voucher)?;
+        let transition = Transition::Redeem { actor: actor.clone(), key: key.clone() };
+        match self.submit(&actor.caller, &order, transition).await {
+            // The cashier knows only the code. With the id, they can read when the voucher was used or is valid.
             Err(refusal @ Error::Conflict { .. }) => Err(refusal.with_param("order_id", order.id)),
             outcome => Ok(outcome?.0),
         }
     }
 
-    async fn take_step(&self, caller: &Caller, order: &Order, step: Step) -> Outcome {
-        self.take_step_at(self.platform.clock.now(), caller, order, step).await
+    async fn submit(&self, caller: &Caller, order: &Order, transition: Transition) -> Outcome {
+        self.submit_at(self.platform.clock.now(), caller, order, transition).await
     }
 
-    /// Of `order`, only what never changes is believed.
-    async fn take_step_at(&self, at: Timestamp, caller: &Caller, order: &Order, step: Step) -> Outcome {
-        let request = Request { order_id: order.id, sale_id: order.sale_id, at, step };
-        let (order, payment) = self.steps.submit(order.sale_id.get(), request).await??;
+    /// Uses only the ids of `order`. The handler reads the rest again under the lock.
+    async fn submit_at(
+        &self,
+        at: Timestamp,
+        caller: &Caller,
+        order: &Order,
+        transition: Transition,
+    ) -> Outcome {
+        let request = TransitionRequest { order_id: order.id, sale_id: order.sale_id, at, transition };
+        let (order, payment) = self.transitions.submit(order.sale_id.get(), request).await??;
         Ok((order.shown_to(caller), payment))
     }
 }

@@ -1,4 +1,4 @@
-//! Which step an order may take. No I/O.
+//! Which transitions an order allows. It does no I/O.
 //!
 //! ```text
 //! pending_payment ─┬→ paid ─┬→ redeemed
@@ -7,14 +7,15 @@
 //!                  └→ expired
 //! ```
 
+use jishi_events::OrderStatus::{Cancelled, Paid, PendingPayment, Redeemed, Refunded};
+use jishi_events::{OrderStatus, OwedBecause};
 use jishi_kernel::{Cents, Error, Timestamp};
 
-use crate::OrderStatus::{Cancelled, Paid, PendingPayment, Redeemed, Refunded};
-use crate::payment::OwedBecause;
-use crate::{Order, OrderStatus};
+use crate::errors;
+use crate::order::model::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refusal {
+pub enum TransitionRefusal {
     Closed,
     NotPaid,
     AlreadyRedeemed,
@@ -22,8 +23,8 @@ pub enum Refusal {
     NoLongerValid,
 }
 
-/// The status to move to; `None` if the order has it already.
-type Verdict = Result<Option<OrderStatus>, Refusal>;
+/// The next status, or `None` if the order has it already.
+type NextStatus = Result<Option<OrderStatus>, TransitionRefusal>;
 
 pub fn is_overdue(order: &Order, at: Timestamp) -> bool {
     order.status == PendingPayment && order.pay_by.is_some_and(|pay_by| at >= pay_by)
@@ -38,46 +39,43 @@ pub fn pay(order: &Order, amount: Cents) -> Result<(), OwedBecause> {
     }
 }
 
-pub fn cancel(order: &Order) -> Verdict {
+pub fn cancel(order: &Order) -> NextStatus {
     match order.status {
         PendingPayment => Ok(Some(Cancelled)),
         Cancelled => Ok(None),
-        _ => Err(Refusal::Closed),
+        _ => Err(TransitionRefusal::Closed),
     }
 }
 
-/// Also after the voucher's validity has run out.
-pub fn refund(order: &Order) -> Verdict {
+/// An order can also be refunded after its voucher has expired.
+pub fn refund(order: &Order) -> NextStatus {
     match order.status {
         Paid => Ok(Some(Refunded)),
         Refunded => Ok(None),
-        Redeemed => Err(Refusal::AlreadyRedeemed),
-        PendingPayment => Err(Refusal::NotPaid),
-        _ => Err(Refusal::Closed),
+        Redeemed => Err(TransitionRefusal::AlreadyRedeemed),
+        PendingPayment => Err(TransitionRefusal::NotPaid),
+        _ => Err(TransitionRefusal::Closed),
     }
 }
 
-pub fn redeem(order: &Order, at: Timestamp) -> Verdict {
+pub fn redeem(order: &Order, at: Timestamp) -> NextStatus {
     match order.status {
-        Paid if Some(at) < order.valid_from => Err(Refusal::NotYetValid),
-        Paid if Some(at) >= order.valid_until => Err(Refusal::NoLongerValid),
+        Paid if Some(at) < order.valid_from => Err(TransitionRefusal::NotYetValid),
+        Paid if Some(at) >= order.valid_until => Err(TransitionRefusal::NoLongerValid),
         Paid => Ok(Some(Redeemed)),
-        Redeemed => Err(Refusal::AlreadyRedeemed),
-        _ => Err(Refusal::Closed),
+        Redeemed => Err(TransitionRefusal::AlreadyRedeemed),
+        _ => Err(TransitionRefusal::Closed),
     }
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
+impl From<TransitionRefusal> for Error {
+    fn from(refusal: TransitionRefusal) -> Self {
         match refusal {
-            Refusal::Closed => Self::conflict(
-                "order_closed",
-                "the order has been paid, cancelled or refunded, or has expired",
-            ),
-            Refusal::NotPaid => Self::conflict("not_paid", "the order has not been paid"),
-            Refusal::AlreadyRedeemed => Self::conflict("already_redeemed", "the voucher has been redeemed"),
-            Refusal::NotYetValid => Self::conflict("voucher_not_yet_valid", "the voucher is not valid yet"),
-            Refusal::NoLongerValid => Self::conflict("voucher_expired", "the voucher is no longer valid"),
+            TransitionRefusal::Closed => errors::order_closed(),
+            TransitionRefusal::NotPaid => errors::not_paid(),
+            TransitionRefusal::AlreadyRedeemed => errors::already_redeemed(),
+            TransitionRefusal::NotYetValid => errors::voucher_not_yet_valid(),
+            TransitionRefusal::NoLongerValid => errors::voucher_expired(),
         }
     }
 }
@@ -87,19 +85,19 @@ mod tests {
     use jishi_kernel::Id;
 
     use super::*;
-    use crate::order::{Attempt, Way};
-    use crate::sale::Sale;
+    use crate::order::attempt::{OrderAttempt, OrderPath};
+    use crate::sale::model::Sale;
 
     fn placed(sale: &Sale) -> Order {
-        let (at, price_cents) = (Timestamp::from_millis(50), sale.price_cents);
-        let attempt = Attempt {
+        let at = Timestamp::from_millis(50);
+        let attempt = OrderAttempt {
             key_digest: None,
             order_id: Id::new(1),
             sale_id: sale.id,
             member_id: Id::new(1),
             at,
-            price_cents,
-            way: Way::Direct,
+            price_cents: sale.price_cents,
+            path: OrderPath::Direct,
         };
         Order::placed(&attempt, sale, at)
     }
@@ -119,7 +117,12 @@ mod tests {
         let order = placed(&Sale { price_cents: Cents(0), voucher_valid_from, ..Sale::example(1) });
         assert_eq!(
             [999, 1000, 3_600_999, 3_601_000].map(|ms| redeem(&order, Timestamp::from_millis(ms))),
-            [Err(Refusal::NotYetValid), Ok(Some(Redeemed)), Ok(Some(Redeemed)), Err(Refusal::NoLongerValid)]
+            [
+                Err(TransitionRefusal::NotYetValid),
+                Ok(Some(Redeemed)),
+                Ok(Some(Redeemed)),
+                Err(TransitionRefusal::NoLongerValid)
+            ]
         );
     }
 }

@@ -1,122 +1,84 @@
-use jishi_kernel::{Id, MemberId, Result, SaleId, Timestamp};
-use jishi_platform::db::{FromRow, Row, Sql, Transaction};
+//! The tables of former buyers and of the usage that members took over from them.
 
-use super::Usage;
-use crate::OrderStatus;
+use jishi_events::OrderStatus;
+use jishi_kernel::{MemberId, Result, SaleId, Timestamp};
+use jishi_platform::db::{Columns, Database, Sql, Table};
+
+use super::usage::Usage;
+use crate::order::store::OrderRow;
 
 /// A member's usage in one sale.
-pub(super) struct UsageRow {
+#[derive(Columns)]
+pub struct MemberUsage {
     pub member_id: MemberId,
     pub sale_id: SaleId,
+    #[column(flatten)]
     pub usage: Usage,
 }
 
-pub(super) struct FormerBuyer {
+/// The usage of a member who has given up a phone or a subject.
+#[derive(Table)]
+#[table("sales_former_buyer")]
+pub struct FormerBuyerRow {
+    #[column(key)]
     pub handle_hash: i64,
+    #[column(key)]
     pub sale_id: SaleId,
-    /// `None` if they were erased.
+    /// `None` if the member was erased.
     pub member_id: Option<MemberId>,
+    #[column(flatten)]
     pub usage: Usage,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
-fn read_usage(row: &Row) -> Result<Usage> {
-    Ok(Usage { has_order: row.get("has_order")?, unpaid_orders: row.get("unpaid_orders")? })
+/// The usage that a member took over with a phone or a subject.
+#[derive(Table)]
+#[table("sales_carried_usage")]
+pub struct CarriedUsageRow {
+    #[column(key)]
+    pub member_id: MemberId,
+    #[column(key)]
+    pub sale_id: SaleId,
+    #[column(flatten)]
+    pub usage: Usage,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
 }
 
-impl FromRow for UsageRow {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self { member_id: row.id("member_id")?, sale_id: row.id("sale_id")?, usage: read_usage(row)? })
-    }
-}
-
-impl FromRow for FormerBuyer {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            handle_hash: row.get("handle_hash")?,
-            sale_id: row.id("sale_id")?,
-            member_id: row.optional("member_id")?.map(MemberId::new),
-            usage: read_usage(row)?,
-        })
-    }
-}
-
-/// Rows of a member and a count. The `+ 0` keeps both databases from reading all the orders of the sale.
-pub(super) fn count_unpaid(sale_id: SaleId, members: &[MemberId]) -> Sql {
-    Sql::new("SELECT member_id, COUNT(*) FROM sales_order WHERE sale_id + 0 = ? AND status IN")
-        .bind(sale_id.get())
-        .push_list(OrderStatus::UNPAID.map(|status| status as i64))
-        .push(" AND member_id IN")
-        .push_ids(members)
+/// Selects rows of a member and a count.
+pub fn count_unpaid(sale_id: SaleId, members: &[MemberId]) -> Sql {
+    // The `+ 0` keeps both databases from reading all the orders of the sale.
+    Sql::new("SELECT member_id, COUNT(*) FROM sales_order WHERE sale_id + 0 = ?")
+        .bind(sale_id)
+        .and_in(OrderRow::STATUS, &OrderStatus::UNPAID)
+        .and_in(OrderRow::MEMBER_ID, members)
         .push(" GROUP BY member_id")
 }
 
-/// A [`UsageRow`] for each of their orders in a sale that has not ended.
-pub(super) fn select_own(members: &[MemberId], now: Timestamp) -> Sql {
+/// Selects a [`MemberUsage`] for each of the members' orders in a sale that has not ended.
+pub fn select_own(members: &[MemberId], now: Timestamp) -> Sql {
     Sql::new("SELECT o.member_id, o.sale_id, o.live_member_id IS NOT NULL AS has_order, o.status IN")
-        .push_list(OrderStatus::UNPAID.map(|status| status as i64))
-        .push(" AS unpaid_orders FROM sales_order AS o WHERE o.member_id IN")
-        .push_ids(members)
-        .push(" AND (SELECT s.ends_at FROM sales_sale AS s WHERE s.id = o.sale_id) > ?")
+        .push_list(OrderStatus::UNPAID)
+        .push(" AS unpaid_orders FROM sales_order AS o")
+        .and_in(OrderRow::MEMBER_ID, members)
+        .and("(SELECT s.ends_at FROM sales_sale AS s WHERE s.id = o.sale_id) > ?")
         .bind(now)
 }
 
-pub(super) fn select_carried(members: &[MemberId]) -> Sql {
-    Sql::new(
-        "SELECT member_id, sale_id, has_order, unpaid_orders FROM sales_carried_usage WHERE member_id IN",
-    )
-    .push_ids(members)
+/// Selects each [`MemberUsage`] that the members took over.
+pub fn select_carried(members: &[MemberId]) -> Sql {
+    MemberUsage::select_from(CarriedUsageRow::TABLE).and_in(CarriedUsageRow::MEMBER_ID, members)
 }
 
-pub(super) fn select_former_buyers(handle_hashes: impl Iterator<Item = i64>) -> Sql {
-    Sql::new(
-        "SELECT handle_hash, sale_id, member_id, has_order, unpaid_orders FROM sales_former_buyer WHERE handle_hash IN",
-    )
-    .push_list(handle_hashes)
-}
-
-pub(super) async fn save_former_buyers(
-    transaction: &mut Transaction,
-    buyers: impl Iterator<Item = FormerBuyer>,
-    now: Timestamp,
-) -> Result<()> {
-    let target = "sales_former_buyer (handle_hash, sale_id, member_id, has_order, unpaid_orders, created_at, updated_at)";
-    let row = |buyer: FormerBuyer| {
-        [
-            buyer.handle_hash.into(),
-            buyer.sale_id.get().into(),
-            buyer.member_id.map(Id::get).into(),
-            buyer.usage.has_order.into(),
-            buyer.usage.unpaid_orders.into(),
-            now.into(),
-            now.into(),
-        ]
-    };
-    transaction.replace(target, buyers.map(row).collect()).await
-}
-
-pub(super) async fn save_carried(
-    transaction: &mut Transaction,
-    rows: impl Iterator<Item = UsageRow>,
-    now: Timestamp,
-) -> Result<()> {
-    let target = "sales_carried_usage (member_id, sale_id, has_order, unpaid_orders, created_at, updated_at)";
-    let values = |row: UsageRow| {
-        [
-            row.member_id.get().into(),
-            row.sale_id.get().into(),
-            row.usage.has_order.into(),
-            row.usage.unpaid_orders.into(),
-            now.into(),
-            now.into(),
-        ]
-    };
-    transaction.replace(target, rows.map(values).collect()).await
-}
-
-/// The sales that have rows in `table`, and had ended by `time`.
-pub(super) fn select_ended(table: &'static str, time: Timestamp) -> Sql {
-    Sql::new("SELECT DISTINCT t.sale_id FROM ")
-        .push(table)
+/// Deletes the rows of table `T` whose sales had ended by `time`.
+pub async fn delete_of_ended_sales<T: Table>(db: &Database, time: Timestamp) -> Result<()> {
+    let ended = Sql::new("SELECT DISTINCT t.sale_id FROM ")
+        .push(T::TABLE)
         .push(" AS t WHERE t.sale_id > 0 AND (SELECT s.ends_at FROM sales_sale AS s WHERE s.id = t.sale_id) <= ?")
-        .bind(time)
+        .bind(time);
+    for sale_id in db.all::<SaleId>(ended).await? {
+        db.execute(T::delete().and_eq(MemberUsage::SALE_ID, sale_id)).await?;
+    }
+    Ok(())
 }

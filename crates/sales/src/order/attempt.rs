@@ -1,29 +1,32 @@
-//! A request for a unit, and the ways in which it is refused.
+//! A request for a unit, and the reasons for refusing it.
 
 use jishi_kernel::{Cents, Error, MemberId, OrderId, SaleId, Timestamp};
+use jishi_platform::db::Column;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::errors;
+
 /// A member's request for one unit. As JSON, it is an entry in a sale's stream.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Attempt {
+pub struct OrderAttempt {
     pub order_id: OrderId,
     pub sale_id: SaleId,
     pub member_id: MemberId,
-    /// The sale's window is judged at this moment, however late the attempt is settled.
+    /// The sale's window is checked against this time, however late the attempt is stored.
     pub at: Timestamp,
     /// The price that the buyer was shown, which holds if they were answered 202.
     pub price_cents: Cents,
-    /// Of its `Idempotency-Key`.
+    /// The digest of its `Idempotency-Key`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key_digest: Option<i64>,
     #[serde(skip)]
-    pub way: Way,
+    pub path: OrderPath,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Way {
-    /// The buyer waits for the outcome, and the attempt is settled once.
+pub enum OrderPath {
+    /// The buyer waits for the outcome, and the attempt is delivered once.
     Direct,
     /// The buyer waits, but the gate gave no answer, so the attempt may be in the stream as well.
     DirectAfterGate,
@@ -33,16 +36,16 @@ pub enum Way {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refusal {
+pub enum OrderRefusal {
     SoldOut,
     AlreadyOrdered {
         order_id: OrderId,
     },
-    /// Its key has placed this order, which is closed by now.
-    Repeat {
+    /// The attempt's `Idempotency-Key` placed this order, which is closed by now.
+    KeyOfClosedOrder {
         order_id: OrderId,
     },
-    /// By a member who had the same phone or subject.
+    /// A member who had the same phone or subject has ordered.
     OrderedByFormerBuyer,
     TooManyUnpaid,
     NotStarted,
@@ -50,31 +53,24 @@ pub enum Refusal {
     Paused,
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
+impl From<OrderRefusal> for Error {
+    fn from(refusal: OrderRefusal) -> Self {
         match refusal {
-            Refusal::SoldOut => Self::conflict("sold_out", "the sale is sold out"),
-            Refusal::NotStarted => Self::conflict("sale_not_started", "the sale has not started"),
-            Refusal::Ended => Self::conflict("sale_ended", "the sale has ended"),
-            Refusal::Paused => Self::conflict("sale_paused", "the sale is paused"),
-            Refusal::TooManyUnpaid => Self::conflict(
-                "too_many_unpaid",
-                "too many of your orders in this sale were cancelled or expired",
-            ),
-            Refusal::OrderedByFormerBuyer => Self::conflict(
-                "already_ordered",
-                "your phone or sign-in has already been used to order in this sale",
-            ),
-            Refusal::AlreadyOrdered { order_id } | Refusal::Repeat { order_id } => {
-                Self::conflict("already_ordered", "you already have an order in this sale")
-                    .with_param("order_id", order_id)
+            OrderRefusal::SoldOut => errors::sold_out(),
+            OrderRefusal::NotStarted => errors::sale_not_started(),
+            OrderRefusal::Ended => errors::sale_ended(),
+            OrderRefusal::Paused => errors::sale_paused(),
+            OrderRefusal::TooManyUnpaid => errors::too_many_unpaid(),
+            OrderRefusal::OrderedByFormerBuyer => errors::ordered_by_former_buyer(),
+            OrderRefusal::AlreadyOrdered { order_id } | OrderRefusal::KeyOfClosedOrder { order_id } => {
+                errors::already_ordered(order_id)
             }
         }
     }
 }
 
 /// A refusal as it is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, Column)]
 #[serde(rename_all = "snake_case")]
 pub enum Rejection {
     SoldOut = 1,
@@ -85,20 +81,17 @@ pub enum Rejection {
 }
 
 impl Rejection {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::SoldOut, Self::AlreadyOrdered, Self::SaleNotStarted, Self::SaleEnded, Self::TooManyUnpaid];
-
-    /// A pause rejects nothing that was accepted before it.
-    pub(crate) fn of(refusal: Refusal) -> Option<Self> {
+    /// Returns `None` for a pause, which rejects no order that was accepted before it.
+    pub(crate) fn of(refusal: OrderRefusal) -> Option<Self> {
         match refusal {
-            Refusal::SoldOut => Some(Self::SoldOut),
-            Refusal::AlreadyOrdered { .. } | Refusal::Repeat { .. } | Refusal::OrderedByFormerBuyer => {
-                Some(Self::AlreadyOrdered)
-            }
-            Refusal::TooManyUnpaid => Some(Self::TooManyUnpaid),
-            Refusal::NotStarted => Some(Self::SaleNotStarted),
-            Refusal::Ended => Some(Self::SaleEnded),
-            Refusal::Paused => None,
+            OrderRefusal::SoldOut => Some(Self::SoldOut),
+            OrderRefusal::AlreadyOrdered { .. }
+            | OrderRefusal::KeyOfClosedOrder { .. }
+            | OrderRefusal::OrderedByFormerBuyer => Some(Self::AlreadyOrdered),
+            OrderRefusal::TooManyUnpaid => Some(Self::TooManyUnpaid),
+            OrderRefusal::NotStarted => Some(Self::SaleNotStarted),
+            OrderRefusal::Ended => Some(Self::SaleEnded),
+            OrderRefusal::Paused => None,
         }
     }
 }

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::input::{Field, Problems, Unknown};
+use jishi_events::OrderStatus;
+use jishi_kernel::input::{Field, Problems, Request, Unknown};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Error, Id, Result, SaleId};
+use jishi_kernel::{Id, Result, SaleId};
 use jishi_platform::db::Database;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Order, OrderStatus, store};
-use crate::sale::{self, Sale};
-use crate::{PaymentOutcome, payment};
+use super::model::Order;
+use super::store;
+use crate::payment::model::PaymentOutcome;
+use crate::sale::model::Sale;
+use crate::{errors, payment, sale};
 
 /// Add only at the end: programs may read them by position.
 pub const COLUMNS: [&str; 12] = [
@@ -30,35 +32,36 @@ pub const COLUMNS: [&str; 12] = [
 ];
 
 /// Which orders of a sale to export.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Request)]
+#[request(query)]
 pub struct Query {
-    #[serde(default)]
+    /// Only these. By default, all but `rejected`
     status: Field<OrderStatus>,
-    #[serde(flatten)]
     unknown: Unknown,
 }
 
 impl Query {
     pub fn check(self) -> Result<Option<OrderStatus>> {
         let mut problems = Problems::new(&self.unknown);
-        let status = problems.optional_with("status", self.status, Ok);
+        let status = problems.optional("status", self.status);
         problems.finish().map(|()| status)
     }
 }
 
-/// A mistyped id must not pass for a sale without orders.
+/// Refuses an unknown id, which would otherwise look like a sale without orders.
 pub async fn require_sale(db: &Database, id: SaleId) -> Result<()> {
-    db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or(Error::NotFound("no such sale".into()))
+    db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or_else(errors::no_sale)
 }
 
-/// Without a `status`, all but the rejected. Oldest first, as objects that have the [`COLUMNS`] among their keys.
+/// Returns the oldest first, as objects that have the [`COLUMNS`] among their keys. Without a `status`, the rejected
+/// orders are left out.
 pub async fn rows(
     db: &Database,
     sale_id: Option<SaleId>,
     status: Option<OrderStatus>,
     page: PageRequest,
 ) -> Result<Page<Value>> {
-    let orders = db.all(store::select_page(sale_id, status, &page)).await?;
+    let orders = db.all(store::select_oldest_first(sale_id, status, &page)).await?;
     let Page { items: orders, next_cursor } = page.page(orders, |order: &Order| order.id.get());
     let payments = payment::store::of_orders(db, &orders).await?.into_iter();
     let applied = payments.filter(|payment| payment.outcome() == PaymentOutcome::Applied);

@@ -1,20 +1,13 @@
-//! Orders. Both ways in (`place`) end in one `settlement`, which applies the `rules`. What becomes of an order
-//! after that is in `lifecycle`.
+//! Placing and reading orders. Direct and queued orders both enter in `place`, and are stored by one `handler`,
+//! which applies the `rules`. What happens to a stored order is in `lifecycle`.
 
-mod attempt;
+pub mod attempt;
 pub mod export;
-mod model;
+pub mod handler;
+pub mod model;
 mod place;
-mod read;
+pub mod read;
 mod rules;
-mod settlement;
-mod sold_out;
-pub(crate) mod store;
-pub(crate) mod voucher;
-
-pub use self::attempt::Rejection;
-pub(crate) use self::attempt::{Attempt, Refusal, Way};
-pub use self::model::{Order, OrderStatus};
-pub use self::read::OrderQuery;
-pub(crate) use self::settlement::Settlement;
-pub(crate) use self::sold_out::SoldOutFlags;
+pub mod sold_out;
+pub mod store;
+pub mod voucher;

@@ -1,3 +1,5 @@
+//! Placing an order: through the gate of a queued sale, or directly in the database.
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -6,25 +8,27 @@ use jishi_platform::cache::Cached;
 use jishi_platform::db::Reader;
 use jishi_platform::idempotency::Idempotency;
 
-use super::{Attempt, Order, Refusal, Way, rules};
-use crate::gate::Answer;
-use crate::sale::Sale;
+use super::attempt::{OrderAttempt, OrderPath, OrderRefusal};
+use super::model::Order;
+use super::rules;
+use crate::gate::reserve::GateReply;
+use crate::sale::model::Sale;
 use crate::{Sales, limits};
 
-/// By then the cache has learnt of any edit.
-const CATCHES_UP_WITHIN: Duration = Duration::from_secs(2);
+/// How long an order keeps asking the gate again. Within this time, the cache has seen any edit of the sale.
+const GATE_RETRY_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Sales {
     /// The order is committed, unless its status is `queued`.
     pub async fn place_order(&self, caller: &Caller, key: &Idempotency, sale_id: SaleId) -> Result<Order> {
         let key_digest = key.digest();
         match self.place(caller.member()?, key_digest, sale_id).await {
-            // Only now, so that a crowd of losers costs no lookup of their keys.
+            // A key is looked up only for a member who has an order, so a `sold_out` costs no query.
             Err(refusal)
                 if key_digest.is_some()
                     && let Some(id) = refusal.param("order_id") =>
             {
-                let order = Box::pin(self.settled_order(id)).await?;
+                let order = Box::pin(self.await_stored_order(id)).await?;
                 if order.key_digest == key_digest { Ok(order.shown_to(caller)) } else { Err(refusal) }
             }
             outcome => outcome,
@@ -32,20 +36,29 @@ impl Sales {
     }
 
     async fn place(&self, member_id: MemberId, key_digest: Option<i64>, sale_id: SaleId) -> Result<Order> {
-        let sale = self.sale(sale_id).await?;
+        let sale = self.cached_sale(sale_id).await?;
         let at = self.platform.clock.now();
-        // The crowds before the start and after the last unit are turned away without I/O.
+        // Requests before the start and after the last unit are refused from memory.
         if at < sale.starts_at {
-            return Err(Refusal::NotStarted.into());
+            return Err(OrderRefusal::NotStarted.into());
         }
-        if let Some(holders) = self.sold_out.holders(&sale).await? {
-            rules::admit(&sale, 0, holders.order_of(member_id), at, Way::Direct)?;
+        if let Some(buyers) = self.sold_out.buyers(&sale).await? {
+            rules::check_can_order(&sale, 0, buyers.order_of(member_id), at, OrderPath::Direct)?;
         }
-        let (order_id, price_cents) = (self.platform.ids.next()?, sale.price_cents);
-        let attempt = Attempt { order_id, sale_id, member_id, at, price_cents, key_digest, way: Way::Direct };
+        let order_id = self.platform.ids.next()?;
+        let price_cents = sale.price_cents;
+        let attempt = OrderAttempt {
+            order_id,
+            sale_id,
+            member_id,
+            at,
+            price_cents,
+            key_digest,
+            path: OrderPath::Direct,
+        };
         self.decide(sale.clone(), attempt).await?.map_err(|refusal| {
-            if refusal == Refusal::SoldOut {
-                self.sold_out.check(&sale);
+            if refusal == OrderRefusal::SoldOut {
+                self.sold_out.refresh(&sale);
             }
             refusal.into()
         })
@@ -54,34 +67,37 @@ impl Sales {
     async fn decide(
         &self,
         mut sale: Arc<Cached<Sale>>,
-        mut attempt: Attempt,
-    ) -> Result<Result<Order, Refusal>> {
+        mut attempt: OrderAttempt,
+    ) -> Result<Result<Order, OrderRefusal>> {
         let started = Instant::now();
-        let way = loop {
-            match self.gate.ask(&sale, &attempt).await? {
-                Answer::Accepted => {
-                    self.queued.wake();
+        let path = loop {
+            match self.gate.reserve(&sale, &attempt).await? {
+                GateReply::Accepted => {
+                    self.queued_orders.wake();
                     return Ok(Ok(Order::queued(&attempt, &sale)));
                 }
-                Answer::Refused(refusal) => return Ok(Err(refusal)),
-                // Going direct would take a unit behind the gate's back.
-                Answer::SaleChanged if started.elapsed() < CATCHES_UP_WITHIN => {
+                GateReply::Refused(refusal) => return Ok(Err(refusal)),
+                // The direct path would take a unit that the gate does not know of, so wait for the new terms.
+                GateReply::SaleChanged if started.elapsed() < GATE_RETRY_TIMEOUT => {
                     tokio::time::sleep(Duration::from_millis(10)).await;
-                    sale = self.sale(sale.id).await?;
+                    sale = self.cached_sale(sale.id).await?;
                     attempt.price_cents = sale.price_cents;
                 }
-                Answer::MayBeBarred if started.elapsed() < CATCHES_UP_WITHIN => {
+                GateReply::MayBeBarred if started.elapsed() < GATE_RETRY_TIMEOUT => {
                     let mut reader = Reader::Peeking(Some(&self.platform.db));
-                    let barred = limits::barred_among(&mut reader, &sale, &[attempt.member_id]).await?;
+                    let barred =
+                        limits::barring::barred_among(&mut reader, &sale, &[attempt.member_id]).await?;
                     if let Some(refusal) = barred.into_values().next() {
                         return Ok(Err(refusal));
                     }
                     self.gate.unmark_barred(sale.id, attempt.member_id).await;
                 }
-                Answer::SaleChanged | Answer::MayBeBarred | Answer::NoGate => break Way::Direct,
-                Answer::Unknown => break Way::DirectAfterGate,
+                GateReply::SaleChanged | GateReply::MayBeBarred | GateReply::NoGate => {
+                    break OrderPath::Direct;
+                }
+                GateReply::Unknown => break OrderPath::DirectAfterGate,
             }
         };
-        self.direct.submit(sale.id.get(), Attempt { way, ..attempt }).await
+        self.direct_orders.submit(sale.id.get(), OrderAttempt { path, ..attempt }).await
     }
 }

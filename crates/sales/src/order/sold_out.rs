@@ -1,7 +1,7 @@
-//! This instance's sold-out flags, which turn losers away without I/O.
+//! The sold-out flags, with which an instance answers `sold_out` from memory.
 //!
-//! A flag comes only from the database, and carries the list of buyers, so that a winner is never told
-//! "sold out". It falls when a unit comes back, and lapses after a second unless the database confirms it again.
+//! A flag is set only from the database. It carries the list of buyers, so that a winner is never told
+//! "sold out". It is cleared when a unit comes back, and expires after a second unless it is refreshed.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,49 +13,50 @@ use jishi_platform::cache::{Cache, Cacheable};
 use parking_lot::RwLock;
 
 use super::store;
-use crate::sale::{Sale, Stock};
+use crate::sale::model::{Sale, Stock};
 
-const LAPSES_AFTER: Duration = Duration::from_secs(1);
-/// Early enough that a flag in use never lapses.
-const CONFIRM_AFTER: Duration = Duration::from_millis(400);
+const FLAG_TTL: Duration = Duration::from_secs(1);
+/// Early enough that a flag in use never expires.
+const REFRESH_INTERVAL: Duration = Duration::from_millis(400);
 /// While the gate is empty but its stream still drains, the database is asked this often.
-const ASK_AGAIN_AFTER: Duration = Duration::from_millis(50);
-const FORGOTTEN_AFTER: Duration = Duration::from_secs(60);
-/// Bounds the share of time spent on reading the buyers of a sale whose units keep coming back.
-const REST_PER_READ: u32 = 20;
-/// A list of buyers takes 16 bytes each. Larger sales do without a flag.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const IDLE_ENTRY_TTL: Duration = Duration::from_secs(60);
+/// After the buyers are read, they are not read again for this many times as long as that took. This bounds the
+/// load from a sale whose units keep coming back.
+const RELOAD_BACKOFF_FACTOR: u32 = 20;
+/// A list of buyers takes 16 bytes for each buyer. Larger sales do without a flag.
 const MAX_STOCK: i64 = 2_000_000;
 
 /// All the buyers of a sold-out sale.
-pub struct Holders {
+pub struct Buyers {
     stock: Stock,
     by_member: Vec<(MemberId, OrderId)>,
 }
 
-impl Holders {
+impl Buyers {
     pub fn order_of(&self, member_id: MemberId) -> Option<OrderId> {
         let index = self.by_member.binary_search_by_key(&member_id, |(member_id, _)| *member_id).ok()?;
         Some(self.by_member[index].1)
     }
 }
 
-struct Slot {
+struct Entry {
     /// `None` if the sale was not sold out.
-    holders: Option<Arc<Holders>>,
+    buyers: Option<Arc<Buyers>>,
     checked_at: Instant,
-    is_being_checked: bool,
+    is_refreshing: bool,
     /// The buyers are not read again before this.
-    rests_until: Instant,
+    next_reload_at: Instant,
 }
 
-impl Slot {
-    fn new(rests_until: Instant) -> Self {
-        Self { holders: None, checked_at: Instant::now(), is_being_checked: false, rests_until }
+impl Entry {
+    fn new(next_reload_at: Instant) -> Self {
+        Self { buyers: None, checked_at: Instant::now(), is_refreshing: false, next_reload_at }
     }
 
     fn is_due(&self) -> bool {
-        let pause = if self.holders.is_some() { CONFIRM_AFTER } else { ASK_AGAIN_AFTER };
-        !self.is_being_checked && self.checked_at.elapsed() >= pause
+        let interval = if self.buyers.is_some() { REFRESH_INTERVAL } else { POLL_INTERVAL };
+        !self.is_refreshing && self.checked_at.elapsed() >= interval
     }
 }
 
@@ -63,84 +64,91 @@ impl Slot {
 pub struct SoldOutFlags {
     platform: Platform,
     stocks: Cache<Stock>,
-    slots: Arc<RwLock<HashMap<SaleId, Slot>>>,
+    entries: Arc<RwLock<HashMap<SaleId, Entry>>>,
 }
 
 impl SoldOutFlags {
     pub fn new(platform: &Platform) -> Self {
-        Self { platform: platform.clone(), stocks: platform.caches.of(), slots: Arc::default() }
+        Self { platform: platform.clone(), stocks: platform.caches.of(), entries: Arc::default() }
     }
 
-    /// The buyers, if the sale was sold out less than a second ago, and no unit is known to have come back.
-    pub async fn holders(&self, sale: &Sale) -> Result<Option<Arc<Holders>>> {
-        let Some(holders) = self.confirmed(sale).filter(|_| self.hears_at_once()) else { return Ok(None) };
+    /// Returns the buyers, if the sale was sold out less than a second ago, and no unit is known to have come back.
+    pub async fn buyers(&self, sale: &Sale) -> Result<Option<Arc<Buyers>>> {
+        let Some(buyers) = self.unexpired_buyers(sale).filter(|_| self.gets_invalidations_at_once()) else {
+            return Ok(None);
+        };
         let stock = self.stocks.get(sale.id).await?;
-        Ok(stock.is_some_and(|stock| stock.version <= holders.stock.version).then_some(holders))
+        Ok(stock.is_some_and(|stock| stock.version <= buyers.stock.version).then_some(buyers))
     }
 
-    /// Without Redis's broadcast, another instance could resell a unit well before this one hears, and the flag
-    /// would tell that buyer "sold out".
-    fn hears_at_once(&self) -> bool {
+    /// Without Redis's broadcast, another instance could resell a unit long before this one gets the invalidation.
+    /// The flag would then tell that buyer "sold out".
+    fn gets_invalidations_at_once(&self) -> bool {
         self.platform.db.is_embedded() || self.platform.redis.has_channel()
     }
 
-    fn confirmed(&self, sale: &Sale) -> Option<Arc<Holders>> {
-        let (holders, is_due) = {
-            let slots = self.slots.read();
-            let slot = slots.get(&sale.id).filter(|slot| slot.checked_at.elapsed() < LAPSES_AFTER)?;
-            (slot.holders.clone()?, slot.is_due())
+    fn unexpired_buyers(&self, sale: &Sale) -> Option<Arc<Buyers>> {
+        let (buyers, is_due) = {
+            let entries = self.entries.read();
+            let entry = entries.get(&sale.id).filter(|entry| entry.checked_at.elapsed() < FLAG_TTL)?;
+            (entry.buyers.clone()?, entry.is_due())
         };
         if is_due {
-            self.check(sale);
+            self.refresh(sale);
         }
-        Some(holders)
+        Some(buyers)
     }
 
     /// Asks the database in the background whether the sale is sold out, unless it was asked just now.
-    pub fn check(&self, sale: &Sale) {
-        let mut slots = self.slots.write();
+    pub fn refresh(&self, sale: &Sale) {
+        let mut entries = self.entries.write();
         if sale.stock > MAX_STOCK
-            || !self.hears_at_once()
-            || slots.get(&sale.id).is_some_and(|slot| !slot.is_due())
+            || !self.gets_invalidations_at_once()
+            || entries.get(&sale.id).is_some_and(|entry| !entry.is_due())
         {
             return;
         }
-        let slot = slots.entry(sale.id).or_insert(Slot::new(Instant::now()));
-        slot.is_being_checked = true;
-        let (flags, sale_id, known, rests_until) =
-            (self.clone(), sale.id, slot.holders.clone(), slot.rests_until);
+        let entry = entries.entry(sale.id).or_insert(Entry::new(Instant::now()));
+        entry.is_refreshing = true;
+        let flags = self.clone();
+        let sale_id = sale.id;
+        let known = entry.buyers.clone();
+        let next_reload_at = entry.next_reload_at;
         self.platform.tasks.spawn_until_stop(async move {
             // On a failure there is no flag, and the next order meets the same failure and reports it.
-            let slot =
-                flags.read(sale_id, known, rests_until).await.unwrap_or_else(|_| Slot::new(rests_until));
-            let mut slots = flags.slots.write();
-            slots.retain(|_, slot| slot.is_being_checked || slot.checked_at.elapsed() < FORGOTTEN_AFTER);
-            slots.insert(sale_id, slot);
+            let entry = flags
+                .load(sale_id, known, next_reload_at)
+                .await
+                .unwrap_or_else(|_| Entry::new(next_reload_at));
+            let mut entries = flags.entries.write();
+            entries.retain(|_, entry| entry.is_refreshing || entry.checked_at.elapsed() < IDLE_ENTRY_TTL);
+            entries.insert(sale_id, entry);
         });
     }
 
-    /// Ends with a look at the stock that agrees with the list, so that the list is known to be whole.
-    async fn read(
+    /// Reads the stock again after the buyers. The list is complete only if the stock has not changed meanwhile.
+    async fn load(
         &self,
         sale_id: SaleId,
-        mut known: Option<Arc<Holders>>,
-        mut rests_until: Instant,
-    ) -> Result<Slot> {
+        mut known: Option<Arc<Buyers>>,
+        mut next_reload_at: Instant,
+    ) -> Result<Entry> {
         let db = &self.platform.db;
         loop {
-            let slot = Slot::new(rests_until);
+            let entry = Entry::new(next_reload_at);
             let Some(stock) = Stock::load(db, &[sale_id]).await?.pop().filter(|stock| stock.remaining == 0)
             else {
-                return Ok(slot);
+                return Ok(entry);
             };
             if known.as_ref().is_some_and(|known| known.stock == stock) {
-                return Ok(Slot { holders: known, ..slot });
+                return Ok(Entry { buyers: known, ..entry });
             }
-            if slot.checked_at < rests_until {
-                return Ok(slot);
+            if entry.checked_at < next_reload_at {
+                return Ok(entry);
             }
-            known = Some(Arc::new(Holders { stock, by_member: store::all_holders(db, sale_id).await? }));
-            rests_until = Instant::now() + slot.checked_at.elapsed().min(LAPSES_AFTER) * REST_PER_READ;
+            known = Some(Arc::new(Buyers { stock, by_member: store::all_live_orders(db, sale_id).await? }));
+            next_reload_at =
+                Instant::now() + entry.checked_at.elapsed().min(FLAG_TTL) * RELOAD_BACKOFF_FACTOR;
         }
     }
 }

@@ -1,24 +1,32 @@
 //! Voucher codes: 80 random bits in Crockford's base 32, which is made for reading aloud and typing.
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::text;
+use jishi_kernel::{field_type, text};
+use serde_json::json;
 
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const LENGTH: usize = 16;
+const MAX_TYPED_CHARS: usize = 64;
+
+field_type! {
+    /// A code as a person typed it. Its check gives the code as it is stored.
+    pub struct VoucherCode: String,
+    check = normalize,
+    schema = json!({"type": "string", "maxLength": MAX_TYPED_CHARS}),
+}
 
 pub fn new_code() -> String {
     // The thread's generator is a cryptographic one.
     rand::random::<[u8; LENGTH]>().iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()
 }
 
-/// A code as it is stored, from one as a person typed it.
-pub fn read_code(typed: String) -> Result<String, Invalid> {
+fn normalize(typed: String) -> Result<String, Invalid> {
     let lookalike = |c: char| match c.to_ascii_uppercase() {
         'O' => '0',
         'I' | 'L' => '1',
         c => c,
     };
-    let typed = text::paragraph(64)(typed)?;
+    let typed = text::paragraph(MAX_TYPED_CHARS)(typed)?;
     Ok(typed
         .chars()
         .map(text::half_width)
@@ -38,11 +46,11 @@ mod tests {
         let codes: Vec<_> = (0..2000).map(|_| new_code()).collect();
         let seen: HashSet<_> = codes.iter().flat_map(|code| code.bytes().enumerate()).collect();
         assert_eq!(seen.len(), 16 * 32);
-        assert!(codes.iter().all(|code| read_code(code.clone()).as_ref() == Ok(code)));
+        assert!(codes.iter().all(|code| normalize(code.clone()).as_ref() == Ok(code)));
     }
 
     #[test]
     fn case_width_grouping_and_lookalikes_do_not_matter() {
-        assert_eq!(read_code(" 7k3m-Ｏo１l\u{3000}2hvb－5rtd\n".into()).unwrap(), "7K3M00112HVB5RTD");
+        assert_eq!(normalize(" 7k3m-Ｏo１l\u{3000}2hvb－5rtd\n".into()).unwrap(), "7K3M00112HVB5RTD");
     }
 }

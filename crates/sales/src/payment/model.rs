@@ -1,12 +1,16 @@
-use jishi_kernel::input::{FromJson, Invalid, choice};
+//! A payment, as it is stored and shown.
+
+use jishi_events::{OwedBecause, PaymentData};
+use jishi_kernel::input::Choice;
 use jishi_kernel::{Cents, OrderId, PaymentId, Timestamp};
-use jishi_platform::outbox::NewEvent;
+use jishi_platform::db::{Column, Table};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use strum::VariantArray;
 use utoipa::ToSchema;
 
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema, Table)]
+#[table("sales_payment")]
 pub struct Payment {
     pub id: PaymentId,
     pub order_id: OrderId,
@@ -19,27 +23,12 @@ pub struct Payment {
     pub updated_at: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, Choice, Column, VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum PaymentStatus {
     Applied = 1,
     OwedBack = 2,
     Returned = 3,
-}
-
-impl FromJson for PaymentStatus {
-    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
-        choice(value, "applied, owed_back or returned")
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum OwedBecause {
-    TooLate = 1,
-    AlreadyPaid = 2,
-    WrongAmount = 3,
-    Refunded = 4,
 }
 
 /// What became of a payment when it was first reported. A later refund does not change it.
@@ -58,12 +47,13 @@ impl Payment {
         }
     }
 
-    pub(crate) fn event(&self, kind: &'static str) -> NewEvent {
-        let Self { id, order_id, reference, amount_cents, owed_because, .. } = self;
-        let data = json!({
-            "payment_id": id, "order_id": order_id, "reference": reference, "amount_cents": amount_cents,
-            "owed_because": owed_because,
-        });
-        NewEvent::new(kind, format!("payments/{id}"), self.updated_at, data)
+    pub(crate) fn event_data(&self) -> PaymentData {
+        PaymentData {
+            payment_id: self.id,
+            order_id: self.order_id,
+            reference: self.reference.clone(),
+            amount_cents: self.amount_cents,
+            owed_because: self.owed_because,
+        }
     }
 }

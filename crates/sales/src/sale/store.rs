@@ -1,112 +1,149 @@
+//! The tables of sales and of their snapshots.
+
 use std::time::Duration;
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Cents, Error, Id, Result, SaleId, ShopId, Timestamp};
+use jishi_kernel::{Error, Id, Result, SaleId, ShopId, Timestamp};
 use jishi_platform::cache::{Cacheable, Lifetime};
-use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction, Value};
+use jishi_platform::db::{Columns, Database, Sql, Table, Transaction};
 
-use super::{Sale, SaleStatus, Stock, Stocked};
+use super::model::{Sale, SaleRow, SaleStatus, Stock};
+use crate::errors;
 
-const SELECT: &str = "SELECT id, shop_id, title, price_cents, stock, remaining, stock_version, starts_at, ends_at, \
-    pay_within_seconds, voucher_valid_from, voucher_valid_seconds, is_paused, is_queued, has_stream, version, \
-    max_unpaid_per_member, has_barred_buyers, created_at, updated_at FROM sales_sale";
-
-/// Rows of [`Sale`] or [`Stocked`], in the order in which they must be locked.
-pub fn select(ids: &[SaleId]) -> Sql {
-    Sql::new(SELECT).push(" WHERE id IN").push_list(ids.iter().map(|id| id.get())).push(" ORDER BY id")
+/// The terms of one version of a sale, as far as its orders need them later.
+#[derive(Table)]
+#[table("sales_edition")]
+struct SnapshotRow {
+    #[column(key)]
+    sale_id: SaleId,
+    #[column(key)]
+    version: i64,
+    shop_id: ShopId,
+    title: String,
+    voucher_valid_from: Option<Timestamp>,
+    voucher_valid_seconds: i64,
+    created_at: Timestamp,
 }
 
-/// Whoever changes a sale's orders holds this lock.
-pub async fn lock_one(transaction: &mut Transaction, id: SaleId) -> Result<Stocked> {
-    transaction.one(select(&[id]).for_update()).await?.ok_or(Error::NotFound("no such sale".into()))
-}
-
-/// The shop's sales that take orders, now or later.
-pub fn select_selling(shop_id: ShopId, now: Timestamp) -> Sql {
-    let sql = Sql::new(SELECT).push(" WHERE shop_id = ? AND ends_at > ? AND is_paused = 0 ORDER BY id");
-    sql.bind(shop_id.get()).bind(now)
-}
-
-/// The queued sales that start by `time` and whose streams have not been closed.
-pub async fn with_streams(db: &Database, time: Timestamp) -> Result<Vec<Stocked>> {
-    db.all(Sql::new(SELECT).push(" WHERE has_stream = 1 AND starts_at <= ?").bind(time)).await
-}
-
-/// To be finished by one of the two orders below.
-pub fn select_fitting(status: Option<SaleStatus>, shop_id: Option<ShopId>, now: Timestamp) -> Sql {
-    let sql = Sql::new(SELECT).push(" WHERE ");
-    let sql = match shop_id {
-        Some(shop_id) => sql.push("shop_id = ? AND ").bind(shop_id.get()),
-        None => sql,
-    };
-    match status {
-        None => sql,
-        Some(SaleStatus::Upcoming) => sql.push("is_paused = 0 AND starts_at > ? AND ").bind(now),
-        Some(SaleStatus::Running) => {
-            sql.push("is_paused = 0 AND starts_at <= ? AND ends_at > ? AND ").bind(now).bind(now)
+impl SnapshotRow {
+    fn new(sale: &Sale) -> Self {
+        Self {
+            sale_id: sale.id,
+            version: sale.version,
+            shop_id: sale.shop_id,
+            title: sale.title.clone(),
+            voucher_valid_from: sale.voucher_valid_from,
+            voucher_valid_seconds: sale.voucher_valid_seconds,
+            created_at: sale.updated_at,
         }
-        Some(SaleStatus::Paused) => sql.push("is_paused = 1 AND ends_at > ? AND ").bind(now),
-        Some(SaleStatus::Ended) => sql.push("ends_at <= ? AND ").bind(now),
     }
 }
 
-pub fn newest_first(fitting: Sql, page: &PageRequest) -> Sql {
-    fitting
-        .push("id < ? ORDER BY id DESC LIMIT ?")
-        .bind(page.last.unwrap_or(i64::MAX))
+/// Selects rows of [`Sale`] or [`SaleRow`], in the order in which they must be locked.
+pub fn select(ids: &[SaleId]) -> Sql {
+    SaleRow::select().and_in(Sale::ID, ids).push(" ORDER BY id")
+}
+
+/// Every transaction that changes a sale's orders holds this lock.
+pub async fn lock(transaction: &mut Transaction, id: SaleId) -> Result<SaleRow> {
+    transaction.one(select(&[id]).for_update()).await?.ok_or_else(errors::no_sale)
+}
+
+/// Selects the shop's sales that take orders, now or later.
+pub fn select_active(shop_id: ShopId, now: Timestamp) -> Sql {
+    SaleRow::select()
+        .and_eq(Sale::SHOP_ID, shop_id)
+        .and_compare(Sale::ENDS_AT, ">", now)
+        .and("is_paused = 0")
+        .push(" ORDER BY id")
+}
+
+/// Reads the queued sales that start by `time` and whose streams have not been closed.
+pub async fn with_streams(db: &Database, time: Timestamp) -> Result<Vec<SaleRow>> {
+    db.all(SaleRow::select().and("has_stream = 1").and_compare(Sale::STARTS_AT, "<=", time)).await
+}
+
+/// Finish the statement with [`newest_first`] or [`soonest_first`].
+pub fn select_filtered(status: Option<SaleStatus>, shop_id: Option<ShopId>, now: Timestamp) -> Sql {
+    let sql = SaleRow::select().and_eq_if_some(Sale::SHOP_ID, shop_id);
+    match status {
+        None => sql,
+        Some(SaleStatus::Upcoming) => sql.and("is_paused = 0").and_compare(Sale::STARTS_AT, ">", now),
+        Some(SaleStatus::Running) => sql
+            .and("is_paused = 0")
+            .and_compare(Sale::STARTS_AT, "<=", now)
+            .and_compare(Sale::ENDS_AT, ">", now),
+        Some(SaleStatus::Paused) => sql.and("is_paused = 1").and_compare(Sale::ENDS_AT, ">", now),
+        Some(SaleStatus::Ended) => sql.and_compare(Sale::ENDS_AT, "<=", now),
+    }
+}
+
+pub fn newest_first(filtered: Sql, page: &PageRequest) -> Sql {
+    filtered
+        .and_compare(Sale::ID, "<", SaleId::new(page.last.unwrap_or(i64::MAX)))
+        .push(" ORDER BY id DESC LIMIT ?")
         .bind(page.rows_to_fetch())
 }
 
-pub fn soonest_first(fitting: Sql, column: &'static str, page: &PageRequest) -> Result<Sql> {
+/// The time by which a public list is sorted.
+#[derive(Clone, Copy)]
+pub enum SortTime {
+    Start,
+    End,
+}
+
+impl SortTime {
+    pub fn of(self, sale: &Sale) -> Timestamp {
+        match self {
+            Self::Start => sale.starts_at,
+            Self::End => sale.ends_at,
+        }
+    }
+}
+
+pub fn soonest_first(filtered: Sql, sort_time: SortTime, page: &PageRequest) -> Result<Sql> {
     let (last_ms, last_id) = page.last_ranked()?.unwrap_or_default();
-    let last = Timestamp::from_millis(last_ms);
-    let sql =
-        fitting.push(column).push(" >= ? AND (").push(column).push(" > ? OR id > ?) ORDER BY ").push(column);
-    Ok(sql.push(", id LIMIT ?").bind(last).bind(last).bind(last_id).bind(page.rows_to_fetch()))
+    let last_time = Timestamp::from_millis(last_ms);
+    let sql = filtered.and(match sort_time {
+        SortTime::Start => "starts_at >= ? AND (starts_at > ? OR id > ?) ORDER BY starts_at, id LIMIT ?",
+        SortTime::End => "ends_at >= ? AND (ends_at > ? OR id > ?) ORDER BY ends_at, id LIMIT ?",
+    });
+    Ok(sql.bind(last_time).bind(last_time).bind(last_id).bind(page.rows_to_fetch()))
 }
 
-impl FromRow for Sale {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            id: row.id("id")?,
-            shop_id: row.id("shop_id")?,
-            title: row.get("title")?,
-            price_cents: Cents(row.get("price_cents")?),
-            stock: row.get("stock")?,
-            starts_at: row.get("starts_at")?,
-            ends_at: row.get("ends_at")?,
-            pay_within_seconds: row.get("pay_within_seconds")?,
-            max_unpaid_per_member: row.get("max_unpaid_per_member")?,
-            voucher_valid_from: row.optional("voucher_valid_from")?,
-            voucher_valid_seconds: row.get("voucher_valid_seconds")?,
-            paused: row.get("is_paused")?,
-            queued: row.get("is_queued")?,
-            version: row.get("version")?,
-            created_at: row.get("created_at")?,
-            updated_at: row.get("updated_at")?,
-        })
+pub async fn insert(transaction: &mut Transaction, row: &SaleRow) -> Result<()> {
+    transaction.insert_row(row).await?;
+    transaction.insert_row(&SnapshotRow::new(&row.terms)).await
+}
+
+/// The sale must be locked, and `row` must be its next version.
+pub async fn update(transaction: &mut Transaction, row: &SaleRow) -> Result<()> {
+    transaction.update_row(row).await?;
+    transaction.insert_row(&SnapshotRow::new(&row.terms)).await
+}
+
+/// Replaces only the version before that of `stock`. So a caller that forgot the lock still cannot oversell.
+pub async fn set_stock(transaction: &mut Transaction, stock: Stock) -> Result<()> {
+    let sql = SaleRow::update()
+        .set(Stock::REMAINING, stock.remaining)
+        .set(Stock::VERSION, stock.version)
+        .and_eq(Stock::SALE_ID, stock.sale_id)
+        .and_eq(Stock::VERSION, stock.version - 1);
+    match transaction.execute(sql).await? {
+        1 => Ok(()),
+        _ => Err(Error::Contended("the stock changed while orders were settled".into())),
     }
 }
 
-impl FromRow for Stocked {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            terms: Sale::from_row(row)?,
-            stock: Stock::from_row(row)?,
-            has_stream: row.get("has_stream")?,
-            has_barred_buyers: row.get("has_barred_buyers")?,
-        })
-    }
+/// From now on, the orders of these sales check whether their members are barred.
+pub async fn set_has_barred_buyers(transaction: &mut Transaction, ids: &[SaleId]) -> Result<()> {
+    let sql = SaleRow::update().set(SaleRow::HAS_BARRED_BUYERS, true).and_in(Sale::ID, ids);
+    transaction.execute(sql).await.map(drop)
 }
 
-impl FromRow for Stock {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            sale_id: row.id("id")?,
-            remaining: row.get("remaining")?,
-            version: row.get("stock_version")?,
-        })
-    }
+pub async fn mark_stream_closed(transaction: &mut Transaction, id: SaleId) -> Result<()> {
+    let sql = SaleRow::update().set(SaleRow::HAS_STREAM, false).and_eq(Sale::ID, id);
+    transaction.execute(sql).await.map(drop)
 }
 
 impl Cacheable for Sale {
@@ -129,7 +166,7 @@ impl Cacheable for Sale {
 impl Cacheable for Stock {
     type Id = SaleId;
     const NAME: &'static str = "sales:stock";
-    /// Invalidated when units come back, but not by orders, which are too many.
+    /// An entry is invalidated when units come back. Orders are too many to do that, so it expires soon.
     const LIFETIME: Lifetime =
         Lifetime { fresh: Duration::from_millis(500), in_process: Duration::from_secs(2), in_redis: None };
 
@@ -142,96 +179,6 @@ impl Cacheable for Stock {
     }
 
     async fn load(db: &Database, ids: &[SaleId]) -> Result<Vec<Self>> {
-        let sql = Sql::new("SELECT id, remaining, stock_version FROM sales_sale WHERE id IN");
-        db.all(sql.push_list(ids.iter().map(|id| id.get()))).await
+        db.all(Self::select_from(SaleRow::TABLE).and_in(Self::SALE_ID, ids)).await
     }
-}
-
-/// In the order of both statements below.
-fn values(sale: &Sale, stock: Stock, has_stream: bool) -> [Value; 19] {
-    [
-        sale.shop_id.get().into(),
-        sale.title.as_str().into(),
-        sale.price_cents.0.into(),
-        sale.stock.into(),
-        stock.remaining.into(),
-        stock.version.into(),
-        sale.starts_at.into(),
-        sale.ends_at.into(),
-        sale.pay_within_seconds.into(),
-        sale.voucher_valid_from.into(),
-        sale.voucher_valid_seconds.into(),
-        sale.paused.into(),
-        sale.queued.into(),
-        has_stream.into(),
-        sale.version.into(),
-        sale.max_unpaid_per_member.into(),
-        sale.created_at.into(),
-        sale.updated_at.into(),
-        sale.id.get().into(),
-    ]
-}
-
-pub async fn insert(transaction: &mut Transaction, sale: &Sale) -> Result<()> {
-    let target = "sales_sale (shop_id, title, price_cents, stock, remaining, stock_version, starts_at, ends_at, \
-                  pay_within_seconds, voucher_valid_from, voucher_valid_seconds, is_paused, is_queued, has_stream, \
-                  version, max_unpaid_per_member, created_at, updated_at, id)";
-    let stock = Stock { sale_id: sale.id, remaining: sale.stock, version: 1 };
-    transaction.insert(target, vec![values(sale, stock, sale.queued)]).await?;
-    insert_edition(transaction, sale).await
-}
-
-async fn insert_edition(transaction: &mut Transaction, sale: &Sale) -> Result<()> {
-    let target = "sales_edition (sale_id, version, shop_id, title, voucher_valid_from, voucher_valid_seconds, created_at)";
-    let row = [
-        sale.id.get().into(),
-        sale.version.into(),
-        sale.shop_id.get().into(),
-        sale.title.as_str().into(),
-        sale.voucher_valid_from.into(),
-        sale.voucher_valid_seconds.into(),
-        sale.updated_at.into(),
-    ];
-    transaction.insert(target, vec![row]).await
-}
-
-/// The sale must be locked, and `sale` its next version.
-pub async fn update(
-    transaction: &mut Transaction,
-    sale: &Sale,
-    stock: Stock,
-    has_stream: bool,
-) -> Result<()> {
-    let sql = Sql::new(
-        "UPDATE sales_sale SET shop_id = ?, title = ?, price_cents = ?, stock = ?, remaining = ?, stock_version = ?, \
-         starts_at = ?, ends_at = ?, pay_within_seconds = ?, voucher_valid_from = ?, voucher_valid_seconds = ?, \
-         is_paused = ?, is_queued = ?, has_stream = ?, version = ?, max_unpaid_per_member = ?, \
-         created_at = ?, updated_at = ? WHERE id = ?",
-    );
-    transaction.execute(sql.bind_all(values(sale, stock, has_stream))).await?;
-    insert_edition(transaction, sale).await
-}
-
-/// Replaces the version before `stock`'s and no other, which holds the stock even if a caller forgot the lock.
-pub async fn set_stock(transaction: &mut Transaction, stock: Stock) -> Result<()> {
-    let sql =
-        Sql::new("UPDATE sales_sale SET remaining = ?, stock_version = ? WHERE id = ? AND stock_version = ?");
-    let sql = sql.bind(stock.remaining).bind(stock.version).bind(stock.sale_id.get()).bind(stock.version - 1);
-    match transaction.execute(sql).await? {
-        1 => Ok(()),
-        _ => Err(Error::Contended("the stock changed while orders were settled".into())),
-    }
-}
-
-/// From now on, the orders of these sales check whether their members are barred.
-pub async fn note_barred_buyers(transaction: &mut Transaction, ids: &[SaleId]) -> Result<()> {
-    let sql = Sql::new("UPDATE sales_sale SET has_barred_buyers = 1 WHERE id IN");
-    transaction.execute(sql.push_ids(ids)).await.map(drop)
-}
-
-pub async fn mark_stream_closed(transaction: &mut Transaction, id: SaleId) -> Result<()> {
-    transaction
-        .execute(Sql::new("UPDATE sales_sale SET has_stream = 0 WHERE id = ?").bind(id.get()))
-        .await
-        .map(drop)
 }

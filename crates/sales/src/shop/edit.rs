@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use jishi_events::{Event, ShopChanged, ShopCreated, ShopData};
 use jishi_kernel::input::Edit;
 use jishi_kernel::{Actor, Clock, Error, Id, Permission, Precondition, Result, ShopId};
 use jishi_platform::Write;
@@ -9,69 +10,74 @@ use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
-use jishi_platform::outbox::NewEvent;
-use serde_json::json;
 
-use super::{Shop, ShopDetails, ShopPatch, nearby, store, terms};
-use crate::{Sales, sale};
+use super::model::{Shop, ShopDetails};
+use super::patch::ShopPatch;
+use super::{nearby, search_index, store};
+use crate::{Sales, errors, sale};
 
-pub struct Change {
+pub(super) struct ShopChange {
     /// `None` for a new shop.
-    pub(super) before: Option<Shop>,
-    pub(super) after: Shop,
+    before: Option<Shop>,
+    pub after: Shop,
 }
 
-impl Change {
-    pub(super) fn creating(id: ShopId, details: ShopDetails, clock: &Clock) -> Self {
+impl ShopChange {
+    pub fn create(id: ShopId, details: ShopDetails, clock: &Clock) -> Self {
         let now = clock.now();
         Self { before: None, after: Shop { id, details, version: 1, created_at: now, updated_at: now } }
     }
 
-    /// `None` if nothing differs.
-    pub(super) fn editing(old: &Shop, details: ShopDetails, clock: &Clock) -> Option<Self> {
+    /// Returns `None` if nothing differs.
+    pub fn update(old: &Shop, details: ShopDetails, clock: &Clock) -> Option<Self> {
         let after =
             Shop { details, version: old.version + 1, updated_at: clock.now_after(old.updated_at), ..*old };
         (after.details != old.details).then(|| Self { before: Some(old.clone()), after })
     }
 
+    /// Adds the event, the audit record and the invalidations to `write`.
     fn record(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) {
-        let (shop, subject) = (&self.after, format!("shops/{}", self.after.id));
+        let shop = &self.after;
         let (before, after) = difference(&self.before.as_ref().map(|old| &old.details), &shop.details);
-        let (kind, action, before) = match self.before {
-            None => ("jishi.shop.created", "shop.created", json!(null)),
-            Some(_) => ("jishi.shop.changed", "shop.changed", before.into()),
-        };
         let data =
-            json!({"shop_id": shop.id, "version": shop.version, "fields": Vec::from_iter(after.keys())});
-        let event =
-            NewEvent::new(kind, subject.clone(), shop.updated_at, data).invalidating(Invalidation::of(shop));
-        let strips = self.before.iter().chain([shop]).filter_map(nearby::outdating);
-        write.emit(strips.fold(event, NewEvent::invalidating));
-        let (reason, after) = (reason.map(str::to_owned), after.into());
-        write.audit(Audit { reason, before, after, ..Audit::new(actor, action, subject) });
+            ShopData { shop_id: shop.id, version: shop.version, fields: after.keys().cloned().collect() };
+        let target = format!("shops/{}", shop.id);
+        let audit = if self.before.is_none() {
+            write.emit(ShopCreated(data).at(shop.updated_at));
+            Audit::new(actor, "shop.created", target)
+        } else {
+            write.emit(ShopChanged(data).at(shop.updated_at));
+            Audit { before: before.into(), ..Audit::new(actor, "shop.changed", target) }
+        };
+        write.audit(Audit { reason: reason.map(str::to_owned), after: after.into(), ..audit });
+        write.invalidate(Invalidation::of(shop));
+        for strip in self.before.iter().chain([shop]).filter_map(nearby::strip_invalidation) {
+            write.invalidate(strip);
+        }
     }
 }
 
 /// The shops that exist must be locked.
 pub(super) async fn save(
     write: &mut Write,
-    changes: &[Change],
+    changes: &[ShopChange],
     actor: &Actor,
     reason: Option<&str>,
 ) -> Result<()> {
-    let (mut new, mut renamed) = (Vec::new(), Vec::new());
-    for change @ Change { before, after } in changes {
+    let mut created = Vec::new();
+    let mut to_reindex = Vec::new();
+    for change @ ShopChange { before, after } in changes {
         match before {
-            None => new.push(after),
+            None => created.push(after),
             Some(_) => store::update(write, after).await?,
         }
         if before.as_ref().is_none_or(|old| old.details.name != after.details.name) {
-            renamed.push(after);
+            to_reindex.push(after);
         }
         change.record(write, actor, reason);
     }
-    store::insert(write, &new).await.map_err(Error::retry_if_duplicate)?;
-    terms::replace(write, &renamed).await
+    store::insert(write, &created).await.map_err(Error::retry_if_duplicate)?;
+    search_index::reindex(write, &to_reindex).await
 }
 
 impl Sales {
@@ -82,7 +88,7 @@ impl Sales {
     }
 
     async fn store_new_shop(&self, actor: &Actor, key: &Idempotency, new: ShopPatch) -> Result<Shop> {
-        let change = Change::creating(self.platform.ids.next()?, new.merge(None)?, &self.platform.clock);
+        let change = ShopChange::create(self.platform.ids.next()?, new.merge(None)?, &self.platform.clock);
         retrying(|| async {
             let mut write = self.platform.write().await?;
             key.record(&mut write, change.after.id.get()).await?;
@@ -101,20 +107,17 @@ impl Sales {
         edit: Edit<ShopPatch>,
     ) -> Result<Shop> {
         actor.caller.require(Permission::ManageSales)?;
-        let ((reason, patch), clock) = (edit.check()?, &self.platform.clock);
+        let (reason, patch) = edit.check()?;
+        let clock = &self.platform.clock;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let old: Shop = write
-                .one(store::select(&[id]).for_update())
-                .await?
-                .ok_or(Error::NotFound("no such shop".into()))?;
+            let old = store::lock(&mut write, id).await?.ok_or_else(errors::no_shop)?;
             expected.check(old.version)?;
-            let Some(change) = Change::editing(&old, patch.clone().merge(Some(&old.details))?, clock) else {
-                return Ok(old);
-            };
+            let details = patch.clone().merge(Some(&old.details))?;
+            let Some(change) = ShopChange::update(&old, details, clock) else { return Ok(old) };
             save(&mut write, slice::from_ref(&change), actor, Some(&reason)).await?;
             if change.after.is_hidden() {
-                sale::pause_all_of(&mut write, id, actor, &reason, clock).await?;
+                sale::edit::pause_sales_of_shop(&mut write, id, actor, &reason, clock).await?;
             }
             write.commit().await.map(|()| change.after)
         })

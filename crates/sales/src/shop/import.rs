@@ -1,85 +1,100 @@
-//! A batch of shops from a file: judged the same way for an import and for its dry run.
+//! A batch of shops from a file. An import and its dry run check it in the same way.
 
-use jishi_kernel::input::{Field, Invalid};
 use jishi_kernel::{Actor, Clock, Error, Result, ShopId};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
 
-use super::edit::{self, Change};
-use super::{Shop, ShopPatch, store, terms};
+use super::edit::{self, ShopChange};
+use super::model::Shop;
+use super::patch::ShopPatch;
+use super::{search_index, store};
+use crate::errors;
 
-/// One shop to take in. Without an id, it is known by its name and address together, however they are typed.
-pub struct Incoming {
+// SHIM: use ShopBatch and ShopRecord
+pub use self::{ShopBatch as Existing, ShopRecord as Incoming};
+
+/// One shop of the file. Without an id, it is matched by its normalised name and address.
+pub struct ShopRecord {
     pub id: Option<ShopId>,
     pub patch: ShopPatch,
 }
 
-/// The stored shops that a batch may mean, and the changes that it makes.
-pub struct Existing {
-    /// With the keys of their names.
-    shops: Vec<(String, Shop)>,
-    changes: Vec<Change>,
+/// The stored shops that a batch of records may match, and the changes that the batch makes.
+pub struct ShopBatch {
+    /// Each shop with the key of its name.
+    stored: Vec<(String, Shop)>,
+    changes: Vec<ShopChange>,
 }
 
-fn key(field: &Field<String>) -> String {
-    if let Field::Set(text) = field { terms::key(text) } else { String::new() }
+fn key_of(text: Option<&String>) -> String {
+    text.map(|text| search_index::key(text)).unwrap_or_default()
 }
 
-impl Incoming {
-    /// The same for two that mean one shop in the same way.
+impl ShopRecord {
+    /// Two records have the same identity if they give the same id, or else the same name and address.
     pub fn identity(&self) -> String {
-        self.id.map_or_else(
-            || format!("{} {}", key(&self.patch.name), key(&self.patch.address)),
-            |id| id.to_string(),
-        )
+        match self.id {
+            Some(id) => id.to_string(),
+            None => format!("{} {}", self.name_key(), self.address_key()),
+        }
+    }
+
+    fn name_key(&self) -> String {
+        key_of(self.patch.name.given())
+    }
+
+    fn address_key(&self) -> String {
+        key_of(self.patch.address.given())
     }
 }
 
-impl Existing {
-    pub async fn load(reader: &mut Reader<'_>, batch: &[Incoming]) -> Result<Self> {
-        let ids: Vec<_> = batch.iter().filter_map(|shop| shop.id).collect();
-        let names = batch.iter().filter(|shop| shop.id.is_none()).map(|shop| key(&shop.patch.name));
-        let mut shops: Vec<Shop> = reader.all(store::select_named(names.collect())).await?;
+impl ShopBatch {
+    pub async fn load(reader: &mut Reader<'_>, records: &[ShopRecord]) -> Result<Self> {
+        let ids = Vec::from_iter(records.iter().filter_map(|record| record.id));
+        let name_keys =
+            Vec::from_iter(records.iter().filter(|record| record.id.is_none()).map(ShopRecord::name_key));
+        let mut shops: Vec<Shop> = reader.all(store::select_by_name_keys(&name_keys)).await?;
         shops.retain(|shop| !ids.contains(&shop.id));
         shops.extend(reader.all::<Shop>(store::select(&ids)).await?);
-        let shops = shops.into_iter().map(|shop| (terms::key(&shop.details.name), shop)).collect();
-        Ok(Self { shops, changes: Vec::new() })
+        let stored = shops.into_iter().map(|shop| (search_index::key(&shop.details.name), shop)).collect();
+        Ok(Self { stored, changes: Vec::new() })
     }
 
-    pub fn find(&self, Incoming { id, patch }: &Incoming) -> Result<Option<Shop>> {
-        if let Some(id) = id {
-            return Ok(self.shops.iter().map(|(_, shop)| shop).find(|shop| shop.id == *id).cloned());
+    /// Returns the stored shop that `record` matches.
+    pub fn find(&self, record: &ShopRecord) -> Result<Option<Shop>> {
+        if let Some(id) = record.id {
+            return Ok(self.stored.iter().map(|(_, shop)| shop).find(|shop| shop.id == id).cloned());
         }
-        let (name, address) = (key(&patch.name), key(&patch.address));
-        let namesakes: Vec<_> =
-            self.shops.iter().filter(|(key, _)| *key == name).map(|(_, shop)| shop).collect();
-        let mut found = namesakes
-            .iter()
-            .filter(|shop| terms::key(shop.details.address.as_deref().unwrap_or("")) == address);
-        let required = |field, why| {
-            Err(Error::invalid(field, Invalid::new("required", format!("is required, since {why}"))))
-        };
-        match (found.next(), found.next()) {
-            (None, _) if address.is_empty() && !namesakes.is_empty() => {
-                required("address", "a shop of this name exists")
+        let name_key = record.name_key();
+        let address_key = record.address_key();
+        let same_name =
+            Vec::from_iter(self.stored.iter().filter(|(key, _)| *key == name_key).map(|(_, shop)| shop));
+        let same_address =
+            same_name.iter().copied().filter(|shop| key_of(shop.details.address.as_ref()) == address_key);
+        match Vec::from_iter(same_address)[..] {
+            [] if address_key.is_empty() && !same_name.is_empty() => {
+                Err(Error::invalid("address", errors::required_for_same_name()))
             }
-            (shop, None) => Ok(shop.copied().cloned()),
-            _ => required("shop_id", "several shops have this name and address"),
+            [] => Ok(None),
+            [shop] => Ok(Some(shop.clone())),
+            _ => Err(Error::invalid("shop_id", errors::required_for_same_name_and_address())),
         }
     }
 
     pub fn create(&mut self, id: ShopId, patch: &ShopPatch, clock: &Clock) -> Result<()> {
-        self.changes.push(Change::creating(id, patch.clone().merge(None)?, clock));
+        self.changes.push(ShopChange::create(id, patch.clone().merge(None)?, clock));
         Ok(())
     }
 
     /// Returns whether anything differs.
     pub fn update(&mut self, old: &Shop, patch: &ShopPatch, clock: &Clock) -> Result<bool> {
         if self.changes.iter().any(|change| change.after.id == old.id) {
-            return Err(Error::Malformed(format!("shop {} is also on an earlier line", old.id).into()));
+            return Err(errors::shop_repeated(old.id));
         }
-        let change = Change::editing(old, patch.clone().merge(Some(&old.details))?, clock);
-        Ok(change.map(|change| self.changes.push(change)).is_some())
+        let details = patch.clone().merge(Some(&old.details))?;
+        let Some(change) = ShopChange::update(old, details, clock) else { return Ok(false) };
+        self.changes.push(change);
+        Ok(true)
     }
 
     pub async fn save(&self, write: &mut Write, actor: &Actor) -> Result<()> {

@@ -1,4 +1,4 @@
--- Returns the gate's builder, generation, terms and remaining units, the count of unsettled entries, and the
+-- Returns the gate's builder, generation, terms and remaining units, the count of queued orders, and the
 -- count of buyers in the buckets, all at one instant.
 -- KEYS: the gate, the stream, then the buckets.
 local state = redis.call('HMGET', KEYS[1], 'builder', 'generation', 'sale_version', 'remaining')

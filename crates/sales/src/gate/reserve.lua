@@ -1,7 +1,7 @@
 -- Reserves one unit and queues the order, or says why not. A member who holds an order gets its id.
 -- Ids stay strings throughout: a Lua number would round them.
 -- KEYS: the gate, the member's bucket of buyers, the stream, the marker that the member may be barred.
-local generation, sale_version, now_ms, member_id, order_id, entry, is_paused, keep_ms, max_unsettled = unpack(ARGV)
+local generation, sale_version, now_ms, member_id, order_id, entry, is_paused, ttl_ms, max_queued_orders = unpack(ARGV)
 
 local gate_generation, gate_version, remaining, starts_ms, ends_ms = unpack(
   redis.call('HMGET', KEYS[1], 'generation', 'sale_version', 'remaining', 'starts_ms', 'ends_ms'))
@@ -30,7 +30,7 @@ elseif tonumber(remaining) <= 0 then
   return 'sold_out'
 elseif redis.call('EXISTS', KEYS[4]) == 1 then
   return 'may_be_barred'
-elseif redis.call('XLEN', KEYS[3]) >= tonumber(max_unsettled) then
+elseif redis.call('XLEN', KEYS[3]) >= tonumber(max_queued_orders) then
   return 'full'
 end
 
@@ -38,5 +38,5 @@ end
 redis.call('XADD', KEYS[3], '*', 'json', entry)
 redis.call('HINCRBY', KEYS[1], 'remaining', -1)
 redis.call('HSET', KEYS[2], member_id, order_id)
-redis.call('PEXPIRE', KEYS[2], keep_ms)
+redis.call('PEXPIRE', KEYS[2], ttl_ms)
 return 'accepted'

@@ -1,0 +1,114 @@
+//! The parameters of a search for shops.
+
+use jishi_kernel::Result;
+use jishi_kernel::input::{Digits, Field, Invalid, Problems, Request, Text};
+use jishi_kernel::page::{MAX_LIMIT, PageQuery, PageRequest, STAFF_MAX_LIMIT};
+
+use super::geo::{self, GeoPoint, Latitude, Longitude};
+use super::model::ShopStatus;
+use super::patch::CategoryName;
+use super::search_index;
+use crate::errors;
+
+const DEFAULT_RADIUS_METERS: i64 = 5_000;
+const MAX_WORDS: usize = 8;
+
+/// The search that anyone may make.
+#[derive(Debug, Default, Request)]
+#[request(query)]
+pub struct VisibleShopQuery {
+    category: Field<CategoryName>,
+    /// Up to eight words that the name must all contain.
+    q: Field<Text<128>>,
+    /// With `longitude`: only shops near this place, the nearest first.
+    latitude: Field<Latitude>,
+    longitude: Field<Longitude>,
+    #[request(default = DEFAULT_RADIUS_METERS)]
+    radius_meters: Field<Digits<1, 100_000>>,
+    #[request(flatten)]
+    page: PageQuery,
+}
+
+/// An operator's search, which also finds hidden shops.
+#[derive(Debug, Default, Request)]
+#[request(query)]
+pub struct ShopQuery {
+    /// Only these. By default, both
+    status: Field<ShopStatus>,
+    #[request(flatten)]
+    others: VisibleShopQuery,
+}
+
+/// A query that has been checked.
+pub(super) struct Search {
+    pub filter: ShopFilter,
+    pub area: Option<Circle>,
+    pub page: PageRequest,
+}
+
+pub(super) struct ShopFilter {
+    pub category: Option<String>,
+    /// Normalised like the names that must contain them.
+    pub words: Vec<String>,
+    pub status: Option<ShopStatus>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Circle {
+    pub centre: GeoPoint,
+    pub radius_meters: i64,
+}
+
+impl ShopQuery {
+    pub(super) fn check(self) -> Result<Search> {
+        self.others.check_with(self.status, STAFF_MAX_LIMIT)
+    }
+
+    // SHIM: goes with Sales::find_shops
+    pub(super) fn check_as_visible(self) -> Result<Search> {
+        match self.status {
+            Field::Absent => self.others.check(),
+            _ => self.others.check_with(Field::Bad(jishi_kernel::errors::unknown_field()), MAX_LIMIT),
+        }
+    }
+}
+
+impl VisibleShopQuery {
+    pub(super) fn check(self) -> Result<Search> {
+        self.check_with(Field::Set(ShopStatus::Visible), MAX_LIMIT)
+    }
+
+    fn check_with(self, status: Field<ShopStatus>, max_limit: i64) -> Result<Search> {
+        let mut problems = Problems::default();
+        let has_latitude = !self.latitude.is_absent();
+        geo::require_both_or_neither(has_latitude, !self.longitude.is_absent(), &mut problems);
+        let latitude = problems.optional("latitude", self.latitude);
+        let longitude = problems.optional("longitude", self.longitude);
+        let radius_meters = match self.radius_meters {
+            Field::Set(_) | Field::Bad(_) if !has_latitude => Field::Bad(errors::needs_location()),
+            field => field,
+        };
+        let radius_meters =
+            problems.optional("radius_meters", radius_meters).unwrap_or(DEFAULT_RADIUS_METERS);
+        let centre = latitude.zip(longitude).map(|(latitude, longitude)| GeoPoint { latitude, longitude });
+        let search = Search {
+            filter: ShopFilter {
+                category: problems.optional("category", self.category),
+                words: problems.optional_with("q", self.q, split_words).unwrap_or_default(),
+                status: problems.optional("status", status),
+            },
+            area: centre.map(|centre| Circle { centre, radius_meters }),
+            page: self.page.collect(max_limit, &mut problems),
+        };
+        problems.finish().map(|()| search)
+    }
+}
+
+fn split_words(text: String) -> Result<Vec<String>, Invalid> {
+    let words: Vec<_> =
+        text.split_whitespace().map(search_index::key).filter(|word| !word.is_empty()).collect();
+    match words.len() <= MAX_WORDS {
+        true => Ok(words),
+        false => Err(errors::too_many_words(MAX_WORDS)),
+    }
+}

@@ -1,0 +1,22 @@
+//! Reading one shop.
+
+use bytes::Bytes;
+use jishi_kernel::{Caller, Permission, Result, ShopId};
+
+use super::model::Shop;
+use super::store;
+use crate::{Sales, errors};
+
+impl Sales {
+    /// Returns the version and the JSON of a visible [`Shop`].
+    pub async fn read_shop(&self, id: ShopId) -> Result<(i64, Bytes)> {
+        let shop = self.shops.get(id).await?.filter(|shop| !shop.is_hidden()).ok_or_else(errors::no_shop)?;
+        Ok((shop.version, shop.reply(0, 0, |shop| shop)?))
+    }
+
+    pub async fn read_shop_even_if_hidden(&self, caller: &Caller, id: ShopId) -> Result<Shop> {
+        let own_shop = caller.require_in_shop(Permission::ReadOrders)?;
+        let shop = self.platform.db.one(store::select(&[id])).await?;
+        shop.filter(|_| own_shop.is_none_or(|own| own == id)).ok_or_else(errors::no_shop)
+    }
+}
