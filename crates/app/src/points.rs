@@ -13,9 +13,9 @@ use crate::App;
 
 #[derive(Serialize, ToSchema)]
 pub struct Overview {
-    profile: ProfileView,
-    verification: Verification,
-    points: Summary,
+    pub profile: ProfileView,
+    pub verification: Verification,
+    pub points: Summary,
 }
 
 impl App {

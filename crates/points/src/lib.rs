@@ -34,7 +34,7 @@ use jishi_platform::{Platform, migration};
 
 use crate::account::Account;
 pub use crate::earning::{Deed, Earning};
-pub use crate::entry::{Entry, Kind};
+pub use crate::entry::{Entry, Kind, Rejection, Status};
 pub use crate::erasure::erase;
 pub use crate::import::Openings;
 pub use crate::ledger::Ledger;
@@ -42,7 +42,7 @@ pub use crate::posting::MAX_POINTS;
 use crate::posting::Posting;
 pub use crate::read::{EntryQuery, Summary};
 pub use crate::reconcile::reconcile;
-pub use crate::rules::{RulesPatch, RulesView};
+pub use crate::rules::{CheckInRule, OrderRule, PostRule, ProfileRule, Rules, RulesPatch, RulesView, Tier, TierBasis};
 pub use crate::write::{CheckIn, NewEntry, Receipt};
 use crate::write_behind::WriteBehind;
 

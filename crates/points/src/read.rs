@@ -16,16 +16,16 @@ use crate::{Entry, Kind, Points, store};
 #[derive(Serialize, ToSchema)]
 #[schema(as = Points)]
 pub struct Summary {
-    balance: i64,
-    lifetime_earned: i64,
+    pub balance: i64,
+    pub lifetime_earned: i64,
     /// If an award was taken back after it had been spent: what is still to be collected.
-    owed: Option<i64>,
-    tier: Tier,
+    pub owed: Option<i64>,
+    pub tier: Tier,
     /// Unless the tier is the highest.
-    next_tier: Option<Tier>,
+    pub next_tier: Option<Tier>,
     /// The days in a row with a check-in, up to today or yesterday.
-    streak_days: i64,
-    has_checked_in_today: bool,
+    pub streak_days: i64,
+    pub has_checked_in_today: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -31,9 +31,9 @@ pub struct NewEntry {
 #[schema(as = PointsReceipt)]
 pub struct Receipt {
     pub id: EntryId,
-    amount: i64,
+    pub amount: i64,
     /// After this entry, and after any collection of owed points that it led to.
-    balance: i64,
+    pub balance: i64,
     /// Whether it went by way of Redis.
     #[serde(skip)]
     pub is_provisional: bool,
@@ -51,9 +51,9 @@ pub struct CheckIn {
     #[schema(inline)]
     pub receipt: Receipt,
     #[schema(value_type = String, format = Date)]
-    day: Date,
+    pub day: Date,
     /// With this one.
-    streak_days: i64,
+    pub streak_days: i64,
     #[serde(skip)]
     pub is_repeat: bool,
 }

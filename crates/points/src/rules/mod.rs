@@ -129,7 +129,7 @@ impl Rules {
 pub struct RulesView {
     #[serde(flatten)]
     #[schema(inline)]
-    rules: Rules,
+    pub rules: Rules,
     pub version: i64,
 }
 
