@@ -6,6 +6,7 @@
 pub mod activity;
 mod authors;
 mod callers;
+mod catalogue;
 pub mod demo;
 mod download;
 mod erasure;
@@ -44,6 +45,7 @@ use jishi_words::Words;
 use crate::activity::Activity;
 use crate::authors::Directory;
 pub use crate::callers::Admits;
+pub use crate::catalogue::catalogue;
 pub use crate::download::PersonalData;
 pub use crate::erasure::Confirmation;
 pub use crate::members::NewMember;

@@ -42,7 +42,9 @@ pub use crate::posting::MAX_POINTS;
 use crate::posting::Posting;
 pub use crate::read::{EntryQuery, Summary};
 pub use crate::reconcile::reconcile;
-pub use crate::rules::{CheckInRule, OrderRule, PostRule, ProfileRule, Rules, RulesPatch, RulesView, Tier, TierBasis};
+pub use crate::rules::{
+    CheckInRule, OrderRule, PostRule, ProfileRule, Rules, RulesPatch, RulesView, Tier, TierBasis,
+};
 pub use crate::write::{CheckIn, NewEntry, Receipt};
 use crate::write_behind::WriteBehind;
 
