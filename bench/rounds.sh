@@ -35,7 +35,7 @@ await() {
   done
 }
 
-events_are_numbered() { [[ -z $(sql 'SELECT id FROM platform_event WHERE sequence_number IS NULL LIMIT 1') ]]; }
+events_are_numbered() { [[ -z $(sql 'SELECT id FROM platform_outbox WHERE last_number IS NULL LIMIT 1') ]]; }
 
 # play WORK CONTENDER TARGET 'SERVER COMMAND...' is one round.
 play() {

@@ -4,7 +4,7 @@ BEGIN;
 CREATE TEMP VIEW numbers AS SELECT value AS n, unixepoch() * 1000 AS now FROM generate_series(1, (SELECT MAX(id) FROM profiles_profile));
 
 -- As if the import were long ago.
-DELETE FROM platform_event;
+DELETE FROM platform_outbox;
 DELETE FROM platform_audit;
 
 -- Sale 1 is sold out to everyone, and sale 2 to its first member. The others are open, and each round takes new ones.

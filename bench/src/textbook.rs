@@ -111,10 +111,12 @@ impl Textbook {
         data: &Value,
         now: Timestamp,
     ) -> Result<()> {
-        let row =
-            [self.ids.next_raw()?.into(), kind.into(), subject.into(), data.to_string().into(), now.into()];
-        Ok(transaction
-            .insert("platform_event (id, event_type, subject, data_json, created_at)", vec![row])
-            .await?)
+        let id = self.ids.next_raw()?;
+        let line = format!("{id} {} {kind} {subject} {data}", now.as_millis());
+        let insert = Sql::new(
+            "INSERT INTO platform_outbox (id, event_count, event_lines, created_at) VALUES (?, 1, ?, ?)",
+        );
+        transaction.execute(insert.bind(id).bind(line).bind(now)).await?;
+        Ok(())
     }
 }

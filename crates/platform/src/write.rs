@@ -9,7 +9,7 @@ use crate::Platform;
 use crate::audit::{self, Audit};
 use crate::cache::Invalidation;
 use crate::db::{Transaction, retrying};
-use crate::outbox::{self, NewEvent};
+use crate::outbox::{NewEvent, store};
 
 /// What a domain's write takes. Everything registered on it commits with the state, or not at all.
 pub struct Write {
@@ -38,6 +38,7 @@ impl Write {
         self.platform.clock.now()
     }
 
+    /// The events of one write are delivered in the order of these calls.
     pub fn emit(&mut self, event: impl Into<NewEvent>) {
         let mut event = event.into();
         event.time.get_or_insert_with(|| self.now());
@@ -46,6 +47,7 @@ impl Write {
     }
 
     /// Names a cache entry that this write outdates. It is stored with the write's events, so a crash cannot lose it.
+    /// The write must therefore also emit an event.
     pub fn invalidate(&mut self, invalidation: Invalidation) {
         self.invalidations.push(invalidation);
     }
@@ -54,15 +56,15 @@ impl Write {
         self.audits.push(audit);
     }
 
-    /// Commits, then evicts what the events name from the caches.
+    /// Commits, and then evicts the invalidated entries from the caches.
     pub fn commit(self) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move {
-            let Self { platform, mut transaction, mut events, invalidations, audits } = self;
-            if let Some(first) = events.first_mut() {
-                first.invalidations = invalidations.clone();
-            }
+            let Self { platform, mut transaction, events, invalidations, audits } = self;
+            debug_assert!(invalidations.is_empty() || !events.is_empty(), "an invalidation needs an event");
             audit::insert(&mut transaction, &platform, audits).await?;
-            let witness = outbox::insert(&mut transaction, &platform.ids, events).await?;
+            let encoded = (!invalidations.is_empty()).then(|| Invalidation::encode(&invalidations));
+            let now = platform.clock.now();
+            let witness = store::insert(&mut transaction, &platform.ids, &events, encoded, now).await?;
             if let Err(error) = transaction.commit().await {
                 resolve_doubt(&platform, witness, error).await?;
             }
@@ -74,14 +76,14 @@ impl Write {
     }
 }
 
-/// A commit that got no answer may have happened. Its event tells: the row is there only if it did.
+/// A commit that got no answer may have happened. Its outbox row, the `witness`, exists only if it did.
 async fn resolve_doubt(platform: &Platform, witness: Option<i64>, error: Error) -> Result<()> {
     if !matches!(error, Error::Interrupted(_) | Error::Unavailable(_)) {
         return Err(error);
     }
     let unknown = || Error::Unavailable(format!("the outcome of a commit is unknown: {error}"));
     let witness = witness.ok_or_else(unknown)?;
-    match retrying(|| outbox::was_committed(&platform.db, witness)).await {
+    match retrying(|| store::was_committed(&platform.db, witness)).await {
         Ok(true) => Ok(()),
         Ok(false) => Err(error),
         Err(_) => Err(unknown()),

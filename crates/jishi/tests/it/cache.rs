@@ -106,7 +106,7 @@ async fn a_broadcast_invalidates_without_the_outbox(world: &mut World) {
     let writer = world.start().await;
     rename(&writer, "李").await;
     eventually("李", async || jishi.nickname_of(1).await).await;
-    assert_eq!(world.count("platform_event WHERE sequence_number IS NULL").await, 1);
+    assert_eq!(world.count("platform_outbox WHERE last_number IS NULL").await, 1);
 }
 
 async fn readers_never_see_a_version_older_than_the_last_write(world: &World) {

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use jishi_platform::db::Sql;
 use serde_json::json;
 
 use crate::harness::{Client, World, eventually};
@@ -46,8 +45,7 @@ async fn a_cursor_polls_on_from_an_empty_feed(world: &World) {
 async fn a_cursor_does_not_skip_a_late_commit(world: &World) {
     let (jishi, mut cursor) = (world.start().await, String::new());
     let mut slow = world.db.begin().await.unwrap();
-    let insert = "INSERT INTO platform_event (id, event_type, subject, data_json, created_at) VALUES (1, 'a', 'late', '{}', ?)";
-    slow.execute(Sql::new(insert).bind(world.clock.now())).await.unwrap();
+    slow.execute(world.insert_event("a", "late", "{}")).await.unwrap();
     jishi.new_member(1).await;
     assert_eq!(poll(&jishi, &mut cursor).await, ["members/1"]);
     slow.commit().await.unwrap();
@@ -79,7 +77,7 @@ async fn events_are_kept_seven_days_and_an_older_cursor_is_told(world: &World) {
     world.advance(Duration::from_secs(2 * 3600));
     jishi.new_member(2).await;
     world.advance(Duration::from_secs((7 * 24 - 1) * 3600));
-    eventually(1, async || world.count("platform_event").await).await;
+    eventually(1, async || world.count("platform_outbox").await).await;
     jishi.get(&format!("/v1/events?cursor={cursor}")).await.refused(410, "cursor_expired");
     assert_eq!(poll(&jishi, &mut String::new()).await, ["members/2"]);
 }

@@ -37,13 +37,13 @@ impl Cloud {
     }
 }
 
-const PRIVILEGES: &str = "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX";
+const PRIVILEGES: &str = "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, DROP";
 
 async fn a_start_names_all_that_mysql_lacks_and_what_mends_it(world: &mut World) {
     let options =
         ["--log-bin=binlog", "--server-id=1", "--binlog-format=STATEMENT", "--max-allowed-packet=4M"];
     let cloud = Cloud::start(world, &options, "SELECT, UPDATE").await;
-    let grant = "GRANT INSERT, DELETE, CREATE, ALTER, INDEX ON `jishi`.* TO 'app'@'127.0.0.1'";
+    let grant = "GRANT INSERT, DELETE, CREATE, ALTER, INDEX, DROP ON `jishi`.* TO 'app'@'127.0.0.1'";
     let outcome = world.run(&["serve"]).await;
     assert!(outcome.code == 2 && outcome.stderr.contains(grant), "{outcome:?}");
     assert!(outcome.stderr.contains("set binlog_format = ROW"), "{outcome:?}");
@@ -62,7 +62,7 @@ async fn a_start_names_all_that_mysql_lacks_and_what_mends_it(world: &mut World)
     drop(jishi);
 
     // With nothing to migrate, four privileges are enough.
-    cloud.run("REVOKE CREATE, ALTER, INDEX ON jishi.* FROM 'app'@'127.0.0.1'").await;
+    cloud.run("REVOKE CREATE, ALTER, INDEX, DROP ON jishi.* FROM 'app'@'127.0.0.1'").await;
     world.serve(&[]).await.new_member(1).await;
     assert_eq!(world.run(&["backup", "backup.zip"]).await.code, 0);
 }
@@ -85,8 +85,8 @@ async fn reads_go_on_while_mysql_is_read_only(world: &mut World) {
     // An event that was committed just before, and has no number.
     cloud
         .run(
-            "INSERT INTO platform_event (id, event_type, subject, data_json, created_at) \
-             VALUES (1, 'test', 'test', '{}', UTC_TIMESTAMP(3))",
+            "INSERT INTO platform_outbox (id, event_count, event_lines, created_at) \
+             VALUES (1, 1, '1 0 test test {}', UTC_TIMESTAMP(3))",
         )
         .await;
     assert_eq!(

@@ -98,8 +98,9 @@ async fn sell_through(world: &mut World, fault: Fault) {
     for (_, order) in acknowledged {
         assert!(matches!(stored.get(&order.parse().unwrap()), Some(1 | 4)), "order {order} is lost");
     }
-    let announced = "platform_event WHERE event_type IN ('jishi.order.created', 'jishi.order.rejected')";
-    assert_eq!(world.count(announced).await, stored.len() as i64);
+    let created = world.count_events("jishi.order.created").await;
+    let rejected = world.count_events("jishi.order.rejected").await;
+    assert_eq!(created + rejected, stored.len() as i64);
     assert_eq!(world.drifts().await, [""; 0]);
 }
 

@@ -158,7 +158,7 @@ async fn the_loss_of_a_write_that_had_no_number_yet_is_noticed(world: &mut World
     lock.all::<i64>(Sql::new(counter).for_update()).await.unwrap();
     rename_thrice(&jishi).await;
     world.execute("UPDATE profiles_profile SET nickname = '阿木', version = 1").await;
-    world.execute("DELETE FROM platform_event WHERE sequence_number IS NULL").await;
+    world.execute("DELETE FROM platform_outbox WHERE last_number IS NULL").await;
     drop(lock);
     eventually("阿木", async || jishi.nickname_of(1).await).await;
 }
@@ -169,7 +169,7 @@ async fn a_table_that_the_dump_reaches_late_is_not_served_from_before_it(world: 
     jishi.new_member(1).await;
     let dump = Dump::take(world).await;
     rename_thrice(&jishi).await;
-    dump.replace_tables(world, |table| ["platform_counter", "platform_event"].contains(&table)).await;
+    dump.replace_tables(world, |table| ["platform_counter", "platform_outbox"].contains(&table)).await;
     eventually(1, async || world.count("platform_counter WHERE name = 'last_rewind'").await).await;
     tokio::time::sleep(Duration::from_secs(2)).await;
     assert_eq!(jishi.nickname_of(1).await, "三");

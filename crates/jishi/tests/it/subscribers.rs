@@ -72,7 +72,7 @@ async fn a_failing_event_holds_up_only_its_subject_and_has_its_effect_once_it_ca
     eventually(true, async || platform.metrics.render().unwrap().contains(alarm)).await;
 
     world.pass(EIGHT_DAYS).await;
-    assert_eq!(world.count("platform_event").await, 0);
+    assert_eq!(world.count("platform_outbox").await, 0);
     assert_eq!(
         world.count("platform_job WHERE name = 'platform.retry_events' AND last_error LIKE '%a bug'").await,
         1
@@ -98,7 +98,7 @@ async fn a_subscriber_that_this_release_lacks_does_not_stop_the_pruning(world: &
     let behind = "platform_counter WHERE name LIKE 'subscriber:%' AND current_value = 0";
     eventually(1, async || world.count(behind).await).await;
     world.pass(EIGHT_DAYS).await;
-    assert_eq!(world.count("platform_event").await, 0);
+    assert_eq!(world.count("platform_outbox").await, 0);
 }
 
 stacks! {

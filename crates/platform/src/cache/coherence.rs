@@ -62,7 +62,9 @@ impl Chore for Follower {
         }
         while self.followed < newest {
             let through = newest.min(self.followed + EVENTS_PER_READ);
-            platform.caches.evict(&outbox::invalidations(&platform.db, self.followed, through).await?).await;
+            let lists = outbox::store::invalidations(&platform.db, self.followed, through).await?;
+            let invalidations = Vec::from_iter(lists.iter().flat_map(|list| Invalidation::decode(list)));
+            platform.caches.evict(&invalidations).await;
             self.followed = through;
         }
         let is_due = self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_EVERY);

@@ -20,6 +20,7 @@ const TO_MIGRATE: &[(&str, &str)] = &[
     ("CREATE", "CREATE TABLE platform_absent (twice INT, twice INT)"),
     ("ALTER", "ALTER TABLE platform_absent ADD COLUMN absent INT"),
     ("INDEX", "CREATE INDEX idx_absent ON platform_absent (absent)"),
+    ("DROP", "DROP TABLE platform_absent"),
 ];
 const ACCESS_DENIED: u16 = 1142;
 const MIN_PACKET_BYTES: i64 = 16 << 20;

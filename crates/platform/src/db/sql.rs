@@ -105,7 +105,8 @@ impl Sql {
         self.push_each(condition, " AND ", rows)
     }
 
-    fn push_each<const N: usize>(
+    /// Appends `part` for each row, padded like a list.
+    pub(crate) fn push_each<const N: usize>(
         mut self,
         part: &'static str,
         separator: &'static str,

@@ -1,18 +1,19 @@
-//! The numbered events, as services poll them, for seven days.
+//! The feed: the numbered events of the last seven days, as services poll them.
 
 use std::ops::RangeInclusive;
 
-use jishi_kernel::input::Invalid;
 use jishi_kernel::page::{Cursor, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Permission, Result, Timestamp};
+use jishi_kernel::{Caller, Error, Permission, Result, Timestamp, errors};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::number_committed;
+use super::sequencer::number_committed;
+use super::store;
+use super::stored_event::EventLine;
 use crate::Platform;
 use crate::counters::{LAST_EVENT, LAST_PRUNED_EVENT};
-use crate::db::{Database, FromRow, Row, Sql};
+use crate::db::Database;
 
 /// An event in the JSON format of CloudEvents 1.0.
 #[derive(Debug, Serialize, ToSchema)]
@@ -34,31 +35,30 @@ pub struct CloudEvent {
     datacontenttype: &'static str,
     #[schema(value_type = Object)]
     pub data: Box<RawValue>,
+    /// Its place in the feed.
     #[serde(skip)]
     pub number: i64,
 }
 
 impl CloudEvent {
+    fn new(number: i64, line: &EventLine<'_>) -> Result<Self> {
+        Ok(Self {
+            specversion: "1.0",
+            id: line.id.to_string(),
+            source: "/jishi",
+            kind: line.event_type.to_owned(),
+            subject: line.subject.to_owned(),
+            time: line.time,
+            datacontenttype: "application/json",
+            data: RawValue::from_string(line.data_json.to_owned()).map_err(Error::internal)?,
+            number,
+        })
+    }
+
     /// Leads to the events after this one. It holds the id too, because a database that went back in time gives
     /// the number to another event.
     pub fn cursor(&self) -> Cursor {
         Cursor { id: self.number, key: self.id.clone() }
-    }
-}
-
-impl FromRow for CloudEvent {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            specversion: "1.0",
-            id: row.get::<i64>("id")?.to_string(),
-            source: "/jishi",
-            kind: row.get("event_type")?,
-            subject: row.get("subject")?,
-            time: row.get("created_at")?,
-            datacontenttype: "application/json",
-            data: RawValue::from_string(row.get("data_json")?).map_err(Error::internal)?,
-            number: row.get("sequence_number")?,
-        })
     }
 }
 
@@ -72,11 +72,8 @@ pub struct EventPage {
 
 /// The numbered events that follow the one with `number`.
 pub async fn after(db: &Database, number: i64, limit: i64) -> Result<Vec<CloudEvent>> {
-    let sql = Sql::new(
-        "SELECT id, sequence_number, event_type, subject, data_json, created_at FROM platform_event \
-         WHERE sequence_number > ? ORDER BY sequence_number LIMIT ?",
-    );
-    db.all(sql.bind(number).bind(limit)).await
+    let events = store::read(db, number, limit, |number, line| Some(CloudEvent::new(number, line))).await?;
+    events.into_iter().collect()
 }
 
 /// The positions that a reader can be at: from just before the oldest event kept to the newest.
@@ -91,8 +88,8 @@ pub async fn newest_cursor(db: &Database) -> Result<Cursor> {
 }
 
 async fn id_at(db: &Database, number: i64) -> Result<Option<String>> {
-    let select = Sql::new("SELECT id FROM platform_event WHERE sequence_number = ?").bind(number);
-    Ok(db.one::<i64>(select).await?.map(|id| id.to_string()))
+    let id_if_it_is_there = |found, line: &EventLine<'_>| (found == number).then(|| line.id.to_string());
+    Ok(store::read(db, number.saturating_sub(1), 1, id_if_it_is_there).await?.pop())
 }
 
 pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Result<EventPage> {
@@ -115,7 +112,7 @@ pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Res
         return Err(Error::CursorExpired);
     }
     if items.is_empty() && last > LAST_EVENT.read(db).await? {
-        return Err(Error::invalid("cursor", Invalid::new("not_a_cursor", "is not from this database")));
+        return Err(Error::invalid("cursor", errors::not_a_cursor()));
     }
     let next_cursor = items.last().map_or(Cursor { id: last, key: page.last_key }, CloudEvent::cursor);
     Ok(EventPage { next_cursor, items })

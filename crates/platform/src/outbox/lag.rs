@@ -11,7 +11,7 @@ use crate::db::Sql;
 use crate::metrics::Gauge;
 use crate::tasks::Chore;
 
-pub(super) struct Lag {
+pub(super) struct LagMonitor {
     platform: Platform,
     /// `None` is the sequencer, which waits for events without a number.
     cursor: Option<Counter>,
@@ -19,8 +19,8 @@ pub(super) struct Lag {
     set_aside: Gauge,
 }
 
-impl Lag {
-    pub fn watch(platform: &Platform, cursor: Option<Counter>) {
+impl LagMonitor {
+    pub fn start(platform: &Platform, cursor: Option<Counter>) {
         let reader = cursor.map_or("sequencer", |cursor| cursor.0.trim_start_matches("subscriber:"));
         let help = "The age of the oldest event that a reader inside Jishi has yet to get";
         let seconds = platform.metrics.gauge("outbox_lag_seconds", help, &[("reader", reader)]);
@@ -30,19 +30,21 @@ impl Lag {
     }
 }
 
-impl Chore for Lag {
+impl Chore for LagMonitor {
     const NAME: &'static str = "measuring the outbox";
     const PAUSE: Duration = Duration::from_secs(2);
 
     async fn step(&mut self) -> Result<()> {
-        let (db, select) = (&self.platform.db, Sql::new("SELECT created_at FROM platform_event WHERE "));
-        let oldest = match self.cursor {
-            None => select.push("sequence_number IS NULL ORDER BY created_at LIMIT 1"),
-            Some(cursor) => select
-                .push("sequence_number > ? ORDER BY sequence_number LIMIT 1")
-                .bind(cursor.read(db).await?),
+        let db = &self.platform.db;
+        let select = Sql::new("SELECT created_at FROM platform_outbox WHERE ");
+        let select = match self.cursor {
+            None => select.push("last_number IS NULL ORDER BY commit_order LIMIT 1"),
+            Some(cursor) => {
+                select.push("last_number > ? ORDER BY last_number LIMIT 1").bind(cursor.read(db).await?)
+            }
         };
-        let (oldest, now) = (db.one::<Timestamp>(oldest).await?, self.platform.clock.now());
+        let oldest = db.one::<Timestamp>(select).await?;
+        let now = self.platform.clock.now();
         self.seconds.set(oldest.map_or(0, |oldest| (now.as_seconds() - oldest.as_seconds()).max(0)));
         if let Some(cursor) = self.cursor {
             self.set_aside.set(set_aside::count(db, cursor).await?);

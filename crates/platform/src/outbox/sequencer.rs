@@ -5,20 +5,26 @@ use std::time::Duration;
 
 use jishi_kernel::Result;
 
-use super::lag::Lag;
+use super::lag::LagMonitor;
 use crate::Platform;
 use crate::counters::LAST_EVENT;
-use crate::db::{Sql, retrying};
+use crate::db::{Columns, Sql, retrying};
 use crate::tasks::Chore;
 
-const EVENTS_PER_ROUND: usize = 2048;
+const ROWS_PER_ROUND: usize = 2048;
 /// A `CASE` is searched linearly, so short ones are cheaper.
-const EVENTS_PER_UPDATE: usize = 128;
+const ROWS_PER_UPDATE: usize = 128;
+
+#[derive(Columns)]
+struct UnnumberedRow {
+    commit_order: i64,
+    event_count: i64,
+}
 
 /// Numbers the oldest committed events that have no number, and returns whether more may be waiting.
 pub async fn number_committed(platform: &Platform) -> Result<bool> {
-    // The events that have a number can still be read.
-    if platform.db.is_read_only() || platform.db.one::<i64>(unnumbered(1)).await?.is_none() {
+    // On a read-only database, the events that have a number can still be read.
+    if platform.db.is_read_only() || platform.db.one::<UnnumberedRow>(select_unnumbered(1)).await?.is_none() {
         return Ok(false);
     }
     retrying(|| number_round(platform)).await
@@ -26,30 +32,34 @@ pub async fn number_committed(platform: &Platform) -> Result<bool> {
 
 async fn number_round(platform: &Platform) -> Result<bool> {
     let mut transaction = platform.db.begin().await?;
-    let mut last = LAST_EVENT.lock(&mut transaction).await?;
-    let ids: Vec<i64> = transaction.all(unnumbered(EVENTS_PER_ROUND)).await?;
-    for chunk in ids.chunks(EVENTS_PER_UPDATE) {
-        let mut sql = Sql::new("UPDATE platform_event SET sequence_number = ? + CASE id").bind(last);
-        // Padded like the list; a repeated id never reaches its later branches.
-        for (offset, id) in (1..).zip(chunk.iter().cycle().take(chunk.len().next_power_of_two())) {
-            sql = sql.push(" WHEN ? THEN ?").bind(*id).bind(offset as i64);
+    let mut last_number = LAST_EVENT.lock(&mut transaction).await?;
+    let rows: Vec<UnnumberedRow> = transaction.all(select_unnumbered(ROWS_PER_ROUND)).await?;
+    for chunk in rows.chunks(ROWS_PER_UPDATE) {
+        let mut cases = Vec::with_capacity(chunk.len());
+        for row in chunk {
+            last_number += row.event_count;
+            cases.push([row.commit_order.into(), last_number.into()]);
         }
-        transaction.execute(sql.push(" END WHERE id IN").push_list(chunk.iter().copied())).await?;
-        last += chunk.len() as i64;
+        let update = Sql::new("UPDATE platform_outbox SET last_number = CASE commit_order")
+            .push_each(" WHEN ? THEN ?", "", cases)
+            .push(" END WHERE commit_order IN")
+            .push_list(chunk.iter().map(|row| row.commit_order));
+        transaction.execute(update).await?;
     }
-    transaction.execute(LAST_EVENT.set(last, platform.clock.now())).await?;
+    transaction.execute(LAST_EVENT.set(last_number, platform.clock.now())).await?;
     transaction.commit().await?;
-    Ok(ids.len() == EVENTS_PER_ROUND)
+    Ok(rows.len() == ROWS_PER_ROUND)
 }
 
-fn unnumbered(limit: usize) -> Sql {
-    // With `sequence_number` in the ORDER BY, MySQL would sort the whole backlog.
-    Sql::new("SELECT id FROM platform_event WHERE sequence_number IS NULL ORDER BY created_at, id LIMIT ?")
+fn select_unnumbered(limit: usize) -> Sql {
+    // With `last_number` in the ORDER BY, MySQL would sort the whole backlog.
+    UnnumberedRow::select_from("platform_outbox")
+        .push(" WHERE last_number IS NULL ORDER BY commit_order LIMIT ?")
         .bind(limit as i64)
 }
 
 pub(crate) fn keep_numbering(platform: &Platform) {
-    Lag::watch(platform, None);
+    LagMonitor::start(platform, None);
     platform.tasks.repeat(Sequencer(platform.clone()));
 }
 

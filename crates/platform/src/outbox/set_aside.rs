@@ -11,14 +11,29 @@ use jishi_kernel::{Actor, Caller, Error, Permission, Result, Timestamp};
 use serde::Serialize;
 use serde_json::json;
 
-use super::subscriber::{Reactor, StoredEvent};
+use super::registry::DynSubscriber;
+use super::stored_event::StoredEvent;
 use crate::Platform;
 use crate::audit::Audit;
 use crate::counters::Counter;
-use crate::db::{Database, FromRow, Row, Sql, Transaction, retrying};
+use crate::db::{Database, Sql, Table, Transaction, retrying};
 use crate::jobs::Job;
 
 const MAX_ERROR_CHARS: usize = 500;
+
+#[derive(Table)]
+#[table("platform_failed_event")]
+struct FailedEventRow {
+    id: i64,
+    /// The name of its cursor.
+    subscriber: String,
+    #[column(flatten)]
+    event: StoredEvent,
+    attempts: i64,
+    last_error: Option<String>,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
 
 pub(super) async fn count(db: &Database, cursor: Counter) -> Result<i64> {
     let sql = Sql::new("SELECT COUNT(*) FROM platform_failed_event WHERE subscriber = ?");
@@ -52,62 +67,56 @@ pub(super) async fn insert(
     let now = platform.clock.now();
     let mut rows = Vec::with_capacity(events.len());
     for event in events {
-        rows.push([
-            platform.ids.next_raw()?.into(),
-            cursor.0.into(),
-            event.number.into(),
-            event.kind.as_str().into(),
-            event.subject.as_str().into(),
-            event.data_json.as_str().into(),
-            event.at.into(),
-            i64::from(error.is_some()).into(),
-            error.map(error_text).into(),
-            now.into(),
-            now.into(),
-        ]);
+        rows.push(FailedEventRow {
+            id: platform.ids.next_raw()?,
+            subscriber: cursor.0.to_owned(),
+            event: (*event).clone(),
+            attempts: error.is_some().into(),
+            last_error: error.map(error_text),
+            created_at: now,
+            updated_at: now,
+        });
     }
-    let target = "platform_failed_event (id, subscriber, sequence_number, event_type, subject, data_json, \
-                  occurred_at, attempts, last_error, created_at, updated_at)";
-    transaction.insert(target, rows).await
+    transaction.insert_rows::<FailedEventRow>(&rows).await
 }
 
 fn error_text(error: &Error) -> String {
     error.to_string().chars().take(MAX_ERROR_CHARS).collect()
 }
 
-/// The job fails while an event does, so the console shows the cause.
+/// The job fails as long as any event fails, so that the console shows the cause.
 pub(crate) fn retrying_job() -> Job {
     Job::new("platform.retry_events", Duration::from_secs(15), |platform| async move {
         let mut outcome = Ok(());
-        for reactor in platform.subscribers.all() {
-            outcome = outcome.and(retry_all(&platform, &*reactor).await);
+        for subscriber in platform.subscribers.all() {
+            outcome = outcome.and(retry_all(&platform, &*subscriber).await);
         }
         outcome
     })
 }
 
-/// Those with the fewest attempts go first, and a page with a failure is the last of the run. So a fault that
-/// hits every event costs little, and events that always fail do not keep others from their turn.
-async fn retry_all(platform: &Platform, reactor: &dyn Reactor) -> Result<()> {
+/// Events with the fewest attempts go first, so those that always fail do not block the others. The run ends after
+/// a page with a failure, so a fault that hits every event costs little.
+async fn retry_all(platform: &Platform, subscriber: &dyn DynSubscriber) -> Result<()> {
     loop {
         let page = Sql::new(
             "SELECT subject FROM platform_failed_event WHERE subscriber = ? ORDER BY attempts LIMIT 100",
         );
-        let subjects: Vec<String> = platform.db.all(page.bind(reactor.cursor().0)).await?;
+        let subjects: Vec<String> = platform.db.all(page.bind(subscriber.cursor().0)).await?;
         if subjects.is_empty() {
             return Ok(());
         }
         let mut outcome = Ok(());
         for subject in BTreeSet::from_iter(subjects) {
-            outcome = outcome.and(retry_subject(platform, reactor, &subject).await);
+            outcome = outcome.and(retry_subject(platform, subscriber, &subject).await);
         }
         outcome?;
     }
 }
 
-async fn retry_subject(platform: &Platform, reactor: &dyn Reactor, subject: &str) -> Result<()> {
+async fn retry_subject(platform: &Platform, subscriber: &dyn DynSubscriber, subject: &str) -> Result<()> {
     let error = loop {
-        match retrying(|| retry_first(platform, reactor, subject)).await {
+        match retrying(|| retry_first(platform, subscriber, subject)).await {
             Ok(true) => {}
             Ok(false) => return Ok(()),
             Err(error) => break error,
@@ -118,27 +127,22 @@ async fn retry_subject(platform: &Platform, reactor: &dyn Reactor, subject: &str
          WHERE subscriber = ? AND subject = ?",
     );
     let record = record.bind(error_text(&error)).bind(platform.clock.now());
-    platform.db.execute(record.bind(reactor.cursor().0).bind(subject)).await?;
-    Err(Error::Internal(format!("{} fails on an event of {subject}: {error}", reactor.cursor().0)))
+    platform.db.execute(record.bind(subscriber.cursor().0).bind(subject)).await?;
+    Err(Error::Internal(format!("{} fails on an event of {subject}: {error}", subscriber.cursor().0)))
 }
 
 /// Returns whether the subject had an event.
-async fn retry_first(platform: &Platform, reactor: &dyn Reactor, subject: &str) -> Result<bool> {
-    let cursor = reactor.cursor();
+async fn retry_first(platform: &Platform, subscriber: &dyn DynSubscriber, subject: &str) -> Result<bool> {
+    let cursor = subscriber.cursor();
     let mut write = platform.write().await?;
     cursor.lock(&mut write).await?;
-    let first = Sql::new(
-        "SELECT sequence_number, event_type, subject, data_json, occurred_at FROM platform_failed_event \
-         WHERE subscriber = ? AND subject = ? ORDER BY sequence_number LIMIT 1",
-    );
-    let Some(event) = write.one::<StoredEvent>(first.bind(cursor.0).bind(subject).for_update()).await? else {
-        return Ok(false);
-    };
-    reactor.react(&mut write, &[&event]).await?;
-    let delete = Sql::new(
-        "DELETE FROM platform_failed_event WHERE subscriber = ? AND subject = ? AND sequence_number = ?",
-    );
-    write.execute(delete.bind(cursor.0).bind(subject).bind(event.number)).await?;
+    let first = FailedEventRow::select()
+        .and_eq(FailedEventRow::SUBSCRIBER, cursor.0)
+        .and_eq(StoredEvent::SUBJECT, subject)
+        .push(" ORDER BY sequence_number LIMIT 1");
+    let Some(row) = write.one::<FailedEventRow>(first.for_update()).await? else { return Ok(false) };
+    subscriber.deliver(&mut write, &[&row.event]).await?;
+    write.execute(FailedEventRow::delete().and_eq(FailedEventRow::ID, row.id)).await?;
     write.commit().await.map(|()| true)
 }
 
@@ -154,30 +158,26 @@ pub struct FailedEvent {
     pub created_at: Timestamp,
 }
 
-impl FromRow for FailedEvent {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            id: row.get::<i64>("id")?.to_string(),
-            subscriber: row.get::<String>("subscriber")?.trim_start_matches("subscriber:").to_owned(),
-            event_type: row.get("event_type")?,
-            subject: row.get("subject")?,
-            attempts: row.get("attempts")?,
-            last_error: row.optional("last_error")?,
-            created_at: row.get("created_at")?,
-        })
+impl From<FailedEventRow> for FailedEvent {
+    fn from(row: FailedEventRow) -> Self {
+        Self {
+            id: row.id.to_string(),
+            subscriber: row.subscriber.trim_start_matches("subscriber:").to_owned(),
+            event_type: row.event.event_type,
+            subject: row.event.subject,
+            attempts: row.attempts,
+            last_error: row.last_error,
+            created_at: row.created_at,
+        }
     }
-}
-
-fn select_failed() -> Sql {
-    Sql::new(
-        "SELECT id, subscriber, event_type, subject, attempts, last_error, created_at FROM platform_failed_event",
-    )
 }
 
 /// The oldest hundred.
 pub async fn list_failed(platform: &Platform, caller: &Caller) -> Result<Vec<FailedEvent>> {
     caller.require(Permission::ManageSystem)?;
-    platform.db.all(select_failed().push(" ORDER BY id LIMIT 100")).await
+    let select = FailedEventRow::select().push(" ORDER BY id LIMIT 100");
+    let rows: Vec<FailedEventRow> = platform.db.all(select).await?;
+    Ok(rows.into_iter().map(FailedEvent::from).collect())
 }
 
 /// The event will never have its effect. Those that wait behind it go on.
@@ -186,9 +186,10 @@ pub async fn discard_failed(platform: &Platform, actor: &Actor, id: i64, reason:
     let reason = reason.check()?;
     retrying(|| async {
         let mut write = platform.write().await?;
-        let event = write.one(select_failed().push(" WHERE id = ?").bind(id).for_update()).await?;
-        let event: FailedEvent = event.ok_or(Error::NotFound("no such failed event".into()))?;
-        write.execute(Sql::new("DELETE FROM platform_failed_event WHERE id = ?").bind(id)).await?;
+        let find = FailedEventRow::select().and_eq(FailedEventRow::ID, id).for_update();
+        let row = write.one::<FailedEventRow>(find).await?;
+        let event = FailedEvent::from(row.ok_or(Error::NotFound("no such failed event".into()))?);
+        write.execute(FailedEventRow::delete().and_eq(FailedEventRow::ID, id)).await?;
         write.audit(Audit {
             reason: Some(reason.clone()),
             before: json!({"subscriber": event.subscriber, "event": event.event_type, "subject": event.subject}),

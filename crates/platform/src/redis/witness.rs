@@ -43,7 +43,7 @@ pub(crate) async fn is_any_lost(db: &Database, event_ids: &[i64], now: Timestamp
     if recent.is_empty() {
         return Ok(false);
     }
-    let select = Sql::new("SELECT id FROM platform_event WHERE id IN").push_list(recent.iter().copied());
+    let select = Sql::new("SELECT id FROM platform_outbox WHERE id IN").push_list(recent.iter().copied());
     let found: Vec<i64> = db.all(select).await?;
     Ok(recent.iter().any(|id| !found.contains(id)))
 }

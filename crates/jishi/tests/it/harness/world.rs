@@ -265,6 +265,21 @@ impl World {
         self.query(format!("SELECT COUNT(*) FROM {table_and_condition}")).await[0]
     }
 
+    /// How many events of this type the outbox holds, with or without a number.
+    pub async fn count_events(&self, event_type: &str) -> i64 {
+        let rows = self.query::<String>("SELECT event_lines FROM platform_outbox").await;
+        let lines = rows.iter().flat_map(|row| row.lines());
+        lines.filter(|line| line.split(' ').nth(2) == Some(event_type)).count() as i64
+    }
+
+    /// The statement that stores one event with the id 1, bypassing Jishi.
+    pub fn insert_event(&self, event_type: &str, subject: &str, data_json: &str) -> Sql {
+        let now = self.clock.now();
+        Sql::new("INSERT INTO platform_outbox (id, event_count, event_lines, created_at) VALUES (1, 1, ?, ?)")
+            .bind(format!("1 {} {event_type} {subject} {data_json}", now.as_millis()))
+            .bind(now)
+    }
+
     pub async fn execute(&self, text: impl Into<String>) {
         let text = text.into();
         if ["ALTER", "CREATE", "DROP", "RENAME"].iter().any(|verb| text.starts_with(verb)) {

@@ -1,0 +1,58 @@
+//! The subscribers of this process, with their types erased.
+
+use std::sync::{Arc, Weak};
+
+use futures_util::future::BoxFuture;
+use jishi_kernel::{Error, Result};
+use parking_lot::Mutex;
+
+use super::event::EventEnum;
+use super::stored_event::StoredEvent;
+use super::subscriber::{Delivery, Subscriber};
+use crate::Write;
+use crate::counters::Counter;
+use crate::tasks::catching_panics;
+
+/// A [`Subscriber`] of any type.
+pub(super) trait DynSubscriber: Send + Sync {
+    fn cursor(&self) -> Counter;
+
+    fn deliver<'a>(&'a self, write: &'a mut Write, events: &'a [&StoredEvent]) -> BoxFuture<'a, Result<()>>;
+}
+
+impl<S: Subscriber> DynSubscriber for S {
+    fn cursor(&self) -> Counter {
+        Counter(S::CURSOR)
+    }
+
+    fn deliver<'a>(&'a self, write: &'a mut Write, events: &'a [&StoredEvent]) -> BoxFuture<'a, Result<()>> {
+        Box::pin(catching_panics(async move {
+            let mut deliveries = Vec::with_capacity(events.len());
+            for stored in events {
+                // It was set aside by a release in which this subscriber still wanted its type.
+                let Some(parsed) = S::Event::parse(&stored.event_type, &stored.data_json) else { continue };
+                let event = parsed.map_err(Error::internal)?;
+                deliveries.push(Delivery { event, subject: stored.subject.clone(), at: stored.time });
+            }
+            self.react(write, deliveries).await
+        }))
+    }
+}
+
+/// A subscriber may hold the platform, so the platform holds its subscribers weakly.
+#[derive(Default)]
+pub(crate) struct Subscribers(Mutex<Vec<(Counter, Weak<dyn DynSubscriber>)>>);
+
+impl Subscribers {
+    pub(super) fn add(&self, subscriber: Arc<dyn DynSubscriber>) {
+        self.0.lock().push((subscriber.cursor(), Arc::downgrade(&subscriber)));
+    }
+
+    pub(super) fn all(&self) -> Vec<Arc<dyn DynSubscriber>> {
+        self.0.lock().iter().filter_map(|(_, subscriber)| subscriber.upgrade()).collect()
+    }
+
+    pub(super) fn has_cursor(&self, name: &str) -> bool {
+        self.0.lock().iter().any(|(cursor, _)| cursor.0 == name)
+    }
+}
