@@ -25,10 +25,10 @@ jishi_kernel::messages! {
     }
     invalid("is_an_id") subject_is_an_id() {
         "reads as a member's id, and a token with it names that member",
-        "不能与用户 ID 的格式相同，否则会被当作该 ID 的用户",
+        "不能与会员 ID 的格式相同，否则会被当作该 ID 的会员",
     }
-    invalid("taken") taken() { "belongs to another member", "已被其他用户使用" }
-    invalid("member_erased") erased_subject() { "is that of a member who has been erased", "属于已注销的用户" }
+    invalid("taken") taken() { "belongs to another member", "已被其他会员使用" }
+    invalid("member_erased") erased_subject() { "is that of a member who has been erased", "属于已注销的会员" }
     invalid("excluded") excluded_by_subject() { "cannot be given with subject", "不能与外部账号标识同时填写" }
 
     // One-time codes.
@@ -67,7 +67,7 @@ jishi_kernel::messages! {
     }
     unauthenticated missing_claims() {
         "the token needs exp, and a member's id in sub",
-        "登录凭证无效（缺少 exp，或 sub 不是用户 ID），请重新登录",
+        "登录凭证无效（缺少 exp，或 sub 不是会员 ID），请重新登录",
     }
     unauthenticated wrong_issuer_signature() {
         "the token is not signed with a key at jwks_url",
@@ -87,7 +87,7 @@ jishi_kernel::messages! {
     }
     unauthenticated bad_subject_claim(max_bytes: usize) {
         "the token's sub must be a member's id, or text of up to {max_bytes} bytes",
-        "登录凭证无效（sub 必须是用户 ID 或不超过 {max_bytes} 字节的文本），请重新登录",
+        "登录凭证无效（sub 必须是会员 ID 或不超过 {max_bytes} 字节的文本），请重新登录",
     }
 
     // Service keys.

@@ -6,7 +6,6 @@ pub mod errors;
 pub mod issuer;
 pub mod keys;
 pub mod operators;
-mod revocations;
 mod secret;
 pub mod sessions;
 pub mod tokens;

@@ -23,16 +23,16 @@ pub fn keyed_hash(key: &str, text: &str) -> Result<String> {
     Ok(URL_SAFE_NO_PAD.encode(mac.chain_update(text).finalize().into_bytes()))
 }
 
-/// The form of a token that names its own row: `PREFIX_ID_SECRET`. The prefix tells people and secret
+/// The format of a token that names its own row: `PREFIX_ID_SECRET`. The prefix tells people and secret
 /// scanners what it is.
-pub struct TokenForm(pub &'static str);
+pub struct TokenFormat(pub &'static str);
 
-impl TokenForm {
-    pub fn write(&self, id: i64, secret: &str) -> String {
+impl TokenFormat {
+    pub fn format(&self, id: i64, secret: &str) -> String {
         format!("{}_{id}_{secret}", self.0)
     }
 
-    pub fn read<'a>(&self, token: &'a str) -> Option<(i64, &'a str)> {
+    pub fn parse<'a>(&self, token: &'a str) -> Option<(i64, &'a str)> {
         let (id, secret) = token.strip_prefix(self.0)?.strip_prefix('_')?.split_once('_')?;
         Some((parse_id(id)?, secret))
     }

@@ -1,19 +1,19 @@
 //! The two secrets of a deployment: the admin token, and the key of members' HS256 tokens.
 
-use jishi_kernel::{Clock, Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Clock, Error, MemberId, Result, SessionId, Timestamp};
 use jishi_platform::{Platform, secrets};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::secret;
+use crate::{errors, secret};
 
 const ADMIN_TOKEN_HASH: &str = "admin_token_sha256";
 /// An issuer whose clock runs ahead must not make tokens that are useless at first.
 const NOT_BEFORE_LEEWAY_SECONDS: f64 = 60.0;
 
-/// What is not set is generated at the first start and kept in the database.
+/// A secret that is not set is generated at the first start and kept in the database.
 #[derive(Clone, Default)]
 pub struct Secrets {
     pub admin_token: Option<String>,
@@ -31,22 +31,19 @@ pub(crate) struct Claims<Subject> {
     pub jishi_sid: Option<SessionId>,
 }
 
-// SHIM
-pub use jishi_kernel::SessionId;
-
 /// What a member's token says, once its signature and times are checked.
 #[derive(Clone, Copy)]
 pub struct Credential {
     pub member_id: MemberId,
     /// Only in a token that Jishi issued.
-    pub session_id: Option<i64>,
+    pub session_id: Option<SessionId>,
     pub issued_at_seconds: Option<f64>,
 }
 
 impl Claims<MemberId> {
     pub fn credential(&self, clock: &Clock) -> Result<Credential> {
         let member_id = *self.current_subject(clock)?;
-        Ok(Credential { member_id, session_id: self.jishi_sid.map(Id::get), issued_at_seconds: self.iat })
+        Ok(Credential { member_id, session_id: self.jishi_sid, issued_at_seconds: self.iat })
     }
 }
 
@@ -61,10 +58,10 @@ impl<Subject> Claims<Subject> {
     pub fn current_subject(&self, clock: &Clock) -> Result<&Subject> {
         let now = clock.now().as_seconds() as f64;
         if self.exp <= now {
-            return Err(Error::Unauthenticated("the token has expired".into()));
+            return Err(errors::token_expired());
         }
         if self.nbf.is_some_and(|not_before| not_before > now + NOT_BEFORE_LEEWAY_SECONDS) {
-            return Err(Error::Unauthenticated("the token is not valid yet".into()));
+            return Err(errors::token_not_yet_valid());
         }
         Ok(&self.sub)
     }
@@ -74,7 +71,7 @@ pub struct Tokens {
     clock: Clock,
     admin_token_hash: String,
     jwt_secret: String,
-    checking_key: DecodingKey,
+    decoding_key: DecodingKey,
     validation: Validation,
 }
 
@@ -83,54 +80,59 @@ impl Tokens {
     pub async fn open(platform: &Platform, secrets: Secrets) -> Result<(Self, Option<String>)> {
         let jwt_secret = match secrets.jwt_secret {
             Some(secret) => secret,
-            None => secrets::keep_first(platform, "jwt_secret", &secret::generate()).await?,
+            None => secrets::insert_or_get(platform, "jwt_secret", &secret::generate()).await?,
         };
         let (admin_token_hash, generated) = match secrets.admin_token {
             Some(token) => {
                 // A generated token that was replaced, perhaps because it leaked, must not come back.
-                secrets::forget_unless(platform, ADMIN_TOKEN_HASH, &secret::hash(&token)).await?;
+                secrets::delete_unless_equal(platform, ADMIN_TOKEN_HASH, &secret::hash(&token)).await?;
                 (secret::hash(&token), None)
             }
             None => {
                 let candidate = format!("jsa_{}", secret::generate());
-                let kept = secrets::keep_first(platform, ADMIN_TOKEN_HASH, &secret::hash(&candidate)).await?;
+                let kept =
+                    secrets::insert_or_get(platform, ADMIN_TOKEN_HASH, &secret::hash(&candidate)).await?;
                 let generated = (kept == secret::hash(&candidate)).then_some(candidate);
                 (kept, generated)
             }
         };
         let mut validation = Claims::<MemberId>::validation(Validation::new(Algorithm::HS256));
         validation.validate_aud = false;
-        let checking_key = DecodingKey::from_secret(jwt_secret.as_bytes()).map_err(Error::internal)?;
+        let decoding_key = DecodingKey::from_secret(jwt_secret.as_bytes()).map_err(Error::internal)?;
         let clock = platform.clock.clone();
-        Ok((Self { clock, admin_token_hash, jwt_secret, checking_key, validation }, generated))
+        Ok((Self { clock, admin_token_hash, jwt_secret, decoding_key, validation }, generated))
     }
 
     pub fn is_admin(&self, token: &str) -> bool {
         secret::hash(token) == self.admin_token_hash
     }
 
-    /// `None` if it is no HS256 JWT. Whether the member exists is not known here.
+    /// `None` if it is no HS256 JWT. The caller must check that the member exists.
     pub fn member(&self, token: &str) -> Option<Result<Credential>> {
         let refusal =
-            match jsonwebtoken::decode::<Claims<MemberId>>(token, &self.checking_key, &self.validation) {
+            match jsonwebtoken::decode::<Claims<MemberId>>(token, &self.decoding_key, &self.validation) {
                 Ok(decoded) => return Some(decoded.claims.credential(&self.clock)),
                 Err(_) if jsonwebtoken::decode_header(token).ok()?.alg != Algorithm::HS256 => return None,
                 Err(error) if *error.kind() == ErrorKind::InvalidSignature => {
-                    "the token is not signed with jwt_secret"
+                    errors::wrong_secret_signature()
                 }
-                Err(_) => "the token needs exp, and a member's id in sub",
+                Err(_) => errors::missing_claims(),
             };
-        Some(Err(Error::Unauthenticated(refusal.into())))
+        Some(Err(refusal))
     }
 
     /// The session for which Jishi issued a member's token, if it did.
-    pub fn session_of(&self, token: &str) -> Option<i64> {
+    pub fn session_of(&self, token: &str) -> Option<SessionId> {
         self.member(token)?.ok()?.session_id
     }
 
-    pub(crate) fn sign(&self, member_id: MemberId, session_id: i64, expires_at: Timestamp) -> Result<String> {
-        let claims =
-            json!({"sub": member_id, "exp": expires_at.as_seconds(), "jishi_sid": session_id.to_string()});
+    pub(crate) fn sign(
+        &self,
+        member_id: MemberId,
+        session_id: SessionId,
+        expires_at: Timestamp,
+    ) -> Result<String> {
+        let claims = json!({"sub": member_id, "exp": expires_at.as_seconds(), "jishi_sid": session_id});
         let key = EncodingKey::from_secret(self.jwt_secret.as_bytes()).map_err(Error::internal)?;
         jsonwebtoken::encode(&Header::default(), &claims, &key).map_err(Error::internal)
     }

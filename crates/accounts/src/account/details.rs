@@ -1,14 +1,14 @@
 //! The secret details of a member, and the patch that changes them.
 
-use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::text;
-use serde::{Deserialize, Serialize};
+use jishi_kernel::input::{Field, Line, Problems, Request};
+use jishi_platform::db::Columns;
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::rules;
+use super::rules::{self, Email, LegalId, Phone, Subject};
 
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Default, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, ToSchema, Columns)]
 pub struct Details {
     /// E.164. Masked, a mainland number has no calling code: `138****1234`.
     #[schema(example = "+8613812341234")]
@@ -67,26 +67,17 @@ impl Handle {
     }
 }
 
-#[derive(Clone, Default, Deserialize, ToSchema)]
+#[derive(Clone, Default, Request)]
 pub struct DetailsPatch {
     /// A mobile number; without a calling code, of mainland China. No two members share one.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, example = "+86 138 1234 1234")]
-    phone: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Option<String>, max_length = 254)]
-    email: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Option<String>, min_length = 1, max_length = 64)]
-    legal_name: Field<String>,
+    #[request(example = "+86 138 1234 1234")]
+    phone: Field<Phone>,
+    email: Field<Email>,
+    legal_name: Field<Line<64>>,
     /// The number of an identity card or another document.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, min_length = 5, max_length = 32)]
-    legal_id: Field<String>,
+    legal_id: Field<LegalId>,
     /// The `sub` of this member's tokens from `jwt_issuer`, if that is not their id.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, min_length = 1, max_length = 255)]
-    subject: Field<String>,
+    subject: Field<Subject>,
 }
 
 impl DetailsPatch {
@@ -94,11 +85,11 @@ impl DetailsPatch {
 
     pub(super) fn merge(self, old: &Details, problems: &mut Problems) -> Details {
         Details {
-            phone: problems.merge_with("phone", self.phone, &old.phone, rules::phone),
-            email: problems.merge_with("email", self.email, &old.email, rules::email),
-            legal_name: problems.merge_with("legal_name", self.legal_name, &old.legal_name, text::line(64)),
-            legal_id: problems.merge_with("legal_id", self.legal_id, &old.legal_id, rules::legal_id),
-            subject: problems.merge_with("subject", self.subject, &old.subject, rules::subject),
+            phone: problems.merge("phone", self.phone, &old.phone),
+            email: problems.merge("email", self.email, &old.email),
+            legal_name: problems.merge("legal_name", self.legal_name, &old.legal_name),
+            legal_id: problems.merge("legal_id", self.legal_id, &old.legal_id),
+            subject: problems.merge("subject", self.subject, &old.subject),
         }
     }
 

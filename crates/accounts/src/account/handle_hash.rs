@@ -2,14 +2,24 @@
 
 use hmac::{Hmac, KeyInit, Mac};
 use jishi_kernel::{Error, MemberId, Result, Timestamp};
-use jishi_platform::db::{Sql, Transaction};
+use jishi_platform::db::{Sql, Table, Transaction};
 use jishi_platform::secrets;
 use sha2::Sha256;
 
-use super::{Account, Handle, store};
+use super::details::Handle;
+use super::model::Account;
+use super::store;
 use crate::secret;
 
 const KEY_NAME: &str = "handle_hash_key";
+
+#[derive(Table)]
+#[table("accounts_banned_phone")]
+struct BannedPhoneRow {
+    #[column(key)]
+    phone_hash: i64,
+    created_at: Timestamp,
+}
 
 /// A plain hash of a phone could be reversed by trying all phones.
 pub struct HandleHasher(Hmac<Sha256>);
@@ -29,14 +39,13 @@ impl HandleHasher {
 }
 
 pub async fn handles_of(transaction: &mut Transaction, id: MemberId) -> Result<Vec<Handle>> {
-    let account: Option<Account> = transaction.one(store::select([id]).for_update()).await?;
+    let account: Option<Account> = transaction.one(store::select(&[id]).for_update()).await?;
     Ok(account.iter().flat_map(|account| account.details.handles()).collect())
 }
 
 /// For the phone of a member who is erased while they are banned.
 pub async fn ban_phone(transaction: &mut Transaction, phone_hash: i64, now: Timestamp) -> Result<()> {
-    let row = [phone_hash.into(), now.into()];
-    transaction.replace("accounts_banned_phone (phone_hash, created_at)", vec![row]).await
+    transaction.replace_rows::<BannedPhoneRow>(&[BannedPhoneRow { phone_hash, created_at: now }]).await
 }
 
 /// Those of `hashes` that are of a banned phone.
@@ -46,6 +55,6 @@ pub async fn banned_among(transaction: &mut Transaction, hashes: Vec<i64>) -> Re
 }
 
 pub async fn lift_bans(transaction: &mut Transaction, phone_hashes: Vec<i64>) -> Result<()> {
-    let delete = Sql::new("DELETE FROM accounts_banned_phone WHERE phone_hash IN");
-    transaction.execute(delete.push_list(phone_hashes)).await.map(drop)
+    let delete = BannedPhoneRow::delete().and_in(BannedPhoneRow::PHONE_HASH, &phone_hashes);
+    transaction.execute(delete).await.map(drop)
 }

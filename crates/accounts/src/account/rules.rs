@@ -1,13 +1,42 @@
 //! What each detail of an account may hold, and how much of it staff see.
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Id, MemberId, text};
+use jishi_kernel::{Id, MemberId, field_type, text};
+use serde_json::json;
+
+use crate::errors;
 
 const MAX_EMAIL_BYTES: usize = 254;
-const MAX_SUBJECT_BYTES: usize = 255;
+pub const MAX_SUBJECT_BYTES: usize = 255;
+const MIN_LEGAL_ID_CHARS: usize = 5;
+const MAX_LEGAL_ID_CHARS: usize = 32;
 
-/// In E.164. A number without a calling code is a mobile number of mainland China.
-pub fn phone(text: String) -> Result<String, Invalid> {
+field_type! {
+    pub struct Phone: String,
+    check = phone,
+    schema = json!({"type": "string"}),
+}
+
+field_type! {
+    pub struct Email: String,
+    check = email,
+    schema = json!({"type": "string", "maxLength": MAX_EMAIL_BYTES}),
+}
+
+field_type! {
+    pub struct LegalId: String,
+    check = legal_id,
+    schema = json!({"type": "string", "minLength": MIN_LEGAL_ID_CHARS, "maxLength": MAX_LEGAL_ID_CHARS}),
+}
+
+field_type! {
+    pub struct Subject: String,
+    check = subject,
+    schema = json!({"type": "string", "minLength": 1, "maxLength": MAX_SUBJECT_BYTES}),
+}
+
+/// Returns the number in E.164. A number without a calling code is a mobile number of mainland China.
+fn phone(text: String) -> Result<String, Invalid> {
     // Contact lists add direction marks, and Chinese keyboards type full-width digits.
     let is_decoration = |c: &char| !text::is_visible(*c) || matches!(c, '-' | '(' | ')');
     let compact: String = text.chars().map(text::half_width).filter(|c| !is_decoration(c)).collect();
@@ -23,14 +52,11 @@ pub fn phone(text: String) -> Result<String, Invalid> {
     };
     match is_possible && digits.bytes().all(|byte| byte.is_ascii_digit()) {
         true => Ok(format!("+{digits}")),
-        false => Err(Invalid::new(
-            "not_a_phone",
-            "must be a mobile number: 11 digits in mainland China, or else + and the calling code first",
-        )),
+        false => Err(errors::not_a_phone()),
     }
 }
 
-pub fn email(text: String) -> Result<String, Invalid> {
+fn email(text: String) -> Result<String, Invalid> {
     let text = text::without_direction_marks(text);
     let is_plain =
         |part: &str| !part.is_empty() && part.chars().all(|c| text::is_visible(c) && !"@,;<>".contains(c));
@@ -39,23 +65,23 @@ pub fn email(text: String) -> Result<String, Invalid> {
     });
     match is_address && text.len() <= MAX_EMAIL_BYTES {
         true => Ok(text),
-        false => Err(Invalid::new("not_an_email", "must be one email address, of up to 254 bytes")),
+        false => Err(errors::not_an_email(MAX_EMAIL_BYTES)),
     }
 }
 
 /// Any document's number. One in the form of a resident identity card's must pass its check (GB 11643).
-pub fn legal_id(text: String) -> Result<String, Invalid> {
+fn legal_id(text: String) -> Result<String, Invalid> {
     let number = text::without_direction_marks(text).to_ascii_uppercase();
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-()".contains(&byte);
-    if !(5..=32).contains(&number.len()) || !number.bytes().all(is_allowed) {
-        return Err(Invalid::new("not_a_legal_id", "must be 5 to 32 letters, digits, hyphens or brackets"));
+    if !(MIN_LEGAL_ID_CHARS..=MAX_LEGAL_ID_CHARS).contains(&number.len()) || !number.bytes().all(is_allowed) {
+        return Err(errors::not_a_legal_id(MIN_LEGAL_ID_CHARS, MAX_LEGAL_ID_CHARS));
     }
     let digit = |(place, c): (usize, char)| if (place, c) == (17, 'X') { Some(10) } else { c.to_digit(10) };
     match number.chars().enumerate().map(digit).collect::<Option<Vec<_>>>() {
         Some(digits)
             if digits.len() == 18 && digits.iter().fold(0, |sum, digit| (sum * 2 + digit) % 11) != 1 =>
         {
-            Err(Invalid::new("wrong_check_digit", "its last character does not fit the other 17"))
+            Err(errors::wrong_check_digit())
         }
         _ => Ok(number),
     }
@@ -64,15 +90,13 @@ pub fn legal_id(text: String) -> Result<String, Invalid> {
 pub fn subject_form(text: String) -> Result<String, Invalid> {
     match (1..=MAX_SUBJECT_BYTES).contains(&text.len()) && !text.contains(char::is_control) {
         true => Ok(text),
-        false => Err(Invalid::new("not_a_subject", "must be 1 to 255 bytes, without control characters")),
+        false => Err(errors::not_a_subject(MAX_SUBJECT_BYTES)),
     }
 }
 
-pub fn subject(text: String) -> Result<String, Invalid> {
+fn subject(text: String) -> Result<String, Invalid> {
     match member_named_by(&text) {
-        Some(_) => {
-            Err(Invalid::new("is_an_id", "reads as a member's id, and a token with it names that member"))
-        }
+        Some(_) => Err(errors::subject_is_an_id()),
         None => subject_form(text),
     }
 }
@@ -82,7 +106,7 @@ pub fn member_named_by(subject: &str) -> Option<MemberId> {
     MemberId::parse(subject).filter(|_| !subject.starts_with('0'))
 }
 
-/// Shows the ends only while at least a third stays hidden.
+/// Shows up to `head` and `tail` characters at the ends, and always hides at least a third.
 pub fn mask(text: &str, head: usize, tail: usize) -> String {
     let chars: Vec<char> = text.chars().collect();
     let most_shown = chars.len() * 2 / 3;

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jishi_kernel::{Clock, Error, Result};
 use jishi_platform::Platform;
 use jishi_platform::outbound::Endpoint;
-use jishi_platform::tasks::Chore;
+use jishi_platform::tasks::PeriodicTask;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
 use parking_lot::RwLock;
@@ -20,20 +20,21 @@ use tokio::time::Instant;
 use url::Url;
 
 /// How long a withdrawn key can go on working.
-const FETCH_EVERY: Duration = Duration::from_secs(5 * 60);
-const RETRY_AFTER: Duration = Duration::from_secs(10);
+const FETCH_INTERVAL: Duration = Duration::from_secs(5 * 60);
+const RETRY_DELAY: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub struct Keys {
+pub struct PublicKeys {
     list: Vec<(Jwk, DecodingKey)>,
     /// Rises whenever a key is withdrawn.
     pub epoch: u64,
 }
 
-impl Keys {
+impl PublicKeys {
     pub fn matching(&self, header: &Header) -> impl Iterator<Item = &DecodingKey> {
         let fits = |(jwk, key): &&(Jwk, DecodingKey)| {
-            let (id, algorithm) = (&jwk.common.key_id, jwk.common.key_algorithm);
+            let id = &jwk.common.key_id;
+            let algorithm = jwk.common.key_algorithm;
             key.family() == header.alg.family()
                 && algorithm.is_none_or(|algorithm| algorithm == header.alg.into())
                 && (id.is_none() || header.kid.is_none() || *id == header.kid)
@@ -43,10 +44,10 @@ impl Keys {
 }
 
 pub struct KeySet {
-    keys: RwLock<Arc<Keys>>,
-    /// That of `keys`, which every request reads.
+    keys: RwLock<Arc<PublicKeys>>,
+    /// A copy of the epoch of `keys`, so that a request can read it without a lock.
     epoch: AtomicU64,
-    wanted: Notify,
+    fetch_requested: Notify,
     /// When the last finished fetch began, and how it went.
     fetched: watch::Sender<Option<(Instant, Result<()>)>>,
 }
@@ -54,11 +55,15 @@ pub struct KeySet {
 impl KeySet {
     /// The first fetch is in the background: an issuer that is down does not stop the start.
     pub fn start(platform: &Platform, url: Url) -> Result<Arc<Self>> {
-        let (keys, epoch, wanted, fetched) = Default::default();
-        let set = Arc::new(Self { keys, epoch, wanted, fetched });
+        let set = Arc::new(Self {
+            keys: RwLock::default(),
+            epoch: AtomicU64::default(),
+            fetch_requested: Notify::new(),
+            fetched: watch::Sender::default(),
+        });
         let clock = platform.clock.clone();
         let due_at = clock.uptime();
-        platform.tasks.repeat(Fetcher {
+        platform.tasks.spawn_periodic(KeyFetcher {
             set: set.clone(),
             endpoint: Endpoint::new(platform, "jwks", url)?,
             clock,
@@ -67,7 +72,7 @@ impl KeySet {
         Ok(set)
     }
 
-    pub fn current(&self) -> Arc<Keys> {
+    pub fn current(&self) -> Arc<PublicKeys> {
         self.keys.read().clone()
     }
 
@@ -75,10 +80,11 @@ impl KeySet {
         self.epoch.load(Ordering::Acquire)
     }
 
-    /// From a fetch that begins after this call. All who wait share it.
-    pub async fn fresh(&self) -> Result<Arc<Keys>> {
-        let (asked_at, mut fetched) = (Instant::now(), self.fetched.subscribe());
-        self.wanted.notify_one();
+    /// The keys from a fetch that begins after this call. Concurrent callers share one fetch.
+    pub async fn fresh(&self) -> Result<Arc<PublicKeys>> {
+        let asked_at = Instant::now();
+        let mut fetched = self.fetched.subscribe();
+        self.fetch_requested.notify_one();
         let is_new_enough =
             |fetch: &Option<(Instant, _)>| fetch.as_ref().is_some_and(|fetch| fetch.0 >= asked_at);
         let fetch = fetched.wait_for(is_new_enough).await.map_err(Error::internal)?.clone();
@@ -88,12 +94,12 @@ impl KeySet {
     fn replace(&self, list: Vec<(Jwk, DecodingKey)>) {
         let mut keys = self.keys.write();
         let is_any_withdrawn = keys.list.iter().any(|(old, _)| list.iter().all(|(new, _)| new != old));
-        *keys = Arc::new(Keys { list, epoch: keys.epoch + u64::from(is_any_withdrawn) });
+        *keys = Arc::new(PublicKeys { list, epoch: keys.epoch + u64::from(is_any_withdrawn) });
         self.epoch.store(keys.epoch, Ordering::Release);
     }
 }
 
-struct Fetcher {
+struct KeyFetcher {
     set: Arc<KeySet>,
     endpoint: Endpoint,
     clock: Clock,
@@ -101,14 +107,14 @@ struct Fetcher {
     due_at: Duration,
 }
 
-impl Chore for Fetcher {
+impl PeriodicTask for KeyFetcher {
     const NAME: &'static str = "fetching the keys at jwks_url";
-    /// However many tokens no key fits, the issuer is asked no more often than this.
+    /// The shortest time between two fetches, however many tokens fit no key.
     const PAUSE: Duration = Duration::from_secs(1);
 
     async fn step(&mut self) -> Result<()> {
         while self.clock.uptime() < self.due_at
-            && tokio::time::timeout(Self::PAUSE, self.set.wanted.notified()).await.is_err()
+            && tokio::time::timeout(Self::PAUSE, self.set.fetch_requested.notified()).await.is_err()
         {}
         let began = Instant::now();
         let list = self.endpoint.get().await.map_err(|error| error.to_string()).and_then(|json| parse(&json));
@@ -116,13 +122,13 @@ impl Chore for Fetcher {
         let outcome = list
             .map(|list| self.set.replace(list))
             .map_err(|cause| Error::Unavailable(format!("jwks_url gave no keys: {cause}")));
-        self.due_at = self.clock.uptime() + if outcome.is_ok() { FETCH_EVERY } else { RETRY_AFTER };
+        self.due_at = self.clock.uptime() + if outcome.is_ok() { FETCH_INTERVAL } else { RETRY_DELAY };
         self.set.fetched.send_replace(Some((began, outcome.clone())));
         outcome
     }
 }
 
-/// Keys that are not for public-key signatures, or not understood, are passed over, as RFC 7517 asks.
+/// Skips a key that is not for public-key signatures, or is not understood, as RFC 7517 asks.
 fn parse(json: &[u8]) -> Result<Vec<(Jwk, DecodingKey)>, String> {
     #[derive(Deserialize)]
     struct Document {

@@ -1,20 +1,36 @@
-use jishi_kernel::input::{Field, FromJson, Invalid, Problems, Unknown, choice, within};
-use jishi_kernel::{Error, KeyId, Result, Scope, Timestamp, text};
+//! A service key, and the requests that make and change one.
+
+use jishi_kernel::input::{
+    Choice, Components, Field, FieldType, FromJson, HasSchema, Int, Invalid, Line, Problems, Request,
+    Required, Unknown,
+};
+use jishi_kernel::{KeyId, Result, Scope, Timestamp};
+use jishi_platform::db::{Column, Columns};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
-const DEFAULT_QUOTA: i64 = 5_000;
-const QUOTAS: std::ops::RangeInclusive<i64> = 1..=1_000_000;
+use crate::errors;
+use crate::secret::TokenFormat;
 
-/// Which fields there are to grant is for profiles to say.
+pub(super) const KEY_TOKEN: TokenFormat = TokenFormat("jsk");
+const DEFAULT_CALLS_PER_SECOND: i64 = 5_000;
+
+type KeyName = Line<64>;
+type CallsPerSecond = Int<1, 1_000_000>;
+
+/// Checks the name of a granted field. The crate `profiles` knows which fields exist.
 pub type GrantRule<'a> = &'a (dyn Fn(&str) -> Result<(), Invalid> + Sync);
 
-#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema, Columns)]
 pub struct ServiceKey {
     pub id: KeyId,
     pub name: String,
+    #[column(json, name = "scopes_json")]
     pub scopes: Vec<Scope>,
     /// The controlled profile fields that it may see.
+    #[column(json, name = "grants_json")]
     pub grants: Vec<String>,
     /// On each instance. Null for no limit.
     pub calls_per_second: Option<i64>,
@@ -24,7 +40,7 @@ pub struct ServiceKey {
     pub updated_at: Timestamp,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice, Column)]
 #[serde(rename_all = "snake_case")]
 pub enum KeyStatus {
     Active = 1,
@@ -37,12 +53,6 @@ impl std::fmt::Display for KeyStatus {
     }
 }
 
-impl FromJson for KeyStatus {
-    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
-        choice(value, "active or revoked")
-    }
-}
-
 #[derive(Serialize, ToSchema)]
 pub struct IssuedKey {
     #[serde(flatten)]
@@ -52,41 +62,29 @@ pub struct IssuedKey {
     pub token: String,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct NewKey {
     /// Which service holds it.
-    #[serde(default)]
-    #[schema(value_type = String, required, min_length = 1, max_length = 64, example = "search")]
-    name: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Vec<Scope>, required, min_items = 1)]
-    scopes: Field<Vec<Scope>>,
+    #[request(example = "search")]
+    name: Required<KeyName>,
+    scopes: Required<Scopes>,
     /// Controlled profile fields, such as `age_band`, `region` or `extra.job_title`.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<String>>)]
     grants: Field<Vec<String>>,
     /// On each instance. 5,000 if absent, and no limit if null.
-    #[serde(default)]
-    #[schema(value_type = Option<i64>, minimum = 1, maximum = 1_000_000)]
-    calls_per_second: Field<i64>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    calls_per_second: Field<CallsPerSecond>,
     unknown: Unknown,
 }
 
 impl NewKey {
     pub(super) fn check(self, id: KeyId, now: Timestamp, rule: GrantRule) -> Result<ServiceKey> {
         let mut problems = Problems::new(&self.unknown);
-        let name = problems.required_with("name", self.name, text::line(64));
-        let scopes = problems.required_with("scopes", self.scopes, scopes);
-        let grants =
-            problems.optional_with("grants", self.grants, |names| grants(names, rule)).unwrap_or_default();
-        let calls_per_second = problems.merge_with(
-            "calls_per_second",
-            self.calls_per_second,
-            &Some(DEFAULT_QUOTA),
-            within(QUOTAS),
-        );
+        let name = problems.required("name", self.name);
+        let scopes = problems.required("scopes", self.scopes);
+        let grants = problems
+            .optional_with("grants", self.grants, |names| check_grants(names, rule))
+            .unwrap_or_default();
+        let calls_per_second =
+            problems.merge("calls_per_second", self.calls_per_second, &Some(DEFAULT_CALLS_PER_SECOND));
         let (name, scopes) = problems.finish_with(|| name.zip(scopes))?;
         Ok(ServiceKey {
             id,
@@ -102,28 +100,19 @@ impl NewKey {
     }
 }
 
-#[derive(Clone, Default, Deserialize, ToSchema)]
+#[derive(Clone, Default, Request)]
 pub struct KeyPatch {
-    #[serde(default)]
-    #[schema(value_type = String, required = false, min_length = 1, max_length = 64)]
-    name: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Vec<Scope>, required = false, min_items = 1)]
-    scopes: Field<Vec<Scope>>,
+    #[request(not_null)]
+    name: Field<KeyName>,
+    #[request(not_null)]
+    scopes: Field<Scopes>,
     /// Controlled profile fields, such as `age_band`, `region` or `extra.job_title`.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<String>>)]
     grants: Field<Vec<String>>,
     /// On each instance. Null for no limit.
-    #[serde(default)]
-    #[schema(value_type = Option<i64>, minimum = 1, maximum = 1_000_000)]
-    calls_per_second: Field<i64>,
+    calls_per_second: Field<CallsPerSecond>,
     /// Revoking is final.
-    #[serde(default)]
-    #[schema(value_type = KeyStatus, required = false)]
+    #[request(not_null)]
     status: Field<KeyStatus>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
@@ -131,39 +120,54 @@ impl KeyPatch {
     pub(super) fn merge(self, old: &ServiceKey, rule: GrantRule) -> Result<ServiceKey> {
         let mut problems = Problems::new(&self.unknown);
         let new = ServiceKey {
-            name: problems
-                .replacement_with("name", self.name, text::line(64))
-                .unwrap_or_else(|| old.name.clone()),
-            scopes: problems
-                .replacement_with("scopes", self.scopes, scopes)
-                .unwrap_or_else(|| old.scopes.clone()),
+            name: problems.replacement("name", self.name).unwrap_or_else(|| old.name.clone()),
+            scopes: problems.replacement("scopes", self.scopes).unwrap_or_else(|| old.scopes.clone()),
             grants: problems
-                .merge_with("grants", self.grants, &Some(old.grants.clone()), |names| grants(names, rule))
+                .merge_with("grants", self.grants, &Some(old.grants.clone()), |names| {
+                    check_grants(names, rule)
+                })
                 .unwrap_or_default(),
-            calls_per_second: problems.merge_with(
+            calls_per_second: problems.merge(
                 "calls_per_second",
                 self.calls_per_second,
                 &old.calls_per_second,
-                within(QUOTAS),
             ),
-            status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
+            status: problems.replacement("status", self.status).unwrap_or(old.status),
             ..*old
         };
         problems.finish()?;
         if old.status == KeyStatus::Revoked && new != *old {
-            return Err(Error::conflict("key_revoked", "a revoked key cannot change; make a new one"));
+            return Err(errors::revoked_key_cannot_change());
         }
         Ok(new)
     }
 }
 
-fn scopes(mut scopes: Vec<Scope>) -> Result<Vec<Scope>, Invalid> {
-    scopes.sort_unstable();
-    scopes.dedup();
-    if scopes.is_empty() { Err(Invalid::new("empty", "must name at least one scope")) } else { Ok(scopes) }
+/// At least one scope. They are sorted, and repeats are dropped.
+#[derive(Clone)]
+struct Scopes;
+
+impl FieldType for Scopes {
+    type Value = Vec<Scope>;
+
+    fn read(json: Value) -> Result<Vec<Scope>, Invalid> {
+        Vec::from_json(json)
+    }
+
+    fn check(mut scopes: Vec<Scope>) -> Result<Vec<Scope>, Invalid> {
+        scopes.sort_unstable();
+        scopes.dedup();
+        if scopes.is_empty() { Err(errors::no_scopes()) } else { Ok(scopes) }
+    }
 }
 
-fn grants(mut names: Vec<String>, rule: GrantRule) -> Result<Vec<String>, Invalid> {
+impl HasSchema for Scopes {
+    fn json_schema(components: &mut Components) -> Value {
+        json!({"type": "array", "items": Scope::json_schema(components), "minItems": 1})
+    }
+}
+
+fn check_grants(mut names: Vec<String>, rule: GrantRule) -> Result<Vec<String>, Invalid> {
     names.sort_unstable();
     names.dedup();
     names.iter().try_for_each(|name| rule(name)).map(|()| names)

@@ -1,21 +1,56 @@
-//! Argon2id with the library's defaults, off the threads that serve requests.
+//! Operators' passwords: their rule, the limits on guesses, and Argon2id, which runs off the threads that serve requests.
 
 use std::time::Duration;
 
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Error, Result, text};
-use jishi_platform::workers::Workers;
+use jishi_kernel::{Error, Result, field_type, text};
+use jishi_platform::limits::RateLimit;
+use jishi_platform::workers::WorkerPool;
+use serde_json::json;
+
+use crate::errors;
 
 const MIN_CHARS: usize = 12;
 const MAX_CHARS: usize = 128;
-/// A hash takes 19 MB and a whole core, so a flood of sign-ins gets one of each.
-static HASHING: Workers = Workers::new("passwords", 1, Duration::from_secs(5));
+/// A hash takes 19 MB and a whole core, so only one runs at a time.
+static HASHING: WorkerPool = WorkerPool::new("passwords", 1, Duration::from_secs(5));
 
-pub fn rule(password: String) -> Result<String, Invalid> {
+const LIMIT_WINDOW: Duration = Duration::from_secs(15 * 60);
+/// The tight limit is on the pair, so that someone at one address cannot lock an operator out.
+pub const NAME_AND_ADDRESS_LIMIT: RateLimit =
+    RateLimit { name: "password_pair", what: "wrong passwords", max_uses: 5, window: LIMIT_WINDOW };
+pub const NAME_LIMIT: RateLimit = RateLimit {
+    name: "password_name",
+    what: "wrong passwords for this name",
+    max_uses: 50,
+    window: LIMIT_WINDOW,
+};
+pub const ADDRESS_LIMIT: RateLimit = RateLimit {
+    name: "password_address",
+    what: "wrong passwords from this address",
+    max_uses: 50,
+    window: LIMIT_WINDOW,
+};
+
+field_type! {
+    /// A password to compare with the stored one.
+    pub struct Password: String,
+    check = Ok,
+    schema = json!({"type": "string", "format": "password"}),
+}
+
+field_type! {
+    /// A password to store.
+    pub struct NewPassword: String,
+    check = check_new_password,
+    schema = json!({"type": "string", "format": "password", "minLength": MIN_CHARS, "maxLength": MAX_CHARS}),
+}
+
+fn check_new_password(password: String) -> Result<String, Invalid> {
     if password.chars().count() < MIN_CHARS {
-        return Err(Invalid::new("too_short", format!("must be at least {MIN_CHARS} characters")));
+        return Err(errors::password_too_short(MIN_CHARS));
     }
     text::exact_line(MAX_CHARS)(password)
 }

@@ -4,54 +4,36 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
+use jishi_kernel::input::{Problems, Request, Required, Unknown};
 use jishi_kernel::{Actor, Caller, Error, Id, Result};
 use jishi_platform::Write;
-use jishi_platform::db::{Sql, retrying};
-use jishi_platform::limits::{Limit, network};
-use serde::{Deserialize, Serialize};
+use jishi_platform::db::retrying;
+use jishi_platform::limits::network;
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Operator, OperatorStatus, Operators, audit, model, password, store};
-use crate::secret::{self, TokenForm};
+use super::Operators;
+use super::manage::audit;
+use super::model::{self, Operator, OperatorStatus};
+use super::password::{self, NewPassword, Password};
+use super::store::{self, OperatorSessionRow};
+use crate::errors;
+use crate::secret::{self, TokenFormat};
 
-const TOKEN: TokenForm = TokenForm("jso");
-const LIFETIME: Duration = Duration::from_secs(12 * 3600);
-const WINDOW: Duration = Duration::from_secs(15 * 60);
-/// The tight limit is on the pair, so that a stranger at one address cannot lock an operator out.
-const PER_NAME_AND_ADDRESS: Limit =
-    Limit { name: "password_pair", what: "wrong passwords", most: 5, window: WINDOW };
-const PER_NAME: Limit =
-    Limit { name: "password_name", what: "wrong passwords for this name", most: 50, window: WINDOW };
-pub(super) const PER_ADDRESS: Limit =
-    Limit { name: "password_address", what: "wrong passwords from this address", most: 50, window: WINDOW };
-fn wrong() -> Error {
-    Error::Unauthenticated("the username or the password is wrong".into())
-}
+const SESSION_TOKEN: TokenFormat = TokenFormat("jso");
+const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct SignIn {
-    #[serde(default)]
-    #[schema(value_type = String, required)]
-    username: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = String, required, format = Password)]
-    password: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    username: Required<String>,
+    password: Required<Password>,
     unknown: Unknown,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct PasswordChange {
-    #[serde(default)]
-    #[schema(value_type = String, required, format = Password)]
-    current_password: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = String, required, format = Password, min_length = 12, max_length = 128)]
-    new_password: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    current_password: Required<Password>,
+    new_password: Required<NewPassword>,
     unknown: Unknown,
 }
 
@@ -68,56 +50,65 @@ pub struct OperatorSession {
 impl Operators {
     /// `None` if the token does not have the form of an operator's.
     pub async fn identify(&self, token: &str) -> Result<Option<Caller>> {
-        let Some((session_id, secret)) = TOKEN.read(token) else { return Ok(None) };
+        let Some((session_id, secret)) = SESSION_TOKEN.parse(token) else { return Ok(None) };
         let find = store::select_signed_in(session_id, secret::hash(secret), self.platform.clock.now());
         let operator = self.platform.db.one(find).await?;
-        let operator =
-            operator.ok_or(Error::Unauthenticated("the session has ended; sign in again".into()))?;
+        let operator = operator.ok_or_else(errors::session_ended)?;
         Ok(Some(as_caller(&operator, session_id)))
     }
 
     pub async fn sign_in(&self, address: Option<IpAddr>, request: SignIn) -> Result<OperatorSession> {
         let mut problems = Problems::new(&request.unknown);
-        let username =
-            problems.required_with("username", request.username, |name| model::username(name.trim().into()));
-        let password = problems.required_with("password", request.password, Ok);
+        let username = problems
+            .required_with("username", request.username, |name| model::check_username(name.trim().into()));
+        let password = problems.required("password", request.password);
         let (username, password) = problems.finish_with(|| username.zip(password))?;
-        let checked = self.check_password(address, &username, password).await?.ok_or_else(wrong)?;
+        let checked =
+            self.check_password(address, &username, password).await?.ok_or_else(errors::wrong_credentials)?;
 
-        let (session_id, secret) = (self.platform.ids.next_raw()?, secret::generate());
+        let session_id = self.platform.ids.next_raw()?;
+        let secret = secret::generate();
         let operator = retrying(|| async {
-            let ((mut write, operator), now) =
-                (self.lock_as_checked(&checked).await?, self.platform.clock.now());
-            let (id, hash) = (operator.id.get(), secret::hash(&secret));
-            let row = [session_id.into(), id.into(), hash.into(), (now + LIFETIME).into(), now.into()];
-            let target = "accounts_operator_session (id, operator_id, secret_hash, expires_at, created_at)";
-            write.insert(target, vec![row]).await?;
+            let (mut write, operator) = self.lock_if_password_unchanged(&checked).await?;
+            let now = self.platform.clock.now();
+            let session = OperatorSessionRow {
+                id: session_id,
+                operator_id: operator.id,
+                secret_hash: secret::hash(&secret),
+                expires_at: now + SESSION_LIFETIME,
+                created_at: now,
+            };
+            write.insert_row(&session).await?;
             let actor = Actor { caller: as_caller(&operator, session_id), address };
             write.audit(audit(&actor, "operator.signed_in", operator.id));
             write.commit().await.map(|()| operator)
         })
         .await?;
-        let access_token = TOKEN.write(session_id, &secret);
-        Ok(OperatorSession { access_token, token_type: "Bearer", expires_in: LIFETIME.as_secs(), operator })
+        let access_token = SESSION_TOKEN.format(session_id, &secret);
+        Ok(OperatorSession {
+            access_token,
+            token_type: "Bearer",
+            expires_in: SESSION_LIFETIME.as_secs(),
+            operator,
+        })
     }
 
     pub async fn sign_out(&self, caller: &Caller) -> Result<()> {
-        let sql = Sql::new("DELETE FROM accounts_operator_session WHERE id = ?");
-        self.platform.db.execute(sql.bind(caller.operator()?.session_id)).await.map(drop)
+        self.platform.db.execute(store::delete_session(caller.operator()?.session_id)).await.map(drop)
     }
 
     /// Ends the operator's other sessions.
     pub async fn change_password(&self, actor: &Actor, change: PasswordChange) -> Result<()> {
         let Operator { username, .. } = self.read(&actor.caller, actor.caller.operator()?.id).await?;
         let mut problems = Problems::new(&change.unknown);
-        let current = problems.required_with("current_password", change.current_password, Ok);
-        let new = problems.required_with("new_password", change.new_password, password::rule);
+        let current = problems.required("current_password", change.current_password);
+        let new = problems.required("new_password", change.new_password);
         let (current, new) = problems.finish_with(|| current.zip(new))?;
-        let wrong = Error::invalid("current_password", Invalid::new("wrong_password", "is wrong"));
+        let wrong = Error::invalid("current_password", errors::wrong_password());
         let checked = self.check_password(actor.address, &username, current).await?.ok_or(wrong)?;
         let password_hash = password::hash(new).await?;
         retrying(|| async {
-            let (write, old) = self.lock_as_checked(&checked).await?;
+            let (write, old) = self.lock_if_password_unchanged(&checked).await?;
             let new = Operator { password_hash: password_hash.clone(), ..old.clone() };
             self.commit_change(write, actor, None, old, new).await.map(drop)
         })
@@ -133,15 +124,16 @@ impl Operators {
     ) -> Result<Option<Operator>> {
         let operator: Option<Operator> = self.platform.db.one(store::select_named(username)).await?;
         let hash = operator.as_ref().map(|operator| operator.password_hash.clone());
-        // With the hash in it, a new password starts with a clean record.
-        let (target, network) = (format!("{username} {hash:?}"), network(address));
+        // The limits' keys include the hash, so a new password resets the counts.
+        let target = format!("{username} {hash:?}");
+        let network = network(address);
         let allowances = [
-            PER_NAME_AND_ADDRESS.of(format!("{target} {network}")),
-            PER_NAME.of(target),
-            PER_ADDRESS.of(&network),
+            password::NAME_AND_ADDRESS_LIMIT.for_subject(format!("{target} {network}")),
+            password::NAME_LIMIT.for_subject(target),
+            password::ADDRESS_LIMIT.for_subject(&network),
         ];
         // Counted beforehand, so that guesses made all at once count too.
-        self.platform.limits.take(&allowances).await?;
+        self.platform.limits.acquire(&allowances).await?;
         if !password::matches(password, hash).await? {
             let operator_id = operator.map(|operator| operator.id.get());
             tracing::warn!(
@@ -151,18 +143,19 @@ impl Operators {
             );
             return Ok(None);
         }
-        self.platform.limits.give_back(&allowances).await.map(|()| operator)
+        self.platform.limits.release(&allowances).await.map(|()| operator)
     }
 
     /// Refuses if the password was changed while it was checked.
-    async fn lock_as_checked(&self, checked: &Operator) -> Result<(Write, Operator)> {
+    async fn lock_if_password_unchanged(&self, checked: &Operator) -> Result<(Write, Operator)> {
         let mut write = self.platform.write().await?;
         let operator: Option<Operator> = write.one(store::select(checked.id).for_update()).await?;
-        let operator =
-            operator.filter(|operator| operator.password_hash == checked.password_hash).ok_or_else(wrong)?;
+        let operator = operator
+            .filter(|operator| operator.password_hash == checked.password_hash)
+            .ok_or_else(errors::wrong_credentials)?;
         match operator.status {
             OperatorStatus::Active => Ok((write, operator)),
-            OperatorStatus::Disabled => Err(Error::Forbidden("this operator is disabled".into())),
+            OperatorStatus::Disabled => Err(errors::operator_disabled()),
         }
     }
 }
