@@ -1,5 +1,6 @@
 //! One change to a profile, and how it is stored with its indexes, its event and its audit record.
 
+use jishi_events::{Event, ProfileChanged, ProfileCreated, ProfileData, ProfileErased};
 use jishi_kernel::{Actor, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
@@ -7,10 +8,10 @@ use jishi_platform::cache::Invalidation;
 use jishi_platform::outbox::NewEvent;
 use serde_json::{Map, Value, json};
 
-use crate::completeness::{self, Shift};
-use crate::model::{Fields, Profile, Status};
-use crate::rulebook::Rulebook;
-use crate::{store, terms};
+use crate::context::ProfileContext;
+use crate::model::{Fields, MemberStatus, Profile};
+use crate::score_counts::ScoreCountDelta;
+use crate::{avatar, store, terms};
 
 pub struct Change {
     /// `None` for a new member.
@@ -20,13 +21,10 @@ pub struct Change {
     pub(crate) action: &'static str,
 }
 
-impl Rulebook {
-    pub(crate) fn score(&self, fields: &Fields) -> i64 {
-        completeness::judge(&self.schema, fields, &self.extra(fields)).0
-    }
-
+impl ProfileContext {
     pub(crate) fn creation(&self, id: MemberId, fields: Fields) -> Change {
-        let (completeness, now) = (self.score(&fields), self.now);
+        let completeness = self.score(&fields);
+        let now = self.now;
         let after = Profile { id, fields, completeness, version: 1, created_at: now, updated_at: now };
         Change { before: None, after, action: "profile.created" }
     }
@@ -37,7 +35,7 @@ impl Rulebook {
     }
 
     pub(crate) fn next_version(&self, old: &Profile, fields: Fields) -> Change {
-        // The events of one member are ordered by it, whichever instance's clock runs ahead.
+        // A member's events are ordered by this time, so it must rise even if another instance's clock is ahead.
         let updated_at = self.now.after(old.updated_at);
         let after = Profile {
             completeness: self.score(&fields),
@@ -49,7 +47,7 @@ impl Rulebook {
         Change { before: Some(old.clone()), after, action: "profile.changed" }
     }
 
-    /// The rulebook must be pinned by `write`, and the profiles that exist locked.
+    /// The context must be pinned by `write`, and the profiles that exist must be locked.
     pub async fn save(
         &self,
         write: &mut Write,
@@ -67,13 +65,13 @@ impl Rulebook {
         let extended = after(Change::touches_extension_or_terms);
         store::replace_extensions(write, &extended, self).await?;
         terms::replace(write, &extended, self).await?;
-        let mut shift = Shift::default();
+        let mut delta = ScoreCountDelta::default();
         for change in changes {
-            shift.count(change.before.as_ref(), &change.after);
-            change.hold_avatar(write).await?;
+            delta.count(change.before.as_ref(), &change.after);
+            avatar::retain_uploads(write, change.before.as_ref(), &change.after).await?;
             change.record(write, actor, reason);
         }
-        shift.save(write, self.now).await
+        delta.save(write, self.now).await
     }
 }
 
@@ -98,54 +96,47 @@ impl Change {
     }
 
     fn record(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) {
-        let (profile, blank) = (&self.after, Fields::default());
+        let profile = &self.after;
+        let blank = Fields::default();
         let old = self.before.as_ref().map_or(&blank, |before| &before.fields);
         let (before, after) = difference(&old.flattened(), &profile.fields.flattened());
-        write.emit(
-            self.event(after.keys().map(String::as_str).collect()).invalidating(Invalidation::of(profile)),
-        );
-        let (before, after) = match (&self.before, profile.fields.status) {
-            (_, Status::Erased) => {
-                let data = json!({"member_id": profile.id, "version": profile.version});
-                write.emit(NewEvent::new(
-                    "jishi.profile.erased",
-                    subject(profile.id),
-                    profile.updated_at,
-                    data,
-                ));
-                (Value::Null, Value::Null)
-            }
-            (None, _) => (Value::Null, nested(after)),
-            (Some(_), _) => (nested(before), nested(after)),
-        };
-        let (member_id, version, reason) =
-            (Some(profile.id), Some(profile.version), reason.map(str::to_owned));
+        write.emit(self.event(&after));
+        write.invalidate(Invalidation::of(profile));
+        let is_erasure = profile.fields.status == MemberStatus::Erased;
+        if is_erasure {
+            write.emit(
+                ProfileErased { member_id: profile.id, version: profile.version }.at(profile.updated_at),
+            );
+        }
         write.audit(Audit {
-            member_id,
-            version,
-            reason,
-            before,
-            after,
+            member_id: Some(profile.id),
+            version: Some(profile.version),
+            reason: reason.map(str::to_owned),
+            before: if is_erasure || self.before.is_none() { Value::Null } else { nested(before) },
+            after: if is_erasure { Value::Null } else { nested(after) },
             ..Audit::new(actor, self.action, subject(profile.id))
         });
     }
 
-    fn event(&self, mut names: Vec<&str>) -> NewEvent {
+    /// Names each changed field. If the event would be too large, the extension fields are named together.
+    fn event(&self, changed: &Map<String, Value>) -> NewEvent {
+        let event = self.event_naming(changed.keys().cloned().collect());
+        if event.is_small() {
+            return event;
+        }
+        let shortened = changed.keys().map(|name| if name.starts_with("extra.") { "extra" } else { name });
+        let mut names = Vec::from_iter(shortened.map(str::to_owned));
+        names.dedup();
+        self.event_naming(names)
+    }
+
+    fn event_naming(&self, fields: Vec<String>) -> NewEvent {
         let Profile { id, version, updated_at, .. } = self.after;
-        let kind = if self.before.is_some() { "jishi.profile.changed" } else { "jishi.profile.created" };
-        let naming = |names: &[&str]| {
-            NewEvent::new(
-                kind,
-                subject(id),
-                updated_at,
-                json!({"member_id": id, "version": version, "fields": names}),
-            )
-        };
-        Some(naming(&names)).filter(NewEvent::is_small).unwrap_or_else(|| {
-            names.iter_mut().filter(|name| name.starts_with("extra.")).for_each(|name| *name = "extra");
-            names.dedup();
-            naming(&names)
-        })
+        let data = ProfileData { member_id: id, version, fields };
+        match self.before {
+            Some(_) => ProfileChanged(data).at(updated_at),
+            None => ProfileCreated(data).at(updated_at),
+        }
     }
 }
 

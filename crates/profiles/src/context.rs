@@ -1,32 +1,38 @@
-//! Everything that a profile is judged and shown by, as it stands at one moment.
+//! The settings, schema, regions and word lists by which profiles are checked and shown, at one moment.
 
 use std::sync::Arc;
 
 use jishi_kernel::{Clock, Result, Timestamp};
 use jishi_platform::db::{Database, Transaction};
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 use jishi_words::Filter;
 use serde_json::{Map, Value};
 
 use crate::model::Fields;
-use crate::regions::Regions;
-use crate::schema::Schema;
-use crate::{Profiles, Rules};
+use crate::regions::table::Regions;
+use crate::rules::Rules;
+use crate::schema::model::Schema;
+use crate::{Profiles, completeness};
 
-pub struct Rulebook {
+pub struct ProfileContext {
     pub(crate) rules: Arc<Rules>,
-    pub schema: Arc<Edition<Schema>>,
-    pub regions: Arc<Edition<Regions>>,
-    pub(crate) words: Arc<Edition<Filter>>,
+    pub schema: Arc<Versioned<Schema>>,
+    pub regions: Arc<Versioned<Regions>>,
+    pub(crate) words: Arc<Versioned<Filter>>,
     pub(crate) now: Timestamp,
 }
 
-impl Rulebook {
-    /// For a dry run: stores nothing.
+impl ProfileContext {
+    /// Reads the stored documents without creating any, for a dry run or an export.
     pub async fn peek(db: Option<&Database>, rules: Rules) -> Result<Self> {
-        let (schema, regions, words) =
-            (Edition::peek(db).await?, Edition::peek(db).await?, Edition::peek(db).await?);
+        let schema = Versioned::load_or_default(db).await?;
+        let regions = Versioned::load_or_default(db).await?;
+        let words = Versioned::load_or_default(db).await?;
         Ok(Self { rules: Arc::new(rules), schema, regions, words, now: Clock::default().now() })
+    }
+
+    pub(crate) fn score(&self, fields: &Fields) -> i64 {
+        completeness::evaluate(&self.schema, fields, &self.extra(fields)).score
     }
 
     /// The extension fields that are in use, each as its present type.
@@ -40,15 +46,27 @@ impl Rulebook {
 }
 
 impl Profiles {
-    /// For a read.
-    pub fn rulebook(&self) -> Rulebook {
-        let (schema, regions, words) = (self.schema.get(), self.regions.get(), self.words.filter());
-        Rulebook { rules: self.rules.clone(), schema, regions, words, now: self.platform.clock.now() }
+    /// For a read. The schema may lag a change on another instance.
+    pub fn context(&self) -> ProfileContext {
+        let schema = self.schema.get();
+        let regions = self.regions.get();
+        let words = self.words.filter();
+        ProfileContext { rules: self.rules.clone(), schema, regions, words, now: self.platform.clock.now() }
     }
 
     /// For a write, before it locks a profile. The schema cannot change under it, so the recomputation
     /// that follows a change of schema misses no row.
-    pub async fn pinned_rulebook(&self, transaction: &mut Transaction) -> Result<Rulebook> {
-        Ok(Rulebook { schema: self.schema.pin(transaction).await?, ..self.rulebook() })
+    pub async fn pinned_context(&self, transaction: &mut Transaction) -> Result<ProfileContext> {
+        Ok(ProfileContext { schema: self.schema.lock_shared(transaction).await?, ..self.context() })
+    }
+}
+
+// SHIM: use context and pinned_context
+impl Profiles {
+    pub fn rulebook(&self) -> ProfileContext {
+        self.context()
+    }
+    pub async fn pinned_rulebook(&self, transaction: &mut Transaction) -> Result<ProfileContext> {
+        self.pinned_context(transaction).await
     }
 }

@@ -1,33 +1,61 @@
-use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::{Caller, MemberId, Permission, Result};
+//! The first version of a profile.
+
+use jishi_kernel::input::{Field, Problems, Request, Required};
+use jishi_kernel::{Caller, MemberId, Permission, Result, errors};
 use jishi_platform::Ids;
-use serde::Deserialize;
-use utoipa::ToSchema;
 
 use crate::change::Change;
+use crate::context::ProfileContext;
 use crate::model::Fields;
 use crate::patch::{Author, StaffPatch};
-use crate::rulebook::Rulebook;
+use crate::rules::Nickname;
 
-/// `nickname` is required.
-#[derive(Clone, Deserialize, ToSchema)]
+#[derive(Clone, Request)]
 pub struct NewProfile {
     /// The member's id in your own system. Generated if absent.
-    #[serde(default)]
-    #[schema(value_type = Option<MemberId>)]
     id: Field<MemberId>,
-    #[serde(flatten)]
+    #[request(flatten)]
     patch: StaffPatch,
+    // It stands after the patch, so that it replaces the patch's optional nickname in the schema.
+    /// Any script; something visible; no emoji; not all digits.
+    #[request(example = "阿木")]
+    nickname: Required<Nickname>,
 }
 
 impl NewProfile {
     pub fn id(&self, ids: &Ids, problems: &mut Problems) -> Result<MemberId> {
-        problems.optional_with("id", self.id.clone(), Ok).map_or_else(|| ids.next(), Ok)
+        problems.optional("id", self.id.clone()).map_or_else(|| ids.next(), Ok)
     }
 }
 
-impl Rulebook {
-    /// The change is not to be saved if there are problems.
+impl ProfileContext {
+    /// The change must not be saved if there are problems.
+    pub fn new_profile(
+        &self,
+        caller: &Caller,
+        id: MemberId,
+        new: &NewProfile,
+        has_phone: bool,
+        problems: &mut Problems,
+    ) -> Change {
+        let mut patch = new.patch.clone();
+        patch.fields.nickname = new.nickname.0.clone();
+        if matches!(patch.fields.nickname, Field::Absent | Field::Null) {
+            problems.add("nickname", errors::required());
+        }
+        let author = if caller.may(Permission::EditMembers) { Author::Operator } else { Author::System };
+        let blank = Fields { has_phone, ..Fields::default() };
+        self.creation(id, patch.merge(&blank, author, self, problems))
+    }
+
+    /// For a member who is created by signing in.
+    pub fn blank_profile(&self, id: MemberId, has_phone: bool) -> Change {
+        self.creation(id, Fields { has_phone, ..Fields::default() })
+    }
+}
+
+// SHIM: use new_profile and blank_profile
+impl ProfileContext {
     pub fn draft(
         &self,
         caller: &Caller,
@@ -36,18 +64,9 @@ impl Rulebook {
         has_phone: bool,
         problems: &mut Problems,
     ) -> Change {
-        if matches!(new.patch.fields.nickname, Field::Absent | Field::Null) {
-            problems.add("nickname", jishi_kernel::errors::required());
-        }
-        let author = if caller.may(Permission::EditMembers) { Author::Operator } else { Author::System };
-        self.creation(
-            id,
-            new.patch.clone().merge(&Fields { has_phone, ..Fields::default() }, author, self, problems),
-        )
+        self.new_profile(caller, id, new, has_phone, problems)
     }
-
-    /// For a member who arrives by signing in.
     pub fn draft_blank(&self, id: MemberId, has_phone: bool) -> Change {
-        self.creation(id, Fields { has_phone, ..Fields::default() })
+        self.blank_profile(id, has_phone)
     }
 }

@@ -3,57 +3,57 @@
 use std::slice;
 use std::time::Duration;
 
-use jishi_kernel::input::{Edit, Field, Invalid, Problems, Reason, Unknown};
+use jishi_kernel::errors::no_member;
+use jishi_kernel::input::{Edit, Problems, Reason, Request, Required, Unknown};
 use jishi_kernel::{Actor, Error, MemberId, Permission, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
-use jishi_platform::limits::Limit;
-use serde::Deserialize;
-use utoipa::ToSchema;
+use jishi_platform::limits::RateLimit;
 
 use crate::change::Change;
-use crate::model::Fields;
-use crate::patch::{Author, StaffPatch};
-use crate::view::Audience;
-use crate::{Profile, ProfilePatch, ProfileView, Profiles, Rulebook, Status, bulk, store};
+use crate::context::ProfileContext;
+use crate::model::{Fields, MemberStatus, Profile};
+use crate::patch::{Author, ProfilePatch, StaffPatch};
+use crate::view::{Audience, ProfileView};
+use crate::{Profiles, avatar, bulk, errors, rules, store};
 
-const OWN_EDITS: Limit =
-    Limit { name: "profile_edit", what: "edits of your profile", most: 10, window: Duration::from_secs(60) };
+const OWN_EDIT_LIMIT: RateLimit = RateLimit {
+    name: "profile_edit",
+    what: "edits of your profile",
+    max_uses: 10,
+    window: Duration::from_secs(60),
+};
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct OwnStatus {
     /// `deactivated` or `active`.
-    #[serde(default)]
-    #[schema(value_type = Status, required)]
-    status: Field<Status>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    status: Required<MemberStatus>,
     unknown: Unknown,
 }
 
 /// A profile that a write has locked, and that is not erased.
-pub struct Locked {
-    pub(crate) rulebook: Rulebook,
+pub struct LockedProfile {
+    pub(crate) context: ProfileContext,
     pub profile: Profile,
 }
 
-impl Locked {
-    /// The cached status that let the member in may be from before the ban.
+impl LockedProfile {
+    /// Checks again under the lock, since authentication used a cached status that may be from before the ban.
     fn refuse_if_banned(&self, actor: &Actor) -> Result<()> {
-        match actor.caller.is(self.profile.id) && self.profile.fields.status == Status::Disabled {
-            true => Err(Error::Forbidden("this member is disabled".into())),
+        match actor.caller.is(self.profile.id) && self.profile.fields.status == MemberStatus::Disabled {
+            true => Err(errors::member_disabled()),
             false => Ok(()),
         }
     }
 
     pub(crate) fn patched(&self, patch: StaffPatch, author: Author) -> Result<Option<Change>> {
         let mut problems = Problems::default();
-        let fields = patch.merge(&self.profile.fields, author, &self.rulebook, &mut problems);
-        problems.finish().map(|()| self.becoming(fields))
+        let fields = patch.merge(&self.profile.fields, author, &self.context, &mut problems);
+        problems.finish().map(|()| self.change_to(fields))
     }
 
-    pub(crate) fn becoming(&self, fields: Fields) -> Option<Change> {
-        self.rulebook.change(&self.profile, fields)
+    pub(crate) fn change_to(&self, fields: Fields) -> Option<Change> {
+        self.context.change(&self.profile, fields)
     }
 
     /// For a write that changes the member's account.
@@ -64,28 +64,28 @@ impl Locked {
         actor: &Actor,
         reason: Option<&str>,
     ) -> Result<()> {
-        let change = self.becoming(Fields { has_phone, ..self.profile.fields.clone() });
-        self.rulebook.save(write, change.as_slice(), actor, reason).await
+        let change = self.change_to(Fields { has_phone, ..self.profile.fields.clone() });
+        self.context.save(write, change.as_slice(), actor, reason).await
     }
 
     /// Leaves a tombstone: the id, the times and the status.
     pub async fn erase(&self, write: &mut Write, actor: &Actor, reason: Option<&str>) -> Result<()> {
         self.refuse_if_banned(actor)?;
-        write.execute(bulk::scrub(self.profile.id)).await?;
-        let mut change =
-            self.rulebook.next_version(&self.profile, Fields { status: Status::Erased, ..Fields::default() });
+        write.execute(bulk::store::scrub(self.profile.id)).await?;
+        let mut change = self
+            .context
+            .next_version(&self.profile, Fields { status: MemberStatus::Erased, ..Fields::default() });
         change.action = "profile.erased";
-        self.rulebook.save(write, &[change], actor, reason).await
+        self.context.save(write, &[change], actor, reason).await
     }
 }
 
 impl Profiles {
-    /// Edits at the same moment take turns here, instead of using up their retries.
-    pub async fn lock(&self, write: &mut Write, id: MemberId) -> Result<Locked> {
-        let rulebook = self.pinned_rulebook(write).await?;
-        let profile: Profile =
-            write.one(store::select([id]).for_update()).await?.ok_or(jishi_kernel::errors::no_member())?;
-        profile.fields.status.require_not_erased().map(|()| Locked { rulebook, profile })
+    /// Locks the member's row, so that concurrent edits wait instead of using up their retries.
+    pub async fn lock(&self, write: &mut Write, id: MemberId) -> Result<LockedProfile> {
+        let context = self.pinned_context(write).await?;
+        let profile: Profile = write.one(store::select(&[id]).for_update()).await?.ok_or_else(no_member)?;
+        profile.fields.status.require_not_erased().map(|()| LockedProfile { context, profile })
     }
 
     pub async fn edit_own(
@@ -115,7 +115,7 @@ impl Profiles {
         .await
     }
 
-    /// Leaving for a while, and coming back.
+    /// A member deactivates or reactivates themselves.
     pub async fn set_own_status(
         &self,
         actor: &Actor,
@@ -124,15 +124,14 @@ impl Profiles {
     ) -> Result<ProfileView> {
         actor.caller.require_self(id)?;
         let mut problems = Problems::new(&request.unknown);
-        let status = problems.required_with("status", request.status, |status| match status {
-            Status::Active | Status::Deactivated => Ok(status),
-            _ => Err(Invalid::new("not_a_choice", "must be active or deactivated")),
+        let status = problems.required_with("status", request.status, |status| {
+            rules::status_among(status, &[MemberStatus::Active, MemberStatus::Deactivated])
         });
         let status = problems.finish_with(|| status)?;
-        let decide = |locked: &Locked| {
-            Ok(locked.becoming(Fields {
+        let decide = |locked: &LockedProfile| {
+            Ok(locked.change_to(Fields {
                 status,
-                has_left: status == Status::Deactivated,
+                has_left: status == MemberStatus::Deactivated,
                 ..locked.profile.fields.clone()
             }))
         };
@@ -142,22 +141,22 @@ impl Profiles {
     /// For rows that were changed by hand. Caches drop only older versions, so this makes a new one.
     pub async fn evict(&self, actor: &Actor, id: MemberId, reason: Reason) -> Result<ProfileView> {
         actor.caller.require(Permission::EditMembers)?;
-        let decide = |Locked { rulebook, profile }: &Locked| {
-            let mut change = rulebook.next_version(profile, profile.fields.clone());
+        let decide = |LockedProfile { context, profile }: &LockedProfile| {
+            let mut change = context.next_version(profile, profile.fields.clone());
             change.action = "profile.evicted";
             Ok(Some(change))
         };
         self.edit(actor, id, Precondition::Any, Some(&reason.check()?), decide).await
     }
 
-    /// Lets `decide` make a change of the fresh row.
+    /// Locks the profile, and saves the change that `decide` makes of it.
     pub(crate) async fn edit(
         &self,
         actor: &Actor,
         id: MemberId,
         expected: Precondition,
         reason: Option<&str>,
-        decide: impl Fn(&Locked) -> Result<Option<Change>> + Sync,
+        decide: impl Fn(&LockedProfile) -> Result<Option<Change>> + Sync,
     ) -> Result<ProfileView> {
         let audience = if actor.caller.is(id) { Audience::Own } else { Audience::Trusted };
         let edited = retrying(|| async {
@@ -166,14 +165,20 @@ impl Profiles {
             locked.refuse_if_banned(actor)?;
             expected.check(locked.profile.version)?;
             let Some(change) = decide(&locked)? else {
-                return Ok(locked.rulebook.view(&locked.profile, audience, None));
+                return Ok(locked.context.view(&locked.profile, audience, None));
             };
             if actor.caller.is(id) {
-                change.require_own_avatar(&mut write, &self.rules.media_urls).await?;
-                self.platform.limits.take_within(&mut write, &[OWN_EDITS.of(id)]).await?;
+                avatar::require_own(
+                    &mut write,
+                    &self.rules.media_urls,
+                    change.before.as_ref(),
+                    &change.after,
+                )
+                .await?;
+                self.platform.limits.acquire_in(&mut write, &[OWN_EDIT_LIMIT.for_subject(id)]).await?;
             }
-            locked.rulebook.save(&mut write, slice::from_ref(&change), actor, reason).await?;
-            write.commit().await.map(|()| locked.rulebook.view(&change.after, audience, None))
+            locked.context.save(&mut write, slice::from_ref(&change), actor, reason).await?;
+            write.commit().await.map(|()| locked.context.view(&change.after, audience, None))
         });
         edited.await.map_err(Error::edit_conflict_if_contended)
     }

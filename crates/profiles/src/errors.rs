@@ -4,9 +4,9 @@ use jishi_kernel::Message;
 
 jishi_kernel::messages! {
     // A member's state.
-    conflict("member_erased") member_erased() { "this member has been erased", "该用户已注销" }
-    invalid("member_erased") names_erased_member() { "names a member who has been erased", "对应的用户已注销" }
-    forbidden member_disabled() { "this member is disabled", "该账号已被封禁" }
+    conflict("member_erased") member_erased() { "this member has been erased", "该会员已注销" }
+    invalid("member_erased") names_erased_member() { "names a member who has been erased", "对应的会员已注销" }
+    forbidden member_disabled() { "this member is disabled", "该账号已被禁用" }
 
     // The core fields.
     invalid("emoji") contains_emoji() { "must not contain emoji", "不能含有表情符号" }
@@ -90,7 +90,7 @@ jishi_kernel::messages! {
     invalid("unknown_field") not_a_filter() { "is not a filter", "不是可用的筛选条件" }
     invalid("not_searchable") not_searchable() {
         "is not searchable; set that in its definition",
-        "不能用于筛选，请先在字段设置中开启",
+        "不能用于筛选，请先将该字段设为可搜索",
     }
     invalid("wrong_type") not_a_filter_value() { "must be one value of the field's type", "必须是符合该字段类型的单个值" }
     invalid("too_many") too_many_filter_terms(max: usize) {
@@ -108,10 +108,14 @@ jishi_kernel::messages! {
     }
     conflict("recomputing") recomputing() {
         "scores and searchable fields are being recomputed; order it afterwards",
-        "正在重新计算资料完整度和可筛选字段，请在完成后再发起",
+        "正在重新计算资料完整度和可搜索字段，请在完成后再发起",
     }
 
     // What reconciliation reports.
+    text members() { "members", "会员" }
+    text score_check() { "Completeness scores", "资料完整度" }
+    text terms_check() { "The filter index of members", "会员筛选索引" }
+    text score_count_check() { "The distribution of completeness", "资料完整度分布" }
     text wrong_score(stored: i64, actual: i64) {
         "its score is stored as {stored}, but is {actual}",
         "资料完整度记录为 {stored}，实际应为 {actual}",

@@ -1,15 +1,17 @@
-//! A profile's history, and going back in it.
+//! A profile's history, and the rollback to an earlier version.
 
+use jishi_kernel::errors::no_member;
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Precondition, Result};
 use jishi_platform::audit::{self, Audit, AuditRecord, Rollback};
 use serde_json::{Value, json};
 
 use crate::change::subject;
-use crate::edit::Locked;
-use crate::model::{Extra, Fields};
+use crate::edit::LockedProfile;
+use crate::model::{Extra, Fields, Profile};
 use crate::tags::{self, Tag};
-use crate::{Profile, ProfileView, Profiles, avatar, store};
+use crate::view::ProfileView;
+use crate::{Profiles, avatar, store};
 
 impl Profiles {
     /// Newest first.
@@ -25,7 +27,7 @@ impl Profiles {
         audit::find(&self.platform.db, Some(id), Some(&subject(id)), &page).await
     }
 
-    /// The status and the phone are not part of it, so a rollback lifts no ban. An internal tag stays internal.
+    /// The status and the phone are not rolled back, so a rollback lifts no ban. An internal tag stays internal.
     pub async fn roll_back(
         &self,
         actor: &Actor,
@@ -35,26 +37,27 @@ impl Profiles {
     ) -> Result<ProfileView> {
         actor.caller.require(Permission::EditMembers)?;
         let (reason, version) = request.check()?;
-        let now: Profile =
-            self.platform.db.one(store::select([id])).await?.ok_or(jishi_kernel::errors::no_member())?;
-        let befores = audit::replaced_since(&self.platform.db, &subject(id), version, now.version).await;
-        let mut past = befores
-            .and_then(|befores| befores.iter().try_fold(now.fields, |past, before| undo(&past, before)));
+        let latest: Profile = self.platform.db.one(store::select(&[id])).await?.ok_or_else(no_member)?;
+        let replaced_values =
+            audit::replaced_since(&self.platform.db, &subject(id), version, latest.version).await;
+        let mut past = replaced_values.and_then(|replaced_values| {
+            replaced_values.iter().try_fold(latest.fields, |past, before| undo(&past, before))
+        });
         if let Ok(past) = &mut past
             && let Some(url) = &past.avatar_url
             && avatar::is_gone(&self.platform.db, &self.rules.media_urls, id, url).await?
         {
             past.avatar_url = None;
         }
-        let decide = |locked: &Locked| {
+        let decide = |locked: &LockedProfile| {
             let current = &locked.profile.fields;
             let mut past = past.clone()?;
-            past.operator_tags.retain(|tag| tag.holds_at(locked.rulebook.now));
+            past.operator_tags.retain(|tag| tag.is_active_at(locked.context.now));
             for tag in &mut past.operator_tags {
                 tag.is_shown &=
                     tags::find(&current.operator_tags, &tag.name).is_none_or(|held| held.is_shown);
             }
-            let mut change = locked.becoming(Fields {
+            let mut change = locked.change_to(Fields {
                 status: current.status,
                 has_left: current.has_left,
                 has_phone: current.has_phone,
@@ -99,10 +102,11 @@ impl Profile {
 }
 
 fn undo(fields: &Fields, before: &Value) -> Result<Fields> {
-    let members = |object: &Value| object.as_object().cloned().unwrap_or_default();
-    let (mut core, mut extra) = (members(&json!(fields)), fields.extra.values());
-    core.extend(members(before));
-    extra.extend(members(&before["extra"]));
+    let entries = |object: &Value| object.as_object().cloned().unwrap_or_default();
+    let mut core = entries(&json!(fields));
+    let mut extra = fields.extra.values();
+    core.extend(entries(before));
+    extra.extend(entries(&before["extra"]));
     extra.retain(|_, value| !value.is_null());
     let core = serde_json::from_value(core.into())
         .map_err(|_| Error::internal("an audit record does not fit a profile"))?;

@@ -1,23 +1,25 @@
-//! Many members at once: in, under the same rules as any other write, and out.
+//! What imports and exports need. An import follows the same rules as any other write.
 
 use std::collections::HashMap;
 
-use jishi_kernel::input::{Field, Invalid, Problems};
+use jishi_kernel::input::{Field, FieldType, Invalid, Problems};
 use jishi_kernel::page::{Page, PageRequest};
 use jishi_kernel::{Id, MemberId, Result};
-use jishi_platform::db::{Database, Reader, Sql};
+use jishi_platform::db::{Database, Reader};
 
 use crate::change::Change;
-use crate::model::Fields;
-use crate::patch::{Author, StaffPatch};
-use crate::{Profile, ProfilePatch, Rulebook, Status, store};
+use crate::context::ProfileContext;
+use crate::model::{Fields, MemberStatus, Profile};
+use crate::patch::{Author, ProfilePatch, StaffPatch};
+use crate::rules::Nickname;
+use crate::{errors, store};
 
 /// Those members of a batch who exist already.
-pub struct Existing(HashMap<MemberId, Profile>);
+pub struct ExistingProfiles(HashMap<MemberId, Profile>);
 
-impl Existing {
+impl ExistingProfiles {
     pub async fn load(reader: &mut Reader<'_>, ids: impl IntoIterator<Item = MemberId>) -> Result<Self> {
-        let profiles: Vec<Profile> = reader.all(store::select(ids)).await?;
+        let profiles: Vec<Profile> = reader.all(store::select(&Vec::from_iter(ids))).await?;
         Ok(Self(profiles.into_iter().map(|profile| (profile.id, profile)).collect()))
     }
 
@@ -25,48 +27,70 @@ impl Existing {
         self.0.contains_key(&id)
     }
 
-    /// `None` if the member is already as given. The change is not to be saved if there are problems.
+    /// `None` if the member is already as given. The change must not be saved if there are problems.
     /// A nickname that breaks a rule is kept, if it fits, and the rule is returned.
-    pub fn draft(
+    pub fn merge(
         &self,
         id: MemberId,
         mut patch: ProfilePatch,
         has_phone: bool,
-        rulebook: &Rulebook,
+        context: &ProfileContext,
         problems: &mut Problems,
     ) -> (Option<Change>, Option<Invalid>) {
-        let (old, blank) = (self.0.get(&id), Fields::default());
+        let old = self.0.get(&id);
+        let blank = Fields::default();
         let old_fields = old.map_or(&blank, |old| &old.fields);
         let new_name =
             patch.nickname.given().filter(|name| Some(*name) != old_fields.nickname.as_ref()).cloned();
-        let broken = new_name
+        let broken_rule = new_name
             .clone()
-            .and_then(|name| rulebook.nickname(name, Author::System).err())
+            .and_then(|name| {
+                Nickname::check(name)
+                    .and_then(|name| context.check_nickname_words(name, Author::System))
+                    .err()
+            })
             .filter(|rule| rule.code != "too_long");
-        if broken.is_some() {
+        if broken_rule.is_some() {
             patch.nickname = Field::Absent;
         }
-        let mut fields = StaffPatch::from(patch).merge(old_fields, Author::System, rulebook, problems);
-        if broken.is_some() {
+        let mut fields = StaffPatch::from(patch).merge(old_fields, Author::System, context, problems);
+        if broken_rule.is_some() {
             fields.nickname = new_name;
         }
-        if fields.status == Status::Erased {
-            problems.add("user_id", Invalid::new("member_erased", "names a member who has been erased"));
+        if fields.status == MemberStatus::Erased {
+            problems.add("user_id", errors::names_erased_member());
         }
         let fields = Fields { has_phone, ..fields };
         let change = match old {
-            Some(old) => rulebook.change(old, fields),
-            None => Some(rulebook.creation(id, fields)),
+            Some(old) => context.change(old, fields),
+            None => Some(context.creation(id, fields)),
         };
-        (change, broken)
+        (change, broken_rule)
     }
 }
 
 /// The members after `page.last`, by id.
 pub async fn page_of_all(db: &Database, page: PageRequest) -> Result<Page<Profile>> {
-    let sql = Sql::new("SELECT id FROM profiles_profile WHERE id > ? ORDER BY id LIMIT ?");
-    let ids = db.all(sql.bind(page.last.unwrap_or(0)).bind(page.rows_to_fetch())).await?;
-    let mut profiles: Vec<Profile> = db.all(store::select(ids.into_iter().map(MemberId::new))).await?;
+    let ids: Vec<MemberId> =
+        db.all(store::select_ids_after(page.last.unwrap_or(0), page.rows_to_fetch())).await?;
+    let mut profiles: Vec<Profile> = db.all(store::select(&ids)).await?;
     profiles.sort_by_key(|profile| profile.id);
     Ok(page.page(profiles, |profile| profile.id.get()))
+}
+
+// SHIM: use ExistingProfiles
+pub use ExistingProfiles as Existing;
+
+// SHIM: use merge
+impl ExistingProfiles {
+    pub fn draft(
+        &self,
+        id: MemberId,
+        patch: ProfilePatch,
+        has_phone: bool,
+        context: &ProfileContext,
+        problems: &mut Problems,
+    ) -> (Option<Change>, Option<Invalid>) {
+        self.merge(id, patch, has_phone, context, problems)
+    }
 }

@@ -1,11 +1,16 @@
+//! A profile, as it is stored and cached.
+
 use jiff::civil::Date;
-use jishi_kernel::input::{FromJson, Invalid};
-use jishi_kernel::{Error, MemberId, Timestamp};
+use jishi_kernel::input::Choice;
+use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_platform::db::{Column, Columns};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
+use crate::errors;
 use crate::tags::Tag;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,8 +24,8 @@ pub struct Profile {
     pub updated_at: Timestamp,
 }
 
-/// What has a history. Each name here is also the name in requests, events and audit records.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// The fields whose changes are recorded. Each name here is also the name in requests, events and audit records.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Columns)]
 pub struct Fields {
     pub nickname: Option<String>,
     pub avatar_url: Option<String>,
@@ -30,11 +35,14 @@ pub struct Fields {
     pub province: Option<String>,
     pub city: Option<String>,
     pub signature: Option<String>,
+    /// Stored in `profiles_extension`, like the tags.
+    #[column(skip)]
     pub extra: Extra,
+    #[column(skip)]
     pub operator_tags: Vec<Tag>,
     pub has_phone: bool,
-    pub status: Status,
-    /// The member's wish to be deactivated, which outlasts a ban. It only ever changes with `status`.
+    pub status: MemberStatus,
+    /// Whether the member has deactivated. It stays set during a ban, and changes only together with `status`.
     pub has_left: bool,
 }
 
@@ -78,7 +86,9 @@ impl PartialEq for Extra {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice, Column,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Gender {
     #[default]
@@ -88,20 +98,11 @@ pub enum Gender {
     Undisclosed = 3,
 }
 
-impl Gender {
-    pub const ALL: [Self; 4] = [Self::Unknown, Self::Male, Self::Female, Self::Undisclosed];
-}
-
-impl FromJson for Gender {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        jishi_kernel::input::choice(value, "unknown, male, female or undisclosed")
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice, Column,
+)]
 #[serde(rename_all = "snake_case")]
-#[schema(as = MemberStatus)]
-pub enum Status {
+pub enum MemberStatus {
     #[default]
     Active = 1,
     Deactivated = 2,
@@ -109,18 +110,8 @@ pub enum Status {
     Erased = 4,
 }
 
-impl Status {
-    pub const ALL: [Self; 4] = [Self::Active, Self::Deactivated, Self::Disabled, Self::Erased];
-
-    pub fn require_not_erased(self) -> jishi_kernel::Result<()> {
-        (self != Self::Erased)
-            .then_some(())
-            .ok_or_else(|| Error::conflict("member_erased", "this member has been erased"))
-    }
-}
-
-impl FromJson for Status {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        jishi_kernel::input::choice(value, "active, deactivated, disabled or erased")
+impl MemberStatus {
+    pub fn require_not_erased(self) -> Result<()> {
+        if self == Self::Erased { Err(errors::member_erased()) } else { Ok(()) }
     }
 }

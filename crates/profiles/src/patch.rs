@@ -1,20 +1,20 @@
 //! Merging a patch into a profile's fields: the one way in for members, operators and imports.
 
-use jishi_kernel::input::{Field, Invalid, Problems, Unknown};
-use jishi_kernel::text;
-use serde::Deserialize;
+use jishi_kernel::errors::{cannot_be_cleared, unknown_field};
+use jishi_kernel::input::{Field, Invalid, Problems, Request, Text, Unknown};
 use serde_json::{Map, Value};
-use utoipa::ToSchema;
 
-use crate::model::{Extra, Fields, Gender, Status};
-use crate::rulebook::Rulebook;
-use crate::schema::{FieldDefinition, FieldType, Writer};
+use crate::context::ProfileContext;
+use crate::errors;
+use crate::model::{Extra, Fields, Gender, MemberStatus};
+use crate::regions::code::province_of;
+use crate::rules::{self, AvatarUrl, CalendarDate, Country, Nickname};
+use crate::schema::field::{FieldDefinition, FieldType, Writer};
 use crate::tags::TagsPatch;
-use crate::{regions, rules};
 
 const MAX_EXTRA_BYTES: usize = 64 * 1024;
 
-/// Whose policy a patch is held to.
+/// Who sends a patch. It decides which rules apply.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
     Member,
@@ -24,57 +24,40 @@ pub enum Author {
 }
 
 /// A JSON merge patch: a field that is absent is kept, and null clears it.
-#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Request)]
 pub struct ProfilePatch {
     /// Any script; something visible; no emoji; not all digits. Only an operator may clear it.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, min_length = 1, max_length = 64, example = "阿木")]
-    pub(crate) nickname: Field<String>,
+    #[request(example = "阿木")]
+    pub(crate) nickname: Field<Nickname>,
     /// On a host that the setting `url_hosts` lists. A member may also give the URL of an image that they uploaded.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, max_length = 1024)]
-    avatar_url: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Option<Gender>)]
+    avatar_url: Field<AvatarUrl>,
     gender: Field<Gender>,
-    #[serde(default)]
-    #[schema(value_type = Option<String>, format = Date)]
-    birthday: Field<Birthday>,
+    birthday: Field<CalendarDate>,
     /// ISO 3166-1 alpha-2.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, pattern = "^[A-Z]{2}$", example = "CN")]
-    country: Field<String>,
+    #[request(example = "CN")]
+    country: Field<Country>,
     /// A code from `/v1/regions`.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, pattern = "^[1-9][0-9]0000$", example = "440000")]
+    #[request(pattern = "^[1-9][0-9]0000$", example = "440000")]
     province: Field<String>,
     /// A code from `/v1/regions`; it must lie in the province.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, pattern = "^[1-9][0-9]{5}$", example = "440300")]
+    #[request(pattern = "^[1-9][0-9]{5}$", example = "440300")]
     city: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Option<String>, max_length = 255)]
-    signature: Field<String>,
+    signature: Field<Text<255>>,
     /// The extension fields, by key; `/v1/profile-schema` defines them.
-    #[serde(default)]
-    #[schema(value_type = Option<Object>)]
     extra: Field<Map<String, Value>>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
 /// A member's patch, and what only staff may add to it.
-#[derive(Clone, Default, Deserialize, ToSchema)]
+#[derive(Clone, Default, Request)]
 pub struct StaffPatch {
     /// `disabled` bans the member, and `active` lifts the ban. Someone who has deactivated stays so.
-    #[serde(default)]
-    #[schema(value_type = Status, required = false)]
-    status: Field<Status>,
-    #[serde(flatten)]
+    #[request(not_null)]
+    status: Field<MemberStatus>,
+    #[request(flatten)]
     tags: TagsPatch,
     // Last, since it refuses every key that is left.
-    #[serde(flatten)]
+    #[request(flatten)]
     pub(crate) fields: ProfilePatch,
 }
 
@@ -89,18 +72,17 @@ impl StaffPatch {
         self,
         old: &Fields,
         author: Author,
-        rulebook: &Rulebook,
+        context: &ProfileContext,
         problems: &mut Problems,
     ) -> Fields {
         let status = problems.replacement_with("status", self.status, |status| match status {
-            Status::Active if old.has_left => Ok(Status::Deactivated),
-            Status::Active | Status::Disabled => Ok(status),
-            _ => Err(Invalid::new("not_a_choice", "must be active or disabled")),
+            MemberStatus::Active if old.has_left => Ok(MemberStatus::Deactivated),
+            _ => rules::status_among(status, &[MemberStatus::Active, MemberStatus::Disabled]),
         });
         Fields {
             status: status.unwrap_or(old.status),
-            operator_tags: self.tags.merge(&old.operator_tags, rulebook.now, problems),
-            ..self.fields.merge(old, author, rulebook, problems)
+            operator_tags: self.tags.merge(&old.operator_tags, context.now, problems),
+            ..self.fields.merge(old, author, context, problems)
         }
     }
 }
@@ -109,14 +91,20 @@ impl ProfilePatch {
     pub const FIELDS: [&str; 8] =
         ["nickname", "avatar_url", "gender", "birthday", "country", "province", "city", "signature"];
 
-    fn merge(self, old: &Fields, author: Author, rulebook: &Rulebook, problems: &mut Problems) -> Fields {
+    fn merge(
+        self,
+        old: &Fields,
+        author: Author,
+        context: &ProfileContext,
+        problems: &mut Problems,
+    ) -> Fields {
         problems.add_unknown(&self.unknown);
-        let Rulebook { rules, regions, words, now, .. } = rulebook;
+        let ProfileContext { rules, regions, words, now, .. } = context;
         if author == Author::Member && matches!(self.nickname, Field::Null) && old.nickname.is_some() {
-            problems.add("nickname", Invalid::new("required", "cannot be cleared"));
+            problems.add("nickname", cannot_be_cleared());
         }
-        let nickname = |text| rulebook.nickname(text, author);
-        let signature = |text| text::paragraph(255)(text).and_then(|text| words.check(&text).map(|()| text));
+        let nickname = |text| context.check_nickname_words(text, author);
+        let signature = |text: String| words.check(&text).map(|()| text);
         let avatar_url = |url: String| {
             let url = jishi_media::without_keys(&url);
             let upload = || rules.media_urls.canonical(&url).filter(|_| author == Author::Member);
@@ -125,35 +113,31 @@ impl ProfilePatch {
         let new = Fields {
             nickname: problems.merge_with("nickname", self.nickname, &old.nickname, nickname),
             avatar_url: problems.merge_with("avatar_url", self.avatar_url, &old.avatar_url, avatar_url),
-            gender: problems.merge_with("gender", self.gender, &Some(old.gender), Ok).unwrap_or_default(),
+            gender: problems.merge("gender", self.gender, &Some(old.gender)).unwrap_or_default(),
             birthday: problems.merge_with("birthday", self.birthday, &old.birthday, |date| {
                 rules::birthday(date, rules.today(*now))
             }),
-            country: problems.merge_with("country", self.country, &old.country, rules::country),
+            country: problems.merge("country", self.country, &old.country),
             province: problems
                 .merge_with("province", self.province, &old.province, |code| regions.province(code)),
             city: problems.merge_with("city", self.city, &old.city, |code| regions.city(code)),
             signature: problems.merge_with("signature", self.signature, &old.signature, signature),
-            extra: merge_extra(self.extra, &old.extra, author, rulebook, problems),
+            extra: merge_extra(self.extra, &old.extra, author, context, problems),
             operator_tags: old.operator_tags.clone(),
             ..*old
         };
         if let (Some(city), Some(province)) = (&new.city, &new.province)
             && (new.city != old.city || new.province != old.province)
-            && regions::province_of(city) != *province
+            && province_of(city) != *province
         {
-            problems.add(
-                "city",
-                Invalid::new("outside_province", "must lie in the province; change or clear both"),
-            );
+            problems.add("city", errors::outside_province());
         }
         new
     }
 }
 
-impl Rulebook {
-    pub(crate) fn nickname(&self, text: String, author: Author) -> Result<String, Invalid> {
-        let name = rules::nickname(text)?;
+impl ProfileContext {
+    pub(crate) fn check_nickname_words(&self, name: String, author: Author) -> Result<String, Invalid> {
         if author != Author::Operator {
             self.words.check_reserved(&name)?;
         }
@@ -166,51 +150,46 @@ fn merge_extra(
     patch: Field<Map<String, Value>>,
     old: &Extra,
     author: Author,
-    rulebook: &Rulebook,
+    context: &ProfileContext,
     problems: &mut Problems,
 ) -> Extra {
     let may_write = |field: &FieldDefinition| author != Author::Member || field.written_by == Writer::Member;
     let patch = match patch {
         Field::Null => {
-            let writable = rulebook.schema.in_use().filter(|(_, field)| may_write(field));
+            let writable = context.schema.in_use().filter(|(_, field)| may_write(field));
             Some(writable.map(|(key, _)| (key.clone(), Value::Null)).collect())
         }
-        patch => problems.optional_with("extra", patch, Ok),
+        patch => problems.optional("extra", patch),
     };
     let Some(patch) = patch else { return old.clone() };
     let mut values = old.values();
     for (key, value) in patch {
         let path = format!("extra.{key}");
-        let Some(field) = rulebook.schema.field(&key) else {
-            problems.add(&path, jishi_kernel::errors::unknown_field());
+        let Some(field) = context.schema.field(&key) else {
+            problems.add(&path, unknown_field());
             continue;
         };
-        let shown = values.get(&key).and_then(|stored| field.upgrade(stored.clone(), &rulebook.rules));
+        let shown = values.get(&key).and_then(|stored| field.upgrade(stored.clone(), &context.rules));
         match value {
             Value::Null if may_write(field) => drop(values.remove(&key)),
             _ if value == shown.unwrap_or_default() => {}
-            _ if !may_write(field) => {
-                problems.add(&path, Invalid::new("not_writable", "is set by operators"))
-            }
+            _ if !may_write(field) => problems.add(&path, errors::not_writable()),
             _ => values
-                .extend(problems.check(&path, check_value(field, value, rulebook)).map(|value| (key, value))),
+                .extend(problems.check(&path, check_value(field, value, context)).map(|value| (key, value))),
         }
     }
     let new = Extra::new(&values);
     if new.json().len() > MAX_EXTRA_BYTES.max(old.json().len()) {
-        problems.add(
-            "extra",
-            Invalid::new("too_long", format!("must be at most {MAX_EXTRA_BYTES} bytes in all")),
-        );
+        problems.add("extra", errors::extra_too_large(MAX_EXTRA_BYTES));
     }
     new
 }
 
-fn check_value(field: &FieldDefinition, value: Value, rulebook: &Rulebook) -> Result<Value, Invalid> {
-    let value = field.check(value, &rulebook.rules)?;
+fn check_value(field: &FieldDefinition, value: Value, context: &ProfileContext) -> Result<Value, Invalid> {
+    let value = field.check(value, &context.rules)?;
     if matches!(field.kind, FieldType::Text | FieldType::TextList) {
         let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-        items.iter().filter_map(Value::as_str).try_for_each(|text| rulebook.words.check(text))?;
+        items.iter().filter_map(Value::as_str).try_for_each(|text| context.words.check(text))?;
     }
     Ok(value)
 }
@@ -229,13 +208,13 @@ mod tests {
     use crate::Rules;
 
     fn merged(old: &Fields, patch: Value) -> jishi_kernel::Result<Fields> {
-        static RULEBOOK: LazyLock<Rulebook> = LazyLock::new(|| {
+        static CONTEXT: LazyLock<ProfileContext> = LazyLock::new(|| {
             let rules = Rules { time_zone: TimeZone::UTC, url_hosts: vec![], media_urls: Default::default() };
-            Rulebook::peek(None, rules).now_or_never().unwrap().unwrap()
+            ProfileContext::peek(None, rules).now_or_never().unwrap().unwrap()
         });
         let mut problems = Problems::default();
         let patch: ProfilePatch = serde_json::from_value(patch).unwrap();
-        let new = patch.merge(old, Author::Operator, &RULEBOOK, &mut problems);
+        let new = patch.merge(old, Author::Operator, &CONTEXT, &mut problems);
         problems.finish_with(|| Some(new))
     }
 
@@ -285,7 +264,8 @@ mod tests {
         fn a_patch_sets_what_it_names_and_keeps_the_rest(
             patches in prop::collection::vec(prop::collection::btree_map(0..5, valid_change(), 0..5), 1..8),
         ) {
-            let (mut fields, mut model) = (Fields::default(), json!(Fields::default()));
+            let mut fields = Fields::default();
+            let mut model = json!(Fields::default());
             for patch in patches {
                 let patch = Value::from_iter(patch.into_values());
                 patch.as_object().unwrap().iter().for_each(|(name, value)| model[name] = value.clone());
@@ -294,11 +274,4 @@ mod tests {
             }
         }
     }
-}
-
-jishi_kernel::field_type! {
-    struct Birthday: jiff::civil::Date,
-    read = |json| rules::date(&<String as jishi_kernel::input::FromJson>::from_json(json)?),
-    check = Ok,
-    schema = serde_json::json!({"type": "string", "format": "date"}),
 }

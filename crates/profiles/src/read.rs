@@ -1,36 +1,36 @@
-//! Reading profiles: one, many by id, or those that a filter finds.
+//! Reading profiles: one, many by id, or those that a filter may_find.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jishi_kernel::input::{Field, Invalid, Line, Problems, Request, Required, Unknown, at_most};
+use jishi_kernel::errors::no_member;
+use jishi_kernel::input::{Field, Invalid, Line, List, Problems, Request, Required, Unknown, at_most};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, STAFF_MAX_LIMIT};
 use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result};
 use jishi_platform::cache::Cached;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use crate::context::ProfileContext;
 use crate::filter::Filter;
-use crate::rulebook::Rulebook;
-use crate::view::{Audience, is_core_field};
-use crate::{Profile, ProfileView, Profiles, Status, store};
+use crate::model::{MemberStatus, Profile};
+use crate::rules::MAX_NICKNAME_CHARS;
+use crate::view::{Audience, ProfileView, is_core_field};
+use crate::{Profiles, errors, store};
 
-const MAX_BATCH: usize = 500;
-const MAX_MASK: usize = 600;
+/// The slots in which a cached profile keeps its serialised replies.
+const PUBLIC_REPLY: usize = 0;
+const OWN_REPLY: usize = 1;
+const MAX_BATCH_IDS: usize = 500;
+const MAX_MASK_FIELDS: usize = 600;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct BatchGet {
-    #[serde(default)]
-    #[schema(value_type = Vec<MemberId>, required, max_items = 500)]
-    ids: Field<Vec<MemberId>>,
+    ids: Required<List<MemberId, MAX_BATCH_IDS>>,
     /// Only these, such as `nickname`, `extra` or `extra.job_title`. By default, all that the caller may see.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<String>>)]
     fields: Field<Vec<String>>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
@@ -45,7 +45,7 @@ pub struct ProfileBatch {
 #[request(query)]
 pub struct SearchQuery {
     /// 1 to 64 characters
-    nickname_prefix: Required<Line<64>>,
+    nickname_prefix: Required<Line<MAX_NICKNAME_CHARS>>,
     /// Only these, comma-separated
     fields: Field<String>,
     #[request(flatten)]
@@ -53,7 +53,7 @@ pub struct SearchQuery {
 }
 
 impl Profiles {
-    /// From the cache, whoever asks. For other use cases, not for a reply.
+    /// Reads through the cache and checks no permission, so the result is for other use cases and not for a reply.
     pub async fn find(&self, id: MemberId) -> Result<Option<Arc<Cached<Profile>>>> {
         self.cache.get(id).await
     }
@@ -70,10 +70,10 @@ impl Profiles {
 
     /// Like [`Self::find`], for a member who must exist.
     pub async fn require(&self, id: MemberId) -> Result<Arc<Cached<Profile>>> {
-        self.find(id).await?.ok_or(jishi_kernel::errors::no_member())
+        self.find(id).await?.ok_or_else(no_member)
     }
 
-    pub async fn status_of(&self, id: MemberId) -> Result<Option<Status>> {
+    pub async fn status_of(&self, id: MemberId) -> Result<Option<MemberStatus>> {
         Ok(self.find(id).await?.map(|profile| profile.fields.status))
     }
 
@@ -85,18 +85,17 @@ impl Profiles {
             _ => {}
         }
         let audience = Audience::of(caller, Some(id));
-        let profile = self
-            .find(id)
-            .await?
-            .filter(|profile| audience.finds(profile))
-            .ok_or(jishi_kernel::errors::no_member())?;
-        let view = |profile: &Profile| self.rulebook().view(profile, audience, None);
+        let profile =
+            self.find(id).await?.filter(|profile| audience.may_find(profile)).ok_or_else(no_member)?;
+        let view = |profile: &Profile| self.context().view(profile, audience, None);
         let has_internal_tags = profile.fields.operator_tags.iter().any(|tag| !tag.is_shown);
         let json = match audience {
-            Audience::Granted([]) => profile.reply(0, self.stamp(&profile), view)?,
-            Audience::Own => profile.reply(1, self.stamp(&profile), view)?,
-            // Staff share the member's ready reply only when the two views are the same.
-            Audience::Trusted if !has_internal_tags => profile.reply(1, self.stamp(&profile), view)?,
+            Audience::Granted([]) => profile.reply(PUBLIC_REPLY, self.reply_version(&profile), view)?,
+            Audience::Own => profile.reply(OWN_REPLY, self.reply_version(&profile), view)?,
+            // Staff share the member's cached reply only when the two views are the same.
+            Audience::Trusted if !has_internal_tags => {
+                profile.reply(OWN_REPLY, self.reply_version(&profile), view)?
+            }
             Audience::Trusted | Audience::Granted(_) => {
                 serde_json::to_vec(&view(&profile)).map_err(Error::internal)?.into()
             }
@@ -104,27 +103,29 @@ impl Profiles {
         Ok((profile.version, json))
     }
 
-    /// Each of its terms only rises, so it changes whenever a ready reply goes out of date.
-    fn stamp(&self, profile: &Profile) -> u64 {
+    /// Changes whenever a cached reply goes out of date, since each part of the sum only rises.
+    fn reply_version(&self, profile: &Profile) -> u64 {
         let expired_tags =
-            profile.fields.operator_tags.iter().filter(|tag| !tag.holds_at(self.platform.clock.now()));
+            profile.fields.operator_tags.iter().filter(|tag| !tag.is_active_at(self.platform.clock.now()));
         (self.schema.version() + self.regions.version()) as u64 + expired_tags.count() as u64
     }
 
     pub async fn batch_get(&self, caller: &Caller, request: BatchGet) -> Result<ProfileBatch> {
         caller.require(Permission::ListProfiles)?;
-        let (rulebook, audience, mut problems) =
-            (self.rulebook(), Audience::of(caller, None), Problems::new(&request.unknown));
-        let ids = problems.required_with("ids", request.ids, at_most(MAX_BATCH));
-        let mask = problems.optional_with("fields", request.fields, |names| rulebook.mask(names));
-        let (mut ids, mut seen) = (problems.finish_with(|| ids)?, HashSet::new());
-        rulebook.require_granted(mask.as_deref(), audience)?;
+        let context = self.context();
+        let audience = Audience::of(caller, None);
+        let mut problems = Problems::new(&request.unknown);
+        let ids = problems.required("ids", request.ids);
+        let mask = problems.optional_with("fields", request.fields, |names| context.mask(names));
+        let mut ids = problems.finish_with(|| ids)?;
+        let mut seen = HashSet::new();
+        context.require_granted(mask.as_deref(), audience)?;
         ids.retain(|id| seen.insert(*id));
 
         let mut batch = ProfileBatch { items: Vec::new(), missing_ids: Vec::new() };
         for (id, profile) in ids.iter().zip(self.find_many(&ids).await?) {
-            match profile.filter(|profile| audience.finds(profile)) {
-                Some(profile) => batch.items.push(rulebook.view(&profile, audience, mask.as_deref())),
+            match profile.filter(|profile| audience.may_find(profile)) {
+                Some(profile) => batch.items.push(context.view(&profile, audience, mask.as_deref())),
                 None => batch.missing_ids.push(*id),
             }
         }
@@ -134,75 +135,75 @@ impl Profiles {
     /// Active members, by nickname.
     pub async fn search(&self, caller: &Caller, query: SearchQuery) -> Result<Page<ProfileView>> {
         caller.require(Permission::ListProfiles)?;
-        let (rulebook, audience, mut problems) =
-            (self.rulebook(), Audience::of(caller, None), Problems::default());
+        let context = self.context();
+        let audience = Audience::of(caller, None);
+        let mut problems = Problems::default();
         let filter = problems
             .required("nickname_prefix", query.nickname_prefix)
             .map(|prefix| Filter::active_with_nickname_prefix(&prefix));
         let mask = problems.optional_with("fields", query.fields, |names| {
-            rulebook.mask(names.split(',').map(str::to_owned).collect())
+            context.mask(names.split(',').map(str::to_owned).collect())
         });
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         let filter = problems.finish_with(|| filter)?;
-        rulebook.require_granted(mask.as_deref(), audience)?;
-        let found = filter.find(&self.platform.db, &page, rulebook.now).await?;
-        self.load_page(found, |profile| rulebook.view(profile, audience, mask.as_deref())).await
+        context.require_granted(mask.as_deref(), audience)?;
+        let found = filter.find(&self.platform.db, &page, context.now).await?;
+        self.load_page(found, |profile| context.view(profile, audience, mask.as_deref())).await
     }
 
     pub async fn list(&self, caller: &Caller, mut query: Map<String, Value>) -> Result<Page<ProfileView>> {
         caller.require(Permission::ReadMembers)?;
-        let (rulebook, mut problems) = (self.rulebook(), Problems::default());
+        let context = self.context();
+        let mut problems = Problems::default();
         let page = PageQuery::take_from(&mut query).collect(STAFF_MAX_LIMIT, &mut problems);
-        let filter = Filter::read(query, &rulebook.schema, &mut problems);
+        let filter = Filter::read(query, &context.schema, &mut problems);
         problems.finish()?;
-        let found = filter.find(&self.platform.db, &page, rulebook.now).await?;
-        self.load_page(found, |profile| rulebook.trusted_view(profile)).await
+        let found = filter.find(&self.platform.db, &page, context.now).await?;
+        self.load_page(found, |profile| context.trusted_view(profile)).await
     }
 
-    /// How many fit a filter, up to `most`.
-    pub async fn count(&self, caller: &Caller, filter: Map<String, Value>, most: i64) -> Result<i64> {
+    /// How many fit a filter, up to `max`.
+    pub async fn count(&self, caller: &Caller, filter: Map<String, Value>, max: i64) -> Result<i64> {
         caller.require(Permission::ReadMembers)?;
-        let (rulebook, mut problems) = (self.rulebook(), Problems::default());
-        let filter = Filter::read(filter, &rulebook.schema, &mut problems);
+        let context = self.context();
+        let mut problems = Problems::default();
+        let filter = Filter::read(filter, &context.schema, &mut problems);
         problems.finish()?;
-        filter.count(&self.platform.db, most, rulebook.now).await
+        filter.count(&self.platform.db, max, context.now).await
     }
 
-    /// From the database, so that the items agree with the filter, and a long walk spares the cache.
+    /// From the database, so that the items agree with the filter, and a long listing does not fill the cache.
     async fn load_page(
         &self,
         ids: Page<MemberId>,
         view: impl Fn(&Profile) -> ProfileView,
     ) -> Result<Page<ProfileView>> {
-        let mut profiles: Vec<Profile> =
-            self.platform.db.all(store::select(ids.items.iter().copied())).await?;
+        let mut profiles: Vec<Profile> = self.platform.db.all(store::select(&ids.items)).await?;
         profiles.sort_by_cached_key(|profile| ids.items.iter().position(|id| *id == profile.id));
         Ok(Page { items: profiles.iter().map(view).collect(), next_cursor: ids.next_cursor })
     }
 }
 
-impl Rulebook {
+impl ProfileContext {
     fn mask(&self, names: Vec<String>) -> Result<Vec<String>, Invalid> {
         let is_known = |name: &str| {
             is_core_field(name)
                 || name.strip_prefix("extra.").is_some_and(|key| self.schema.fields.contains_key(key))
         };
         match names.iter().find(|name| !is_known(name)) {
-            Some(name) => {
-                Err(Invalid::new("not_a_field", format!("{name:?} is not a profile's field, or extra.KEY")))
-            }
-            None => at_most(MAX_MASK)(names),
+            Some(name) => Err(errors::not_a_profile_field(name)),
+            None => at_most(MAX_MASK_FIELDS)(names),
         }
     }
 
-    /// Leaving out what was asked for by name would read as "no member has it".
+    /// Refuses a field that is named but not granted. If it were left out, the caller would think that no member has it.
     fn require_granted(&self, mask: Option<&[String]>, audience: Audience) -> Result<()> {
         match mask
             .unwrap_or_default()
             .iter()
             .find(|name| *name != "extra" && !audience.sees(name, &self.schema))
         {
-            Some(name) => Err(Error::Forbidden(format!("this key is not granted {name}").into())),
+            Some(name) => Err(errors::not_granted(name)),
             None => Ok(()),
         }
     }

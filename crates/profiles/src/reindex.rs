@@ -3,68 +3,78 @@
 use std::collections::BTreeMap;
 
 use jishi_kernel::{Id, MemberId, Result, Timestamp};
-use jishi_platform::db::{Database, Sql, Transaction, retrying};
+use jishi_platform::db::{Database, Table, Transaction, retrying};
 use jishi_platform::{bulk, jobs};
 
-use crate::completeness::Shift;
-use crate::{Profile, Profiles, store, terms};
+use crate::model::Profile;
+use crate::score_counts::ScoreCountDelta;
+use crate::{Profiles, store, terms};
 
 pub const JOB: &str = "profiles.reindex";
 const MEMBERS_PER_STEP: usize = 256;
-pub const PROGRESS: &str = "SELECT last_member_id FROM profiles_reindex";
 
-/// Starts over, if one is under way.
-pub async fn order(transaction: &mut Transaction, schema_version: i64, now: Timestamp) -> Result<()> {
-    transaction.execute(Sql::new("DELETE FROM profiles_reindex")).await?;
-    let row = [schema_version.into(), 0.into(), now.into(), now.into()];
-    transaction.insert("profiles_reindex (id, last_member_id, created_at, updated_at)", vec![row]).await?;
-    jobs::hasten(transaction, JOB, now).await
+/// There is one row while a recomputation is under way, and none otherwise.
+#[derive(Table)]
+#[table("profiles_reindex")]
+pub struct ReindexRow {
+    #[column(name = "id")]
+    schema_version: i64,
+    /// 0 at the start.
+    last_member_id: i64,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
+
+/// A recomputation that is under way starts over.
+pub async fn schedule(transaction: &mut Transaction, schema_version: i64, now: Timestamp) -> Result<()> {
+    transaction.execute(ReindexRow::delete()).await?;
+    let row = ReindexRow { schema_version, last_member_id: 0, created_at: now, updated_at: now };
+    transaction.insert_row(&row).await?;
+    jobs::make_due(transaction, JOB, now).await
 }
 
 pub async fn is_under_way(db: &Database) -> Result<bool> {
-    Ok(db.one::<i64>(Sql::new(PROGRESS)).await?.is_some())
+    Ok(db.one::<ReindexRow>(ReindexRow::select()).await?.is_some())
 }
 
 impl Profiles {
     pub(crate) async fn reindex(&self) -> Result<()> {
         while is_under_way(&self.platform.db).await? {
-            retrying(|| self.reindex_some()).await?;
+            retrying(|| self.reindex_batch()).await?;
         }
         Ok(())
     }
 
-    async fn reindex_some(&self) -> Result<()> {
+    async fn reindex_batch(&self) -> Result<()> {
         let mut transaction = self.platform.db.begin().await?;
-        let rulebook = self.pinned_rulebook(&mut transaction).await?;
-        let Some(done) = transaction.one::<i64>(Sql::new(PROGRESS).for_update()).await? else {
+        let context = self.pinned_context(&mut transaction).await?;
+        let Some(progress) = transaction.one::<ReindexRow>(ReindexRow::select().for_update()).await? else {
             return Ok(());
         };
-        let next = Sql::new("SELECT id FROM profiles_profile WHERE id > ? ORDER BY id LIMIT ?");
-        let ids: Vec<i64> =
-            transaction.all(next.bind(done).bind(bulk::step_rows(MEMBERS_PER_STEP) as i64)).await?;
-        let profiles: Vec<Profile> =
-            transaction.all(store::select(ids.iter().copied().map(MemberId::new)).for_update()).await?;
+        let next = store::select_ids_after(progress.last_member_id, bulk::step_rows(MEMBERS_PER_STEP) as i64);
+        let ids: Vec<MemberId> = transaction.all(next).await?;
+        let profiles: Vec<Profile> = transaction.all(store::select(&ids).for_update()).await?;
 
-        let (mut shift, mut moved) = (Shift::default(), BTreeMap::<i64, Vec<i64>>::new());
+        let mut delta = ScoreCountDelta::default();
+        let mut ids_by_new_score = BTreeMap::<i64, Vec<MemberId>>::new();
         for profile in &profiles {
-            let completeness = rulebook.score(&profile.fields);
+            let completeness = context.score(&profile.fields);
             if completeness != profile.completeness {
-                shift.count(Some(profile), &Profile { completeness, ..profile.clone() });
-                moved.entry(completeness).or_default().push(profile.id.get());
+                delta.count(Some(profile), &Profile { completeness, ..profile.clone() });
+                ids_by_new_score.entry(completeness).or_default().push(profile.id);
             }
         }
-        for (completeness, ids) in moved {
-            let update = Sql::new("UPDATE profiles_profile SET completeness = ? WHERE id IN");
-            transaction.execute(update.bind(completeness).push_list(ids)).await?;
+        for (completeness, ids) in ids_by_new_score {
+            transaction.execute(store::update_completeness(&ids, completeness)).await?;
         }
         let extended: Vec<_> = profiles.iter().filter(|profile| !profile.fields.extra.is_empty()).collect();
-        terms::replace(&mut transaction, &extended, &rulebook).await?;
-        shift.save(&mut transaction, rulebook.now).await?;
+        terms::replace(&mut transaction, &extended, &context).await?;
+        delta.save(&mut transaction, context.now).await?;
         let advance = match ids.last() {
-            Some(last) => Sql::new("UPDATE profiles_reindex SET last_member_id = ?, updated_at = ?")
-                .bind(*last)
-                .bind(rulebook.now),
-            None => Sql::new("DELETE FROM profiles_reindex"),
+            Some(last) => ReindexRow::update()
+                .set(ReindexRow::LAST_MEMBER_ID, last.get())
+                .set(ReindexRow::UPDATED_AT, context.now),
+            None => ReindexRow::delete(),
         };
         transaction.execute(advance).await?;
         transaction.commit().await

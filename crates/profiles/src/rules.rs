@@ -2,10 +2,42 @@
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jishi_kernel::input::Invalid;
-use jishi_kernel::{Timestamp, text};
+use jishi_kernel::input::{FromJson, Invalid, one_of};
+use jishi_kernel::{Timestamp, field_type, text};
+use serde_json::json;
 
-const MAX_AGE: i16 = 150;
+use crate::errors;
+use crate::model::MemberStatus;
+
+const MAX_AGE_YEARS: i16 = 150;
+pub const MAX_NICKNAME_CHARS: usize = 64;
+
+field_type! {
+    pub struct Nickname: String,
+    check = nickname,
+    schema = json!({"type": "string", "minLength": 1, "maxLength": MAX_NICKNAME_CHARS}),
+}
+
+field_type! {
+    /// Its rule depends on the settings and on the author, so the patch checks it.
+    pub struct AvatarUrl: String,
+    check = Ok,
+    schema = json!({"type": "string", "maxLength": 1024}),
+}
+
+field_type! {
+    /// Written `YYYY-MM-DD`.
+    pub struct CalendarDate: Date,
+    read = |json| date(&String::from_json(json)?),
+    check = Ok,
+    schema = json!({"type": "string", "format": "date"}),
+}
+
+field_type! {
+    pub struct Country: String,
+    check = country,
+    schema = json!({"type": "string", "pattern": "^[A-Z]{2}$"}),
+}
 
 /// The settings that the rules depend on.
 #[derive(Clone, Debug)]
@@ -25,19 +57,19 @@ impl Rules {
     pub(crate) fn url(&self, text: &str) -> Result<String, Invalid> {
         let url = text::web_url(text)?;
         if !self.url_hosts.iter().any(|host| url.host_str() == Some(host)) {
-            return Err(Invalid::new("host_not_allowed", "its host is not listed in the setting url_hosts"));
+            return Err(errors::host_not_allowed());
         }
         Ok(url.into())
     }
 }
 
-pub fn nickname(text: String) -> Result<String, Invalid> {
-    let text = text::line(64)(text)?;
+fn nickname(text: String) -> Result<String, Invalid> {
+    let text = text::line(MAX_NICKNAME_CHARS)(text)?;
     if text.chars().any(text::is_emoji) {
-        return Err(Invalid::new("emoji", "must not contain emoji"));
+        return Err(errors::contains_emoji());
     }
     if text.chars().filter(|c| text::is_visible(*c)).all(text::is_digit) {
-        return Err(Invalid::new("all_digits", "must not be all digits"));
+        return Err(errors::all_digits());
     }
     Ok(text)
 }
@@ -45,15 +77,15 @@ pub fn nickname(text: String) -> Result<String, Invalid> {
 pub fn date(text: &str) -> Result<Date, Invalid> {
     // The parser also takes other ISO 8601 forms, such as a date with a time.
     let date = text.parse::<Date>().ok().filter(|date| date.to_string() == text);
-    date.ok_or_else(|| Invalid::new("not_a_date", "must be a real date, written YYYY-MM-DD"))
+    date.ok_or_else(errors::not_a_date)
 }
 
 pub fn birthday(date: Date, today: Date) -> Result<Date, Invalid> {
     if date > today {
-        return Err(Invalid::new("in_the_future", "must not be in the future"));
+        return Err(errors::in_the_future());
     }
-    if age(date, today) > MAX_AGE {
-        return Err(Invalid::new("too_old", format!("must be within the last {MAX_AGE} years")));
+    if age(date, today) > MAX_AGE_YEARS {
+        return Err(errors::too_old(MAX_AGE_YEARS));
     }
     Ok(date)
 }
@@ -76,13 +108,16 @@ pub fn age_band(age: i16) -> &'static str {
     }
 }
 
-pub fn country(text: String) -> Result<String, Invalid> {
+fn country(text: String) -> Result<String, Invalid> {
     match isocountry::CountryCode::for_alpha2(&text) {
         Ok(_) => Ok(text),
-        Err(_) => {
-            Err(Invalid::new("not_a_country", "must be an ISO 3166-1 code of two capital letters, like CN"))
-        }
+        Err(_) => Err(errors::not_a_country()),
     }
+}
+
+/// For a request that may set only some of the statuses.
+pub fn status_among(status: MemberStatus, allowed: &[MemberStatus]) -> Result<MemberStatus, Invalid> {
+    one_of(json!(status), allowed)
 }
 
 /// The items of a list, each a line, without repeats.
@@ -90,7 +125,7 @@ pub fn distinct_lines(items: Vec<String>, max_chars: usize) -> Result<Vec<String
     let mut distinct = Vec::new();
     for item in items {
         let item = text::line(max_chars)(item)
-            .map_err(|invalid| Invalid::new(invalid.code, format!("each item {}", invalid.message)))?;
+            .map_err(|invalid| invalid.reworded(jishi_kernel::errors::each_item))?;
         if !distinct.contains(&item) {
             distinct.push(item);
         }

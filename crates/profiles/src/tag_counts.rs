@@ -42,7 +42,7 @@ impl Profiles {
             next_member = rows.last().map(|(id, _)| *id).filter(|_| rows.len() as i64 == ROWS_PER_QUERY);
             for (_, json) in rows {
                 let tags: Vec<Tag> = serde_json::from_str(&json).map_err(Error::internal)?;
-                for tag in tags.into_iter().filter(|tag| tag.holds_at(now) && tag.name > page.last_key) {
+                for tag in tags.into_iter().filter(|tag| tag.is_active_at(now) && tag.name > page.last_key) {
                     let count = counts.entry(tag.name).or_default();
                     count.shown_count += i64::from(tag.is_shown);
                     count.internal_count += i64::from(!tag.is_shown);

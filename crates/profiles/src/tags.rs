@@ -1,13 +1,15 @@
 //! The tags that operators put on a member. A tag is internal unless an operator marks it as shown.
 
-use jishi_kernel::input::{Field, FromJson, Invalid, Problems, at_most};
+use jishi_kernel::input::{Field, FromJson, Invalid, List, Problems, Request, at_most};
 use jishi_kernel::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use crate::errors;
+
 const MAX_TAGS: usize = 50;
-const MAX_CHARS: usize = 32;
+const MAX_NAME_CHARS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "StoredTag", into = "StoredTag")]
@@ -19,7 +21,7 @@ pub struct Tag {
 }
 
 impl Tag {
-    pub fn holds_at(&self, now: Timestamp) -> bool {
+    pub fn is_active_at(&self, now: Timestamp) -> bool {
         self.expires_at.is_none_or(|expires_at| expires_at > now)
     }
 }
@@ -98,7 +100,7 @@ impl NewTag {
 
 impl FromJson for NewTag {
     fn from_json(value: Value) -> Result<Self, Invalid> {
-        let name = |value| text::line(MAX_CHARS)(String::from_json(value)?);
+        let name = |value| text::line(MAX_NAME_CHARS)(String::from_json(value)?);
         let is_known = |key: &String| ["name", "expires_at", "shown"].contains(&key.as_str());
         match value {
             Value::Object(mut tag) if tag.keys().all(is_known) => {
@@ -111,60 +113,53 @@ impl FromJson for NewTag {
                 }
             }
             Value::String(_) => name(value).map(Self::Name),
-            _ => Err(Invalid::wrong_type("a list of names, or of objects with name, expires_at and shown")),
+            _ => Err(errors::not_tags()),
         }
     }
 }
+
+jishi_kernel::schema_by_reference!(NewTag);
 
 pub fn find<'a>(tags: &'a [Tag], name: &str) -> Option<&'a Tag> {
     tags.iter().find(|tag| tag.name == name)
 }
 
-#[derive(Clone, Default, Deserialize, ToSchema)]
+#[derive(Clone, Default, Request)]
 pub struct TagsPatch {
     /// Replaces all of them. A bare name that the member has already keeps its expiry.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<NewTag>>, max_items = 50)]
-    operator_tags: Field<Vec<NewTag>>,
+    operator_tags: Field<List<NewTag, MAX_TAGS>>,
     /// Adds these, or sets their expiry anew.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<NewTag>>, max_items = 50)]
-    add_operator_tags: Field<Vec<NewTag>>,
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<String>>, max_items = 50)]
-    remove_operator_tags: Field<Vec<String>>,
+    add_operator_tags: Field<List<NewTag, MAX_TAGS>>,
+    remove_operator_tags: Field<List<String, MAX_TAGS>>,
     /// Lets the member read those of these tags that they have.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<String>>, max_items = 50)]
-    show_operator_tags: Field<Vec<String>>,
+    show_operator_tags: Field<List<String, MAX_TAGS>>,
     /// Makes these tags internal, if the member has them.
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<String>>, max_items = 50)]
-    hide_operator_tags: Field<Vec<String>>,
+    hide_operator_tags: Field<List<String, MAX_TAGS>>,
 }
 
 impl TagsPatch {
-    /// Expired tags go with any change.
+    /// Every change also drops the tags that have expired.
     pub fn merge(self, old: &[Tag], now: Timestamp, problems: &mut Problems) -> Vec<Tag> {
-        let old: Vec<Tag> = old.iter().filter(|tag| tag.holds_at(now)).cloned().collect();
-        let current = |tags: Vec<NewTag>| {
+        let old: Vec<Tag> = old.iter().filter(|tag| tag.is_active_at(now)).cloned().collect();
+        let require_unexpired = |tags: Vec<NewTag>| {
             let tags = Vec::from_iter(tags.into_iter().map(|tag| tag.into_tag(&old)));
-            match tags.iter().all(|tag| tag.holds_at(now)) {
-                true => at_most(MAX_TAGS)(tags),
-                false => Err(Invalid::new("in_the_past", "an expiry must be in the future")),
+            match tags.iter().all(|tag| tag.is_active_at(now)) {
+                true => Ok(tags),
+                false => Err(errors::expiry_in_the_past()),
             }
         };
-        let mut kept = match problems.clearable_with("operator_tags", self.operator_tags, current) {
+        let mut kept = match problems.clearable_with("operator_tags", self.operator_tags, require_unexpired) {
             Some(replacement) => replacement.unwrap_or_default(),
             None => old.clone(),
         };
         for tag in &mut kept {
             tag.expires_at = tag.expires_at.or_else(|| find(&old, &tag.name)?.expires_at);
         }
-        let added =
-            problems.optional_with("add_operator_tags", self.add_operator_tags, current).unwrap_or_default();
-        let mut names = |name: &str, field: Field<Vec<String>>| {
-            problems.optional_with(name, field, at_most(MAX_TAGS)).unwrap_or_default()
+        let added = problems
+            .optional_with("add_operator_tags", self.add_operator_tags, require_unexpired)
+            .unwrap_or_default();
+        let mut names = |name: &str, field: Field<List<String, MAX_TAGS>>| {
+            problems.optional(name, field).unwrap_or_default()
         };
         let removed = names("remove_operator_tags", self.remove_operator_tags);
         let shown = names("show_operator_tags", self.show_operator_tags);

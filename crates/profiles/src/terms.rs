@@ -4,34 +4,47 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jishi_kernel::{Id, Result, Timestamp};
-use jishi_platform::db::{Sql, Transaction};
+use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_platform::db::{Table, Transaction};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::model::{Fields, Profile, Status};
-use crate::rulebook::Rulebook;
+use crate::context::ProfileContext;
+use crate::model::{Fields, MemberStatus, Profile};
 
-/// Hashed, so that it has one small size whatever the value.
+#[derive(Table)]
+#[table("profiles_term")]
+struct TermRow {
+    #[column(key)]
+    member_id: MemberId,
+    #[column(key)]
+    term: String,
+    expires_at: Option<Timestamp>,
+    created_at: Timestamp,
+}
+
+/// A term is hashed, so that it has one small size whatever the value.
 pub fn term(filter: &str, value: &Value) -> String {
     URL_SAFE_NO_PAD.encode(&Sha256::digest(format!("{filter}={value}"))[..16])
 }
 
 pub fn may_have_any(fields: &Fields) -> bool {
-    !fields.extra.is_empty() || !fields.operator_tags.is_empty() || fields.status != Status::Active
+    !fields.extra.is_empty() || !fields.operator_tags.is_empty() || fields.status != MemberStatus::Active
 }
 
-/// Each with its expiry.
-pub fn of(fields: &Fields, rulebook: &Rulebook) -> BTreeMap<String, Option<Timestamp>> {
+/// The terms of a profile, each with its expiry.
+pub fn of(fields: &Fields, context: &ProfileContext) -> BTreeMap<String, Option<Timestamp>> {
     let mut terms = BTreeMap::new();
-    for (key, value) in rulebook.extra(fields) {
-        if rulebook.schema.field(&key).is_some_and(|field| field.searchable) {
+    for (key, value) in context.extra(fields) {
+        if context.schema.field(&key).is_some_and(|field| field.searchable) {
             let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
             terms.extend(items.iter().map(|item| (term(&format!("extra.{key}"), item), None)));
         }
     }
     terms.extend(fields.operator_tags.iter().map(|tag| (term("tag", &json!(tag.name)), tag.expires_at)));
-    terms.extend((fields.status != Status::Active).then(|| (term("status", &json!(fields.status)), None)));
+    terms.extend(
+        (fields.status != MemberStatus::Active).then(|| (term("status", &json!(fields.status)), None)),
+    );
     terms
 }
 
@@ -39,18 +52,18 @@ pub fn of(fields: &Fields, rulebook: &Rulebook) -> BTreeMap<String, Option<Times
 pub async fn replace(
     transaction: &mut Transaction,
     profiles: &[&Profile],
-    rulebook: &Rulebook,
+    context: &ProfileContext,
 ) -> Result<()> {
     if profiles.is_empty() {
         return Ok(());
     }
-    let delete = Sql::new("DELETE FROM profiles_term WHERE member_id IN");
-    transaction.execute(delete.push_list(profiles.iter().map(|profile| profile.id.get()))).await?;
-    let rows = profiles.iter().flat_map(|profile| {
-        let terms = of(&profile.fields, rulebook).into_iter();
-        terms.map(|(term, expires_at)| {
-            [profile.id.get().into(), term.into(), expires_at.into(), rulebook.now.into()]
-        })
-    });
-    transaction.insert("profiles_term (member_id, term, expires_at, created_at)", rows.collect()).await
+    let ids = Vec::from_iter(profiles.iter().map(|profile| profile.id));
+    transaction.execute(TermRow::delete().and_in(TermRow::MEMBER_ID, &ids)).await?;
+    let mut rows = Vec::new();
+    for profile in profiles {
+        for (term, expires_at) in of(&profile.fields, context) {
+            rows.push(TermRow { member_id: profile.id, term, expires_at, created_at: context.now });
+        }
+    }
+    transaction.insert_rows::<TermRow>(&rows).await
 }

@@ -9,14 +9,15 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::model::{Gender, Profile, Status};
-use crate::rulebook::Rulebook;
-use crate::schema::{Privacy, Schema};
-use crate::{completeness, rules};
+use crate::context::ProfileContext;
+use crate::model::{Gender, MemberStatus, Profile};
+use crate::schema::field::Privacy;
+use crate::schema::model::Schema;
+use crate::{completeness, errors, rules};
 
-const PUBLIC: [&str; 6] = ["id", "version", "nickname", "avatar_url", "gender", "signature"];
-/// Each with the grants that show it, besides the one of its own name.
-const CONTROLLED: [(&str, &[&str]); 18] = [
+const PUBLIC_FIELDS: [&str; 6] = ["id", "version", "nickname", "avatar_url", "gender", "signature"];
+/// Each controlled field, with the wider grants that also show it.
+const CONTROLLED_FIELDS: [(&str, &[&str]); 18] = [
     ("birthday", &[]),
     ("age", &["birthday"]),
     ("age_band", &["birthday", "age"]),
@@ -38,7 +39,9 @@ const CONTROLLED: [(&str, &[&str]); 18] = [
 ];
 
 pub fn is_core_field(name: &str) -> bool {
-    name == "extra" || PUBLIC.contains(&name) || CONTROLLED.iter().any(|(controlled, _)| *controlled == name)
+    name == "extra"
+        || PUBLIC_FIELDS.contains(&name)
+        || CONTROLLED_FIELDS.iter().any(|(controlled, _)| *controlled == name)
 }
 
 impl Schema {
@@ -46,10 +49,7 @@ impl Schema {
     pub fn check_grant(&self, name: &str) -> Result<(), Invalid> {
         match name == "region" || (is_core_field(name) && name != "extra") || self.field_at(name).is_some() {
             true => Ok(()),
-            false => Err(Invalid::new(
-                "not_a_field",
-                format!("{name:?} is not region, a profile's field, or extra.KEY"),
-            )),
+            false => Err(errors::not_grantable(name)),
         }
     }
 }
@@ -77,16 +77,18 @@ impl<'a> Audience<'a> {
     /// `name` is a core field's, or `extra.KEY`.
     pub fn sees(self, name: &str, schema: &Schema) -> bool {
         let Self::Granted(grants) = self else { return true };
-        let wider =
-            CONTROLLED.iter().find(|(controlled, _)| *controlled == name).map_or(&[][..], |(_, wider)| wider);
-        PUBLIC.contains(&name)
+        let wider = CONTROLLED_FIELDS
+            .iter()
+            .find(|(controlled, _)| *controlled == name)
+            .map_or(&[][..], |(_, wider)| wider);
+        PUBLIC_FIELDS.contains(&name)
             || grants.iter().any(|grant| grant == name || wider.contains(&grant.as_str()))
             || schema.field_at(name).is_some_and(|field| field.privacy == Privacy::Public)
     }
 
-    /// A member who has left is not found, but by those who may know it.
-    pub fn finds(self, profile: &Profile) -> bool {
-        let has_left = profile.fields.has_left || profile.fields.status == Status::Erased;
+    /// A deactivated or erased member is found only by those who may see their status.
+    pub fn may_find(self, profile: &Profile) -> bool {
+        let has_left = profile.fields.has_left || profile.fields.status == MemberStatus::Erased;
         !has_left || !matches!(self, Self::Granted(grants) if grants.iter().all(|grant| grant != "status"))
     }
 }
@@ -130,12 +132,12 @@ pub struct ProfileView {
     pub completeness: Option<i64>,
     /// What would raise `completeness`, the heaviest first.
     pub missing_fields: Option<Vec<String>>,
-    pub status: Option<Status>,
+    pub status: Option<MemberStatus>,
     pub created_at: Option<Timestamp>,
     pub updated_at: Option<Timestamp>,
 }
 
-impl Rulebook {
+impl ProfileContext {
     /// A `mask` narrows it further to the fields that it names.
     pub(crate) fn view(&self, profile: &Profile, audience: Audience, mask: Option<&[String]>) -> ProfileView {
         let is_masked_in = |name: &str| {
@@ -153,11 +155,12 @@ impl Rulebook {
 
         let age = fields.birthday.map(|birthday| rules::age(birthday, self.rules.today(self.now)));
         let mut extra = self.extra(fields);
-        let (completeness, missing) = completeness::judge(&self.schema, fields, &extra);
+        let completeness = completeness::evaluate(&self.schema, fields, &extra);
         extra.retain(|key, _| shows(&format!("extra.{key}")));
         let is_own = matches!(audience, Audience::Own);
-        let tags =
-            || fields.operator_tags.iter().filter(|tag| tag.holds_at(self.now) && (tag.is_shown || !is_own));
+        let tags = || {
+            fields.operator_tags.iter().filter(|tag| tag.is_active_at(self.now) && (tag.is_shown || !is_own))
+        };
         let names: Vec<_> = tags().map(|tag| tag.name.clone()).collect();
         let internal: Vec<_> = tags().filter(|tag| !tag.is_shown).map(|tag| tag.name.clone()).collect();
         let expiries: BTreeMap<_, _> =
@@ -185,8 +188,8 @@ impl Rulebook {
             operator_tag_expiries: (!expiries.is_empty() && shows("operator_tag_expiries"))
                 .then_some(expiries),
             has_phone: shows("has_phone").then_some(fields.has_phone),
-            completeness: shows("completeness").then_some(completeness),
-            missing_fields: shows("missing_fields").then_some(missing),
+            completeness: shows("completeness").then_some(completeness.score),
+            missing_fields: shows("missing_fields").then_some(completeness.missing_fields),
             status: shows("status").then_some(fields.status),
             created_at: shows("created_at").then_some(profile.created_at),
             updated_at: shows("updated_at").then_some(profile.updated_at),

@@ -1,31 +1,40 @@
-use jishi_kernel::input::{Choice, Field, Invalid, Problems, Unknown, at_most};
-use jishi_kernel::{Actor, BulkEditId, MemberId, Result, Timestamp};
+//! A bulk edit, and its result for each member.
+
+use jishi_kernel::input::Choice;
+use jishi_kernel::{BulkEditId, Language, MemberId, Message, Timestamp};
+use jishi_platform::db::{Column, Columns, Table};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::VariantArray;
 use utoipa::ToSchema;
 
-use crate::filter::Filter;
-use crate::model::Fields;
-use crate::patch::Author;
-use crate::{Rulebook, StaffPatch};
+/// The widths of the columns.
+const MAX_EDIT_DETAIL_CHARS: usize = 255;
+const MAX_RESULT_DETAIL_CHARS: usize = 500;
 
-const MAX_LISTED: usize = 50_000;
+/// Its column holds JSON's `null` for `None`. The derive would write SQL's `NULL` for a field that is written as an `Option`.
+type StoredFilter = Option<Map<String, Value>>;
 
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize, ToSchema, Table)]
+#[table("profiles_bulk_edit")]
 pub struct BulkEdit {
     pub id: BulkEditId,
     pub status: BulkStatus,
     /// Why it was cancelled.
     pub detail: Option<String>,
+    /// The same in Chinese, if Jishi cancelled it.
+    pub detail_zh: Option<String>,
     /// Who ordered it, as in the audit record.
     pub actor: String,
     pub reason: String,
     #[schema(value_type = Object)]
+    #[column(json, name = "changes_json")]
     pub changes: Map<String, Value>,
     #[schema(value_type = Option<Object>)]
-    pub filter: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[column(json, name = "filter_json")]
+    pub filter: StoredFilter,
     /// It grows while the status is `selecting`.
     pub total: i64,
     pub changed: i64,
@@ -37,10 +46,24 @@ pub struct BulkEdit {
     pub(super) source_address: Option<String>,
     /// Where the selection goes on.
     #[serde(skip)]
+    #[column(json, name = "cursor_json")]
     pub(super) cursor: Value,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+impl BulkEdit {
+    /// Why it was cancelled. An operator's reason is in their own words, whatever the language.
+    pub fn detail_in(&self, language: Language) -> Option<&str> {
+        in_language(self.detail.as_deref(), self.detail_zh.as_deref(), language)
+    }
+
+    pub(super) fn cancel_because(&mut self, cause: &Message) {
+        self.status = BulkStatus::Cancelled;
+        self.detail = Some(truncated(cause, Language::English, MAX_EDIT_DETAIL_CHARS));
+        self.detail_zh = Some(truncated(cause, Language::Chinese, MAX_EDIT_DETAIL_CHARS));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema, Column)]
 #[serde(rename_all = "snake_case")]
 pub enum BulkStatus {
     Selecting = 1,
@@ -50,15 +73,37 @@ pub enum BulkStatus {
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, Columns)]
 pub struct BulkResult {
     pub member_id: MemberId,
     pub outcome: BulkOutcome,
     /// Why it failed.
     pub detail: Option<String>,
+    /// The same in Chinese. A result that version 0.1.0 stored has none.
+    pub detail_zh: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice)]
+impl BulkResult {
+    pub(super) fn new(member_id: MemberId, outcome: BulkOutcome) -> Self {
+        Self { member_id, outcome, detail: None, detail_zh: None }
+    }
+
+    pub(super) fn failure(member_id: MemberId, cause: &Message) -> Self {
+        Self {
+            member_id,
+            outcome: BulkOutcome::Failed,
+            detail: Some(truncated(cause, Language::English, MAX_RESULT_DETAIL_CHARS)),
+            detail_zh: Some(truncated(cause, Language::Chinese, MAX_RESULT_DETAIL_CHARS)),
+        }
+    }
+
+    /// Why it failed. A result without Chinese gives its English.
+    pub fn detail_in(&self, language: Language) -> Option<&str> {
+        in_language(self.detail.as_deref(), self.detail_zh.as_deref(), language)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice, Column)]
 #[serde(rename_all = "snake_case")]
 pub enum BulkOutcome {
     Pending = 0,
@@ -67,87 +112,34 @@ pub enum BulkOutcome {
     Failed = 3,
 }
 
-/// Either `member_ids` or `filter`.
-#[derive(Deserialize, ToSchema)]
-pub struct NewBulkEdit {
-    /// Why; kept in the audit record of each member.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 255)]
-    reason: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = StaffPatch, required)]
-    changes: Field<Map<String, Value>>,
-    #[serde(default)]
-    #[schema(value_type = Option<Vec<MemberId>>, max_items = 50_000)]
-    member_ids: Field<Vec<MemberId>>,
-    /// The filters of `GET /v1/admin/members`, at least one.
-    #[serde(default)]
-    #[schema(value_type = Option<Object>)]
-    filter: Field<Map<String, Value>>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
-    unknown: Unknown,
+fn truncated(message: &Message, language: Language, max_chars: usize) -> String {
+    message.text(language).chars().take(max_chars).collect()
 }
 
-impl NewBulkEdit {
-    /// With the listed members, ascending.
-    pub(super) fn check(
-        self,
-        id: BulkEditId,
-        actor: &Actor,
-        rulebook: &Rulebook,
-    ) -> Result<(BulkEdit, Vec<MemberId>)> {
-        let mut problems = Problems::new(&self.unknown);
-        let reason = problems.reason(self.reason);
-        let not_empty = |object: Map<_, _>| {
-            if object.is_empty() { Err(Invalid::new("empty", "must not be empty")) } else { Ok(object) }
-        };
-        let changes = problems.required_with("changes", self.changes, not_empty);
-        if let Some(changes) = &changes {
-            // What is wrong for every member is refused now.
-            patch(changes)?.merge(&Fields::default(), Author::Operator, rulebook, &mut problems);
-        }
-        let (filter, member_ids) = match self.filter {
-            Field::Absent | Field::Null => {
-                (None, problems.required_with("member_ids", self.member_ids, at_most(MAX_LISTED)))
-            }
-            filter => {
-                let excluded = |_| Err(Invalid::new("excluded", "cannot be given with filter"));
-                (
-                    problems.optional_with("filter", filter, not_empty),
-                    problems.optional_with("member_ids", self.member_ids, excluded),
-                )
-            }
-        };
-        let mut inner = Problems::default();
-        Filter::read(filter.clone().unwrap_or_default(), &rulebook.schema, &mut inner);
-        problems.nest("filter", inner);
-        let (reason, changes) = problems.finish_with(|| reason.zip(changes))?;
-
-        let mut member_ids = member_ids.unwrap_or_default();
-        member_ids.sort_unstable();
-        member_ids.dedup();
-        let edit = BulkEdit {
-            id,
-            status: if filter.is_some() { BulkStatus::Selecting } else { BulkStatus::Running },
-            detail: None,
-            actor: actor.caller.to_string(),
-            reason,
-            changes,
-            filter,
-            total: member_ids.len() as i64,
-            changed: 0,
-            unchanged: 0,
-            failed: 0,
-            created_at: rulebook.now,
-            updated_at: rulebook.now,
-            source_address: actor.address.map(|address| address.to_string()),
-            cursor: Value::Null,
-        };
-        Ok((edit, member_ids))
+fn in_language<'a>(
+    english: Option<&'a str>,
+    chinese: Option<&'a str>,
+    language: Language,
+) -> Option<&'a str> {
+    match language {
+        Language::English => english,
+        Language::Chinese => chinese.or(english),
     }
 }
 
-pub(super) fn patch(changes: &Map<String, Value>) -> Result<StaffPatch> {
-    serde_json::from_value(changes.clone().into()).map_err(jishi_kernel::Error::internal)
+#[cfg(test)]
+mod tests {
+    use jishi_kernel::Id;
+
+    use super::*;
+    use crate::errors;
+
+    #[test]
+    fn a_failure_reads_in_both_languages_and_one_without_chinese_in_english() {
+        let mut result = BulkResult::failure(MemberId::new(1), &errors::member_erased().message());
+        assert_eq!(result.detail_in(Language::English), Some("this member has been erased"));
+        assert_eq!(result.detail_in(Language::Chinese), Some("该会员已注销"));
+        result.detail_zh = None;
+        assert_eq!(result.detail_in(Language::Chinese), Some("this member has been erased"));
+    }
 }

@@ -1,11 +1,14 @@
 //! The definition of one extension field, and what it makes of a value.
 
-use jishi_kernel::input::{FromJson, Invalid, MAX_SAFE_INTEGER, at_most, choice};
-use jishi_kernel::text;
+use jishi_kernel::errors::{not_a_number, out_of_range};
+use jishi_kernel::input::{Choice, FromJson, Invalid, MAX_SAFE_INTEGER, at_most, one_of};
+use jishi_kernel::{Message, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
+use crate::errors;
 use crate::rules::{self, Rules};
 
 #[serde_with::skip_serializing_none]
@@ -34,7 +37,7 @@ pub struct FieldDefinition {
     pub retyped_in: Option<i64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldType {
     #[default]
@@ -47,7 +50,7 @@ pub enum FieldType {
     TextList,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum Privacy {
     Public,
@@ -57,7 +60,7 @@ pub enum Privacy {
 }
 
 /// Operators can write every field.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, Choice)]
 #[serde(rename_all = "snake_case")]
 pub enum Writer {
     #[default]
@@ -65,23 +68,14 @@ pub enum Writer {
     Operator,
 }
 
-impl FromJson for FieldType {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        choice(value, "text, number, boolean, date, choice, url or text_list")
-    }
-}
-
+/// Not derived, so that the refusal can say where secrets belong.
 impl FromJson for Privacy {
     fn from_json(value: Value) -> Result<Self, Invalid> {
-        choice(value, "public or controlled; what is secret belongs in the account")
+        one_of(value, Self::VARIANTS).map_err(|_| errors::not_a_privacy_level())
     }
 }
 
-impl FromJson for Writer {
-    fn from_json(value: Value) -> Result<Self, Invalid> {
-        choice(value, "member or operator")
-    }
-}
+jishi_kernel::schema_by_reference!(Privacy);
 
 impl FieldDefinition {
     /// The value as it is stored, if it has this type and keeps these limits.
@@ -95,9 +89,9 @@ impl FieldDefinition {
             FieldType::Url => rules.url(&String::from_json(value)?)?.into(),
             FieldType::Choice => match self.choices.as_deref().unwrap_or_default() {
                 choices if choices.iter().any(|choice| value == *choice) => value,
-                choices => {
-                    Err(Invalid::new("not_a_choice", format!("must be one of {}", choices.join(", "))))?
-                }
+                choices => Err(errors::not_a_listed_choice(
+                    Message::alternatives(choices).with_param("choices", choices),
+                ))?,
             },
             FieldType::TextList => rules::distinct_lines(
                 at_most(self.max_items.unwrap_or_default() as usize)(Vec::from_json(value)?)?,
@@ -108,11 +102,12 @@ impl FieldDefinition {
     }
 
     fn check_number(&self, value: &Value) -> Result<Value, Invalid> {
-        let number = value.as_f64().ok_or_else(|| Invalid::wrong_type("a number"))?;
-        let (min, max) = (self.min.unwrap_or(-MAX_SAFE_INTEGER), self.max.unwrap_or(MAX_SAFE_INTEGER));
+        let number = value.as_f64().ok_or_else(not_a_number)?;
+        let min = self.min.unwrap_or(-MAX_SAFE_INTEGER);
+        let max = self.max.unwrap_or(MAX_SAFE_INTEGER);
         match (min as f64..=max as f64).contains(&number) {
             true => Ok(canonical(number)),
-            false => Err(Invalid::new("out_of_range", format!("must be from {min} to {max}"))),
+            false => Err(out_of_range(min, max)),
         }
     }
 
@@ -131,7 +126,7 @@ impl FieldDefinition {
     }
 }
 
-/// So that `2.0` and `2` are one value.
+/// Makes `2.0` and `2` the same value.
 fn canonical(number: f64) -> Value {
     if number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER as f64 {
         json!(number as i64)
@@ -196,7 +191,9 @@ mod tests {
             (FieldType::Choice, json!(true), json!("true")),
             (FieldType::Url, json!("javascript:alert(1)"), json!(null)),
         ] {
-            let (max_length, max_items, choices) = (Some(20), Some(10), Some(vec!["true".into()]));
+            let max_length = Some(20);
+            let max_items = Some(10);
+            let choices = Some(vec!["true".into()]);
             let field = FieldDefinition {
                 kind,
                 max_length,

@@ -1,0 +1,11 @@
+//! Provinces, cities and counties. Profiles hold only their codes, so a rename touches no member.
+
+pub(crate) mod code;
+mod list;
+pub(crate) mod table;
+
+pub use self::code::code_prefix;
+// SHIM: use code_prefix
+pub use self::code::code_prefix as stem;
+pub use self::list::{Region, RegionQuery};
+pub use self::table::Regions;
