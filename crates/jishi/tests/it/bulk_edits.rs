@@ -12,7 +12,7 @@ async fn import(world: &World, count: i64) {
     assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
 }
 
-/// As if another instance held them, until the clock is moved.
+/// Leases the jobs to another instance, so that none runs until the clock is moved.
 async fn hold_jobs(world: &World) {
     let yet_to_run =
         "platform_job WHERE finished_at IS NULL AND name NOT IN ('app.reconcile', 'points.recompute_tiers')";
@@ -20,8 +20,8 @@ async fn hold_jobs(world: &World) {
     world.execute("UPDATE platform_job SET lease_owner = 1").await;
 }
 
-/// Returns its path.
-async fn order(jishi: &Client, mut request: Value) -> String {
+/// Creates a bulk edit, and returns its path.
+async fn create(jishi: &Client, mut request: Value) -> String {
     request["reason"] = json!("春季活动");
     format!("/v1/admin/bulk-edits/{}", id(&jishi.post("/v1/admin/bulk-edits", request).await.is(202)))
 }
@@ -41,7 +41,7 @@ async fn each_member_gets_a_result_and_one_failure_stops_nothing_else(world: &Wo
 
     let operator = jishi.new_operator("operator", None).await;
     let ids = Vec::from_iter((1..=251).chain([1]));
-    let path = order(&operator, json!({"member_ids": ids, "changes": {"city": "440300"}})).await;
+    let path = create(&operator, json!({"member_ids": ids, "changes": {"city": "440300"}})).await;
     eventually(json!(["finished", 251, 246, 1, 4]), async || progress(&jishi, &path).await).await;
     let failures = jishi.list(&format!("{path}/results?outcome=failed&limit=3")).await;
     assert_eq!(
@@ -52,6 +52,14 @@ async fn each_member_gets_a_result_and_one_failure_stops_nothing_else(world: &Wo
             ["150", "a fault in the server; its log has the cause"],
             ["251", "no such member"],
         ])
+    );
+    assert!(failures[0]["detail_zh"].as_str().unwrap().contains("不在所选省份内"), "{}", failures[0]);
+    assert_eq!(failures[1]["detail_zh"], "该会员已注销");
+    // Version 0.1.0 stored only the English.
+    world.execute("UPDATE profiles_bulk_result SET detail_zh = NULL WHERE member_id = 7").await;
+    assert_eq!(
+        jishi.list(&format!("{path}/results?outcome=failed")).await[1],
+        json!({"member_id": "7", "outcome": "failed", "detail": "this member has been erased"})
     );
     let record = &jishi.list("/v1/admin/audit?member_id=250").await[0];
     assert!(
@@ -67,17 +75,17 @@ async fn each_member_gets_a_result_and_one_failure_stops_nothing_else(world: &Wo
 
 async fn a_bulk_edit_outlives_its_instance_and_edits_each_member_once(world: &World) {
     import(world, 2500).await;
-    let doomed = world.serve(&[]).await;
+    let first = world.serve(&[]).await;
     // The edit moves each member further along the index that the filter walks.
     let path =
-        order(&doomed, json!({"filter": {"min_completeness": 20}, "changes": {"gender": "female"}})).await;
-    eventually(true, async || progress(&doomed, &path).await[2].as_i64() > Some(0)).await;
-    drop(doomed);
+        create(&first, json!({"filter": {"min_completeness": 20}, "changes": {"gender": "female"}})).await;
+    eventually(true, async || progress(&first, &path).await[2].as_i64() > Some(0)).await;
+    drop(first);
     assert!(world.count("profiles_profile WHERE version = 1").await > 0);
 
     world.advance(Duration::from_secs(60));
-    let heir = world.start().await;
-    eventually(json!(["finished", 2500, 2500, 0, 0]), async || progress(&heir, &path).await).await;
+    let second = world.start().await;
+    eventually(json!(["finished", 2500, 2500, 0, 0]), async || progress(&second, &path).await).await;
     assert_eq!(world.count("profiles_profile WHERE version = 2 AND gender = 2").await, 2500);
     assert_eq!(world.count("platform_audit WHERE action_name = 'profile.changed'").await, 2500);
 }
@@ -86,9 +94,9 @@ async fn a_cancelled_bulk_edit_does_no_more_and_the_next_one_runs(world: &World)
     import(world, 3).await;
     let jishi = world.start().await;
     hold_jobs(world).await;
-    let cancelled = order(&jishi, json!({"member_ids": [1, 2], "changes": {"status": "disabled"}})).await;
+    let cancelled = create(&jishi, json!({"member_ids": [1, 2], "changes": {"status": "disabled"}})).await;
     let next =
-        order(&jishi, json!({"filter": {"status": "active"}, "changes": {"add_operator_tags": ["春"]}}))
+        create(&jishi, json!({"filter": {"status": "active"}, "changes": {"add_operator_tags": ["春"]}}))
             .await;
     jishi.post(&format!("{cancelled}/cancel"), json!({"reason": "选错了"})).await.is(200);
     world.advance(Duration::from_secs(60));
@@ -102,12 +110,13 @@ async fn a_filter_that_would_miss_members_during_a_recomputation_edits_no_one(wo
     hold_jobs(world).await;
     let request =
         json!({"reason": "x", "filter": {"min_completeness": 20}, "changes": {"status": "disabled"}});
-    let early = order(&jishi, request.clone()).await;
+    let early = create(&jishi, request.clone()).await;
     jishi.edit_schema(json!({"weights": {"nickname": 5, "gender": 10}})).await.is(200);
     jishi.post("/v1/admin/bulk-edits", request).await.refused(409, "recomputing");
     world.execute("UPDATE platform_job SET due_at = created_at WHERE name = 'profiles.bulk_edit'").await;
     eventually(json!(["cancelled", 0, 0, 0, 0]), async || progress(&jishi, &early).await).await;
     assert!(jishi.get(&early).await.is(200)["detail"].as_str().unwrap().contains("recomputed"));
+    assert!(jishi.get(&early).await.is(200)["detail_zh"].as_str().unwrap().contains("重新计算"));
 }
 
 async fn what_is_wrong_for_every_member_is_refused_at_once(world: &World) {

@@ -1,4 +1,4 @@
-//! Sign-in by a code to the phone. The test plays the SMS gateway.
+//! Sign-in by a code to the phone. The test mocks the SMS gateway.
 
 use std::time::Duration;
 
@@ -21,13 +21,13 @@ fn last_message(gateway: &Neighbour) -> Value {
     serde_json::from_str::<Value>(&gateway.requests().last().unwrap().1).unwrap()["data"].clone()
 }
 
-async fn ask(jishi: &Client, phone: &str) -> Reply {
+async fn request_code(jishi: &Client, phone: &str) -> Reply {
     jishi.post("/v1/auth/codes", json!({"phone": phone})).await
 }
 
 /// The phone with the code that it got.
 async fn proof(jishi: &Client, gateway: &Neighbour, phone: &str) -> Value {
-    ask(jishi, phone).await.is(200);
+    request_code(jishi, phone).await.is(200);
     json!({"phone": phone, "code": last_message(gateway)["code"]})
 }
 
@@ -89,11 +89,12 @@ async fn a_code_gets_five_guesses_in_all_and_five_minutes(world: &mut World) {
 async fn a_phone_gets_one_code_a_minute_five_an_hour_and_ten_a_day(world: &mut World) {
     let gateway = gateway_of(world).await;
     let instances = [world.start().await, world.start().await];
-    let replies = join_all((0..6).map(|n| ask(&instances[n % 2], [PHONE, "+8613812341234"][n / 3]))).await;
+    let replies =
+        join_all((0..6).map(|n| request_code(&instances[n % 2], [PHONE, "+8613812341234"][n / 3]))).await;
     assert_eq!(statuses(&replies), [200, 429, 429, 429, 429, 429]);
     let mut waits_in_minutes = Vec::new();
     while gateway.requests().len() < 11 {
-        let reply = ask(&instances[0], PHONE).await;
+        let reply = request_code(&instances[0], PHONE).await;
         if reply.status != 200 {
             reply.refused(429, "rate_limited");
             let wait = Duration::from_secs(reply.header("retry-after").parse().unwrap());
@@ -109,30 +110,30 @@ async fn codes_are_limited_by_address_in_all_and_by_country(world: &mut World) {
     world.set("JISHI_SMS_PER_ADDRESS_PER_HOUR", "2").set("JISHI_SMS_PER_DAY", "5");
     let direct = world.start().await;
     let proxied = world.set("JISHI_TRUSTED_PROXIES", "127.0.0.0/8").start().await;
-    assert_eq!(ask(&direct, "+85251234567").await.invalid(), ["phone:country_not_served"]);
+    assert_eq!(request_code(&direct, "+85251234567").await.invalid(), ["phone:country_not_served"]);
     let mut answers = Vec::new();
     for (n, jishi) in [&direct, &direct, &direct, &proxied, &proxied, &proxied, &proxied].iter().enumerate() {
         let client = jishi.header("x-forwarded-for", &format!("192.0.2.{n}"));
-        answers.push(ask(&client, &format!("1381234000{n}")).await.status);
+        answers.push(request_code(&client, &format!("1381234000{n}")).await.status);
     }
     assert_eq!((answers, gateway.requests().len()), (vec![200, 200, 429, 200, 200, 200, 429], 5));
-    ask(&*world.set("JISHI_RATE_LIMITS", "off").start().await, "13812340000").await.is(200);
+    request_code(&*world.set("JISHI_RATE_LIMITS", "off").start().await, "13812340000").await.is(200);
 }
 
 async fn a_code_that_the_gateway_refused_is_void_and_costs_the_phone_nothing(world: &mut World) {
-    ask(&*world.start().await, PHONE).await.refused(409, "sms_not_configured");
+    request_code(&*world.start().await, PHONE).await.refused(409, "sms_not_configured");
     let gateway = gateway_of(world).await;
     let jishi = world.start().await;
     gateway.answer(503, "");
-    ask(&jishi, PHONE).await.refused(503, "unavailable");
+    request_code(&jishi, PHONE).await.refused(503, "unavailable");
     let unsent = json!({"phone": PHONE, "code": last_message(&gateway)["code"]});
     assert_eq!(sign_in(&jishi, &unsent).await.invalid(), ["code:no_code"]);
     gateway.answer(204, "");
     sign_in(&jishi, &proof(&jishi, &gateway, PHONE).await).await.is(201);
     // After this answer, the message may have gone out.
     gateway.answer(504, "");
-    ask(&jishi, "13900005678").await.is(503);
-    ask(&jishi, "13900005678").await.is(429);
+    request_code(&jishi, "13900005678").await.is(503);
+    request_code(&jishi, "13900005678").await.is(429);
 }
 
 async fn a_code_works_although_its_request_was_dropped(world: &mut World) {
@@ -140,7 +141,7 @@ async fn a_code_works_although_its_request_was_dropped(world: &mut World) {
     let jishi = world.start().await;
     let holding = gateway.hold().await;
     tokio::select! {
-        reply = ask(&jishi, PHONE) => panic!("{reply:?}"),
+        reply = request_code(&jishi, PHONE) => panic!("{reply:?}"),
         () = eventually(1, async || gateway.requests().len()) => {}
     }
     // Time for the server to notice that the client has gone.
@@ -169,7 +170,8 @@ async fn a_sign_in_that_races_the_removal_of_its_phone_keeps_no_session(world: &
     let gateway = gateway_of(world).await;
     let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
     for id in 10..40 {
-        let (phone, path) = (format!("138123400{id}"), format!("/v1/admin/members/{id}/account"));
+        let phone = format!("138123400{id}");
+        let path = format!("/v1/admin/members/{id}/account");
         jishi.post("/v1/admin/members", json!({"id": id, "nickname": "阿木", "phone": phone})).await.is(201);
         let proof = proof(&jishi, &gateway, &phone).await;
         let (signed_in, removed) =
@@ -207,7 +209,8 @@ async fn an_erasure_gives_no_second_voucher_and_lifts_no_ban(world: &mut World) 
 async fn a_member_binds_a_free_phone_and_signs_in_with_it_unless_disabled(world: &mut World) {
     let gateway = gateway_of(world).await;
     let jishi = world.set("JISHI_RATE_LIMITS", "off").start().await;
-    let (member, other) = (jishi.new_member(1).await, jishi.new_member(2).await);
+    let member = jishi.new_member(1).await;
+    let other = jishi.new_member(2).await;
     member.put("/v1/members/me/phone", proof(&jishi, &gateway, PHONE).await).await.is(200);
     let again = proof(&jishi, &gateway, PHONE).await;
     assert_eq!(other.put("/v1/members/me/phone", again.clone()).await.invalid(), ["phone:taken"]);

@@ -88,7 +88,8 @@ async fn a_faulty_schema_is_refused_whole(world: &World) {
 }
 
 async fn a_change_of_type_upgrades_what_it_can_and_loses_nothing(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_members(1..=2).await;
     first.edit_schema(json!({"fields": {"height": {"type": "text", "searchable": true}}})).await.is(200);
     // A write goes by the stored schema, also on an instance that has not heard of it yet.
@@ -166,7 +167,8 @@ async fn new_weights_reach_every_stored_score_while_members_are_written(world: &
         .collect();
     world.file("members.csv", format!("user_id,nickname,phone\n{rows}"));
     assert_eq!(world.run(&["import", "members", "members.csv"]).await.code, 0);
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     assert_eq!(
         (distribution(&first).await, &first.profile(3).await["completeness"]),
         (json!([[10, 600]]), &json!(10))

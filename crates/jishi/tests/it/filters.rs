@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::harness::{World, eventually};
 
 const NAMES: [&str; 6] = ["阿木", "阿木木", "Amu", "ａｍｙ", "a%b", "李"];
-/// Each with what the codes in it begin with.
+/// Each city, with the prefix of the codes that lie in it.
 const CITIES: [(&str, &str); 4] =
     [("440000", "44"), ("440300", "4403"), ("440305", "440305"), ("440400", "4404")];
 const WORDS: [&str; 3] = ["茶", "Tea", "tea"];
@@ -33,9 +33,11 @@ type Fits = Box<dyn Fn(&Value) -> bool>;
 
 /// A filter, and the same as a test of one profile.
 fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Fits) {
-    let (word, (city, stem), time) =
-        (*WORDS.choose(rng).unwrap(), *CITIES.choose(rng).unwrap(), times.choose(rng).unwrap().clone());
-    let (status, score) = (*["active", "disabled"].choose(rng).unwrap(), rng.random_range(1..10) * 5);
+    let word = *WORDS.choose(rng).unwrap();
+    let (city, code_prefix) = *CITIES.choose(rng).unwrap();
+    let time = times.choose(rng).unwrap().clone();
+    let status = *["active", "disabled"].choose(rng).unwrap();
+    let score = rng.random_range(1..10) * 5;
     let has = move |list: &Value| list.as_array().is_some_and(|list| list.contains(&json!(word)));
     match rng.random_range(0..11) {
         0 => (format!("tag={word}"), Box::new(move |p| has(&p["operator_tags"]))),
@@ -44,7 +46,7 @@ fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Fits) {
         3 => ("extra.notify_promotions=false".into(), Box::new(|p| p["extra"]["notify_promotions"] == false)),
         4 => (
             format!("city={city}"),
-            Box::new(move |p| p["city"].as_str().is_some_and(|code| code.starts_with(stem))),
+            Box::new(move |p| p["city"].as_str().is_some_and(|code| code.starts_with(code_prefix))),
         ),
         5 => (format!("status={status}"), Box::new(move |p| p["status"] == status)),
         6 => (
@@ -62,7 +64,8 @@ fn random_filter(rng: &mut StdRng, times: &[String]) -> (String, Fits) {
 }
 
 async fn after_random_edits_every_filter_finds_what_a_scan_does(world: &World) {
-    let (jishi, rng) = (world.start().await, &mut StdRng::seed_from_u64(5));
+    let jishi = world.start().await;
+    let rng = &mut StdRng::seed_from_u64(5);
     jishi.new_members(1..=24).await;
     for _ in 0..200 {
         jishi.edit_member(rng.random_range(1..=24), random_changes(rng)).await.is(200);
@@ -70,7 +73,8 @@ async fn after_random_edits_every_filter_finds_what_a_scan_does(world: &World) {
     let all = jishi.list("/v1/admin/members?limit=1000").await;
     let times: Vec<_> =
         all.iter().map(|profile| profile["created_at"].as_str().unwrap().to_owned()).collect();
-    let (mut hits, mut selections) = (0, Vec::new());
+    let mut hits = 0;
+    let mut selections = Vec::new();
     for round in 0..120 {
         let mut filters: Vec<_> = (0..=round % 3).map(|_| random_filter(rng, &times)).collect();
         let mut names = std::collections::HashSet::new();

@@ -1,4 +1,4 @@
-//! Tokens of the team's own account system, which the test plays.
+//! Tokens of the team's own account system, which the test mocks.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -78,7 +78,8 @@ async fn expired_unsigned_wrong_audience_and_wrong_key_tokens_are_refused(world:
     let [rsa, ecdsa, eddsa, symmetric] =
         keys.map(|algorithm| Key::new(algorithm, Some(&format!("{algorithm:?}"))));
     let _issuer = issuer_of(world, &[&rsa, &ecdsa, &eddsa, &symmetric]).await;
-    let (jishi, now) = (world.start().await, world.clock.now().as_seconds());
+    let jishi = world.start().await;
+    let now = world.clock.now().as_seconds();
     let payload = rsa.token(json!({})).split('.').nth(1).unwrap().to_owned();
     let changes = [
         json!({"exp": now - 1}),
@@ -123,7 +124,8 @@ async fn a_subject_becomes_one_member_however_many_calls_bring_it(world: &mut Wo
     let members: HashSet<_> = replies.iter().map(|reply| id(&reply.is(200))).collect();
     assert_eq!((members.len(), world.count("profiles_profile").await), (1, 1));
 
-    let (jishi, member) = (&instances[0], members.iter().next().unwrap());
+    let jishi = &instances[0];
+    let member = members.iter().next().unwrap();
     jishi.patch(&format!("/v1/admin/members/{member}"), because(json!({"status": "disabled"}))).await.is(200);
     key.calls(jishi, json!({})).await.refused(403, "forbidden");
 }
@@ -194,7 +196,8 @@ async fn an_issuer_that_is_down_stops_only_the_tokens_of_unknown_keys(world: &mu
 }
 
 async fn an_rsa_key_as_java_encodes_it_works(world: &mut World) {
-    let (key, issuer) = (Key::new(Algorithm::RS256, None), issuer_of(world, &[]).await);
+    let key = Key::new(Algorithm::RS256, None);
+    let issuer = issuer_of(world, &[]).await;
     let mut jwk = key.jwk();
     let modulus = URL_SAFE_NO_PAD.decode(jwk["n"].as_str().unwrap()).unwrap();
     jwk["n"] = URL_SAFE.encode([&[0], &modulus[..]].concat()).into();
@@ -204,7 +207,9 @@ async fn an_rsa_key_as_java_encodes_it_works(world: &mut World) {
 
 async fn a_crowd_of_tokens_that_fit_no_key_shares_its_fetches(world: &mut World) {
     let issuer = issuer_of(world, &[]).await;
-    let (started, jishi, key) = (Instant::now(), world.start().await, Key::new(Algorithm::EdDSA, None));
+    let started = Instant::now();
+    let jishi = world.start().await;
+    let key = Key::new(Algorithm::EdDSA, None);
     let replies = join_all((0..200).map(|n| key.calls(&jishi, json!({"jti": n})))).await;
     assert!(replies.iter().all(|reply| reply.status == 401));
     assert!(issuer.requests().len() as u64 <= 1 + started.elapsed().as_secs());

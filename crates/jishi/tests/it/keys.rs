@@ -5,12 +5,14 @@ use serde_json::json;
 use crate::harness::{World, because, eventually, id};
 
 async fn a_change_to_a_key_reaches_every_instance(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     let key = first
         .post("/v1/admin/service-keys", json!({"name": "搜索", "scopes": ["events:read"]}))
         .await
         .is(201);
-    let (token, path) = (key["token"].as_str().unwrap(), format!("/v1/admin/service-keys/{}", id(&key)));
+    let token = key["token"].as_str().unwrap();
+    let path = format!("/v1/admin/service-keys/{}", id(&key));
     let status_elsewhere = async || second.bearer(token).get("/v1/events").await.status;
     assert_eq!(status_elsewhere().await, 200);
 

@@ -31,7 +31,8 @@ async fn a_member_reads_back_as_created(world: &mut World) {
 async fn an_id_is_generated_unless_it_is_given(world: &World) {
     let jishi = world.start().await;
     let create = async || id(&jishi.post("/v1/admin/members", json!({"nickname": "李"})).await.is(201));
-    let (first, second) = (create().await, create().await);
+    let first = create().await;
+    let second = create().await;
     assert_ne!(first, second);
     assert_eq!(jishi.nickname_of(second.parse().unwrap()).await, "李");
     assert_eq!(jishi.post("/v1/admin/members", json!({})).await.invalid(), ["nickname:required"]);
@@ -83,7 +84,8 @@ async fn a_patch_keeps_clears_and_announces_the_fields_that_changed(world: &Worl
 }
 
 async fn of_two_devices_with_one_etag_the_later_is_told(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_member(1).await;
     let etag = first.get("/v1/members/1").await.header("etag").to_owned();
     let devices = [(&first, "phone"), (&second, "tablet")].map(async |(jishi, signature)| {

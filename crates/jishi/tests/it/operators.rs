@@ -57,10 +57,12 @@ async fn five_wrong_passwords_stop_one_address_for_a_while_and_no_other(world: &
 }
 
 async fn a_new_role_holds_at_once_and_no_one_changes_their_own(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     let root = first.new_operator("administrator", None).await;
     let elsewhere = second.holding(&second.sign_in("administrator", PASSWORD).await.is(201));
-    let (path, demotion) = (path_of(&root).await, because(json!({"role": "support"})));
+    let path = path_of(&root).await;
+    let demotion = because(json!({"role": "support"}));
     root.patch(&path, demotion.clone()).await.refused(403, "forbidden");
     elsewhere.get("/v1/admin/operators").await.is(200);
     first.patch(&path, demotion).await.is(200);
@@ -72,7 +74,8 @@ async fn a_session_ends_with_a_sign_out_a_new_password_or_twelve_hours(world: &W
     let jishi = world.start().await;
     let here = jishi.new_operator("support", None).await;
     let device = async || jishi.holding(&jishi.sign_in("support", PASSWORD).await.is(201));
-    let (signed_out, elsewhere) = (device().await, device().await);
+    let signed_out = device().await;
+    let elsewhere = device().await;
     signed_out.delete(SESSION).await.is(204);
     signed_out.get(SESSION).await.is(401);
     elsewhere.get(SESSION).await.is(200);

@@ -10,9 +10,10 @@ const SECRET: [&str; 5] = ["13877770001", "markmail", "马克本名", "E7777000"
 const CONTROLLED_CORE: [&str; 7] = ["1977-07-17", "NZ", "650000", "新疆", "659001", "石河子", "mark-tag"];
 
 /// A member with a marker in every controlled field that can hold one. Returns the markers.
-async fn plant(jishi: &Client) -> Vec<String> {
+async fn create_marked_member(jishi: &Client) -> Vec<String> {
     let schema = jishi.get("/v1/profile-schema").await.is(200);
-    let (mut markers, mut extra) = (CONTROLLED_CORE.map(String::from).to_vec(), json!({}));
+    let mut markers = CONTROLLED_CORE.map(String::from).to_vec();
+    let mut extra = json!({});
     for (key, field) in
         schema["fields"].as_object().unwrap().iter().filter(|(_, field)| field["privacy"] == "controlled")
     {
@@ -41,7 +42,7 @@ async fn plant(jishi: &Client) -> Vec<String> {
 }
 
 /// What every route that reads answers about member 1.
-async fn all_that_is_told(caller: &Client, document: &Value) -> String {
+async fn all_replies_about_member(caller: &Client, document: &Value) -> String {
     let mut told = String::new();
     for (path, _) in
         document["paths"].as_object().unwrap().iter().filter(|(_, item)| item.get("get").is_some())
@@ -65,18 +66,19 @@ fn found<'a>(markers: impl IntoIterator<Item = &'a str>, text: &str) -> Vec<&'a 
 async fn no_marker_reaches_a_caller_without_the_right_nor_an_event_nor_the_log(world: &mut World) {
     let jishi =
         world.set("JISHI_URL_HOSTS", "cdn.example.com").set("JISHI_LOG_LEVEL", "debug").serve(&[]).await;
-    let (markers, document) = (plant(&jishi).await, jishi.get("/openapi.json").await.is(200));
+    let markers = create_marked_member(&jishi).await;
+    let document = jishi.get("/openapi.json").await.is(200);
     let everything = || markers.iter().map(String::as_str).chain(SECRET);
 
     // The entitled read first, so that their replies are the ones in the caches.
-    let own = all_that_is_told(&jishi.as_member(1), &document).await;
+    let own = all_replies_about_member(&jishi.as_member(1), &document).await;
     assert_eq!(
         found(SECRET.into_iter().chain(CONTROLLED_CORE), &own).len(),
         SECRET.len() + CONTROLLED_CORE.len()
     );
     assert!(markers.iter().filter(|marker| marker.starts_with('"')).all(|marker| own.contains(marker)));
     for staff in [jishi.clone(), jishi.new_operator("support", None).await] {
-        let told = all_that_is_told(&staff, &document).await;
+        let told = all_replies_about_member(&staff, &document).await;
         assert_eq!((found(SECRET, &told), found(CONTROLLED_CORE, &told)), (vec![], CONTROLLED_CORE.to_vec()));
     }
 
@@ -93,7 +95,7 @@ async fn no_marker_reaches_a_caller_without_the_right_nor_an_event_nor_the_log(w
         jishi.new_service(&scopes).await,
         jishi.new_operator("shop_staff", Some(&shop)).await,
     ] {
-        let told = all_that_is_told(&stranger, &document).await;
+        let told = all_replies_about_member(&stranger, &document).await;
         // Digits and capitals turn up in ids and cursors by chance.
         let quoted: Vec<_> =
             everything()
@@ -123,7 +125,7 @@ async fn a_member_reads_no_internal_tag_anywhere(world: &World) {
 
     let member = jishi.as_member(1);
     let told = [
-        all_that_is_told(&member, &document).await,
+        all_replies_about_member(&member, &document).await,
         member.patch("/v1/members/me", json!({"nickname": "木木"})).await.is(200).to_string(),
         member.put("/v1/members/me/status", json!({"status": "active"})).await.is(200).to_string(),
     ];
@@ -173,7 +175,7 @@ async fn stored_tags_stay_shown_until_a_review_hides_them_for_good(world: &World
 
 async fn a_key_sees_the_fields_that_it_is_granted_and_no_others(world: &mut World) {
     let jishi = world.set("JISHI_URL_HOSTS", "cdn.example.com").start().await;
-    plant(&jishi).await;
+    create_marked_member(&jishi).await;
     let new_key = async |grants: Value| {
         jishi
             .post(
@@ -205,7 +207,8 @@ async fn a_key_sees_the_fields_that_it_is_granted_and_no_others(world: &mut Worl
 }
 
 async fn a_field_that_stops_being_public_leaves_the_cached_replies(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first
         .post("/v1/admin/members", json!({"id": "1", "nickname": "阿木", "extra": {"status_text": "在路上"}}))
         .await

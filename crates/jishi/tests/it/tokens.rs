@@ -37,7 +37,8 @@ async fn only_a_well_signed_current_token_of_a_known_member_is_accepted(world: &
 
 async fn a_minted_token_works_on_every_instance_until_it_expires(world: &mut World) {
     world.set("JISHI_JWT_SECRET", "");
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_member(1).await;
     first.post("/v1/admin/members/2/tokens", json!({})).await.refused(404, "not_found");
     let minted = first.post("/v1/admin/members/1/tokens", json!({})).await.is(201);
@@ -48,7 +49,8 @@ async fn a_minted_token_works_on_every_instance_until_it_expires(world: &mut Wor
 }
 
 async fn a_disabled_member_is_refused_on_every_instance_until_restored(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_member(1).await;
     let minted = first.post("/v1/admin/members/1/tokens", json!({})).await.is(201);
     let refresh = json!({"refresh_token": minted["refresh_token"]});
