@@ -1,5 +1,11 @@
+//! The events of the community.
+
+use jishi_kernel::input::Choice;
 use jishi_kernel::{CommentId, MemberId, PostId, ReportId, SectionId};
+use jishi_platform::db::Column;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use utoipa::ToSchema;
 
 use crate::declare::{event_data, events};
 
@@ -126,7 +132,7 @@ event_data! {
     struct CommentData, subject = "comments/{comment_id}" {
         comment_id: CommentId,
         post_id: PostId,
-        /// The comment under which a reply stands.
+        /// The top-level comment that a reply is under.
         parent_id: Option<CommentId>,
         /// The comment's author.
         member_id: MemberId,
@@ -137,12 +143,12 @@ event_data! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, Choice, Column, VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum ReportCategory {
-    Spam,
-    Abuse,
-    Illegal,
-    Misleading,
-    Other,
+    Spam = 1,
+    Abuse = 2,
+    Illegal = 3,
+    Misleading = 4,
+    Other = 5,
 }

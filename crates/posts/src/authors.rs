@@ -1,4 +1,4 @@
-//! Who wrote something, as they are called today. Profiles are another domain's, so the app looks them up.
+//! The current nickname and avatar of an author. Profiles are another domain, so `app` looks them up.
 
 use futures_util::future::BoxFuture;
 use jishi_kernel::{MemberId, Result};
@@ -15,9 +15,9 @@ pub struct Author {
 }
 
 pub trait Authors: Send + Sync + 'static {
-    /// One for each of `ids`, in that order.
+    /// Returns one author for each of `ids`, in that order.
     fn find<'a>(&'a self, ids: &'a [MemberId]) -> BoxFuture<'a, Result<Vec<Author>>>;
 
-    /// Rises whenever any author may have changed.
+    /// A counter that rises whenever any author may have changed.
     fn changes(&self) -> u64;
 }

@@ -1,92 +1,107 @@
 //! Removing all that an erased member wrote, liked and uploaded.
 //!
-//! That can be too much for one transaction. So the erasure leaves a row, and each thing then goes the way that
-//! keeps counters, caches and search right. A job sweeps again later, which finishes after a crash, and catches
-//! what other instances accepted before they heard of the erasure.
+//! That can be too much for one transaction. So the erasure stores a row, and each item is then removed by its usual
+//! use case, which keeps counters, caches and search right. A job makes a final pass later. That pass finishes the
+//! work after a crash, and removes what other instances accepted before they learned of the erasure.
 
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use jishi_kernel::{Actor, Id, MemberId, Precondition, Result, Timestamp};
-use jishi_platform::db::{Sql, Transaction, retrying};
+use jishi_kernel::{Actor, MemberId, Precondition, Result, Timestamp};
+use jishi_platform::db::{Sql, Table, Transaction, retrying};
 
 use crate::Posts;
-use crate::comment::Comment;
-use crate::post::Content;
-use crate::status::ContentStatus;
+use crate::comment::model::Comment;
+use crate::post::model::FullPost;
+use crate::post::source::SourceRow;
+use crate::report::store::ReportRow;
 
-/// Longer than a write that was under way can take.
-pub const SETTLING: Duration = Duration::from_secs(60);
-/// How long the erasure's own request works on it.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// Longer than any write that was under way at the erasure can take.
+pub const FINAL_PASS_DELAY: Duration = Duration::from_secs(60);
+/// How long the request that erases a member works on their content.
+const FIRST_PASS_TIMEOUT: Duration = Duration::from_secs(10);
+const LIKES_PER_BATCH: usize = 64;
+
+#[derive(Table)]
+#[table("posts_erasure")]
+struct ErasureRow {
+    #[column(key)]
+    member_id: MemberId,
+    created_at: Timestamp,
+}
 
 pub async fn begin_erasure(transaction: &mut Transaction, member_id: MemberId, now: Timestamp) -> Result<()> {
-    transaction
-        .insert("posts_erasure (member_id, created_at)", vec![[member_id.get().into(), now.into()]])
-        .await
+    transaction.insert_row(&ErasureRow { member_id, created_at: now }).await
 }
 
 impl Posts {
-    /// For after the commit of [`begin_erasure`]. What it leaves undone, the job does.
-    pub async fn hasten_erasure(&self, member_id: MemberId) {
-        if let Ok(Err(error)) = tokio::time::timeout(PATIENCE, self.sweep(member_id)).await {
+    /// Makes the first pass, after [`begin_erasure`] has committed. The job does whatever is left.
+    pub async fn continue_erasure(&self, member_id: MemberId) {
+        if let Ok(Err(error)) = tokio::time::timeout(FIRST_PASS_TIMEOUT, self.erase_content(member_id)).await {
             tracing::warn!(%error, "an erased member's content is left to the job");
         }
     }
 
+    // SHIM: use continue_erasure
+    pub async fn hasten_erasure(&self, member_id: MemberId) {
+        self.continue_erasure(member_id).await;
+    }
+
     pub(crate) async fn finish_erasures(&self) -> Result<()> {
-        let (db, settled) = (&self.platform.db, self.platform.clock.now() - SETTLING);
-        // One that was begun under a clock that was ahead must not wait for that time to come.
-        let ahead = Sql::new("SELECT member_id FROM posts_erasure WHERE created_at > ?");
-        for id in db.all::<i64>(ahead.bind(self.platform.clock.horizon())).await? {
-            let sql = Sql::new("UPDATE posts_erasure SET created_at = ? WHERE member_id = ?");
-            db.execute(sql.bind(self.platform.clock.now()).bind(id)).await?;
+        let db = &self.platform.db;
+        let clock = &self.platform.clock;
+        let due_until = clock.now() - FINAL_PASS_DELAY;
+        // An erasure that began while the clock was ahead must not wait until that time comes.
+        let in_the_future = ErasureRow::select().and_compare(ErasureRow::CREATED_AT, ">", clock.horizon());
+        for erasure in db.all::<ErasureRow>(in_the_future).await? {
+            let reset = ErasureRow::update().set(ErasureRow::CREATED_AT, clock.now());
+            db.execute(reset.and_eq(ErasureRow::MEMBER_ID, erasure.member_id)).await?;
         }
         let mut outcome = Ok(());
-        for id in db
-            .all(Sql::new("SELECT member_id FROM posts_erasure WHERE created_at <= ?").bind(settled))
-            .await?
-        {
-            match self.sweep(MemberId::new(id)).await {
-                Ok(()) => drop(
-                    db.execute(Sql::new("DELETE FROM posts_erasure WHERE member_id = ?").bind(id)).await?,
-                ),
-                // It must not hold up the others.
+        let due = ErasureRow::select().and_compare(ErasureRow::CREATED_AT, "<=", due_until);
+        for ErasureRow { member_id, .. } in db.all(due).await? {
+            match self.erase_content(member_id).await {
+                Ok(()) => {
+                    db.execute(ErasureRow::delete().and_eq(ErasureRow::MEMBER_ID, member_id)).await?;
+                }
+                // One failure must not delay the other erasures.
                 failure => outcome = failure,
             }
         }
         outcome
     }
 
-    async fn sweep(&self, member_id: MemberId) -> Result<()> {
-        let (db, system) = (&self.platform.db, Actor::system());
-        let own = |sql| Sql::new(sql).bind(member_id.get());
+    async fn erase_content(&self, member_id: MemberId) -> Result<()> {
+        let db = &self.platform.db;
+        let system = Actor::system();
+        let of_member = |sql| Sql::new(sql).bind(member_id);
         self.media.withdraw_all_of(member_id).await?;
-        for id in db.all(own("SELECT id FROM posts_post WHERE author_id = ? AND title <> ''")).await? {
-            let erase = |content: &mut Content| {
-                content.erase();
+        for id in db.all(of_member("SELECT id FROM posts_post WHERE author_id = ? AND title <> ''")).await? {
+            let erase = |full: &mut FullPost| {
+                full.erase();
                 Ok(None)
             };
-            self.revise(&system, Id::new(id), Precondition::Any, erase).await?;
+            self.change_post(&system, id, Precondition::Any, erase).await?;
         }
-        for id in db.all(own("SELECT id FROM posts_comment WHERE author_id = ? AND content <> ''")).await? {
+        for id in db.all(of_member("SELECT id FROM posts_comment WHERE author_id = ? AND content <> ''")).await? {
             let erase = |comment: &mut Comment| {
-                (comment.status, comment.text) = (ContentStatus::Deleted, String::new());
+                comment.erase();
                 Ok(None)
             };
-            self.change_comment(Id::new(id), erase).await?;
+            self.change_comment(id, erase).await?;
         }
-        for id in db.all(own("SELECT id FROM posts_draft WHERE member_id = ?")).await? {
-            self.erase_draft(Id::new(id)).await?;
+        for id in db.all(of_member("SELECT id FROM posts_draft WHERE member_id = ?")).await? {
+            self.erase_draft(id).await?;
         }
-        for id in db.all(own("SELECT post_id FROM posts_vote WHERE member_id = ?")).await? {
-            retrying(|| self.erase_vote(member_id, Id::new(id))).await?;
+        for id in db.all(of_member("SELECT post_id FROM posts_vote WHERE member_id = ?")).await? {
+            retrying(|| self.erase_vote(member_id, id)).await?;
         }
-        for ids in db.all(own("SELECT post_id FROM posts_like WHERE member_id = ?")).await?.chunks(64) {
-            try_join_all(ids.iter().map(|id| self.likes.set(member_id, Id::new(*id), false))).await?;
+        let liked_ids = db.all(of_member("SELECT post_id FROM posts_like WHERE member_id = ?")).await?;
+        for ids in liked_ids.chunks(LIKES_PER_BATCH) {
+            try_join_all(ids.iter().map(|id| self.likes.set(member_id, *id, false))).await?;
         }
-        db.execute(own("DELETE FROM posts_report WHERE reporter_id = ?")).await?;
-        db.execute(own("DELETE FROM posts_source WHERE member_id = ?")).await?;
+        db.execute(ReportRow::delete().and_eq(ReportRow::REPORTER_ID, member_id)).await?;
+        db.execute(SourceRow::delete().and_eq(SourceRow::MEMBER_ID, member_id)).await?;
         self.media.remove_withdrawn_of(member_id).await
     }
 }

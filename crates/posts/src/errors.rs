@@ -1,6 +1,6 @@
 //! What the community tells its callers, in English and in Chinese.
 
-use jishi_kernel::{MediaId, Message};
+use jishi_kernel::{CommentId, MediaId, Message};
 
 jishi_kernel::messages! {
     not_found no_section() { "no such section", "版块不存在" }
@@ -61,6 +61,14 @@ jishi_kernel::messages! {
          and no huge paragraph full of entities",
         "排版过于复杂，请简化格式，或粘贴为纯文本",
     }
+    invalid("pasted_image") pasted_image() {
+        "holds a picture that is not on the web, such as a file: or data: URL; upload it, and use the URL of the upload",
+        "含有直接粘贴的本地图片，请先上传图片再插入",
+    }
+    invalid("unsupported_embed") unsupported_embed() {
+        "holds a video, sound, card or drawing that a post cannot show; remove it, or upload it as a picture or video",
+        "含有无法显示的视频、音频、卡片或图形，请删除，或改为上传图片或视频",
+    }
 
     not_found no_draft() { "no such draft", "草稿不存在或已过期" }
     conflict("too_many_drafts") too_many_drafts(max: i64) {
@@ -90,6 +98,12 @@ jishi_kernel::messages! {
         "被举报的内容已被隐藏或删除",
     }
 
+    text posts() { "posts", "帖子" }
+    text media_count_check() { "A post's count of images and videos", "帖子的图片和视频数" }
+    text like_count_check() { "A post's count of likes", "帖子的点赞数" }
+    text comment_count_check() { "A post's count of comments", "帖子的评论数" }
+    text reply_count_check() { "A comment's count of replies", "评论的回复数" }
+    text vote_count_check() { "A poll's count of votes", "投票的票数" }
     /// What reconciliation reports. `counted` is one of the five texts below.
     text counter_differs(stored: i64, counted: Message, actual: i64) {
         "it counts {stored} {counted}, but there are {actual}",
@@ -98,6 +112,6 @@ jishi_kernel::messages! {
     text counted_media() { "images and videos", "图片和视频数" }
     text counted_likes() { "likes", "点赞数" }
     text counted_comments() { "visible comments", "可见评论数" }
-    text counted_replies(comment_id: &str) { "visible replies to comment {comment_id}", "评论 {comment_id} 的可见回复数" }
+    text counted_replies(comment_id: CommentId) { "visible replies to comment {comment_id}", "评论 {comment_id} 的可见回复数" }
     text counted_votes(option: i64) { "votes for option {option}", "选项 {option} 的票数" }
 }

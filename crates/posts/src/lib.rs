@@ -1,18 +1,19 @@
 //! The community: sections, posts, drafts, comments, likes, polls, feeds, search and moderation.
 //!
-//! A post's row is the lock for all that hangs on it. Locks are taken in the order draft, post, uploads.
+//! The lock on a post's row also guards its comments, likes, votes and reports. Locks are taken in the order draft,
+//! post, uploads.
 
 mod archive;
 mod authors;
 mod body;
 mod comment;
-mod counts;
 mod draft;
 mod erasure;
 pub mod errors;
 mod feed;
-mod likes;
-mod lists;
+mod join;
+mod like;
+mod list_versions;
 mod personal_data;
 mod poll;
 mod post;
@@ -21,46 +22,57 @@ mod report;
 mod search;
 mod section;
 mod status;
-mod views;
+mod view_counter;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use jishi_events::ReportCategory;
 use jishi_kernel::{Caller, Id, MemberId, Result};
 use jishi_media::Media;
 use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
-use jishi_platform::fair::Turns;
+use jishi_platform::fair::FairSemaphore;
 use jishi_platform::jobs::Job;
 use jishi_platform::throttle::Throttle;
 use jishi_platform::{Platform, migration};
 use jishi_words::Words;
 
 pub use crate::authors::{Author, Authors};
-pub use crate::body::BodyText;
-pub use crate::comment::{CommentModeration, CommentQuery, CommentView, NewComment};
-use crate::counts::Counts;
-pub use crate::draft::{DraftId, DraftView};
+pub use crate::body::text::BodyText;
+use crate::comment::page::CommentPage;
+pub use crate::comment::request::{CommentModeration, CommentQuery, NewComment};
+pub use crate::comment::view::CommentView;
+pub use crate::draft::patch::DraftPatch;
+pub use crate::draft::view::DraftView;
 pub use crate::erasure::begin_erasure;
-pub use crate::feed::FeedQuery;
-use crate::feed::Feeds;
-use crate::likes::Likes;
-use crate::lists::Lists;
+use crate::feed::caches::FeedCaches;
+pub use crate::feed::read::FeedQuery;
+use crate::like::service::Likes;
+use crate::list_versions::ListVersions;
 pub use crate::personal_data::{Like, Vote};
-use crate::poll::Tally;
-pub use crate::poll::{NewVote, Poll, PollOption, PollView};
-use crate::post::{Content, Post};
-pub use crate::post::{
-    MediaPlacement, Pin, PostCover, PostItem, PostModeration, PostPatch, PostQuery, PostView,
-};
+pub use crate::poll::model::Poll;
+use crate::poll::model::VoteCounts;
+pub use crate::poll::view::{PollOption, PollView};
+pub use crate::poll::vote::NewVote;
+use crate::post::counters::PostCounters;
+pub use crate::post::edit::MediaPlacement;
+pub use crate::post::model::Pin;
+use crate::post::model::{FullPost, Post};
+pub use crate::post::moderate::{PostModeration, PostQuery};
+pub use crate::post::patch::{NewPost, PostPatch};
+pub use crate::post::view::{PostCover, PostItem, PostView};
 pub use crate::reconcile::reconcile;
-pub use crate::report::{NewReport, QueuedReport, Report, ReportCategory, ReportQuery, ReportStatus};
-pub use crate::search::SearchQuery;
-use crate::section::Sections;
-pub use crate::section::{Section, SectionMerge, SectionPatch, SectionSettings, SectionStatus, Weight};
+pub use crate::report::create::NewReport;
+pub use crate::report::model::{QueuedReport, Report, ReportStatus};
+pub use crate::report::queue::ReportQuery;
+pub use crate::search::query::SearchQuery;
+pub use crate::section::model::{Section, SectionSettings, SectionStatus, Weight};
+pub use crate::section::patch::{NewSection, SectionMerge, SectionPatch};
+use crate::section::tree::SectionTree;
 pub use crate::status::ContentStatus;
-use crate::views::Views;
+use crate::view_counter::ViewCounter;
 
 // SHIM: use the names before `as`
 pub use crate::{
@@ -68,87 +80,93 @@ pub use crate::{
     PostModeration as Moderation, SectionMerge as Merge,
 };
 
+// SHIM: use jishi_kernel::DraftId
+pub use jishi_kernel::DraftId;
+
 pub const MIGRATION: Migration = migration!("0008_posts");
 
 /// Enough for an editor that saves twice a second.
 const SAVES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(120).unwrap();
 const REACTIONS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(300).unwrap();
-/// Twice what the longest post has. Storing them holds up other writers on SQLite.
-const NEW_TERMS_AT_ONCE: NonZeroU32 = NonZeroU32::new(100_000).unwrap();
+/// Twice the search terms of the longest post. On SQLite, storing terms delays other writers.
+const NEW_TERMS_BURST: NonZeroU32 = NonZeroU32::new(100_000).unwrap();
 const NEW_TERMS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(20_000).unwrap();
+const SEARCH_QUEUE_TIMEOUT: Duration = Duration::from_secs(5);
+const ARCHIVE_INTERVAL: Duration = Duration::from_secs(7 * 24 * 3600);
+const DRAFT_EXPIRY_INTERVAL: Duration = Duration::from_secs(600);
 
 pub struct Posts {
     platform: Platform,
     words: Words,
     media: Arc<Media>,
     authors: Box<dyn Authors>,
-    sections: Memo<Sections>,
-    cards: Cache<Post>,
-    contents: Cache<Content>,
-    counts: Cache<Counts>,
-    tallies: Memo<Tally>,
-    threads: Memo<comment::Thread>,
-    lists: Lists,
-    feeds: Feeds,
+    section_cache: Memo<SectionTree>,
+    post_cache: Cache<Post>,
+    full_post_cache: Cache<FullPost>,
+    counter_cache: Cache<PostCounters>,
+    vote_count_cache: Memo<VoteCounts>,
+    comment_page_cache: Memo<CommentPage>,
+    feed_caches: FeedCaches,
+    list_versions: ListVersions,
     likes: Likes,
-    views: Views,
-    /// Counts refused saves too, since checking a large body is what costs.
-    saves: Throttle,
-    /// Counts repeats and refusals too, since each takes a lock.
-    reactions: Throttle,
-    indexing: Throttle,
-    /// So that searches leave connections for the rest.
-    searches: Turns,
+    view_counter: ViewCounter,
+    /// Counts refused saves too, because checking a large body is the expensive part.
+    save_throttle: Throttle,
+    /// Counts repeats and refusals too, because each takes a lock.
+    reaction_throttle: Throttle,
+    indexing_throttle: Throttle,
+    /// Limits concurrent searches, so that they leave connections for other requests.
+    search_permits: FairSemaphore,
 }
 
 impl Posts {
     /// Starts the tasks that store likes and views.
     pub fn start(platform: &Platform, words: Words, media: Arc<Media>, authors: impl Authors) -> Arc<Self> {
         let caches = &platform.caches;
+        let max_searches = if platform.db.is_embedded() { 2 } else { 8 };
         Arc::new(Self {
             platform: platform.clone(),
             words,
             media,
             authors: Box::new(authors),
-            sections: caches.memo(),
-            cards: caches.of(),
-            contents: caches.of(),
-            counts: caches.of(),
-            tallies: caches.memo(),
-            threads: caches.memo(),
-            lists: Lists::new(caches),
-            feeds: Feeds::new(caches),
+            section_cache: caches.memo(),
+            post_cache: caches.of(),
+            full_post_cache: caches.of(),
+            counter_cache: caches.of(),
+            vote_count_cache: caches.memo(),
+            comment_page_cache: caches.memo(),
+            feed_caches: FeedCaches::new(caches),
+            list_versions: ListVersions::new(caches),
             likes: Likes::start(platform),
-            views: Views::start(platform),
-            reactions: Throttle::new(
+            view_counter: ViewCounter::start(platform),
+            save_throttle: Throttle::new(platform, "saves of posts and drafts", SAVES_PER_MINUTE, SAVES_PER_MINUTE),
+            reaction_throttle: Throttle::new(
                 platform,
                 "likes, comments, votes and reports",
                 REACTIONS_PER_MINUTE,
                 REACTIONS_PER_MINUTE,
             ),
-            indexing: Throttle::new(platform, "long texts", NEW_TERMS_AT_ONCE, NEW_TERMS_PER_MINUTE),
-            searches: Turns::new("searches", if platform.db.is_embedded() { 2 } else { 8 }, search::MAX_WAIT),
-            saves: Throttle::new(platform, "saves of posts and drafts", SAVES_PER_MINUTE, SAVES_PER_MINUTE),
+            indexing_throttle: Throttle::new(platform, "long texts", NEW_TERMS_BURST, NEW_TERMS_PER_MINUTE),
+            search_permits: FairSemaphore::new("searches", max_searches, SEARCH_QUEUE_TIMEOUT),
         })
     }
 
-    /// The calling member, unless they have been too busy.
-    fn reacting(&self, caller: &Caller) -> Result<MemberId> {
+    /// Counts a like, comment, vote or report against the calling member's rate limit, and returns that member.
+    fn throttle_reaction(&self, caller: &Caller) -> Result<MemberId> {
         let member_id = caller.member()?;
-        self.reactions.take(member_id.get()).map(|()| member_id)
+        self.reaction_throttle.take(member_id.get())?;
+        Ok(member_id)
     }
 
     pub fn jobs(self: &Arc<Self>) -> Vec<Job> {
-        let (week, ten_minutes) = (Duration::from_secs(7 * 24 * 3600), Duration::from_secs(600));
         vec![
-            Job::new("posts.archive", week, |platform| async move { archive::quiet_bodies(&platform).await }),
-            Job::of(
-                self,
-                "posts.expire_drafts",
-                ten_minutes,
-                |posts| async move { posts.expire_drafts().await },
-            ),
-            Job::of(self, "posts.finish_erasures", erasure::SETTLING, |posts| async move {
+            Job::new("posts.archive", ARCHIVE_INTERVAL, |platform| async move {
+                archive::archive_inactive_bodies(&platform).await
+            }),
+            Job::of(self, "posts.expire_drafts", DRAFT_EXPIRY_INTERVAL, |posts| async move {
+                posts.expire_drafts().await
+            }),
+            Job::of(self, "posts.finish_erasures", erasure::FINAL_PASS_DELAY, |posts| async move {
                 posts.finish_erasures().await
             }),
             Job::deleting_expired("posts.prune_rankings", "posts_ranking"),

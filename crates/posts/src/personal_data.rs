@@ -1,15 +1,22 @@
-//! All that a member has contributed, newest first, for their download.
+//! All that a member has contributed, newest first, for their data export.
 
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Error, Id, MemberId, PostId, Result, Timestamp};
-use jishi_platform::db::Sql;
+use jishi_kernel::{DraftId, Error, Id, MemberId, PostId, Result, Timestamp};
+use jishi_platform::db::{ColumnName, Sql, Table};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{CommentView, DraftId, DraftView, PostView, Posts, Report, report};
+use crate::Posts;
+use crate::comment::view::CommentView;
+use crate::draft::view::DraftView;
+use crate::like::store::LikeRow;
+use crate::poll::store::VoteRow;
+use crate::post::view::PostView;
+use crate::report::model::Report;
+use crate::report::store::ReportRow;
 
 #[derive(Serialize, ToSchema)]
 pub struct Like {
@@ -24,38 +31,42 @@ pub struct Vote {
     pub created_at: Timestamp,
 }
 
-/// Gives `sql` its three values: the member, the id to go on below, and the limit.
-fn page_of(sql: Sql, member_id: MemberId, page: &PageRequest) -> Sql {
-    sql.bind(member_id.get()).bind(page.last.unwrap_or(i64::MAX)).bind(page.rows_to_fetch())
+/// Selects one page of a member's likes or votes, by descending post id.
+fn select_page<T: Table>(member_column: ColumnName<MemberId>, member_id: MemberId, page: &PageRequest) -> Sql {
+    T::select()
+        .and_eq(member_column, member_id)
+        .and("post_id < ?")
+        .bind(page.last.unwrap_or(i64::MAX))
+        .push(" ORDER BY post_id DESC LIMIT ?")
+        .bind(page.rows_to_fetch())
 }
 
 impl Posts {
-    /// Whatever their status. One at a time, since each can have a megabyte.
+    /// Returns posts of every status. They are loaded one at a time, because each can have a megabyte.
     pub async fn posts_of(
         self: Arc<Self>,
         member_id: MemberId,
     ) -> Result<impl Stream<Item = Result<PostView>>> {
-        let ids =
-            Sql::new("SELECT id FROM posts_post WHERE author_id = ? ORDER BY id DESC").bind(member_id.get());
-        Ok(stream::iter(self.platform.db.all(ids).await?).then(move |id| {
+        let select = Sql::new("SELECT id FROM posts_post WHERE author_id = ? ORDER BY id DESC");
+        let ids: Vec<PostId> = self.platform.db.all(select.bind(member_id)).await?;
+        Ok(stream::iter(ids).then(move |id| {
             let posts = self.clone();
-            async move { posts.show(posts.stored(PostId::new(id)).await?, Some(member_id)).await }
+            async move { posts.post_view(posts.load_full_post(id).await?, Some(member_id)).await }
         }))
     }
 
-    /// One at a time, like the posts.
+    /// Returns drafts with their bodies. They are loaded one at a time, like the posts.
     pub async fn whole_drafts_of(
         self: Arc<Self>,
         member_id: MemberId,
     ) -> Result<impl Stream<Item = Result<DraftView>>> {
-        let ids =
-            Sql::new("SELECT id FROM posts_draft WHERE member_id = ? ORDER BY id DESC").bind(member_id.get());
-        let ids: Vec<i64> = self.platform.db.all(ids).await?;
+        let select = Sql::new("SELECT id FROM posts_draft WHERE member_id = ? ORDER BY id DESC");
+        let ids: Vec<DraftId> = self.platform.db.all(select.bind(member_id)).await?;
         Ok(stream::iter(ids).map(Ok).try_filter_map(move |id| {
             let posts = self.clone();
             async move {
-                match posts.whole_draft(member_id, DraftId::new(id)).await {
-                    // It has expired, or was published meanwhile.
+                match posts.load_full_draft(member_id, id).await {
+                    // The draft has expired, or was published meanwhile.
                     Err(Error::NotFound(_)) => Ok(None),
                     draft => draft.map(Some),
                 }
@@ -63,37 +74,33 @@ impl Posts {
         }))
     }
 
-    /// Whatever their status.
+    /// Returns comments of every status.
     pub async fn comments_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<CommentView>> {
         self.find_comments(None, Some(member_id), page).await
     }
 
     pub async fn likes_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<Like>> {
-        let sql = Sql::new(
-            "SELECT post_id, created_at FROM posts_like WHERE member_id = ? AND post_id < ? ORDER BY post_id DESC LIMIT ?",
-        );
-        let rows = self.platform.db.all(page_of(sql, member_id, &page)).await?;
-        let likes = rows.into_iter().map(|(id, created_at)| Like { post_id: PostId::new(id), created_at });
+        let select = select_page::<LikeRow>(LikeRow::MEMBER_ID, member_id, &page);
+        let rows: Vec<LikeRow> = self.platform.db.all(select).await?;
+        let likes = rows.into_iter().map(|row| Like { post_id: row.post_id, created_at: row.created_at });
         Ok(page.page(likes.collect(), |like| like.post_id.get()))
     }
 
     pub async fn votes_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<Vote>> {
-        let sql = Sql::new(
-            "SELECT post_id, option_index, created_at FROM posts_vote WHERE member_id = ? AND post_id < ? \
-             ORDER BY post_id DESC LIMIT ?",
-        );
-        let rows = self.platform.db.all(page_of(sql, member_id, &page)).await?;
-        let votes = rows.into_iter().map(|(id, option, created_at)| Vote {
-            post_id: PostId::new(id),
-            option,
-            created_at,
-        });
-        Ok(page.page(votes.collect(), |vote| vote.post_id.get()))
+        let select = select_page::<VoteRow>(VoteRow::MEMBER_ID, member_id, &page);
+        let rows: Vec<VoteRow> = self.platform.db.all(select).await?;
+        let to_vote = |row: VoteRow| Vote { post_id: row.post_id, option: row.option_index, created_at: row.created_at };
+        Ok(page.page(rows.into_iter().map(to_vote).collect(), |vote| vote.post_id.get()))
     }
 
     pub async fn reports_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<Report>> {
-        let sql = report::select().push(" WHERE r.reporter_id = ? AND r.id < ? ORDER BY r.id DESC LIMIT ?");
-        let reports = self.platform.db.all(page_of(sql, member_id, &page)).await?;
-        Ok(page.page(reports, |report: &Report| report.id.get()))
+        let select = ReportRow::select()
+            .and_eq(ReportRow::REPORTER_ID, member_id)
+            .and("id < ?")
+            .bind(page.last.unwrap_or(i64::MAX))
+            .push(" ORDER BY id DESC LIMIT ?")
+            .bind(page.rows_to_fetch());
+        let rows: Vec<ReportRow> = self.platform.db.all(select).await?;
+        Ok(page.page(rows.into_iter().map(Report::from).collect(), |report| report.id.get()))
     }
 }

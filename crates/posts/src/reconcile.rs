@@ -1,137 +1,129 @@
 //! Checks the counters against the rows that they count.
 
-use jishi_kernel::{Actor, Id, PostId, Result};
+use jishi_events::PostRecounted;
+use jishi_kernel::{Actor, CommentId, Id, Message, PostId, Result};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
-use jishi_platform::db::{FromRow, Row, Sql};
-use jishi_platform::outbox::NewEvent;
-use jishi_platform::reconcile::{Drift, Reconciliation};
-use serde_json::json;
+use jishi_platform::db::{Columns, Sql};
+use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
 
-use crate::poll::Tally;
-use crate::post::Content;
-use crate::{lists, post};
+use crate::errors;
+use crate::list_versions::CachedList;
+use crate::poll::model::VoteCounts;
+use crate::post::counters::Increments;
+use crate::post::model::FullPost;
+use crate::post::store::PostRow;
 
 const POSTS_PER_READ: i64 = 1024;
 
-struct Counter {
-    check: &'static str,
-    /// What it counts, with `{}` for the `part`.
-    what: &'static str,
-    /// For a range of posts. One statement sees one moment, so traffic makes no false alarm.
+struct CounterCheck {
+    check: Check,
+    /// Says what is counted, given the [`Mismatch::part`].
+    describe: fn(i64) -> Message,
+    /// Compares the counters in a range of post ids. One statement sees one moment, so traffic causes no false alarm.
     select: &'static str,
-    /// Takes the value, the post and the part.
+    /// Its parameters are the right value, the post's id and the part.
     update: &'static str,
 }
 
-const COUNTERS: [Counter; 5] = [
-    Counter {
-        check: "posts.media_count",
-        what: "images and videos",
-        select: "SELECT p.id AS post_id, p.id AS part, p.media_count AS kept, (SELECT COUNT(*) FROM media_use \
-            WHERE holder_id = p.id AND holder_kind = 1) AS actual FROM posts_post AS p WHERE p.id BETWEEN ? AND ?",
+const CHECKS: [CounterCheck; 5] = [
+    CounterCheck {
+        check: Check { name: "posts.media_count", title: errors::media_count_check },
+        describe: |_| errors::counted_media(),
+        select: "SELECT p.id AS post_id, p.id AS part, p.media_count AS stored_count, (SELECT COUNT(*) FROM media_use \
+            WHERE holder_id = p.id AND holder_kind = 1) AS actual_count FROM posts_post AS p WHERE p.id BETWEEN ? AND ?",
         update: "UPDATE posts_post SET media_count = ?, version = version + 1 WHERE id = ? AND id = ?",
     },
-    Counter {
-        check: "posts.like_count",
-        what: "likes",
-        select: "SELECT p.id AS post_id, p.id AS part, p.like_count AS kept, \
-            (SELECT COUNT(*) FROM posts_like WHERE post_id = p.id) AS actual FROM posts_post AS p WHERE p.id BETWEEN ? AND ?",
+    CounterCheck {
+        check: Check { name: "posts.like_count", title: errors::like_count_check },
+        describe: |_| errors::counted_likes(),
+        select: "SELECT p.id AS post_id, p.id AS part, p.like_count AS stored_count, \
+            (SELECT COUNT(*) FROM posts_like WHERE post_id = p.id) AS actual_count FROM posts_post AS p WHERE p.id BETWEEN ? AND ?",
         update: "UPDATE posts_post SET like_count = ? WHERE id = ? AND id = ?",
     },
-    Counter {
-        check: "posts.comment_count",
-        what: "visible comments",
-        select: "SELECT p.id AS post_id, p.id AS part, p.comment_count AS kept, \
+    CounterCheck {
+        check: Check { name: "posts.comment_count", title: errors::comment_count_check },
+        describe: |_| errors::counted_comments(),
+        select: "SELECT p.id AS post_id, p.id AS part, p.comment_count AS stored_count, \
             (SELECT COUNT(*) FROM posts_comment AS c LEFT JOIN posts_comment AS above ON above.id = c.parent_id \
-            WHERE c.post_id = p.id AND c.status = 1 AND (c.parent_id = 0 OR above.status = 1)) AS actual \
+            WHERE c.post_id = p.id AND c.status = 1 AND (c.parent_id = 0 OR above.status = 1)) AS actual_count \
             FROM posts_post AS p WHERE p.id BETWEEN ? AND ?",
         update: "UPDATE posts_post SET comment_count = ? WHERE id = ? AND id = ?",
     },
-    Counter {
-        check: "posts.reply_count",
-        what: "visible replies to comment {}",
-        select: "SELECT c.post_id, c.id AS part, c.reply_count AS kept, (SELECT COUNT(*) FROM posts_comment AS r \
-            WHERE r.post_id = c.post_id AND r.parent_id = c.id AND r.status = 1) AS actual \
+    CounterCheck {
+        check: Check { name: "posts.reply_count", title: errors::reply_count_check },
+        describe: |id| errors::counted_replies(CommentId::new(id)),
+        select: "SELECT c.post_id, c.id AS part, c.reply_count AS stored_count, (SELECT COUNT(*) FROM posts_comment AS r \
+            WHERE r.post_id = c.post_id AND r.parent_id = c.id AND r.status = 1) AS actual_count \
             FROM posts_comment AS c WHERE c.post_id BETWEEN ? AND ?",
         update: "UPDATE posts_comment SET reply_count = ? WHERE post_id = ? AND id = ?",
     },
-    Counter {
-        check: "posts.vote_count",
-        what: "votes for option {}",
-        select: "SELECT t.post_id, t.option_index AS part, t.vote_count AS kept, (SELECT COUNT(*) FROM posts_vote AS v \
-            WHERE v.post_id = t.post_id AND v.option_index = t.option_index) AS actual \
+    CounterCheck {
+        check: Check { name: "posts.vote_count", title: errors::vote_count_check },
+        describe: errors::counted_votes,
+        select: "SELECT t.post_id, t.option_index AS part, t.vote_count AS stored_count, (SELECT COUNT(*) FROM posts_vote AS v \
+            WHERE v.post_id = t.post_id AND v.option_index = t.option_index) AS actual_count \
             FROM posts_tally AS t WHERE t.post_id BETWEEN ? AND ?",
         update: "UPDATE posts_tally SET vote_count = ? WHERE post_id = ? AND option_index = ?",
     },
 ];
 
-struct Miscount {
-    post_id: i64,
+#[derive(Columns)]
+struct Mismatch {
+    post_id: PostId,
+    /// The comment or the poll option that has the counter. For a counter of the post itself, the post's id again.
     part: i64,
-    kept: i64,
-    actual: i64,
+    stored_count: i64,
+    actual_count: i64,
 }
 
-impl FromRow for Miscount {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            post_id: row.get("post_id")?,
-            part: row.get("part")?,
-            kept: row.get("kept")?,
-            actual: row.get("actual")?,
-        })
-    }
-}
-
-impl Counter {
-    fn miscounts(&self, first: i64, last: i64) -> Sql {
-        let sql = Sql::new("SELECT post_id, part, kept, actual FROM (").push(self.select);
-        sql.bind(first).bind(last).push(") AS counted WHERE kept <> actual")
+impl CounterCheck {
+    fn select_mismatches(&self, first_id: i64, last_id: i64) -> Sql {
+        let sql = Mismatch::select_from("(").push(self.select).bind(first_id).bind(last_id);
+        sql.push(") AS counted WHERE stored_count <> actual_count")
     }
 
-    async fn repair(&self, platform: &Platform, id: i64, drift: &Drift, actor: &Actor) -> Result<bool> {
+    fn discrepancy(&self, mismatch: &Mismatch) -> Discrepancy {
+        let counted = (self.describe)(mismatch.part);
+        let detail = errors::counter_differs(mismatch.stored_count, counted, mismatch.actual_count);
+        Discrepancy { check: self.check, subject: format!("posts/{}", mismatch.post_id), detail }
+    }
+
+    async fn repair(&self, platform: &Platform, id: PostId, discrepancy: &Discrepancy, actor: &Actor) -> Result<bool> {
         let mut write = platform.write().await?;
-        let locked = post::store::lock(&mut write, PostId::new(id)).await?;
-        for Miscount { part, actual, .. } in write.all(self.miscounts(id, id)).await? {
-            write.execute(Sql::new(self.update).bind(actual).bind(id).bind(part)).await?;
+        let locked = PostRow::lock(&mut write, id).await?;
+        for Mismatch { part, actual_count, .. } in write.all(self.select_mismatches(id.get(), id.get())).await? {
+            write.execute(Sql::new(self.update).bind(actual_count).bind(id).bind(part)).await?;
         }
-        let counts = locked.counts.add(&mut write, 0, 0, locked.counts.active_at).await?;
-        let data = json!({"post_id": locked.post.id});
-        let event =
-            NewEvent::new("jishi.post.recounted", format!("posts/{id}/counts"), platform.clock.now(), data);
-        let post = post::store::lock(&mut write, locked.post.id).await?.post;
-        let card = Invalidation::of(&post);
-        let content =
-            Invalidation::of(&Content { post, body_html: String::new(), media: Vec::new(), poll: None });
-        let outdated = [card, content, counts, lists::outdating(id), Invalidation::of_memo::<Tally>(id)];
-        write.emit(outdated.into_iter().fold(event, NewEvent::invalidating));
-        write.audit(drift.audit(actor));
+        let counters = locked.add_to_counters(&mut write, Increments::NONE, locked.counters.active_at).await?;
+        // The repair of `media_count` raises the post's version, so the post is read again.
+        let post = PostRow::lock(&mut write, id).await?.post;
+        write.invalidate(Invalidation::of(&post));
+        write.invalidate(Invalidation::of(&FullPost::empty(post)));
+        write.invalidate(counters);
+        write.invalidate(CachedList::Comments(id).invalidation());
+        write.invalidate(Invalidation::of_memo::<VoteCounts>(id.get()));
+        write.emit(PostRecounted { post_id: id });
+        write.audit(discrepancy.audit(actor));
         write.commit().await.map(|()| true)
     }
 }
 
 pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<()> {
-    let mut after = 0;
+    let mut after_id = 0;
     loop {
         let page = Sql::new("SELECT id FROM posts_post WHERE id > ? ORDER BY id LIMIT ?");
-        let ids: Vec<i64> = platform.db.all(page.bind(after).bind(POSTS_PER_READ)).await?;
-        run.count("posts", ids.len());
-        let Some(&last) = ids.last() else { return Ok(()) };
-        for counter in &COUNTERS {
-            for Miscount { post_id, part, kept, actual } in
-                platform.db.all(counter.miscounts(after + 1, last)).await?
-            {
-                let detail = format!(
-                    "it counts {kept} {}, but there are {actual}",
-                    counter.what.replace("{}", &part.to_string())
-                );
-                let drift = Drift { check: counter.check, subject: format!("posts/{post_id}"), detail };
+        let ids: Vec<i64> = platform.db.all(page.bind(after_id).bind(POSTS_PER_READ)).await?;
+        run.count(errors::posts(), ids.len());
+        let Some(&last_id) = ids.last() else { return Ok(()) };
+        for counter in &CHECKS {
+            for mismatch in platform.db.all::<Mismatch>(counter.select_mismatches(after_id + 1, last_id)).await? {
+                let discrepancy = counter.discrepancy(&mismatch);
                 let is_repaired =
-                    run.try_repair(|actor| counter.repair(platform, post_id, &drift, actor)).await?;
-                run.report(&drift, is_repaired);
+                    run.try_repair(|actor| counter.repair(platform, mismatch.post_id, &discrepancy, actor)).await?;
+                run.report(&discrepancy, is_repaired);
             }
         }
-        after = last;
+        after_id = last_id;
     }
 }

@@ -5,7 +5,7 @@ use scraper::node::Element;
 use super::colour::Colour;
 use super::css::{self, Declarations, StyleSheet, pixels};
 use super::embeds;
-use super::hiding::Ink;
+use super::hiding::TextContrast;
 use super::symbols::Font;
 
 /// Quill's deepest indent. More would push the text off a phone.
@@ -51,7 +51,7 @@ pub fn declarations<'a>(element: &'a Element, sheet: &StyleSheet<'a>) -> Declara
     if element.id() == Some("js_content") {
         style.add_text("visibility:visible;opacity:1");
     }
-    // So does a picture that loads late.
+    // A picture that loads lazily is also hidden until a script shows it.
     if embeds::is_lazy_picture(element) {
         style.add_text("visibility:inherit;opacity:1");
     }
@@ -86,7 +86,7 @@ pub struct Appearance<'a> {
     keeps_lines: bool,
     /// Layouts set a size of 0 on a box, and a real one on the text inside.
     has_no_font_size: bool,
-    ink: Ink<'a>,
+    contrast: TextContrast<'a>,
     /// The writer's text colour.
     wanted_colour: Option<Colour<'a>>,
     /// The readers' text colour.
@@ -101,17 +101,17 @@ impl<'a> Appearance<'a> {
         is_in_small_box: false,
         keeps_lines: false,
         has_no_font_size: false,
-        ink: Ink::UNKNOWN,
+        contrast: TextContrast::UNKNOWN,
         wanted_colour: None,
         colour: Colour::BLACK,
         background: Colour::WHITE,
     };
 
     pub fn shows_text(&self) -> bool {
-        self.is_visible && !self.has_no_font_size && self.ink.shows()
+        self.is_visible && !self.has_no_font_size && self.contrast.is_visible()
     }
 
-    /// That of a child `element`, with the `style` attribute to store for it.
+    /// Returns the appearance of a child `element`, and the `style` attribute to store for it.
     pub fn of_child(mut self, element: &Element, style: &Declarations<'a>) -> (Self, String) {
         if style.is("visibility", "visible") {
             self.is_visible = true;
@@ -127,7 +127,7 @@ impl<'a> Appearance<'a> {
             self.font = Font::of(family);
         }
         self.is_in_small_box = embeds::is_small(element, style).unwrap_or(self.is_in_small_box);
-        self.ink = self.ink.of_child(element, style);
+        self.contrast = self.contrast.of_child(element, style);
         let mut kept = self.apply_colours(style);
         kept.extend(layout(element, style));
         self.keeps_lines |= element.name() == "pre";
@@ -148,7 +148,7 @@ impl<'a> Appearance<'a> {
         let background = ["background-color", "background-image"]
             .into_iter()
             .filter_map(colour_of)
-            .find(|background| self.is_visible && !self.ink.is_cut_out && !background.is_transparent());
+            .find(|background| self.is_visible && !self.contrast.is_background_clipped && !background.is_transparent());
         let colour = colour_of("color");
         self.wanted_colour = colour.or(self.wanted_colour);
         let mut kept = Vec::new();

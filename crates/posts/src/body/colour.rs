@@ -75,7 +75,7 @@ impl<'a> Colour<'a> {
     }
 
     /// Whether it leaves no trace on an opaque `background`.
-    pub fn is_lost_on(self, background: Self) -> bool {
+    pub fn is_invisible_on(self, background: Self) -> bool {
         let mut pairs = self.over(background).channels.into_iter().zip(background.channels);
         pairs.all(|(painted, bare)| (painted - bare).abs() <= f32::EPSILON)
     }

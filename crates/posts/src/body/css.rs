@@ -6,14 +6,14 @@ use cssparser::{Delimiter, Delimiters, ParseError, Parser, Token};
 use scraper::node::Element;
 use scraper::{ElementRef, Html};
 
-/// Later ones are passed over. A long Word document has a few hundred.
+/// Later selectors are ignored. A long Word document has a few hundred.
 const MAX_SELECTORS: usize = 5_000;
-/// Of one element.
+/// Further classes of an element are ignored.
 const MAX_CLASSES: usize = 32;
-/// A rule is read again for each element that it selects, so a longer value in a style sheet is passed over.
+/// A rule is read again for each element that it selects, so a longer value in a style sheet is ignored.
 const MAX_RULE_VALUE_BYTES: usize = 256;
 
-/// Those that decide what the writer saw. No other is read.
+/// The properties that decide what the writer saw. No other is read.
 const PROPERTIES: [&str; 39] = [
     "background-clip",
     "background-color",
@@ -179,7 +179,7 @@ fn read_rest<'a>(parser: &mut Parser<'a>) -> Result<&'a str, ParseError<()>> {
 
 /// Top, right, bottom and left, from the one to four values of a shorthand such as `padding`.
 fn sides(shorthand: &str) -> [&str; 4] {
-    // The spaces within `calc(…)` part nothing.
+    // The spaces within `calc(…)` do not separate values.
     let mut depth = 0;
     let values = shorthand.split(|c: char| {
         depth += i32::from(c == '(') - i32::from(c == ')');

@@ -8,7 +8,7 @@ use super::css::{Declarations, absolute_pixels, pixels};
 /// Pages hide text by moving it at least this far out.
 const OFF_SCREEN_PIXELS: f32 = -999.0;
 
-/// Whether it hides the element with all that is in it.
+/// Whether the style hides the element and all its content.
 pub fn hides_all(style: &Declarations) -> bool {
     // A carousel moves its slides by percentages, and each is seen in its turn.
     let mut offsets = ["left", "top", "margin-left", "text-indent"]
@@ -64,7 +64,7 @@ fn is_clipped_away(style: &Declarations) -> bool {
     })
 }
 
-/// The name of each, in small letters, and what is in its brackets.
+/// The name of each CSS function, in lower case, and what is in its brackets.
 fn functions(value: &str) -> impl Iterator<Item = (String, &str)> {
     let calls = value.split(')').filter_map(|call| call.split_once('('));
     calls.map(|(name, inside)| (name.trim().to_ascii_lowercase(), inside))
@@ -76,7 +76,7 @@ fn arguments(list: &str) -> impl Iterator<Item = &str> {
 
 /// How the writer's text stood out from what was behind it.
 #[derive(Clone, Copy)]
-pub struct Ink<'a> {
+pub struct TextContrast<'a> {
     /// `None` if it is not known.
     colour: Option<Colour<'a>>,
     /// `None` if it is not known, or is not one plain colour.
@@ -84,19 +84,19 @@ pub struct Ink<'a> {
     has_stroke: bool,
     has_shadow: bool,
     /// The text is cut out of its background, so a transparent colour does not hide it.
-    pub is_cut_out: bool,
+    pub is_background_clipped: bool,
 }
 
-impl<'a> Ink<'a> {
+impl<'a> TextContrast<'a> {
     /// The writer's page may have had a dark theme, or a box that was not copied.
-    pub const UNKNOWN: Ink<'static> =
-        Ink { colour: None, background: None, has_stroke: false, has_shadow: false, is_cut_out: false };
+    pub const UNKNOWN: TextContrast<'static> =
+        TextContrast { colour: None, background: None, has_stroke: false, has_shadow: false, is_background_clipped: false };
 
-    pub fn shows(&self) -> bool {
-        let is_lost = self.colour.is_some_and(|colour| {
-            colour.is_transparent() || self.background.is_some_and(|behind| colour.is_lost_on(behind))
+    pub fn is_visible(&self) -> bool {
+        let is_invisible = self.colour.is_some_and(|colour| {
+            colour.is_transparent() || self.background.is_some_and(|behind| colour.is_invisible_on(behind))
         });
-        !is_lost || self.has_stroke || self.has_shadow || self.is_cut_out
+        !is_invisible || self.has_stroke || self.has_shadow || self.is_background_clipped
     }
 
     pub fn of_child(mut self, element: &Element, style: &Declarations<'a>) -> Self {
@@ -116,7 +116,7 @@ impl<'a> Ink<'a> {
         if let Some(shadow) = own("text-shadow") {
             self.has_shadow = shadow.contains(|c: char| c.is_ascii_digit());
         }
-        self.is_cut_out |= style.is("background-clip", "text");
+        self.is_background_clipped |= style.is("background-clip", "text");
         self.background = background(style, self.background.filter(|_| !may_overlap(style)));
         self
     }

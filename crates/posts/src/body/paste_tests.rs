@@ -4,10 +4,10 @@ use jishi_words::Filter;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::Body;
+use super::clean::CleanBody;
 
 fn clean(html: &str) -> Result<String, &'static str> {
-    Body::clean(html, &Filter::default()).map(|body| body.html).map_err(|invalid| invalid.code)
+    CleanBody::new(html, &Filter::default()).map(|body| body.html).map_err(|invalid| invalid.code)
 }
 
 /// A stored body is sent back with every edit, so it must also stay as it is.
@@ -238,7 +238,7 @@ fn what_the_writer_could_not_see_is_neither_stored_nor_summarised() {
     ] {
         let html =
             format!("<style>.secret{{display:none}}</style><p {hiding}>模板 <b>8812</b></p><p>正文</p>");
-        let body = Body::clean(&html, &Filter::default()).unwrap();
+        let body = CleanBody::new(&html, &Filter::default()).unwrap();
         assert_eq!(body.summary, "正文", "{hiding}");
         assert!(!body.html.contains("模板") && !body.html.contains("8812"), "{}", body.html);
     }

@@ -13,12 +13,14 @@ use scraper::{ElementRef, Html, Node};
 
 use super::appearance::{self, Appearance};
 use super::css::{self, Declarations, StyleSheet};
-use super::parse::{MAX_TIME, too_complex};
-use super::{MAX_BYTES, SANITISER, embeds, hiding, too_long};
+use super::limits::{MAX_BYTES, MAX_PARSE_TIME, too_complex, too_long};
+use super::sanitiser::SANITISER;
+use super::{embeds, hiding};
+use crate::errors;
 
 static KEPT_TAGS: LazyLock<HashSet<&str>> = LazyLock::new(|| SANITISER.clone_tags());
 /// A browser draws nothing of these. Word pastes its settings in `xml`.
-const UNSEEN_TAGS: [&str; 15] = [
+const INVISIBLE_TAGS: [&str; 15] = [
     "annotation",
     "annotation-xml",
     "canvas",
@@ -38,7 +40,7 @@ const UNSEEN_TAGS: [&str; 15] = [
 /// The sanitiser does not keep these, and without them their paragraphs would run together.
 const OTHER_BLOCKS: [&str; 8] =
     ["address", "dialog", "fieldset", "foreignObject", "form", "legend", "main", "menu"];
-/// Those that `vertical-align` raises or lowers as text.
+/// The tags that `vertical-align` raises or lowers as text.
 const INLINE_TAGS: [&str; 11] = ["a", "b", "code", "em", "font", "i", "s", "small", "span", "strong", "u"];
 /// The result still holds some attributes that the sanitiser drops.
 const MAX_RESULT_BYTES: usize = 2 * MAX_BYTES;
@@ -55,7 +57,7 @@ pub fn as_seen(page: &Html) -> Result<String, Invalid> {
     };
     rewriter.content(page.root_element(), Appearance::PAGE)?;
     if rewriter.office_pictures > rewriter.pictures {
-        return Err(embeds::local_picture());
+        return Err(errors::pasted_image());
     }
     Ok(String::from_utf8_lossy(&rewriter.output.writer).into_owned())
 }
@@ -85,12 +87,12 @@ impl<'a> Rewriter<'a> {
 
     fn element(&mut self, node: ElementRef<'a>, inherited: Appearance<'a>) -> Result<(), Invalid> {
         // Each element may be selected by many rules.
-        if self.started.elapsed() > MAX_TIME {
+        if self.started.elapsed() > MAX_PARSE_TIME {
             return Err(too_complex());
         }
         let element = node.value();
         let declarations = appearance::declarations(element, &self.sheet);
-        if UNSEEN_TAGS.contains(&element.name()) || hiding::hides_all(&declarations) {
+        if INVISIBLE_TAGS.contains(&element.name()) || hiding::hides_all(&declarations) {
             return Ok(());
         }
         let (appearance, style) = inherited.of_child(element, &declarations);
@@ -163,10 +165,10 @@ impl<'a> Rewriter<'a> {
                 self.text(embeds::formula_source(node)?, Appearance::PAGE)?;
             }
             "svg" if embeds::is_drawing(node, declarations, appearance.is_in_small_box) => {
-                return Err(embeds::not_shown());
+                return Err(errors::unsupported_embed());
             }
             "mp-common-profile" | "mpprofile" => self.text(attribute("data-nickname"), appearance)?,
-            tag if embeds::is_wechat_widget(tag) => return Err(embeds::not_shown()),
+            tag if embeds::is_wechat_widget(tag) => return Err(errors::unsupported_embed()),
             "input" => {
                 let seen = match attribute("type") {
                     "checkbox" | "radio" if element.attr("checked").is_some() => "☑ ",
@@ -187,7 +189,7 @@ impl<'a> Rewriter<'a> {
         Ok(true)
     }
 
-    /// The background of an empty box is a picture. Behind content it is decoration, and goes.
+    /// The background of an empty box is a picture. Behind content it is decoration, and is dropped.
     fn background_picture(&mut self, node: ElementRef, declarations: &Declarations) -> Result<(), Invalid> {
         let Some(address) = declarations.get("background-image").and_then(css::url_in) else { return Ok(()) };
         let has_text = node.text().any(|words| words.chars().any(text::is_visible));

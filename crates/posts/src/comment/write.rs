@@ -1,84 +1,71 @@
-//! Writing, hiding, restoring and deleting comments. Each moves the counters in its own transaction.
+//! Writing, hiding, restoring and deleting comments. Each change updates the counters in the same transaction.
 
 use std::time::Duration;
 
-use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown};
-use jishi_kernel::{
-    Actor, Caller, CommentId, Error, Id, MemberId, Permission, PostId, Precondition, Result, text,
-};
+use jishi_events::{CommentCreated, CommentData, CommentDeleted, CommentHidden, CommentRestored, Event};
+use jishi_kernel::input::{Edit, Problems};
+use jishi_kernel::{Actor, Caller, CommentId, Error, Id, MemberId, Permission, PostId, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, retrying};
-use jishi_platform::idempotency::{Created, Idempotency};
-use jishi_platform::limits::Limit;
-use jishi_platform::outbox::NewEvent;
-use serde::Deserialize;
+use jishi_platform::idempotency::{EarlierResult, Idempotency};
+use jishi_platform::limits::RateLimit;
 use serde_json::json;
-use utoipa::ToSchema;
 
-use super::store::{self, Located};
-use super::{Comment, CommentView, not_found};
-use crate::post::store::Counted;
+use super::model::{Comment, ParentId};
+use super::request::{CommentModeration, NewComment};
+use super::store::{self, CommentWithParent};
+use super::view::CommentView;
+use crate::list_versions::CachedList;
+use crate::post::counters::Increments;
+use crate::post::store::PostRow;
+use crate::report::model::ReportTarget;
 use crate::status::ContentStatus;
-use crate::{Posts, lists, post, report};
+use crate::{Posts, errors, report};
 
-const MAX_CHARS: usize = 1000;
-const COMMENTS: Limit =
-    Limit { name: "comment", what: "comments", most: 30, window: Duration::from_secs(60) };
-
-#[derive(Deserialize, ToSchema)]
-pub struct NewComment {
-    /// Plain text.
-    #[serde(default)]
-    #[schema(value_type = String, required, min_length = 1, max_length = 1000, example = "我也去过 👍")]
-    text: Field<String>,
-    /// The comment that this answers. An answer to a reply stands under the same comment as that reply.
-    #[serde(default)]
-    #[schema(value_type = Option<CommentId>)]
-    parent_id: Field<CommentId>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
-    unknown: Unknown,
-}
-
-#[derive(Deserialize, ToSchema)]
-pub struct CommentModeration {
-    /// `hidden` or `visible`. Its replies go and come with it, and hiding upholds its open reports.
-    #[serde(default)]
-    #[schema(value_type = Option<ContentStatus>, nullable = false)]
-    status: Field<ContentStatus>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
-    unknown: Unknown,
-}
+const COMMENTS_PER_MINUTE: RateLimit =
+    RateLimit { name: "comment", what: "comments", max_uses: 30, window: Duration::from_secs(60) };
 
 /// `old` is `None` for a new comment.
 async fn save(
     write: &mut Write,
-    post: &Counted,
+    locked: &PostRow,
     parent: Option<&Comment>,
     old: Option<&Comment>,
     new: &Comment,
 ) -> Result<()> {
-    write.execute(if old.is_some() { store::update(new) } else { store::insert(new) }).await?;
-    let increment = |parent| new.weight(parent) - old.map_or(0, |old| old.weight(parent));
+    match old {
+        None => write.insert_row(new).await?,
+        Some(_) => write.execute(store::update(new)).await.map(drop)?,
+    }
+    let increment = |parent| new.shown_count(parent) - old.map_or(0, |old| old.shown_count(parent));
     if let Some(parent) = parent {
-        let add = Sql::new("UPDATE posts_comment SET reply_count = reply_count + ? WHERE id = ?");
-        write.execute(add.bind(increment(None)).bind(parent.id.get())).await?;
+        // A parent counts its visible replies even while it is hidden itself.
+        let add = Sql::new("UPDATE posts_comment SET reply_count = reply_count + ?").bind(increment(None));
+        write.execute(add.and_eq(Comment::ID, parent.id)).await?;
     }
     if old.is_some() {
-        report::follow(write, new.id.get(), new.status, new.updated_at).await?;
+        report::store::on_status_change(write, ReportTarget::Comment(new.id), new.status, new.updated_at).await?;
     }
-    let counts = post.counts.add(write, 0, increment(parent), new.created_at).await?;
-    let kind = match (old, new.status) {
-        (None, _) => "jishi.comment.created",
-        (_, ContentStatus::Visible) => "jishi.comment.restored",
-        (_, ContentStatus::Hidden) => "jishi.comment.hidden",
-        (_, ContentStatus::Deleted) => "jishi.comment.deleted",
+    let increments = Increments { likes: 0, comments: increment(parent) };
+    let invalidation = locked.add_to_counters(write, increments, new.created_at).await?;
+    write.invalidate(invalidation);
+    write.invalidate(CachedList::Comments(new.post_id).invalidation());
+
+    let data = CommentData {
+        comment_id: new.id,
+        post_id: new.post_id,
+        parent_id: new.parent_id.0,
+        member_id: new.author_id,
+        post_author_id: Some(locked.post.author_id),
+        reply_to_member_id: new.reply_to_id.or(parent.map(|parent| parent.author_id)),
     };
-    let data = json!({"comment_id": new.id, "post_id": new.post_id, "parent_id": new.parent_id, "member_id": new.author_id});
-    let event = NewEvent::new(kind, new.subject(), new.updated_at, data);
-    write.emit(event.invalidating(counts).invalidating(lists::outdating(new.post_id.get())));
+    write.emit(match (old, new.status) {
+        (None, _) => CommentCreated(data).at(new.updated_at),
+        (_, ContentStatus::Visible) => CommentRestored(data).at(new.updated_at),
+        (_, ContentStatus::Hidden) => CommentHidden(data).at(new.updated_at),
+        (_, ContentStatus::Deleted) => CommentDeleted(data).at(new.updated_at),
+    });
     Ok(())
 }
 
@@ -90,12 +77,12 @@ impl Posts {
         post_id: PostId,
         new: NewComment,
     ) -> Result<CommentView> {
-        let author_id = self.reacting(caller)?;
-        let find = |created: Created| async move {
-            self.platform.db.one(store::select(&[created.id()])).await?.ok_or_else(not_found)
+        let author_id = self.throttle_reaction(caller)?;
+        let find = |earlier: EarlierResult| async move {
+            self.platform.db.one(store::select_by_id(earlier.id())).await?.ok_or_else(errors::no_comment)
         };
         let comment = key.once(self.store_new_comment(author_id, key, post_id, new), find).await?;
-        self.show_comment(comment).await
+        self.comment_view(comment).await
     }
 
     async fn store_new_comment(
@@ -105,37 +92,34 @@ impl Posts {
         post_id: PostId,
         new: NewComment,
     ) -> Result<Comment> {
+        self.public_post(post_id).await?;
         let mut problems = Problems::new(&new.unknown);
-        self.shown(post_id).await?;
-        let text = problems.required_with("text", new.text, |text| {
-            let text = text::paragraph(MAX_CHARS)(text).and_then(text::not_blank)?;
-            self.words.filter().check(&text).map(|()| text)
-        });
-        let answered_id = problems.optional_with("parent_id", new.parent_id, Ok);
+        let text = problems.required_with("text", new.text, |text| self.words.filter().check(&text).map(|()| text));
+        let answered_id = problems.optional("parent_id", new.parent_id);
         let text = problems.finish_with(|| text)?;
 
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let locked = post::store::lock(&mut write, post_id).await?;
-            (locked.post.status == ContentStatus::Visible).then_some(()).ok_or_else(post::not_found)?;
-            self.platform.limits.take_within(&mut write, &[COMMENTS.of(author_id)]).await?;
-            let (mut parent, mut reply_to_id) = (None, None);
+            let locked = PostRow::lock(&mut write, post_id).await?;
+            if locked.post.status != ContentStatus::Visible {
+                return Err(errors::no_post());
+            }
+            self.platform.limits.acquire_in(&mut write, &[COMMENTS_PER_MINUTE.for_subject(author_id)]).await?;
+            let mut parent = None;
+            let mut reply_to_id = None;
             if let Some(id) = answered_id {
-                let found = Located::find(&mut write, id)
+                let answered = CommentWithParent::find(&mut write, id)
                     .await?
-                    .filter(|found| found.comment.post_id == post_id && found.is_shown());
-                let refusal = || {
-                    Error::invalid("parent_id", Invalid::new("not_found", "names no comment on this post"))
-                };
-                let Located { comment: answered, parent: above } = found.ok_or_else(refusal)?;
-                reply_to_id = above.is_some().then_some(answered.author_id);
-                parent = above.or(Some(answered));
+                    .filter(|found| found.comment.post_id == post_id && found.is_shown())
+                    .ok_or_else(|| Error::invalid("parent_id", errors::unknown_parent_comment()))?;
+                reply_to_id = answered.parent.is_some().then_some(answered.comment.author_id);
+                parent = answered.parent.or(Some(answered.comment));
             }
             let now = self.platform.clock.now();
             let comment = Comment {
                 id: self.platform.ids.next()?,
                 post_id,
-                parent_id: parent.as_ref().map(|parent| parent.id),
+                parent_id: ParentId(parent.as_ref().map(|parent| parent.id)),
                 author_id,
                 reply_to_id,
                 text: text.clone(),
@@ -153,14 +137,14 @@ impl Posts {
     }
 
     pub async fn delete_comment(&self, caller: &Caller, id: CommentId) -> Result<()> {
-        let member_id = self.reacting(caller)?;
-        let delete = |comment: &mut Comment| match (comment.author_id == member_id, comment.status) {
-            (true, _) => {
-                comment.status = ContentStatus::Deleted;
-                Ok(None)
+        let member_id = self.throttle_reaction(caller)?;
+        let delete = |comment: &mut Comment| {
+            if comment.author_id != member_id {
+                let is_visible = comment.status == ContentStatus::Visible;
+                return Err(if is_visible { errors::not_the_author() } else { errors::no_comment() });
             }
-            (false, ContentStatus::Visible) => Err(Error::Forbidden("only its author may do this".into())),
-            (false, _) => Err(not_found()),
+            comment.status = ContentStatus::Deleted;
+            Ok(None)
         };
         self.change_comment(id, delete).await.map(drop)
     }
@@ -175,26 +159,23 @@ impl Posts {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, patch) = edit.check()?;
         let mut problems = Problems::new(&patch.unknown);
-        let status = problems.replacement_with("status", patch.status, ContentStatus::by_operator);
+        let status = problems.replacement_with("status", patch.status, ContentStatus::check_operator_may_set);
         problems.finish()?;
         let change = |comment: &mut Comment| {
             expected.check(comment.version)?;
             comment.status.require_not_deleted()?;
-            let before = json!({"status": comment.status});
-            comment.status = status.unwrap_or(comment.status);
-            let action =
-                if comment.status == ContentStatus::Hidden { "comment.hidden" } else { "comment.restored" };
-            let (member_id, reason, after) =
-                (Some(comment.author_id), Some(reason.clone()), json!({"status": comment.status}));
+            let old_status = comment.status;
+            comment.status = status.unwrap_or(old_status);
+            let action = if comment.status == ContentStatus::Hidden { "comment.hidden" } else { "comment.restored" };
             Ok(Some(Audit {
-                member_id,
-                reason,
-                before,
-                after,
-                ..Audit::new(actor, action, comment.subject())
+                member_id: Some(comment.author_id),
+                reason: Some(reason.clone()),
+                before: json!({"status": old_status}),
+                after: json!({"status": comment.status}),
+                ..Audit::new(actor, action, format!("comments/{id}"))
             }))
         };
-        self.show_comment(self.change_comment(id, change).await?).await
+        self.comment_view(self.change_comment(id, change).await?).await
     }
 
     pub(crate) async fn change_comment(
@@ -204,15 +185,18 @@ impl Posts {
     ) -> Result<Comment> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let (post, Located { comment: old, parent }) = Located::lock(&mut write, id).await?;
+            let (locked, CommentWithParent { comment: old, parent }) = CommentWithParent::lock(&mut write, id).await?;
             let mut new = old.clone();
-            let record = change(&mut new)?;
+            let audit = change(&mut new)?;
             if new == old {
                 return Ok(old);
             }
-            (new.version, new.updated_at) = (old.version + 1, self.platform.clock.now_after(old.updated_at));
-            save(&mut write, &post, parent.as_ref(), Some(&old), &new).await?;
-            record.into_iter().for_each(|record| write.audit(Audit { version: Some(new.version), ..record }));
+            new.version = old.version + 1;
+            new.updated_at = self.platform.clock.now_after(old.updated_at);
+            save(&mut write, &locked, parent.as_ref(), Some(&old), &new).await?;
+            if let Some(audit) = audit {
+                write.audit(Audit { version: Some(new.version), ..audit });
+            }
             write.commit().await.map(|()| new)
         })
         .await

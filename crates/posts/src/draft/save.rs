@@ -1,28 +1,25 @@
-//! Saving, publishing and removing drafts.
+//! Saving, publishing and deleting drafts.
 
 use std::time::Duration;
 
-use jishi_kernel::input::{Field, Nested};
-use jishi_kernel::{Caller, Error, Id, MemberId, Precondition, Result, Timestamp};
+use jishi_kernel::{Caller, DraftId, Error, Id, MemberId, Precondition, Result};
 use jishi_media::{Focus, Holder};
 use jishi_platform::Write;
-use jishi_platform::db::{Sql, Transaction, retrying};
+use jishi_platform::db::{Sql, retrying};
 use jishi_platform::idempotency::Idempotency;
 
 use super::store::{self, Draft};
-use super::{DraftId, DraftView, media_of, not_found};
-use crate::post::{Changes, Purpose, Source, cover_of, ids_of};
-use crate::{PostPatch, PostView, Posts};
+use super::view::DraftView;
+use crate::post::changes::{PostChanges, SaveMode};
+use crate::post::model::{cover_id_of, ids_of};
+use crate::post::patch::PostPatch;
+use crate::post::source::PostSource;
+use crate::post::view::PostView;
+use crate::{Posts, errors};
 
-const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
-const MAX_PER_MEMBER: i64 = 100;
-
-/// Removes the draft that a post is being made of, unless it has been saved since it was read.
-pub async fn consume(transaction: &mut Transaction, id: DraftId, version: i64, now: Timestamp) -> Result<()> {
-    let draft: Draft = transaction.one(store::select(id).for_update()).await?.ok_or_else(not_found)?;
-    Precondition::OneOf(vec![version]).check(draft.version)?;
-    store::remove(transaction, &draft, now).await
-}
+/// Counted from the last save.
+const DRAFT_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+const MAX_DRAFTS_PER_MEMBER: i64 = 100;
 
 impl Posts {
     pub async fn create_draft(
@@ -32,7 +29,7 @@ impl Posts {
         new: PostPatch,
     ) -> Result<DraftView> {
         let member_id = caller.member()?;
-        key.once(self.store_new_draft(member_id, key, new), |created| self.read_draft(caller, created.id()))
+        key.once(self.store_new_draft(member_id, key, new), |earlier| self.read_draft(caller, earlier.id()))
             .await
     }
 
@@ -42,15 +39,15 @@ impl Posts {
         key: &Idempotency,
         new: PostPatch,
     ) -> Result<DraftView> {
-        let changes = self.check_patch(member_id, new, Purpose::Drafting).await?;
+        let changes = self.validate_patch(member_id, new, SaveMode::Draft).await?;
         retrying(|| async {
-            let (mut write, now) = (self.platform.write().await?, self.platform.clock.now());
-            let count = Sql::new("SELECT COUNT(*) FROM posts_draft WHERE member_id = ? AND expires_at > ?");
-            if write.one(count.bind(member_id.get()).bind(now)).await? >= Some(MAX_PER_MEMBER) {
-                return Err(Error::conflict(
-                    "too_many_drafts",
-                    "a member can have at most 100 drafts; delete one",
-                ));
+            let mut write = self.platform.write().await?;
+            let now = self.platform.clock.now();
+            let count = Sql::new("SELECT COUNT(*) FROM posts_draft")
+                .and_eq(Draft::MEMBER_ID, member_id)
+                .and_compare(Draft::EXPIRES_AT, ">", now);
+            if write.one(count).await? >= Some(MAX_DRAFTS_PER_MEMBER) {
+                return Err(errors::too_many_drafts(MAX_DRAFTS_PER_MEMBER));
             }
             let blank = Draft {
                 id: self.platform.ids.next()?,
@@ -78,46 +75,46 @@ impl Posts {
         patch: PostPatch,
     ) -> Result<DraftView> {
         let member_id = caller.member()?;
-        let changes = self.check_patch(member_id, patch, Purpose::Drafting).await?;
+        let changes = self.validate_patch(member_id, patch, SaveMode::Draft).await?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let draft = self.own_draft(member_id, write.one(store::select(id).for_update()).await?)?;
+            let draft = self.require_own_draft(member_id, store::lock(&mut write, id).await?)?;
             expected.check(draft.version)?;
             self.save_draft(write, draft, &changes).await
         })
         .await
     }
 
-    async fn save_draft(&self, mut write: Write, old: Draft, changes: &Changes) -> Result<DraftView> {
-        let (now, old_media) = (self.platform.clock.now(), media_of(&mut write, old.id).await?);
+    async fn save_draft(&self, mut write: Write, old: Draft, changes: &PostChanges) -> Result<DraftView> {
+        let now = self.platform.clock.now();
+        let old_media = store::find_media(&mut write, old.id).await?;
         let media = changes.media.as_ref().unwrap_or(&old_media);
-        let kept_focus =
-            if cover_of(media) == cover_of(&old_media) { old.cover_focus } else { Focus::CENTRE };
+        let is_same_cover = cover_id_of(media) == cover_id_of(&old_media);
         let draft = Draft {
             section_id: changes.section_id.unwrap_or(old.section_id),
             title: changes.title.clone().unwrap_or(old.title),
-            cover_focus: changes.cover_focus.merge(kept_focus),
-            poll: changes.poll_from(old.poll)?,
+            cover_focus: changes.cover_focus.merge(if is_same_cover { old.cover_focus } else { Focus::CENTRE }),
+            poll: changes.merge_poll(old.poll)?,
             version: old.version + 1,
-            expires_at: now + KEPT_FOR,
+            expires_at: now + DRAFT_LIFETIME,
             updated_at: now,
             ..old
         };
-        store::put(&mut write, &draft, changes.body.as_ref().map(|body| &*body.html)).await?;
+        store::save(&mut write, &draft, changes.body.as_ref().map(|body| &*body.html)).await?;
         Holder::Draft.of(draft.id).hold_all(&mut write, draft.member_id, &ids_of(media), now).await?;
         let body_html = match &changes.body {
             Some(body) => {
-                Holder::DraftBody.of(draft.id).hold(&mut write, draft.member_id, &body.uploads, now).await?;
+                Holder::DraftBody.of(draft.id).hold(&mut write, draft.member_id, &body.upload_ids, now).await?;
                 body.html.clone()
             }
-            None => store::body(&mut write, draft.id).await?,
+            None => store::find_body(&mut write, draft.id).await?,
         };
         let body_html =
             self.media.html_for_owner(&mut write, Holder::DraftBody.of(draft.id), &body_html).await?;
-        write.commit().await.map(|()| self.show_draft(draft, Some(body_html), media))
+        write.commit().await.map(|()| self.draft_view(draft, Some(body_html), media))
     }
 
-    /// The draft goes as the post comes. Asking again gives the same post.
+    /// Creates the post and deletes the draft in one transaction. A repeated request returns the same post.
     pub async fn publish_draft(
         &self,
         caller: &Caller,
@@ -125,68 +122,56 @@ impl Posts {
         expected: Precondition,
     ) -> Result<PostView> {
         let member_id = caller.member()?;
-        let draft = match self.whole_draft(member_id, id).await {
+        let draft = match self.load_full_draft(member_id, id).await {
             Err(Error::NotFound(_)) => {
-                return self
-                    .published_before(member_id, Some(&Source::Draft { id, version: 0 }))
-                    .await?
-                    .ok_or_else(not_found);
+                let source = PostSource::Draft { id, version: 0 };
+                return self.find_published(member_id, Some(&source)).await?.ok_or_else(errors::no_draft);
             }
             found => found?,
         };
         expected.check(draft.version)?;
-        let new = PostPatch {
-            section_id: draft.section_id.into(),
-            title: Field::Set(draft.title),
-            body_html: draft.body_html.into(),
-            media_ids: Field::Set(draft.media.iter().map(|upload| upload.id).collect()),
-            cover_focus: Field::Set(draft.cover_focus.into()),
-            poll: draft.poll.map(|poll| Nested(poll.into())).into(),
-            ..PostPatch::default()
-        };
-        self.publish_once(member_id, Some(&Source::Draft { id, version: draft.version }), new).await
+        let source = PostSource::Draft { id, version: draft.version };
+        self.publish_once(member_id, Some(&source), draft.into()).await
     }
 
     pub async fn delete_draft(&self, caller: &Caller, id: DraftId, expected: Precondition) -> Result<()> {
         let member_id = caller.member()?;
-        let is_to_go = |found| expected.check(self.own_draft(member_id, found)?.version).map(|()| true);
-        self.remove_draft_if(id, is_to_go).await
+        let should_delete = |found| expected.check(self.require_own_draft(member_id, found)?.version).map(|()| true);
+        self.delete_draft_if(id, should_delete).await
     }
 
     pub(crate) async fn expire_drafts(&self) -> Result<()> {
         let now = self.platform.clock.steady_now();
+        let is_expired = |found: Option<Draft>| Ok(found.is_some_and(|draft| draft.expires_at <= now));
         loop {
             let expired =
                 Sql::new("SELECT id FROM posts_draft WHERE expires_at <= ? ORDER BY expires_at LIMIT 1000");
-            let ids: Vec<i64> = self.platform.db.all(expired.bind(now)).await?;
+            let ids: Vec<DraftId> = self.platform.db.all(expired.bind(now)).await?;
             if ids.is_empty() {
                 return Ok(());
             }
             for id in ids {
-                self.remove_draft_if(DraftId::new(id), |found| {
-                    Ok(found.is_some_and(|draft| draft.expires_at <= now))
-                })
-                .await?;
+                self.delete_draft_if(id, is_expired).await?;
             }
         }
     }
 
     pub(crate) async fn erase_draft(&self, id: DraftId) -> Result<()> {
-        self.remove_draft_if(id, |_| Ok(true)).await
+        self.delete_draft_if(id, |_| Ok(true)).await
     }
 
-    async fn remove_draft_if(
+    async fn delete_draft_if(
         &self,
         id: DraftId,
-        is_to_go: impl Fn(Option<Draft>) -> Result<bool>,
+        should_delete: impl Fn(Option<Draft>) -> Result<bool>,
     ) -> Result<()> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let found: Option<Draft> = write.one(store::select(id).for_update()).await?;
-            if is_to_go(found.clone())?
+            let found = store::lock(&mut write, id).await?;
+            if should_delete(found.clone())?
                 && let Some(draft) = found
             {
-                store::remove(&mut write, &draft, self.platform.clock.now()).await?;
+                store::delete(&mut write, &draft, self.platform.clock.now()).await?;
             }
             write.commit().await
         })

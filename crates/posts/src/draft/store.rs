@@ -1,84 +1,85 @@
-use jishi_kernel::{Id, MemberId, Result, SectionId, Timestamp};
-use jishi_media::{Focus, Holder};
-use jishi_platform::db::{FromRow, Row, Sql, Transaction};
-use serde_json::json;
+//! The tables of drafts and of their bodies.
 
-use super::DraftId;
-use crate::poll::Poll;
-use crate::post::store::read_focus;
+use jishi_kernel::{DraftId, MemberId, Precondition, Result, SectionId, Timestamp};
+use jishi_media::{Focus, Holder, Upload};
+use jishi_platform::db::{Sql, Table, Transaction};
 
-pub const SELECT: &str = "SELECT id, member_id, section_id, title, focus_x, focus_y, poll_json, version, expires_at, \
-    created_at, updated_at FROM posts_draft";
+use crate::errors;
+use crate::poll::model::Poll;
 
-/// Without its body and media.
-#[derive(Clone)]
+/// The column is `NOT NULL`. The derive stores a field that is written as `Option<…>` as SQL `NULL`, and one with
+/// this alias as the JSON text `null`.
+type PollOrJsonNull = Option<Poll>;
+
+/// A draft without its body and media.
+#[derive(Clone, Table)]
+#[table("posts_draft")]
 pub struct Draft {
     pub id: DraftId,
     pub member_id: MemberId,
     pub section_id: Option<SectionId>,
     pub title: String,
+    #[column(flatten)]
     pub cover_focus: Focus,
-    pub poll: Option<Poll>,
+    #[column(json, name = "poll_json")]
+    pub poll: PollOrJsonNull,
     pub version: i64,
     pub expires_at: Timestamp,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
-impl FromRow for Draft {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            id: row.id("id")?,
-            member_id: row.id("member_id")?,
-            section_id: row.optional("section_id")?.map(SectionId::new),
-            title: row.get("title")?,
-            cover_focus: read_focus(row)?,
-            poll: row.json("poll_json")?,
-            version: row.get("version")?,
-            expires_at: row.get("expires_at")?,
-            created_at: row.get("created_at")?,
-            updated_at: row.get("updated_at")?,
-        })
-    }
+#[derive(Table)]
+#[table("posts_draft_body")]
+struct DraftBodyRow {
+    #[column(key)]
+    draft_id: DraftId,
+    body_html: String,
+    created_at: Timestamp,
 }
 
-pub fn select(id: DraftId) -> Sql {
-    Sql::new(SELECT).push(" WHERE id = ?").bind(id.get())
+pub async fn find(transaction: &mut Transaction, id: DraftId) -> Result<Option<Draft>> {
+    transaction.one(Draft::select().and_eq(Draft::ID, id)).await
 }
 
-pub async fn body(transaction: &mut Transaction, id: DraftId) -> Result<String> {
-    let sql = Sql::new("SELECT body_html FROM posts_draft_body WHERE draft_id = ?").bind(id.get());
-    Ok(transaction.one(sql).await?.unwrap_or_default())
+pub async fn lock(transaction: &mut Transaction, id: DraftId) -> Result<Option<Draft>> {
+    transaction.one(Draft::select().and_eq(Draft::ID, id).for_update()).await
 }
 
-pub async fn put(transaction: &mut Transaction, draft: &Draft, body_html: Option<&str>) -> Result<()> {
-    let target = "posts_draft (id, member_id, section_id, title, focus_x, focus_y, poll_json, version, expires_at, \
-                  created_at, updated_at)";
-    let row = [
-        draft.id.get().into(),
-        draft.member_id.get().into(),
-        draft.section_id.map(Id::get).into(),
-        draft.title.as_str().into(),
-        draft.cover_focus.x.into(),
-        draft.cover_focus.y.into(),
-        json!(draft.poll).to_string().into(),
-        draft.version.into(),
-        draft.expires_at.into(),
-        draft.created_at.into(),
-        draft.updated_at.into(),
-    ];
-    transaction.replace(target, vec![row]).await?;
-    let body = body_html.map(|html| [draft.id.get().into(), html.into(), draft.updated_at.into()]);
-    transaction.replace("posts_draft_body (draft_id, body_html, created_at)", Vec::from_iter(body)).await
+pub async fn find_body(transaction: &mut Transaction, id: DraftId) -> Result<String> {
+    let select = Sql::new("SELECT body_html FROM posts_draft_body").and_eq(DraftBodyRow::DRAFT_ID, id);
+    Ok(transaction.one(select).await?.unwrap_or_default())
 }
 
-/// It must be locked.
-pub async fn remove(transaction: &mut Transaction, draft: &Draft, now: Timestamp) -> Result<()> {
+pub async fn find_media(transaction: &mut Transaction, id: DraftId) -> Result<Vec<Upload>> {
+    Ok(Holder::Draft.lists(transaction, &[id]).await?.remove(&id).unwrap_or_default())
+}
+
+/// Keeps the stored body if `body_html` is `None`.
+pub async fn save(transaction: &mut Transaction, draft: &Draft, body_html: Option<&str>) -> Result<()> {
+    transaction.replace_rows::<Draft>(&[draft]).await?;
+    let Some(html) = body_html else { return Ok(()) };
+    let row = DraftBodyRow { draft_id: draft.id, body_html: html.to_owned(), created_at: draft.updated_at };
+    transaction.replace_rows::<DraftBodyRow>(&[row]).await
+}
+
+/// The draft must be locked.
+pub async fn delete(transaction: &mut Transaction, draft: &Draft, now: Timestamp) -> Result<()> {
     for holder in [Holder::Draft, Holder::DraftBody] {
         holder.of(draft.id).hold(transaction, draft.member_id, &[], now).await?;
     }
-    transaction
-        .execute(Sql::new("DELETE FROM posts_draft_body WHERE draft_id = ?").bind(draft.id.get()))
-        .await?;
-    transaction.execute(Sql::new("DELETE FROM posts_draft WHERE id = ?").bind(draft.id.get())).await.map(drop)
+    transaction.execute(DraftBodyRow::delete().and_eq(DraftBodyRow::DRAFT_ID, draft.id)).await?;
+    transaction.execute(Draft::delete().and_eq(Draft::ID, draft.id)).await.map(drop)
+}
+
+/// Deletes a draft that is being published. Fails if it has been saved since it was read.
+pub async fn delete_at_version(
+    transaction: &mut Transaction,
+    id: DraftId,
+    version: i64,
+    now: Timestamp,
+) -> Result<()> {
+    let draft = lock(transaction, id).await?.ok_or_else(errors::no_draft)?;
+    Precondition::OneOf(vec![version]).check(draft.version)?;
+    delete(transaction, &draft, now).await
 }

@@ -1,27 +1,52 @@
+//! The tables of polls, of their vote counts and of votes.
+
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, Id, PostId, Result};
-use jishi_platform::db::{FromRow, Row, Sql, Transaction};
-use serde_json::json;
+use jishi_kernel::{MemberId, PostId, Result, Timestamp};
+use jishi_platform::db::{Sql, Table, Transaction};
 
-use super::Poll;
-use crate::post::Post;
+use super::model::Poll;
+use crate::errors;
+use crate::post::model::Post;
 use crate::status::ContentStatus;
 
-struct Stored(PostId, Poll);
+#[derive(Table)]
+#[table("posts_poll")]
+struct PollRow {
+    #[column(key)]
+    post_id: PostId,
+    #[column(flatten)]
+    poll: Poll,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
 
-impl FromRow for Stored {
-    fn from_row(row: &Row) -> Result<Self> {
-        let (question, options, closes_at) =
-            (row.optional("question")?, row.json("options_json")?, row.optional("closes_at")?);
-        Ok(Self(row.id("post_id")?, Poll { question, options, closes_at }))
-    }
+#[derive(Table)]
+#[table("posts_tally")]
+pub struct VoteCountRow {
+    #[column(key)]
+    post_id: PostId,
+    #[column(key)]
+    option_index: i64,
+    vote_count: i64,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
+
+#[derive(Table)]
+#[table("posts_vote")]
+pub struct VoteRow {
+    #[column(key)]
+    pub member_id: MemberId,
+    #[column(key)]
+    pub post_id: PostId,
+    pub option_index: i64,
+    pub created_at: Timestamp,
 }
 
 pub async fn find(transaction: &mut Transaction, ids: &[PostId]) -> Result<HashMap<PostId, Poll>> {
-    let sql = Sql::new("SELECT post_id, question, options_json, closes_at FROM posts_poll WHERE post_id IN")
-        .push_ids(ids);
-    Ok(transaction.all(sql).await?.into_iter().map(|Stored(id, poll)| (id, poll)).collect())
+    let rows: Vec<PollRow> = transaction.all(PollRow::select().and_in(PollRow::POST_ID, ids)).await?;
+    Ok(rows.into_iter().map(|row| (row.post_id, row.poll)).collect())
 }
 
 /// The post must be locked.
@@ -31,44 +56,39 @@ pub async fn save(
     old: Option<&Poll>,
     new: Option<&Poll>,
 ) -> Result<()> {
-    let (id, now) = (post.id.get(), post.updated_at);
     match (old, new) {
         _ if old == new => return Ok(()),
-        (Some(old), Some(new)) if (&old.question, &old.options) == (&new.question, &new.options) => {
-            let sql = Sql::new("UPDATE posts_poll SET closes_at = ?, updated_at = ? WHERE post_id = ?");
-            return transaction.execute(sql.bind(new.closes_at).bind(now).bind(id)).await.map(drop);
+        (Some(old), Some(new)) if old.question == new.question && old.options == new.options => {
+            let update = PollRow::update()
+                .set(Poll::CLOSES_AT, new.closes_at)
+                .set(PollRow::UPDATED_AT, post.updated_at)
+                .and_eq(PollRow::POST_ID, post.id);
+            return transaction.execute(update).await.map(drop);
         }
-        (Some(_), _) => remove(transaction, post).await?,
+        (Some(_), _) => delete(transaction, post).await?,
         (None, _) => {}
     }
-    let Some(Poll { question, options, closes_at }) = new else { return Ok(()) };
-    let row = [
-        id.into(),
-        question.clone().into(),
-        json!(options).to_string().into(),
-        (*closes_at).into(),
-        now.into(),
-        now.into(),
-    ];
-    transaction
-        .insert("posts_poll (post_id, question, options_json, closes_at, created_at, updated_at)", vec![row])
-        .await?;
-    let rows =
-        (0..options.len() as i64).map(|index| [id.into(), index.into(), 0.into(), now.into(), now.into()]);
-    transaction
-        .insert("posts_tally (post_id, option_index, vote_count, created_at, updated_at)", rows.collect())
-        .await
+    match new {
+        Some(poll) => insert(transaction, post.id, poll, post.updated_at).await,
+        None => Ok(()),
+    }
 }
 
-async fn remove(transaction: &mut Transaction, post: &Post) -> Result<()> {
-    let any_vote = Sql::new("SELECT member_id FROM posts_vote WHERE post_id = ? LIMIT 1").bind(post.id.get());
-    if post.status != ContentStatus::Deleted && transaction.one::<i64>(any_vote).await?.is_some() {
-        return Err(Error::conflict("poll_has_votes", "after the first vote, only closes_at can change"));
+async fn insert(transaction: &mut Transaction, post_id: PostId, poll: &Poll, now: Timestamp) -> Result<()> {
+    transaction.insert_row(&PollRow { post_id, poll: poll.clone(), created_at: now, updated_at: now }).await?;
+    let no_votes =
+        |option_index| VoteCountRow { post_id, option_index, vote_count: 0, created_at: now, updated_at: now };
+    let rows = Vec::from_iter((0..poll.options.len() as i64).map(no_votes));
+    transaction.insert_rows::<VoteCountRow>(&rows).await
+}
+
+async fn delete(transaction: &mut Transaction, post: &Post) -> Result<()> {
+    let any_vote = Sql::new("SELECT member_id FROM posts_vote WHERE post_id = ? LIMIT 1").bind(post.id);
+    if post.status != ContentStatus::Deleted && transaction.one::<MemberId>(any_vote).await?.is_some() {
+        return Err(errors::poll_has_votes());
     }
-    for table in ["posts_poll", "posts_tally", "posts_vote"] {
-        transaction
-            .execute(Sql::new("DELETE FROM ").push(table).push(" WHERE post_id = ?").bind(post.id.get()))
-            .await?;
-    }
+    transaction.execute(PollRow::delete().and_eq(PollRow::POST_ID, post.id)).await?;
+    transaction.execute(VoteCountRow::delete().and_eq(VoteCountRow::POST_ID, post.id)).await?;
+    transaction.execute(VoteRow::delete().and_eq(VoteRow::POST_ID, post.id)).await?;
     Ok(())
 }

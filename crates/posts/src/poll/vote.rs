@@ -1,157 +1,121 @@
 //! Voting, and the results.
 
-use jishi_kernel::input::{Field, Problems, Unknown, within};
+use jishi_events::{Event, PostVoteErased, PostVoted, VoteData};
+use jishi_kernel::input::{Int, Problems, Request, Required, Unknown, within};
 use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, Timestamp};
 use jishi_platform::Write;
-use jishi_platform::cache::{Invalidation, Memoized};
-use jishi_platform::db::{Sql, retrying};
-use jishi_platform::outbox::NewEvent;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use utoipa::ToSchema;
+use jishi_platform::cache::Invalidation;
+use jishi_platform::db::{Sql, Table, retrying};
 
-use super::Poll;
-use crate::Posts;
-use crate::counts::Counts;
-use crate::post::{self, not_found};
+use super::model::{MAX_OPTIONS, Poll, VoteCounts};
+use super::store::{self, VoteCountRow, VoteRow};
+use super::view::{PollOption, PollView};
+use crate::post::counters::Increments;
+use crate::post::store::PostRow;
 use crate::status::ContentStatus;
+use crate::{Posts, errors};
 
-fn no_poll() -> Error {
-    Error::NotFound("no such poll".into())
-}
+const MAX_OPTION_INDEX: i64 = MAX_OPTIONS as i64 - 1;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Debug, Request)]
 pub struct NewVote {
     /// Its place among the options, from 0.
-    #[serde(default)]
-    #[schema(value_type = i64, required, minimum = 0, maximum = 9)]
-    option: Field<i64>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    option: Required<Int<0, MAX_OPTION_INDEX>>,
     unknown: Unknown,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, ToSchema)]
-#[schema(as = Poll)]
-pub struct PollView {
-    pub question: Option<String>,
-    pub options: Vec<PollOption>,
-    pub vote_count: i64,
-    pub closes_at: Option<Timestamp>,
-    pub closed: bool,
-    /// What the calling member chose.
-    pub voted_option: Option<i64>,
+fn where_vote_is(sql: Sql, member_id: MemberId, post_id: PostId) -> Sql {
+    sql.and_eq(VoteRow::MEMBER_ID, member_id).and_eq(VoteRow::POST_ID, post_id)
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct PollOption {
-    pub text: String,
-    pub vote_count: i64,
+fn select_voted_option(member_id: MemberId, post_id: PostId) -> Sql {
+    where_vote_is(Sql::new("SELECT option_index FROM posts_vote"), member_id, post_id)
 }
 
-/// The votes for each option. Options change only while there are none, so an edit does not outdate it.
-pub struct Tally(Vec<i64>);
-
-impl Memoized for Tally {
-    const NAME: &'static str = "posts:tally";
-
-    fn bytes(&self) -> usize {
-        size_of_val(&*self.0)
-    }
-}
-
-fn of_voter(start: &'static str, member_id: MemberId, id: PostId) -> Sql {
-    Sql::new(start)
-        .push(" FROM posts_vote WHERE member_id = ? AND post_id = ?")
-        .bind(member_id.get())
-        .bind(id.get())
+async fn add_to_vote_count(
+    write: &mut Write,
+    locked: &PostRow,
+    option: i64,
+    increment: i64,
+    time: Timestamp,
+) -> Result<()> {
+    let add = Sql::new("UPDATE posts_tally SET vote_count = vote_count + ?")
+        .bind(increment)
+        .set(VoteCountRow::UPDATED_AT, time)
+        .and_eq(VoteCountRow::POST_ID, locked.post.id)
+        .and_eq(VoteCountRow::OPTION_INDEX, option);
+    write.execute(add).await?;
+    // A vote only moves `active_at`, which no reader sees, so the cached counters stay valid.
+    locked.add_to_counters(write, Increments::NONE, time).await?;
+    write.invalidate(Invalidation::of_memo::<VoteCounts>(locked.post.id.get()));
+    Ok(())
 }
 
 impl Posts {
-    pub(crate) async fn show_poll(
-        &self,
-        id: PostId,
-        poll: Poll,
-        viewer: Option<MemberId>,
-    ) -> Result<PollView> {
+    pub(crate) async fn poll_view(&self, id: PostId, poll: Poll, viewer: Option<MemberId>) -> Result<PollView> {
         let db = &self.platform.db;
-        let tally = Sql::new("SELECT vote_count FROM posts_tally WHERE post_id = ? ORDER BY option_index")
-            .bind(id.get());
-        let Tally(votes) = &*self.tallies.get(id.get(), || async { db.all(tally).await.map(Tally) }).await?;
+        let load = || async {
+            let select = Sql::new("SELECT vote_count FROM posts_tally WHERE post_id = ? ORDER BY option_index");
+            db.all(select.bind(id)).await.map(VoteCounts)
+        };
+        let VoteCounts(votes) = &*self.vote_count_cache.get(id.get(), load).await?;
         let voted_option = match viewer {
-            Some(member_id) => db.one(of_voter("SELECT option_index", member_id, id)).await?,
+            Some(member_id) => db.one(select_voted_option(member_id, id)).await?,
             None => None,
         };
         let closed = poll.is_closed_at(self.platform.clock.now());
         let counted = poll.options.into_iter().zip(votes.iter().copied().chain(std::iter::repeat(0)));
-        let options = counted.map(|(text, vote_count)| PollOption { text, vote_count }).collect();
-        let Poll { question, closes_at, .. } = poll;
-        Ok(PollView { question, options, vote_count: votes.iter().sum(), closes_at, closed, voted_option })
+        Ok(PollView {
+            question: poll.question,
+            options: counted.map(|(text, vote_count)| PollOption { text, vote_count }).collect(),
+            vote_count: votes.iter().sum(),
+            closes_at: poll.closes_at,
+            closed,
+            voted_option,
+        })
     }
 
-    /// A vote is final. The same one again changes nothing.
-    pub async fn vote(&self, caller: &Caller, id: PostId, vote: NewVote) -> Result<PollView> {
-        let (member_id, mut problems) = (self.reacting(caller)?, Problems::new(&vote.unknown));
-        let option = problems.required_with("option", vote.option, Ok);
+    /// A vote is final. Repeating it changes nothing.
+    pub async fn vote(&self, caller: &Caller, post_id: PostId, vote: NewVote) -> Result<PollView> {
+        let member_id = self.throttle_reaction(caller)?;
+        let mut problems = Problems::new(&vote.unknown);
+        let option = problems.required("option", vote.option);
         let option = problems.finish_with(|| option)?;
-        self.shown(id).await?;
-        let voting = retrying(|| async {
-            let mut write = self.platform.write().await?;
-            let locked = post::store::lock(&mut write, id).await?;
-            (locked.post.status == ContentStatus::Visible).then_some(()).ok_or_else(not_found)?;
-            let poll = super::store::find(&mut write, &[id]).await?.remove(&id).ok_or_else(no_poll)?;
-            within(0..=poll.options.len() as i64 - 1)(option)
-                .map_err(|invalid| Error::invalid("option", invalid))?;
-            let now = self.platform.clock.now();
-            match write.one::<i64>(of_voter("SELECT option_index", member_id, id)).await? {
-                Some(earlier) if earlier == option => return Ok(poll),
-                Some(_) => return Err(Error::conflict("already_voted", "you have voted for another option")),
-                None if poll.is_closed_at(now) => {
-                    return Err(Error::conflict("poll_closed", "voting has ended"));
-                }
-                None => {}
-            }
-            let row = [member_id.get().into(), id.get().into(), option.into(), now.into()];
-            write.insert("posts_vote (member_id, post_id, option_index, created_at)", vec![row]).await?;
-            self.count_vote(write, (member_id, id), &locked.counts, option, 1).await.map(|()| poll)
-        });
-        self.show_poll(id, voting.await?, Some(member_id)).await
+        self.public_post(post_id).await?;
+        let poll = retrying(|| self.store_vote(member_id, post_id, option)).await?;
+        self.poll_view(post_id, poll, Some(member_id)).await
     }
 
-    pub(crate) async fn erase_vote(&self, member_id: MemberId, id: PostId) -> Result<()> {
+    async fn store_vote(&self, member_id: MemberId, post_id: PostId, option: i64) -> Result<Poll> {
         let mut write = self.platform.write().await?;
-        let locked = post::store::lock(&mut write, id).await?;
-        let Some(option) = write.one(of_voter("SELECT option_index", member_id, id)).await? else {
-            return Ok(());
-        };
-        write.execute(of_voter("DELETE", member_id, id)).await?;
-        self.count_vote(write, (member_id, id), &locked.counts, option, -1).await
+        let locked = PostRow::lock(&mut write, post_id).await?;
+        if locked.post.status != ContentStatus::Visible {
+            return Err(errors::no_post());
+        }
+        let poll = store::find(&mut write, &[post_id]).await?.remove(&post_id).ok_or_else(errors::no_poll)?;
+        within(0..=poll.options.len() as i64 - 1)(option).map_err(|invalid| Error::invalid("option", invalid))?;
+        let now = self.platform.clock.now();
+        match write.one::<i64>(select_voted_option(member_id, post_id)).await? {
+            Some(earlier) if earlier == option => return Ok(poll),
+            Some(_) => return Err(errors::already_voted()),
+            None if poll.is_closed_at(now) => return Err(errors::poll_closed()),
+            None => {}
+        }
+        write.insert_row(&VoteRow { member_id, post_id, option_index: option, created_at: now }).await?;
+        let time = self.platform.clock.now_after(locked.counters.active_at);
+        add_to_vote_count(&mut write, &locked, option, 1, time).await?;
+        write.emit(PostVoted(VoteData { post_id, member_id }).at(time));
+        write.commit().await.map(|()| poll)
     }
 
-    async fn count_vote(
-        &self,
-        mut write: Write,
-        (member_id, id): (MemberId, PostId),
-        counts: &Counts,
-        option: i64,
-        increment: i64,
-    ) -> Result<()> {
-        let now = self.platform.clock.now_after(counts.active_at);
-        let add = Sql::new(
-            "UPDATE posts_tally SET vote_count = vote_count + ?, updated_at = ? WHERE post_id = ? AND option_index = ?",
-        );
-        write.execute(add.bind(increment).bind(now).bind(id.get()).bind(option)).await?;
-        // No counter of the post changes, but it has been active.
-        counts.add(&mut write, 0, 0, now).await?;
-        let kind = if increment > 0 { "jishi.post.voted" } else { "jishi.post.vote_erased" };
-        let event = NewEvent::new(
-            kind,
-            format!("posts/{id}/votes/{member_id}"),
-            now,
-            json!({"post_id": id, "member_id": member_id}),
-        );
-        write.emit(event.invalidating(Invalidation::of_memo::<Tally>(id.get())));
+    pub(crate) async fn erase_vote(&self, member_id: MemberId, post_id: PostId) -> Result<()> {
+        let mut write = self.platform.write().await?;
+        let locked = PostRow::lock(&mut write, post_id).await?;
+        let Some(option) = write.one(select_voted_option(member_id, post_id)).await? else { return Ok(()) };
+        write.execute(where_vote_is(VoteRow::delete(), member_id, post_id)).await?;
+        let time = self.platform.clock.now_after(locked.counters.active_at);
+        add_to_vote_count(&mut write, &locked, option, -1, time).await?;
+        write.emit(PostVoteErased(VoteData { post_id, member_id }).at(time));
         write.commit().await
     }
 }

@@ -1,51 +1,40 @@
-//! An author's changes to their post, and the way that every change takes.
+//! An author's changes to their post, and the transaction that every change of a post goes through.
 
 use std::time::Duration;
 
-use jishi_kernel::input::{Field, Invalid, Problems, Unknown, within};
+use jishi_kernel::input::{Field, Int, Problems, Request, Unknown, within};
 use jishi_kernel::{Actor, Error, MediaId, MemberId, PostId, Precondition, Result};
 use jishi_media::Upload;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
-use jishi_platform::limits::Limit;
-use serde::Deserialize;
-use utoipa::ToSchema;
+use jishi_platform::limits::RateLimit;
 
-use super::{Content, PostPatch, PostView, Purpose, not_found, store};
-use crate::Posts;
+use super::changes::SaveMode;
+use super::model::FullPost;
+use super::patch::{MAX_MEDIA, PostPatch};
+use super::store::PostRow;
+use super::view::PostView;
 use crate::status::ContentStatus;
+use crate::{Posts, errors};
 
-const EDITS: Limit =
-    Limit { name: "post_edit", what: "edits of posts", most: 30, window: Duration::from_secs(60) };
-fn not_the_author() -> Error {
-    Error::Forbidden("only its author may do this".into())
-}
+const EDITS_PER_MINUTE: RateLimit =
+    RateLimit { name: "post_edit", what: "edits of posts", max_uses: 30, window: Duration::from_secs(60) };
+const MAX_POSITION: i64 = MAX_MEDIA as i64 - 1;
 
-/// What becomes of one image or video of a post.
-#[derive(Deserialize, ToSchema)]
+/// Replaces or moves one image or video of a post.
+#[derive(Debug, Request)]
 pub struct MediaPlacement {
     /// Another upload to put in its place.
-    #[serde(default)]
-    #[schema(value_type = Option<MediaId>, nullable = false)]
+    #[request(not_null)]
     media_id: Field<MediaId>,
     /// Its new place, from 0.
-    #[serde(default)]
-    #[schema(value_type = Option<i64>, nullable = false, minimum = 0, maximum = 8)]
-    position: Field<i64>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    #[request(not_null)]
+    position: Field<Int<0, MAX_POSITION>>,
     unknown: Unknown,
 }
 
-/// The list without that upload, and where it stood.
-fn without(media: &[Upload], id: MediaId) -> Result<(Vec<Upload>, usize, Upload)> {
-    let place = media
-        .iter()
-        .position(|upload| upload.id == id)
-        .ok_or(Error::NotFound("no such upload in this post".into()))?;
-    let mut rest = media.to_vec();
-    let upload = rest.remove(place);
-    Ok((rest, place, upload))
+fn position_of(media: &[Upload], id: MediaId) -> Result<usize> {
+    media.iter().position(|upload| upload.id == id).ok_or_else(errors::no_upload_in_post)
 }
 
 impl Posts {
@@ -57,9 +46,9 @@ impl Posts {
         patch: PostPatch,
     ) -> Result<PostView> {
         let author_id = self.require_author(actor, id).await?;
-        let changes = self.check_patch(author_id, patch, Purpose::Editing).await?;
+        let changes = self.validate_patch(author_id, patch, SaveMode::Edit).await?;
         let sections = self.sections().await?;
-        self.edit_own(actor, id, expected, |content| content.apply(&changes, &sections)).await
+        self.edit_as_author(actor, id, expected, |full| changes.apply_to(full, &sections)).await
     }
 
     pub async fn place_media(
@@ -70,23 +59,24 @@ impl Posts {
         expected: Precondition,
         request: MediaPlacement,
     ) -> Result<PostView> {
-        let (author_id, mut problems) =
-            (self.require_author(actor, id).await?, Problems::new(&request.unknown));
-        let (other, position) = (
-            problems.replacement_with("media_id", request.media_id, Ok),
-            problems.replacement_with("position", request.position, Ok),
-        );
-        let other = self.own_uploads(author_id, other.as_slice(), "media_id", &mut problems).await?.pop();
+        let author_id = self.require_author(actor, id).await?;
+        let mut problems = Problems::new(&request.unknown);
+        let new_id = problems.replacement("media_id", request.media_id);
+        let new_position = problems.replacement("position", request.position);
+        let replacement = self.find_own_uploads(author_id, new_id.as_slice(), "media_id", &mut problems).await?.pop();
         problems.finish()?;
-        self.edit_own(actor, id, expected, |content| {
-            let (mut media, place, upload) = without(&content.media, media_id)?;
-            let upload = other.clone().unwrap_or(upload);
+        self.edit_as_author(actor, id, expected, |full| {
+            let mut media = full.media.clone();
+            let old_position = position_of(&media, media_id)?;
+            let old_upload = media.remove(old_position);
+            let upload = replacement.clone().unwrap_or(old_upload);
             if media.contains(&upload) {
-                return Err(Error::invalid("media_id", Invalid::new("repeated", "is in this post already")));
+                return Err(Error::invalid("media_id", errors::upload_already_in_post()));
             }
-            let place = within(0..=media.len() as i64)(position.unwrap_or(place as i64));
-            media.insert(place.map_err(|invalid| Error::invalid("position", invalid))? as usize, upload);
-            content.set_media(media);
+            let position = within(0..=media.len() as i64)(new_position.unwrap_or(old_position as i64))
+                .map_err(|invalid| Error::invalid("position", invalid))?;
+            media.insert(position as usize, upload);
+            full.set_media(media);
             Ok(())
         })
         .await
@@ -100,78 +90,89 @@ impl Posts {
         expected: Precondition,
     ) -> Result<PostView> {
         self.require_author(actor, id).await?;
-        self.edit_own(actor, id, expected, |content| {
-            without(&content.media, media_id).map(|(rest, ..)| content.set_media(rest))
+        self.edit_as_author(actor, id, expected, |full| {
+            let mut media = full.media.clone();
+            media.remove(position_of(&media, media_id)?);
+            full.set_media(media);
+            Ok(())
         })
         .await
     }
 
-    /// An author may also delete what is hidden, and do so again.
+    /// An author may also delete a post that is hidden or already deleted.
     pub async fn delete(&self, actor: &Actor, id: PostId, expected: Precondition) -> Result<()> {
-        let (member_id, post) = (actor.caller.member()?, self.cards.get(id).await?.ok_or_else(not_found)?);
+        let member_id = actor.caller.member()?;
+        let post = self.post_cache.get(id).await?.ok_or_else(errors::no_post)?;
         if post.author_id != member_id {
-            return Err(if post.is_shown(&*self.sections().await?) { not_the_author() } else { not_found() });
+            let is_public = post.is_public(&*self.sections().await?);
+            return Err(if is_public { errors::not_the_author() } else { errors::no_post() });
         }
-        let delete = |content: &mut Content| {
-            content.delete();
+        let delete = |full: &mut FullPost| {
+            full.delete();
             Ok(None)
         };
-        self.revise(actor, id, expected, delete).await.map(drop)
+        self.change_post(actor, id, expected, delete).await.map(drop)
     }
 
     async fn require_author(&self, actor: &Actor, id: PostId) -> Result<MemberId> {
         let member_id = actor.caller.member()?;
-        (self.shown(id).await?.author_id == member_id).then_some(member_id).ok_or_else(not_the_author)
+        let post = self.public_post(id).await?;
+        (post.author_id == member_id).then_some(member_id).ok_or_else(errors::not_the_author)
     }
 
-    async fn edit_own(
+    async fn edit_as_author(
         &self,
         actor: &Actor,
         id: PostId,
         expected: Precondition,
-        change: impl Fn(&mut Content) -> Result<()>,
+        change: impl Fn(&mut FullPost) -> Result<()>,
     ) -> Result<PostView> {
-        let change = |content: &mut Content| match content.post.status {
-            ContentStatus::Visible => change(content).map(|()| None),
-            _ => Err(not_found()),
+        let change = |full: &mut FullPost| match full.post.status {
+            ContentStatus::Visible => change(full).map(|()| None),
+            _ => Err(errors::no_post()),
         };
-        self.show(self.revise(actor, id, expected, change).await?, actor.caller.member().ok()).await
+        let changed = self.change_post(actor, id, expected, change).await?;
+        self.post_view(changed, actor.caller.member().ok()).await
     }
 
-    /// Lets `change` work on the stored post, and stores the result if no other edit came between.
-    pub(crate) async fn revise(
+    /// Applies `change` to the stored post, with optimistic locking: if another edit came between, it starts again.
+    pub(crate) async fn change_post(
         &self,
         actor: &Actor,
         id: PostId,
         expected: Precondition,
-        change: impl Fn(&mut Content) -> Result<Option<Audit>>,
-    ) -> Result<Content> {
-        let revised = retrying(|| async {
-            let old = self.stored(id).await?;
-            expected.check(old.post.version)?;
+        change: impl Fn(&mut FullPost) -> Result<Option<Audit>>,
+    ) -> Result<FullPost> {
+        let changed = retrying(|| async {
+            let old = self.load_full_post(id).await?;
+            let old_version = old.post.version;
+            expected.check(old_version)?;
             let mut new = old.clone();
-            let record = change(&mut new)?;
+            let audit = change(&mut new)?;
             if new == old {
                 return Ok(old);
             }
-            let (version, now) = (old.post.version, self.platform.clock.now_after(old.post.updated_at));
-            (new.post.version, new.post.updated_at) = (version + 1, now);
+            let now = self.platform.clock.now_after(old.post.updated_at);
+            new.post.version = old_version + 1;
+            new.post.updated_at = now;
             new.post.pinned_at = new.post.pin.map(|_| old.post.pinned_at.unwrap_or(now));
-            let revision = self.prepare(Some(old), new).await?;
+            let revision = self.prepare_revision(Some(old), new).await?;
 
             let mut write = self.platform.write().await?;
-            let locked = store::lock(&mut write, id).await?;
-            if locked.post.version != version {
+            let locked = PostRow::lock(&mut write, id).await?;
+            if locked.post.version != old_version {
                 return Err(Error::Contended("another edit came between".into()));
             }
             let is_by_author = actor.caller.is(locked.post.author_id);
             if is_by_author && revision.new.post.status != ContentStatus::Deleted {
-                self.platform.limits.take_within(&mut write, &[EDITS.of(locked.post.author_id)]).await?;
+                self.platform.limits.acquire_in(&mut write, &[EDITS_PER_MINUTE.for_subject(locked.post.author_id)]).await?;
             }
-            revision.update(&mut write, locked.counts.active_at, is_by_author).await?;
-            record.into_iter().for_each(|record| write.audit(Audit { version: Some(version + 1), ..record }));
+            revision.update(&mut write, locked.counters, is_by_author).await?;
+            if let Some(audit) = audit {
+                write.audit(Audit { version: Some(revision.new.post.version), ..audit });
+            }
             write.commit().await.map(|()| revision.new)
         });
-        revised.await.map_err(Error::edit_conflict_if_contended)
+        changed.await.map_err(Error::edit_conflict_if_contended)
     }
 }

@@ -1,71 +1,69 @@
 //! What operators do with posts.
 
-use jishi_kernel::input::{Edit, Field, Invalid, Problems, Unknown};
+use jishi_kernel::input::{Edit, Field, Problems, Request, Text, Unknown};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{
-    Actor, Caller, Error, Id, MemberId, Permission, PostId, Precondition, Result, SectionId, text,
-};
-use jishi_media::FocusPatch;
+use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, PostId, Precondition, Result, SectionId};
+use jishi_media::{Focus, FocusPatch};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::Sql;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
 
-use super::{Content, Pin, Post, PostItem, PostView, store};
-use crate::Posts;
-use crate::body::MAX_SUMMARY_CHARS;
-use crate::feed::Scope;
+use super::model::{FullPost, Pin, Post};
+use super::store;
+use super::view::{PostItem, PostView};
+use crate::body::text::MAX_SUMMARY_CHARS;
+use crate::feed::filter::PostFilter;
 use crate::status::ContentStatus;
+use crate::{Posts, errors};
 
-/// Each page of a feed that is not cached reads them all.
+/// Each uncached page of a feed reads all the pinned posts.
 const MAX_PINNED: usize = 500;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Debug, Request)]
 pub struct PostModeration {
     /// `hidden` or `visible`. Hiding upholds the post's open reports.
-    #[serde(default)]
-    #[schema(value_type = Option<ContentStatus>, nullable = false)]
+    #[request(not_null)]
     status: Field<ContentStatus>,
-    /// Stands through the author's edits. Null goes back to the first paragraph.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, max_length = 140)]
-    summary: Field<String>,
-    #[serde(default)]
-    #[schema(value_type = Option<Pin>)]
+    /// The author's edits do not change it. Null goes back to the first paragraph.
+    summary: Field<Text<MAX_SUMMARY_CHARS>>,
     pin: Field<Pin>,
-    #[serde(default)]
-    #[schema(value_type = Option<SectionId>, nullable = false)]
+    #[request(not_null)]
     section_id: Field<SectionId>,
-    #[serde(default)]
-    #[schema(value_type = Option<FocusPatch>)]
     cover_focus: Field<FocusPatch>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
-#[derive(Default, Deserialize, IntoParams)]
-#[serde(default)]
-#[into_params(parameter_in = Query)]
+#[derive(Debug, Default, Request)]
+#[request(query)]
 pub struct PostQuery {
     /// By default `visible`, which here includes the posts of hidden sections.
-    #[param(value_type = Option<String>, pattern = "^(visible|hidden|deleted)$")]
     status: Field<ContentStatus>,
-    #[param(value_type = Option<String>)]
     section_id: Field<SectionId>,
-    #[param(value_type = Option<String>)]
     author_id: Field<MemberId>,
-    #[serde(flatten)]
-    #[param(ignore, value_type = Object)]
+    #[request(flatten)]
     page: PageQuery,
 }
 
-fn moderated(post: &Post) -> Value {
-    json!({
-        "status": post.status, "summary": post.summary_override, "pin": post.pin,
-        "section_id": post.section_id, "cover_focus": post.cover_focus,
-    })
+/// The fields that an operator can change, as the audit record names them.
+#[derive(Serialize)]
+struct AuditedFields {
+    status: ContentStatus,
+    summary: Option<String>,
+    pin: Option<Pin>,
+    section_id: SectionId,
+    cover_focus: Focus,
+}
+
+impl AuditedFields {
+    fn of(post: &Post) -> Self {
+        Self {
+            status: post.status,
+            summary: post.summary_override.clone(),
+            pin: post.pin,
+            section_id: post.section_id,
+            cover_focus: post.cover_focus,
+        }
+    }
 }
 
 impl Posts {
@@ -77,68 +75,76 @@ impl Posts {
         edit: Edit<PostModeration>,
     ) -> Result<PostView> {
         actor.caller.require(Permission::ModerateContent)?;
-        let ((reason, patch), sections) = (edit.check()?, self.sections().await?);
+        let (reason, patch) = edit.check()?;
+        let sections = self.sections().await?;
         let mut problems = Problems::new(&patch.unknown);
-        let status = problems.replacement_with("status", patch.status, ContentStatus::by_operator);
-        let summary = problems.clearable_with("summary", patch.summary, text::paragraph(MAX_SUMMARY_CHARS));
-        let (pin, focus) = (
-            problems.clearable_with("pin", patch.pin, Ok),
-            FocusPatch::read(patch.cover_focus, &mut problems),
-        );
+        let status = problems.replacement_with("status", patch.status, ContentStatus::check_operator_may_set);
+        let summary = problems.clearable("summary", patch.summary);
+        let pin = problems.clearable("pin", patch.pin);
+        let focus = FocusPatch::read(patch.cover_focus, &mut problems);
         let section_id = problems.replacement_with("section_id", patch.section_id, |id| {
-            sections.get(id).map(|_| id).ok_or_else(|| Invalid::new("not_found", "names no section"))
+            sections.get(id).map(|_| id).ok_or_else(errors::unknown_section)
         });
         problems.finish()?;
         if let Some(Some(_)) = pin {
-            let pinned: Vec<Post> = self.platform.db.all(store::select_pinned()).await?;
+            let pinned = store::find_pinned(&self.platform.db).await?;
             if pinned.iter().filter(|post| post.id != id).count() >= MAX_PINNED {
-                return Err(Error::conflict("too_many_pinned", "at most 500 posts can be pinned"));
+                return Err(errors::too_many_pinned(MAX_PINNED));
             }
         }
 
-        let change = |content: &mut Content| {
-            content.post.status.require_not_deleted()?;
-            let before = moderated(&content.post);
-            section_id.into_iter().for_each(|id| content.file_under(id, &sections));
-            let post = &mut content.post;
+        let change = |full: &mut FullPost| {
+            let post = &mut full.post;
+            post.status.require_not_deleted()?;
+            let before = AuditedFields::of(post);
             let action = match status.filter(|status| *status != post.status) {
                 Some(ContentStatus::Hidden) => "post.hidden",
                 Some(_) => "post.restored",
                 None => "post.changed",
             };
-            (post.status, post.pin) = (status.unwrap_or(post.status), pin.unwrap_or(post.pin));
-            post.summary_override = summary.clone().unwrap_or(post.summary_override.take());
+            if let Some(section_id) = section_id {
+                post.move_to(section_id, &sections);
+            }
+            if let Some(summary) = &summary {
+                post.summary_override.clone_from(summary);
+            }
+            post.status = status.unwrap_or(post.status);
+            post.pin = pin.unwrap_or(post.pin);
             post.cover_focus = focus.merge(post.cover_focus);
-            let (before, after) = difference(&before, &moderated(post));
-            let (member_id, reason, before, after) =
-                (Some(post.author_id), Some(reason.clone()), before.into(), after.into());
-            Ok(Some(Audit { member_id, reason, before, after, ..Audit::new(actor, action, post.subject()) }))
+            let (before, after) = difference(&before, &AuditedFields::of(post));
+            Ok(Some(Audit {
+                member_id: Some(post.author_id),
+                reason: Some(reason.clone()),
+                before: before.into(),
+                after: after.into(),
+                ..Audit::new(actor, action, post.audit_target())
+            }))
         };
-        self.show(self.revise(actor, id, expected, change).await?, None).await
+        self.post_view(self.change_post(actor, id, expected, change).await?, None).await
     }
 
     pub async fn read_any(&self, caller: &Caller, id: PostId) -> Result<PostView> {
         caller.require(Permission::ReadContent)?;
-        self.show(self.stored(id).await?, None).await
+        self.post_view(self.load_full_post(id).await?, None).await
     }
 
-    /// Newest first, and from the database, so that the items agree with the filter.
+    /// Lists the newest first. The posts come from the database, so that they agree with the filter.
     pub async fn list_any(&self, caller: &Caller, query: PostQuery) -> Result<Page<PostItem>> {
         caller.require(Permission::ReadContent)?;
         let mut problems = Problems::default();
-        let status = problems.optional_with("status", query.status, Ok).unwrap_or(ContentStatus::Visible);
-        let section_id = problems.optional_with("section_id", query.section_id, Ok);
-        let author_id = problems.optional_with("author_id", query.author_id, Ok);
+        let status = problems.optional("status", query.status).unwrap_or(ContentStatus::Visible);
+        let section_id = problems.optional("section_id", query.section_id);
+        let author_id = problems.optional("author_id", query.author_id);
         let page = query.page.collect(STAFF_MAX_LIMIT, &mut problems);
         problems.finish()?;
 
-        let (db, scope) =
-            (&self.platform.db, Scope::for_staff(self.sections().await?, section_id, author_id, status)?);
-        let ids: Vec<i64> = db.all(scope.push_newest(Sql::new(""), page.last, page.rows_to_fetch())).await?;
-        let mut posts: Vec<Post> =
-            db.all(store::select(&Vec::from_iter(ids.into_iter().map(PostId::new)))).await?;
+        let db = &self.platform.db;
+        let filter = PostFilter::for_staff(self.sections().await?, section_id, author_id, status)?;
+        let ids: Vec<PostId> = db.all(filter.push_newest(Sql::new(""), page.last, page.rows_to_fetch())).await?;
+        let mut posts = store::find(db, &ids).await?;
         posts.sort_by_key(|post| std::cmp::Reverse(post.id));
         let Page { items: posts, next_cursor } = page.page(posts, |post| post.id.get());
-        Ok(Page { items: self.items(&Vec::from_iter(&posts), &scope.sections, None).await?, next_cursor })
+        let items = self.post_items(&Vec::from_iter(&posts), &filter.sections, None).await?;
+        Ok(Page { items, next_cursor })
     }
 }

@@ -1,120 +1,99 @@
-//! Publishing, once for each key or draft.
+//! Publishing a post, at most once for each idempotency key or draft.
 
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, text};
+use jishi_kernel::{Caller, Error, MemberId, Result, text};
 use jishi_media::Focus;
-use jishi_platform::db::{Sql, retrying};
-use jishi_platform::limits::Limit;
+use jishi_platform::db::{Table, retrying};
+use jishi_platform::limits::RateLimit;
 
-use super::{Content, Post, PostPatch, PostView, Purpose};
+use super::changes::SaveMode;
+use super::model::{FullPost, Post};
+use super::patch::PostPatch;
+use super::source::{PostSource, SourceRow};
+use super::view::PostView;
 use crate::status::ContentStatus;
-use crate::{DraftId, Posts, draft};
+use crate::{Posts, draft};
 
-const PER_MINUTE: Limit = Limit { name: "post", what: "posts", most: 10, window: Duration::from_secs(60) };
-const PER_DAY: Limit =
-    Limit { name: "post_day", what: "posts in a day", most: 200, window: Duration::from_secs(24 * 3600) };
-
-/// What makes a post, and can do so only once.
-pub enum Source {
-    Key { key: String, fingerprint: String },
-    Draft { id: DraftId, version: i64 },
-}
-
-impl Source {
-    /// The key and the fingerprint.
-    fn stored(&self) -> (String, &str) {
-        match self {
-            Self::Key { key, fingerprint } => (format!("keys/{key}"), fingerprint),
-            Self::Draft { id, .. } => (format!("drafts/{id}"), ""),
-        }
-    }
-}
+const POSTS_PER_MINUTE: RateLimit = RateLimit { name: "post", what: "posts", max_uses: 10, window: Duration::from_secs(60) };
+const POSTS_PER_DAY: RateLimit =
+    RateLimit { name: "post_day", what: "posts in a day", max_uses: 200, window: Duration::from_secs(24 * 3600) };
+const MAX_KEY_CHARS: usize = 128;
 
 impl Posts {
     pub async fn publish(&self, caller: &Caller, key: Field<String>, new: PostPatch) -> Result<PostView> {
-        let (author_id, mut problems) = (caller.member()?, Problems::default());
-        let key = problems.optional_with("Idempotency-Key", key, text::line(128));
+        let author_id = caller.member()?;
+        let mut problems = Problems::default();
+        let key = problems.optional_with("Idempotency-Key", key, text::line(MAX_KEY_CHARS));
         problems.finish()?;
-        let source = key.map(|key| Source::Key { key, fingerprint: new.fingerprint() });
-        // Before the rules: a repeat must find its post even if they would refuse it by now.
-        if let Some(post) = self.published_before(author_id, source.as_ref()).await? {
+        let source = key.map(|key| PostSource::IdempotencyKey { key, fingerprint: new.fingerprint() });
+        // This comes before validation: a repeated request must find its post even if the rules would now refuse it.
+        if let Some(post) = self.find_published(author_id, source.as_ref()).await? {
             return Ok(post);
         }
         self.publish_once(author_id, source.as_ref(), new).await
     }
 
-    pub(crate) async fn published_before(
+    pub(crate) async fn find_published(
         &self,
         author_id: MemberId,
-        source: Option<&Source>,
+        source: Option<&PostSource>,
     ) -> Result<Option<PostView>> {
-        let Some((key, fingerprint)) = source.map(Source::stored) else { return Ok(None) };
-        let find =
-            Sql::new("SELECT fingerprint, post_id FROM posts_source WHERE member_id = ? AND source_key = ?");
-        match self.platform.db.one::<(String, i64)>(find.bind(author_id.get()).bind(key)).await? {
-            None => Ok(None),
-            Some((stored, _)) if stored != fingerprint => {
-                Err(jishi_kernel::errors::key_reused("Idempotency-Key"))
-            }
-            Some((_, id)) => self.show(self.stored(PostId::new(id)).await?, Some(author_id)).await.map(Some),
+        let Some(source) = source else { return Ok(None) };
+        let select =
+            SourceRow::select().and_eq(SourceRow::MEMBER_ID, author_id).and_eq(SourceRow::SOURCE_KEY, source.key());
+        let Some(row) = self.platform.db.one::<SourceRow>(select).await? else { return Ok(None) };
+        if row.fingerprint != source.fingerprint() {
+            return Err(jishi_kernel::errors::key_reused("Idempotency-Key"));
         }
+        self.post_view(self.load_full_post(row.post_id).await?, Some(author_id)).await.map(Some)
     }
 
     pub(crate) async fn publish_once(
         &self,
         author_id: MemberId,
-        source: Option<&Source>,
+        source: Option<&PostSource>,
         new: PostPatch,
     ) -> Result<PostView> {
-        let revision = self.prepare(None, self.compose(author_id, new).await?).await?;
+        let revision = self.prepare_revision(None, self.build_post(author_id, new).await?).await?;
         let post = &revision.new.post;
         let published = retrying(|| async {
             let mut write = self.platform.write().await?;
-            if let Some((key, fingerprint)) = source.map(Source::stored) {
-                let row = [
-                    author_id.get().into(),
-                    key.into(),
-                    fingerprint.into(),
-                    post.id.get().into(),
-                    post.created_at.into(),
-                ];
-                write
-                    .insert(
-                        "posts_source (member_id, source_key, fingerprint, post_id, created_at)",
-                        vec![row],
-                    )
-                    .await?;
+            if let Some(source) = source {
+                let row = SourceRow {
+                    member_id: author_id,
+                    source_key: source.key(),
+                    fingerprint: source.fingerprint().to_owned(),
+                    post_id: post.id,
+                    created_at: post.created_at,
+                };
+                write.insert_row(&row).await?;
             }
-            self.platform
-                .limits
-                .take_within(&mut write, &[PER_MINUTE.of(author_id), PER_DAY.of(author_id)])
-                .await?;
-            if let Some(&Source::Draft { id, version }) = source {
-                draft::consume(&mut write, id, version, post.created_at).await?;
+            let limits = [POSTS_PER_MINUTE.for_subject(author_id), POSTS_PER_DAY.for_subject(author_id)];
+            self.platform.limits.acquire_in(&mut write, &limits).await?;
+            if let Some(&PostSource::Draft { id, version }) = source {
+                draft::store::delete_at_version(&mut write, id, version, post.created_at).await?;
             }
             revision.insert(&mut write).await?;
             write.commit().await
         });
         match published.await {
-            // A copy of this request came first.
-            Err(Error::Duplicate) => self.published_before(author_id, source).await?.ok_or(Error::Duplicate),
+            // A concurrent copy of this request committed first.
+            Err(Error::Duplicate) => self.find_published(author_id, source).await?.ok_or(Error::Duplicate),
             Err(error) => Err(error),
-            Ok(()) => self.show(revision.new, Some(author_id)).await,
+            Ok(()) => self.post_view(revision.new, Some(author_id)).await,
         }
     }
 
-    async fn compose(&self, author_id: MemberId, new: PostPatch) -> Result<Content> {
-        let changes = self.check_patch(author_id, new, Purpose::Publishing).await?;
+    async fn build_post(&self, author_id: MemberId, new: PostPatch) -> Result<FullPost> {
+        let changes = self.validate_patch(author_id, new, SaveMode::Publish).await?;
+        let section_id = changes.section_id.flatten().ok_or_else(|| Error::internal("a new post has no section"))?;
         let now = self.platform.clock.now();
-        let post = Post {
+        let mut full = FullPost::empty(Post {
             id: self.platform.ids.next()?,
             author_id,
-            section_id: changes
-                .section_id
-                .flatten()
-                .ok_or_else(|| Error::internal("a new post has no section"))?,
+            section_id,
             title: String::new(),
             summary: String::new(),
             summary_override: None,
@@ -128,10 +107,11 @@ impl Posts {
             version: 1,
             created_at: now,
             updated_at: now,
-        };
-        let mut content = Content { post, body_html: String::new(), media: Vec::new(), poll: None };
-        content.apply(&changes, &*self.sections().await?)?;
-        content.poll.iter().try_for_each(|poll| poll.require_open_at(now))?;
-        Ok(content)
+        });
+        changes.apply_to(&mut full, &*self.sections().await?)?;
+        if let Some(poll) = &full.poll {
+            poll.require_open_at(now)?;
+        }
+        Ok(full)
     }
 }

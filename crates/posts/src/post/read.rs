@@ -2,50 +2,52 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Caller, Error, MemberId, Permission, PostId, Result};
+use jishi_kernel::{Caller, MemberId, Permission, PostId, Result};
 use jishi_media::Download;
 use jishi_platform::cache::{Cacheable, Cached};
 use jishi_platform::db::retrying;
 
-use super::{Content, Post, PostView, not_found};
-use crate::Posts;
+use super::model::{FullPost, Post};
+use super::view::PostView;
+use crate::{Posts, errors};
 
 impl Posts {
     /// Counts as a view.
     pub async fn read(&self, viewer: Option<MemberId>, id: PostId) -> Result<PostView> {
-        let (content, sections) = (self.contents.get(id).await?, self.sections().await?);
-        let content = content.filter(|content| content.post.is_shown(&sections)).ok_or_else(not_found)?;
-        self.views.count(id);
-        let content: &Content = &content;
-        self.show(content, viewer).await
+        let cached = self.full_post_cache.get(id).await?;
+        let sections = self.sections().await?;
+        let cached = cached.filter(|full| full.post.is_public(&sections)).ok_or_else(errors::no_post)?;
+        self.view_counter.increment(id);
+        let full: &FullPost = &cached;
+        self.post_view(full, viewer).await
     }
 
-    /// With whether anyone may see it. Staff also see the covers of hidden posts.
+    /// Returns the cover, and whether it is public. Staff also see the covers of hidden posts.
     pub async fn cover(&self, caller: Option<&Caller>, id: PostId) -> Result<(Download, bool)> {
-        let post = self.cards.get(id).await?.ok_or_else(not_found)?;
-        let is_public = post.is_shown(&*self.sections().await?);
+        let post = self.post_cache.get(id).await?.ok_or_else(errors::no_post)?;
+        let is_public = post.is_public(&*self.sections().await?);
         let is_staff = caller.is_some_and(|caller| caller.may(Permission::ReadContent));
-        let cover_id =
-            post.cover_id.filter(|_| is_public || is_staff).ok_or(Error::NotFound("no such cover".into()))?;
+        let cover_id = post.cover_id.filter(|_| is_public || is_staff).ok_or_else(errors::no_cover)?;
         Ok((self.media.cover(cover_id, post.cover_focus).await?, is_public))
     }
 
-    /// Whether the public can see one of these.
+    /// Whether any of these posts is public.
     pub async fn shows_any(&self, ids: &[PostId]) -> Result<bool> {
         let sections = self.sections().await?;
-        let posts = self.cards.get_many(ids).await?;
-        Ok(posts.iter().flatten().any(|post| post.is_shown(&sections)))
+        let posts = self.post_cache.get_many(ids).await?;
+        Ok(posts.iter().flatten().any(|post| post.is_public(&sections)))
     }
 
-    /// From the cache, if the public can see it.
-    pub(crate) async fn shown(&self, id: PostId) -> Result<Arc<Cached<Post>>> {
-        let (post, sections) = (self.cards.get(id).await?, self.sections().await?);
-        post.filter(|post| post.is_shown(&sections)).ok_or_else(not_found)
+    /// Reads from the cache. A post that is not public is not found.
+    pub(crate) async fn public_post(&self, id: PostId) -> Result<Arc<Cached<Post>>> {
+        let post = self.post_cache.get(id).await?;
+        let sections = self.sections().await?;
+        post.filter(|post| post.is_public(&sections)).ok_or_else(errors::no_post)
     }
 
-    /// From the database, whatever its status.
-    pub(crate) async fn stored(&self, id: PostId) -> Result<Content> {
+    /// Reads a post of any status from the database.
+    pub(crate) async fn load_full_post(&self, id: PostId) -> Result<FullPost> {
         let ids = [id];
-        retrying(|| Content::load(&self.platform.db, &ids)).await?.pop().ok_or_else(not_found)
+        retrying(|| FullPost::load(&self.platform.db, &ids)).await?.pop().ok_or_else(errors::no_post)
     }
 }

@@ -1,63 +1,59 @@
-//! Changing sections. Each change, a merge too, is one row.
+//! Changing sections. Each change, including a merge, writes one row.
 
-use jishi_kernel::input::{Edit, Invalid, Reason};
+use jishi_events::{Event, SectionChanged, SectionCreated, SectionData};
+use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::{Actor, Error, Id, Permission, Precondition, Result, SectionId};
 use jishi_platform::Write;
 use jishi_platform::audit::{self, Audit, Rollback, difference};
 use jishi_platform::cache::Invalidation;
-use jishi_platform::db::retrying;
-use jishi_platform::idempotency::{Created, Idempotency};
-use jishi_platform::outbox::NewEvent;
-use serde_json::json;
+use jishi_platform::db::{Table, retrying};
+use jishi_platform::idempotency::{EarlierResult, Idempotency};
+use serde_json::{Value, json};
 
-use super::{
-    ALL, Section, SectionMerge, SectionPatch, SectionSettings, SectionStatus, Sections, not_found, store,
-};
-use crate::Posts;
+use super::model::{Section, SectionSettings, SectionStatus};
+use super::patch::{SectionMerge, SectionPatch};
+use super::tree::SectionTree;
+use crate::{Posts, errors};
 
 const MAX_SECTIONS: usize = 1000;
-/// A feed's query has a branch for each.
+/// A feed's query has a branch for each merged section.
 const MAX_MERGED: usize = 64;
 
-fn subject(id: SectionId) -> String {
+fn audit_target(id: SectionId) -> String {
     format!("sections/{id}")
 }
 
-fn check_merge(sections: &Sections, id: SectionId, status: SectionStatus, into_id: SectionId) -> Result<()> {
+fn check_merge(sections: &SectionTree, id: SectionId, status: SectionStatus, into_id: SectionId) -> Result<()> {
     if sections.get(into_id).is_none() {
-        return Err(Error::invalid("into_id", Invalid::new("not_found", "names no section")));
+        return Err(Error::invalid("into_id", errors::unknown_section()));
     }
-    let leads_here = |other: SectionId| sections.chain(other).any(|section| section.id == id);
-    if leads_here(into_id) {
-        return Err(Error::conflict("circular_merge", "that section is this one, or is merged into it"));
+    let is_merged_into_this = |other: SectionId| sections.merge_chain(other).any(|section| section.id == id);
+    if is_merged_into_this(into_id) {
+        return Err(errors::circular_merge());
     }
-    if sections.showing(into_id).is_some() != (status == SectionStatus::Visible) {
-        return Err(Error::conflict(
-            "status_differs",
-            "one section is hidden and the other is not; make them alike first",
-        ));
+    if sections.resolve_visible(into_id).is_some() != (status == SectionStatus::Visible) {
+        return Err(errors::status_differs());
     }
-    let joined =
-        sections.all().filter(|other| leads_here(other.id) || sections.group(into_id).contains(&other.id));
-    let too_many =
-        Error::conflict("too_many_merged", "at most 64 sections can be merged into one, itself included");
-    (joined.count() <= MAX_MERGED).then_some(()).ok_or(too_many)
+    let merged =
+        sections.all().filter(|other| is_merged_into_this(other.id) || sections.group(into_id).contains(&other.id));
+    if merged.count() > MAX_MERGED {
+        return Err(errors::too_many_merged(MAX_MERGED));
+    }
+    Ok(())
 }
 
-async fn save(mut write: Write, old: Option<&Section>, new: &Section, record: Audit) -> Result<()> {
-    store::save(&mut write, new).await?;
+async fn save_and_commit(mut write: Write, old: Option<&Section>, new: &Section, audit: Audit) -> Result<()> {
+    write.replace_rows::<Section>(&[new]).await?;
     let (before, after) = difference(&old.map(|old| &old.settings), &new.settings);
-    let (kind, before) = match old {
-        None => ("jishi.section.created", json!(null)),
-        Some(_) => ("jishi.section.changed", before.into()),
-    };
-    let data = json!({"section_id": new.id, "version": new.version, "fields": Vec::from_iter(after.keys())});
-    // Feeds and rankings have the sections' version in their keys, and so follow at the same moment.
-    write.emit(
-        NewEvent::new(kind, subject(new.id), new.updated_at, data)
-            .invalidating(Invalidation::of_memo::<Sections>(ALL)),
-    );
-    write.audit(Audit { version: Some(new.version), before, after: after.into(), ..record });
+    let data = SectionData { section_id: new.id, version: new.version, fields: after.keys().cloned().collect() };
+    write.emit(match old {
+        None => SectionCreated(data).at(new.updated_at),
+        Some(_) => SectionChanged(data).at(new.updated_at),
+    });
+    // The cache keys of feeds and rankings hold the sections' version, so they change at the same moment.
+    write.invalidate(Invalidation::of_memo::<SectionTree>(SectionTree::CACHE_ID));
+    let before = if old.is_some() { before.into() } else { Value::Null };
+    write.audit(Audit { version: Some(new.version), before, after: after.into(), ..audit });
     write.commit().await
 }
 
@@ -69,11 +65,8 @@ impl Posts {
         new: SectionPatch,
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
-        // From the database, since another instance may have made it a moment ago.
-        let find = |created: Created| async move {
-            let sections = Sections::new(self.platform.db.all(store::select_all()).await?);
-            sections.get(created.id()).cloned().ok_or_else(not_found)
-        };
+        // The cache may lack a section that another instance created a moment ago.
+        let find = |earlier: EarlierResult| self.load_section(earlier.id());
         key.once(self.store_new_section(actor, key, new), find).await
     }
 
@@ -83,16 +76,17 @@ impl Posts {
         key: &Idempotency,
         new: SectionPatch,
     ) -> Result<Section> {
-        let (settings, id, now) = (new.merge(None)?, self.platform.ids.next()?, self.platform.clock.now());
+        let settings = new.merge(None)?;
+        let id = self.platform.ids.next()?;
+        let now = self.platform.clock.now();
         let section = Section { id, settings, version: 1, created_at: now, updated_at: now };
         if self.sections().await?.all().len() >= MAX_SECTIONS {
-            return Err(Error::conflict("too_many_sections", "there can be at most 1000 sections"));
+            return Err(errors::too_many_sections(MAX_SECTIONS));
         }
-        let record = || Audit::new(actor, "section.created", subject(id));
         retrying(|| async {
             let mut write = self.platform.write().await?;
             key.record(&mut write, id.get()).await?;
-            save(write, None, &section, record()).await
+            save_and_commit(write, None, &section, Audit::new(actor, "section.created", audit_target(id))).await
         })
         .await?;
         Ok(section)
@@ -107,10 +101,8 @@ impl Posts {
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, patch) = edit.check()?;
-        self.change_section(actor, id, expected, "section.changed", &reason, |old| {
-            patch.clone().merge(Some(&old.settings))
-        })
-        .await
+        let change = |old: &Section| patch.clone().merge(Some(&old.settings));
+        self.change_section(actor, id, expected, "section.changed", &reason, change).await
     }
 
     pub async fn merge_section(
@@ -122,11 +114,11 @@ impl Posts {
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, into_id) = merge.check()?;
-        let decide = |old: &Section| match old.settings.merged_into_id {
-            Some(other) if other != into_id => Err(Error::conflict("already_merged", "undo its merge first")),
+        let change = |old: &Section| match old.settings.merged_into_id {
+            Some(other) if other != into_id => Err(errors::already_merged()),
             _ => Ok(SectionSettings { merged_into_id: Some(into_id), ..old.settings.clone() }),
         };
-        self.change_section(actor, id, expected, "section.merged", &reason, decide).await
+        self.change_section(actor, id, expected, "section.merged", &reason, change).await
     }
 
     pub async fn unmerge_section(
@@ -137,8 +129,8 @@ impl Posts {
         reason: Reason,
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
-        let decide = |old: &Section| Ok(SectionSettings { merged_into_id: None, ..old.settings.clone() });
-        self.change_section(actor, id, expected, "section.unmerged", &reason.check()?, decide).await
+        let change = |old: &Section| Ok(SectionSettings { merged_into_id: None, ..old.settings.clone() });
+        self.change_section(actor, id, expected, "section.unmerged", &reason.check()?, change).await
     }
 
     pub async fn roll_back_section(
@@ -150,10 +142,12 @@ impl Posts {
     ) -> Result<Section> {
         actor.caller.require(Permission::ModerateContent)?;
         let (reason, version) = request.check()?;
-        let now = self.read_any_section(&actor.caller, id).await?;
-        let mut past = json!(now.settings);
-        for before in audit::replaced_since(&self.platform.db, &subject(id), version, now.version).await? {
-            before.as_object().into_iter().flatten().for_each(|(name, value)| past[name] = value.clone());
+        let current = self.read_any_section(&actor.caller, id).await?;
+        let mut past = json!(current.settings);
+        for before in audit::replaced_since(&self.platform.db, &audit_target(id), version, current.version).await? {
+            for (name, value) in before.as_object().into_iter().flatten() {
+                past[name] = value.clone();
+            }
         }
         let past: SectionSettings = serde_json::from_value(past).map_err(Error::internal)?;
         self.change_section(actor, id, expected, "section.rolled_back", &reason, |_| Ok(past.clone())).await
@@ -166,20 +160,20 @@ impl Posts {
         expected: Precondition,
         action: &str,
         reason: &str,
-        decide: impl Fn(&Section) -> Result<SectionSettings>,
+        change: impl Fn(&Section) -> Result<SectionSettings>,
     ) -> Result<Section> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            // All of them, so that two merges at once cannot make a circle.
-            let sections = Sections::new(write.all(store::select_all().for_update()).await?);
-            let old = sections.get(id).ok_or_else(not_found)?;
+            // Every section is locked, so that two concurrent merges cannot make a cycle.
+            let sections = SectionTree::new(write.all(Section::select().for_update()).await?);
+            let old = sections.get(id).ok_or_else(errors::no_section)?;
             expected.check(old.version)?;
-            let settings = decide(old)?;
+            let settings = change(old)?;
             if settings == old.settings {
                 return Ok(old.clone());
             }
-            if let Some(into_id) =
-                settings.merged_into_id.filter(|into_id| Some(*into_id) != old.settings.merged_into_id)
+            if let Some(into_id) = settings.merged_into_id
+                && settings.merged_into_id != old.settings.merged_into_id
             {
                 check_merge(&sections, id, settings.status, into_id)?;
             }
@@ -189,8 +183,8 @@ impl Posts {
                 updated_at: self.platform.clock.now_after(old.updated_at),
                 ..*old
             };
-            let record = Audit { reason: Some(reason.to_owned()), ..Audit::new(actor, action, subject(id)) };
-            save(write, Some(old), &new, record).await.map(|()| new)
+            let audit = Audit { reason: Some(reason.to_owned()), ..Audit::new(actor, action, audit_target(id)) };
+            save_and_commit(write, Some(old), &new, audit).await.map(|()| new)
         })
         .await
     }

@@ -1,34 +1,25 @@
 //! What operators send about sections.
 
-use jishi_kernel::input::{Field, Problems, Unknown, within};
-use jishi_kernel::{Result, SectionId, text};
-use serde::Deserialize;
-use utoipa::ToSchema;
+use jishi_kernel::input::{Field, Int, Line, Problems, ReasonText, Request, Required, Unknown};
+use jishi_kernel::{Result, SectionId};
+use serde_json::json;
 
-use super::{SectionSettings, SectionStatus, Weight};
+use super::model::{MAX_SORT_ORDER, SectionSettings, SectionStatus, Weight};
 
-pub const MAX_SORT_ORDER: i64 = i32::MAX as i64;
-
-#[derive(Clone, Deserialize, ToSchema)]
-#[schema(example = json!({"name": "美食"}))]
+#[derive(Clone, Debug, Request)]
+#[request(create = NewSection, example = json!({"name": "美食"}))]
 pub struct SectionPatch {
     /// A new section needs one.
-    #[serde(default)]
-    #[schema(value_type = Option<String>, nullable = false, min_length = 1, max_length = 24)]
-    name: Field<String>,
+    #[request(required_on_create)]
+    name: Field<Line<24>>,
     /// Multiplies the hot score of its posts. At most two decimals; 1 at first.
-    #[serde(default)]
-    #[schema(value_type = Option<f64>, nullable = false, minimum = 0, maximum = 10_000)]
+    #[request(not_null)]
     weight: Field<Weight>,
     /// Lower comes first; 0 at first.
-    #[serde(default)]
-    #[schema(value_type = Option<i32>, nullable = false)]
-    sort_order: Field<i64>,
-    #[serde(default)]
-    #[schema(value_type = Option<SectionStatus>, nullable = false)]
+    #[request(not_null)]
+    sort_order: Field<Int<{ -MAX_SORT_ORDER }, MAX_SORT_ORDER>>,
+    #[request(not_null)]
     status: Field<SectionStatus>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
     unknown: Unknown,
 }
 
@@ -37,54 +28,36 @@ impl SectionPatch {
     pub(super) fn merge(self, old: Option<&SectionSettings>) -> Result<SectionSettings> {
         let mut problems = Problems::new(&self.unknown);
         let name = match old {
-            None => problems.required_with("name", self.name, text::line(24)),
-            Some(_) => problems.replacement_with("name", self.name, text::line(24)),
+            None => problems.required("name", self.name.required()),
+            Some(_) => problems.replacement("name", self.name),
         };
-        let status = SectionStatus::Visible;
-        let first = SectionSettings {
-            name: String::new(),
-            weight: Weight(100),
-            sort_order: 0,
-            status,
-            merged_into_id: None,
-        };
-        let old = old.cloned().unwrap_or(first);
-        let sort_order = problems.replacement_with(
-            "sort_order",
-            self.sort_order,
-            within(-MAX_SORT_ORDER..=MAX_SORT_ORDER),
-        );
+        let old = old.cloned().unwrap_or_else(|| SectionSettings::new(String::new()));
         let settings = SectionSettings {
             name: name.unwrap_or(old.name),
-            weight: problems.replacement_with("weight", self.weight, Ok).unwrap_or(old.weight),
-            sort_order: sort_order.unwrap_or(old.sort_order),
-            status: problems.replacement_with("status", self.status, Ok).unwrap_or(old.status),
-            ..old
+            sort_order: problems.replacement("sort_order", self.sort_order).unwrap_or(old.sort_order),
+            weight: problems.replacement("weight", self.weight).unwrap_or(old.weight),
+            status: problems.replacement("status", self.status).unwrap_or(old.status),
+            merged_into_id: old.merged_into_id,
         };
         problems.finish().map(|()| settings)
     }
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Debug, Request)]
 pub struct SectionMerge {
     /// Why; kept in the audit record.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 255)]
-    reason: Field<String>,
+    reason: Required<ReasonText>,
     /// The section that is to show this one's posts.
-    #[serde(default)]
-    #[schema(value_type = SectionId, required)]
-    into_id: Field<SectionId>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    into_id: Required<SectionId>,
     unknown: Unknown,
 }
 
 impl SectionMerge {
+    /// Returns the reason, and the section to merge into.
     pub(super) fn check(self) -> Result<(String, SectionId)> {
         let mut problems = Problems::new(&self.unknown);
-        let (reason, into_id) =
-            (problems.reason(self.reason), problems.required_with("into_id", self.into_id, Ok));
+        let reason = problems.required("reason", self.reason);
+        let into_id = problems.required("into_id", self.into_id);
         problems.finish_with(|| reason.zip(into_id))
     }
 }

@@ -1,4 +1,4 @@
-//! What a sanitised body says.
+//! The plain text and the uploads of a sanitised body.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -39,15 +39,15 @@ const OTHER_BLOCKS: [&str; 22] = [
 
 #[derive(Default)]
 pub struct BodyText {
-    /// Each with whether it is a heading.
+    /// Each paragraph, and whether it is a heading.
     paragraphs: Vec<(String, bool)>,
     /// Text that a reader may see outside the paragraphs: descriptions, tooltips and addresses.
     pub labels: Vec<String>,
     /// The labels for the word filter, with each address marked as one.
     pub(super) label_text: String,
-    /// Those that it shows or seems to link to, each once.
+    /// The uploads that it shows or seems to link to, each once.
     pub uploads: Vec<MediaId>,
-    /// Those that it shows.
+    /// The uploads that it shows.
     pub images: BTreeSet<MediaId>,
 }
 
@@ -72,8 +72,9 @@ impl BodyText {
     }
 
     pub(super) fn of(page: &Html) -> Self {
-        // The block of the paragraph that is being read.
-        let (mut reading, mut open) = (Self::default(), None);
+        let mut body = Self::default();
+        // The block element of the paragraph that is being read.
+        let mut open_block = None;
         let mut keeping_lines = HashSet::new();
         for node in page.tree.root().descendants() {
             let parent_keeps_lines = node.parent().is_some_and(|parent| keeping_lines.contains(&parent.id()));
@@ -81,8 +82,8 @@ impl BodyText {
                 Node::Text(words) if parent_keeps_lines => words.to_string(),
                 Node::Text(words) => words.replace('\n', " "),
                 Node::Element(element) => {
-                    element.attrs().for_each(|(name, value)| reading.note(name, value));
-                    open = open.filter(|_| !is_block(node.value()));
+                    element.attrs().for_each(|(name, value)| body.add_attribute(name, value));
+                    open_block = open_block.filter(|_| !is_block(node.value()));
                     if keeps_lines(element).unwrap_or(parent_keeps_lines) {
                         keeping_lines.insert(node.id());
                     }
@@ -92,18 +93,18 @@ impl BodyText {
             };
             let block =
                 node.ancestors().find(|ancestor| is_block(ancestor.value())).unwrap_or(page.tree.root());
-            match reading.paragraphs.last_mut().filter(|_| open == Some(block.id())) {
+            match body.paragraphs.last_mut().filter(|_| open_block == Some(block.id())) {
                 Some((paragraph, _)) => paragraph.push_str(&words),
-                None => reading.paragraphs.push((words, is_one_of(block.value(), &HEADINGS))),
+                None => body.paragraphs.push((words, is_one_of(block.value(), &HEADINGS))),
             }
-            open = Some(block.id());
+            open_block = Some(block.id());
         }
-        reading.uploads.sort_unstable();
-        reading.uploads.dedup();
-        reading
+        body.uploads.sort_unstable();
+        body.uploads.dedup();
+        body
     }
 
-    fn note(&mut self, attribute: &str, value: &str) {
+    fn add_attribute(&mut self, attribute: &str, value: &str) {
         if matches!(attribute, "src" | "href") {
             self.uploads.extend(jishi_media::id_in_url(value));
         }
@@ -121,15 +122,15 @@ impl BodyText {
         self.paragraphs.iter().map(|(paragraph, _)| paragraph.as_str())
     }
 
-    /// With a full stop between paragraphs, so that no word runs from one into the next.
+    /// Puts a full stop between paragraphs, so that no word runs from one into the next.
     pub fn text(&self) -> String {
         self.paragraphs.iter().flat_map(|(paragraph, _)| [paragraph, "。"]).collect()
     }
 
-    /// A heading only if there is nothing else.
+    /// The first paragraph with visible text. A heading is used only if there is nothing else.
     pub fn summary(&self) -> String {
-        let spoken = self.paragraphs.iter().filter(|(paragraph, _)| paragraph.chars().any(text::is_visible));
-        let Some((first, _)) = spoken.min_by_key(|(_, is_heading)| *is_heading) else { return String::new() };
+        let visible = self.paragraphs.iter().filter(|(paragraph, _)| paragraph.chars().any(text::is_visible));
+        let Some((first, _)) = visible.min_by_key(|(_, is_heading)| *is_heading) else { return String::new() };
         let mut line = Vec::from_iter(first.trim().split_ascii_whitespace()).join(" ");
         line.retain(|c| !text::is_control(c));
         text::truncate(&line, MAX_SUMMARY_CHARS).trim_end().to_owned()

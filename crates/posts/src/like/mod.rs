@@ -1,0 +1,6 @@
+//! Likes.
+
+mod batch;
+pub mod service;
+mod set;
+pub mod store;
