@@ -2,12 +2,14 @@
 
 use serde_json::json;
 
-use crate::harness::{World, each, id};
+use crate::harness::{World, each, eventually, id};
 
 async fn hiding_and_restoring_a_comment_keeps_the_count(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
-    let (post, text) = (member.new_post(&section, "豆汁").await, "<b>好喝</b> 👍🏽\n第二行");
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let post = member.new_post(&section, "豆汁").await;
+    let text = "<b>好喝</b> 👍🏽\n第二行";
     let first = id(&member.comment(&post, text, None).await.is(201));
     member.comment(&post, "难喝", None).await.is(201);
     let seen = async || {
@@ -30,7 +32,8 @@ async fn hiding_and_restoring_a_comment_keeps_the_count(world: &World) {
 
 async fn replies_have_one_level_and_are_shown_and_counted_only_under_a_visible_comment(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     let post = members[0].new_post(&section, "豆汁").await;
     let top = id(&members[0].comment(&post, "0", None).await.is(201));
     let reply = id(&members[1].comment(&post, "1", Some(&top)).await.is(201));
@@ -69,6 +72,41 @@ async fn replies_have_one_level_and_are_shown_and_counted_only_under_a_visible_c
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
+async fn the_events_of_a_comment_name_the_author_of_the_post_and_the_member_replied_to(world: &World) {
+    let jishi = world.start().await;
+    let members = jishi.new_members(1..=4).await;
+    let section = jishi.new_section("美食").await;
+    let post = members[0].new_post(&section, "豆汁").await;
+    let top = id(&members[1].comment(&post, "好喝", None).await.is(201));
+    let reply = id(&members[2].comment(&post, "难喝", Some(&top)).await.is(201));
+    let answer = id(&members[3].comment(&post, "多喝几次", Some(&reply)).await.is(201));
+    jishi.set_comment_status(&reply, "hidden").await.is(200);
+    jishi.set_comment_status(&reply, "visible").await.is(200);
+    members[3].delete(&format!("/v1/comments/{answer}")).await.is(204);
+
+    let data = |comment_id: &str, parent_id: Option<&str>, member_id: &str, reply_to_member_id: Option<&str>| {
+        json!({
+            "comment_id": comment_id,
+            "post_id": post,
+            "parent_id": parent_id,
+            "member_id": member_id,
+            "post_author_id": "1",
+            "reply_to_member_id": reply_to_member_id,
+        })
+    };
+    let of_top = data(&top, None, "2", None);
+    let of_reply = data(&reply, Some(&top), "3", Some("2"));
+    let of_answer = data(&answer, Some(&top), "4", Some("3"));
+    for (event_type, expected) in [
+        ("jishi.comment.created", json!([of_top, of_reply, of_answer])),
+        ("jishi.comment.hidden", json!([of_reply])),
+        ("jishi.comment.restored", json!([of_reply])),
+        ("jishi.comment.deleted", json!([of_answer])),
+    ] {
+        eventually(expected, async || each(&jishi.events(event_type).await, "data")).await;
+    }
+}
+
 async fn the_marks_around_a_copied_number_are_dropped_in_every_text(world: &World) {
     let jishi = world.start().await;
     let member = jishi.new_member(1).await;
@@ -104,6 +142,7 @@ async fn the_marks_around_a_copied_number_are_dropped_in_every_text(world: &Worl
 
 stacks! {
     both:
+        the_events_of_a_comment_name_the_author_of_the_post_and_the_member_replied_to,
         the_marks_around_a_copied_number_are_dropped_in_every_text,
         hiding_and_restoring_a_comment_keeps_the_count,
         replies_have_one_level_and_are_shown_and_counted_only_under_a_visible_comment;

@@ -13,7 +13,8 @@ async fn a_stale_save_gets_the_newer_draft_and_overwrites_nothing(world: &World)
     let jishi = world.start().await;
     let members = jishi.new_members(1..=2).await;
     let created = members[0].post("/v1/drafts", json!({"title": "豆汁"})).await;
-    let (path, device) = (created.header("location"), members[0].header("if-match", created.header("etag")));
+    let path = created.header("location");
+    let device = members[0].header("if-match", created.header("etag"));
 
     let saves = join_all(["手机", "电脑"].map(|text| device.patch(path, json!({"body_html": text})))).await;
     let (won, lost) = if saves[0].status == 200 { (&saves[0], &saves[1]) } else { (&saves[1], &saves[0]) };
@@ -42,7 +43,8 @@ async fn a_stale_save_gets_the_newer_draft_and_overwrites_nothing(world: &World)
 
 async fn a_draft_is_published_once_and_only_if_it_would_pass_as_a_post(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let images = [member.new_image().await, member.new_image().await];
     let draft = json!({
         "body_html": "<p>找代购</p>", "media_ids": [images[1], images[0]], "cover_focus": {"x": 10, "y": 90},

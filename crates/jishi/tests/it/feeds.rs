@@ -18,8 +18,9 @@ async fn queries(jishi: &Client) -> [f64; 6] {
 
 async fn feeds_are_of_the_site_a_section_or_an_author_with_pinned_posts_first(world: &World) {
     let jishi = world.start().await;
-    let (members, a, b) =
-        (jishi.new_members(1..=2).await, jishi.new_section("a").await, jishi.new_section("b").await);
+    let members = jishi.new_members(1..=2).await;
+    let a = jishi.new_section("a").await;
+    let b = jishi.new_section("b").await;
     let mut posts = Vec::new();
     for (author, section, title) in
         [(0, &a, "a1"), (1, &a, "a2"), (0, &b, "b1"), (1, &b, "b2"), (0, &a, "a3"), (1, &a, "a4")]
@@ -57,7 +58,8 @@ async fn feeds_are_of_the_site_a_section_or_an_author_with_pinned_posts_first(wo
 
 async fn an_item_has_its_authors_name_of_today_and_whether_the_caller_likes_it(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     let post = members[0].new_post(&section, "豆汁").await;
     let seen = async |client: &Client| {
         let item = &client.list("/v1/feed?").await[0];
@@ -81,9 +83,10 @@ async fn an_item_has_its_authors_name_of_today_and_whether_the_caller_likes_it(w
 
 async fn the_shared_first_page_has_each_readers_own_likes_and_every_change_at_once(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=3).await, jishi.new_section("美食").await);
-    let (older, newer) =
-        (members[0].new_post(&section, "豆汁").await, members[0].new_post(&section, "焦圈").await);
+    let members = jishi.new_members(1..=3).await;
+    let section = jishi.new_section("美食").await;
+    let older = members[0].new_post(&section, "豆汁").await;
+    let newer = members[0].new_post(&section, "焦圈").await;
     // An author's feed is rendered for each request.
     let agree = async |liked: [[bool; 2]; 3]| {
         for (reader, liked) in members.iter().zip(liked) {
@@ -106,13 +109,15 @@ async fn the_shared_first_page_has_each_readers_own_likes_and_every_change_at_on
 }
 
 async fn the_hot_order_follows_likes_comments_age_and_the_sections_weight(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
-    let (members, a, b) =
-        (jishi.new_members(1..=4).await, jishi.new_section("a").await, jishi.new_section("b").await);
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let members = jishi.new_members(1..=4).await;
+    let a = jishi.new_section("a").await;
+    let b = jishi.new_section("b").await;
     let old = members[0].new_post(&b, "old").await;
     world.pass(HOUR * 6).await;
-    let (discussed, liked) =
-        (members[0].new_post(&a, "discussed").await, members[0].new_post(&a, "liked").await);
+    let discussed = members[0].new_post(&a, "discussed").await;
+    let liked = members[0].new_post(&a, "liked").await;
     members[0].new_post(&a, "plain").await;
     for member in &members {
         member.like(&old).await.is(204);
@@ -131,13 +136,16 @@ async fn the_hot_order_follows_likes_comments_age_and_the_sections_weight(world:
 async fn cursors_neither_skip_nor_repeat_while_posts_arrive_and_scores_move(world: &mut World) {
     world.set("JISHI_RATE_LIMITS", "off");
     let instances = [world.start().await, world.start().await];
-    let (member, section) = (instances[0].new_member(1).await, instances[0].new_section("美食").await);
+    let member = instances[0].new_member(1).await;
+    let section = instances[0].new_section("美食").await;
     let mut posts = Vec::new();
     for _ in 0..9 {
         posts.insert(0, member.new_post(&section, "早").await);
     }
     for order in ["hot", "latest"] {
-        let (expected, mut seen, mut cursor) = (json!(posts), Vec::new(), String::new());
+        let expected = json!(posts);
+        let mut seen = Vec::new();
+        let mut cursor = String::new();
         for turn in 0.. {
             let page = instances[turn % 2]
                 .get(&format!("/v1/feed?order={order}&limit=2&cursor={cursor}"))
@@ -166,7 +174,8 @@ async fn cursors_neither_skip_nor_repeat_while_posts_arrive_and_scores_move(worl
 async fn a_page_costs_one_query_for_each_part_and_a_write_outdates_only_what_it_touches(world: &mut World) {
     world.set("JISHI_REDIS_URL", "").import_members(41).await;
     let first = world.start().await;
-    let (busy, calm) = (first.new_section("a").await, first.new_section("b").await);
+    let busy = first.new_section("a").await;
+    let calm = first.new_section("b").await;
     for author in 1..=40 {
         first.as_member(author).new_post(&busy, "豆汁").await;
     }
@@ -174,8 +183,9 @@ async fn a_page_costs_one_query_for_each_part_and_a_write_outdates_only_what_it_
     first.list("/v1/events?limit=1000").await;
     first.stop().await;
     let jishi = world.start().await;
-    let (reader, author, path) =
-        (jishi.as_member(41), jishi.as_member(1), format!("/v1/feed?limit=40&section_id={busy}"));
+    let reader = jishi.as_member(41);
+    let author = jishi.as_member(1);
+    let path = format!("/v1/feed?limit=40&section_id={busy}");
 
     assert_eq!(reader.list(&path).await.len(), 40);
     // The reader's own profile, and then all the authors'. No body is read.
@@ -194,7 +204,8 @@ async fn a_page_costs_one_query_for_each_part_and_a_write_outdates_only_what_it_
 
 async fn a_large_ranking_ends_at_a_thousand_and_shows_pins_and_hides_at_once(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let oldest = member.new_post(&section, "旧").await;
     let rest = "author_id, section_id, title, summary, focus_x, focus_y, media_count, has_poll, status, version, \
                 like_count, comment_count, view_count, counts_version, active_at, created_at, updated_at";

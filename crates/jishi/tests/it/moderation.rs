@@ -8,7 +8,8 @@ use crate::harness::{World, because, each, id};
 
 async fn the_word_filter_reads_everything_that_members_write(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     jishi
         .put("/v1/admin/words", because(json!({"blocked": ["代购"], "allowed": ["现代购物"]})))
         .await
@@ -34,7 +35,8 @@ async fn the_word_filter_reads_everything_that_members_write(world: &World) {
 
 async fn hiding_upholds_the_reports_and_takes_the_post_out_of_everything_until_it_is_restored(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=3).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=3).await;
+    let section = jishi.new_section("美食").await;
     let post = members[0].new_post(&section, "豆汁").await;
     members[1].like(&post).await.is(204);
     for reporter in [1, 1, 2] {
@@ -50,7 +52,8 @@ async fn hiding_upholds_the_reports_and_takes_the_post_out_of_everything_until_i
         json!(["1", "豆汁", "一口难忘", 2])
     );
     let seen = async || {
-        let (author, comments) = (&members[0], format!("/v1/posts/{post}/comments"));
+        let author = &members[0];
+        let comments = format!("/v1/posts/{post}/comments");
         let feeds = [
             author.feed("").await,
             author.feed("order=hot").await,
@@ -92,7 +95,8 @@ async fn hiding_upholds_the_reports_and_takes_the_post_out_of_everything_until_i
 
 async fn a_dismissed_report_returns_only_after_an_edit_and_a_deletion_makes_one_moot(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     let post = members[0].new_post(&section, "豆汁").await;
     let comment = id(&members[0].comment(&post, "你才难喝", None).await.is(201));
     let report = async |field: &str, target: &str| {
@@ -102,8 +106,8 @@ async fn a_dismissed_report_returns_only_after_an_edit_and_a_deletion_makes_one_
         jishi.post(&format!("/v1/admin/reports/{report}/dismissal"), json!({"reason": "没问题"})).await
     };
     assert_eq!(report("post_id", &comment).await.invalid(), ["post_id:not_found"]);
-    let (of_post, of_comment) =
-        (id(&report("post_id", &post).await.is(201)), id(&report("comment_id", &comment).await.is(201)));
+    let of_post = id(&report("post_id", &post).await.is(201));
+    let of_comment = id(&report("comment_id", &comment).await.is(201));
 
     dismiss(&of_post).await.is(200);
     assert_eq!(report("post_id", &post).await.is(201)["status"], "dismissed");
@@ -119,8 +123,10 @@ async fn a_dismissed_report_returns_only_after_an_edit_and_a_deletion_makes_one_
 
 async fn a_download_has_all_contributions_and_an_erasure_leaves_none(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
-    let (leaver, poll) = (&members[0], json!({"options": ["secretoption", "咸"]}));
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
+    let leaver = &members[0];
+    let poll = json!({"options": ["secretoption", "咸"]});
     let others = id(&members[1].publish(&section, json!({"poll": {"options": ["甜", "咸"]}})).await.is(201));
     let own = json!({"title": "secrettitle", "body_html": "secretbody", "poll": poll, "media_ids": [leaver.new_image().await]});
     let own = leaver.header("idempotency-key", "secretkey").publish(&section, own).await.is(201);

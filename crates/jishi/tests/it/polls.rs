@@ -8,8 +8,10 @@ use serde_json::json;
 use crate::harness::{World, each, eventually, id};
 
 async fn a_member_has_one_vote_however_many_they_send_at_once(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     let poll = json!({"question": "豆腐脑？", "options": ["甜 🍯", "咸 🧂"]});
     let post = id(&members[0].publish(&section, json!({"poll": poll})).await.is(201));
     assert_eq!(other.read_post(&post).await.is(200)["poll"]["vote_count"], 0);
@@ -32,8 +34,10 @@ async fn a_member_has_one_vote_however_many_they_send_at_once(world: &World) {
 
 async fn options_are_fixed_by_the_first_vote_and_voting_ends_on_time(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
-    let (author, options) = (&members[0], json!(["甜", "咸", "辣"]));
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
+    let author = &members[0];
+    let options = json!(["甜", "咸", "辣"]);
     let over = json!({"poll": {"options": options, "closes_at": "2020-01-01T00:00:00Z"}});
     assert_eq!(author.publish(&section, over).await.invalid(), ["poll.closes_at:in_the_past"]);
     assert_eq!(author.publish(&section, json!({"poll": {}})).await.invalid(), ["poll.options:required"]);

@@ -13,8 +13,10 @@ const FAMILY: &str = "👨\u{200D}👩\u{200D}👧";
 
 async fn a_post_comes_back_whole_and_sanitised_with_its_summary(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
-    let (title, start) = (FAMILY.to_owned() + &"𠮷".repeat(59), "字".repeat(139));
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let title = FAMILY.to_owned() + &"𠮷".repeat(59);
+    let start = "字".repeat(139);
     let body = format!(
         r#"<p onclick="x()">{start}{FAMILY}多</p><script>x()</script><a href="javascript:x()">链</a>"#
     );
@@ -72,7 +74,8 @@ async fn no_control_character_is_stored_in_a_post_or_a_draft(world: &World) {
 
 async fn every_mistake_in_a_post_is_named_and_nothing_is_stored(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     assert_eq!(
         member.post("/v1/posts", json!({})).await.invalid(),
         ["body_html:required", "section_id:required", "title:required"]
@@ -91,7 +94,8 @@ async fn every_mistake_in_a_post_is_named_and_nothing_is_stored(world: &World) {
 
 async fn a_body_of_a_megabyte_is_taken_however_it_is_escaped_and_a_byte_more_is_not(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let body = format!("<p>{}  针尖</p>", "好吃。".repeat(116_506)) + "needle.";
     assert_eq!(body.len(), 1 << 20);
     let escaped: String = body.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
@@ -110,7 +114,8 @@ async fn a_body_of_a_megabyte_is_taken_however_it_is_escaped_and_a_byte_more_is_
 
 async fn one_key_makes_one_post(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     let keyed = members[0].header("idempotency-key", "k");
     let replies = join_all((0..12).map(|_| keyed.publish(&section, json!({})))).await;
     let post = id(&replies[0].is(201));
@@ -125,9 +130,12 @@ async fn one_key_makes_one_post(world: &World) {
 }
 
 async fn edits_are_versioned_and_keep_an_operators_summary(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
-    let (author, post) = (&members[0], members[0].new_post(&section, "豆汁").await);
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
+    let author = &members[0];
+    let post = members[0].new_post(&section, "豆汁").await;
     other.read_post(&post).await.is(200);
     members[1].edit_post(&post, json!({"title": "x"})).await.refused(403, "forbidden");
 
@@ -156,7 +164,8 @@ async fn edits_are_versioned_and_keep_an_operators_summary(world: &World) {
 
 async fn of_edits_at_once_each_is_stored_or_refused(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let post = member.new_post(&section, "豆汁").await;
     let patches = [
         ("title", json!("焦圈")),
@@ -174,8 +183,10 @@ async fn of_edits_at_once_each_is_stored_or_refused(world: &World) {
 
 async fn a_deleted_post_is_gone_but_for_operators(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
-    let (author, post) = (&members[0], members[0].new_post(&section, "豆汁").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
+    let author = &members[0];
+    let post = members[0].new_post(&section, "豆汁").await;
     let path = format!("/v1/posts/{post}");
     assert_eq!(author.feed("order=hot").await, json!(["豆汁"]));
     members[1].delete(&path).await.refused(403, "forbidden");
@@ -204,7 +215,8 @@ async fn a_deleted_post_is_gone_but_for_operators(world: &World) {
 async fn posting_is_limited_for_each_member_and_earns_points_up_to_the_daily_cap(world: &World) {
     world.advance_to_hour(12);
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     jishi.edit_points_rules(json!({"post_published": {"points": 4, "daily_cap": 12}})).await.is(200);
     for _ in 0..10 {
         members[0].new_post(&section, "豆汁").await;
@@ -223,11 +235,12 @@ async fn posting_is_limited_for_each_member_and_earns_points_up_to_the_daily_cap
 
 async fn a_quiet_body_is_archived_still_reads_and_comes_back_with_an_edit(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let body = format!("<p>{}</p>", format!("老北京{FAMILY}").repeat(500));
     let quiet = id(&member.publish(&section, json!({"body_html": body})).await.is(201));
-    let (liked, discussed) =
-        (member.new_post(&section, "焦圈").await, member.new_post(&section, "炒肝").await);
+    let liked = member.new_post(&section, "焦圈").await;
+    let discussed = member.new_post(&section, "炒肝").await;
     let archived = async || {
         json!(
             world

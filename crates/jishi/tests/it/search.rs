@@ -6,8 +6,9 @@ use crate::harness::{World, each, id};
 
 async fn posts_are_found_by_words_in_their_titles_and_text(world: &World) {
     let jishi = world.start().await;
-    let (members, food, travel) =
-        (jishi.new_members(1..=2).await, jishi.new_section("a").await, jishi.new_section("b").await);
+    let members = jishi.new_members(1..=2).await;
+    let food = jishi.new_section("a").await;
+    let travel = jishi.new_section("b").await;
     for (author, section, title, body) in [
         (0, &food, "烤鸭", "<p>北京<b>全聚</b>德的 Roast Duck 🦆</p>"),
         (0, &food, "Café", "<p>上海的咖啡，100% 好喝</p><p>鸭舌也不错</p>"),
@@ -40,7 +41,8 @@ async fn posts_are_found_by_words_in_their_titles_and_text(world: &World) {
 
 async fn search_follows_edits_and_hiding(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("a").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("a").await;
     let post = id(&member.publish(&section, json!({"body_html": "酸臭 难忘"})).await.is(201));
     member.edit_post(&post, json!({"title": "焦圈", "body_html": "酥脆 难忘"})).await.is(200);
     assert_eq!(
@@ -59,7 +61,8 @@ async fn search_follows_edits_and_hiding(world: &World) {
 
 async fn a_match_behind_thousands_of_near_misses_is_reached(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("a").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("a").await;
     let post = member.new_post(&section, "tea milk").await;
     let copy = async |shift: &str, of: &str| {
         let copies = format!(
@@ -83,7 +86,8 @@ async fn a_match_behind_thousands_of_near_misses_is_reached(world: &World) {
 
 async fn the_index_takes_the_first_fifty_thousand_terms_and_not_one_such_text_after_another(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("a").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("a").await;
     // Every pair of 250 syllables.
     let chars = || ('가'..).take(250);
     let body: String =

@@ -6,8 +6,9 @@ use crate::harness::{World, each, eventually};
 
 async fn sections_are_listed_in_their_order_and_a_hidden_one_takes_its_posts_along(world: &World) {
     let jishi = world.start().await;
-    let (member, food, travel) =
-        (jishi.new_member(1).await, jishi.new_section("美食 🍜").await, jishi.new_section("旅行").await);
+    let member = jishi.new_member(1).await;
+    let food = jishi.new_section("美食 🍜").await;
+    let travel = jishi.new_section("旅行").await;
     let post = member.new_post(&food, "豆汁").await;
     jishi.edit_section(&travel, json!({"sort_order": -1, "weight": 0.25})).await.is(200);
     let listed = jishi.anonymous().list("/v1/sections?limit=1").await;
@@ -51,7 +52,8 @@ async fn sections_are_listed_in_their_order_and_a_hidden_one_takes_its_posts_alo
 
 async fn each_change_is_audited_and_can_be_rolled_back(world: &World) {
     let jishi = world.start().await;
-    let (food, travel) = (jishi.new_section("美食").await, jishi.new_section("旅行").await);
+    let food = jishi.new_section("美食").await;
+    let travel = jishi.new_section("旅行").await;
     jishi.edit_section(&food, json!({"name": "小吃", "weight": 2.5})).await.is(200);
     jishi.merge(&food, &travel).await.is(200);
     jishi
@@ -87,11 +89,10 @@ async fn each_change_is_audited_and_can_be_rolled_back(world: &World) {
 }
 
 async fn a_merge_moves_no_row_and_undoing_it_puts_each_post_back(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
-    let (member, [a, b, c]) = (
-        jishi.new_member(1).await,
-        [jishi.new_section("a").await, jishi.new_section("b").await, jishi.new_section("c").await],
-    );
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let member = jishi.new_member(1).await;
+    let [a, b, c] = [jishi.new_section("a").await, jishi.new_section("b").await, jishi.new_section("c").await];
     let mut posts = Vec::new();
     for (section, title) in [(&a, "a1"), (&b, "b1"), (&a, "a2"), (&c, "c1"), (&b, "b2")] {
         posts.push(member.new_post(section, title).await);
@@ -125,9 +126,11 @@ async fn a_merge_moves_no_row_and_undoing_it_puts_each_post_back(world: &World) 
 }
 
 async fn of_two_opposite_merges_at_once_only_one_is_made(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     for _ in 0..5 {
-        let (a, b) = (first.new_section("a").await, second.new_section("b").await);
+        let a = first.new_section("a").await;
+        let b = second.new_section("b").await;
         let (one, other) = tokio::join!(first.merge(&a, &b), second.merge(&b, &a));
         assert_eq!((one.status.min(other.status), one.status.max(other.status)), (200, 409));
     }
@@ -135,8 +138,9 @@ async fn of_two_opposite_merges_at_once_only_one_is_made(world: &World) {
 
 async fn no_page_mixes_the_sections_before_and_after_a_merge(world: &World) {
     let jishi = world.start().await;
-    let (member, a, b) =
-        (jishi.new_member(1).await, jishi.new_section("a").await, jishi.new_section("b").await);
+    let member = jishi.new_member(1).await;
+    let a = jishi.new_section("a").await;
+    let b = jishi.new_section("b").await;
     jishi.edit_section(&a, json!({"weight": 9})).await.is(200);
     for (section, title) in [(&a, "a1"), (&a, "a2"), (&b, "b1")] {
         member.new_post(section, title).await;
