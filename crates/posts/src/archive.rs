@@ -51,7 +51,8 @@ async fn archive(platform: &Platform, ids: &[PostId], inactive_since: Timestamp)
     let archived_ids = Vec::from_iter(bodies.iter().map(|body| body.post_id));
     transaction.execute(BodyRow::delete().and_in(BodyRow::POST_ID, &archived_ids)).await?;
     let created_at = platform.clock.now();
-    let to_row = |body: CompressedBody| ArchivedBodyRow { post_id: body.post_id, body_gzip: body.gzip, created_at };
+    let to_row =
+        |body: CompressedBody| ArchivedBodyRow { post_id: body.post_id, body_gzip: body.gzip, created_at };
     let rows = Vec::from_iter(bodies.into_iter().map(to_row));
     transaction.replace_rows::<ArchivedBodyRow>(&rows).await?;
     transaction.commit().await

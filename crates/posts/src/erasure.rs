@@ -37,7 +37,8 @@ pub async fn begin_erasure(transaction: &mut Transaction, member_id: MemberId, n
 impl Posts {
     /// Makes the first pass, after [`begin_erasure`] has committed. The job does whatever is left.
     pub async fn continue_erasure(&self, member_id: MemberId) {
-        if let Ok(Err(error)) = tokio::time::timeout(FIRST_PASS_TIMEOUT, self.erase_content(member_id)).await {
+        if let Ok(Err(error)) = tokio::time::timeout(FIRST_PASS_TIMEOUT, self.erase_content(member_id)).await
+        {
             tracing::warn!(%error, "an erased member's content is left to the job");
         }
     }
@@ -83,7 +84,9 @@ impl Posts {
             };
             self.change_post(&system, id, Precondition::Any, erase).await?;
         }
-        for id in db.all(of_member("SELECT id FROM posts_comment WHERE author_id = ? AND content <> ''")).await? {
+        for id in
+            db.all(of_member("SELECT id FROM posts_comment WHERE author_id = ? AND content <> ''")).await?
+        {
             let erase = |comment: &mut Comment| {
                 comment.erase();
                 Ok(None)

@@ -139,7 +139,12 @@ impl Posts {
             list_versions: ListVersions::new(caches),
             likes: Likes::start(platform),
             view_counter: ViewCounter::start(platform),
-            save_throttle: Throttle::new(platform, "saves of posts and drafts", SAVES_PER_MINUTE, SAVES_PER_MINUTE),
+            save_throttle: Throttle::new(
+                platform,
+                "saves of posts and drafts",
+                SAVES_PER_MINUTE,
+                SAVES_PER_MINUTE,
+            ),
             reaction_throttle: Throttle::new(
                 platform,
                 "likes, comments, votes and reports",

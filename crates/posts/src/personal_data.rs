@@ -32,7 +32,11 @@ pub struct Vote {
 }
 
 /// Selects one page of a member's likes or votes, by descending post id.
-fn select_page<T: Table>(member_column: ColumnName<MemberId>, member_id: MemberId, page: &PageRequest) -> Sql {
+fn select_page<T: Table>(
+    member_column: ColumnName<MemberId>,
+    member_id: MemberId,
+    page: &PageRequest,
+) -> Sql {
     T::select()
         .and_eq(member_column, member_id)
         .and("post_id < ?")
@@ -89,7 +93,11 @@ impl Posts {
     pub async fn votes_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<Vote>> {
         let select = select_page::<VoteRow>(VoteRow::MEMBER_ID, member_id, &page);
         let rows: Vec<VoteRow> = self.platform.db.all(select).await?;
-        let to_vote = |row: VoteRow| Vote { post_id: row.post_id, option: row.option_index, created_at: row.created_at };
+        let to_vote = |row: VoteRow| Vote {
+            post_id: row.post_id,
+            option: row.option_index,
+            created_at: row.created_at,
+        };
         Ok(page.page(rows.into_iter().map(to_vote).collect(), |vote| vote.post_id.get()))
     }
 

@@ -89,13 +89,22 @@ impl CounterCheck {
         Discrepancy { check: self.check, subject: format!("posts/{}", mismatch.post_id), detail }
     }
 
-    async fn repair(&self, platform: &Platform, id: PostId, discrepancy: &Discrepancy, actor: &Actor) -> Result<bool> {
+    async fn repair(
+        &self,
+        platform: &Platform,
+        id: PostId,
+        discrepancy: &Discrepancy,
+        actor: &Actor,
+    ) -> Result<bool> {
         let mut write = platform.write().await?;
         let locked = PostRow::lock(&mut write, id).await?;
-        for Mismatch { part, actual_count, .. } in write.all(self.select_mismatches(id.get(), id.get())).await? {
+        for Mismatch { part, actual_count, .. } in
+            write.all(self.select_mismatches(id.get(), id.get())).await?
+        {
             write.execute(Sql::new(self.update).bind(actual_count).bind(id).bind(part)).await?;
         }
-        let counters = locked.add_to_counters(&mut write, Increments::NONE, locked.counters.active_at).await?;
+        let counters =
+            locked.add_to_counters(&mut write, Increments::NONE, locked.counters.active_at).await?;
         // The repair of `media_count` raises the post's version, so the post is read again.
         let post = PostRow::lock(&mut write, id).await?.post;
         write.invalidate(Invalidation::of(&post));
@@ -117,10 +126,13 @@ pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<
         run.count(errors::posts(), ids.len());
         let Some(&last_id) = ids.last() else { return Ok(()) };
         for counter in &CHECKS {
-            for mismatch in platform.db.all::<Mismatch>(counter.select_mismatches(after_id + 1, last_id)).await? {
+            for mismatch in
+                platform.db.all::<Mismatch>(counter.select_mismatches(after_id + 1, last_id)).await?
+            {
                 let discrepancy = counter.discrepancy(&mismatch);
-                let is_repaired =
-                    run.try_repair(|actor| counter.repair(platform, mismatch.post_id, &discrepancy, actor)).await?;
+                let is_repaired = run
+                    .try_repair(|actor| counter.repair(platform, mismatch.post_id, &discrepancy, actor))
+                    .await?;
                 run.report(&discrepancy, is_repaired);
             }
         }

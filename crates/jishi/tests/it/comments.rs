@@ -84,16 +84,17 @@ async fn the_events_of_a_comment_name_the_author_of_the_post_and_the_member_repl
     jishi.set_comment_status(&reply, "visible").await.is(200);
     members[3].delete(&format!("/v1/comments/{answer}")).await.is(204);
 
-    let data = |comment_id: &str, parent_id: Option<&str>, member_id: &str, reply_to_member_id: Option<&str>| {
-        json!({
-            "comment_id": comment_id,
-            "post_id": post,
-            "parent_id": parent_id,
-            "member_id": member_id,
-            "post_author_id": "1",
-            "reply_to_member_id": reply_to_member_id,
-        })
-    };
+    let data =
+        |comment_id: &str, parent_id: Option<&str>, member_id: &str, reply_to_member_id: Option<&str>| {
+            json!({
+                "comment_id": comment_id,
+                "post_id": post,
+                "parent_id": parent_id,
+                "member_id": member_id,
+                "post_author_id": "1",
+                "reply_to_member_id": reply_to_member_id,
+            })
+        };
     let of_top = data(&top, None, "2", None);
     let of_reply = data(&reply, Some(&top), "3", Some("2"));
     let of_answer = data(&answer, Some(&top), "4", Some("3"));

@@ -92,7 +92,8 @@ async fn a_merge_moves_no_row_and_undoing_it_puts_each_post_back(world: &World) 
     let jishi = world.start().await;
     let other = world.start().await;
     let member = jishi.new_member(1).await;
-    let [a, b, c] = [jishi.new_section("a").await, jishi.new_section("b").await, jishi.new_section("c").await];
+    let [a, b, c] =
+        [jishi.new_section("a").await, jishi.new_section("b").await, jishi.new_section("c").await];
     let mut posts = Vec::new();
     for (section, title) in [(&a, "a1"), (&b, "b1"), (&a, "a2"), (&c, "c1"), (&b, "b2")] {
         posts.push(member.new_post(section, title).await);

@@ -145,10 +145,10 @@ impl<'a> Appearance<'a> {
     /// gone: a picture, a dark theme, or a box that was not copied with it.
     fn apply_colours(&mut self, style: &Declarations<'a>) -> Vec<(&'static str, &'a str)> {
         let colour_of = |property| style.get(property).and_then(Colour::first_in);
-        let background = ["background-color", "background-image"]
-            .into_iter()
-            .filter_map(colour_of)
-            .find(|background| self.is_visible && !self.contrast.is_background_clipped && !background.is_transparent());
+        let background =
+            ["background-color", "background-image"].into_iter().filter_map(colour_of).find(|background| {
+                self.is_visible && !self.contrast.is_background_clipped && !background.is_transparent()
+            });
         let colour = colour_of("color");
         self.wanted_colour = colour.or(self.wanted_colour);
         let mut kept = Vec::new();

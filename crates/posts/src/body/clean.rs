@@ -37,7 +37,12 @@ impl CleanBody {
         if text.uploads.len() > MAX_INLINE_UPLOADS {
             return Err(errors::too_many_inline_uploads(MAX_INLINE_UPLOADS));
         }
-        Ok(Self { html, summary: text.summary(), upload_ids: text.uploads, image_ids: Vec::from_iter(text.images) })
+        Ok(Self {
+            html,
+            summary: text.summary(),
+            upload_ids: text.uploads,
+            image_ids: Vec::from_iter(text.images),
+        })
     }
 }
 

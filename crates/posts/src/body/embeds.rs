@@ -30,7 +30,9 @@ fn kind_of(address: &str) -> AddressKind {
     let address = address.trim();
     match Url::parse(address) {
         // WeChat's developer tools name a chosen file `http://tmp/…`.
-        Ok(url) if matches!(url.scheme(), "http" | "https") && url.host_str() != Some("tmp") => AddressKind::Web,
+        Ok(url) if matches!(url.scheme(), "http" | "https") && url.host_str() != Some("tmp") => {
+            AddressKind::Web
+        }
         Ok(url) if matches!(url.scheme(), "javascript" | "vbscript" | "about") => AddressKind::NoFile,
         Ok(url) if url.scheme() == "data" && url.path().starts_with("text/") => AddressKind::NoFile,
         Err(_) if address.is_empty() || address.starts_with('#') => AddressKind::NoFile,
@@ -94,7 +96,10 @@ pub fn background_address(address: &str) -> Result<Option<&str>, Invalid> {
 pub fn player_address(player: ElementRef<'_>) -> Result<Option<&str>, Invalid> {
     let sources = player.child_elements().filter(|child| child.value().name() == "source");
     let elements = [player].into_iter().chain(sources);
-    first_web_address(elements.flat_map(|element| attributes(element.value(), &["src", "data-src", "data"])), errors::unsupported_embed)
+    first_web_address(
+        elements.flat_map(|element| attributes(element.value(), &["src", "data-src", "data"])),
+        errors::unsupported_embed,
+    )
 }
 
 pub fn refuses_referrers(address: &str) -> bool {

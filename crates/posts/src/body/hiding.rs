@@ -89,8 +89,13 @@ pub struct TextContrast<'a> {
 
 impl<'a> TextContrast<'a> {
     /// The writer's page may have had a dark theme, or a box that was not copied.
-    pub const UNKNOWN: TextContrast<'static> =
-        TextContrast { colour: None, background: None, has_stroke: false, has_shadow: false, is_background_clipped: false };
+    pub const UNKNOWN: TextContrast<'static> = TextContrast {
+        colour: None,
+        background: None,
+        has_stroke: false,
+        has_shadow: false,
+        is_background_clipped: false,
+    };
 
     pub fn is_visible(&self) -> bool {
         let is_invisible = self.colour.is_some_and(|colour| {

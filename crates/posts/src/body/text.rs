@@ -130,7 +130,9 @@ impl BodyText {
     /// The first paragraph with visible text. A heading is used only if there is nothing else.
     pub fn summary(&self) -> String {
         let visible = self.paragraphs.iter().filter(|(paragraph, _)| paragraph.chars().any(text::is_visible));
-        let Some((first, _)) = visible.min_by_key(|(_, is_heading)| *is_heading) else { return String::new() };
+        let Some((first, _)) = visible.min_by_key(|(_, is_heading)| *is_heading) else {
+            return String::new();
+        };
         let mut line = Vec::from_iter(first.trim().split_ascii_whitespace()).join(" ");
         line.retain(|c| !text::is_control(c));
         text::truncate(&line, MAX_SUMMARY_CHARS).trim_end().to_owned()

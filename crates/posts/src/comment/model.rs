@@ -28,7 +28,9 @@ pub struct Comment {
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct ParentId(pub Option<CommentId>);
 
-integer_column!(ParentId, |parent_id| parent_id.0.map_or(0, Id::get), |stored| Some(ParentId::from_stored(stored)));
+integer_column!(ParentId, |parent_id| parent_id.0.map_or(0, Id::get), |stored| Some(ParentId::from_stored(
+    stored
+)));
 
 impl ParentId {
     fn from_stored(stored: i64) -> Self {
@@ -39,7 +41,8 @@ impl ParentId {
 impl Comment {
     /// What it adds to its post's `comment_count`: itself and its replies. A reply counts only under a visible parent.
     pub fn shown_count(&self, parent: Option<&Self>) -> i64 {
-        let is_shown = parent.into_iter().chain([self]).all(|comment| comment.status == ContentStatus::Visible);
+        let is_shown =
+            parent.into_iter().chain([self]).all(|comment| comment.status == ContentStatus::Visible);
         if is_shown { 1 + self.reply_count } else { 0 }
     }
 

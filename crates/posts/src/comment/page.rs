@@ -30,8 +30,14 @@ impl Memoized for CommentPage {
 }
 
 impl CommentPage {
-    pub async fn load(db: &Database, post_id: PostId, parent_id: ParentId, page: &PageRequest) -> Result<Self> {
-        let comments = find_visible(db, post_id, &[parent_id], page.last.unwrap_or(0), page.rows_to_fetch()).await?;
+    pub async fn load(
+        db: &Database,
+        post_id: PostId,
+        parent_id: ParentId,
+        page: &PageRequest,
+    ) -> Result<Self> {
+        let comments =
+            find_visible(db, post_id, &[parent_id], page.last.unwrap_or(0), page.rows_to_fetch()).await?;
         let Page { items: comments, next_cursor } = page.page(comments, |comment| comment.id.get());
         let answered = comments.iter().filter(|comment| comment.reply_count > 0);
         let answered_ids = Vec::from_iter(answered.map(|comment| ParentId(Some(comment.id))));
@@ -52,7 +58,13 @@ async fn find_visible(
     count: i64,
 ) -> Result<Vec<Comment>> {
     let branches = parent_ids.iter().map(|parent_id| {
-        [Value::from(post_id), (*parent_id).into(), ContentStatus::Visible.into(), after_id.into(), count.into()]
+        [
+            Value::from(post_id),
+            (*parent_id).into(),
+            ContentStatus::Visible.into(),
+            after_id.into(),
+            count.into(),
+        ]
     });
     let select = Comment::select().push(" JOIN (").push_union(
         "SELECT first_id FROM (SELECT id AS first_id FROM posts_comment /*! FORCE INDEX (idx_thread) */ \

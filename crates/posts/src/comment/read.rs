@@ -24,8 +24,9 @@ impl Posts {
     pub async fn replies(&self, id: CommentId, query: PageQuery) -> Result<Page<CommentView>> {
         let page = query.check(MAX_LIMIT)?;
         let comment: Option<Comment> = self.platform.db.one(store::select_by_id(id)).await?;
-        let comment =
-            comment.filter(|comment| comment.status == ContentStatus::Visible).ok_or_else(errors::no_comment)?;
+        let comment = comment
+            .filter(|comment| comment.status == ContentStatus::Visible)
+            .ok_or_else(errors::no_comment)?;
         self.list_visible_comments(comment.post_id, ParentId(Some(id)), page).await
     }
 
@@ -39,7 +40,8 @@ impl Posts {
         let cache = &self.comment_page_cache;
         let list_version = self.list_versions.version_of([CachedList::Comments(post_id)]).await?;
         let cache_id = cache.id_of((post_id, list_version, parent_id, page.last, page.limit));
-        let cached = cache.get(cache_id, || CommentPage::load(&self.platform.db, post_id, parent_id, &page)).await?;
+        let cached =
+            cache.get(cache_id, || CommentPage::load(&self.platform.db, post_id, parent_id, &page)).await?;
         let items = self.comment_views(&cached.comments, &cached.first_replies).await?;
         Ok(Page { items, next_cursor: cached.next_cursor.clone() })
     }

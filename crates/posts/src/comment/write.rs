@@ -45,7 +45,8 @@ async fn save(
         write.execute(add.and_eq(Comment::ID, parent.id)).await?;
     }
     if old.is_some() {
-        report::store::on_status_change(write, ReportTarget::Comment(new.id), new.status, new.updated_at).await?;
+        report::store::on_status_change(write, ReportTarget::Comment(new.id), new.status, new.updated_at)
+            .await?;
     }
     let increments = Increments { likes: 0, comments: increment(parent) };
     let invalidation = locked.add_to_counters(write, increments, new.created_at).await?;
@@ -94,7 +95,8 @@ impl Posts {
     ) -> Result<Comment> {
         self.public_post(post_id).await?;
         let mut problems = Problems::new(&new.unknown);
-        let text = problems.required_with("text", new.text, |text| self.words.filter().check(&text).map(|()| text));
+        let text =
+            problems.required_with("text", new.text, |text| self.words.filter().check(&text).map(|()| text));
         let answered_id = problems.optional("parent_id", new.parent_id);
         let text = problems.finish_with(|| text)?;
 
@@ -104,7 +106,10 @@ impl Posts {
             if locked.post.status != ContentStatus::Visible {
                 return Err(errors::no_post());
             }
-            self.platform.limits.acquire_in(&mut write, &[COMMENTS_PER_MINUTE.for_subject(author_id)]).await?;
+            self.platform
+                .limits
+                .acquire_in(&mut write, &[COMMENTS_PER_MINUTE.for_subject(author_id)])
+                .await?;
             let mut parent = None;
             let mut reply_to_id = None;
             if let Some(id) = answered_id {
@@ -166,7 +171,8 @@ impl Posts {
             comment.status.require_not_deleted()?;
             let old_status = comment.status;
             comment.status = status.unwrap_or(old_status);
-            let action = if comment.status == ContentStatus::Hidden { "comment.hidden" } else { "comment.restored" };
+            let action =
+                if comment.status == ContentStatus::Hidden { "comment.hidden" } else { "comment.restored" };
             Ok(Some(Audit {
                 member_id: Some(comment.author_id),
                 reason: Some(reason.clone()),
@@ -185,7 +191,8 @@ impl Posts {
     ) -> Result<Comment> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let (locked, CommentWithParent { comment: old, parent }) = CommentWithParent::lock(&mut write, id).await?;
+            let (locked, CommentWithParent { comment: old, parent }) =
+                CommentWithParent::lock(&mut write, id).await?;
             let mut new = old.clone();
             let audit = change(&mut new)?;
             if new == old {

@@ -93,7 +93,11 @@ impl Posts {
         let draft = Draft {
             section_id: changes.section_id.unwrap_or(old.section_id),
             title: changes.title.clone().unwrap_or(old.title),
-            cover_focus: changes.cover_focus.merge(if is_same_cover { old.cover_focus } else { Focus::CENTRE }),
+            cover_focus: changes.cover_focus.merge(if is_same_cover {
+                old.cover_focus
+            } else {
+                Focus::CENTRE
+            }),
             poll: changes.merge_poll(old.poll)?,
             version: old.version + 1,
             expires_at: now + DRAFT_LIFETIME,
@@ -104,7 +108,10 @@ impl Posts {
         Holder::Draft.of(draft.id).hold_all(&mut write, draft.member_id, &ids_of(media), now).await?;
         let body_html = match &changes.body {
             Some(body) => {
-                Holder::DraftBody.of(draft.id).hold(&mut write, draft.member_id, &body.upload_ids, now).await?;
+                Holder::DraftBody
+                    .of(draft.id)
+                    .hold(&mut write, draft.member_id, &body.upload_ids, now)
+                    .await?;
                 body.html.clone()
             }
             None => store::find_body(&mut write, draft.id).await?,
@@ -136,7 +143,8 @@ impl Posts {
 
     pub async fn delete_draft(&self, caller: &Caller, id: DraftId, expected: Precondition) -> Result<()> {
         let member_id = caller.member()?;
-        let should_delete = |found| expected.check(self.require_own_draft(member_id, found)?.version).map(|()| true);
+        let should_delete =
+            |found| expected.check(self.require_own_draft(member_id, found)?.version).map(|()| true);
         self.delete_draft_if(id, should_delete).await
     }
 

@@ -36,7 +36,8 @@ impl PostFilter {
         section_id: Option<SectionId>,
         author_id: Option<MemberId>,
     ) -> Result<Self> {
-        let resolve = |id| sections.resolve_visible(id).map(|section| section.id).ok_or_else(errors::no_section);
+        let resolve =
+            |id| sections.resolve_visible(id).map(|section| section.id).ok_or_else(errors::no_section);
         let section_id = section_id.map(resolve).transpose()?;
         Ok(Self { sections, section_id, author_id, status: ContentStatus::Visible, is_public: true })
     }
@@ -99,7 +100,8 @@ impl PostFilter {
     pub fn push_newest(&self, sql: Sql, before: Option<i64>, count: i64) -> Sql {
         let before = before.unwrap_or(i64::MAX);
         let select_with = |sql: Sql, index_hint| {
-            let sql = sql.push("SELECT id FROM posts_post ").push(index_hint).push(" WHERE id < ?").bind(before);
+            let sql =
+                sql.push("SELECT id FROM posts_post ").push(index_hint).push(" WHERE id < ?").bind(before);
             self.push_conditions(sql)
         };
         let sql = match (self.author_id, self.section_id) {

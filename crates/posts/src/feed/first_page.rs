@@ -62,8 +62,10 @@ impl Posts {
     async fn render_page(&self, id_page: PostIdPage, filter: &PostFilter) -> Result<RenderedPage> {
         let change_count = self.change_count();
         let Page { items, next_cursor } = self.load_feed_items(id_page.clone(), filter, None).await?;
-        let items: Vec<_> =
-            items.into_iter().map(|item| to_raw_json(&item).map(|json| (item, json))).collect::<Result<_>>()?;
+        let items: Vec<_> = items
+            .into_iter()
+            .map(|item| to_raw_json(&item).map(|json| (item, json)))
+            .collect::<Result<_>>()?;
         let json = to_json(&Page { items: items.iter().map(|(_, json)| json).collect(), next_cursor })?;
         Ok(RenderedPage { id_page, change_count, items, json })
     }

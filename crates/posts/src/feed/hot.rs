@@ -118,21 +118,27 @@ impl Posts {
         let period_start = Timestamp::from_millis(now.as_millis() / period_ms * period_ms);
         let expires_at = period_start + ROW_SHARING_PERIOD + MIN_CURSOR_LIFETIME;
         let post_ids: Vec<u8> = ids.iter().flat_map(|id| id.get().to_be_bytes()).collect();
-        let digest =
-            Sha256::new().chain_update(expires_at.as_millis().to_be_bytes()).chain_update(&post_ids).finalize();
+        let digest = Sha256::new()
+            .chain_update(expires_at.as_millis().to_be_bytes())
+            .chain_update(&post_ids)
+            .finalize();
         let id = digest[..8].iter().fold(0, |id, byte| id << 8 | i64::from(*byte)) & i64::MAX;
         let row = RankingRow { id, post_ids, expires_at, created_at: now };
-        let insert = Sql::new("INSERT INTO posts_ranking (id, post_ids, expires_at, created_at) VALUES (?, ?, ?, ?)");
+        let insert =
+            Sql::new("INSERT INTO posts_ranking (id, post_ids, expires_at, created_at) VALUES (?, ?, ?, ?)");
         self.platform.db.insert_if_absent(insert.bind_all(row.values())).await?;
         Ok(id)
     }
 
     async fn load_ranking(&self, id: i64) -> Result<Ranking> {
-        let select = RankingRow::select()
-            .and_eq(RankingRow::ID, id)
-            .and_compare(RankingRow::EXPIRES_AT, ">", self.platform.clock.now());
+        let select = RankingRow::select().and_eq(RankingRow::ID, id).and_compare(
+            RankingRow::EXPIRES_AT,
+            ">",
+            self.platform.clock.now(),
+        );
         let row: RankingRow = self.platform.db.one(select).await?.ok_or(Error::CursorExpired)?;
-        let ids = row.post_ids.as_chunks().0.iter().map(|bytes| PostId::new(i64::from_be_bytes(*bytes))).collect();
+        let ids =
+            row.post_ids.as_chunks().0.iter().map(|bytes| PostId::new(i64::from_be_bytes(*bytes))).collect();
         Ok(Ranking { ids, list_version: 0, row_id: id.into() })
     }
 }

@@ -41,7 +41,8 @@ impl Posts {
     pub async fn feed(&self, viewer: Option<MemberId>, query: FeedQuery) -> Result<Bytes> {
         let mut problems = Problems::default();
         let section_id = problems.optional("section_id", query.section_id);
-        let author_id = problems.optional_with("author_id", query.author_id, |text| parse_author_id(text, viewer));
+        let author_id =
+            problems.optional_with("author_id", query.author_id, |text| parse_author_id(text, viewer));
         let order = problems.optional("order", query.order).unwrap_or(FeedOrder::Latest);
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         problems.finish()?;

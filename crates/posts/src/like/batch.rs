@@ -53,7 +53,8 @@ impl Settle for LikeBatchHandler {
         }
 
         let now = self.0.clock.now();
-        let (removed, added): (Vec<LikeKey>, Vec<LikeKey>) = wanted.keys().partition(|key| existing.contains(key));
+        let (removed, added): (Vec<LikeKey>, Vec<LikeKey>) =
+            wanted.keys().partition(|key| existing.contains(key));
         store::delete(&mut write, &removed).await?;
         store::insert(&mut write, &added, now).await?;
 
@@ -69,7 +70,12 @@ impl Settle for LikeBatchHandler {
     }
 }
 
-async fn count_and_emit(write: &mut Write, row: &PostRow, changes: &[LikeChange], now: Timestamp) -> Result<()> {
+async fn count_and_emit(
+    write: &mut Write,
+    row: &PostRow,
+    changes: &[LikeChange],
+    now: Timestamp,
+) -> Result<()> {
     let likes = changes.iter().map(|change| if change.is_liked { 1 } else { -1 }).sum();
     let time = now.after(row.counters.active_at);
     let invalidation = row.add_to_counters(write, Increments { likes, comments: 0 }, time).await?;

@@ -43,10 +43,12 @@ impl PollPatch {
         let mut problems = Problems::new(&self.unknown);
         let question = match self.question {
             Field::Set(question) if is_draft && question.trim().is_empty() => Some(None),
-            question => problems.clearable_with("question", question, |text| words.check(&text).map(|()| text)),
+            question => {
+                problems.clearable_with("question", question, |text| words.check(&text).map(|()| text))
+            }
         };
-        let options =
-            problems.replacement_with("options", self.options, |options| check_options(options, is_draft, words));
+        let options = problems
+            .replacement_with("options", self.options, |options| check_options(options, is_draft, words));
         let closes_at = problems.clearable("closes_at", self.closes_at);
         outer.nest("poll", problems);
         PollChanges { question, options, closes_at, is_draft }

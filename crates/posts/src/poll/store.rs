@@ -75,9 +75,16 @@ pub async fn save(
 }
 
 async fn insert(transaction: &mut Transaction, post_id: PostId, poll: &Poll, now: Timestamp) -> Result<()> {
-    transaction.insert_row(&PollRow { post_id, poll: poll.clone(), created_at: now, updated_at: now }).await?;
-    let no_votes =
-        |option_index| VoteCountRow { post_id, option_index, vote_count: 0, created_at: now, updated_at: now };
+    transaction
+        .insert_row(&PollRow { post_id, poll: poll.clone(), created_at: now, updated_at: now })
+        .await?;
+    let no_votes = |option_index| VoteCountRow {
+        post_id,
+        option_index,
+        vote_count: 0,
+        created_at: now,
+        updated_at: now,
+    };
     let rows = Vec::from_iter((0..poll.options.len() as i64).map(no_votes));
     transaction.insert_rows::<VoteCountRow>(&rows).await
 }

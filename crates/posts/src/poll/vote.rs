@@ -52,10 +52,16 @@ async fn add_to_vote_count(
 }
 
 impl Posts {
-    pub(crate) async fn poll_view(&self, id: PostId, poll: Poll, viewer: Option<MemberId>) -> Result<PollView> {
+    pub(crate) async fn poll_view(
+        &self,
+        id: PostId,
+        poll: Poll,
+        viewer: Option<MemberId>,
+    ) -> Result<PollView> {
         let db = &self.platform.db;
         let load = || async {
-            let select = Sql::new("SELECT vote_count FROM posts_tally WHERE post_id = ? ORDER BY option_index");
+            let select =
+                Sql::new("SELECT vote_count FROM posts_tally WHERE post_id = ? ORDER BY option_index");
             db.all(select.bind(id)).await.map(VoteCounts)
         };
         let VoteCounts(votes) = &*self.vote_count_cache.get(id.get(), load).await?;
@@ -93,7 +99,8 @@ impl Posts {
             return Err(errors::no_post());
         }
         let poll = store::find(&mut write, &[post_id]).await?.remove(&post_id).ok_or_else(errors::no_poll)?;
-        within(0..=poll.options.len() as i64 - 1)(option).map_err(|invalid| Error::invalid("option", invalid))?;
+        within(0..=poll.options.len() as i64 - 1)(option)
+            .map_err(|invalid| Error::invalid("option", invalid))?;
         let now = self.platform.clock.now();
         match write.one::<i64>(select_voted_option(member_id, post_id)).await? {
             Some(earlier) if earlier == option => return Ok(poll),

@@ -40,8 +40,11 @@ pub fn decompress(gzip: &[u8]) -> Result<String> {
 }
 
 pub async fn save(transaction: &mut Transaction, full: &FullPost) -> Result<()> {
-    let row =
-        BodyRow { post_id: full.post.id, body_html: full.body_html.clone(), created_at: full.post.updated_at };
+    let row = BodyRow {
+        post_id: full.post.id,
+        body_html: full.body_html.clone(),
+        created_at: full.post.updated_at,
+    };
     transaction.replace_rows::<BodyRow>(&[row]).await
 }
 

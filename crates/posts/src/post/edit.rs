@@ -63,7 +63,8 @@ impl Posts {
         let mut problems = Problems::new(&request.unknown);
         let new_id = problems.replacement("media_id", request.media_id);
         let new_position = problems.replacement("position", request.position);
-        let replacement = self.find_own_uploads(author_id, new_id.as_slice(), "media_id", &mut problems).await?.pop();
+        let replacement =
+            self.find_own_uploads(author_id, new_id.as_slice(), "media_id", &mut problems).await?.pop();
         problems.finish()?;
         self.edit_as_author(actor, id, expected, |full| {
             let mut media = full.media.clone();
@@ -165,7 +166,10 @@ impl Posts {
             }
             let is_by_author = actor.caller.is(locked.post.author_id);
             if is_by_author && revision.new.post.status != ContentStatus::Deleted {
-                self.platform.limits.acquire_in(&mut write, &[EDITS_PER_MINUTE.for_subject(locked.post.author_id)]).await?;
+                self.platform
+                    .limits
+                    .acquire_in(&mut write, &[EDITS_PER_MINUTE.for_subject(locked.post.author_id)])
+                    .await?;
             }
             revision.update(&mut write, locked.counters, is_by_author).await?;
             if let Some(audit) = audit {

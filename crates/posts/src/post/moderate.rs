@@ -140,7 +140,8 @@ impl Posts {
 
         let db = &self.platform.db;
         let filter = PostFilter::for_staff(self.sections().await?, section_id, author_id, status)?;
-        let ids: Vec<PostId> = db.all(filter.push_newest(Sql::new(""), page.last, page.rows_to_fetch())).await?;
+        let ids: Vec<PostId> =
+            db.all(filter.push_newest(Sql::new(""), page.last, page.rows_to_fetch())).await?;
         let mut posts = store::find(db, &ids).await?;
         posts.sort_by_key(|post| std::cmp::Reverse(post.id));
         let Page { items: posts, next_cursor } = page.page(posts, |post| post.id.get());

@@ -16,9 +16,14 @@ use super::view::PostView;
 use crate::status::ContentStatus;
 use crate::{Posts, draft};
 
-const POSTS_PER_MINUTE: RateLimit = RateLimit { name: "post", what: "posts", max_uses: 10, window: Duration::from_secs(60) };
-const POSTS_PER_DAY: RateLimit =
-    RateLimit { name: "post_day", what: "posts in a day", max_uses: 200, window: Duration::from_secs(24 * 3600) };
+const POSTS_PER_MINUTE: RateLimit =
+    RateLimit { name: "post", what: "posts", max_uses: 10, window: Duration::from_secs(60) };
+const POSTS_PER_DAY: RateLimit = RateLimit {
+    name: "post_day",
+    what: "posts in a day",
+    max_uses: 200,
+    window: Duration::from_secs(24 * 3600),
+};
 const MAX_KEY_CHARS: usize = 128;
 
 impl Posts {
@@ -41,8 +46,9 @@ impl Posts {
         source: Option<&PostSource>,
     ) -> Result<Option<PostView>> {
         let Some(source) = source else { return Ok(None) };
-        let select =
-            SourceRow::select().and_eq(SourceRow::MEMBER_ID, author_id).and_eq(SourceRow::SOURCE_KEY, source.key());
+        let select = SourceRow::select()
+            .and_eq(SourceRow::MEMBER_ID, author_id)
+            .and_eq(SourceRow::SOURCE_KEY, source.key());
         let Some(row) = self.platform.db.one::<SourceRow>(select).await? else { return Ok(None) };
         if row.fingerprint != source.fingerprint() {
             return Err(jishi_kernel::errors::key_reused("Idempotency-Key"));
@@ -88,7 +94,8 @@ impl Posts {
 
     async fn build_post(&self, author_id: MemberId, new: PostPatch) -> Result<FullPost> {
         let changes = self.validate_patch(author_id, new, SaveMode::Publish).await?;
-        let section_id = changes.section_id.flatten().ok_or_else(|| Error::internal("a new post has no section"))?;
+        let section_id =
+            changes.section_id.flatten().ok_or_else(|| Error::internal("a new post has no section"))?;
         let now = self.platform.clock.now();
         let mut full = FullPost::empty(Post {
             id: self.platform.ids.next()?,

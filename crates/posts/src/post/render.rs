@@ -70,7 +70,11 @@ impl Posts {
         })
     }
 
-    pub(crate) async fn post_view(&self, full: impl Borrow<FullPost>, viewer: Option<MemberId>) -> Result<PostView> {
+    pub(crate) async fn post_view(
+        &self,
+        full: impl Borrow<FullPost>,
+        viewer: Option<MemberId>,
+    ) -> Result<PostView> {
         let FullPost { post, body_html, media, poll } = full.borrow();
         let item = self.post_items(&[post], &*self.sections().await?, viewer).await?.pop();
         let poll = match poll {

@@ -46,7 +46,8 @@ impl Posts {
             (terms, body.uploads, new)
         };
         let (terms, upload_ids, new) = WORKERS.run(parse).await?;
-        let terms = TermDiff::from_stored(&self.platform.db, old.as_ref().map(|old| old.post.id), terms).await?;
+        let terms =
+            TermDiff::from_stored(&self.platform.db, old.as_ref().map(|old| old.post.id), terms).await?;
         self.indexing_throttle.take_many(new.post.author_id.get(), terms.added_count())?;
         Ok(Revision { old, new, terms, inline_upload_ids: Some(upload_ids) })
     }
@@ -84,7 +85,8 @@ impl Revision {
             for holder in [Holder::Post, Holder::PostBody] {
                 holder.of(post.id).set_hidden(write, is_hidden, post.updated_at).await?;
             }
-            report::store::on_status_change(write, ReportTarget::Post(post.id), post.status, post.updated_at).await?;
+            report::store::on_status_change(write, ReportTarget::Post(post.id), post.status, post.updated_at)
+                .await?;
         }
         Ok(())
     }
@@ -156,7 +158,8 @@ impl Revision {
         // Lists hold only ids, so most edits do not change them.
         let is_pin_changed = self.differs_in(|full| &full.post.pin);
         let is_status_changed = self.differs_in(|full| &full.post.status);
-        let old_section_id = self.old.as_ref().map(|old| old.post.section_id).filter(|id| *id != post.section_id);
+        let old_section_id =
+            self.old.as_ref().map(|old| old.post.section_id).filter(|id| *id != post.section_id);
         if self.old.is_none() || is_pin_changed || is_status_changed || old_section_id.is_some() {
             write.invalidate(CachedList::Site.invalidation());
             write.invalidate(CachedList::Author(post.author_id).invalidation());

@@ -45,20 +45,26 @@ impl Posts {
         let is_draft = mode == SaveMode::Draft;
         let mut problems = Problems::new(&patch.unknown);
 
-        let resolve = |id| sections.resolve_visible(id).map(|section| section.id).ok_or_else(errors::unknown_section);
+        let resolve =
+            |id| sections.resolve_visible(id).map(|section| section.id).ok_or_else(errors::unknown_section);
         let section_id = match mode {
-            SaveMode::Publish => problems.required_with("section_id", patch.section_id.required(), resolve).map(Some),
+            SaveMode::Publish => {
+                problems.required_with("section_id", patch.section_id.required(), resolve).map(Some)
+            }
             SaveMode::Edit => problems.replacement_with("section_id", patch.section_id, resolve).map(Some),
             // A draft is saved even if its section was hidden meanwhile, so that the author loses no text.
             SaveMode::Draft => problems.clearable("section_id", patch.section_id),
         };
         let title = match patch.title {
             Field::Set(title) if is_draft && title.trim().is_empty() => Some(String::new()),
-            title => read_text(mode, &mut problems, "title", title, |title| words.check(&title).map(|()| title)),
+            title => {
+                read_text(mode, &mut problems, "title", title, |title| words.check(&title).map(|()| title))
+            }
         };
         let AttachmentsPatch { media_ids, cover_focus, poll } = patch.attachments;
         let cover_focus = FocusPatch::read(cover_focus, &mut problems);
-        let poll = problems.clearable("poll", poll).map(|poll| Some(poll?.0.check(is_draft, &words, &mut problems)));
+        let poll =
+            problems.clearable("poll", poll).map(|poll| Some(poll?.0.check(is_draft, &words, &mut problems)));
 
         let mut body = None;
         if let Some(html) = read_text(mode, &mut problems, "body_html", patch.body_html, Ok) {

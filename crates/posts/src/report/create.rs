@@ -18,7 +18,8 @@ use crate::post::store::PostRow;
 use crate::section::tree::SectionTree;
 use crate::{Posts, errors};
 
-const REPORTS_PER_HOUR: RateLimit = RateLimit { name: "report", what: "reports", max_uses: 30, window: Duration::from_secs(3600) };
+const REPORTS_PER_HOUR: RateLimit =
+    RateLimit { name: "report", what: "reports", max_uses: 30, window: Duration::from_secs(3600) };
 
 #[derive(Debug, Request)]
 pub struct NewReport {
@@ -47,7 +48,9 @@ async fn lock_target(
         ReportTarget::Comment(_) => "comment_id",
     };
     match found {
-        Ok((post, found)) if post.is_public(sections) && found.as_ref().is_none_or(CommentWithParent::is_shown) => {
+        Ok((post, found))
+            if post.is_public(sections) && found.as_ref().is_none_or(CommentWithParent::is_shown) =>
+        {
             Ok((post, found.map(|found| found.comment)))
         }
         Ok(_) | Err(Error::NotFound(_)) => Err(Error::invalid(field, errors::unknown_report_target())),
@@ -65,7 +68,12 @@ impl Posts {
         key.once(self.store_new_report(reporter_id, key, new), find).await.map(Report::from)
     }
 
-    async fn store_new_report(&self, reporter_id: MemberId, key: &Idempotency, new: NewReport) -> Result<ReportRow> {
+    async fn store_new_report(
+        &self,
+        reporter_id: MemberId,
+        key: &Idempotency,
+        new: NewReport,
+    ) -> Result<ReportRow> {
         let mut problems = Problems::new(&new.unknown);
         let target = match (new.post_id, new.comment_id) {
             (post_id, Field::Absent | Field::Null) => {
@@ -77,7 +85,8 @@ impl Posts {
             _ => problems.check("post_id", Err(errors::two_report_targets())),
         };
         let category = problems.required("category", new.category);
-        let note = problems.optional_with("note", new.note, |note| self.words.filter().check(&note).map(|()| note));
+        let note =
+            problems.optional_with("note", new.note, |note| self.words.filter().check(&note).map(|()| note));
         let (target, category) = problems.finish_with(|| target.zip(category))?;
         let sections = self.sections().await?;
 
@@ -111,7 +120,12 @@ impl Posts {
             self.platform.limits.acquire_in(&mut write, &[REPORTS_PER_HOUR.for_subject(reporter_id)]).await?;
             key.record(&mut write, row.id.get()).await?;
             write.insert_row(&row).await?;
-            let event = ReportCreated { report_id: row.id, post_id: row.post_id, comment_id: row.comment_id(), category };
+            let event = ReportCreated {
+                report_id: row.id,
+                post_id: row.post_id,
+                comment_id: row.comment_id(),
+                category,
+            };
             write.emit(event.at(now));
             write.commit().await.map(|()| row)
         })

@@ -75,9 +75,11 @@ impl Posts {
         let reason = reason.check()?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let unlocked: ReportRow = write.one(ReportRow::select_by_id(id)).await?.ok_or_else(errors::no_report)?;
+            let unlocked: ReportRow =
+                write.one(ReportRow::select_by_id(id)).await?.ok_or_else(errors::no_report)?;
             PostRow::lock(&mut write, unlocked.post_id).await?;
-            let mut row: ReportRow = write.one(ReportRow::select_by_id(id)).await?.ok_or_else(errors::no_report)?;
+            let mut row: ReportRow =
+                write.one(ReportRow::select_by_id(id)).await?.ok_or_else(errors::no_report)?;
             match row.status {
                 ReportStatus::Open => {}
                 ReportStatus::Dismissed => return Ok(row.into()),

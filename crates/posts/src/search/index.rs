@@ -60,7 +60,11 @@ impl TermDiff {
             let delete = TermRow::delete().and_eq(TermRow::POST_ID, post_id).and_in(TermRow::TERM, terms);
             transaction.execute(delete).await?;
         }
-        let rows = Vec::from_iter(self.added.iter().map(|term| TermRow { term: term.clone(), post_id, created_at: now }));
+        let rows = Vec::from_iter(self.added.iter().map(|term| TermRow {
+            term: term.clone(),
+            post_id,
+            created_at: now,
+        }));
         transaction.insert_rows::<TermRow>(&rows).await
     }
 }

@@ -84,7 +84,12 @@ fn select_matches(window: &Window, terms: &[String], filter: &PostFilter, before
     sql.push(") = 1 ORDER BY t.post_id DESC LIMIT ?").bind(count)
 }
 
-async fn find(db: &Database, terms: &[String], filter: &PostFilter, page: &PageRequest) -> Result<PostIdPage> {
+async fn find(
+    db: &Database,
+    terms: &[String],
+    filter: &PostFilter,
+    page: &PageRequest,
+) -> Result<PostIdPage> {
     let mut ids = Vec::new();
     let mut next_before = Some(page.last.unwrap_or(i64::MAX));
     let mut candidates = Vec::from_iter(terms);
@@ -106,7 +111,8 @@ impl Posts {
         let mut problems = Problems::default();
         let terms = problems.required_with("q", query.q, query_terms);
         let section_id = problems.optional("section_id", query.section_id);
-        let author_id = problems.optional_with("author_id", query.author_id, |text| parse_author_id(text, viewer));
+        let author_id =
+            problems.optional_with("author_id", query.author_id, |text| parse_author_id(text, viewer));
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         let terms = problems.finish_with(|| terms)?;
         let filter = PostFilter::public(self.sections().await?, section_id, author_id)?;

@@ -23,7 +23,12 @@ fn audit_target(id: SectionId) -> String {
     format!("sections/{id}")
 }
 
-fn check_merge(sections: &SectionTree, id: SectionId, status: SectionStatus, into_id: SectionId) -> Result<()> {
+fn check_merge(
+    sections: &SectionTree,
+    id: SectionId,
+    status: SectionStatus,
+    into_id: SectionId,
+) -> Result<()> {
     if sections.get(into_id).is_none() {
         return Err(Error::invalid("into_id", errors::unknown_section()));
     }
@@ -34,8 +39,9 @@ fn check_merge(sections: &SectionTree, id: SectionId, status: SectionStatus, int
     if sections.resolve_visible(into_id).is_some() != (status == SectionStatus::Visible) {
         return Err(errors::status_differs());
     }
-    let merged =
-        sections.all().filter(|other| is_merged_into_this(other.id) || sections.group(into_id).contains(&other.id));
+    let merged = sections
+        .all()
+        .filter(|other| is_merged_into_this(other.id) || sections.group(into_id).contains(&other.id));
     if merged.count() > MAX_MERGED {
         return Err(errors::too_many_merged(MAX_MERGED));
     }
@@ -45,7 +51,8 @@ fn check_merge(sections: &SectionTree, id: SectionId, status: SectionStatus, int
 async fn save_and_commit(mut write: Write, old: Option<&Section>, new: &Section, audit: Audit) -> Result<()> {
     write.replace_rows::<Section>(&[new]).await?;
     let (before, after) = difference(&old.map(|old| &old.settings), &new.settings);
-    let data = SectionData { section_id: new.id, version: new.version, fields: after.keys().cloned().collect() };
+    let data =
+        SectionData { section_id: new.id, version: new.version, fields: after.keys().cloned().collect() };
     write.emit(match old {
         None => SectionCreated(data).at(new.updated_at),
         Some(_) => SectionChanged(data).at(new.updated_at),
@@ -86,7 +93,8 @@ impl Posts {
         retrying(|| async {
             let mut write = self.platform.write().await?;
             key.record(&mut write, id.get()).await?;
-            save_and_commit(write, None, &section, Audit::new(actor, "section.created", audit_target(id))).await
+            save_and_commit(write, None, &section, Audit::new(actor, "section.created", audit_target(id)))
+                .await
         })
         .await?;
         Ok(section)
@@ -144,7 +152,9 @@ impl Posts {
         let (reason, version) = request.check()?;
         let current = self.read_any_section(&actor.caller, id).await?;
         let mut past = json!(current.settings);
-        for before in audit::replaced_since(&self.platform.db, &audit_target(id), version, current.version).await? {
+        for before in
+            audit::replaced_since(&self.platform.db, &audit_target(id), version, current.version).await?
+        {
             for (name, value) in before.as_object().into_iter().flatten() {
                 past[name] = value.clone();
             }
@@ -183,7 +193,8 @@ impl Posts {
                 updated_at: self.platform.clock.now_after(old.updated_at),
                 ..*old
             };
-            let audit = Audit { reason: Some(reason.to_owned()), ..Audit::new(actor, action, audit_target(id)) };
+            let audit =
+                Audit { reason: Some(reason.to_owned()), ..Audit::new(actor, action, audit_target(id)) };
             save_and_commit(write, Some(old), &new, audit).await.map(|()| new)
         })
         .await

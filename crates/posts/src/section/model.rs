@@ -44,7 +44,13 @@ pub struct SectionSettings {
 
 impl SectionSettings {
     pub(crate) fn new(name: String) -> Self {
-        Self { name, weight: Weight(100), sort_order: 0, status: SectionStatus::Visible, merged_into_id: None }
+        Self {
+            name,
+            weight: Weight(100),
+            sort_order: 0,
+            status: SectionStatus::Visible,
+            merged_into_id: None,
+        }
     }
 }
 

@@ -30,8 +30,9 @@ impl Posts {
     pub async fn list_sections(&self, query: PageQuery) -> Result<Page<Section>> {
         let page = query.by_default(MAX_LIMIT).check(MAX_LIMIT)?;
         let sections = self.sections().await?;
-        let is_listed =
-            |section: &&Section| sections.resolve_visible(section.id).is_some_and(|shown| shown.id == section.id);
+        let is_listed = |section: &&Section| {
+            sections.resolve_visible(section.id).is_some_and(|shown| shown.id == section.id)
+        };
         page_of(sections.all().filter(is_listed), &page)
     }
 

@@ -37,7 +37,8 @@ impl SectionTree {
         for id in partial.by_id.keys() {
             groups.entry(partial.resolve_id(*id)).or_default().push(*id);
         }
-        let hidden_ids = partial.by_id.keys().copied().filter(|id| partial.resolve_visible(*id).is_none()).collect();
+        let hidden_ids =
+            partial.by_id.keys().copied().filter(|id| partial.resolve_visible(*id).is_none()).collect();
         Self { groups, hidden_ids, ..partial }
     }
 
