@@ -1,7 +1,7 @@
 //! Bulk work, such as an import or a nightly job, leaves SQLite's one writer to orders and payments.
 //!
 //! A transaction cannot be interrupted, and another process cannot see who waits for it. So while a server runs on
-//! the same file, bulk work keeps its transactions short, and after each it stays away for longer than that took.
+//! the same file, bulk work keeps its transactions short, and after each it pauses for longer than the transaction took.
 
 use std::cell::Cell;
 use std::fs::{File, TryLockError};
@@ -12,10 +12,10 @@ use std::time::Duration;
 use jishi_kernel::Result;
 use tokio::time::Instant;
 
-const MARK_FILE: &str = "serving.lock";
+const LOCK_FILE: &str = "serving.lock";
 /// How long one step should hold the writer.
-const STEP_TIME: Duration = Duration::from_millis(10);
-/// So that a slow disk does not make it one row for each flush.
+const TARGET_STEP_DURATION: Duration = Duration::from_millis(10);
+/// Without a minimum, a slow disk would shrink a step to one row for each flush.
 const MIN_STEP_ROWS: usize = 16;
 /// SQLite's busy handler, which another process waits in, sleeps for up to that many times what it has waited so far.
 const PAUSE_FACTOR: f64 = 1.5;
@@ -25,14 +25,14 @@ const MAX_PAUSE: Duration = Duration::from_millis(150);
 const MAX_WAIT_FOR_WRITER: Duration = Duration::from_secs(600);
 
 tokio::task_local! {
-    static PACE: Pace;
+    static PACER: Pacer;
 }
 
-struct Pace {
-    mark_path: Option<PathBuf>,
+struct Pacer {
+    lock_path: Option<PathBuf>,
     resume_at: Cell<Option<Instant>>,
     step_rows: Cell<usize>,
-    /// Of the transactions since `step_rows` was last worked out.
+    /// The longest transaction since `step_rows` was last computed.
     longest_write: Cell<Duration>,
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct ServingMark {
 
 impl ServingMark {
     pub fn new(sqlite_folder: Option<&Path>) -> Self {
-        Self { path: sqlite_folder.map(|folder| folder.join(MARK_FILE)), lock: OnceLock::new() }
+        Self { path: sqlite_folder.map(|folder| folder.join(LOCK_FILE)), lock: OnceLock::new() }
     }
 
     /// The system releases the lock when the process ends, however it ends.
@@ -65,41 +65,41 @@ impl ServingMark {
     }
 }
 
-impl Pace {
-    fn is_beside_a_server(&self) -> bool {
-        let Some(Ok(mark)) = self.mark_path.as_ref().map(File::open) else { return false };
+impl Pacer {
+    fn is_server_running(&self) -> bool {
+        let Some(Ok(mark)) = self.lock_path.as_ref().map(File::open) else { return false };
         matches!(mark.try_lock(), Err(TryLockError::WouldBlock))
     }
 }
 
 impl crate::Platform {
-    /// Runs `work` as bulk work. Tasks that it spawns are not.
+    /// Runs `work` as bulk work. Tasks that it spawns do not count as bulk work.
     pub fn in_bulk<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
-        let pace = Pace {
-            mark_path: self.serving_mark.path.clone(),
+        let pacer = Pacer {
+            lock_path: self.serving_mark.path.clone(),
             resume_at: Cell::new(None),
             step_rows: Cell::new(MIN_STEP_ROWS),
             longest_write: Cell::new(Duration::ZERO),
         };
-        PACE.scope(pace, work)
+        PACER.scope(pacer, work)
     }
 }
 
 /// How many rows the next transaction should take: `max_rows`, unless that would keep a server waiting.
 pub fn step_rows(max_rows: usize) -> usize {
-    let paced = PACE.try_with(|pace| {
-        if !pace.is_beside_a_server() {
+    let paced = PACER.try_with(|pacer| {
+        if !pacer.is_server_running() {
             return max_rows;
         }
-        let rows = next_step_rows(pace.step_rows.get(), pace.longest_write.take());
+        let rows = next_step_rows(pacer.step_rows.get(), pacer.longest_write.take());
         // A step that `max_rows` cuts short says nothing about longer ones.
-        pace.step_rows.set(rows.min(pace.step_rows.get().max(max_rows)));
+        pacer.step_rows.set(rows.min(pacer.step_rows.get().max(max_rows)));
         rows.min(max_rows)
     });
     paced.unwrap_or(max_rows)
 }
 
-/// Has `store` take `rows` in steps, and returns the outcomes of all. Each step must be a transaction of its own.
+/// Passes `rows` to `store` in steps, and returns the outcomes of all. Each step must be a transaction of its own.
 pub async fn in_steps<R, T>(
     mut rows: &[R],
     mut store: impl AsyncFnMut(&[R]) -> Result<Vec<T>>,
@@ -113,23 +113,23 @@ pub async fn in_steps<R, T>(
     Ok(outcomes)
 }
 
-fn next_step_rows(rows: usize, took: Duration) -> usize {
-    if took.is_zero() {
+fn next_step_rows(rows: usize, elapsed: Duration) -> usize {
+    if elapsed.is_zero() {
         return rows.max(MIN_STEP_ROWS);
     }
-    let fitting = (rows as f64 * STEP_TIME.div_duration_f64(took)) as usize;
+    let fitting = (rows as f64 * TARGET_STEP_DURATION.div_duration_f64(elapsed)) as usize;
     // The last rows may have been skipped at no cost, so it grows with care.
     fitting.min(rows + rows / 2).max(MIN_STEP_ROWS)
 }
 
 /// Whether the current task does bulk work, and should go on waiting for a server to leave it the writer.
 pub(crate) fn keeps_waiting(waited: Duration) -> bool {
-    waited < MAX_WAIT_FOR_WRITER && PACE.try_with(Pace::is_beside_a_server).unwrap_or(false)
+    waited < MAX_WAIT_FOR_WRITER && PACER.try_with(Pacer::is_server_running).unwrap_or(false)
 }
 
 /// Waits out the pause after the current task's last write, if it does bulk work.
 pub(crate) async fn pause() {
-    if let Ok(Some(resume_at)) = PACE.try_with(|pace| pace.resume_at.take()) {
+    if let Ok(Some(resume_at)) = PACER.try_with(|pacer| pacer.resume_at.take()) {
         tokio::time::sleep_until(resume_at).await;
     }
 }
@@ -140,10 +140,10 @@ pub(crate) struct WriteTimer(Instant);
 impl WriteTimer {
     /// `None` outside bulk work.
     pub fn start() -> Option<Self> {
-        PACE.try_with(|_| Self(Instant::now())).ok()
+        PACER.try_with(|_| Self(Instant::now())).ok()
     }
 
-    /// The wait for another process's lock is no part of it.
+    /// Leaves the wait for another process's lock out of the time.
     pub fn restart(&mut self) {
         self.0 = Instant::now();
     }
@@ -151,11 +151,11 @@ impl WriteTimer {
 
 impl Drop for WriteTimer {
     fn drop(&mut self) {
-        let took = self.0.elapsed();
-        let _ = PACE.try_with(|pace| {
-            if pace.is_beside_a_server() {
-                pace.longest_write.set(pace.longest_write.get().max(took));
-                pace.resume_at.set(Some(Instant::now() + took.mul_f64(PAUSE_FACTOR).min(MAX_PAUSE)));
+        let elapsed = self.0.elapsed();
+        let _ = PACER.try_with(|pacer| {
+            if pacer.is_server_running() {
+                pacer.longest_write.set(pacer.longest_write.get().max(elapsed));
+                pacer.resume_at.set(Some(Instant::now() + elapsed.mul_f64(PAUSE_FACTOR).min(MAX_PAUSE)));
             }
         });
     }

@@ -3,7 +3,8 @@
 use jishi_kernel::{Clock, Result};
 
 use crate::db::Database;
-use crate::{Platform, Settings, errors};
+use crate::settings::Settings;
+use crate::{Platform, errors};
 
 impl Settings {
     /// Runs a command's work on the migrated database.
@@ -19,7 +20,7 @@ impl Settings {
         Database::open_existing(&self.database, self.migrations).await
     }
 
-    /// For a command whose answer about a mistyped, empty place would mislead.
+    /// Fails if nothing is stored. A mistyped location would otherwise give a misleading answer.
     pub async fn require_existing(&self) -> Result<Database> {
         self.open_existing().await?.ok_or_else(errors::nothing_stored)
     }

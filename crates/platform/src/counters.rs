@@ -2,15 +2,33 @@
 
 use jishi_kernel::{Error, Result, Timestamp};
 
-use crate::db::{Database, Sql, Transaction};
+use crate::db::{Database, Sql, Table, Transaction};
+use crate::row_sql;
 
+#[derive(Table)]
+#[table("platform_counter")]
+pub(crate) struct CounterRow {
+    #[column(key)]
+    name: String,
+    current_value: i64,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
+
+impl CounterRow {
+    pub fn new(name: &str, current_value: i64, now: Timestamp) -> Self {
+        Self { name: name.to_owned(), current_value, created_at: now, updated_at: now }
+    }
+}
+
+/// The name of one row.
 #[derive(Clone, Copy)]
 pub struct SharedCounter(pub &'static str);
 
-/// The number of the newest numbered event. Its row lock admits one sequencer at a time.
+/// The number of the newest numbered event. Its row lock lets only one sequencer run at a time.
 pub(crate) const LAST_EVENT: SharedCounter = SharedCounter("last_event");
 pub(crate) const LAST_PRUNED_EVENT: SharedCounter = SharedCounter("last_pruned_event");
-/// Redis is believed only for what was written under this generation.
+/// An entry in Redis is valid only if it was written under this generation.
 pub(crate) const CACHE_GENERATION: SharedCounter = SharedCounter("cache_generation");
 /// Names the Redis process for which the generation was last raised.
 pub(crate) const REDIS_RUN: SharedCounter = SharedCounter("redis_run");
@@ -19,7 +37,7 @@ pub(crate) const CACHE_CHECKPOINT: SharedCounter = SharedCounter("cache_checkpoi
 /// Changes whenever the database was found to have gone back in time. It has no row before the first time.
 pub(crate) const LAST_REWIND: SharedCounter = SharedCounter("last_rewind");
 
-/// In one query, and so of one moment. One that has no row reads as `None`.
+/// Reads the counters in one query, and so at one moment. A counter without a row reads as `None`.
 pub(crate) async fn read_together<const N: usize>(
     db: &Database,
     counters: [SharedCounter; N],
@@ -43,19 +61,18 @@ impl SharedCounter {
     }
 
     pub fn insert(self, value: i64, now: Timestamp) -> Sql {
-        let sql = Sql::new(
-            "INSERT INTO platform_counter (name, current_value, created_at, updated_at) VALUES (?, ?, ?, ?)",
-        );
-        sql.bind(self.0).bind(value).bind(now).bind(now)
+        row_sql::insert(&CounterRow::new(self.0, value, now))
     }
 
     pub fn set(self, value: i64, now: Timestamp) -> Sql {
-        let sql = Sql::new("UPDATE platform_counter SET current_value = ?, updated_at = ? WHERE name = ?");
-        sql.bind(value).bind(now).bind(self.0)
+        CounterRow::update()
+            .set(CounterRow::CURRENT_VALUE, value)
+            .set(CounterRow::UPDATED_AT, now)
+            .and_eq(CounterRow::NAME, self.0)
     }
 
-    fn select(self) -> Sql {
-        Sql::new("SELECT current_value, updated_at FROM platform_counter WHERE name = ?").bind(self.0)
+    pub(crate) fn select(self) -> Sql {
+        Sql::new("SELECT current_value, updated_at FROM platform_counter").and_eq(CounterRow::NAME, self.0)
     }
 
     pub fn missing(self) -> Error {

@@ -2,6 +2,7 @@
 
 jishi_kernel::messages! {
     not_found no_job() { "no such job", "任务不存在" }
+    not_found no_failed_event() { "no such failed event", "该失败事件不存在" }
     malformed nothing_stored() {
         "Jishi has stored nothing there; check --data-dir or --database-url",
         "该位置没有 Jishi 的数据，请检查 --data-dir 或 --database-url",

@@ -10,7 +10,7 @@ use jishi_kernel::{Caller, Error, Id, MemberId, Result, Timestamp};
 use sha2::{Digest, Sha256};
 
 use crate::Platform;
-use crate::db::{Database, Sql, Transaction};
+use crate::db::{Database, Table, Transaction};
 use crate::jobs::Job;
 
 pub const HEADER: &str = "Idempotency-Key";
@@ -47,7 +47,21 @@ struct Key {
     received_at: Timestamp,
 }
 
-/// What the first copy of a request made.
+#[derive(Table)]
+#[table("platform_idempotency_key")]
+struct KeyRow {
+    #[column(key)]
+    caller: String,
+    #[column(key)]
+    key_hash: String,
+    fingerprint: String,
+    created_id: i64,
+    seed: String,
+    expires_at: Timestamp,
+    created_at: Timestamp,
+}
+
+/// What the first copy of a request created.
 pub struct EarlierResult {
     pub id: i64,
     /// What [`Idempotency::secret`] gave that copy.
@@ -84,7 +98,7 @@ impl Idempotency {
         self.0.is_some()
     }
 
-    /// For a request of which more must be the same in a repeat than was known when it came, such as a file.
+    /// Adds content that must be the same in a repeat, and that arrived after the headers, such as a file.
     pub fn with_content(&self, content: &[u8]) -> Self {
         let extend = |key: &Arc<Key>| {
             let fingerprint = sign(&key.signer, "request", &[key.fingerprint.as_bytes(), content].concat());
@@ -99,7 +113,7 @@ impl Idempotency {
         create: impl Future<Output = Result<T>>,
         find: impl FnOnce(EarlierResult) -> F,
     ) -> Result<T> {
-        // Before the rules, which may refuse the request by now.
+        // This comes before the rules of the use case, which may refuse the request by now.
         if let Some(created) = self.earlier().await? {
             return find(created).await;
         }
@@ -113,25 +127,24 @@ impl Idempotency {
     /// Notes that the request makes the thing with `id`. Fails if a copy has committed meanwhile.
     pub async fn record(&self, transaction: &mut Transaction, id: i64) -> Result<()> {
         let Some(key) = &self.0 else { return Ok(()) };
-        let row = [
-            key.caller.as_str().into(),
-            key.hash.as_str().into(),
-            key.fingerprint.as_str().into(),
-            id.into(),
-            key.seed.as_str().into(),
-            (key.received_at + RETENTION).into(),
-            key.received_at.into(),
-        ];
-        let target = "platform_idempotency_key (caller, key_hash, fingerprint, created_id, seed, expires_at, created_at)";
-        transaction.insert(target, vec![row]).await
+        let row = KeyRow {
+            caller: key.caller.clone(),
+            key_hash: key.hash.clone(),
+            fingerprint: key.fingerprint.clone(),
+            created_id: id,
+            seed: key.seed.clone(),
+            expires_at: key.received_at + RETENTION,
+            created_at: key.received_at,
+        };
+        transaction.insert_row(&row).await
     }
 
-    /// For a secret that is stored only as a hash: a random one that a repeat by the same staff gets too.
+    /// A random secret that a repeat with the same token gets again. For a secret that is stored only as a hash.
     pub fn secret(&self) -> Option<String> {
         self.0.as_ref().map(|key| key.secret(&key.seed))
     }
 
-    /// For a use case that is too hot for a second row, and keeps the key in the row that it makes.
+    /// The key as a number, for a use case that is too busy for a second row and stores the key in its own row.
     pub fn digest(&self) -> Option<i64> {
         i64::from_str_radix(&self.0.as_ref()?.hash[..15], 16).ok()
     }
@@ -139,16 +152,11 @@ impl Idempotency {
     /// What an earlier copy of the request made.
     async fn earlier(&self) -> Result<Option<EarlierResult>> {
         let Some(key) = &self.0 else { return Ok(None) };
-        let find = Sql::new(
-            "SELECT fingerprint, created_id, seed FROM platform_idempotency_key WHERE caller = ? AND key_hash = ?",
-        );
-        let find = find.bind(key.caller.as_str()).bind(key.hash.as_str());
-        match key.db.one::<(String, i64, String)>(find).await? {
+        let select = KeyRow::select().and_eq(KeyRow::CALLER, &key.caller).and_eq(KeyRow::KEY_HASH, &key.hash);
+        match key.db.one::<KeyRow>(select).await? {
             None => Ok(None),
-            Some((fingerprint, ..)) if fingerprint != key.fingerprint => {
-                Err(jishi_kernel::errors::key_reused(HEADER))
-            }
-            Some((_, id, seed)) => Ok(Some(EarlierResult { id, secret: key.secret(&seed) })),
+            Some(row) if row.fingerprint != key.fingerprint => Err(jishi_kernel::errors::key_reused(HEADER)),
+            Some(row) => Ok(Some(EarlierResult { id: row.created_id, secret: key.secret(&row.seed) })),
         }
     }
 }
@@ -168,14 +176,14 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A fingerprint can confirm a guess at what the member wrote.
+/// Deletes the member's keys, since a fingerprint can confirm a guess at what the member wrote.
 pub async fn erase(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
-    let delete = Sql::new("DELETE FROM platform_idempotency_key WHERE caller = ?");
-    transaction.execute(delete.bind(Caller::Member(member_id).to_string())).await.map(drop)
+    let delete = KeyRow::delete().and_eq(KeyRow::CALLER, Caller::Member(member_id).to_string());
+    transaction.execute(delete).await.map(drop)
 }
 
 pub(crate) fn pruning() -> Job {
-    Job::deleting_expired("platform.prune_idempotency_keys", "platform_idempotency_key")
+    Job::deleting_expired("platform.prune_idempotency_keys", KeyRow::TABLE)
 }
 
 // SHIM: use EarlierResult

@@ -7,10 +7,21 @@ use jishi_kernel::snowflake::{Sequence, WORKERS};
 use jishi_kernel::{Clock, Error, Id, Result, Timestamp};
 use parking_lot::Mutex;
 
-use crate::db::{Database, Sql};
+use crate::db::{Database, Sql, Table};
+use crate::row_sql;
 use crate::tasks::{PeriodicTask, Tasks};
 
-const LEASE: Duration = Duration::from_secs(60);
+const LEASE_DURATION: Duration = Duration::from_secs(60);
+
+#[derive(Table)]
+#[table("platform_worker")]
+struct WorkerRow {
+    id: i64,
+    lease_owner: i64,
+    leased_until: Timestamp,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
 
 #[derive(Clone)]
 pub struct Ids {
@@ -24,7 +35,7 @@ pub struct Ids {
 impl Ids {
     pub async fn lease(db: &Database, clock: &Clock, tasks: &Tasks) -> Result<Self> {
         let owner = rand::random_range(1..i64::MAX);
-        let sequence = Arc::new(Mutex::new(take_free_worker(db, owner, 0, clock.now()).await?));
+        let sequence = Arc::new(Mutex::new(lease_free_worker(db, owner, 0, clock.now()).await?));
         let ids = Self { db: db.clone(), clock: clock.clone(), owner, sequence };
         tasks.spawn_periodic(ids.clone());
         Ok(ids)
@@ -47,10 +58,11 @@ impl Ids {
     /// Gives back the part of the span that was not used.
     pub async fn release(&self) -> Result<()> {
         let unused_from = self.sequence.lock().close();
-        let sql = Sql::new(
-            "UPDATE platform_worker SET leased_until = ?, updated_at = ? WHERE id = ? AND lease_owner = ?",
-        );
-        let sql = sql.bind(unused_from).bind(self.clock.now()).bind(self.worker()).bind(self.owner);
+        let sql = WorkerRow::update()
+            .set(WorkerRow::LEASED_UNTIL, unused_from)
+            .set(WorkerRow::UPDATED_AT, self.clock.now())
+            .and_eq(WorkerRow::ID, self.worker())
+            .and_eq(WorkerRow::LEASE_OWNER, self.owner);
         self.db.execute(sql).await.map(drop)
     }
 }
@@ -64,26 +76,22 @@ impl PeriodicTask for Ids {
         // Ids only rise within a worker. Lists are ordered by id, and a queued order is found by its id's time.
         if self.sequence.lock().is_past(self.clock.horizon()) {
             tracing::warn!("a clock that was ahead has dated this worker's ids; taking another worker id");
-            let taken = take_free_worker(&self.db, self.owner, 0, now).await?;
+            let taken = lease_free_worker(&self.db, self.owner, 0, now).await?;
             *self.sequence.lock() = taken;
             return Ok(());
         }
-        let until = now + LEASE;
+        let until = now + LEASE_DURATION;
         // The span never shrinks, even if the clock has stepped back.
         let renew = Sql::new(
             "UPDATE platform_worker SET leased_until = CASE WHEN leased_until > ? THEN leased_until ELSE ? END, \
              updated_at = ? WHERE id = ? AND lease_owner = ?",
         );
-        if self
-            .db
-            .execute(renew.bind(until).bind(until).bind(now).bind(self.worker()).bind(self.owner))
-            .await?
-            == 1
-        {
+        let renew = renew.bind(until).bind(until).bind(now).bind(self.worker()).bind(self.owner);
+        if self.db.execute(renew).await? == 1 {
             self.sequence.lock().extend(until);
         } else {
-            // Its own first: after the database went back in time, the others are in use though they look free.
-            let taken = take_free_worker(&self.db, self.owner, self.worker(), now).await?;
+            // It tries its own id first. After the database went back in time, the others are in use though they look free.
+            let taken = lease_free_worker(&self.db, self.owner, self.worker(), now).await?;
             let mut sequence = self.sequence.lock();
             if taken.worker() == sequence.worker() {
                 sequence.extend(until);
@@ -95,23 +103,28 @@ impl PeriodicTask for Ids {
     }
 }
 
-async fn take_free_worker(db: &Database, owner: i64, first: i64, now: Timestamp) -> Result<Sequence> {
-    let until = now + LEASE;
+async fn lease_free_worker(db: &Database, owner: i64, first: i64, now: Timestamp) -> Result<Sequence> {
+    let until = now + LEASE_DURATION;
     let known: Vec<(i64, Timestamp)> =
         db.all(Sql::new("SELECT id, leased_until FROM platform_worker")).await?;
     for worker in (first..WORKERS).chain(0..first) {
         let claim = match known.iter().find(|(id, _)| *id == worker) {
             Some((_, leased_until)) if *leased_until > now => continue,
-            Some(_) => Sql::new(
-                "UPDATE platform_worker SET lease_owner = ?, leased_until = ?, updated_at = ? \
-                 WHERE id = ? AND leased_until <= ?",
-            ),
-            None => Sql::new(
-                "INSERT INTO platform_worker (lease_owner, leased_until, updated_at, id, created_at) \
-                 VALUES (?, ?, ?, ?, ?)",
-            ),
+            Some(_) => WorkerRow::update()
+                .set(WorkerRow::LEASE_OWNER, owner)
+                .set(WorkerRow::LEASED_UNTIL, until)
+                .set(WorkerRow::UPDATED_AT, now)
+                .and_eq(WorkerRow::ID, worker)
+                .and_compare(WorkerRow::LEASED_UNTIL, "<=", now),
+            None => row_sql::insert(&WorkerRow {
+                id: worker,
+                lease_owner: owner,
+                leased_until: until,
+                created_at: now,
+                updated_at: now,
+            }),
         };
-        match db.execute(claim.bind(owner).bind(until).bind(now).bind(worker).bind(now)).await {
+        match db.execute(claim).await {
             Ok(1) => return Ok(Sequence::new(worker, now, until)),
             Ok(_) | Err(Error::Duplicate) => {}
             Err(error) => return Err(error),

@@ -17,6 +17,7 @@ pub mod fair;
 pub mod idempotency;
 mod ids;
 pub mod jobs;
+mod lifecycle;
 pub mod limits;
 pub mod maintenance;
 pub mod metrics;
@@ -25,8 +26,11 @@ pub mod outbox;
 pub mod reconcile;
 pub mod redis;
 pub mod request;
+mod requester;
+mod row_sql;
 pub mod schema;
 pub mod secrets;
+mod settings;
 pub mod stream;
 pub mod tasks;
 pub mod throttle;
@@ -38,16 +42,16 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Clock, Result};
+use jishi_kernel::Clock;
 
 use crate::bulk::ServingMark;
 use crate::cache::Caches;
-use crate::db::{Database, DatabaseSettings, Location, Migration};
+use crate::db::{Database, Migration};
 pub use crate::ids::Ids;
-use crate::jobs::Job;
 use crate::limits::RateLimiter;
 use crate::metrics::Metrics;
-use crate::redis::{Redis, RedisSettings};
+use crate::redis::Redis;
+pub use crate::settings::{Bounds, Settings};
 use crate::tasks::Tasks;
 pub use crate::write::Write;
 
@@ -56,28 +60,6 @@ pub const AUDIT_BY_TARGET: Migration = migration!("0006_audit_by_target");
 pub const CHECKPOINTS: Migration = migration!("0011_checkpoints");
 pub const IDEMPOTENCY: Migration = migration!("0014_idempotency");
 pub const FAILED_EVENTS: Migration = migration!("0015_failed_events");
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub database: DatabaseSettings,
-    /// Those of every domain, in the order in which they apply.
-    pub migrations: &'static [Migration],
-    pub redis: RedisSettings,
-    pub cache_bytes: u64,
-    pub audit_retention: Duration,
-    pub has_rate_limits: bool,
-    pub bounds: Bounds,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    /// The most writes that wait in one lane of a batcher.
-    pub write_queue: usize,
-    /// For a call over HTTP.
-    pub call_timeout: Duration,
-    /// For a batch of events.
-    pub broker_timeout: Duration,
-}
 
 /// One process's handle on everything shared. Cheap to clone.
 #[derive(Clone)]
@@ -103,71 +85,5 @@ impl Deref for Platform {
 
     fn deref(&self) -> &PlatformInner {
         &self.0
-    }
-}
-
-impl Platform {
-    /// Connects and migrates. That is all that a command needs; a server then calls [`Self::serve`].
-    pub async fn open(settings: Settings, clock: Clock) -> Result<Self> {
-        let (metrics, tasks) = (Metrics::default(), Tasks::default());
-        let db = Database::open_measured(&settings.database, &metrics).await?;
-        db.migrate(settings.migrations, &clock).await?;
-        let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
-        let ids = Ids::lease(&db, &clock, &tasks).await?;
-        let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
-        let limits = RateLimiter {
-            db: db.clone(),
-            clock: clock.clone(),
-            is_enabled: settings.has_rate_limits,
-            // SHIM
-            are_on: settings.has_rate_limits,
-        };
-        let (bounds, audit_retention) = (settings.bounds, settings.audit_retention);
-        let serving_mark = ServingMark::new(match &settings.database.location {
-            Location::Embedded(folder) => Some(folder),
-            Location::MySql(_) => None,
-        });
-        Ok(Self(Arc::new(PlatformInner {
-            clock,
-            db,
-            redis,
-            ids,
-            caches,
-            limits,
-            metrics,
-            tasks,
-            bounds,
-            audit_retention,
-            subscribers: outbox::Subscribers::default(),
-            serving_mark,
-        })))
-    }
-
-    /// Starts the background work of a serving instance, with the domains' jobs.
-    pub async fn serve(&self, mut jobs: Vec<Job>) -> Result<()> {
-        self.serving_mark.set();
-        self.db.keep_watch(&self.tasks, &self.metrics);
-        metrics::watch_process(&self.metrics);
-        self.redis.warn_unless_durable();
-        cache::keep_coherent(self).await?;
-        outbox::keep_numbering(self);
-        jobs.extend([
-            outbox::pruning(),
-            limits::pruning(),
-            idempotency::pruning(),
-            audit::pruning(self.audit_retention),
-        ]);
-        jobs.extend([outbox::retrying_job(), stream::pruning()]);
-        jobs::start(self, jobs).await
-    }
-
-    /// Finishes the work that was accepted, then lets go of the database.
-    pub async fn close(&self) {
-        self.tasks.stop().await;
-        if let Err(error) = self.ids.release().await {
-            tracing::warn!(%error, "the worker id was not released; its lease will lapse");
-        }
-        self.db.close().await;
-        self.serving_mark.clear();
     }
 }

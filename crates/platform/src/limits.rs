@@ -9,8 +9,9 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jishi_kernel::{Clock, Error, Result, Timestamp};
 use sha2::{Digest, Sha256};
 
-use crate::db::{Database, Sql, Transaction, retrying};
-use crate::jobs::Job;
+use crate::db::{Database, Sql, Table, Transaction, retrying};
+
+pub(crate) const TABLE: &str = WindowRow::TABLE;
 
 #[derive(Clone, Copy)]
 pub struct RateLimit {
@@ -31,11 +32,11 @@ impl RateLimit {
     /// `subject` is hashed, since it may be a phone number, or of any length.
     pub fn for_subject(self, subject: impl std::fmt::Display) -> RateLimitKey {
         let hash = URL_SAFE_NO_PAD.encode(&Sha256::digest(subject.to_string())[..16]);
-        RateLimitKey { limit: self, key: format!("{}:{hash}", self.name) }
+        RateLimitKey { limit: self, name: format!("{}:{hash}", self.name) }
     }
 }
 
-/// What to count an address as: one subscriber holds a whole IPv6 /64.
+/// The subject that an address counts as. For IPv6 it is the /64 network, which one customer holds whole.
 pub fn network(address: Option<IpAddr>) -> String {
     match address.map(|address| address.to_canonical()) {
         Some(IpAddr::V6(address)) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).to_string(),
@@ -43,15 +44,24 @@ pub fn network(address: Option<IpAddr>) -> String {
     }
 }
 
-/// One subject's share of a [`RateLimit`].
+/// A [`RateLimit`] for one subject, such as a member or an address.
 #[derive(Clone)]
 pub struct RateLimitKey {
     limit: RateLimit,
-    key: String,
+    name: String,
 }
 
-/// Its key, its uses and its end.
-type Window = (String, i64, Timestamp);
+/// The uses of one key in its current window.
+#[derive(Table)]
+#[table("platform_limit")]
+struct WindowRow {
+    #[column(key)]
+    name: String,
+    used: i64,
+    expires_at: Timestamp,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
 
 pub struct RateLimiter {
     pub(crate) db: Database,
@@ -62,87 +72,88 @@ pub struct RateLimiter {
 }
 
 impl RateLimiter {
-    /// Counts one use of each allowance, or refuses and counts none.
-    pub async fn acquire(&self, allowances: &[RateLimitKey]) -> Result<()> {
+    /// Counts one use of each key, or refuses and counts none.
+    pub async fn acquire(&self, keys: &[RateLimitKey]) -> Result<()> {
         if !self.is_enabled {
             return Ok(());
         }
         // Without a lock first, so that a flood of refusals holds up no writer.
-        refuse_if_spent(allowances, &self.db.all(select(allowances)).await?, self.clock.now())?;
+        refuse_if_used_up(keys, &self.db.all(select(keys)).await?, self.clock.now())?;
         retrying(|| async {
             let mut transaction = self.db.begin().await?;
-            self.acquire_in(&mut transaction, allowances).await?;
+            self.acquire_in(&mut transaction, keys).await?;
             transaction.commit().await
         })
         .await
     }
 
     /// Like [`Self::acquire`], but the uses count only if `transaction` commits.
-    pub async fn acquire_in(&self, transaction: &mut Transaction, allowances: &[RateLimitKey]) -> Result<()> {
+    pub async fn acquire_in(&self, transaction: &mut Transaction, keys: &[RateLimitKey]) -> Result<()> {
         if !self.is_enabled {
             return Ok(());
         }
-        let windows: Vec<Window> = transaction.all(select(allowances).for_update()).await?;
+        let windows: Vec<WindowRow> = transaction.all(select(keys).for_update()).await?;
         let now = self.clock.now();
-        refuse_if_spent(allowances, &windows, now)?;
-        for RateLimitKey { limit, key } in allowances {
-            let window = windows.iter().find(|window| window.0 == *key);
-            let (used, expires_at) = match window {
-                Some(&(_, used, expires_at)) if limit.is_open(expires_at, now) => (used + 1, expires_at),
-                _ => (1, now + limit.window),
+        refuse_if_used_up(keys, &windows, now)?;
+        for RateLimitKey { limit, name } in keys {
+            let stored = windows.iter().find(|window| window.name == *name);
+            let mut window = WindowRow {
+                name: name.clone(),
+                used: 1,
+                expires_at: now + limit.window,
+                created_at: stored.map_or(now, |stored| stored.created_at),
+                updated_at: now,
             };
-            let sql = match window {
-                Some(_) => {
-                    Sql::new("UPDATE platform_limit SET used = ?, expires_at = ?, updated_at = ? WHERE name = ?")
-                }
-                None => Sql::new(
-                    "INSERT INTO platform_limit (created_at, used, expires_at, updated_at, name) VALUES (?, ?, ?, ?, ?)",
-                )
-                .bind(now),
-            };
-            let sql = sql.bind(used).bind(expires_at).bind(now).bind(key.as_str());
-            transaction.execute(sql).await.map_err(Error::retry_if_duplicate)?;
+            if let Some(open) = stored.filter(|stored| limit.is_open(stored.expires_at, now)) {
+                window.used = open.used + 1;
+                window.expires_at = open.expires_at;
+            }
+            if stored.is_some() {
+                transaction.update_row(&window).await?;
+            } else {
+                transaction.insert_row(&window).await.map_err(Error::retry_if_duplicate)?;
+            }
         }
         Ok(())
     }
 
-    /// Gives every subject its whole allowance again.
+    /// Forgets the uses of every subject.
     // SHIM: `limit` becomes a RateLimit
     pub async fn reset(&self, limit: impl Into<RateLimit>) -> Result<()> {
         let name = limit.into().name;
-        let sql = Sql::new("DELETE FROM platform_limit WHERE name > ? AND name < ?");
-        self.db.execute(sql.bind(format!("{name}:")).bind(format!("{name};"))).await.map(drop)
+        let delete = WindowRow::delete().and_compare(WindowRow::NAME, ">", format!("{name}:")).and_compare(
+            WindowRow::NAME,
+            "<",
+            format!("{name};"),
+        );
+        self.db.execute(delete).await.map(drop)
     }
 
-    /// Uncounts one use of each allowance.
-    pub async fn release(&self, allowances: &[RateLimitKey]) -> Result<()> {
+    /// Takes back one use of each key.
+    pub async fn release(&self, keys: &[RateLimitKey]) -> Result<()> {
         let sql = Sql::new("UPDATE platform_limit SET used = used - 1 WHERE used > 0 AND name IN");
-        self.db.execute(sql.push_list(keys(allowances))).await.map(drop)
+        self.db.execute(sql.push_list(names(keys))).await.map(drop)
     }
 }
 
-fn keys(allowances: &[RateLimitKey]) -> impl Iterator<Item = &str> {
-    allowances.iter().map(|allowance| allowance.key.as_str())
+fn names(keys: &[RateLimitKey]) -> impl Iterator<Item = &str> {
+    keys.iter().map(|key| key.name.as_str())
 }
 
-fn select(allowances: &[RateLimitKey]) -> Sql {
-    Sql::new("SELECT name, used, expires_at FROM platform_limit WHERE name IN").push_list(keys(allowances))
+fn select(keys: &[RateLimitKey]) -> Sql {
+    WindowRow::select().and("name IN").push_list(names(keys))
 }
 
-/// Names the spent allowance that comes back last.
-fn refuse_if_spent(allowances: &[RateLimitKey], windows: &[Window], now: Timestamp) -> Result<()> {
-    let spent = allowances.iter().filter_map(|RateLimitKey { limit, key }| {
-        let (_, used, expires_at) = windows.iter().find(|window| window.0 == *key)?;
-        (*used >= limit.max_uses && limit.is_open(*expires_at, now)).then_some((*expires_at, limit.what))
+/// Of the limits that are used up, the error names the one whose window ends last.
+fn refuse_if_used_up(keys: &[RateLimitKey], windows: &[WindowRow], now: Timestamp) -> Result<()> {
+    let used_up = keys.iter().filter_map(|RateLimitKey { limit, name }| {
+        let window = windows.iter().find(|window| window.name == *name)?;
+        let is_used_up = window.used >= limit.max_uses && limit.is_open(window.expires_at, now);
+        is_used_up.then_some((window.expires_at, limit.what))
     });
-    spent.max().map_or(Ok(()), |(expires_at, what)| {
-        let retry_after_seconds = (expires_at.as_millis() - now.as_millis() + 999) / 1000;
-        Err(Error::RateLimited { what, retry_after_seconds })
-    })
-}
-
-pub(crate) fn pruning() -> Job {
-    Job::deleting_expired("platform.prune_limits", "platform_limit")
+    let Some((expires_at, what)) = used_up.max() else { return Ok(()) };
+    let retry_after_seconds = (expires_at.as_millis() - now.as_millis() + 999) / 1000;
+    Err(Error::RateLimited { what, retry_after_seconds })
 }
 
 // SHIM: use RateLimitKey

@@ -35,8 +35,8 @@ pub struct MaintenanceView {
 }
 
 impl From<Arc<Versioned<Switch>>> for MaintenanceView {
-    fn from(edition: Arc<Versioned<Switch>>) -> Self {
-        Self { switch: edition.content.clone(), version: edition.version }
+    fn from(document: Arc<Versioned<Switch>>) -> Self {
+        Self { switch: document.content.clone(), version: document.version }
     }
 }
 
@@ -51,20 +51,20 @@ pub struct MaintenancePatch {
 
 pub struct Maintenance {
     platform: Platform,
-    live: Arc<LiveDocument<Switch>>,
+    switch_document: Arc<LiveDocument<Switch>>,
 }
 
 impl Maintenance {
     pub async fn open(platform: &Platform) -> Result<Self> {
-        Ok(Self { platform: platform.clone(), live: LiveDocument::open(platform).await? })
+        Ok(Self { platform: platform.clone(), switch_document: LiveDocument::open(platform).await? })
     }
 
     pub fn read(&self) -> MaintenanceView {
-        self.live.get().into()
+        self.switch_document.get().into()
     }
 
     pub fn require_writable(&self) -> Result<()> {
-        let switch = self.live.get();
+        let switch = self.switch_document.get();
         if switch.read_only { Err(Error::ReadOnly(switch.message.clone())) } else { Ok(()) }
     }
 
@@ -78,7 +78,8 @@ impl Maintenance {
         let (reason, patch) = edit.check()?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
-            let (old, mut problems) = (self.live.lock(&mut write).await?, Problems::new(&patch.unknown));
+            let old = self.switch_document.lock(&mut write).await?;
+            let mut problems = Problems::new(&patch.unknown);
             expected.check(old.version)?;
             let new = Switch {
                 read_only: problems
@@ -90,14 +91,13 @@ impl Maintenance {
             if new == old.content {
                 return Ok(old.into());
             }
-            let (reason, before, after) = (Some(reason.clone()), json!(old.content), json!(new));
             write.audit(Audit {
-                reason,
-                before,
-                after,
+                reason: Some(reason.clone()),
+                before: json!(old.content),
+                after: json!(new),
                 ..Audit::new(actor, "maintenance.changed", "maintenance".into())
             });
-            self.live.commit(write, &old, new).await.map(Into::into)
+            self.switch_document.commit(write, &old, new).await.map(Into::into)
         })
         .await
     }

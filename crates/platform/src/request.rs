@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use jishi_kernel::{Caller, KeyId};
 
-use crate::fair::{Priority, Requester};
+use crate::requester::{Priority, Requester};
 
 const MAX_ID_BYTES: usize = 64;
 
@@ -20,7 +20,7 @@ struct Request {
     requester: Cell<Requester>,
 }
 
-/// A caller, in terms few enough for a label.
+/// The kind of a caller. It has few enough values for a metric's label.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CallerKind {
     Anonymous,

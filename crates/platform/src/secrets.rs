@@ -2,42 +2,56 @@
 
 use jishi_kernel::{Error, Result, Timestamp};
 
-use crate::Platform;
-use crate::db::{Sql, Transaction};
+use crate::db::{Sql, Table, Transaction};
+use crate::{Platform, row_sql};
 
-/// Stores `candidate` under `name` unless something is there already, and returns what is there.
+#[derive(Table)]
+#[table("platform_secret")]
+struct SecretRow {
+    #[column(key)]
+    name: String,
+    content: String,
+    created_at: Timestamp,
+}
+
+fn select_content(name: &str) -> Sql {
+    Sql::new("SELECT content FROM platform_secret").and_eq(SecretRow::NAME, name)
+}
+
+/// Stores `candidate` under `name` unless a secret is stored already, and returns the stored secret.
 pub async fn insert_or_get(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
-    let insert = Sql::new("INSERT INTO platform_secret (name, content, created_at) VALUES (?, ?, ?)");
-    match platform.db.execute(insert.bind(name).bind(candidate).bind(platform.clock.now())).await {
-        Ok(_) => Ok(candidate.to_owned()),
+    let row =
+        SecretRow { name: name.to_owned(), content: candidate.to_owned(), created_at: platform.clock.now() };
+    match platform.db.execute(row_sql::insert(&row)).await {
+        Ok(_) => Ok(row.content),
         Err(Error::Duplicate) => {
-            let find = Sql::new("SELECT content FROM platform_secret WHERE name = ?").bind(name);
-            platform.db.one(find).await?.ok_or_else(|| Error::internal("a secret vanished while it was read"))
+            let stored = platform.db.one(select_content(name)).await?;
+            stored.ok_or_else(|| Error::internal("a secret vanished while it was read"))
         }
         Err(error) => Err(error),
     }
 }
 
-/// For a secret that is first needed inside a transaction, which must be retried if another makes it first.
+/// For a secret that is first needed inside a transaction. If another transaction creates it first, this one must be
+/// retried.
 pub async fn read_or_create(
     transaction: &mut Transaction,
     name: &str,
     generate: fn() -> String,
     now: Timestamp,
 ) -> Result<String> {
-    let find = Sql::new("SELECT content FROM platform_secret WHERE name = ?").bind(name);
-    if let Some(secret) = transaction.one(find).await? {
+    if let Some(secret) = transaction.one(select_content(name)).await? {
         return Ok(secret);
     }
-    let secret = generate();
-    let row = [name.into(), secret.as_str().into(), now.into()];
-    let inserted = transaction.insert("platform_secret (name, content, created_at)", vec![row]).await;
-    inserted.map(|()| secret).map_err(Error::retry_if_duplicate)
+    let row = SecretRow { name: name.to_owned(), content: generate(), created_at: now };
+    transaction.insert_row(&row).await.map_err(Error::retry_if_duplicate)?;
+    Ok(row.content)
 }
 
 pub async fn delete_unless_equal(platform: &Platform, name: &str, content: &str) -> Result<()> {
-    let delete = Sql::new("DELETE FROM platform_secret WHERE name = ? AND content <> ?");
-    platform.db.execute(delete.bind(name).bind(content)).await.map(drop)
+    let delete =
+        SecretRow::delete().and_eq(SecretRow::NAME, name).and_compare(SecretRow::CONTENT, "<>", content);
+    platform.db.execute(delete).await.map(drop)
 }
 
 // SHIM: use insert_or_get

@@ -8,7 +8,7 @@ use jishi_kernel::{Error, Result};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-const DRAIN_LIMIT: Duration = Duration::from_secs(15);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Default)]
 pub struct Tasks {
@@ -31,12 +31,12 @@ impl Tasks {
         self.tracker.spawn(work).await.map_err(Error::internal)?
     }
 
-    /// Runs a task that has nothing to finish, and is dropped at the stop.
+    /// Runs a task that has nothing to finish, and is dropped at shutdown.
     pub fn spawn_until_stop(&self, task: impl Future<Output = ()> + Send + 'static) {
         self.spawn(self.stopping.clone().run_until_cancelled_owned(task.boxed()).map(drop));
     }
 
-    /// Steps `task` until the stop, pausing between steps. Only the first of a run of failures is logged.
+    /// Calls `task.step` until shutdown, with a pause after each call. Of failures in a row, only the first is logged.
     pub fn spawn_periodic<T: PeriodicTask>(&self, mut task: T) {
         self.spawn_until_stop(async move {
             let mut is_failing = false;
@@ -68,13 +68,13 @@ impl Tasks {
     pub(crate) async fn stop(&self) {
         self.stopping.cancel();
         self.tracker.close();
-        if tokio::time::timeout(DRAIN_LIMIT, self.tracker.wait()).await.is_err() {
+        if tokio::time::timeout(SHUTDOWN_TIMEOUT, self.tracker.wait()).await.is_err() {
             tracing::warn!("background work did not finish in time; the next instance will take it up");
         }
     }
 }
 
-/// Upkeep that every instance does for itself. For work that one instance does for all, see `jobs`.
+/// Periodic work that every instance does for itself. For work that one instance does for all, see `jobs`.
 pub trait PeriodicTask: Send + 'static {
     const NAME: &'static str;
     const PAUSE: Duration;
@@ -82,7 +82,7 @@ pub trait PeriodicTask: Send + 'static {
     fn step(&mut self) -> impl Future<Output = Result<()>> + Send;
 }
 
-/// A bug in one piece of work must not end the loop that others wait on.
+/// Turns a panic into an error, so that a bug in one piece of work does not end the loop that others wait on.
 pub(crate) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal("a task panicked")))
 }

@@ -24,7 +24,9 @@ impl Throttle {
     pub fn new(platform: &Platform, what: &'static str, burst: NonZeroU32, per_minute: NonZeroU32) -> Self {
         let quota = Quota::per_minute(per_minute).allow_burst(burst);
         let buckets = platform.limits.is_enabled.then(|| Buckets(Arc::new(RateLimiter::keyed(quota))));
-        buckets.iter().for_each(|buckets| platform.tasks.spawn_periodic(buckets.clone()));
+        if let Some(buckets) = &buckets {
+            platform.tasks.spawn_periodic(buckets.clone());
+        }
         Self { what, buckets }
     }
 
@@ -34,9 +36,8 @@ impl Throttle {
 
     /// `count` must be within the burst.
     pub fn take_many(&self, id: i64, count: u32) -> Result<()> {
-        let (Some(Buckets(buckets)), Some(count)) = (&self.buckets, NonZeroU32::new(count)) else {
-            return Ok(());
-        };
+        let Some(Buckets(buckets)) = &self.buckets else { return Ok(()) };
+        let Some(count) = NonZeroU32::new(count) else { return Ok(()) };
         buckets.check_key_n(&id, count).map_err(Error::internal)?.map_err(|empty| Error::RateLimited {
             what: self.what,
             retry_after_seconds: empty.wait_time_from(buckets.clock().now()).as_secs() as i64 + 1,

@@ -1,4 +1,4 @@
-//! Work that keeps a core busy, off the threads that serve requests.
+//! Runs CPU-bound work away from the threads that serve requests.
 
 use std::time::Duration;
 
@@ -6,23 +6,28 @@ use jishi_kernel::{Error, Result};
 
 use crate::fair::FairSemaphore;
 
-/// Callers take turns, so one who sends much work waits for it themselves.
+/// Serves its callers in rotation, so a caller who sends much work delays mostly their own.
 pub struct WorkerPool {
-    turns: FairSemaphore,
+    semaphore: FairSemaphore,
 }
 
 impl WorkerPool {
     /// `what` completes "too many …".
     pub const fn new(what: &'static str, count: usize, max_wait: Duration) -> Self {
-        Self { turns: FairSemaphore::new(what, count, max_wait) }
+        Self { semaphore: FairSemaphore::new(what, count, max_wait) }
     }
 
     pub async fn run<T: Send + 'static>(
         &'static self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let turn = self.turns.acquire().await?;
-        tokio::task::spawn_blocking(move || (work(), turn).0).await.map_err(Error::internal)
+        let permit = self.semaphore.acquire().await?;
+        let work_with_permit = move || {
+            // The permit lasts as long as the work, even if the caller is dropped.
+            let _permit = permit;
+            work()
+        };
+        tokio::task::spawn_blocking(work_with_permit).await.map_err(Error::internal)
     }
 }
 

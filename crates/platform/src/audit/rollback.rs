@@ -1,4 +1,4 @@
-//! A thing's history is its audit records. A rollback undoes them, newest first, as a new version.
+//! An entity's history is its audit records. A rollback undoes them, newest first, as a new version.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use jishi_kernel::page::{PageRequest, STAFF_MAX_LIMIT};
 use jishi_kernel::{Error, Result};
 use serde_json::Value;
 
+use super::store::find;
 use crate::db::Database;
 use crate::errors;
 
@@ -29,20 +30,21 @@ impl Rollback {
     }
 }
 
-/// What the changes after `version`, up to `newest`, replaced. Newest first.
+/// The old values that the changes after `version` replaced, up to `newest`. Newest first.
 pub async fn replaced_since(db: &Database, target: &str, version: i64, newest: i64) -> Result<Vec<Value>> {
     if version > newest {
         return Err(Error::invalid("version", errors::unknown_version(newest)));
     }
     // By version, since ids from different instances need not be in that order.
-    let (mut befores, mut cursor) = (BTreeMap::new(), None);
+    let mut old_values = BTreeMap::new();
+    let mut cursor = None;
     loop {
-        let page = super::find(db, None, Some(target), &PageRequest::after(cursor, STAFF_MAX_LIMIT)).await?;
+        let page = find(db, None, Some(target), &PageRequest::after(cursor, STAFF_MAX_LIMIT)).await?;
         let records =
             page.items.into_iter().filter_map(|record| Some((record.audit.version?, record.audit.before)));
-        befores.extend(records.filter(|(made, _)| *made > version && *made <= newest));
-        if befores.len() as i64 >= newest - version {
-            return Ok(befores.into_values().rev().collect());
+        old_values.extend(records.filter(|(made, _)| *made > version && *made <= newest));
+        if old_values.len() as i64 >= newest - version {
+            return Ok(old_values.into_values().rev().collect());
         }
         cursor = Some(page.next_cursor.ok_or_else(errors::history_pruned)?);
     }

@@ -17,23 +17,23 @@ use std::sync::Arc;
 use jishi_kernel::{Error, Result};
 use parking_lot::Mutex;
 
-use super::{Owner, Priority, Requester};
 use crate::metrics::{Counter, Gauge, Metrics};
 use crate::request;
+use crate::requester::{Owner, Priority, Requester};
 
-const SHARES_OF_THE_REST: i64 = 8;
+const SHARES_OF_FREE_CAPACITY: i64 = 8;
 
 /// Cheap to clone.
 ///
 /// ```ignore
 /// let memory = Budget::new(&platform.metrics, "upload_bytes", 128 << 20);
-/// let mut hold = memory.empty_reservation();
-/// hold.grow(chunk.len())?; // given back when `hold` is dropped
+/// let mut reservation = memory.empty_reservation();
+/// reservation.grow(chunk.len())?; // given back when `reservation` is dropped
 /// ```
 #[derive(Clone)]
-pub struct Budget(Arc<Ledger>);
+pub struct Budget(Arc<BudgetState>);
 
-struct Ledger {
+struct BudgetState {
     what: &'static str,
     capacity: i64,
     /// The gauge is also the count that is checked.
@@ -55,9 +55,9 @@ impl Budget {
     /// `what` is its label in the metrics, and completes "too many …".
     pub fn new(metrics: &Metrics, what: &'static str, capacity: usize) -> Self {
         let labels = [("what", what)];
-        let capacity = signed(capacity);
+        let capacity = clamp_to_i64(capacity);
         metrics.gauge("load_limit", "The most that an instance takes on at once", &labels).set(capacity);
-        Self(Arc::new(Ledger {
+        Self(Arc::new(BudgetState {
             what,
             capacity,
             used: metrics.gauge("load", "What an instance has taken on", &labels),
@@ -68,9 +68,9 @@ impl Budget {
 
     /// For one of several budgets of a kind, which cannot share a gauge. Only its refusals are in the metrics.
     pub fn without_gauges(metrics: &Metrics, what: &'static str, capacity: usize) -> Self {
-        Self(Arc::new(Ledger {
+        Self(Arc::new(BudgetState {
             what,
-            capacity: signed(capacity),
+            capacity: clamp_to_i64(capacity),
             used: Gauge::default(),
             charges: Mutex::default(),
             refusals: Self::refusals(metrics, what),
@@ -81,16 +81,16 @@ impl Budget {
         metrics.counter("load_refusals", "Requests turned away to protect an instance", &[("what", what)])
     }
 
-    /// A hold of nothing yet.
+    /// A reservation that is to grow later.
     pub fn empty_reservation(&self) -> Reservation {
         Reservation { budget: self.clone(), amount: 0, charge: None }
     }
 
     /// Takes `amount` for the current request's caller.
     pub fn reserve(&self, amount: usize) -> Result<Reservation> {
-        let mut hold = self.empty_reservation();
-        hold.grow(amount)?;
-        Ok(hold)
+        let mut reservation = self.empty_reservation();
+        reservation.grow(amount)?;
+        Ok(reservation)
     }
 
     pub fn capacity(&self) -> usize {
@@ -102,8 +102,8 @@ impl Budget {
     }
 }
 
-impl Ledger {
-    fn plenty(&self) -> i64 {
+impl BudgetState {
+    fn shortage_threshold(&self) -> i64 {
         self.capacity - self.capacity / 4
     }
 
@@ -115,7 +115,7 @@ impl Ledger {
         }
     }
 
-    fn take_within(&self, amount: i64, limit: i64) -> bool {
+    fn try_take(&self, amount: i64, limit: i64) -> bool {
         let fits = self.used.inc_by(amount) + amount <= limit;
         if !fits {
             self.used.dec_by(amount);
@@ -125,7 +125,7 @@ impl Ledger {
 }
 
 impl Reservation {
-    /// Takes `amount` more for the current request's caller. A refusal leaves the hold as it was.
+    /// Takes `amount` more for the current request's caller. A refusal leaves the reservation as it was.
     ///
     /// The error is `RateLimited` past the caller's share, and `Unavailable` when nothing is left for them.
     pub fn grow(&mut self, amount: usize) -> Result<()> {
@@ -137,9 +137,9 @@ impl Reservation {
 
     /// For a caller who is not known yet. If it returns false, find out who they are and call [`Self::grow_as`].
     pub fn grow_if_plentiful(&mut self, amount: usize) -> bool {
-        let ledger = &self.budget.0;
-        let amount = signed(amount);
-        let fits = ledger.take_within(amount, ledger.plenty());
+        let state = &self.budget.0;
+        let amount = clamp_to_i64(amount);
+        let fits = state.try_take(amount, state.shortage_threshold());
         if fits {
             self.amount += amount;
         }
@@ -160,22 +160,22 @@ impl Reservation {
         if amount == 0 || self.grow_if_plentiful(amount) {
             return Ok(());
         }
-        let ledger = &self.budget.0;
-        let amount = signed(amount);
-        // A hold has one owner, even if its request signs in half-way.
+        let state = &self.budget.0;
+        let amount = clamp_to_i64(amount);
+        // A reservation has one owner, even if its request signs in half-way.
         let (owner, charged_here) = self.charge.unwrap_or((requester.owner, 0));
-        let limit = ledger.limit(requester.priority);
+        let limit = state.limit(requester.priority);
 
-        let mut charges = ledger.charges.lock();
+        let mut charges = state.charges.lock();
         let charged = charges.get(&owner).copied().unwrap_or(0);
-        let free = limit - ledger.used.get();
-        // A caller's only hold may be larger than a share, or a long post could never be sent.
-        let share = if charged == charged_here { free } else { free / SHARES_OF_THE_REST };
+        let free = limit - state.used.get();
+        // A caller's only reservation may be larger than a share, or a long post could never be sent.
+        let share = if charged == charged_here { free } else { free / SHARES_OF_FREE_CAPACITY };
         if owner != Owner::Everyone && charged > 0 && charged + amount > share {
-            return Err(Error::RateLimited { what: ledger.what, retry_after_seconds: 1 });
+            return Err(Error::RateLimited { what: state.what, retry_after_seconds: 1 });
         }
-        if !ledger.take_within(amount, limit) {
-            return Err(Error::Unavailable(format!("too many {} at once", ledger.what)));
+        if !state.try_take(amount, limit) {
+            return Err(Error::Unavailable(format!("too many {} at once", state.what)));
         }
         charges.insert(owner, charged + amount);
         self.amount += amount;
@@ -186,12 +186,12 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        let ledger = &self.budget.0;
+        let state = &self.budget.0;
         if self.amount > 0 {
-            ledger.used.dec_by(self.amount);
+            state.used.dec_by(self.amount);
         }
         if let Some((owner, amount)) = self.charge
-            && let Entry::Occupied(mut charged) = ledger.charges.lock().entry(owner)
+            && let Entry::Occupied(mut charged) = state.charges.lock().entry(owner)
         {
             *charged.get_mut() -= amount;
             if *charged.get() == 0 {
@@ -201,8 +201,8 @@ impl Drop for Reservation {
     }
 }
 
-/// Leaves room for sums, whatever size a client announces.
-fn signed(amount: usize) -> i64 {
+/// Clamps the amount, so that no sum overflows whatever size a client announces.
+fn clamp_to_i64(amount: usize) -> i64 {
     (amount as u64).min(1 << 48) as i64
 }
 
@@ -235,8 +235,8 @@ mod tests {
     }
 
     fn take(budget: &Budget, requester: Requester, amount: usize) -> Result<Reservation> {
-        let mut hold = budget.empty_reservation();
-        hold.grow_as(requester, amount).map(|()| hold)
+        let mut reservation = budget.empty_reservation();
+        reservation.grow_as(requester, amount).map(|()| reservation)
     }
 
     fn take_all(budget: &Budget, requester: impl Fn(i64) -> Requester) -> Vec<Reservation> {
@@ -263,11 +263,11 @@ mod tests {
     }
 
     #[test]
-    fn a_callers_only_hold_may_grow_to_half_of_what_is_left() {
+    fn a_callers_only_reservation_may_grow_to_half_of_what_is_left() {
         let budget = budget(1600);
         let _others = take(&budget, member(1), 1200).unwrap();
-        let mut hold = budget.empty_reservation();
-        let grown = (0..).take_while(|_| hold.grow_as(member(2), 1).is_ok()).count();
+        let mut reservation = budget.empty_reservation();
+        let grown = (0..).take_while(|_| reservation.grow_as(member(2), 1).is_ok()).count();
         assert_eq!(grown, 100);
     }
 
@@ -275,22 +275,26 @@ mod tests {
     fn a_budget_is_never_exceeded_and_gets_everything_back() {
         let mut random = StdRng::seed_from_u64(17);
         let budget = budget(1000);
-        let mut holds: Vec<Reservation> = (0..60).map(|_| budget.empty_reservation()).collect();
+        let mut reservations: Vec<Reservation> = (0..60).map(|_| budget.empty_reservation()).collect();
         let mut refusals = 0;
         for _ in 0..20_000 {
-            let index = random.random_range(0..holds.len());
+            let index = random.random_range(0..reservations.len());
             if random.random_ratio(1, 5) {
-                holds[index] = budget.empty_reservation();
+                reservations[index] = budget.empty_reservation();
             } else {
                 let priority = [Priority::Normal, Priority::Order, Priority::Staff][index % 3];
                 let requester = member(random.random_range(1..20)).at_least(priority);
-                refusals += usize::from(holds[index].grow_as(requester, random.random_range(0..20)).is_err());
+                refusals +=
+                    usize::from(reservations[index].grow_as(requester, random.random_range(0..20)).is_err());
             }
             assert!(budget.used() <= 1000);
-            assert_eq!(budget.used() as i64, holds.iter().map(|hold| hold.amount).sum::<i64>());
+            assert_eq!(
+                budget.used() as i64,
+                reservations.iter().map(|reservation| reservation.amount).sum::<i64>()
+            );
         }
         assert!(refusals > 0);
-        holds.clear();
+        reservations.clear();
         assert_eq!(budget.used(), 0);
         assert!(budget.0.charges.lock().is_empty());
     }

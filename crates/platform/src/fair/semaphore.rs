@@ -11,8 +11,8 @@ use jishi_kernel::{Error, Result};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::Owner;
 use crate::request;
+use crate::requester::Owner;
 
 pub struct FairSemaphore {
     what: &'static str,
@@ -23,23 +23,23 @@ pub struct FairSemaphore {
 struct Queue {
     free: usize,
     next_number: u64,
-    /// Those who have a turn or wait for one.
-    owners: BTreeMap<Owner, Standing>,
-    /// Those who wait, each once.
+    /// The owners who have a permit or wait for one.
+    owners: BTreeMap<Owner, OwnerState>,
+    /// The owners who wait, each once.
     rotation: VecDeque<Owner>,
     was_last_for_everyone: bool,
 }
 
 #[derive(Default)]
-struct Standing {
+struct OwnerState {
     running: usize,
     /// By number, which is the order of arrival.
     waiting: BTreeMap<u64, oneshot::Sender<()>>,
 }
 
-/// A turn, or a place in the queue for one, until it is dropped.
+/// A permit, or a place in the queue for one, until it is dropped.
 pub struct Ticket<T: Deref<Target = FairSemaphore>> {
-    turns: T,
+    semaphore: T,
     owner: Owner,
     number: u64,
 }
@@ -60,7 +60,7 @@ impl FairSemaphore {
         Self { what, max_wait, queue: Mutex::new(queue) }
     }
 
-    /// Waits for a turn for the current request's caller.
+    /// Waits for a permit for the current request's caller.
     pub async fn acquire(&self) -> Result<Permit<'_>> {
         self.acquire_as(request::requester().owner).await
     }
@@ -73,45 +73,45 @@ impl FairSemaphore {
         Self::wait(self, owner).await
     }
 
-    async fn wait<T: Deref<Target = Self>>(turns: T, owner: Owner) -> Result<Ticket<T>> {
-        let (number, called) = turns.queue.lock().join(owner);
-        let turn = Ticket { turns, owner, number };
-        if let Some(called) = called
-            && tokio::time::timeout(turn.turns.max_wait, called).await.is_err()
+    async fn wait<T: Deref<Target = Self>>(semaphore: T, owner: Owner) -> Result<Ticket<T>> {
+        let (number, granted) = semaphore.queue.lock().join(owner);
+        let ticket = Ticket { semaphore, owner, number };
+        if let Some(granted) = granted
+            && tokio::time::timeout(ticket.semaphore.max_wait, granted).await.is_err()
         {
-            return Err(Error::Unavailable(format!("too many {} are waiting", turn.turns.what)));
+            return Err(Error::Unavailable(format!("too many {} are waiting", ticket.semaphore.what)));
         }
-        Ok(turn)
+        Ok(ticket)
     }
 }
 
 impl Queue {
-    /// Returns the request's number, and what to wait on if no turn is free.
+    /// Returns the request's number, and what to wait on if no permit is free.
     fn join(&mut self, owner: Owner) -> (u64, Option<oneshot::Receiver<()>>) {
         let number = self.next_number;
         self.next_number += 1;
-        let standing = self.owners.entry(owner).or_default();
+        let state = self.owners.entry(owner).or_default();
         if self.free > 0 {
             self.free -= 1;
-            standing.running += 1;
+            state.running += 1;
             return (number, None);
         }
-        if standing.waiting.is_empty() {
+        if state.waiting.is_empty() {
             self.rotation.push_back(owner);
         }
-        let (call, called) = oneshot::channel();
-        standing.waiting.insert(number, call);
-        (number, Some(called))
+        let (grant, granted) = oneshot::channel();
+        state.waiting.insert(number, grant);
+        (number, Some(granted))
     }
 
     fn leave(&mut self, owner: Owner, number: u64) {
-        let Some(standing) = self.owners.get_mut(&owner) else { return };
-        let was_waiting = standing.waiting.remove(&number).is_some();
+        let Some(state) = self.owners.get_mut(&owner) else { return };
+        let was_waiting = state.waiting.remove(&number).is_some();
         if !was_waiting {
-            standing.running -= 1;
+            state.running -= 1;
         }
-        let still_waits = !standing.waiting.is_empty();
-        if !still_waits && standing.running == 0 {
+        let still_waits = !state.waiting.is_empty();
+        if !still_waits && state.running == 0 {
             self.owners.remove(&owner);
         }
         if was_waiting {
@@ -120,36 +120,36 @@ impl Queue {
             }
             return;
         }
-        // Whoever has just had a turn goes behind those who came during it.
+        // Whoever has just had a permit goes behind those who came during it.
         if still_waits && self.rotation.front() == Some(&owner) {
             self.rotation.rotate_left(1);
         }
-        self.pass_turn_on();
+        self.grant_next_permit();
     }
 
     fn next_in_rotation(&self) -> usize {
-        // Batches and cache loads serve many callers each, so they get every second turn, however many others wait.
+        // Batches and cache loads serve many callers each, so they get every second permit, however many others wait.
         let does_everyone_wait =
-            self.owners.get(&Owner::Everyone).is_some_and(|standing| !standing.waiting.is_empty());
+            self.owners.get(&Owner::Everyone).is_some_and(|state| !state.waiting.is_empty());
         if does_everyone_wait && !self.was_last_for_everyone {
             return self.rotation.iter().rposition(|owner| *owner == Owner::Everyone).unwrap_or(0);
         }
-        let has_no_turn = |owner| self.owners.get(owner).is_some_and(|standing| standing.running == 0);
-        self.rotation.iter().position(has_no_turn).unwrap_or(0)
+        let has_no_permit = |owner| self.owners.get(owner).is_some_and(|state| state.running == 0);
+        self.rotation.iter().position(has_no_permit).unwrap_or(0)
     }
 
-    fn pass_turn_on(&mut self) {
+    fn grant_next_permit(&mut self) {
         if let Some(owner) = self.rotation.remove(self.next_in_rotation())
-            && let Some(standing) = self.owners.get_mut(&owner)
-            && let Some((_, call)) = standing.waiting.pop_first()
+            && let Some(state) = self.owners.get_mut(&owner)
+            && let Some((_, grant)) = state.waiting.pop_first()
         {
-            standing.running += 1;
+            state.running += 1;
             self.was_last_for_everyone = owner == Owner::Everyone;
-            if !standing.waiting.is_empty() {
+            if !state.waiting.is_empty() {
                 self.rotation.push_back(owner);
             }
             // If the request has just given up, dropping its `Permit` passes this one on.
-            let _ = call.send(());
+            let _ = grant.send(());
         } else {
             self.free += 1;
         }
@@ -158,7 +158,7 @@ impl Queue {
 
 impl<T: Deref<Target = FairSemaphore>> Drop for Ticket<T> {
     fn drop(&mut self) {
-        self.turns.queue.lock().leave(self.owner, self.number);
+        self.semaphore.queue.lock().leave(self.owner, self.number);
     }
 }
 
@@ -193,10 +193,10 @@ mod tests {
 
     #[tokio::test]
     async fn a_caller_with_many_requests_delays_the_others_by_one() {
-        let turns = FairSemaphore::new("things", 1, Duration::from_secs(60));
+        let semaphore = FairSemaphore::new("things", 1, Duration::from_secs(60));
         let served = Mutex::new(Vec::new());
         let ask = async |id| {
-            let _turn = turns.acquire_as(member(id)).await.unwrap();
+            let _permit = semaphore.acquire_as(member(id)).await.unwrap();
             served.lock().push(id);
             tokio::task::yield_now().await;
         };
@@ -205,11 +205,12 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn work_for_everyone_gets_every_second_turn() {
-        let turns = FairSemaphore::new("things", 1, Duration::from_secs(60));
+    async fn work_for_everyone_gets_every_second_permit() {
+        let semaphore = FairSemaphore::new("things", 1, Duration::from_secs(60));
         let served = Mutex::new(Vec::new());
         let ask = async |id| {
-            let _turn = turns.acquire_as(if id == 0 { Owner::Everyone } else { member(id) }).await.unwrap();
+            let _permit =
+                semaphore.acquire_as(if id == 0 { Owner::Everyone } else { member(id) }).await.unwrap();
             served.lock().push(id);
             tokio::task::yield_now().await;
         };
@@ -218,17 +219,17 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_request_that_gives_up_loses_no_turn() {
-        let turns = FairSemaphore::new("things", 1, Duration::from_millis(1));
-        let first = turns.acquire_as(member(1)).await.unwrap();
-        assert!(matches!(turns.acquire_as(member(2)).await, Err(Error::Unavailable(_))));
+    async fn a_request_that_gives_up_loses_no_permit() {
+        let semaphore = FairSemaphore::new("things", 1, Duration::from_millis(1));
+        let first = semaphore.acquire_as(member(1)).await.unwrap();
+        assert!(matches!(semaphore.acquire_as(member(2)).await, Err(Error::Unavailable(_))));
 
-        let mut called_too_late = Box::pin(turns.acquire_as(member(3)));
-        assert!((&mut called_too_late).now_or_never().is_none());
+        let mut granted_too_late = Box::pin(semaphore.acquire_as(member(3)));
+        assert!((&mut granted_too_late).now_or_never().is_none());
         drop(first);
-        drop(called_too_late);
+        drop(granted_too_late);
 
-        let queue = turns.queue.lock();
+        let queue = semaphore.queue.lock();
         assert_eq!([queue.free, queue.owners.len(), queue.rotation.len()], [1, 0, 0]);
     }
 }

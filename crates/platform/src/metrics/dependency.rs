@@ -29,14 +29,15 @@ impl Metrics {
 
 impl Dependency {
     pub fn record(&self, took: Duration, is_ok: bool) {
-        (if is_ok { &self.answered } else { &self.failed }).observe(took.as_secs_f64());
+        let histogram = if is_ok { &self.answered } else { &self.failed };
+        histogram.observe(took.as_secs_f64());
     }
 
     pub async fn time<T, E>(&self, call: impl Future<Output = Result<T, E>>) -> Result<T, E> {
         self.time_with(call, Result::is_ok).await
     }
 
-    /// For a call of which some errors are answers, or some answers failures.
+    /// Like [`Self::time`], with `is_ok` to tell a success from a failure.
     pub async fn time_with<T>(&self, call: impl Future<Output = T>, is_ok: impl FnOnce(&T) -> bool) -> T {
         let started = Instant::now();
         let outcome = call.await;

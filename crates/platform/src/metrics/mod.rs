@@ -93,8 +93,11 @@ impl Metrics {
 
     /// Everything, in the OpenMetrics text format.
     pub fn render(&self) -> Result<String> {
-        let (mut text, mut families) = (String::new(), self.0.lock());
-        families.samplers.iter_mut().for_each(|sample| sample());
+        let mut text = String::new();
+        let mut families = self.0.lock();
+        for sample in &mut families.samplers {
+            sample();
+        }
         prometheus_client::encoding::text::encode(&mut text, &families.registry).map_err(Error::internal)?;
         Ok(text)
     }

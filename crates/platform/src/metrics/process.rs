@@ -17,7 +17,8 @@ pub(crate) fn watch_process(metrics: &Metrics) {
 
 /// `None` on a system that does not tell.
 fn read(figure: impl FnOnce(&System, &Process) -> u64) -> Option<i64> {
-    let (pid, mut system) = (sysinfo::get_current_pid().ok()?, System::new().ok()?);
+    let pid = sysinfo::get_current_pid().ok()?;
+    let mut system = System::new().ok()?;
     let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());

@@ -28,7 +28,7 @@ impl AddressGuard {
         (is_in(&self.0) || !is_in(&NOT_PUBLIC)).then_some(()).ok_or(REFUSAL)
     }
 
-    /// An address in the URL itself never reaches the resolver.
+    /// Checks an IP address in the URL itself, which never reaches the resolver.
     pub fn check_literal(&self, url: &Url) -> Result<(), &'static str> {
         match url.host() {
             Some(Host::Ipv4(address)) => self.check(address.into()),
@@ -38,7 +38,7 @@ impl AddressGuard {
     }
 }
 
-/// A name is judged each time that it is connected to, so pointing it elsewhere later gains nothing.
+/// A host name is checked at each connection, so a later change of its DNS record cannot get around the check.
 impl Resolve for AddressGuard {
     fn resolve(&self, name: Name) -> Resolving {
         let guard = self.clone();

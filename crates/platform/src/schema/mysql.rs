@@ -1,8 +1,8 @@
-//! Reads MySQL's catalogue, and MariaDB's into the same words.
+//! Reads MySQL's catalogue. MariaDB's is translated into MySQL's notation.
 
 use jishi_kernel::Result;
 
-use super::{Column, Schema, Table};
+use super::model::{Column, Schema, Table};
 use crate::db::{Database, Sql};
 
 const TABLES: &str = "SELECT table_name, table_comment, COALESCE(engine, '') FROM information_schema.tables \
@@ -47,7 +47,8 @@ pub(super) async fn read(db: &Database) -> Result<Schema> {
     }
     for row in db.rows(Sql::new(PARTITIONS)).await? {
         let Some(table) = schema.table(row.get(0)?) else { continue };
-        let (method, expression) = (row.get::<String>(1)?, row.optional::<String>(2)?.unwrap_or_default());
+        let method = row.get::<String>(1)?;
+        let expression = row.optional::<String>(2)?.unwrap_or_default();
         let expression = expression.replace('`', "").replace('%', "MOD");
         let bare = expression
             .strip_prefix('(')
@@ -65,7 +66,7 @@ pub(super) async fn read(db: &Database) -> Result<Schema> {
     Ok(schema)
 }
 
-/// As MySQL 8 writes it, which keeps only that of a boolean.
+/// The type as MySQL 8 writes it: only a boolean keeps its display width.
 fn without_display_width(full_type: String) -> String {
     match full_type.split_once('(').zip(full_type.split_once(')')) {
         Some(((base, _), (_, rest))) if base.ends_with("int") && full_type != "tinyint(1)" => {

@@ -1,4 +1,4 @@
-//! What a name gives away.
+//! What can be told from the name of a table or column.
 
 use std::collections::BTreeSet;
 

@@ -2,7 +2,8 @@
 
 use std::fmt::{Result, Write};
 
-use super::{Exemption, PRIMARY, Rule, Schema, Table};
+use super::model::{PRIMARY, Schema, Table};
+use super::rules::{Exemption, Rule};
 
 /// What the catalogue cannot tell about Jishi's own tables.
 pub struct Conventions {
@@ -20,9 +21,13 @@ impl Schema {
         )?;
         self.write_diagram(conventions, page)?;
         writeln!(page, "\n## Tables")?;
-        self.tables.iter().try_for_each(|(name, table)| write_table(name, table, page))?;
+        for (name, table) in &self.tables {
+            write_table(name, table, page)?;
+        }
         writeln!(page, "\n## Rules\n\n`jishi schema --check` enforces these.\n\n| rule | |\n| --- | --- |")?;
-        Rule::ALL.iter().try_for_each(|(rule, text)| writeln!(page, "| `{}` | {text} |", rule.name()))?;
+        for (rule, text) in Rule::ALL {
+            writeln!(page, "| `{}` | {text} |", rule.name())?;
+        }
         let is_here =
             |exception: &&Exemption| exception.tables.iter().any(|name| self.tables.contains_key(*name));
         for (index, Exemption { rule, tables, why }) in
@@ -39,9 +44,9 @@ impl Schema {
     fn write_diagram(&self, conventions: &Conventions, page: &mut impl Write) -> Result {
         writeln!(page, "```mermaid\nerDiagram")?;
         for (name, table) in &self.tables {
-            writeln!(page, "  \"{}\" {{", word(name))?;
+            writeln!(page, "  \"{}\" {{", mermaid_name(name))?;
             for column in table.primary_key().iter().filter_map(|name| table.column(name)) {
-                writeln!(page, "    {} {} PK", word(column.base_type()), word(&column.name))?;
+                writeln!(page, "    {} {} PK", mermaid_name(column.base_type()), mermaid_name(&column.name))?;
             }
             writeln!(page, "  }}")?;
             for column in &table.columns {
@@ -51,9 +56,9 @@ impl Schema {
                 writeln!(
                     page,
                     "  \"{}\" {one}--{many} \"{}\" : \"{}\"",
-                    word(target),
-                    word(name),
-                    word(&column.name)
+                    mermaid_name(target),
+                    mermaid_name(name),
+                    mermaid_name(&column.name)
                 )?;
             }
         }
@@ -82,24 +87,24 @@ impl Schema {
         let entity = column.strip_suffix("_id")?;
         let own_type = table.column(column)?.base_type();
         let fits = |other: &Table| other.column("id").is_none_or(|id| id.base_type() == own_type);
-        let namesakes = self
+        let candidates = self
             .tables
             .iter()
             .filter_map(|(other, table)| fits(table).then_some(other))
             .filter(|other| other.split_once('_').map_or(other.as_str(), |(_, rest)| rest) == entity);
-        namesakes.max_by_key(|other| other.split('_').next() == name.split('_').next()).map(String::as_str)
+        candidates.max_by_key(|other| other.split('_').next() == name.split('_').next()).map(String::as_str)
     }
 }
 
 fn write_table(name: &str, table: &Table, page: &mut impl Write) -> Result {
-    writeln!(page, "\n### {}\n", text(name))?;
+    writeln!(page, "\n### {}\n", escape_cell(name))?;
     let partitioning =
         table.partitioning.iter().map(|(how, count)| format!("In {count} partitions, by {how}"));
     let remarks = Vec::from_iter(
         [table.comment.clone()].into_iter().filter(|comment| !comment.is_empty()).chain(partitioning),
     );
     if !remarks.is_empty() {
-        writeln!(page, "{}.\n", text(&remarks.join(". ")))?;
+        writeln!(page, "{}.\n", escape_cell(&remarks.join(". ")))?;
     }
     writeln!(
         page,
@@ -127,23 +132,24 @@ fn write_table(name: &str, table: &Table, page: &mut impl Write) -> Result {
             &Vec::from_iter(indexes).join(", "),
             &column.comment,
         ];
-        writeln!(page, "| {} |", cells.map(text).join(" | "))?;
+        writeln!(page, "| {} |", cells.map(escape_cell).join(" | "))?;
     }
     Ok(())
 }
 
-/// Stays text in a table's cell.
-fn text(raw: &str) -> String {
-    raw.chars().fold(String::new(), |mut text, letter| {
+/// Escapes Markdown, for a table's cell.
+fn escape_cell(raw: &str) -> String {
+    let mut text = String::new();
+    for letter in raw.chars() {
         if "\\|<[`*&".contains(letter) {
             text.push('\\');
         }
         text.push(if letter.is_control() { ' ' } else { letter });
-        text
-    })
+    }
+    text
 }
 
 /// Mermaid has no escapes in names.
-fn word(name: &str) -> String {
+fn mermaid_name(name: &str) -> String {
     name.replace(|letter: char| !letter.is_alphanumeric(), "_")
 }

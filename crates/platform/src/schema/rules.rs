@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use jishi_kernel::Result;
 
-use super::{Column, Schema, Table, names};
+use super::model::{Column, Schema, Table};
+use super::names;
 use crate::db::Database;
 
 const MAX_INDEXES: usize = 5;
@@ -94,16 +95,16 @@ impl Schema {
             violations.extend(findings.into_iter().flatten().map(violation));
         };
         for (name, table) in &self.tables {
-            report(name, None, judge_name(name, &reserved));
-            report(name, None, judge_table(name, table));
+            report(name, None, check_name(name, &reserved));
+            report(name, None, check_table(name, table));
             if !self.is_embedded {
-                report(name, None, judge_mysql_table(table));
+                report(name, None, check_mysql_table(table));
             }
             for column in &table.columns {
-                report(name, Some(&column.name), judge_name(&column.name, &reserved));
-                report(name, Some(&column.name), judge_column(table, column));
+                report(name, Some(&column.name), check_name(&column.name, &reserved));
+                report(name, Some(&column.name), check_column(table, column));
                 if !self.is_embedded {
-                    report(name, Some(&column.name), judge_mysql_column(table, column));
+                    report(name, Some(&column.name), check_mysql_column(table, column));
                 }
             }
         }
@@ -114,7 +115,7 @@ impl Schema {
     }
 }
 
-fn judge_name(name: &str, reserved: &BTreeSet<&str>) -> Vec<Finding> {
+fn check_name(name: &str, reserved: &BTreeSet<&str>) -> Vec<Finding> {
     vec![
         when(!names::is_snake_case(name), Rule::Names, "is not snake_case"),
         when(reserved.contains(name), Rule::Names, "is a reserved word"),
@@ -122,9 +123,9 @@ fn judge_name(name: &str, reserved: &BTreeSet<&str>) -> Vec<Finding> {
     ]
 }
 
-fn judge_table(name: &str, table: &Table) -> Vec<Finding> {
-    let (indexes, has_prefix) =
-        (table.indexes.len(), name.split_once('_').is_some_and(|(domain, _)| domain.len() > 1));
+fn check_table(name: &str, table: &Table) -> Vec<Finding> {
+    let indexes = table.indexes.len();
+    let has_prefix = name.split_once('_').is_some_and(|(domain, _)| domain.len() > 1);
     vec![
         when(!has_prefix, Rule::Names, "has no domain as its prefix"),
         when(table.primary_key().is_empty(), Rule::Keys, "has no primary key"),
@@ -134,7 +135,7 @@ fn judge_table(name: &str, table: &Table) -> Vec<Finding> {
     ]
 }
 
-fn judge_mysql_table(table: &Table) -> Vec<Finding> {
+fn check_mysql_table(table: &Table) -> Vec<Finding> {
     let partitioning = table.partitioning.as_ref().map_or("", |(how, _)| how);
     let hashed =
         ["HASH (", "KEY ("].iter().find_map(|method| partitioning.split_once(method)?.1.strip_suffix(')'));
@@ -147,28 +148,32 @@ fn judge_mysql_table(table: &Table) -> Vec<Finding> {
     ]
 }
 
-fn judge_column(table: &Table, column: &Column) -> Vec<Finding> {
-    let (name, base, is) = (&column.name, column.base_type(), format!("is {}", column.full_type));
+fn check_column(table: &Table, column: &Column) -> Vec<Finding> {
+    let name = &column.name;
+    let base = column.base_type();
+    let is_of_type = format!("is {}", column.full_type);
     let is_whole = matches!(&*column.full_type, "bigint" | "integer");
     let is_key = name == "id" || table.primary_key().contains(name);
     // In a key of several columns, an enum or a position may be narrow.
     let is_narrow_part = table.primary_key().len() > 1 && base.ends_with("int") && !name.ends_with("id");
     let foreign_key = table.foreign_keys.iter().find(|(own, _)| own == name);
     vec![
-        when(is_key && !is_whole && !is_narrow_part, Rule::Keys, format!("is a key, and {is}")),
+        when(is_key && !is_whole && !is_narrow_part, Rule::Keys, format!("is a key, and {is_of_type}")),
         when(
             matches!(base, "float" | "double" | "real") || (base == "decimal" && names::is_money(name)),
             Rule::Money,
-            is,
+            is_of_type,
         ),
         foreign_key.map(|(_, target)| (Rule::Programs, format!("has a foreign key to {target}"))),
     ]
 }
 
-fn judge_mysql_column(table: &Table, column: &Column) -> Vec<Finding> {
-    let (name, base, is) = (&column.name, column.base_type(), format!("is {}", column.full_type));
-    let (is_boolean, is_named_boolean) =
-        (matches!(&*column.full_type, "tinyint(1)" | "bit(1)"), names::is_boolean(name));
+fn check_mysql_column(table: &Table, column: &Column) -> Vec<Finding> {
+    let name = &column.name;
+    let base = column.base_type();
+    let is_of_type = format!("is {}", column.full_type);
+    let is_boolean = matches!(&*column.full_type, "tinyint(1)" | "bit(1)");
+    let is_named_boolean = names::is_boolean(name);
     let numbers = column.comment.split(|letter: char| !letter.is_ascii_digit()).filter(|run| !run.is_empty());
     let is_unexplained = base == "tinyint" && !is_boolean && !is_named_boolean && numbers.count() < 2;
     let collation = column.collation.as_deref();
@@ -178,16 +183,16 @@ fn judge_mysql_column(table: &Table, column: &Column) -> Vec<Finding> {
         table.indexes.values().any(|index| !index.is_unique && index.columns == [name.as_str()]);
     vec![
         when(is_boolean && !is_named_boolean, Rule::Booleans, "starts with neither is_ nor has_"),
-        when(is_named_boolean && base != "tinyint", Rule::Booleans, &*is),
-        when(matches!(base, "enum" | "set"), Rule::Enums, &*is),
+        when(is_named_boolean && base != "tinyint", Rule::Booleans, &*is_of_type),
+        when(matches!(base, "enum" | "set"), Rule::Enums, &*is_of_type),
         when(is_unexplained, Rule::Enums, "has no values in its comment"),
         when(column.is_auto_increment, Rule::Keys, "is AUTO_INCREMENT"),
-        when(base == "timestamp", Rule::CreatedAt, &*is),
+        when(base == "timestamp", Rule::CreatedAt, &*is_of_type),
         when(column.comment.is_empty(), Rule::Comments, "has no comment"),
         when(
             is_large(column) && small_columns(table) > MAX_BESIDE_LARGE_TEXT,
             Rule::LargeText,
-            format!("{is}, beside {} small columns", small_columns(table)),
+            format!("{is_of_type}, beside {} small columns", small_columns(table)),
         ),
         collation.and_then(|collation| {
             let is_wrong =

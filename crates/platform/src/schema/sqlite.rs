@@ -2,7 +2,7 @@
 
 use jishi_kernel::Result;
 
-use super::{Column, PRIMARY, Schema};
+use super::model::{Column, PRIMARY, Schema};
 use crate::db::{Database, Sql};
 
 const COLUMNS: &str = "SELECT t.name, c.name, LOWER(c.type), NOT c.\"notnull\", c.dflt_value \
@@ -33,7 +33,8 @@ pub(super) async fn read(db: &Database) -> Result<Schema> {
         table.add_to_index(PRIMARY.into(), true, Some(column));
     }
     for row in db.rows(Sql::new(INDEXES)).await? {
-        let (table_name, name) = (row.get::<String>(0)?, row.get::<String>(1)?);
+        let table_name = row.get::<String>(0)?;
+        let name = row.get::<String>(1)?;
         // An index's name is global in SQLite, so ours start with their table's.
         let own_name = name.strip_prefix(&format!("{table_name}_")).unwrap_or(&name).to_owned();
         let Some(table) = schema.table(table_name) else { continue };

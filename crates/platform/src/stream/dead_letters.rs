@@ -1,23 +1,23 @@
 //! Stream entries that could not be settled.
 //!
-//! A dead letter holds ids, amounts and times, as the books do after an erasure. It holds nothing that a person
+//! A dead letter holds ids, amounts and times, as orders and points entries do after an erasure. It holds nothing that a person
 //! wrote and no address, so an erasure has nothing to remove from it.
 
 use std::time::Duration;
 
-use jishi_kernel::{Result, Timestamp};
+use jishi_kernel::{Result, Timestamp, text};
 use serde_json::{Map, Value};
 
-use crate::Platform;
-use crate::db::{FromRow, Row, Sql};
+use crate::db::{Sql, Table};
 use crate::jobs::Job;
+use crate::{Platform, row_sql};
 
 pub(super) const UNREADABLE: &str = "unreadable";
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+const RETENTION: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_STORED_CHARS: usize = 1000;
 /// The fields whose text is kept, besides those named `…_id`. A sender needs them to find its request.
-const KEPT_TEXTS: [&str; 7] = ["at", "day", "id", "kind", "of", "source", "way"];
+const KEPT_TEXT_FIELDS: [&str; 7] = ["at", "day", "id", "kind", "of", "source", "way"];
 
 pub(super) fn insert(
     platform: &Platform,
@@ -26,20 +26,17 @@ pub(super) fn insert(
     json: Option<&[u8]>,
     reason: &str,
 ) -> Result<Sql> {
-    let sql = Sql::new(
-        "INSERT INTO platform_dead_letter (id, stream_key, entry_id, content, reason, created_at) \
-         VALUES (?, ?, ?, ?, ?, ?)",
-    );
-    Ok(sql
-        .bind(platform.ids.next_raw()?)
-        .bind(stream)
-        .bind(entry_id)
-        .bind(json.and_then(redact))
-        .bind(reason.chars().take(MAX_STORED_CHARS).collect::<String>())
-        .bind(platform.clock.now()))
+    Ok(row_sql::insert(&DeadLetter {
+        id: platform.ids.next_raw()?,
+        stream_key: stream.to_owned(),
+        entry_id: entry_id.to_owned(),
+        content: json.and_then(redact),
+        reason: text::truncate(reason, MAX_STORED_CHARS).to_owned(),
+        created_at: platform.clock.now(),
+    }))
 }
 
-/// Nothing is kept of what is no JSON object, since its ids cannot be told from its text.
+/// Nothing is kept of an entry that is not a JSON object, since its ids cannot be told from its text.
 fn redact(json: &[u8]) -> Option<String> {
     let mut fields: Map<String, Value> = serde_json::from_slice(json).ok()?;
     remove_texts(&mut fields);
@@ -52,35 +49,28 @@ fn remove_texts(fields: &mut Map<String, Value>) {
             remove_texts(inner);
             true
         }
-        Value::String(_) => name.ends_with("_id") || KEPT_TEXTS.contains(&name.as_str()),
+        Value::String(_) => name.ends_with("_id") || KEPT_TEXT_FIELDS.contains(&name.as_str()),
         Value::Array(_) => false,
         Value::Null | Value::Bool(_) | Value::Number(_) => true,
     });
 }
 
+#[derive(Table)]
+#[table("platform_dead_letter")]
 struct DeadLetter {
     id: i64,
+    stream_key: String,
+    entry_id: String,
     content: Option<String>,
     reason: String,
     created_at: Timestamp,
 }
 
-impl FromRow for DeadLetter {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            id: row.get("id")?,
-            content: row.optional("content")?,
-            reason: row.get("reason")?,
-            created_at: row.get("created_at")?,
-        })
-    }
-}
-
 impl DeadLetter {
     /// The statement that deletes it, or that redacts what release 0.1 stored whole.
     fn cleanup(&self, now: Timestamp) -> Option<Sql> {
-        if self.created_at + KEPT_FOR <= now {
-            return Some(Sql::new("DELETE FROM platform_dead_letter WHERE id = ?").bind(self.id));
+        if self.created_at + RETENTION <= now {
+            return Some(DeadLetter::delete().and_eq(DeadLetter::ID, self.id));
         }
         let content = self.content.as_ref().and_then(|json| redact(json.as_bytes()));
         // The parser's message could quote the entry.
@@ -88,19 +78,19 @@ impl DeadLetter {
         if content == self.content && reason == self.reason {
             return None;
         }
-        let update = Sql::new("UPDATE platform_dead_letter SET content = ?, reason = ? WHERE id = ?");
-        Some(update.bind(content).bind(reason).bind(self.id))
+        let update = DeadLetter::update().set(DeadLetter::CONTENT, content).set(DeadLetter::REASON, reason);
+        Some(update.and_eq(DeadLetter::ID, self.id))
     }
 }
 
 pub(crate) fn pruning() -> Job {
     Job::new("platform.prune_dead_letters", Duration::from_secs(3600), |platform| async move {
-        let mut last_id = 0;
+        let mut last_id = 0_i64;
         loop {
-            let page = Sql::new(
-                "SELECT id, content, reason, created_at FROM platform_dead_letter WHERE id > ? ORDER BY id LIMIT 1000",
-            );
-            let letters: Vec<DeadLetter> = platform.db.all(page.bind(last_id)).await?;
+            let page = DeadLetter::select()
+                .and_compare(DeadLetter::ID, ">", last_id)
+                .push(" ORDER BY id LIMIT 1000");
+            let letters: Vec<DeadLetter> = platform.db.all(page).await?;
             let Some(last) = letters.last() else { return Ok(()) };
             last_id = last.id;
             for letter in &letters {

@@ -1,30 +1,31 @@
-//! One instance's view of a token bucket that holds a second's worth.
+//! One instance's view of a token bucket that holds the tokens of one second.
 
 use std::time::{Duration, Instant};
 
-pub(super) struct Bucket {
+pub(super) struct TokenBucket {
     per_second: f64,
     tokens: f64,
     filled_at: Instant,
-    /// How many instances draw on it. Each assumes that the others take as much as it does, until it hears.
-    sharers: f64,
+    /// How many instances share it. Between reports, each assumes that the others take as much as it does.
+    instance_count: f64,
     unreported: u32,
 }
 
-impl Bucket {
+impl TokenBucket {
     pub fn full(per_second: u32, now: Instant) -> Self {
         let per_second = per_second.into();
-        Self { per_second, tokens: per_second, filled_at: now, sharers: 1.0, unreported: 0 }
+        Self { per_second, tokens: per_second, filled_at: now, instance_count: 1.0, unreported: 0 }
     }
 
     pub fn has_token(&mut self, now: Instant) -> bool {
         let gained = now.duration_since(self.filled_at).as_secs_f64() * self.per_second;
-        (self.tokens, self.filled_at) = ((self.tokens + gained).min(self.per_second), now);
+        self.tokens = (self.tokens + gained).min(self.per_second);
+        self.filled_at = now;
         self.tokens >= 1.0
     }
 
     pub fn take(&mut self) {
-        self.tokens -= self.sharers;
+        self.tokens -= self.instance_count;
         self.unreported = self.unreported.saturating_add(1);
     }
 
@@ -34,10 +35,11 @@ impl Bucket {
     }
 
     /// Takes over the shared state, less what was taken here since the report.
-    pub fn adopt(&mut self, until_full: Duration, sharers: u32, now: Instant) {
-        (self.sharers, self.filled_at) = (sharers.into(), now);
-        self.tokens =
-            (1.0 - until_full.as_secs_f64()) * self.per_second - f64::from(self.unreported) * self.sharers;
+    pub fn sync(&mut self, until_full: Duration, instance_count: u32, now: Instant) {
+        self.instance_count = instance_count.into();
+        self.filled_at = now;
+        self.tokens = (1.0 - until_full.as_secs_f64()) * self.per_second
+            - f64::from(self.unreported) * self.instance_count;
     }
 }
 
@@ -48,14 +50,15 @@ mod tests {
     /// How many of the requests that each instance gets every millisecond are admitted in ten seconds.
     fn admitted(per_second: u32, demand: &[u32]) -> u32 {
         let start = Instant::now();
-        let mut buckets: Vec<_> = demand.iter().map(|_| Bucket::full(per_second, start)).collect();
-        let (mut full_at, mut count) = (start, 0);
+        let mut buckets: Vec<_> = demand.iter().map(|_| TokenBucket::full(per_second, start)).collect();
+        let mut full_at = start;
+        let mut count = 0;
         for ms in 0..10_000 {
             let now = start + Duration::from_millis(ms);
             for (index, bucket) in buckets.iter_mut().enumerate() {
                 if ms < 2 || ms % 100 == index as u64 * 7 % 100 {
                     full_at = full_at.max(now) + bucket.report();
-                    bucket.adopt(full_at - now, demand.len() as u32, now);
+                    bucket.sync(full_at - now, demand.len() as u32, now);
                 }
                 for _ in 0..demand[index] {
                     if bucket.has_token(now) {

@@ -1,7 +1,7 @@
 //! Rates for all requests and for each class, which instances share through Redis.
 //!
-//! A request is judged by the instance alone. Ten times a second it reports what it has admitted, and hears
-//! what is left.
+//! An instance accepts or refuses a request without a call. Ten times a second it reports to Redis how many it has
+//! accepted, and reads how many tokens are left.
 
 mod bucket;
 
@@ -12,12 +12,12 @@ use jishi_kernel::{Error, Result};
 use parking_lot::Mutex;
 use redis::Script;
 
-use self::bucket::Bucket;
+use self::bucket::TokenBucket;
 use crate::Platform;
 use crate::redis::jittered_ms;
 use crate::tasks::PeriodicTask;
 
-const KEPT_FOR: Duration = Duration::from_secs(10);
+const REDIS_KEY_TTL: Duration = Duration::from_secs(10);
 
 static REPORT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("report.lua")));
 
@@ -37,17 +37,17 @@ pub struct Rates {
     pub administration: Option<u32>,
 }
 
-struct Limit {
+struct ClassLimit {
     /// `None` is every class.
     class: Option<RateClass>,
     /// Its field in Redis. It also completes "too many …".
     name: &'static str,
-    bucket: Bucket,
+    bucket: TokenBucket,
 }
 
-type Limits = Arc<Mutex<Vec<Limit>>>;
+type SharedLimits = Arc<Mutex<Vec<ClassLimit>>>;
 
-pub struct TrafficLimiter(Option<Limits>);
+pub struct TrafficLimiter(Option<SharedLimits>);
 
 impl TrafficLimiter {
     pub fn start(platform: &Platform, rates: Rates) -> Self {
@@ -58,7 +58,7 @@ impl TrafficLimiter {
             (None, "requests", rates.all),
         ];
         let limit = |(class, name, rate): (_, _, Option<u32>)| {
-            Some(Limit { class, name, bucket: Bucket::full(rate?, Instant::now()) })
+            Some(ClassLimit { class, name, bucket: TokenBucket::full(rate?, Instant::now()) })
         };
         let limits: Vec<_> = all.into_iter().filter_map(limit).collect();
         if limits.is_empty() || !platform.limits.is_enabled {
@@ -72,21 +72,24 @@ impl TrafficLimiter {
     /// Takes a token for the class and one for the whole, or neither.
     pub fn try_acquire(&self, class: RateClass) -> Result<()> {
         let Some(limits) = &self.0 else { return Ok(()) };
-        let (mut limits, now) = (limits.lock(), Instant::now());
-        let applies = |limit: &&mut Limit| limit.class.is_none_or(|own| own == class);
+        let mut limits = limits.lock();
+        let now = Instant::now();
+        let applies = |limit: &&mut ClassLimit| limit.class.is_none_or(|own| own == class);
         for limit in limits.iter_mut().filter(applies) {
             if !limit.bucket.has_token(now) {
                 return Err(Error::RateLimited { what: limit.name, retry_after_seconds: 1 });
             }
         }
-        limits.iter_mut().filter(applies).for_each(|limit| limit.bucket.take());
+        for limit in limits.iter_mut().filter(applies) {
+            limit.bucket.take();
+        }
         Ok(())
     }
 }
 
 struct Reporter {
     platform: Platform,
-    limits: Limits,
+    limits: SharedLimits,
 }
 
 impl PeriodicTask for Reporter {
@@ -99,15 +102,15 @@ impl PeriodicTask for Reporter {
         script
             .key(redis.key("traffic:instances", 0))
             .arg(self.platform.ids.worker())
-            .arg(jittered_ms(KEPT_FOR));
-        // Also without Redis, so that what was admitted during an outage is not charged after it.
+            .arg(jittered_ms(REDIS_KEY_TTL));
+        // The counts are reset also without Redis, so that requests during an outage are not charged after it.
         for limit in self.limits.lock().iter_mut() {
             script.arg(limit.name).arg(limit.bucket.report().as_micros() as u64);
         }
         let Some(link) = redis.link() else { return Ok(()) };
-        let (sharers, refills_us): (u32, Vec<u64>) = link.run(&script).await?;
+        let (instance_count, refills_us): (u32, Vec<u64>) = link.run(&script).await?;
         for (limit, refill_us) in self.limits.lock().iter_mut().zip(refills_us) {
-            limit.bucket.adopt(Duration::from_micros(refill_us), sharers, Instant::now());
+            limit.bucket.sync(Duration::from_micros(refill_us), instance_count, Instant::now());
         }
         Ok(())
     }

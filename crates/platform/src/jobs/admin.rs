@@ -1,10 +1,11 @@
-//! What an administrator sees of the jobs, and may ask of them.
+//! Lets an administrator list the jobs, and run one now.
 
 use jishi_kernel::{Actor, Caller, Permission, Result, Timestamp};
 use serde::Serialize;
 
+use super::store::{JobRow, make_due};
 use crate::audit::Audit;
-use crate::db::{FromRow, Row, Sql, retrying};
+use crate::db::{Table, retrying};
 use crate::{Platform, errors};
 
 #[derive(Serialize)]
@@ -16,32 +17,26 @@ pub struct JobState {
     pub last_error: Option<String>,
 }
 
-impl FromRow for JobState {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            name: row.get("name")?,
-            is_running: row.optional::<i64>("lease_owner")?.is_some(),
-            due_at: row.get("due_at")?,
-            finished_at: row.optional("finished_at")?,
-            last_error: row.optional("last_error")?,
-        })
+impl From<JobRow> for JobState {
+    fn from(JobRow { name, lease_owner, due_at, finished_at, last_error, .. }: JobRow) -> Self {
+        Self { name, is_running: lease_owner.is_some(), due_at, finished_at, last_error }
     }
 }
 
 pub async fn list(platform: &Platform, caller: &Caller) -> Result<Vec<JobState>> {
     caller.require(Permission::ManageSystem)?;
-    let sql = "SELECT name, lease_owner, due_at, finished_at, last_error FROM platform_job ORDER BY name LIMIT 1000";
-    platform.db.all(Sql::new(sql)).await
+    let rows: Vec<JobRow> = platform.db.all(JobRow::select().push(" ORDER BY name LIMIT 1000")).await?;
+    Ok(rows.into_iter().map(JobState::from).collect())
 }
 
-/// Within a second, on whichever instance gets to it. One that is running is left to run.
+/// The job starts within a second, on any instance. A job that is already running is left alone.
 pub async fn run_now(platform: &Platform, actor: &Actor, name: &str) -> Result<()> {
     if !list(platform, &actor.caller).await?.iter().any(|job| job.name == name) {
         return Err(errors::no_job());
     }
     retrying(|| async {
         let mut write = platform.write().await?;
-        super::make_due(&mut write, name, platform.clock.now()).await?;
+        make_due(&mut write, name, platform.clock.now()).await?;
         write.audit(Audit::new(actor, "job.hastened", format!("jobs/{name}")));
         write.commit().await
     })

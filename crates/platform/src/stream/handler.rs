@@ -1,0 +1,21 @@
+//! What a domain implements to consume streams.
+
+use jishi_kernel::Result;
+use serde::de::DeserializeOwned;
+
+use crate::batcher::Settle;
+use crate::redis::Link;
+
+/// A [`Settle`] whose items also arrive through streams.
+pub trait StreamHandler: Settle<Item: DeserializeOwned> {
+    /// Whether a batch must wait until the one before it is settled, whichever instance took that.
+    const IS_ORDERED: bool = false;
+
+    /// The keys of the streams that may hold entries, according to the database.
+    fn streams(&self) -> impl Future<Output = Result<Vec<String>>> + Send;
+
+    /// Undoes what was kept in Redis for an item that becomes a dead letter.
+    fn forget(&self, _: &Link, _: &Self::Item) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+}
