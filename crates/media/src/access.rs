@@ -1,17 +1,17 @@
 //! Who may fetch an upload. It follows from what uses the upload at this moment, so hiding a section changes no row.
 
 use jishi_kernel::{Caller, Id, MediaId, MemberId, Permission, Result};
-use jishi_platform::db::{FromRow, Row, Sql};
+use jishi_platform::db::{Columns, Sql, Table};
 
-use crate::model::Status;
-use crate::store::{self, Stored};
-use crate::{Holder, Media, not_found};
+use crate::model::{Holder, Status};
+use crate::store::{self, UploadRow, UseRow};
+use crate::{Media, errors};
 
-/// The first few nearly always decide.
+/// The first few uses nearly always decide.
 const USES_PER_QUERY: usize = 64;
 
-/// What the domains that use uploads know.
-pub trait Holders {
+/// Tells whether the things that use an upload are visible. The domains that own them know.
+pub trait Visibility {
     /// Whether anyone may read one of these posts.
     fn shows_any_post(&self, ids: &[i64]) -> impl Future<Output = Result<bool>> + Send;
 
@@ -19,7 +19,7 @@ pub trait Holders {
     fn shows_avatar(&self, id: MemberId) -> impl Future<Output = Result<bool>> + Send;
 }
 
-/// What a request shows to be let in.
+/// The credentials of a request for an upload.
 #[derive(Clone, Copy)]
 pub struct Access<'a> {
     pub caller: Option<&'a Caller>,
@@ -33,62 +33,58 @@ pub enum Audience {
     Anyone,
     /// Nothing public uses it.
     WhoeverHasTheKey,
-    /// An operator has hidden it. Its owner may have passed the key on, so that opens nothing.
+    /// An operator has hidden it. Its owner may have passed the key on, so the key gives no access.
     NoOne,
 }
 
 /// An upload that the caller may fetch.
 pub struct File {
-    pub(crate) stored: Stored,
+    pub(crate) stored: UploadRow,
     pub audience: Audience,
 }
 
 impl File {
-    /// Of the original.
+    /// The size of the original.
     pub fn size_bytes(&self) -> u64 {
         self.stored.upload.size_bytes as u64
     }
 }
 
+#[derive(Columns)]
 struct Use {
+    #[column(name = "holder_kind")]
     holder: Holder,
     holder_id: i64,
 }
 
-impl FromRow for Use {
-    fn from_row(row: &Row) -> Result<Self> {
-        let holder = row.variant("holder_kind", &Holder::ALL, |holder| holder as i64)?;
-        Ok(Self { holder, holder_id: row.get("holder_id")? })
-    }
-}
-
 impl Media {
-    /// One that may not be fetched is refused in the same words as one that does not exist.
-    pub async fn find(&self, id: MediaId, access: Access<'_>, holders: &impl Holders) -> Result<File> {
-        let stored: Stored = self.platform.db.one(store::select(&[id])).await?.ok_or_else(not_found)?;
+    /// An upload that may not be fetched gets the same error as one that does not exist.
+    pub async fn find(&self, id: MediaId, access: Access<'_>, visibility: &impl Visibility) -> Result<File> {
+        let stored: UploadRow =
+            self.platform.db.one(store::select(&[id])).await?.ok_or_else(errors::no_upload)?;
         let audience = match stored.status {
-            Status::Available => self.audience_of_uses(id, holders).await?,
+            Status::Available => self.audience_of_uses(id, visibility).await?,
             Status::Withheld if self.has_hidden_use(id).await? => Audience::NoOne,
             Status::Withheld => Audience::WhoeverHasTheKey,
-            Status::BeingRemoved => return Err(not_found()),
+            Status::BeingRemoved => return Err(errors::no_upload()),
         };
         let is_in_audience = match audience {
             Audience::Anyone => true,
-            Audience::WhoeverHasTheKey => access.key.is_some_and(|key| self.keys.opens(id, key)),
+            Audience::WhoeverHasTheKey => access.key.is_some_and(|key| self.keys.verify(id, key)),
             Audience::NoOne => false,
         };
         let is_trusted = access
             .caller
             .is_some_and(|caller| caller.is(stored.upload.member_id) || caller.may(Permission::ReadContent));
-        (is_in_audience || is_trusted).then_some(File { stored, audience }).ok_or_else(not_found)
+        (is_in_audience || is_trusted).then_some(File { stored, audience }).ok_or_else(errors::no_upload)
     }
 
     async fn has_hidden_use(&self, id: MediaId) -> Result<bool> {
         let hidden = Sql::new("SELECT 1 FROM media_use WHERE media_id = ? AND is_hidden = 1 LIMIT 1");
-        Ok(self.platform.db.one::<i64>(hidden.bind(id.get())).await?.is_some())
+        Ok(self.platform.db.one::<i64>(hidden.bind(id)).await?.is_some())
     }
 
-    async fn audience_of_uses(&self, id: MediaId, holders: &impl Holders) -> Result<Audience> {
+    async fn audience_of_uses(&self, id: MediaId, visibility: &impl Visibility) -> Result<Audience> {
         let mut is_in_a_post = false;
         let mut is_used_in_private = false;
         let mut last_holder_id = 0;
@@ -98,7 +94,7 @@ impl Media {
             for &Use { holder, holder_id } in &uses {
                 match holder {
                     Holder::Post | Holder::PostBody => post_ids.push(holder_id),
-                    Holder::Avatar if holders.shows_avatar(MemberId::new(holder_id)).await? => {
+                    Holder::Avatar if visibility.shows_avatar(MemberId::new(holder_id)).await? => {
                         return Ok(Audience::Anyone);
                     }
                     Holder::Avatar | Holder::FormerAvatars | Holder::Draft | Holder::DraftBody => {
@@ -108,7 +104,7 @@ impl Media {
                 last_holder_id = holder_id;
             }
             if !post_ids.is_empty() {
-                if holders.shows_any_post(&post_ids).await? {
+                if visibility.shows_any_post(&post_ids).await? {
                     return Ok(Audience::Anyone);
                 }
                 is_in_a_post = true;
@@ -125,10 +121,12 @@ impl Media {
     }
 
     async fn uses_after(&self, id: MediaId, holder_id: i64) -> Result<Vec<Use>> {
-        let uses = Sql::new(
-            "SELECT holder_kind, holder_id FROM media_use WHERE media_id = ? AND is_hidden = 0 AND holder_id > ? \
-             ORDER BY holder_id LIMIT ?",
-        );
-        self.platform.db.all(uses.bind(id.get()).bind(holder_id).bind(USES_PER_QUERY as i64)).await
+        let select = Use::select_from(UseRow::TABLE)
+            .and_eq(UseRow::MEDIA_ID, id)
+            .and("is_hidden = 0")
+            .and_compare(UseRow::HOLDER_ID, ">", holder_id)
+            .push(" ORDER BY holder_id LIMIT ?")
+            .bind(USES_PER_QUERY as i64);
+        self.platform.db.all(select).await
     }
 }

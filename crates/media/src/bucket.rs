@@ -7,7 +7,7 @@ use object_store::path::Path;
 use object_store::{ClientOptions, Error, ObjectStore, ObjectStoreExt, RetryConfig};
 use url::Url;
 
-const STALL_LIMIT: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
 /// A file that is always there. If it can be read, a 403 for another file means that the other is missing.
 const MARKER: &str = "jishi-check";
 const MARKER_CONTENT: &str = "Jishi reads this file to check that it may read the bucket.\n";
@@ -27,10 +27,10 @@ impl Bucket {
     pub(crate) fn client(&self) -> AmazonS3Builder {
         let is_plain = self.url.scheme() == "http";
         // A reply lasts as long as the viewer takes to watch it.
-        let client = ClientOptions::new().with_timeout_disabled().with_read_timeout(STALL_LIMIT);
+        let client = ClientOptions::new().with_timeout_disabled().with_read_timeout(READ_TIMEOUT);
         AmazonS3Builder::new()
             .with_client_options(client.with_allow_http(is_plain).with_no_system_certificates(is_plain))
-            .with_retry(RetryConfig { max_retries: 2, retry_timeout: STALL_LIMIT, ..RetryConfig::default() })
+            .with_retry(RetryConfig { max_retries: 2, retry_timeout: READ_TIMEOUT, ..RetryConfig::default() })
             // This takes the endpoint as it is. The name is then used only to copy, which we never do.
             .with_virtual_hosted_style_request(true)
             .with_endpoint(self.url.as_str().trim_end_matches('/'))
@@ -41,7 +41,7 @@ impl Bucket {
             .with_secret_access_key(&self.secret_key)
     }
 
-    /// What is wrong with it, each with what mends it.
+    /// Each fault of the bucket, with its fix.
     pub(crate) async fn faults(&self) -> Vec<String> {
         let store = match self.client().build() {
             Ok(store) => store,
@@ -69,8 +69,8 @@ impl Bucket {
         if matches!(store.delete(&Path::from(ABSENT)).await, Err(Error::PermissionDenied { .. })) {
             faults.push("uploads cannot be erased; grant s3:DeleteObject".into());
         }
-        if let Ok(stranger) = self.client().with_skip_signature(true).build()
-            && stranger.head(&marker).await.is_ok()
+        if let Ok(anonymous) = self.client().with_skip_signature(true).build()
+            && anonymous.head(&marker).await.is_ok()
         {
             faults.push("anyone can read it, drafts and hidden images too; make it private".into());
         }

@@ -2,13 +2,13 @@
 
 use jishi_kernel::page::{Page, PageRequest};
 use jishi_kernel::{Id, MediaId, MemberId, Result};
-use jishi_platform::db::Sql;
+use jishi_platform::db::{Sql, Table};
 
-use crate::model::Status;
-use crate::store::Stored;
-use crate::{Media, Upload, UploadView, not_found, store};
+use crate::model::{Status, Upload, UploadView};
+use crate::store::UploadRow;
+use crate::{Media, errors, store};
 
-const PER_ROUND: i64 = 128;
+const BATCH_SIZE: i64 = 128;
 
 impl Media {
     pub(crate) async fn remove_unused(&self) -> Result<()> {
@@ -17,18 +17,19 @@ impl Media {
         loop {
             let expired =
                 Sql::new("SELECT id FROM media_upload WHERE expires_at <= ? ORDER BY expires_at LIMIT ?");
-            let ids: Vec<i64> = db.all(expired.bind(now).bind(PER_ROUND)).await?;
+            let ids: Vec<MediaId> = db.all(expired.bind(now).bind(BATCH_SIZE)).await?;
             if ids.is_empty() {
                 return Ok(());
             }
             for id in ids {
-                // It may have been put to use since the look above.
-                let mark = Sql::new(
-                    "UPDATE media_upload SET status = ?, updated_at = ? WHERE id = ? AND expires_at <= ?",
-                );
-                if db.execute(mark.bind(Status::BeingRemoved as i64).bind(now).bind(id).bind(now)).await? == 1
-                {
-                    self.remove(MediaId::new(id)).await?;
+                // It may have been put to use since the query above.
+                let mark = UploadRow::update()
+                    .set(UploadRow::STATUS, Status::BeingRemoved)
+                    .set(UploadRow::UPDATED_AT, now)
+                    .and_eq(Upload::ID, id)
+                    .and_compare(UploadRow::EXPIRES_AT, "<=", now);
+                if db.execute(mark).await? == 1 {
+                    self.remove(id).await?;
                 }
             }
         }
@@ -36,50 +37,50 @@ impl Media {
 
     async fn remove(&self, id: MediaId) -> Result<()> {
         self.files.delete_all(id).await?;
-        self.platform
-            .db
-            .execute(Sql::new("DELETE FROM media_upload WHERE id = ?").bind(id.get()))
-            .await
-            .map(drop)
+        self.platform.db.execute(UploadRow::delete().and_eq(Upload::ID, id)).await.map(drop)
     }
 
-    /// For after files were written. A removal that ran meanwhile has missed them, so this deletes them and fails.
+    /// Call this after writing files. If the upload was removed meanwhile, it deletes those files and fails.
     pub(crate) async fn require_not_removed(&self, id: MediaId) -> Result<()> {
-        let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
+        let stored: Option<UploadRow> = self.platform.db.one(store::select(&[id])).await?;
         if stored.is_some_and(|stored| stored.status != Status::BeingRemoved) {
             return Ok(());
         }
         self.files.delete_all(id).await?;
-        Err(not_found())
+        Err(errors::no_upload())
     }
 
     /// For an erasure: none of the member's uploads is served or can be used from now on.
     pub async fn withdraw_all_of(&self, member_id: MemberId) -> Result<()> {
         let now = self.platform.clock.now();
-        let mark = Sql::new(
-            "UPDATE media_upload SET status = ?, expires_at = ?, updated_at = ? WHERE member_id = ?",
-        );
-        let mark = mark.bind(Status::BeingRemoved as i64).bind(now).bind(now).bind(member_id.get());
+        let mark = UploadRow::update()
+            .set(UploadRow::STATUS, Status::BeingRemoved)
+            .set(UploadRow::EXPIRES_AT, now)
+            .set(UploadRow::UPDATED_AT, now)
+            .and_eq(Upload::MEMBER_ID, member_id);
         self.platform.db.execute(mark).await.map(drop)
     }
 
     /// Removes the files of what [`Self::withdraw_all_of`] has marked, without waiting for the job.
     pub async fn remove_withdrawn_of(&self, member_id: MemberId) -> Result<()> {
-        let marked = Sql::new("SELECT id FROM media_upload WHERE member_id = ? AND status = ?");
-        for id in self.platform.db.all(marked.bind(member_id.get()).bind(Status::BeingRemoved as i64)).await?
-        {
-            self.remove(MediaId::new(id)).await?;
+        let marked = Sql::new("SELECT id FROM media_upload")
+            .and_eq(Upload::MEMBER_ID, member_id)
+            .and_eq(UploadRow::STATUS, Status::BeingRemoved);
+        for id in self.platform.db.all(marked).await? {
+            self.remove(id).await?;
         }
         Ok(())
     }
 
     /// Oldest first.
     pub async fn uploads_of(&self, member_id: MemberId, page: PageRequest) -> Result<Page<UploadView>> {
-        let sql = Sql::new(store::COLUMNS)
-            .push(" FROM media_upload AS m WHERE m.member_id = ? AND m.id > ? ORDER BY m.id LIMIT ?");
-        let sql = sql.bind(member_id.get()).bind(page.last.unwrap_or(0)).bind(page.rows_to_fetch());
-        let uploads: Vec<Upload> = self.platform.db.all(sql).await?;
-        Ok(page
-            .page(uploads.iter().map(|upload| self.view_for_owner(upload)).collect(), |view| view.id.get()))
+        let select = UploadRow::select()
+            .and_eq(Upload::MEMBER_ID, member_id)
+            .and_compare(Upload::ID, ">", MediaId::new(page.last.unwrap_or(0)))
+            .push(" ORDER BY id LIMIT ?")
+            .bind(page.rows_to_fetch());
+        let uploads: Vec<Upload> = self.platform.db.all(select).await?;
+        let views = uploads.iter().map(|upload| self.view_for_owner(upload)).collect();
+        Ok(page.page(views, |view| view.id.get()))
     }
 }

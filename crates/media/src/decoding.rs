@@ -1,12 +1,12 @@
-//! Sharing the cores and the memory that decoding takes. Members take turns.
+//! Sharing the cores and the memory that decoding takes. Members are served in rotation.
 
 use std::time::Duration;
 
 use bytes::Bytes;
 use jishi_kernel::Result;
 use jishi_kernel::input::Invalid;
-use jishi_platform::fair::Turns;
-use jishi_platform::workers::Workers;
+use jishi_platform::fair::FairSemaphore;
+use jishi_platform::workers::WorkerPool;
 
 use crate::picture::Picture;
 
@@ -14,12 +14,12 @@ use crate::picture::Picture;
 const MAX_ORDINARY_PIXELS: u64 = 13_000_000;
 const MAX_WAIT: Duration = Duration::from_secs(20);
 
-pub static WORKERS: Workers = Workers::new("images", 2, MAX_WAIT);
+pub static WORKERS: WorkerPool = WorkerPool::new("images", 2, MAX_WAIT);
 /// The largest image takes about 400 MB and a second, though its file may be tiny. One at a time leaves a worker
 /// for ordinary images.
-static LARGE: Turns = Turns::new("large images", 1, MAX_WAIT);
+static LARGE_IMAGES: FairSemaphore = FairSemaphore::new("large images", 1, MAX_WAIT);
 
-/// Decodes `file`, and works on the picture in the same turn.
+/// Decodes `file`, and works on the picture on the same worker.
 pub async fn with_picture<T: Send + 'static>(
     file: Bytes,
     work: impl FnOnce(Picture) -> Result<T, Invalid> + Send + 'static,
@@ -29,10 +29,10 @@ pub async fn with_picture<T: Send + 'static>(
         Ok(pixels) => pixels,
         Err(invalid) => return Ok(Err(invalid)),
     };
-    let large_turn = if pixels > MAX_ORDINARY_PIXELS { Some(LARGE.take().await?) } else { None };
+    let large_permit = if pixels > MAX_ORDINARY_PIXELS { Some(LARGE_IMAGES.acquire().await?) } else { None };
     let decode = move || {
         // Moved in here, so that it lasts as long as the work even if the client hangs up.
-        let _large_turn = large_turn;
+        let _large_permit = large_permit;
         work(Picture::decode(&file)?)
     };
     WORKERS.run(decode).await

@@ -61,12 +61,14 @@ impl Files {
     }
 
     pub async fn put(&self, id: MediaId, name: &str, content: Bytes) -> Result<()> {
-        let (store, path) = (self.store().await?, folder_of(id).join(name));
+        let store = self.store().await?;
+        let path = folder_of(id).join(name);
         self.calls.time(store.put(&path, content.into())).await.map(drop).map_err(unavailable)
     }
 
     pub async fn get(&self, id: MediaId, name: &str, range: Option<Range<u64>>) -> Result<Option<GetResult>> {
-        let (store, path) = (self.store().await?, folder_of(id).join(name));
+        let store = self.store().await?;
+        let path = folder_of(id).join(name);
         let getting = async {
             match store.get_opts(&path, GetOptions::new().with_range(range)).await {
                 Err(object_store::Error::NotFound { .. }) => Ok(None),

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use crate::errors;
+
+const MAX_PERCENT: i64 = 100;
+
 /// A point in an image, in percent from its left and top edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, Columns)]
 pub struct Focus {
@@ -38,15 +42,14 @@ impl From<Focus> for FocusPatch {
 
 impl FromJson for FocusPatch {
     fn from_json(value: Value) -> Result<Self, Invalid> {
-        let refusal =
-            || Invalid::new("not_a_point", "must be an x and a y, each a whole percentage from 0 to 100");
+        let refusal = || errors::not_a_point(0, MAX_PERCENT);
         let percent = |value: Value| match value {
             Value::Null => Ok(Focus::CENTRE.x),
-            _ => value.as_i64().filter(|percent| (0..=100).contains(percent)).ok_or_else(refusal),
+            _ => value.as_i64().filter(|percent| (0..=MAX_PERCENT).contains(percent)).ok_or_else(refusal),
         };
         let mut point = Map::from_json(value)?;
-        let (x, y) =
-            (point.remove("x").map(percent).transpose()?, point.remove("y").map(percent).transpose()?);
+        let x = point.remove("x").map(percent).transpose()?;
+        let y = point.remove("y").map(percent).transpose()?;
         point.is_empty().then_some(Self { x, y }).ok_or_else(refusal)
     }
 }
@@ -54,7 +57,7 @@ impl FromJson for FocusPatch {
 impl FocusPatch {
     pub fn read(field: Field<Self>, problems: &mut Problems) -> Self {
         problems
-            .clearable_with("cover_focus", field, Ok)
+            .clearable("cover_focus", field)
             .map(|patch| patch.unwrap_or(Focus::CENTRE.into()))
             .unwrap_or_default()
     }

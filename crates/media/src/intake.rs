@@ -1,4 +1,4 @@
-//! Taking in an upload. Its type is what its bytes say, whatever the request calls it.
+//! Receiving an upload. Its type is what its bytes say, whatever the request calls it.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -8,24 +8,25 @@ use futures_util::{Stream, TryStreamExt};
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Error, Id, MemberId, Result};
 use jishi_platform::db::{Sql, Transaction};
-use jishi_platform::idempotency::{Created, Idempotency};
-use jishi_platform::limits::Limit;
+use jishi_platform::idempotency::{EarlierResult, Idempotency};
+use jishi_platform::limits::RateLimit;
 use sha2::{Digest, Sha256};
 
 use crate::decoding::{WORKERS, with_picture};
 use crate::files::{ORIGINAL, THUMBNAIL};
 use crate::memory::Reservation;
-use crate::model::FileType;
+use crate::model::{FileType, Upload, UploadView};
 use crate::original::stored_form;
 use crate::picture::Picture;
+use crate::store::{self, UploadRow};
 use crate::video::Video;
-use crate::{Media, Upload, UploadView, metadata, store};
+use crate::{Media, errors, metadata};
 
 const MAX_IMAGE_BYTES: usize = 20 << 20;
 const MAX_VIDEO_BYTES: usize = 50 << 20;
-const MAX_BYTES_A_DAY: i64 = 2 << 30;
-const UPLOADS: Limit =
-    Limit { name: "upload", what: "uploads", most: 200, window: Duration::from_secs(3600) };
+const MAX_BYTES_PER_DAY: i64 = 2 << 30;
+const UPLOADS: RateLimit =
+    RateLimit { name: "upload", what: "uploads", max_uses: 200, window: Duration::from_secs(3600) };
 
 /// A file as it is stored.
 struct Prepared {
@@ -43,7 +44,7 @@ pub struct Received<'a> {
 }
 
 impl Received<'_> {
-    /// `key`, for this file only.
+    /// Binds `key` to this file, so that a repeat with another file is refused.
     pub async fn keyed(&self, key: &Idempotency) -> Result<Idempotency> {
         if !key.is_given() {
             return Ok(Idempotency::NONE);
@@ -54,7 +55,8 @@ impl Received<'_> {
 
     pub async fn insert(&self, transaction: &mut Transaction, key: &Idempotency) -> Result<Upload> {
         key.record(transaction, self.upload.id.get()).await?;
-        transaction.execute(store::insert(&self.upload)).await.map(|_| self.upload.clone())
+        let row = UploadRow::new(self.upload.clone());
+        transaction.insert_row(&row).await.map(|()| row.upload)
     }
 }
 
@@ -73,10 +75,7 @@ async fn prepare(file: Vec<u8>) -> Result<Prepared> {
 fn prepare_image(file: &[u8], picture: &Picture) -> Result<Prepared, Invalid> {
     let (file_type, original) = stored_form(file, picture)?;
     if original.len() > MAX_VIDEO_BYTES {
-        return Err(Invalid::new(
-            "too_many_pixels",
-            "takes more than 50 MB once it is encoded anew; scale it down",
-        ));
+        return Err(errors::too_large_once_encoded(MAX_VIDEO_BYTES >> 20));
     }
     let thumbnail = Some(picture.thumbnail()?.into());
     Ok(Prepared { file_type, original: original.into(), thumbnail, dimensions: Some(picture.dimensions()) })
@@ -84,23 +83,18 @@ fn prepare_image(file: &[u8], picture: &Picture) -> Result<Prepared, Invalid> {
 
 /// `apparent_type` is what its first bytes suggest.
 fn prepare_video(mut file: Vec<u8>, apparent_type: Option<&str>) -> Result<Prepared, Invalid> {
-    let Video { file_type, dimensions } = Video::probe(&file).ok_or_else(|| unsupported(apparent_type))?;
+    let Video { file_type, dimensions } =
+        metadata::probe_video(&file).ok_or_else(|| unsupported(apparent_type))?;
     metadata::strip(file_type, &mut file)?;
     Ok(Prepared { file_type, original: file.into(), thumbnail: None, dimensions })
 }
 
 fn unsupported(found: Option<&str>) -> Invalid {
-    let found = match found {
-        Some("video/mp4" | "video/quicktime" | "video/webm") => "; this has no video track".into(),
-        Some(other) => format!("; this is {other}"),
-        None => String::new(),
-    };
-    Invalid::new(
-        "unsupported_type",
-        format!(
-            "the body must be the bytes of a JPEG, PNG, GIF, WebP, MP4, QuickTime or WebM file, not a form{found}"
-        ),
-    )
+    match found {
+        Some("video/mp4" | "video/quicktime" | "video/webm") => errors::no_video_track(),
+        Some(other) => errors::unsupported_file_type(other),
+        None => errors::unknown_file_type(),
+    }
 }
 
 impl Media {
@@ -109,8 +103,8 @@ impl Media {
         member_id: MemberId,
         chunks: impl Stream<Item = Result<Bytes>>,
     ) -> Result<Received<'_>> {
-        self.platform.limits.take(&[UPLOADS.of(member_id)]).await?;
-        self.require_room_today(member_id).await?;
+        self.platform.limits.acquire(&[UPLOADS.for_subject(member_id)]).await?;
+        self.require_daily_quota(member_id).await?;
         let memory = self.memory.reserve_for(member_id);
         let prepared =
             memory.unless_evicted(async { prepare(read_whole(chunks, &memory).await?).await }).await?;
@@ -127,13 +121,13 @@ impl Media {
     }
 
     /// What an earlier copy of the request inserted.
-    pub async fn inserted_before(&self, member_id: MemberId, created: Created) -> Result<Upload> {
-        let ids = [created.id()];
+    pub async fn inserted_before(&self, member_id: MemberId, earlier: EarlierResult) -> Result<Upload> {
+        let ids = [earlier.id()];
         let rows = self.platform.db.all(store::select(&ids)).await?;
-        store::own(&rows, member_id, &ids).pop().ok_or(Error::NotFound("no such upload".into()))
+        store::usable_by(&rows, member_id, &ids).pop().ok_or_else(errors::no_upload)
     }
 
-    /// For after the commit of [`Received::insert`]. A repeat stores them again, since the first copy may have failed here.
+    /// Call this after [`Received::insert`] has committed. A repeat stores the files again, since the first copy may have failed here.
     pub async fn store_files(&self, upload: Upload, received: Received<'_>) -> Result<UploadView> {
         let Received { prepared, memory, .. } = received;
         let storing = async move {
@@ -148,14 +142,13 @@ impl Media {
         Ok(self.view_for_owner(&upload))
     }
 
-    async fn require_room_today(&self, member_id: MemberId) -> Result<()> {
+    async fn require_daily_quota(&self, member_id: MemberId) -> Result<()> {
         let sql = Sql::new(
             "SELECT CAST(COALESCE(SUM(size_bytes), 0) AS SIGNED) FROM media_upload WHERE member_id = ? AND created_at > ?",
         );
         let since = self.platform.clock.now() - Duration::from_secs(24 * 3600);
-        let is_full =
-            self.platform.db.one(sql.bind(member_id.get()).bind(since)).await? >= Some(MAX_BYTES_A_DAY);
-        match is_full && self.platform.limits.are_on {
+        let is_full = self.platform.db.one(sql.bind(member_id).bind(since)).await? >= Some(MAX_BYTES_PER_DAY);
+        match is_full && self.platform.limits.is_enabled {
             true => Err(Error::RateLimited { what: "bytes uploaded in a day", retry_after_seconds: 3600 }),
             false => Ok(()),
         }
@@ -163,7 +156,8 @@ impl Media {
 }
 
 async fn read_whole(chunks: impl Stream<Item = Result<Bytes>>, memory: &Reservation<'_>) -> Result<Vec<u8>> {
-    let (mut chunks, mut file) = (pin!(chunks), Vec::new());
+    let mut chunks = pin!(chunks);
+    let mut file = Vec::new();
     while let Some(chunk) = chunks.try_next().await? {
         file.extend_from_slice(&chunk);
         let limit_bytes = if infer::is_image(&file) { MAX_IMAGE_BYTES } else { MAX_VIDEO_BYTES };

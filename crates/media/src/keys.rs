@@ -4,24 +4,21 @@
 
 use hmac::{Hmac, KeyInit, Mac};
 use jishi_kernel::{Error, Id, MediaId, Result};
-use jishi_platform::db::Transaction;
 use jishi_platform::{Platform, secrets};
 use sha2::Sha256;
 
 use crate::urls::ROUTE;
-use crate::uses::Holding;
-use crate::{Media, Upload, UploadView};
 
 const PARAMETER: &str = "key=";
 /// 128 bits.
 const KEY_DIGITS: usize = 32;
 
-pub struct Keys(Hmac<Sha256>);
+pub struct UrlKeys(Hmac<Sha256>);
 
-impl Keys {
+impl UrlKeys {
     pub async fn open(platform: &Platform) -> Result<Self> {
         let candidate = format!("{:032x}{:032x}", rand::random::<u128>(), rand::random::<u128>());
-        let secret = secrets::keep_first(platform, "media_url_secret", &candidate).await?;
+        let secret = secrets::insert_or_get(platform, "media_url_secret", &candidate).await?;
         Hmac::new_from_slice(secret.as_bytes()).map(Self).map_err(Error::internal)
     }
 
@@ -30,26 +27,26 @@ impl Keys {
     }
 
     /// Such as `key=0f3a…`.
-    fn parameter_of(&self, id: MediaId) -> String {
+    pub fn parameter_of(&self, id: MediaId) -> String {
         let mac = self.mac_of(id).finalize().into_bytes();
         let key = mac[..KEY_DIGITS / 2].iter().fold(0, |key, byte| key << 8 | u128::from(*byte));
         format!("{PARAMETER}{key:032x}")
     }
 
-    pub fn opens(&self, id: MediaId, key: &str) -> bool {
+    pub fn verify(&self, id: MediaId, key: &str) -> bool {
         u128::from_str_radix(key, 16)
             .is_ok_and(|key| self.mac_of(id).verify_truncated_left(&key.to_be_bytes()).is_ok())
     }
 }
 
 /// An upload's URL inside a text.
-struct Mention {
-    id: MediaId,
+pub struct UrlMatch {
+    pub id: MediaId,
     /// Where its path ends.
-    end: usize,
+    pub end: usize,
 }
 
-fn mentions(text: &str) -> impl Iterator<Item = Mention> {
+pub fn find_urls(text: &str) -> impl Iterator<Item = UrlMatch> {
     text.match_indices(ROUTE).filter_map(|(start, _)| {
         let rest = &text[start + ROUTE.len()..];
         let after_id = rest.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -59,7 +56,7 @@ fn mentions(text: &str) -> impl Iterator<Item = Mention> {
             Some(size) => size.trim_start_matches(|c: char| c.is_ascii_lowercase()),
             None => after_id,
         };
-        Some(Mention { id, end: text.len() - after_path.len() })
+        Some(UrlMatch { id, end: text.len() - after_path.len() })
     })
 }
 
@@ -67,7 +64,7 @@ fn mentions(text: &str) -> impl Iterator<Item = Mention> {
 pub fn without_keys(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     let mut copied = 0;
-    for Mention { end, .. } in mentions(text) {
+    for UrlMatch { end, .. } in find_urls(text) {
         let query = text[end..].strip_prefix('?');
         let Some(key) = query.and_then(|query| query.strip_prefix(PARAMETER)) else { continue };
         let after_key = key.trim_start_matches(|c: char| c.is_ascii_hexdigit());
@@ -79,39 +76,6 @@ pub fn without_keys(text: &str) -> String {
         copied = text.len() - more_parameters.unwrap_or(after_key).len();
     }
     kept + &text[copied..]
-}
-
-impl Media {
-    /// Its URLs work without a token, also while nothing public uses the upload.
-    pub fn view_for_owner(&self, upload: &Upload) -> UploadView {
-        let parameter = self.keys.parameter_of(upload.id);
-        upload.view_with(|variant| format!("{}?{parameter}", self.urls.of(upload.id, variant)))
-    }
-
-    /// Gives a key to each URL in stored, sanitised `html` that names an upload in `holding`, and so one of its owner.
-    pub async fn html_for_owner(
-        &self,
-        transaction: &mut Transaction,
-        holding: Holding,
-        html: &str,
-    ) -> Result<String> {
-        let held = if html.contains(ROUTE) { holding.ids(transaction).await? } else { Vec::new() };
-        // An attribute's value ends with a quote. A URL in the text is left as it was typed.
-        let links = mentions(html).filter(|link| html[link.end..].starts_with(['"', '?', '#']));
-        let mut keyed = String::with_capacity(html.len());
-        let mut copied = 0;
-        for link in links.filter(|link| held.contains(&link.id)) {
-            keyed.push_str(&html[copied..link.end]);
-            keyed.push('?');
-            keyed.push_str(&self.keys.parameter_of(link.id));
-            copied = link.end;
-            if html[link.end..].starts_with('?') {
-                keyed.push_str("&amp;");
-                copied += 1;
-            }
-        }
-        Ok(keyed + &html[copied..])
-    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
-//! Members' images and videos: taking them in, serving them, and removing those that nothing uses.
+//! Members' images and videos: receiving them, serving them, and removing those that nothing uses.
 
 mod access;
 mod backup;
 mod bucket;
 mod cleanup;
 mod decoding;
+mod download;
 pub mod errors;
 mod files;
 mod focus;
@@ -14,6 +15,7 @@ mod memory;
 mod metadata;
 mod model;
 mod original;
+mod owner_urls;
 mod picture;
 mod scaled;
 mod serve;
@@ -27,37 +29,35 @@ mod video;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::Result;
 use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration};
 use tokio::sync::Mutex;
 
-pub use crate::access::{Access, Audience, File, Holders};
-pub use crate::backup::Vault;
+pub use crate::access::{Access, Audience, File, Visibility};
+pub use crate::backup::BackupStore;
 pub use crate::bucket::Bucket;
+pub use crate::download::Download;
 use crate::files::Files;
 pub use crate::files::Storage;
 pub use crate::focus::{Focus, FocusPatch};
 pub use crate::intake::Received;
-use crate::keys::Keys;
+use crate::keys::UrlKeys;
 pub use crate::keys::without_keys;
-use crate::memory::Memory;
-pub use crate::model::{Upload, UploadView};
-pub use crate::serve::{Download, Variant};
-pub use crate::urls::{Urls, id_in_url};
-pub use crate::uses::{Holder, find_own, lock_own};
+use crate::memory::UploadMemory;
+pub use crate::model::{Holder, Upload, UploadView};
+pub use crate::urls::{Urls, Variant, id_in_url};
+pub use crate::uses::{find_own, lock_own};
+
+// SHIM: use BackupStore
+pub use self::BackupStore as Vault;
+// SHIM: use Visibility
+pub use self::Visibility as Holders;
 
 pub const MIGRATION: Migration = migration!("0007_media");
 pub const METADATA_MIGRATION: Migration = migration!("0013_media_metadata");
-
-fn not_found() -> Error {
-    Error::NotFound("no such upload".into())
-}
-
-/// How long an upload that nothing uses is kept.
-const GRACE: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone)]
 pub struct Settings {
@@ -69,8 +69,8 @@ pub struct Media {
     platform: Platform,
     files: Files,
     pub urls: Urls,
-    keys: Keys,
-    memory: Memory,
+    keys: UrlKeys,
+    memory: UploadMemory,
     /// Held while a stored file is in memory to lose its metadata.
     stripping: Mutex<()>,
     uploads: Cache<Upload>,
@@ -91,8 +91,8 @@ impl Media {
             platform: platform.clone(),
             files: Files::new(settings.storage, &platform.metrics),
             urls: settings.urls,
-            keys: Keys::open(platform).await?,
-            memory: Memory::new(&platform.metrics),
+            keys: UrlKeys::open(platform).await?,
+            memory: UploadMemory::new(&platform.metrics),
             stripping: Mutex::default(),
             uploads: platform.caches.of(),
             new_jpegs: platform.caches.memo(),

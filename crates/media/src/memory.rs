@@ -1,7 +1,7 @@
 //! Bounds the bytes of uploads that are held in memory.
 //!
 //! Anyone may use all of it while no one else needs it. One video is a fifth of it and may trickle in for minutes,
-//! so refusing the greedy, as a `Budget` does, would leave no room for the others. Their uploads are ended instead.
+//! so refusing the greedy, as a `Budget` does, would leave no room for the others. Their uploads are cancelled instead.
 
 use std::collections::HashMap;
 
@@ -11,19 +11,19 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 const MAX_BYTES: usize = 256 << 20;
-/// What a member keeps even in a shortage: the largest image.
+/// What a member keeps even in a shortage. It is the size of the largest image.
 const SHARE_BYTES: usize = 20 << 20;
 
 const OVER_SHARE: Error = Error::RateLimited { what: "uploads at once", retry_after_seconds: 5 };
 
-pub struct Memory {
-    ledger: Mutex<Ledger>,
+pub struct UploadMemory {
+    usage: Mutex<Usage>,
     used: Gauge,
     refusals: Counter,
 }
 
 #[derive(Default)]
-struct Ledger {
+struct Usage {
     next_number: u64,
     total_bytes: usize,
     entries: HashMap<u64, Entry>,
@@ -37,19 +37,19 @@ struct Entry {
 
 /// What one upload holds, until it is dropped or evicted.
 pub struct Reservation<'a> {
-    memory: &'a Memory,
+    memory: &'a UploadMemory,
     number: u64,
     eviction: CancellationToken,
 }
 
-impl Memory {
+impl UploadMemory {
     pub fn new(metrics: &Metrics) -> Self {
         let labels = [("what", "upload_bytes")];
         metrics
             .gauge("load_limit", "The most that an instance takes on at once", &labels)
             .set(MAX_BYTES as i64);
         Self {
-            ledger: Mutex::default(),
+            usage: Mutex::default(),
             used: metrics.gauge("load", "What an instance has taken on", &labels),
             refusals: metrics.counter(
                 "load_refusals",
@@ -61,15 +61,15 @@ impl Memory {
 
     pub fn reserve_for(&self, member_id: MemberId) -> Reservation<'_> {
         let eviction = CancellationToken::new();
-        let mut ledger = self.ledger.lock();
-        let number = ledger.next_number;
-        ledger.next_number += 1;
-        ledger.entries.insert(number, Entry { member_id, bytes: 0, eviction: eviction.clone() });
+        let mut usage = self.usage.lock();
+        let number = usage.next_number;
+        usage.next_number += 1;
+        usage.entries.insert(number, Entry { member_id, bytes: 0, eviction: eviction.clone() });
         Reservation { memory: self, number, eviction }
     }
 }
 
-impl Ledger {
+impl Usage {
     fn remove(&mut self, number: u64) {
         if let Some(entry) = self.entries.remove(&number) {
             self.total_bytes -= entry.bytes;
@@ -77,20 +77,20 @@ impl Ledger {
         }
     }
 
-    /// Ends the largest upload of the member who holds the most. Fails if that is the one who asks for `bytes`.
+    /// Cancels the largest upload of the member who holds the most. Fails if that is the one who asks for `bytes`.
     fn evict_for(&mut self, member_id: MemberId, bytes: usize) -> Result<()> {
         let mut by_member = HashMap::from([(member_id, bytes)]);
         for entry in self.entries.values() {
             *by_member.entry(entry.member_id).or_default() += entry.bytes;
         }
-        let greediest =
+        let largest_user =
             by_member.into_iter().filter(|(_, held)| *held > SHARE_BYTES).max_by_key(|(_, held)| *held);
-        let Some((greediest, _)) = greediest else {
+        let Some((largest_user, _)) = largest_user else {
             return Err(Error::Unavailable("too many uploads are under way".into()));
         };
-        let theirs = self.entries.iter().filter(|(_, entry)| entry.member_id == greediest);
+        let theirs = self.entries.iter().filter(|(_, entry)| entry.member_id == largest_user);
         match theirs.max_by_key(|(_, entry)| entry.bytes) {
-            Some((&number, _)) if greediest != member_id => self.remove(number),
+            Some((&number, _)) if largest_user != member_id => self.remove(number),
             _ => return Err(OVER_SHARE),
         }
         Ok(())
@@ -99,15 +99,15 @@ impl Ledger {
 
 impl Reservation<'_> {
     pub fn grow(&self, bytes: usize) -> Result<()> {
-        let mut ledger = self.memory.ledger.lock();
-        let member_id = ledger.entries.get(&self.number).ok_or(OVER_SHARE)?.member_id;
-        while ledger.total_bytes + bytes > MAX_BYTES {
+        let mut usage = self.memory.usage.lock();
+        let member_id = usage.entries.get(&self.number).ok_or(OVER_SHARE)?.member_id;
+        while usage.total_bytes + bytes > MAX_BYTES {
             self.memory.refusals.inc();
-            ledger.evict_for(member_id, bytes)?;
+            usage.evict_for(member_id, bytes)?;
         }
-        ledger.entries.entry(self.number).and_modify(|entry| entry.bytes += bytes);
-        ledger.total_bytes += bytes;
-        self.memory.used.set(ledger.total_bytes as i64);
+        usage.entries.entry(self.number).and_modify(|entry| entry.bytes += bytes);
+        usage.total_bytes += bytes;
+        self.memory.used.set(usage.total_bytes as i64);
         Ok(())
     }
 
@@ -119,9 +119,9 @@ impl Reservation<'_> {
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        let mut ledger = self.memory.ledger.lock();
-        ledger.remove(self.number);
-        self.memory.used.set(ledger.total_bytes as i64);
+        let mut usage = self.memory.usage.lock();
+        usage.remove(self.number);
+        self.memory.used.set(usage.total_bytes as i64);
     }
 }
 
@@ -136,7 +136,7 @@ mod tests {
     #[test]
     fn the_bound_holds_and_only_members_over_their_share_are_evicted_or_told_so() {
         let mut random = StdRng::seed_from_u64(17);
-        let memory = Memory::new(&Metrics::default());
+        let memory = UploadMemory::new(&Metrics::default());
         // Member 1 has ten uploads, and the others one each.
         let member_of = |index: usize| MemberId::new(index.saturating_sub(8).max(1) as i64);
         let mut uploads = Vec::from_iter((0..20).map(|index| (memory.reserve_for(member_of(index)), 0)));
@@ -155,11 +155,11 @@ mod tests {
             if is_refused || is_complete {
                 uploads[index] = (memory.reserve_for(member_of(index)), 0);
             }
-            assert!(memory.ledger.lock().total_bytes <= MAX_BYTES);
+            assert!(memory.usage.lock().total_bytes <= MAX_BYTES);
         }
         assert!(evictions > 0);
         drop(uploads);
-        let ledger = memory.ledger.lock();
-        assert_eq!((ledger.total_bytes, ledger.entries.len()), (0, 0));
+        let usage = memory.usage.lock();
+        assert_eq!((usage.total_bytes, usage.entries.len()), (0, 0));
     }
 }

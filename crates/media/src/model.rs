@@ -1,10 +1,13 @@
+//! An upload, and what can use one.
+
 use jishi_kernel::{MediaId, MemberId, Timestamp};
+use jishi_platform::db::{Column, Columns};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Urls, Variant};
+use crate::urls::{Urls, Variant};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Column)]
 pub enum FileType {
     Jpeg = 1,
     Png = 2,
@@ -16,9 +19,6 @@ pub enum FileType {
 }
 
 impl FileType {
-    pub const ALL: [Self; 7] =
-        [Self::Jpeg, Self::Png, Self::Gif, Self::Mp4, Self::QuickTime, Self::WebM, Self::WebP];
-
     pub fn content_type(self) -> &'static str {
         match self {
             Self::Jpeg => "image/jpeg",
@@ -32,7 +32,7 @@ impl FileType {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Column)]
 pub enum Status {
     /// It is new, or in use. What uses it decides who may fetch it.
     Available = 1,
@@ -41,8 +41,20 @@ pub enum Status {
     BeingRemoved = 3,
 }
 
+/// The kind of thing that uses an upload.
+#[derive(Clone, Copy, PartialEq, Column)]
+pub enum Holder {
+    Post = 1,
+    PostBody = 2,
+    Draft = 3,
+    DraftBody = 4,
+    Avatar = 5,
+    /// Kept for a rollback of the profile, latest first.
+    FormerAvatars = 6,
+}
+
 /// What never changes about an upload.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Columns)]
 pub struct Upload {
     pub id: MediaId,
     pub(crate) member_id: MemberId,

@@ -25,8 +25,8 @@ pub fn stored_form(file: &[u8], picture: &Picture) -> Result<(FileType, Vec<u8>)
             metadata::strip(FileType::Gif, &mut copy)?;
             Some((FileType::Gif, copy))
         }
-        ImageFormat::Png if picture.was_turned => small_png::upright(file).map(|png| (FileType::Png, png)),
-        _ if picture.was_turned => None,
+        ImageFormat::Png if picture.was_rotated => small_png::upright(file).map(|png| (FileType::Png, png)),
+        _ if picture.was_rotated => None,
         ImageFormat::Jpeg => still::jpeg(file).map(|copy| (FileType::Jpeg, copy)),
         ImageFormat::Png => still::png(file).map(|copy| (FileType::Png, copy)),
         // Some clients cannot show WebP, so it is converted where that costs little.

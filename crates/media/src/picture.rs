@@ -1,4 +1,4 @@
-//! Decoding, turning, scaling and cropping images.
+//! Decoding, rotating, scaling and cropping images.
 
 use std::io::{Cursor, Write};
 
@@ -10,13 +10,14 @@ use image::{
 use jishi_kernel::input::Invalid;
 use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, SamplingFactor};
 
-use crate::Focus;
+use crate::errors;
+use crate::focus::Focus;
 
 /// Just above what a 50-megapixel phone takes.
 const MAX_PIXELS: u64 = 52_000_000;
 const MAX_SIDE: u32 = 32_768;
 const MAX_DECODED_BYTES: u64 = 4 * MAX_PIXELS;
-/// Every thumbnail carries it. Those of cameras and screens have a few kilobytes.
+/// Every thumbnail carries the colour profile. The profiles of cameras and screens have a few kilobytes.
 const MAX_PROFILE_BYTES: usize = 64 << 10;
 const THUMBNAIL_SIDE: u32 = 480;
 const MEDIUM_LONG_SIDE: u32 = 1280;
@@ -34,7 +35,7 @@ pub struct Picture {
     image: DynamicImage,
     pub format: ImageFormat,
     /// The file holds it on its side, upside down or mirrored.
-    pub was_turned: bool,
+    pub was_rotated: bool,
     colour_profile: Option<Vec<u8>>,
 }
 
@@ -71,7 +72,7 @@ impl Picture {
         let orientation = decoder.orientation().map_err(refusal)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(refusal)?;
         image.apply_orientation(orientation);
-        Ok(Self { image, format, was_turned: orientation != Orientation::NoTransforms, colour_profile })
+        Ok(Self { image, format, was_rotated: orientation != Orientation::NoTransforms, colour_profile })
     }
 
     pub fn dimensions(&self) -> (u32, u32) {
@@ -110,7 +111,7 @@ impl Picture {
     }
 
     pub fn cover(&self, focus: Focus) -> Result<Vec<u8>, Invalid> {
-        let [left, top, width, height] = frame(self.dimensions(), focus);
+        let [left, top, width, height] = crop_area(self.dimensions(), focus);
         self.preview(&self.image.crop_imm(left, top, width, height), COVER, FULL_COLOUR)
     }
 
@@ -141,7 +142,7 @@ impl Picture {
         colour_detail: SamplingFactor,
         output: &mut dyn Write,
     ) -> Result<(), Invalid> {
-        let failure = |error| Invalid::new("unreadable", format!("cannot be written as a JPEG: {error}"));
+        let failure = |error: jpeg_encoder::EncodingError| errors::cannot_encode_jpeg(error.to_string());
         let mut encoder = jpeg_encoder::Encoder::new(output, quality);
         encoder.set_sampling_factor(colour_detail);
         encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
@@ -191,7 +192,7 @@ pub fn medium_size((width, height): (u32, u32)) -> (u32, u32) {
 }
 
 /// The largest part with the cover's shape, as nearly centred on `focus` as the edges allow: left, top, width, height.
-fn frame((width, height): (u32, u32), focus: Focus) -> [u32; 4] {
+fn crop_area((width, height): (u32, u32), focus: Focus) -> [u32; 4] {
     let part_width = width.min(height * COVER.0 / COVER.1).max(1);
     let part_height = height.min(width * COVER.1 / COVER.0).max(1);
     let start = |whole: u32, part: u32, percent: i64| {
@@ -201,16 +202,13 @@ fn frame((width, height): (u32, u32), focus: Focus) -> [u32; 4] {
 }
 
 fn too_many_pixels() -> Invalid {
-    Invalid::new(
-        "too_many_pixels",
-        format!("must have at most {MAX_PIXELS} pixels, and {MAX_SIDE} on a side"),
-    )
+    errors::too_many_pixels(MAX_PIXELS, MAX_SIDE)
 }
 
 fn refusal(error: ImageError) -> Invalid {
     match error {
         ImageError::Limits(_) => too_many_pixels(),
-        error => Invalid::new("unreadable", format!("is a damaged image: {error}")),
+        error => errors::damaged_image(error.to_string()),
     }
 }
 
@@ -222,8 +220,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_frame_follows_its_focus_up_to_the_edge() {
-        let left = |x| frame((1000, 300), Focus { x, y: 50 });
+    fn a_crop_area_follows_its_focus_up_to_the_edge() {
+        let left = |x| crop_area((1000, 300), Focus { x, y: 50 });
         assert_eq!(
             [left(0), left(50), left(70), left(100)],
             [0, 300, 500, 600].map(|left| [left, 0, 400, 300])
@@ -234,13 +232,13 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
         #[test]
-        fn a_frame_lies_inside_its_image_and_holds_its_focus(
+        fn a_crop_area_lies_inside_its_image_and_holds_its_focus(
             width in prop_oneof![1..4_u32, 1..=MAX_SIDE],
             height in prop_oneof![1..4_u32, 1..=MAX_SIDE],
             x in 0..=100_u32,
             y in 0..=100_u32,
         ) {
-            let [left, top, across, down] = frame((width, height), Focus { x: x.into(), y: y.into() });
+            let [left, top, across, down] = crop_area((width, height), Focus { x: x.into(), y: y.into() });
             prop_assert!(across > 0 && down > 0 && left + across <= width && top + down <= height);
             prop_assert!((left..=left + across).contains(&(width * x / 100)));
             prop_assert!((top..=top + down).contains(&(height * y / 100)));

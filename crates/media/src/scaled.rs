@@ -7,13 +7,16 @@ use std::sync::Arc;
 use bytes::Bytes;
 use jishi_kernel::{Error, MediaId, Result};
 use jishi_platform::cache::Memoized;
-use jishi_platform::fair::Claimant;
+use jishi_platform::fair::Requester;
 use jishi_platform::request;
 
 use crate::decoding::with_picture;
+use crate::download::Download;
 use crate::files::{CENTRED_COVER, MEDIUM, ORIGINAL, OTHER_COVER};
+use crate::focus::Focus;
+use crate::model::Upload;
 use crate::picture::Picture;
-use crate::{Download, Focus, Media, Upload, not_found, store};
+use crate::{Media, errors, store};
 
 #[derive(Clone, Copy, Hash)]
 pub enum Scaled {
@@ -39,7 +42,7 @@ impl Scaled {
     }
 }
 
-/// A crowd that asks for a new one shares one decoding.
+/// A JPEG that was just scaled. Concurrent requests for it share one decoding.
 pub struct NewJpeg(Bytes);
 
 impl Memoized for NewJpeg {
@@ -71,19 +74,20 @@ impl Media {
         let making = async move {
             media.new_jpegs.get(media.new_jpegs.id_of((id, scaled)), || media.make(id, scaled)).await
         };
-        let making = request::identified(request::id().as_deref().map(str::as_bytes), making);
-        // To the end, or a client that keeps hanging up would have it made over and over.
-        Ok(self.platform.tasks.to_the_end(making).await?.0.clone())
+        let making = request::with_id(request::id().as_deref().map(str::as_bytes), making);
+        // It runs to completion. Otherwise a client that keeps disconnecting would restart it again and again.
+        Ok(self.platform.tasks.run_to_completion(making).await?.0.clone())
     }
 
     async fn make(&self, id: MediaId, scaled: Scaled) -> Result<NewJpeg> {
-        let upload: Upload = self.platform.db.one(store::select(&[id])).await?.ok_or_else(not_found)?;
-        // The work is the uploader's, whoever asks: they chose the image, and can ask without a token.
-        request::set_claimant(Claimant::member(upload.member_id));
+        let upload: Upload =
+            self.platform.db.one(store::select(&[id])).await?.ok_or_else(errors::no_upload)?;
+        // The work counts against the uploader's share, whoever asks: they chose the image, and can ask without a token.
+        request::set_requester(Requester::member(upload.member_id));
         let memory = self.memory.reserve_for(upload.member_id);
         memory.grow(upload.size_bytes as usize)?;
         let scaling = async {
-            let original = self.files.read(id, ORIGINAL).await?.ok_or_else(not_found)?;
+            let original = self.files.read(id, ORIGINAL).await?.ok_or_else(errors::no_upload)?;
             let scale = move |picture: Picture| match scaled {
                 Scaled::Medium => picture.medium(),
                 Scaled::Cover(focus) => picture.cover(focus),

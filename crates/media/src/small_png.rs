@@ -1,4 +1,4 @@
-//! Turning a PNG of up to eight bits a pixel. `image` would write it with up to 32, several times as large.
+//! Rotating a PNG of up to eight bits a pixel. `image` would write it with up to 32, several times as large.
 
 use std::io::Cursor;
 
@@ -87,14 +87,14 @@ mod tests {
     }
 
     #[test]
-    fn a_png_with_few_colours_is_turned_without_growing() {
+    fn a_png_with_few_colours_is_rotated_without_growing() {
         for depth in [BitDepth::One, BitDepth::Two, BitDepth::Four, BitDepth::Eight] {
             for (colours, orientation) in
                 [(ColorType::Indexed, 6), (ColorType::Indexed, 2), (ColorType::Grayscale, 7)]
             {
                 let file = marked_png(depth, colours, orientation);
                 let picture = Picture::decode(&file).unwrap();
-                assert!(picture.was_turned);
+                assert!(picture.was_rotated);
                 let (_, stored) = stored_form(&file, &picture).unwrap();
                 assert!(
                     stored.len() <= file.len() * 21 / 20,
@@ -102,7 +102,7 @@ mod tests {
                     file.len(),
                     stored.len()
                 );
-                assert!(!Picture::decode(&stored).unwrap().was_turned);
+                assert!(!Picture::decode(&stored).unwrap().was_rotated);
                 let upright = image::load_from_memory(&picture.png().unwrap()).unwrap().into_rgba8();
                 assert!(
                     image::load_from_memory(&stored).unwrap().into_rgba8() == upright,

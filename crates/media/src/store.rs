@@ -1,29 +1,58 @@
-use jishi_kernel::{Id, MediaId, MemberId, Result};
+//! The rows of uploads and of their uses.
+
+use std::time::Duration;
+
+use jishi_kernel::{MediaId, MemberId, Result, Timestamp};
 use jishi_platform::cache::Cacheable;
-use jishi_platform::db::{Database, FromRow, Row, Sql};
+use jishi_platform::db::{Database, Sql, Table};
 
-use crate::model::{FileType, Status};
-use crate::{GRACE, Upload};
+use crate::model::{Holder, Status, Upload};
 
-pub const COLUMNS: &str = "SELECT m.id, m.member_id, m.file_type, m.size_bytes, m.width, m.height, m.status, m.has_metadata, \
-     m.created_at";
+/// How long an upload that nothing uses is kept.
+pub const UNUSED_RETENTION: Duration = Duration::from_secs(24 * 3600);
 
-pub fn select(ids: &[MediaId]) -> Sql {
-    Sql::new(COLUMNS).push(" FROM media_upload AS m WHERE m.id IN").push_ids(ids)
+#[derive(Table)]
+#[table("media_upload")]
+pub struct UploadRow {
+    #[column(flatten)]
+    pub upload: Upload,
+    pub status: Status,
+    /// An earlier release stored the file with its metadata.
+    pub has_metadata: bool,
+    /// `None` while something uses it.
+    pub expires_at: Option<Timestamp>,
+    pub updated_at: Timestamp,
 }
 
-impl FromRow for Upload {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self {
-            id: row.id("id")?,
-            member_id: row.id("member_id")?,
-            file_type: row.variant("file_type", &FileType::ALL, |file_type| file_type as i64)?,
-            size_bytes: row.get("size_bytes")?,
-            width: row.optional("width")?,
-            height: row.optional("height")?,
-            created_at: row.get("created_at")?,
-        })
+impl UploadRow {
+    pub fn new(upload: Upload) -> Self {
+        Self {
+            status: Status::Available,
+            has_metadata: false,
+            expires_at: Some(upload.created_at + UNUSED_RETENTION),
+            updated_at: upload.created_at,
+            upload,
+        }
     }
+}
+
+#[derive(Table)]
+#[table("media_use")]
+pub struct UseRow {
+    #[column(key)]
+    pub holder_id: i64,
+    #[column(key)]
+    pub holder_kind: Holder,
+    #[column(key)]
+    pub sort_order: i64,
+    pub media_id: MediaId,
+    pub is_hidden: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+pub fn select(ids: &[MediaId]) -> Sql {
+    UploadRow::select().and_in(Upload::ID, ids)
 }
 
 impl Cacheable for Upload {
@@ -44,43 +73,9 @@ impl Cacheable for Upload {
     }
 }
 
-pub struct Stored {
-    pub upload: Upload,
-    pub status: Status,
-    /// An earlier release stored it as it came.
-    pub has_metadata: bool,
-}
-
-impl FromRow for Stored {
-    fn from_row(row: &Row) -> Result<Self> {
-        let all = [Status::Available, Status::Withheld, Status::BeingRemoved];
-        Ok(Self {
-            upload: Upload::from_row(row)?,
-            status: row.variant("status", &all, |status| status as i64)?,
-            has_metadata: row.get("has_metadata")?,
-        })
-    }
-}
-
-/// Those of `ids` that `member_id` may use, in that order.
-pub fn own(rows: &[Stored], member_id: MemberId, ids: &[MediaId]) -> Vec<Upload> {
+/// The uploads among `ids` that `member_id` may use, in that order.
+pub fn usable_by(rows: &[UploadRow], member_id: MemberId, ids: &[MediaId]) -> Vec<Upload> {
     let usable =
         || rows.iter().filter(|row| row.upload.member_id == member_id && row.status != Status::BeingRemoved);
     ids.iter().filter_map(|id| Some(usable().find(|row| row.upload.id == *id)?.upload.clone())).collect()
-}
-
-pub fn insert(upload: &Upload) -> Sql {
-    let Upload { id, member_id, file_type, size_bytes, width, height, created_at } = *upload;
-    let sql = Sql::new(
-        "INSERT INTO media_upload (id, member_id, file_type, size_bytes, width, height, status, expires_at, \
-         created_at, updated_at, has_metadata) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-    );
-    let sql = sql
-        .bind(id.get())
-        .bind(member_id.get())
-        .bind(file_type as i64)
-        .bind(size_bytes)
-        .bind(width)
-        .bind(height);
-    sql.bind(Status::Available as i64).bind(created_at + GRACE).bind(created_at).bind(created_at)
 }

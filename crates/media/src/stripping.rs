@@ -1,36 +1,37 @@
-//! Removing the metadata of videos and GIFs that an earlier release stored as they came.
+//! Removing the metadata of videos and GIFs that an earlier release stored unchanged.
 //!
-//! A job goes through them all. One that is asked for before its turn is stripped before it is served.
+//! A job goes through them all. A file that is requested before the job reaches it is stripped first.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 use jishi_kernel::{Error, Id, MediaId, Result};
-use jishi_platform::db::Sql;
+use jishi_platform::db::{Sql, Table};
 
 use crate::files::ORIGINAL;
 use crate::metadata::{self, Damaged};
-use crate::store::{self, Stored};
-use crate::{Media, not_found};
+use crate::model::Upload;
+use crate::store::{self, UploadRow};
+use crate::{Media, errors};
 
-const PER_ROUND: i64 = 128;
+const BATCH_SIZE: i64 = 128;
 
 impl Media {
     pub(crate) async fn strip_all(&self) -> Result<()> {
         let mut outcome = Ok(());
-        let mut last_id = 0;
+        let mut last_id = MediaId::new(0);
         loop {
             let next =
                 Sql::new("SELECT id FROM media_upload WHERE has_metadata = 1 AND id > ? ORDER BY id LIMIT ?");
-            let ids: Vec<i64> = self.platform.db.all(next.bind(last_id).bind(PER_ROUND)).await?;
+            let ids: Vec<MediaId> = self.platform.db.all(next.bind(last_id).bind(BATCH_SIZE)).await?;
             if ids.is_empty() {
                 return outcome;
             }
             for id in ids {
                 last_id = id;
-                match self.strip(MediaId::new(id)).await {
+                match self.strip(id).await {
                     Ok(()) | Err(Error::NotFound(_)) => {}
-                    // It must not hold up the others.
+                    // One failure must not hold up the other files.
                     failure => outcome = failure,
                 }
             }
@@ -39,16 +40,16 @@ impl Media {
 
     pub(crate) async fn strip_before_serving(self: &Arc<Self>, id: MediaId) -> Result<()> {
         let media = self.clone();
-        // To the end, or a player that gives up early would start it over and over.
-        self.platform.tasks.to_the_end(async move { media.strip(id).await }).await
+        // It runs to completion. Otherwise a player that gives up early would restart it again and again.
+        self.platform.tasks.run_to_completion(async move { media.strip(id).await }).await
     }
 
     /// A file that is missing stays on the list, since it may yet be copied into place.
     async fn strip(&self, id: MediaId) -> Result<()> {
         let _one_at_a_time = self.stripping.lock().await;
-        let stored: Option<Stored> = self.platform.db.one(store::select(&[id])).await?;
-        let Some(Stored { upload, has_metadata: true, .. }) = stored else { return Ok(()) };
-        let mut file = Vec::from(self.files.read(id, ORIGINAL).await?.ok_or_else(not_found)?);
+        let stored: Option<UploadRow> = self.platform.db.one(store::select(&[id])).await?;
+        let Some(UploadRow { upload, has_metadata: true, .. }) = stored else { return Ok(()) };
+        let mut file = Vec::from(self.files.read(id, ORIGINAL).await?.ok_or_else(errors::no_upload)?);
         let stripping = tokio::task::spawn_blocking(move || {
             if let Err(Damaged) = metadata::strip(upload.file_type, &mut file) {
                 tracing::warn!(upload = %id, "a stored file is damaged, so a part of it may still hold metadata");
@@ -57,7 +58,10 @@ impl Media {
         });
         self.files.put(id, ORIGINAL, stripping.await.map_err(Error::internal)?).await?;
         self.require_not_removed(id).await?;
-        let mark = Sql::new("UPDATE media_upload SET has_metadata = 0, updated_at = ? WHERE id = ?");
-        self.platform.db.execute(mark.bind(self.platform.clock.now()).bind(id.get())).await.map(drop)
+        let mark = UploadRow::update()
+            .set(UploadRow::HAS_METADATA, false)
+            .set(UploadRow::UPDATED_AT, self.platform.clock.now())
+            .and_eq(Upload::ID, id);
+        self.platform.db.execute(mark).await.map(drop)
     }
 }

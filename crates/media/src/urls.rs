@@ -5,9 +5,15 @@ use std::fmt::Display;
 use jishi_kernel::{Id, MediaId};
 use url::Url;
 
-use crate::Variant;
-
 pub(crate) const ROUTE: &str = "/v1/media/";
+
+/// The size in which an upload is fetched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    Original,
+    Medium,
+    Thumbnail,
+}
 
 /// What comes before `/v1`. By default nothing, which makes each URL a path.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +43,7 @@ impl Urls {
     }
 }
 
-/// Whatever the host: a client may have made the path absolute, or the setting may have changed since.
+/// Ignores the host, since a client may have made the path absolute, or the setting may have changed since.
 pub fn id_in_url(url: &str) -> Option<MediaId> {
     parse(url).map(|(id, _)| id)
 }

@@ -2,44 +2,29 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, Id, MediaId, MemberId, Result, Timestamp};
-use jishi_platform::db::{Database, FromRow, Row, Sql, Transaction};
+use jishi_kernel::{Id, MediaId, MemberId, Result, Timestamp};
+use jishi_platform::db::{Columns, Database, Sql, Table, Transaction};
 
-use crate::model::Status;
-use crate::store::{self, Stored};
-use crate::{GRACE, Media, Upload};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Holder {
-    Post = 1,
-    PostBody = 2,
-    Draft = 3,
-    DraftBody = 4,
-    Avatar = 5,
-    /// Kept for a rollback of the profile, latest first.
-    FormerAvatars = 6,
-}
+use crate::model::{Holder, Status, Upload};
+use crate::store::{self, UNUSED_RETENTION, UploadRow, UseRow};
+use crate::{Media, errors};
 
 /// One ordered list of uploads. Whoever changes it has locked its holder.
-pub struct Holding {
+pub struct UploadList {
     holder: Holder,
     id: i64,
 }
 
-struct Held(i64, Upload);
-
-impl FromRow for Held {
-    fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self(row.get("holder_id")?, Upload::from_row(row)?))
-    }
+#[derive(Columns)]
+struct UsedUpload {
+    holder_id: i64,
+    #[column(flatten)]
+    upload: Upload,
 }
 
 impl Holder {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Post, Self::PostBody, Self::Draft, Self::DraftBody, Self::Avatar, Self::FormerAvatars];
-
-    pub fn of(self, id: impl Id) -> Holding {
-        Holding { holder: self, id: id.get() }
+    pub fn of(self, id: impl Id) -> UploadList {
+        UploadList { holder: self, id: id.get() }
     }
 
     /// The list of each of these holders that has one.
@@ -48,21 +33,27 @@ impl Holder {
         transaction: &mut Transaction,
         ids: &[T],
     ) -> Result<HashMap<T, Vec<Upload>>> {
-        let sql = Sql::new(store::COLUMNS).push(
-            ", u.holder_id FROM media_use AS u JOIN media_upload AS m ON m.id = u.media_id \
-             WHERE u.holder_kind = ? AND u.holder_id IN",
-        );
-        let sql = sql.bind(self as i64).push_ids(ids).push(" ORDER BY u.holder_id, u.sort_order");
+        // Both tables have a `created_at`, so the columns cannot be left unqualified.
+        let mut select = Sql::new("SELECT u.holder_id");
+        for name in Upload::names() {
+            select = select.push(", m.").push(name);
+        }
+        let select = select
+            .push(" FROM media_use AS u JOIN media_upload AS m ON m.id = u.media_id")
+            .and("u.holder_kind = ? AND u.holder_id IN")
+            .bind(self)
+            .push_list(ids.iter().map(|id| id.get()))
+            .push(" ORDER BY u.holder_id, u.sort_order");
         let mut lists = HashMap::<_, Vec<_>>::new();
-        for Held(id, upload) in transaction.all(sql).await? {
-            lists.entry(T::new(id)).or_default().push(upload);
+        for UsedUpload { holder_id, upload } in transaction.all(select).await? {
+            lists.entry(T::new(holder_id)).or_default().push(upload);
         }
         Ok(lists)
     }
 }
 
-impl Holding {
-    /// Makes the list those of `ids` that `owner` may use, and returns whether that is all of them.
+impl UploadList {
+    /// Sets the list to the uploads among `ids` that `owner` may use. Returns whether they may use all of them.
     pub async fn hold(
         &self,
         transaction: &mut Transaction,
@@ -75,20 +66,23 @@ impl Holding {
             return Ok(true);
         }
         let touched = [&old, ids].concat();
-        let usable = store::own(&lock(transaction, &touched).await?, owner, ids);
-        transaction.execute(self.narrow(Sql::new("DELETE FROM media_use"))).await?;
-        let rows = (0_i64..).zip(&usable).map(|(place, upload)| {
-            let (kind, media_id) = (self.holder as i64, upload.id.get());
-            [self.id.into(), kind.into(), place.into(), media_id.into(), false.into(), now.into(), now.into()]
-        });
-        let target =
-            "media_use (holder_id, holder_kind, sort_order, media_id, is_hidden, created_at, updated_at)";
-        transaction.insert(target, rows.collect()).await?;
+        let usable = store::usable_by(&lock(transaction, &touched).await?, owner, ids);
+        transaction.execute(self.where_own(UseRow::delete())).await?;
+        let rows = Vec::from_iter((0..).zip(&usable).map(|(sort_order, upload)| UseRow {
+            holder_id: self.id,
+            holder_kind: self.holder,
+            sort_order,
+            media_id: upload.id,
+            is_hidden: false,
+            created_at: now,
+            updated_at: now,
+        }));
+        transaction.insert_rows::<UseRow>(&rows).await?;
         let changed: Vec<_> = old.into_iter().chain(usable.iter().map(|upload| upload.id)).collect();
-        follow_uses(transaction, &changed, now).await.map(|()| usable.len() == ids.len())
+        update_from_uses(transaction, &changed, now).await.map(|()| usable.len() == ids.len())
     }
 
-    /// For `ids` that were checked a moment ago.
+    /// Like [`Self::hold`], but fails if one of `ids`, which were checked a moment ago, has been removed since.
     pub async fn hold_all(
         &self,
         transaction: &mut Transaction,
@@ -96,9 +90,7 @@ impl Holding {
         ids: &[MediaId],
         now: Timestamp,
     ) -> Result<()> {
-        let refusal =
-            Error::conflict("upload_removed", "an unused upload has just been removed; upload it again");
-        self.hold(transaction, owner, ids, now).await?.then_some(()).ok_or(refusal)
+        self.hold(transaction, owner, ids, now).await?.then_some(()).ok_or_else(errors::upload_removed)
     }
 
     pub async fn set_hidden(
@@ -112,52 +104,52 @@ impl Holding {
             return Ok(());
         }
         lock(transaction, &ids).await?;
-        let update = Sql::new("UPDATE media_use SET is_hidden = ?, updated_at = ?").bind(is_hidden).bind(now);
-        transaction.execute(self.narrow(update)).await?;
-        follow_uses(transaction, &ids, now).await
+        let update = UseRow::update().set(UseRow::IS_HIDDEN, is_hidden).set(UseRow::UPDATED_AT, now);
+        transaction.execute(self.where_own(update)).await?;
+        update_from_uses(transaction, &ids, now).await
     }
 
     pub async fn ids(&self, transaction: &mut Transaction) -> Result<Vec<MediaId>> {
-        let select = self.narrow(Sql::new("SELECT media_id FROM media_use")).push(" ORDER BY sort_order");
-        Ok(transaction.all(select).await?.into_iter().map(MediaId::new).collect())
+        let select = self.where_own(Sql::new("SELECT media_id FROM media_use")).push(" ORDER BY sort_order");
+        transaction.all(select).await
     }
 
-    fn narrow(&self, sql: Sql) -> Sql {
-        sql.push(" WHERE holder_id = ? AND holder_kind = ?").bind(self.id).bind(self.holder as i64)
+    fn where_own(&self, sql: Sql) -> Sql {
+        sql.and_eq(UseRow::HOLDER_ID, self.id).and_eq(UseRow::HOLDER_KIND, self.holder)
     }
 }
 
-async fn lock(transaction: &mut Transaction, ids: &[MediaId]) -> Result<Vec<Stored>> {
+async fn lock(transaction: &mut Transaction, ids: &[MediaId]) -> Result<Vec<UploadRow>> {
     transaction.all(store::select(ids).for_update()).await
 }
 
-/// Those of `ids` that `owner` may use, which cannot be removed before `transaction` ends.
+/// The uploads among `ids` that `owner` may use, which cannot be removed before `transaction` ends.
 pub async fn lock_own(
     transaction: &mut Transaction,
     owner: MemberId,
     ids: &[MediaId],
 ) -> Result<Vec<Upload>> {
-    Ok(store::own(&lock(transaction, ids).await?, owner, ids))
+    Ok(store::usable_by(&lock(transaction, ids).await?, owner, ids))
 }
 
 /// Sets the status and expiry of these uploads, which must be locked, from their uses.
-async fn follow_uses(transaction: &mut Transaction, ids: &[MediaId], now: Timestamp) -> Result<()> {
+async fn update_from_uses(transaction: &mut Transaction, ids: &[MediaId], now: Timestamp) -> Result<()> {
     let sql = Sql::new(
         "UPDATE media_upload SET updated_at = ?, \
          status = CASE WHEN (SELECT MAX(is_hidden) FROM media_use WHERE media_id = media_upload.id) = 0 THEN ? ELSE ? END, \
          expires_at = CASE WHEN NOT EXISTS (SELECT 1 FROM media_use WHERE media_id = media_upload.id) THEN ? END \
          WHERE status <> ? AND id IN",
     );
-    let sql = sql.bind(now).bind(Status::Available as i64).bind(Status::Withheld as i64).bind(now + GRACE);
-    transaction.execute(sql.bind(Status::BeingRemoved as i64).push_ids(ids)).await.map(drop)
+    let sql = sql.bind(now).bind(Status::Available).bind(Status::Withheld).bind(now + UNUSED_RETENTION);
+    transaction.execute(sql.bind(Status::BeingRemoved).push_list(ids.iter().copied())).await.map(drop)
 }
 
-/// Those of `ids` that `owner` may use, in that order.
+/// The uploads among `ids` that `owner` may use, in that order.
 pub async fn find_own(db: &Database, owner: MemberId, ids: &[MediaId]) -> Result<Vec<Upload>> {
     if ids.is_empty() {
         return Ok(Vec::new());
     }
-    Ok(store::own(&db.all(store::select(ids)).await?, owner, ids))
+    Ok(store::usable_by(&db.all(store::select(ids)).await?, owner, ids))
 }
 
 impl Media {

@@ -1,6 +1,6 @@
 //! GIF: comments and applications' blocks, such as XMP, become blank comments.
 
-use super::Damaged;
+use super::parsing::Damaged;
 
 const SCREEN_FLAGS_AT: usize = 10;
 const SCREEN_BYTES: usize = 13;

@@ -3,22 +3,18 @@
 //! Cameras write a location in many places, and each maker has places of its own. So only what a viewer needs is kept.
 
 mod gif;
-pub mod mp4;
+mod mp4;
+mod parsing;
 pub mod still;
-pub mod webm;
+mod webm;
 
-use jishi_kernel::input::Invalid;
-
+pub use self::parsing::Damaged;
 use crate::model::FileType;
+use crate::video::Video;
 
-/// The file could not be read to its end, so some metadata may remain.
-#[derive(Debug)]
-pub struct Damaged;
-
-impl From<Damaged> for Invalid {
-    fn from(_: Damaged) -> Self {
-        Self::new("unreadable", "is a damaged file")
-    }
+/// `None` unless `file` is MP4, QuickTime or WebM, and has a video track.
+pub fn probe_video(file: &[u8]) -> Option<Video> {
+    webm::probe(file).or_else(|| mp4::probe(file))
 }
 
 /// Overwrites the metadata of a video or GIF with padding of the same length, which leaves every offset right.
@@ -30,9 +26,4 @@ pub fn strip(file_type: FileType, file: &mut [u8]) -> Result<(), Damaged> {
         FileType::Mp4 | FileType::QuickTime => mp4::strip(file),
         FileType::WebM => webm::strip(file),
     }
-}
-
-/// Up to eight bytes, most significant first.
-fn big_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |number, byte| number << 8 | u64::from(*byte))
 }

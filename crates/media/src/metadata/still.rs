@@ -1,7 +1,7 @@
 //! JPEG, PNG and WebP: a copy of the parts that make the picture. It leaves behind EXIF, XMP, comments, and the
 //! second image or video that phones append. Each function returns `None` for a file that it cannot copy so.
 
-use super::big_endian;
+use super::parsing::big_endian;
 
 mod marker {
     pub const START_OF_IMAGE: u8 = 0xD8;

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{Damaged, big_endian};
+use super::parsing::{Damaged, big_endian};
 use crate::model::FileType;
 use crate::video::Video;
 
@@ -41,7 +41,7 @@ const SOUND_TRACK: u64 = 2;
 
 struct Element {
     id: u64,
-    /// Of its header.
+    /// Where its header starts.
     start: usize,
     /// Up to the end of its parent, if its size is too large or unknown, as in a live recording.
     content: Range<usize>,
@@ -89,13 +89,13 @@ impl Element {
         self.child(file, id).map(|child| big_endian(&file[child.content]))
     }
 
-    /// Of a block.
+    /// The track that a block belongs to.
     fn track(&self, file: &[u8]) -> Option<u64> {
         variable_number(&file[self.content.clone()]).map(value_of)
     }
 }
 
-/// If the file is WebM and has a video track.
+/// `None` unless the file is WebM and has a video track.
 pub fn probe(file: &[u8]) -> Option<Video> {
     let mut top = Element::all_in(file, 0..file.len());
     let doc_type = top.next().filter(|header| header.id == EBML)?.child(file, DOC_TYPE)?;

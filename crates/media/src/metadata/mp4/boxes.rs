@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::metadata::big_endian;
+use crate::metadata::parsing::big_endian;
 
 pub type Kind = [u8; 4];
 
 #[derive(Clone)]
 pub struct Mp4Box {
     pub kind: Kind,
-    /// Of its header.
+    /// Where its header starts.
     pub start: usize,
     pub content: Range<usize>,
 }

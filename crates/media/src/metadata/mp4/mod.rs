@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use self::boxes::{Kind, Mp4Box};
 use self::track::Content;
-use super::Damaged;
+use crate::metadata::parsing::Damaged;
 use crate::model::FileType;
 use crate::video::Video;
 
@@ -36,7 +36,7 @@ fn kept_in(parent: &Kind) -> Option<&'static [&'static Kind]> {
     })
 }
 
-/// If the file has a video track, whatever brand it claims.
+/// `None` unless the file has a video track, whatever brand it claims.
 pub fn probe(file: &[u8]) -> Option<Video> {
     let root = Mp4Box::root(file);
     let movie = root.find(file, &[b"moov"])?;

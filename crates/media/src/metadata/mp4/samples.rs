@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::boxes::{Fields, Mp4Box};
 use super::track::{self, Content};
-use crate::metadata::big_endian;
+use crate::metadata::parsing::big_endian;
 
 /// Hours of video have fewer.
 const MAX_CHUNKS: usize = 1 << 20;

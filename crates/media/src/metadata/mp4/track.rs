@@ -35,11 +35,11 @@ pub fn header(file: &[u8], track: &Mp4Box) -> Option<Header> {
     // The duration, layer, group and volume.
     fields.take(20 + time_bytes)?;
     // A phone held upright stores its video on its side, with a quarter turn in the matrix.
-    let is_turned = fields.take(36)?.starts_with(&[0; 4]);
+    let is_rotated = fields.take(36)?.starts_with(&[0; 4]);
     // Fixed point, 16.16.
     let mut width = (fields.number(4)? >> 16) as u32;
     let mut height = (fields.number(4)? >> 16) as u32;
-    if is_turned {
+    if is_rotated {
         std::mem::swap(&mut width, &mut height);
     }
     Some(Header { id, width, height })
