@@ -7,6 +7,7 @@ use jishi_kernel::input::Invalid;
 use jishi_platform::documents::Document;
 use serde::{Deserialize, Serialize};
 
+use crate::errors;
 use crate::lists::Lists;
 use crate::matcher::Matcher;
 use crate::skeleton::Mode;
@@ -67,27 +68,22 @@ impl Document for Filter {
 }
 
 impl Filter {
-    /// The refusal names one word, so that the writer can mend the text but not read out the list at once.
+    /// The refusal names one word, so that the writer can fix the text but cannot learn the whole list at once.
     pub fn check(&self, text: &str) -> Result<(), Invalid> {
         match self.blocked_in(text).first() {
-            Some(word) => {
-                Err(Invalid::new("blocked_word", format!("contains a word that is not allowed: \"{word}\"")))
-            }
+            Some(word) => Err(errors::blocked_word(word)),
             None => Ok(()),
         }
     }
 
     pub fn check_reserved(&self, name: &str) -> Result<(), Invalid> {
         match self.reserved_in(name).first() {
-            Some(word) => Err(Invalid::new(
-                "reserved_word",
-                format!("contains a word that is reserved for staff: \"{word}\""),
-            )),
+            Some(word) => Err(errors::reserved_word(word)),
             None => Ok(()),
         }
     }
 
-    /// As they are listed, and in that order.
+    /// The blocked words in `text`, in the spelling and order of the list.
     pub fn blocked_in(&self, text: &str) -> Vec<&str> {
         find(&self.blocked, &self.lists.blocked, text)
     }
@@ -289,24 +285,5 @@ mod tests {
             lines.push(around);
             prop_assert!(filter(&[&word], &[]).check(&lines.join(&line_break)).is_err());
         }
-    }
-}
-#[test]
-fn tmp_reviews() {
-    let words: Vec<String> = std::fs::read_to_string("/work/shared/data/ad-words.txt")
-        .unwrap()
-        .lines()
-        .map(String::from)
-        .collect();
-    let f: Filter = Lists { blocked: words.clone(), allowed: vec![], reserved: vec![] }.try_into().unwrap();
-    let mut n = 0;
-    for l in std::fs::read_to_string("/work/shared/data/reviews.jsonl").unwrap().lines() {
-        let v: serde_json::Value = serde_json::from_str(l).unwrap();
-        assert!(f.check(v["text"].as_str().unwrap()).is_ok(), "{l}");
-        n += 1;
-    }
-    assert_eq!(n, 300);
-    for w in words {
-        assert!(f.check(&format!("这里{w}啊")).is_err());
     }
 }

@@ -1,4 +1,4 @@
-//! Characters that pass for a Latin letter or a Chinese character.
+//! Characters that look like a Latin letter or a Chinese character.
 
 use jishi_kernel::text;
 use unicode_normalization::UnicodeNormalization;
@@ -7,8 +7,9 @@ use unicode_security::skeleton;
 /// From a to z. Unicode's table of confusables lacks most of them.
 const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ";
 
-/// What `c` passes for, or else itself. One Chinese character never stands for another: 士 is not 土.
-pub fn original(c: char) -> char {
+/// The character that `c` imitates (its "prototype" in UTS 39), or else `c`.
+/// One Chinese character never stands for another: 士 is not 土.
+pub fn prototype(c: char) -> char {
     if c.is_ascii() || is_han(c) {
         return c;
     }

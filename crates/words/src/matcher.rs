@@ -18,7 +18,7 @@ struct Entry {
     /// In the list.
     position: usize,
     /// It is listed as "s m", and so is also found that way.
-    is_parted_pair: bool,
+    is_separated_pair: bool,
 }
 
 impl Matcher {
@@ -30,7 +30,7 @@ impl Matcher {
             .map(|(position, word)| (position, Skeleton::new(word, mode)))
             .filter(|(_, word)| !word.text.is_empty())
             .map(|(position, word)| {
-                (Entry { position, is_parted_pair: word.is_parted_pair(0..word.text.len()) }, word.text)
+                (Entry { position, is_separated_pair: word.is_separated_pair(0..word.text.len()) }, word.text)
             })
             .unzip();
         let (allowed_breaks, allowed): (Vec<usize>, Vec<String>) = allowed
@@ -59,7 +59,7 @@ impl Matcher {
             let entry = &self.entries[hit.pattern().as_usize()];
             if allowed_until[hit.start()] < hit.end()
                 && skeleton.reads_as_word(hit.range())
-                && (entry.is_parted_pair || !skeleton.is_parted_pair(hit.range()))
+                && (entry.is_separated_pair || !skeleton.is_separated_pair(hit.range()))
             {
                 report(entry.position);
             }

@@ -6,16 +6,16 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use crate::fold::{fold, is_filler};
-use crate::look_alikes::{has_case, is_han, original};
+use crate::look_alikes::{has_case, is_han, prototype};
 
 /// Strokes that Unicode files as letters, but that people write as bars, dots and dashes.
 const STROKES: [char; 11] = ['丨', '丶', '丿', '乀', '亅', '灬', '〡', 'ー', 'ㄧ', '\u{1173}', '\u{1175}'];
 /// A word of up to this many letters or digits turns up in a web address by chance.
-const MAX_CHANCE_BYTES: usize = 3;
+const MAX_SHORT_WORD_BYTES: usize = 3;
 /// What follows this is a web address, up to a space or a character outside ASCII.
 pub const ADDRESS_MARK: &str = "://";
 
-/// How many disguises are taken off.
+/// Which disguises of a word are removed before the search.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     /// Only those that search ignores too. This finds a word with symbols in it, such as `c++`.
@@ -45,12 +45,12 @@ enum Gap {
 struct Boundary {
     gap: Gap,
     /// It lies within one word of a script such as Latin, or within one number.
-    is_joint: bool,
+    is_inside_word: bool,
     is_in_address: bool,
 }
 
 impl Boundary {
-    const EDGE: Self = Self { gap: Gap::Break, is_joint: false, is_in_address: false };
+    const EDGE: Self = Self { gap: Gap::Break, is_inside_word: false, is_in_address: false };
 }
 
 pub struct Skeleton {
@@ -74,7 +74,7 @@ impl Skeleton {
             let is_point = |before: char, mark, after: char| {
                 mark == '.' && before.is_ascii_digit() && after.is_ascii_digit()
             };
-            boundary.is_joint |= continues_word(previous, written) || is_point(previous, written, next);
+            boundary.is_inside_word |= continues_word(previous, written) || is_point(previous, written, next);
             is_in_address |= ADDRESS_MARK.chars().eq([before_previous, previous, written]);
             is_in_address &= written.is_ascii_graphic();
             if c.is_whitespace() || (mode != Mode::Literal && is_symbol(previous, c)) {
@@ -83,7 +83,8 @@ impl Skeleton {
                 skeleton.boundaries.push(Boundary { is_in_address, ..boundary });
                 skeleton.text.extend(fold(c));
                 skeleton.boundaries.resize(skeleton.text.len(), Boundary::default());
-                boundary = Boundary { is_joint: is_point(previous, written, next), ..Boundary::default() };
+                boundary =
+                    Boundary { is_inside_word: is_point(previous, written, next), ..Boundary::default() };
             }
             before_previous = previous;
             previous = written;
@@ -92,13 +93,13 @@ impl Skeleton {
         skeleton
     }
 
-    /// How many marks that part phrases or words lie within `range`.
+    /// How many marks that separate phrases or words lie within `range`.
     pub fn breaks_within(&self, range: Range<usize>) -> usize {
         self.gaps_within(range).filter(|gap| *gap > Gap::Separator).count()
     }
 
     /// Whether `range` is two letters or digits that stand apart, as in "S、M", "6+4" or "a v-neck".
-    pub fn is_parted_pair(&self, range: Range<usize>) -> bool {
+    pub fn is_separated_pair(&self, range: Range<usize>) -> bool {
         let word = &self.text[range.clone()];
         word.chars().count() == 2
             && word.chars().all(|c| has_case(c) || c.is_ascii_digit())
@@ -109,8 +110,8 @@ impl Skeleton {
     pub fn reads_as_word(&self, range: Range<usize>) -> bool {
         let edges = [range.start, range.end].map(|offset| self.boundaries[offset]);
         let word = &self.text[range.clone()];
-        let is_short = word.len() <= MAX_CHANCE_BYTES && word.chars().all(|c| c.is_ascii_alphanumeric());
-        if edges.iter().any(|edge| edge.is_joint) || (is_short && edges[0].is_in_address) {
+        let is_short = word.len() <= MAX_SHORT_WORD_BYTES && word.chars().all(|c| c.is_ascii_alphanumeric());
+        if edges.iter().any(|edge| edge.is_inside_word) || (is_short && edges[0].is_in_address) {
             return false;
         }
         // A space ends a Chinese phrase, but not an English one.
@@ -135,8 +136,8 @@ impl Mode {
             (Self::Loose, '0') if is_within_word => 'o',
             (Self::Loose, '1') if is_within_word => 'i',
             (Self::Loose, 'I') if previous.is_lowercase() => 'l',
-            (Self::Loose, _) => original(c),
-            (Self::Name, _) => match original(c) {
+            (Self::Loose, _) => prototype(c),
+            (Self::Name, _) => match prototype(c) {
                 '0' => 'o',
                 '1' | 'i' | 'I' => 'l',
                 other => other,
@@ -150,7 +151,7 @@ pub fn has_symbols(word: &str) -> bool {
     previous.zip(word.chars()).any(|(previous, c)| is_symbol(previous, c))
 }
 
-/// Punctuation too.
+/// Whether `c` is a symbol or punctuation.
 fn is_symbol(previous: char, c: char) -> bool {
     use GeneralCategoryGroup::{Punctuation, Symbol};
     let is_long_vowel = c == 'ー' && matches!(previous, 'ぁ'..='ヺ');

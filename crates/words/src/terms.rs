@@ -4,12 +4,12 @@
 use jishi_kernel::text;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use crate::search_key;
+use crate::fold::search_key;
 
 pub const MAX_TERM_CHARS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Class {
+enum CharClass {
     Letter,
     Digit,
     Unspaced,
@@ -17,7 +17,7 @@ enum Class {
     Gap,
 }
 
-impl Class {
+impl CharClass {
     /// `None` for a mark or an invisible character, which belongs to what it follows.
     fn of(c: char) -> Option<Self> {
         Some(match text::half_width(c) {
@@ -36,16 +36,16 @@ impl Class {
     }
 }
 
-/// The stretches of one class, folded. So `iPhone15` is found by `iphone`.
-fn runs(mut rest: &str) -> impl Iterator<Item = (Class, Vec<char>)> {
+/// Splits a text into runs of one class, and folds each. So `iPhone15` is found by `iphone`.
+fn runs(mut rest: &str) -> impl Iterator<Item = (CharClass, Vec<char>)> {
     let run = move || {
-        let class = Class::of(rest.chars().next()?).unwrap_or(Class::Gap);
-        let run;
-        (run, rest) = rest
-            .split_at(rest.find(|c| Class::of(c).is_some_and(|other| other != class)).unwrap_or(rest.len()));
+        let class = CharClass::of(rest.chars().next()?).unwrap_or(CharClass::Gap);
+        let end = rest.find(|c| CharClass::of(c).is_some_and(|other| other != class)).unwrap_or(rest.len());
+        let run = &rest[..end];
+        rest = &rest[end..];
         Some((class, run))
     };
-    let kept = std::iter::from_fn(run).filter(|(class, _)| *class != Class::Gap);
+    let kept = std::iter::from_fn(run).filter(|(class, _)| *class != CharClass::Gap);
     kept.map(|(class, run)| (class, Vec::from_iter(search_key(run).chars())))
         .filter(|(_, run)| !run.is_empty())
 }
@@ -53,12 +53,12 @@ fn runs(mut rest: &str) -> impl Iterator<Item = (Class, Vec<char>)> {
 fn split(text: &str, is_query: bool) -> impl Iterator<Item = String> {
     runs(text).flat_map(move |(class, run)| -> Vec<String> {
         match class {
-            Class::Unspaced if is_query => run.windows(run.len().min(2)).map(String::from_iter).collect(),
-            Class::Unspaced => {
+            CharClass::Unspaced if is_query => run.windows(run.len().min(2)).map(String::from_iter).collect(),
+            CharClass::Unspaced => {
                 let from = |at| [run.get(at..at + 1), run.get(at..at + 2)];
                 (0..run.len()).flat_map(from).flatten().map(String::from_iter).collect()
             }
-            Class::Emoji => run.into_iter().map(String::from).collect(),
+            CharClass::Emoji => run.into_iter().map(String::from).collect(),
             _ => vec![run.into_iter().take(MAX_TERM_CHARS).collect()],
         }
     })
