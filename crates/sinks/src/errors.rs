@@ -11,6 +11,10 @@ jishi_kernel::messages! {
         "take this broker out of the settings first, or pause it",
         "请先从配置中去掉这个消息队列，或改为暂停",
     }
+    malformed no_kafka_authority() {
+        "kafka_tls has no authority to trust; check kafka_ca_file",
+        "kafka_tls 没有可信任的 CA 证书，请检查 kafka_ca_file",
+    }
 
     invalid("not_an_event_type") unknown_event_type(event_type: &str) {
         "has \"{event_type}\", which matches no type of event; each item must be like jishi.order.paid or jishi.order.*",

@@ -1,11 +1,15 @@
-use jishi_kernel::input::{FromJson, Invalid, choice};
+//! A sink, and how it is shown.
+
+use jishi_kernel::input::Choice;
 use jishi_kernel::page::Cursor;
 use jishi_kernel::{SinkId, Timestamp};
+use jishi_platform::db::{Column, Table};
 use jishi_platform::outbox::Position;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use strum::VariantArray;
 use utoipa::ToSchema;
 
-#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, Column, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = SinkKind)]
 pub enum Kind {
@@ -16,11 +20,7 @@ pub enum Kind {
     Webhook = 4,
 }
 
-impl Kind {
-    pub const ALL: [Self; 4] = [Self::RedisStream, Self::Kafka, Self::RocketMq, Self::Webhook];
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, Column, Choice, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = SinkStatus)]
 pub enum Status {
@@ -28,14 +28,9 @@ pub enum Status {
     Paused = 2,
 }
 
-impl FromJson for Status {
-    fn from_json(value: serde_json::Value) -> Result<Self, Invalid> {
-        choice(value, "active or paused")
-    }
-}
-
 #[serde_with::skip_serializing_none]
-#[derive(Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, ToSchema, Table)]
+#[table("sinks_sink")]
 #[schema(as = SinkState)]
 pub struct Sink {
     pub id: SinkId,
@@ -43,8 +38,10 @@ pub struct Sink {
     pub kind: Kind,
     pub url: Option<String>,
     #[serde(skip)]
+    #[column(name = "signing_secret")]
     pub(crate) secret: Option<String>,
     /// Empty for all.
+    #[column(json, name = "event_types_json")]
     pub event_types: Vec<String>,
     pub status: Status,
     /// The failures in a row.
@@ -52,6 +49,8 @@ pub struct Sink {
     pub last_error: Option<String>,
     #[serde(skip)]
     pub due_at: Timestamp,
+    #[serde(skip)]
+    pub(crate) lease_owner: Option<i64>,
     pub version: i64,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -70,6 +69,7 @@ impl Sink {
             attempts: 0,
             last_error: None,
             due_at: now,
+            lease_owner: None,
             version: 1,
             created_at: now,
             updated_at: now,
@@ -84,12 +84,15 @@ impl Sink {
         format!("sinks/{}", self.id)
     }
 
-    pub fn takes(&self, kind: &str) -> bool {
-        let fits = |wanted: &String| {
-            wanted.strip_suffix('*').map_or(kind == wanted, |start| kind.starts_with(start))
-        };
-        self.event_types.is_empty() || self.event_types.iter().any(fits)
+    pub fn accepts(&self, event_type: &str) -> bool {
+        self.event_types.is_empty()
+            || self.event_types.iter().any(|pattern| pattern_matches(pattern, event_type))
     }
+}
+
+/// A pattern is a whole event type, or the start of one followed by `*`.
+pub fn pattern_matches(pattern: &str, event_type: &str) -> bool {
+    pattern.strip_suffix('*').map_or(event_type == pattern, |start| event_type.starts_with(start))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,108 +1,96 @@
-//! Moves each sink along the outbox. The position is stored after the delivery, so a crash repeats and never loses.
+//! Moves each sink along the outbox. The position is stored after the delivery, so a crash may repeat an
+//! event but never loses one.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Id, Result, SinkId, Timestamp};
-use jishi_platform::db::Sql;
-use jishi_platform::metrics::Gauge;
+use jishi_kernel::{Result, SinkId, Timestamp};
+use jishi_platform::db::Table;
+use jishi_platform::metrics::{Gauge, Metrics};
 use jishi_platform::outbox::{self, CloudEvent};
-use jishi_platform::tasks::Chore;
+use jishi_platform::tasks::PeriodicTask;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use crate::brokers::Broker;
-use crate::model::{Kind, Sink, Status};
+use crate::broker_sink::Broker;
+use crate::delivery::Progress;
+use crate::failures::Failure;
+use crate::model::{Kind, Sink, SinkView, Status};
 use crate::webhook::Webhook;
-use crate::{Sinks, failures, store};
+use crate::{Sinks, store};
 
 /// Longer than a round can take.
-const LEASE: Duration = Duration::from_secs(30);
+const LEASE_DURATION: Duration = Duration::from_secs(30);
 const EVENTS_PER_ROUND: i64 = 512;
-pub const MAX_ERROR_CHARS: usize = 500;
 
-/// What went wrong with the first event that was not delivered.
-pub struct Setback {
-    pub cause: String,
-    /// After so many attempts the event is set aside. `None` tries for ever.
-    pub patience: Option<i64>,
-    /// The receiver wants no more.
-    pub is_gone: bool,
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        Self { cause: error.to_string(), patience: None, is_gone: false }
-    }
-}
-
-/// How many events, from the first, were delivered. Without a setback, the rest simply did not have their turn.
-pub type Progress = (usize, Option<Setback>);
-
-enum Outlet {
+enum Destination {
     Webhook(Box<Webhook>),
     Broker(Box<Broker>),
 }
 
+/// An open destination, with the version of the sink that it was opened for.
+type OpenDestination = Option<(i64, Destination)>;
+
 /// What this instance keeps of one sink between runs.
-struct Lane {
-    /// Held by the run. With the version of the sink that it was opened for.
-    outlet: Arc<Mutex<Option<(i64, Outlet)>>>,
-    lag: [Gauge; 2],
+struct SinkSlot {
+    /// A run holds this lock, so the instance has one run of a sink at a time.
+    destination: Arc<Mutex<OpenDestination>>,
+    lag_events: Gauge,
+    lag_seconds: Gauge,
+}
+
+impl SinkSlot {
+    fn new(metrics: &Metrics, id: SinkId) -> Self {
+        let gauge = |name, help| metrics.gauge(name, help, &[("sink_id", &id.to_string())]);
+        Self {
+            destination: Arc::default(),
+            lag_events: gauge("sink_lag_events", "Events that a sink has yet to get"),
+            lag_seconds: gauge("sink_lag_seconds", "The age of the oldest of them"),
+        }
+    }
 }
 
 pub fn start(sinks: &Arc<Sinks>) {
-    sinks.platform.tasks.repeat(Dispatcher { sinks: sinks.clone(), lanes: HashMap::new() });
+    sinks.platform.tasks.spawn_periodic(Dispatcher { sinks: sinks.clone(), slots: HashMap::new() });
 }
 
+/// Starts a run for each sink that is due and has events waiting.
 struct Dispatcher {
     sinks: Arc<Sinks>,
-    lanes: HashMap<SinkId, Lane>,
+    slots: HashMap<SinkId, SinkSlot>,
 }
 
-impl Chore for Dispatcher {
+impl PeriodicTask for Dispatcher {
     const NAME: &'static str = "delivering events";
     const PAUSE: Duration = Duration::from_millis(250);
 
     async fn step(&mut self) -> Result<()> {
-        let (platform, now) = (&self.sinks.platform, self.sinks.platform.clock.now());
-        let all: Vec<Sink> = platform.db.all(store::select_all()).await?;
-        for (_, removed) in self.lanes.extract_if(|id, _| all.iter().all(|sink| sink.id != *id)) {
-            removed.lag.iter().for_each(|gauge| _ = gauge.set(0));
+        let platform = &self.sinks.platform;
+        let now = platform.clock.now();
+        let all: Vec<Sink> = platform.db.all(Sink::select()).await?;
+        for (_, removed) in self.slots.extract_if(|id, _| all.iter().all(|sink| sink.id != *id)) {
+            removed.lag_events.set(0);
+            removed.lag_seconds.set(0);
         }
         let newest = if all.is_empty() { 0 } else { *outbox::positions(&platform.db).await?.end() };
         for sink in all {
-            let view = store::view(&platform.db, sink, newest, now).await?;
-            let lane = self.lanes.entry(view.id()).or_insert_with(|| {
-                let gauge =
-                    |name, help| platform.metrics.gauge(name, help, &[("sink_id", &view.id().to_string())]);
-                let lag = [
-                    gauge("sink_lag_events", "Events that a sink has yet to get"),
-                    gauge("sink_lag_seconds", "The age of the oldest of them"),
-                ];
-                Lane { outlet: Arc::default(), lag }
-            });
-            lane.lag
-                .iter()
-                .zip([view.lag_events, view.lag_seconds])
-                .for_each(|(gauge, lag)| _ = gauge.set(lag));
-            let is_parked = is_parked(&view.sink, platform.clock.horizon());
-            let is_due = view.lag_events > 0
-                && view.sink.status == Status::Active
-                && (view.sink.due_at <= now || is_parked);
+            let SinkView { sink, lag_events, lag_seconds, .. } =
+                store::view(&platform.db, sink, newest, now).await?;
+            let slot = self.slots.entry(sink.id).or_insert_with(|| SinkSlot::new(&platform.metrics, sink.id));
+            slot.lag_events.set(lag_events);
+            slot.lag_seconds.set(lag_seconds);
+            let is_too_late = is_scheduled_too_late(&sink, platform.clock.horizon());
+            let is_due =
+                lag_events > 0 && sink.status == Status::Active && (sink.due_at <= now || is_too_late);
             if is_due
-                && self.sinks.settings.provides(view.sink.kind)
-                && let Ok(outlet) = lane.outlet.clone().try_lock_owned()
+                && self.sinks.settings.has_settings_for(sink.kind)
+                && let Ok(destination) = slot.destination.clone().try_lock_owned()
             {
-                if is_parked {
-                    tracing::warn!(sink_id = %view.sink.id, "a clock that was ahead scheduled a sink; it is due again");
+                if is_too_late {
+                    tracing::warn!(sink_id = %sink.id, "a clock that was ahead scheduled a sink; it is due again");
                 }
-                let run = Run {
-                    sinks: self.sinks.clone(),
-                    sink: view.sink,
-                    owner: platform.ids.next_raw()?,
-                    outlet,
-                };
+                let lease_owner = platform.ids.next_raw()?;
+                let run = DeliveryRun { sinks: self.sinks.clone(), sink, lease_owner, destination };
                 platform.tasks.spawn(async move {
                     if let Err(error) = run.run().await {
                         tracing::warn!(%error, "a sink will go on when its lease lapses");
@@ -116,106 +104,118 @@ impl Chore for Dispatcher {
 
 /// 1 s, 2 s, 4 s and so on. A broker is asked again sooner than someone's web server.
 fn backoff(kind: Kind, attempts: i64) -> Duration {
-    Duration::from_secs((1 << (attempts - 1).clamp(0, 16)).min(if kind == Kind::Webhook { 600 } else { 15 }))
+    let max_seconds = if kind == Kind::Webhook { 600 } else { 15 };
+    Duration::from_secs((1 << (attempts - 1).clamp(0, 16)).min(max_seconds))
 }
 
 /// Whether it is due later than any lease or backoff could end. A clock that was ahead has set that time.
-fn is_parked(sink: &Sink, horizon: Timestamp) -> bool {
-    sink.due_at > horizon + LEASE.max(backoff(sink.kind, sink.attempts))
+fn is_scheduled_too_late(sink: &Sink, horizon: Timestamp) -> bool {
+    sink.due_at > horizon + LEASE_DURATION.max(backoff(sink.kind, sink.attempts))
 }
 
-struct Run {
+/// Delivers rounds of events to one sink, for as long as it has the lease.
+struct DeliveryRun {
     sinks: Arc<Sinks>,
     sink: Sink,
-    owner: i64,
-    outlet: OwnedMutexGuard<Option<(i64, Outlet)>>,
+    lease_owner: i64,
+    destination: OwnedMutexGuard<OpenDestination>,
 }
 
-impl Run {
+impl DeliveryRun {
     async fn run(mut self) -> Result<()> {
-        let (platform, sink) = (self.sinks.platform.clone(), &self.sink);
-        let claim = Sql::new(
-            "UPDATE sinks_sink SET lease_owner = ?, due_at = ? WHERE id = ? AND version = ? AND due_at = ?",
-        );
-        let claim = claim
-            .bind(self.owner)
-            .bind(platform.clock.now() + LEASE)
-            .bind(sink.id.get())
-            .bind(sink.version)
-            .bind(sink.due_at);
+        let platform = self.sinks.platform.clone();
+        let claim = Sink::update()
+            .set(Sink::LEASE_OWNER, self.lease_owner)
+            .set(Sink::DUE_AT, platform.clock.now() + LEASE_DURATION)
+            .and_eq(Sink::ID, self.sink.id)
+            .and_eq(Sink::VERSION, self.sink.version)
+            .and_eq(Sink::DUE_AT, self.sink.due_at);
         if platform.db.execute(claim).await? == 1 {
             while self.round().await? {}
         }
         Ok(())
     }
 
-    /// Returns whether it keeps the lease for another.
+    /// Returns whether the run keeps the lease for another round.
     async fn round(&mut self) -> Result<bool> {
         let platform = self.sinks.platform.clone();
         let Some(start) = platform.db.one(self.sink.position().select()).await? else { return Ok(false) };
         let events = outbox::after(&platform.db, start, EVENTS_PER_ROUND).await?;
-        let wanted: Vec<_> = events.iter().filter(|event| self.sink.takes(&event.kind)).collect();
-        let (delivered, setback) = if wanted.is_empty() { (0, None) } else { self.deliver(&wanted).await };
+        let wanted: Vec<_> = events.iter().filter(|event| self.sink.accepts(&event.kind)).collect();
+        let Progress { delivered, failure } =
+            if wanted.is_empty() { Progress::default() } else { self.deliver(&wanted).await };
 
-        let (sink, next, now) = (&mut self.sink, wanted.get(delivered), platform.clock.now());
-        let mut position =
-            next.map_or(events.last().map_or(start, |last| last.number), |next| next.number - 1);
+        let sink = &mut self.sink;
+        let next = wanted.get(delivered);
+        let now = platform.clock.now();
+        let mut position = match next {
+            Some(next) => next.number - 1,
+            None => events.last().map_or(start, |last| last.number),
+        };
         if delivered > 0 {
-            (sink.attempts, sink.last_error) = (0, None);
+            sink.attempts = 0;
+            sink.last_error = None;
         }
         let is_behind = next.is_some() || events.len() as i64 == EVENTS_PER_ROUND;
-        let goes_on = is_behind && setback.is_none() && !platform.tasks.is_stopping();
-        let (mut due_at, mut set_aside) = (if goes_on { now + LEASE } else { now }, None);
-        if let Some(Setback { cause, patience, is_gone }) = setback {
-            tracing::warn!(sink_id = %sink.id, attempt = sink.attempts + 1, "a sink failed: {cause}");
-            (sink.attempts, sink.last_error) =
-                (sink.attempts + 1, Some(cause.chars().take(MAX_ERROR_CHARS).collect()));
-            sink.status = if is_gone { Status::Paused } else { sink.status };
+        let keeps_lease = is_behind && failure.is_none() && !platform.tasks.is_stopping();
+        let mut due_at = if keeps_lease { now + LEASE_DURATION } else { now };
+        let mut set_aside = None;
+        if let Some(failure) = failure {
+            sink.attempts += 1;
+            tracing::warn!(sink_id = %sink.id, attempt = sink.attempts, "a sink failed: {}", failure.cause);
+            sink.last_error = Some(failure.last_error());
+            if failure.is_gone {
+                sink.status = Status::Paused;
+            }
             due_at = now + backoff(sink.kind, sink.attempts);
-            if let Some(event) = next.filter(|_| patience.is_some_and(|patience| sink.attempts >= patience)) {
-                set_aside = Some(failures::insert(&platform, sink, event)?);
-                (position, due_at, sink.attempts) = (event.number, now, 0);
+            if let Some(event) = next
+                && failure.max_attempts.is_some_and(|max_attempts| sink.attempts >= max_attempts)
+            {
+                set_aside = Some(Failure::new(&platform, sink, event)?);
+                position = event.number;
+                due_at = now;
+                sink.attempts = 0;
             }
         }
 
-        let record = Sql::new(
-            "UPDATE sinks_sink SET status = ?, attempts = ?, last_error = ?, due_at = ?, lease_owner = ? WHERE id = ? AND lease_owner = ?",
-        );
-        let record =
-            record.bind(sink.status as i64).bind(sink.attempts).bind(sink.last_error.as_deref()).bind(due_at);
+        let update = Sink::update()
+            .set(Sink::STATUS, sink.status)
+            .set(Sink::ATTEMPTS, sink.attempts)
+            .set(Sink::LAST_ERROR, sink.last_error.clone())
+            .set(Sink::DUE_AT, due_at)
+            .set(Sink::LEASE_OWNER, keeps_lease.then_some(self.lease_owner))
+            .and_eq(Sink::ID, sink.id)
+            .and_eq(Sink::LEASE_OWNER, self.lease_owner);
         let mut transaction = platform.db.begin().await?;
-        if transaction
-            .execute(record.bind(goes_on.then_some(self.owner)).bind(sink.id.get()).bind(self.owner))
-            .await?
-            == 0
-        {
+        if transaction.execute(update).await? == 0 {
             return Ok(false);
         }
         sink.position().set(&mut transaction, position, now).await?;
-        if let Some(insert) = set_aside {
-            transaction.execute(insert).await?;
+        if let Some(failed_delivery) = &set_aside {
+            transaction.insert_row(failed_delivery).await?;
         }
-        transaction.commit().await.map(|()| goes_on)
+        transaction.commit().await.map(|()| keeps_lease)
     }
 
     async fn deliver(&mut self, events: &[&CloudEvent]) -> Progress {
-        let (Sinks { platform, settings }, sink) = (&*self.sinks, &self.sink);
-        let mut outlet = match self.outlet.take().filter(|(version, _)| *version == sink.version) {
-            Some((_, outlet)) => outlet,
-            None if sink.kind != Kind::Webhook => Outlet::Broker(Box::new(Broker::new(sink.kind))),
+        let Sinks { platform, settings } = &*self.sinks;
+        let sink = &self.sink;
+        let mut destination = match self.destination.take().filter(|(version, _)| *version == sink.version) {
+            Some((_, destination)) => destination,
+            None if sink.kind != Kind::Webhook => Destination::Broker(Box::new(Broker::new(sink.kind))),
             None => match Webhook::open(platform, sink, &settings.guard) {
-                Ok(webhook) => Outlet::Webhook(Box::new(webhook)),
-                Err(error) => return (0, Some(error.into())),
+                Ok(webhook) => Destination::Webhook(Box::new(webhook)),
+                Err(error) => return Progress { delivered: 0, failure: Some(error.into()) },
             },
         };
-        let progress = match &mut outlet {
+        let progress = match &mut destination {
             // While it fails, only the first event is tried.
-            Outlet::Webhook(webhook) => {
+            Destination::Webhook(webhook) => {
                 webhook.deliver(platform, if sink.attempts > 0 { &events[..1] } else { events }).await
             }
-            Outlet::Broker(broker) => broker.deliver(platform, settings, events).await,
+            Destination::Broker(broker) => broker.deliver(platform, settings, events).await,
         };
-        *self.outlet = Some((sink.version, outlet));
+        *self.destination = Some((sink.version, destination));
         progress
     }
 }

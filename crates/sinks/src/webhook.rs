@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use jishi_kernel::{Error, Result};
 use jishi_platform::Platform;
-use jishi_platform::outbound::{Endpoint, Guard, SigningSecret};
+use jishi_platform::outbound::{AddressGuard, Endpoint, SigningSecret};
 use jishi_platform::outbox::CloudEvent;
 use serde_json::json;
 
+use crate::delivery::{DeliveryFailure, Progress};
 use crate::model::Sink;
-use crate::relay::{Progress, Setback};
 
-const SIDE_BY_SIDE: usize = 16;
+const MAX_CONCURRENT_REQUESTS: usize = 16;
 /// After this no more requests begin, so that the position is stored often.
-const ROUND: Duration = Duration::from_secs(1);
+const MAX_ROUND_DURATION: Duration = Duration::from_secs(1);
 /// For an answer that blames the event: about 3 s.
-const ATTEMPTS_IF_REFUSED: i64 = 3;
+const MAX_ATTEMPTS_IF_REFUSED: i64 = 3;
 /// For any other failure: about 17 minutes.
-const ATTEMPTS: i64 = 11;
+const MAX_ATTEMPTS: i64 = 11;
 
 pub struct Webhook {
     endpoint: Endpoint,
@@ -27,13 +27,18 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    pub fn open(platform: &Platform, sink: &Sink, guard: &Guard) -> Result<Self> {
+    pub fn open(platform: &Platform, sink: &Sink, guard: &AddressGuard) -> Result<Self> {
         let url = sink.url.as_deref().unwrap_or_default().parse().map_err(Error::internal)?;
         let secret = sink.secret.as_deref().unwrap_or_default().parse().map_err(Error::Internal)?;
         Ok(Self { endpoint: Endpoint::guarded(platform, "webhook", url, guard)?, secret })
     }
 
-    pub async fn send(&self, platform: &Platform, event_id: i64, json: String) -> Result<(), Setback> {
+    pub async fn send(
+        &self,
+        platform: &Platform,
+        event_id: i64,
+        json: String,
+    ) -> Result<(), DeliveryFailure> {
         let (cause, status) =
             match self.endpoint.post_event(&self.secret, event_id, platform.clock.now(), json).await {
                 Ok(200..300) => return Ok(()),
@@ -43,20 +48,23 @@ impl Webhook {
                 Ok(status) => (format!("it answered {status}"), status),
                 Err(error) => (error.to_string(), 0),
             };
-        let patience = if matches!(status, 400 | 413 | 422) { ATTEMPTS_IF_REFUSED } else { ATTEMPTS };
-        Err(Setback { cause, patience: Some(patience).filter(|_| status != 410), is_gone: status == 410 })
+        let max_attempts =
+            if matches!(status, 400 | 413 | 422) { MAX_ATTEMPTS_IF_REFUSED } else { MAX_ATTEMPTS };
+        let is_gone = status == 410;
+        Err(DeliveryFailure { cause, max_attempts: (!is_gone).then_some(max_attempts), is_gone })
     }
 
-    /// Neighbours of different subjects go side by side.
+    /// Consecutive events of different subjects are sent concurrently.
     pub async fn deliver(&self, platform: &Platform, events: &[&CloudEvent]) -> Progress {
-        let (started, mut delivered) = (Instant::now(), 0);
-        while delivered < events.len() && started.elapsed() < ROUND {
+        let started = Instant::now();
+        let mut delivered = 0;
+        while delivered < events.len() && started.elapsed() < MAX_ROUND_DURATION {
             let mut subjects = HashSet::new();
-            let together = events[delivered..]
+            let concurrent = events[delivered..]
                 .iter()
-                .take(SIDE_BY_SIDE)
+                .take(MAX_CONCURRENT_REQUESTS)
                 .take_while(|event| subjects.insert(&event.subject));
-            let sending: Vec<_> = together
+            let sending: Vec<_> = concurrent
                 .map(|event| {
                     self.send(platform, event.id.parse().unwrap_or_default(), json!(event).to_string())
                 })
@@ -64,10 +72,10 @@ impl Webhook {
             for outcome in join_all(sending).await {
                 match outcome {
                     Ok(()) => delivered += 1,
-                    Err(setback) => return (delivered, Some(setback)),
+                    Err(failure) => return Progress { delivered, failure: Some(failure) },
                 }
             }
         }
-        (delivered, None)
+        Progress { delivered, failure: None }
     }
 }

@@ -14,7 +14,7 @@ async fn start(world: &mut World) -> Instance {
     world.set("JISHI_WEBHOOK_NETWORKS", "127.0.0.1").start().await
 }
 
-/// Its path, and its secret.
+/// Returns the webhook's path and its secret.
 async fn new_webhook(jishi: &Client, url: &str) -> (String, String) {
     let sink = jishi
         .post("/v1/admin/sinks", json!({"name": "search", "url": url, "event_types": ["jishi.profile.*"]}))
@@ -27,12 +27,14 @@ fn received(receiver: &Neighbour) -> Vec<Value> {
     receiver.requests().iter().map(|(_, body)| serde_json::from_str(body).unwrap()).collect()
 }
 
-async fn until(jishi: &Client, sink: &str, field: &str, expected: Value) {
+async fn wait_for_field(jishi: &Client, sink: &str, field: &str, expected: Value) {
     eventually(expected, async || jishi.get(sink).await.is(200)[field].clone()).await;
 }
 
 async fn two_instances_deliver_each_event_once_signed_and_in_order(world: &mut World) {
-    let (jishi, other, receiver) = (start(world).await, start(world).await, Neighbour::start().await);
+    let jishi = start(world).await;
+    let other = start(world).await;
+    let receiver = Neighbour::start().await;
     jishi.new_member(99).await;
     let (sink, secret) = new_webhook(&jishi, &receiver.url).await;
     jishi.new_members(1..=20).await;
@@ -41,7 +43,7 @@ async fn two_instances_deliver_each_event_once_signed_and_in_order(world: &mut W
         jishi.post_points(1, &n.to_string(), 1).await.is(201);
     }
     let all = jishi.list("/v1/events?limit=1000").await;
-    until(&jishi, &sink, "lag_events", json!(0)).await;
+    wait_for_field(&jishi, &sink, "lag_events", json!(0)).await;
 
     let mut expected: Vec<_> =
         all.into_iter().skip(1).filter(|event| event["type"] != "jishi.points.changed").collect();
@@ -62,9 +64,10 @@ async fn two_instances_deliver_each_event_once_signed_and_in_order(world: &mut W
 }
 
 async fn a_sink_that_fails_or_hangs_backs_off_keeps_its_events_and_stalls_no_other(world: &mut World) {
-    let (jishi, [down, hung, well]) =
-        (start(world).await, [Neighbour::start().await, Neighbour::start().await, Neighbour::start().await]);
-    let (hold, sink) = (hung.hold().await, new_webhook(&jishi, &down.url).await.0);
+    let jishi = start(world).await;
+    let [down, hung, well] = [Neighbour::start().await, Neighbour::start().await, Neighbour::start().await];
+    let hold = hung.hold().await;
+    let sink = new_webhook(&jishi, &down.url).await.0;
     new_webhook(&jishi, &hung.url).await;
     new_webhook(&jishi, &well.url).await;
     down.answer(503, "");
@@ -74,7 +77,7 @@ async fn a_sink_that_fails_or_hangs_backs_off_keeps_its_events_and_stalls_no_oth
     drop(hold);
 
     for attempts in 1..=6 {
-        until(&jishi, &sink, "attempts", json!(attempts)).await;
+        wait_for_field(&jishi, &sink, "attempts", json!(attempts)).await;
         world.advance(Duration::from_secs(if attempts < 6 { 1 << (attempts - 1) } else { 20 }));
     }
     tokio::time::sleep(Duration::from_millis(600)).await;
@@ -93,7 +96,7 @@ async fn a_sink_that_fails_or_hangs_backs_off_keeps_its_events_and_stalls_no_oth
     world.pass(Duration::from_secs(8 * 24 * 3600)).await;
     down.answer(204, "");
     jishi.patch(&sink, because(json!({"status": "active"}))).await.is(200);
-    until(&jishi, &sink, "lag_events", json!(0)).await;
+    wait_for_field(&jishi, &sink, "lag_events", json!(0)).await;
     assert_eq!(
         each(&received(&down)[6..], "type"),
         json!(["jishi.profile.created", "jishi.profile.changed"])
@@ -103,7 +106,8 @@ async fn a_sink_that_fails_or_hangs_backs_off_keeps_its_events_and_stalls_no_oth
 }
 
 async fn an_event_that_is_refused_is_set_aside_listed_and_sent_again(world: &mut World) {
-    let (jishi, receiver) = (start(world).await, Neighbour::start().await);
+    let jishi = start(world).await;
+    let receiver = Neighbour::start().await;
     let sink = new_webhook(&jishi, &receiver.url).await.0;
     receiver.answer(422, "");
     jishi.new_member(1).await;
@@ -128,24 +132,27 @@ async fn an_event_that_is_refused_is_set_aside_listed_and_sent_again(world: &mut
 
     receiver.answer(410, "");
     jishi.new_member(3).await;
-    until(&jishi, &sink, "status", json!("paused")).await;
+    wait_for_field(&jishi, &sink, "status", json!("paused")).await;
     jishi.post(&format!("{sink}/removal"), json!({"reason": "下线"})).await.is(204);
     assert_eq!(world.count("platform_counter WHERE name LIKE 'subscriber:sinks%'").await, 0);
 }
 
 async fn a_sink_is_replayed_from_the_start_a_cursor_or_a_time(world: &mut World) {
-    let (jishi, receiver) = (start(world).await, Neighbour::start().await);
+    let jishi = start(world).await;
+    let receiver = Neighbour::start().await;
     jishi.new_member(1).await;
     let after_first = jishi.get("/v1/events").await.is(200)["next_cursor"].clone();
     jishi.new_member(2).await;
     world.advance(Duration::from_secs(120));
-    let (since, _) = (world.clock.now(), jishi.new_member(3).await);
+    let since = world.clock.now();
+    jishi.new_member(3).await;
     let sink = new_webhook(&jishi, &receiver.url).await.0;
     for (from, count) in [(json!({}), 3), (json!({"cursor": after_first}), 2), (json!({"since": since}), 1)] {
-        let (before, mut request) = (receiver.requests().len(), from);
+        let before = receiver.requests().len();
+        let mut request = from;
         request["reason"] = json!("重建索引");
         jishi.post(&format!("{sink}/replay"), request).await.is(200);
-        until(&jishi, &sink, "lag_events", json!(0)).await;
+        wait_for_field(&jishi, &sink, "lag_events", json!(0)).await;
         assert_eq!(receiver.requests().len() - before, count);
     }
     assert_eq!(received(&receiver)[5]["subject"], "members/3");
@@ -161,7 +168,7 @@ async fn a_replay_skips_no_event_that_is_still_to_be_delivered(world: &mut World
     let since = world.clock.now();
     jishi.new_members(8..=11).await;
     let newest = jishi.get("/v1/events").await.is(200)["next_cursor"].clone();
-    until(&jishi, &sink, "last_error", json!("it answered 503")).await;
+    wait_for_field(&jishi, &sink, "last_error", json!("it answered 503")).await;
 
     for request in [json!({"reason": "补发", "since": since}), json!({"reason": "补发", "cursor": newest})]
     {
@@ -172,14 +179,55 @@ async fn a_replay_skips_no_event_that_is_still_to_be_delivered(world: &mut World
     }
     receiver.answer(204, "");
     world.advance(Duration::from_secs(60));
-    until(&jishi, &sink, "lag_events", json!(0)).await;
+    wait_for_field(&jishi, &sink, "lag_events", json!(0)).await;
     let subjects =
         HashSet::<_>::from_iter(received(&receiver).iter().map(|event| event["subject"].to_string()));
     assert_eq!(subjects.len(), 11);
 }
 
+async fn an_unknown_event_type_is_refused_by_name(world: &mut World) {
+    let jishi = start(world).await;
+    let receiver = Neighbour::start().await;
+    let sink = new_webhook(&jishi, &receiver.url).await.0;
+    for unknown in ["jishi.order.payed", "jishi.orders.*", "jishi.order", "jishi.*.paid", "*"] {
+        let event_types = json!(["jishi.order.paid", unknown]);
+        let new = json!({"name": "x", "url": receiver.url, "event_types": event_types});
+        let created = jishi.post("/v1/admin/sinks", new).await;
+        let edited = jishi.patch(&sink, because(json!({"event_types": event_types}))).await;
+        for reply in [created, edited] {
+            assert_eq!(reply.invalid(), ["event_types:not_an_event_type"]);
+            let error = &reply.json()["errors"][0];
+            assert!(error["message"].as_str().unwrap().contains(&format!("\"{unknown}\"")), "{error}");
+        }
+    }
+    assert_eq!(world.count("sinks_sink").await, 1);
+
+    let known = json!(["jishi.order.paid", "jishi.post.*", "jishi.points*", "jishi.*"]);
+    let edited = jishi.patch(&sink, because(json!({"event_types": known}))).await.is(200);
+    assert_eq!(edited["event_types"], known);
+}
+
+async fn a_stored_sink_with_an_unknown_event_type_still_delivers_and_can_be_edited(world: &mut World) {
+    let jishi = start(world).await;
+    let receiver = Neighbour::start().await;
+    let sink = new_webhook(&jishi, &receiver.url).await.0;
+    world.execute(r#"UPDATE sinks_sink SET event_types_json = '["jishi.order.payed"]'"#).await;
+    let edit = async |changes: Value| jishi.patch(&sink, because(changes)).await;
+
+    assert_eq!(jishi.get(&sink).await.is(200)["event_types"], json!(["jishi.order.payed"]));
+    assert_eq!(edit(json!({"name": "改名"})).await.is(200)["event_types"], json!(["jishi.order.payed"]));
+    edit(json!({"event_types": ["jishi.order.payed", "jishi.profile.created"]})).await.is(200);
+    jishi.new_member(1).await;
+    eventually(1, async || receiver.requests().len()).await;
+
+    let another = edit(json!({"event_types": ["jishi.order.payed", "jishi.order.payd"]})).await;
+    assert_eq!(another.invalid(), ["event_types:not_an_event_type"]);
+    assert_eq!(edit(json!({"event_types": null})).await.is(200)["event_types"], json!([]));
+}
+
 async fn loopback_is_refused_unless_it_is_allowed_and_a_redirect_is_not_followed(world: &mut World) {
-    let (jishi, receiver) = (world.start().await, Neighbour::start().await);
+    let jishi = world.start().await;
+    let receiver = Neighbour::start().await;
     for host in ["127.0.0.1", "2130706433", "[::ffff:127.0.0.1]"] {
         let new = json!({"name": "x", "url": receiver.url.replace("127.0.0.1", host)});
         assert_eq!(jishi.post("/v1/admin/sinks", new).await.invalid(), ["url:address_not_allowed"]);
@@ -207,7 +255,7 @@ async fn the_redis_stream_gets_what_was_written_while_redis_was_down(world: &mut
     eventually(true, async || jishi.get("/v1/admin/sinks/1").await.text.contains("does not answer")).await;
     world.redis().restart().await;
     let events = jishi.events("jishi.profile.created").await;
-    until(&jishi, "/v1/admin/sinks/1", "lag_events", json!(0)).await;
+    wait_for_field(&jishi, "/v1/admin/sinks/1", "lag_events", json!(0)).await;
 
     let entries: Vec<(String, Vec<String>)> = world.redis().call("XRANGE jishi:events:stream:{0} - +").await;
     assert_eq!(entries[2].1[..5], ["type", "jishi.profile.created", "key", "3", "event"]);
@@ -236,6 +284,8 @@ stacks! {
         an_event_that_is_refused_is_set_aside_listed_and_sent_again,
         a_sink_is_replayed_from_the_start_a_cursor_or_a_time,
         a_replay_skips_no_event_that_is_still_to_be_delivered,
+        an_unknown_event_type_is_refused_by_name,
+        a_stored_sink_with_an_unknown_event_type_still_delivers_and_can_be_edited,
         loopback_is_refused_unless_it_is_allowed_and_a_redirect_is_not_followed;
     sqlite:
         broker_credentials_that_would_not_work_are_refused_at_the_start;

@@ -7,8 +7,8 @@ use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, StrBytes};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use super::KafkaSettings;
-use crate::brokers::failed;
+use super::settings::KafkaSettings;
+use crate::brokers::model::broker_error;
 
 const MAX_FRAME_BYTES: u32 = 16 << 20;
 
@@ -24,12 +24,8 @@ pub struct Connection {
 impl Connection {
     pub async fn open(address: &str, settings: &KafkaSettings) -> Result<Self> {
         let transport =
-            connect(address, settings).await.map_err(|error| failed(format!("{address}: {error}")))?;
-        let mut connection = Self { address: address.to_owned(), transport, correlation_id: 0 };
-        if let Some(sasl) = &settings.sasl {
-            sasl.authenticate(&mut connection).await?;
-        }
-        Ok(connection)
+            connect(address, settings).await.map_err(|error| broker_error(format!("{address}: {error}")))?;
+        Ok(Self { address: address.to_owned(), transport, correlation_id: 0 })
     }
 
     pub async fn call<Request, Response>(
@@ -49,19 +45,22 @@ impl Connection {
             .with_correlation_id(self.correlation_id)
             .with_client_id(Some(StrBytes::from_static_str("jishi")));
         let mut frame = BytesMut::new();
-        header.encode(&mut frame, Request::header_version(version)).map_err(failed)?;
-        request.encode(&mut frame, version).map_err(failed)?;
+        header.encode(&mut frame, Request::header_version(version)).map_err(broker_error)?;
+        request.encode(&mut frame, version).map_err(broker_error)?;
 
         // A broker that expects TLS or SASL just hangs up.
         let mut answer = self.exchange(&frame).await.map_err(|error| {
-            failed(format!("{}: {error}; if this lasts, check kafka_tls and kafka_username", self.address))
+            broker_error(format!(
+                "{}: {error}; if this lasts, check kafka_tls and kafka_username",
+                self.address
+            ))
         })?;
         let header =
-            ResponseHeader::decode(&mut answer, Response::header_version(version)).map_err(failed)?;
+            ResponseHeader::decode(&mut answer, Response::header_version(version)).map_err(broker_error)?;
         if header.correlation_id != self.correlation_id {
-            return Err(failed(format!("{} answered another request", self.address)));
+            return Err(broker_error(format!("{} answered another request", self.address)));
         }
-        Response::decode(&mut answer, version).map_err(failed)
+        Response::decode(&mut answer, version).map_err(broker_error)
     }
 
     async fn exchange(&mut self, frame: &[u8]) -> std::io::Result<Bytes> {

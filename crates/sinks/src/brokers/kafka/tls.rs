@@ -18,6 +18,8 @@ use tokio_rustls::rustls::{
     self, ClientConfig, ConfigBuilder, DigitallySignedStruct, RootCertStore, SignatureScheme, WantsVerifier,
 };
 
+use crate::errors;
+
 #[derive(Clone)]
 pub struct KafkaTls(TlsConnector);
 
@@ -62,7 +64,7 @@ fn roots(authority: Option<&[u8]>) -> Result<RootCertStore> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(certificates);
     if roots.is_empty() {
-        return Err(Error::Malformed("kafka_tls has no authority to trust; check kafka_ca_file".into()));
+        return Err(errors::no_kafka_authority());
     }
     Ok(roots)
 }

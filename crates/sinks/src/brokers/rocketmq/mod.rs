@@ -2,6 +2,7 @@
 
 mod remoting;
 mod route;
+mod settings;
 
 use std::time::Duration;
 
@@ -11,7 +12,8 @@ use jishi_kernel::Result;
 pub use self::remoting::AccessKey;
 use self::remoting::{Remoting, SUCCESS};
 use self::route::BrokerGroup;
-use super::{Acks, Message, Topic, failed, group_by};
+pub use self::settings::RocketMqSettings;
+use super::model::{Acks, BrokerMessage, broker_error, group_by};
 
 const SEND_MESSAGE: i32 = 10;
 const FLUSH_DISK_TIMEOUT: i32 = 10;
@@ -20,31 +22,25 @@ const FLUSH_SLAVE_TIMEOUT: i32 = 12;
 /// With each of these the master has stored the batch, so sending it again would store it twice.
 const STORED: [i32; 4] = [SUCCESS, FLUSH_DISK_TIMEOUT, SLAVE_NOT_AVAILABLE, FLUSH_SLAVE_TIMEOUT];
 
-#[derive(Clone)]
-pub struct RocketMqSettings {
-    pub topic: Topic,
-    pub access_key: Option<AccessKey>,
-}
-
 pub struct RocketMq {
     topic: String,
     masters: Vec<Remoting>,
-    /// Those that have a master.
+    /// The queues that have a master.
     live_queues: Vec<Queue>,
-    /// Every queue of the route, as its place in `live_queues` if it has one.
+    /// Every queue of the route, as its index in `live_queues` if it has one.
     all_queues: Vec<Option<usize>>,
     has_warned: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Queue {
-    /// Its place in `masters`.
+    /// Its index in `masters`.
     master: usize,
     id: u16,
 }
 
 /// One message of a batch: its length, two unused words, its flag, its body and its properties.
-fn encode(Message { event, key, json }: &Message) -> Vec<u8> {
+fn encode(BrokerMessage { event, key, json }: &BrokerMessage) -> Vec<u8> {
     let unique = format!("{:032X}", event.id.parse::<i64>().unwrap_or_default());
     let properties = [("TAGS", &event.kind), ("KEYS", key), ("__SHARDINGKEY", key), ("UNIQ_KEY", &unique)];
     let properties: String =
@@ -61,9 +57,9 @@ async fn connect_master(
     timeout: Duration,
 ) -> Result<Remoting> {
     let address =
-        group.master_address.as_ref().ok_or_else(|| failed(format!("{} has no master", group.name)))?;
+        group.master_address.as_ref().ok_or_else(|| broker_error(format!("{} has no master", group.name)))?;
     let connecting = tokio::time::timeout(timeout, Remoting::connect(address, settings.access_key.clone()));
-    connecting.await.map_err(|_| failed(format!("{address} did not answer in time")))?
+    connecting.await.map_err(|_| broker_error(format!("{address} did not answer in time")))?
 }
 
 impl RocketMq {
@@ -81,7 +77,7 @@ impl RocketMq {
             all_queues: Vec::new(),
             has_warned: false,
         };
-        let mut fault = failed(format!("the topic {} has no queue that takes writes", producer.topic));
+        let mut fault = broker_error(format!("the topic {} has no queue that takes writes", producer.topic));
         for (group, master) in groups.iter().zip(join_all(connecting).await) {
             match master {
                 Ok(master) => producer.add_group(master, group.queue_count),
@@ -104,14 +100,14 @@ impl RocketMq {
     }
 
     /// Only the keys of a group without a master move. The others keep their queues, and so their order.
-    fn queue_of(&self, message: &Message) -> usize {
+    fn queue_of(&self, message: &BrokerMessage) -> usize {
         let own = self.all_queues[message.partition(self.all_queues.len())];
         own.unwrap_or_else(|| message.partition(self.live_queues.len()))
     }
 
-    pub async fn send(&mut self, messages: &[Message<'_>], acks: &mut Acks) -> Result<()> {
-        for (place, batch) in group_by(messages, |message| self.queue_of(message)) {
-            let queue = self.live_queues[place];
+    pub async fn send(&mut self, messages: &[BrokerMessage<'_>], acks: &mut Acks) -> Result<()> {
+        for (index, batch) in group_by(messages, |message| self.queue_of(message)) {
+            let queue = self.live_queues[index];
             let fields = [
                 ("producerGroup", "jishi".to_owned()),
                 ("topic", self.topic.clone()),

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::brokers::failed;
+use crate::brokers::model::broker_error;
 
 pub const SUCCESS: i32 = 0;
 const MAX_FRAME_BYTES: u32 = 4 << 20;
@@ -56,7 +56,7 @@ struct Header {
     remark: Option<String>,
 }
 
-pub struct Answer {
+pub struct Response {
     pub code: i32,
     pub body: Vec<u8>,
 }
@@ -67,7 +67,7 @@ impl Remoting {
             TcpStream::connect(address).await.and_then(|stream| stream.set_nodelay(true).map(|()| stream));
         Ok(Self {
             address: address.to_owned(),
-            stream: stream.map_err(|error| failed(format!("{address}: {error}")))?,
+            stream: stream.map_err(|error| broker_error(format!("{address}: {error}")))?,
             access_key,
             calls: 0,
         })
@@ -80,7 +80,7 @@ impl Remoting {
         mut fields: Fields,
         body: &[u8],
         accepted: &[i32],
-    ) -> Result<Answer> {
+    ) -> Result<Response> {
         self.calls = self.calls.wrapping_add(1);
         if let Some(access_key) = &self.access_key {
             access_key.sign(&mut fields, body);
@@ -88,12 +88,12 @@ impl Remoting {
         let header = json!({"code": code, "language": "OTHER", "version": 0, "opaque": self.calls, "flag": 0, "extFields": fields});
         match self.exchange(header.to_string().as_bytes(), body).await {
             Ok((Header { code, opaque, .. }, body)) if opaque == self.calls && accepted.contains(&code) => {
-                Ok(Answer { code, body })
+                Ok(Response { code, body })
             }
             Ok((Header { code, remark, .. }, _)) => {
-                Err(failed(format!("{} answered {code}: {}", self.address, remark.unwrap_or_default())))
+                Err(broker_error(format!("{} answered {code}: {}", self.address, remark.unwrap_or_default())))
             }
-            Err(error) => Err(failed(format!("{}: {error}", self.address))),
+            Err(error) => Err(broker_error(format!("{}: {error}", self.address))),
         }
     }
 
@@ -101,7 +101,8 @@ impl Remoting {
         let lengths =
             [4 + header.len() + body.len(), header.len()].map(|length| (length as u32).to_be_bytes());
         self.stream.write_all(&[lengths.as_flattened(), header, body].concat()).await?;
-        let (frame_bytes, header_bytes) = (self.stream.read_u32().await?, self.stream.read_u32().await?);
+        let frame_bytes = self.stream.read_u32().await?;
+        let header_bytes = self.stream.read_u32().await?;
         if frame_bytes > MAX_FRAME_BYTES || header_bytes.saturating_add(4) > frame_bytes {
             return Err(std::io::Error::other("it does not speak RocketMQ's remoting protocol"));
         }

@@ -6,9 +6,9 @@ use futures_util::future::select_ok;
 use jishi_kernel::Result;
 use serde::Deserialize;
 
-use super::RocketMqSettings;
 use super::remoting::{Remoting, SUCCESS};
-use crate::brokers::failed;
+use super::settings::RocketMqSettings;
+use crate::brokers::model::broker_error;
 
 const GET_ROUTE: i32 = 105;
 const WRITABLE: i32 = 2;
@@ -47,7 +47,7 @@ pub struct BrokerGroup {
 pub async fn writable_groups(settings: &RocketMqSettings) -> Result<Vec<BrokerGroup>> {
     let mut asking = Vec::new();
     for server in &settings.topic.servers {
-        asking.push(Box::pin(ask(server, settings)));
+        asking.push(Box::pin(fetch_route(server, settings)));
     }
     let (route, _) = select_ok(asking).await?;
     let mut groups = Vec::new();
@@ -63,12 +63,13 @@ pub async fn writable_groups(settings: &RocketMqSettings) -> Result<Vec<BrokerGr
     Ok(groups)
 }
 
-async fn ask(server: &str, settings: &RocketMqSettings) -> Result<Route> {
+async fn fetch_route(server: &str, settings: &RocketMqSettings) -> Result<Route> {
     let mut name_server = Remoting::connect(server, settings.access_key.clone()).await?;
     let fields = [("topic", settings.topic.name.clone())].into();
     let answer = name_server.call(GET_ROUTE, fields, &[], &[SUCCESS]).await?;
     let json = quote_number_keys(&String::from_utf8_lossy(&answer.body));
-    serde_json::from_str(&json).map_err(|error| failed(format!("{server} sent an unreadable route: {error}")))
+    serde_json::from_str(&json)
+        .map_err(|error| broker_error(format!("{server} sent an unreadable route: {error}")))
 }
 
 /// Name servers write `{0:"host:port"}`. Only those from 4.9.4 on can be asked for standard JSON.
