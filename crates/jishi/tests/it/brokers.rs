@@ -7,16 +7,31 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use jishi_platform::outbox::NewEvent;
+use jishi_platform::outbox::{self, Event};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::harness::{Stack, World};
 use crate::tls::issue_certificates;
 
 /// Java starts slowly on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(150);
+const JAVA_TIMEOUT: Duration = Duration::from_secs(150);
 const PASSWORD: &str = "a-password";
 const TOPIC: &str = "jishi-events";
+
+/// An event that no subscriber wants.
+#[derive(Serialize, Deserialize)]
+struct Counted {
+    number: i64,
+}
+
+impl Event for Counted {
+    const TYPE: &'static str = "jishi.test.counted";
+
+    fn subject(&self) -> String {
+        format!("tests/{}", self.number)
+    }
+}
 
 /// Below the ports that the system hands out. RocketMQ also takes the two beside its own.
 fn free_port() -> u16 {
@@ -28,7 +43,7 @@ fn free_port() -> u16 {
 async fn wait_for(what: &str, mut is_done: impl AsyncFnMut() -> bool) {
     let started = Instant::now();
     while !is_done().await {
-        assert!(started.elapsed() < PATIENCE, "waited in vain for {what}");
+        assert!(started.elapsed() < JAVA_TIMEOUT, "waited in vain for {what}");
         tokio::time::sleep(Duration::from_millis(200)).await;
     }
 }
@@ -39,9 +54,9 @@ struct Java {
     home: PathBuf,
 }
 
-struct Running(Child, PathBuf);
+struct JavaProcess(Child, PathBuf);
 
-impl Drop for Running {
+impl Drop for JavaProcess {
     fn drop(&mut self) {
         let _ = self.0.kill();
         let _ = self.0.wait();
@@ -83,10 +98,10 @@ impl Java {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    async fn serve(&self, port: u16, arguments: &[&str]) -> Running {
+    async fn serve(&self, port: u16, arguments: &[&str]) -> JavaProcess {
         let log = self.home.join(format!("{port}.log"));
         let file = File::create(&log).unwrap();
-        let mut running = Running(
+        let mut running = JavaProcess(
             self.command(arguments).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap(),
             log,
         );
@@ -102,8 +117,8 @@ impl Java {
 /// Writes while the broker runs, is killed, and runs again. `consume` gives lines of partition, key and JSON.
 async fn nothing_is_lost(
     world: &World,
-    broker: Running,
-    restart: impl Future<Output = Running>,
+    broker: JavaProcess,
+    restart: impl Future<Output = JavaProcess>,
     consume: impl Fn() -> String,
 ) {
     let jishi = world.start().await;
@@ -123,19 +138,22 @@ async fn nothing_is_lost(
     write(2).await;
     wait_for("a failure", async || sink().await["attempts"] != 0).await;
     assert_eq!(sink().await["lag_events"], 25);
-    let (_broker, events) = (restart.await, write(3).await);
+    let _broker = restart.await;
+    let events = write(3).await;
     wait_for("the rest", async || sink().await["lag_events"] == 0).await;
 
-    let (mut expected, mut consumed) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<Value>>::new());
+    let mut expected = BTreeMap::<_, Vec<_>>::new();
+    let mut consumed = BTreeMap::<_, Vec<Value>>::new();
     for event in events {
         let key = event["data"]["member_id"].as_str().or(event["subject"].as_str()).unwrap().to_owned();
         expected.entry(key).or_default().push(event);
     }
-    let (lines, mut homes) = (consume(), BTreeSet::new());
+    let lines = consume();
+    let mut homes = BTreeSet::new();
     for line in lines.lines().filter_map(|line| line.strip_prefix("message ")) {
         let [partition, key, json] = Vec::from_iter(line.splitn(3, ' '))[..] else { panic!("{line}") };
-        let (event, of_key) =
-            (serde_json::from_str(json).unwrap(), consumed.entry(key.to_owned()).or_default());
+        let event = serde_json::from_str(json).unwrap();
+        let of_key = consumed.entry(key.to_owned()).or_default();
         homes.insert((key, partition));
         if !of_key.contains(&event) {
             of_key.push(event);
@@ -176,7 +194,7 @@ struct Kafka {
 }
 
 impl Kafka {
-    async fn start(world: &World) -> (Self, Running) {
+    async fn start(world: &World) -> (Self, JavaProcess) {
         let port = free_port();
         let kafka = Self {
             java: Java::new(world, "kafka"),
@@ -202,7 +220,7 @@ impl Kafka {
         (kafka, broker)
     }
 
-    async fn serve(&self) -> Running {
+    async fn serve(&self) -> JavaProcess {
         self.java.serve(self.port, &["kafka.Kafka", "server.properties"]).await
     }
 
@@ -255,12 +273,11 @@ async fn kafka_gets_each_event_once_with_tls_sasl_and_a_quota() {
     let mut write = jishi.app.platform.write().await.unwrap();
     for number in 1..=3000 {
         let at = world.clock.now() + Duration::from_secs(if number == 3000 { 8 * 3600 } else { 0 });
-        write.emit(NewEvent::new("jishi.test.counted", format!("tests/{number}"), at, json!({})));
+        write.emit(Counted { number }.at(at));
     }
     write.commit().await.unwrap();
-    let unsent = "platform_event WHERE sequence_number IS NULL OR sequence_number > \
-                  (SELECT current_value FROM platform_counter WHERE name = 'subscriber:sinks/2')";
-    wait_for("the backlog", async || world.count(unsent).await == 0).await;
+    while outbox::number_committed(&jishi.app.platform).await.unwrap() {}
+    wait_for("the backlog", async || jishi.get("/v1/admin/sinks/2").await.is(200)["lag_events"] == 0).await;
     let consumed = kafka.read();
     let messages = Vec::from_iter(consumed.lines().filter(|line| line.starts_with("message ")));
     assert_eq!(messages.len(), 3000 + cases.len());
@@ -271,9 +288,11 @@ async fn kafka_gets_each_event_once_with_tls_sasl_and_a_quota() {
 #[ignore = "needs Java; run scripts/test-integrations"]
 async fn rocketmq_gets_every_event_in_order_by_member_with_acl_and_across_a_restart() {
     let mut world = World::new(Stack::Embedded).await;
-    let (java, names_port, port) = (Java::new(&world, "rocketmq"), free_port(), free_port());
-    let (address, settings) =
-        (format!("127.0.0.1:{names_port}"), include_str!("../brokers/rocketmq/broker.properties"));
+    let java = Java::new(&world, "rocketmq");
+    let names_port = free_port();
+    let port = free_port();
+    let address = format!("127.0.0.1:{names_port}");
+    let settings = include_str!("../brokers/rocketmq/broker.properties");
     world.file("names.properties", format!("bindAddress=127.0.0.1\nlistenPort={names_port}\n"));
     world.file("broker.properties", format!("{settings}namesrvAddr={address}\nlistenPort={port}\n"));
     let _names = java

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use jishi_kernel::{Clock, Error, snowflake};
 use jishi_platform::db::Sql;
-use jishi_platform::limits::Limit;
+use jishi_platform::limits::RateLimit;
 use serde_json::json;
 
 use crate::harness::{Neighbour, World, eventually};
@@ -67,9 +67,9 @@ async fn a_sink_goes_on_when_a_clock_that_was_ahead_is_set_right(world: &mut Wor
 }
 
 async fn a_limit_that_was_spent_under_a_clock_that_was_ahead_locks_no_one_out(world: &World) {
-    let limit = Limit { name: "test", what: "tests", most: 1, window: Duration::from_secs(60) };
+    let limit = RateLimit { name: "test", what: "tests", max_uses: 1, window: Duration::from_secs(60) };
     let platform = world.platform().await;
-    let take = async || platform.limits.take(&[limit.of(1)]).await;
+    let take = async || platform.limits.acquire(&[limit.for_subject(1)]).await;
     world.clock.jump(EIGHT_HOURS);
     take().await.unwrap();
     world.clock.jump(-EIGHT_HOURS);

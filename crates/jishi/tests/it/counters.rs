@@ -13,11 +13,13 @@ const MEMBERS: i64 = 24;
 
 /// Returns the posts that the member ends up liking.
 async fn busy_member(member: Client, operator: &Client, posts: &[String], seed: u64) -> BTreeSet<usize> {
-    let (mut random, mut liked, mut comments) =
-        (StdRng::seed_from_u64(seed), BTreeSet::new(), Vec::<(String, String)>::new());
+    let mut random = StdRng::seed_from_u64(seed);
+    let mut liked = BTreeSet::new();
+    let mut comments = Vec::<(String, String)>::new();
     for _ in 0..25 {
         let place = random.random_range(0..posts.len());
-        let (post, earlier) = (&posts[place], comments.get(random.random_range(0..=comments.len())).cloned());
+        let post = &posts[place];
+        let earlier = comments.get(random.random_range(0..=comments.len())).cloned();
         let (reply, expected) = match (random.random_range(0..8), earlier) {
             (0 | 1, _) => {
                 let reply = member.like(post).await;
@@ -50,7 +52,8 @@ async fn busy_member(member: Client, operator: &Client, posts: &[String], seed: 
 async fn after_concurrent_likes_comments_hides_and_a_merge_nothing_has_drifted(world: &mut World) {
     world.set("JISHI_RATE_LIMITS", "off").import_members(MEMBERS).await;
     let instances = [world.start().await, world.start().await];
-    let (jishi, mut posts) = (&instances[0], Vec::new());
+    let jishi = &instances[0];
+    let mut posts = Vec::new();
     let sections = [jishi.new_section("a").await, jishi.new_section("b").await];
     for section in sections.iter().cycle().take(3) {
         posts.push(id(&jishi
@@ -79,10 +82,8 @@ async fn after_concurrent_likes_comments_hides_and_a_merge_nothing_has_drifted(w
         assert!(likes > 0);
         for instance in &instances {
             let agrees = async || {
-                let (read, listed) = (
-                    instance.read_post(post).await.json(),
-                    instance.list(&format!("/v1/posts/{post}/comments?")).await,
-                );
+                let read = instance.read_post(post).await.json();
+                let listed = instance.list(&format!("/v1/posts/{post}/comments?")).await;
                 let comments: i64 =
                     listed.iter().map(|comment| 1 + comment["reply_count"].as_i64().unwrap()).sum();
                 (read["like_count"].clone(), comments > 0 && read["comment_count"] == comments)
@@ -94,7 +95,8 @@ async fn after_concurrent_likes_comments_hides_and_a_merge_nothing_has_drifted(w
 
 async fn a_like_counts_once_however_often_it_is_sent(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let post = member.new_post(&section, "豆汁").await;
     let seen = async || {
         let read = member.read_post(&post).await.is(200);
@@ -110,8 +112,10 @@ async fn a_like_counts_once_however_often_it_is_sent(world: &World) {
 }
 
 async fn views_of_all_instances_add_up_and_a_stop_stores_the_last(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let jishi = world.start().await;
+    let other = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let post = member.new_post(&section, "豆汁").await;
     join_all([&jishi, &other].into_iter().cycle().take(30).map(|instance| instance.read_post(&post))).await;
     other.stop().await;
@@ -120,7 +124,8 @@ async fn views_of_all_instances_add_up_and_a_stop_stores_the_last(world: &World)
 
 async fn reconcile_recounts_from_the_facts_by_command_and_at_night(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let post = id(&member.publish(&section, json!({"poll": {"options": ["甜", "咸"]}})).await.is(201));
     let comment = id(&member.comment(&post, "好", None).await.is(201));
     member.comment(&post, "对", Some(&comment)).await.is(201);
@@ -132,10 +137,8 @@ async fn reconcile_recounts_from_the_facts_by_command_and_at_night(world: &World
         world.execute("UPDATE posts_tally SET vote_count = 5 WHERE option_index = 1").await;
     };
     let seen = async || {
-        let (read, listed) = (
-            member.read_post(&post).await.is(200),
-            member.list(&format!("/v1/posts/{post}/comments?")).await,
-        );
+        let read = member.read_post(&post).await.is(200);
+        let listed = member.list(&format!("/v1/posts/{post}/comments?")).await;
         json!([
             read["like_count"],
             read["comment_count"],

@@ -71,14 +71,14 @@ async fn http2_get(
 }
 
 /// Member 1, who does the harm, and what the others do meanwhile. All call from one address.
-struct Scene {
+struct Scenario {
     greedy: Client,
     buyer: Client,
     service: Client,
     sale: String,
 }
 
-impl Scene {
+impl Scenario {
     async fn new(jishi: &Client) -> Self {
         Self {
             greedy: jishi.new_member(1).await,
@@ -118,8 +118,8 @@ impl Scene {
 
 async fn a_member_who_holds_unfinished_bodies_is_the_only_one_refused(world: &mut World) {
     let jishi = world.set("JISHI_MAX_BODIES_MB", "8").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
-    let unfinished = head(&scene.greedy, "POST /v1/posts", 1 << 20) + &" ".repeat((1 << 20) - 1);
+    let scenario = Scenario::new(&jishi).await;
+    let unfinished = head(&scenario.greedy, "POST /v1/posts", 1 << 20) + &" ".repeat((1 << 20) - 1);
     let mut held = Vec::new();
     for count in 1..=6 {
         held.push(send(&jishi, &unfinished).await);
@@ -127,20 +127,20 @@ async fn a_member_who_holds_unfinished_bodies_is_the_only_one_refused(world: &mu
     }
     let refusal = next_reply(&mut send(&jishi, &unfinished).await).await;
     assert!(refusal.starts_with("HTTP/1.1 429") && refusal.contains("retry-after: 1"), "{refusal}");
-    scene.others_go_on().await;
+    scenario.others_go_on().await;
     drop(held);
     eventually(0.0, async || load(&jishi, "body_bytes").await).await;
 }
 
 async fn unfinished_bodies_without_a_token_shut_out_nobody_with_one(world: &mut World) {
     let jishi = world.set("JISHI_MAX_BODIES_MB", "8").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
     let unfinished =
         head(&jishi.anonymous(), "POST /v1/auth/refresh", 128 << 10) + &" ".repeat((128 << 10) - 1);
     let _held = join_all((0..70).map(|_| send(&jishi, &unfinished))).await;
     eventually(70.0, async || load(&jishi, "requests").await + refusals(&jishi, "body_bytes").await).await;
     assert!(refusals(&jishi, "body_bytes").await > 0.0);
-    scene.others_go_on().await;
+    scenario.others_go_on().await;
 }
 
 async fn unfinished_grpc_messages_count_and_time_out(world: &mut World) {
@@ -157,34 +157,34 @@ async fn unfinished_grpc_messages_count_and_time_out(world: &mut World) {
 
 async fn a_caller_who_holds_requests_open_is_the_only_one_refused(world: &mut World) {
     let jishi = world.set("JISHI_MAX_REQUESTS", "32").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
-    let _held = join_all((0..40).map(|_| send(&jishi, head(&scene.greedy, "POST /v1/posts", 100)))).await;
+    let scenario = Scenario::new(&jishi).await;
+    let _held = join_all((0..40).map(|_| send(&jishi, head(&scenario.greedy, "POST /v1/posts", 100)))).await;
     eventually(40.0, async || load(&jishi, "requests").await + refusals(&jishi, "requests").await).await;
-    scene.greedy.get("/v1/members/me").await.refused(429, "rate_limited");
-    scene.others_go_on().await;
+    scenario.greedy.get("/v1/members/me").await.refused(429, "rate_limited");
+    scenario.others_go_on().await;
 }
 
 async fn a_crowd_leaves_a_reserve_for_orders_and_payments(world: &mut World) {
     let jishi = world.set("JISHI_MAX_REQUESTS", "32").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
     let crowd = jishi.new_members(3..=32).await;
     let _held = join_all(crowd.iter().map(|member| send(&jishi, head(member, "POST /v1/posts", 100)))).await;
     eventually([28.0, 2.0], async || [load(&jishi, "requests").await, refusals(&jishi, "requests").await])
         .await;
-    scene.buyer.get("/v1/members/me").await.refused(503, "unavailable");
-    let order = scene.buyer.win(&scene.sale).await;
-    scene.service.pay(&order, "first", PRICE_CENTS).await.is(200);
+    scenario.buyer.get("/v1/members/me").await.refused(503, "unavailable");
+    let order = scenario.buyer.win(&scenario.sale).await;
+    scenario.service.pay(&order, "first", PRICE_CENTS).await.is(200);
 }
 
 async fn an_address_that_holds_connections_shuts_out_nobody_with_a_token(world: &mut World) {
     let jishi =
         world.set("JISHI_MAX_CONNECTIONS", "128").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
     let _held = join_all((0..140).map(|_| connect(&jishi))).await;
     let stranger = Client::new(jishi.base.clone());
     stranger.get("/v1/shops").await.refused(429, "rate_limited");
     stranger.get("/healthz").await.is(200);
-    scene.others_go_on().await;
+    scenario.others_go_on().await;
 }
 
 async fn a_gateway_may_use_every_connection(world: &mut World) {
@@ -196,52 +196,53 @@ async fn a_gateway_may_use_every_connection(world: &mut World) {
 
 async fn a_member_who_reads_nothing_over_http2_is_the_only_one_refused(world: &mut World) {
     let jishi = world.set("JISHI_MAX_BODIES_MB", "16").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
-    let post = scene.long_post(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
+    let post = scenario.long_post(&jishi).await;
     let requests = http2(&jishi, 1000).await;
-    let replies = join_all((0..60).map(|_| http2_get(&requests, &scene.greedy, &post))).await;
+    let replies = join_all((0..60).map(|_| http2_get(&requests, &scenario.greedy, &post))).await;
     let count = |status| replies.iter().flatten().filter(|reply| reply.status() == status).count();
     assert!((15..=22).contains(&count(200)) && count(200) + count(429) == 60, "{replies:?}");
     assert!((12.0 * MB..14.0 * MB).contains(&load(&jishi, "reply_bytes").await));
-    assert!(scene.buyer.get(&post).await.text.len() > 600_000);
-    scene.others_go_on().await;
+    assert!(scenario.buyer.get(&post).await.text.len() > 600_000);
+    scenario.others_go_on().await;
     drop(replies);
     eventually(0.0, async || load(&jishi, "reply_bytes").await).await;
 }
 
 async fn a_member_who_reads_nothing_over_http1_is_the_only_one_refused(world: &mut World) {
     let jishi = world.set("JISHI_MAX_BODIES_MB", "16").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
-    let post = scene.long_post(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
+    let post = scenario.long_post(&jishi).await;
     // Enough to fill the buffers of a kernel that takes all it can.
-    let requests = head(&scene.greedy, &format!("GET {post}"), 0).repeat(10);
+    let requests = head(&scenario.greedy, &format!("GET {post}"), 0).repeat(10);
     let held = join_all((0..40).map(|_| send(&jishi, &requests))).await;
     eventually(true, async || refusals(&jishi, "reply_bytes").await > 0.0).await;
     assert!(load(&jishi, "reply_bytes").await < 14.0 * MB);
-    scene.buyer.get(&post).await.is(200);
-    scene.others_go_on().await;
+    scenario.buyer.get(&post).await.is(200);
+    scenario.others_go_on().await;
     drop(held);
     eventually(0.0, async || load(&jishi, "reply_bytes").await).await;
 }
 
 async fn small_replies_that_are_not_read_are_bounded_too(world: &mut World) {
     let jishi = world.set("JISHI_MAX_BODIES_MB", "8").set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
     let connections = [http2(&jishi, 1).await, http2(&jishi, 1).await];
     let asking = connections.iter().cycle().take(300);
-    let replies = join_all(asking.map(|requests| http2_get(requests, &scene.greedy, "/v1/members/me"))).await;
+    let replies =
+        join_all(asking.map(|requests| http2_get(requests, &scenario.greedy, "/v1/members/me"))).await;
     assert!(replies.iter().any(Result::is_err));
     assert!((1.5 * MB..1.75 * MB).contains(&load(&jishi, "small_reply_bytes").await));
-    scene.others_go_on().await;
+    scenario.others_go_on().await;
 }
 
 async fn a_stalled_stream_is_reset_and_its_connection_goes_on(world: &mut World) {
     world.set("JISHI_MAX_BODIES_MB", "8").set("JISHI_CLIENT_TIMEOUT_MS", "1000");
     let jishi = world.set("JISHI_IDLE_TIMEOUT_MS", "3600000").start().await;
-    let scene = Scene::new(&jishi).await;
-    let post = scene.long_post(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
+    let post = scenario.long_post(&jishi).await;
     let requests = http2(&jishi, 1000).await;
-    let replies = join_all((0..8).map(|_| http2_get(&requests, &scene.greedy, &post))).await;
+    let replies = join_all((0..8).map(|_| http2_get(&requests, &scenario.greedy, &post))).await;
     eventually(true, async || load(&jishi, "reply_bytes").await < 4.0 * MB).await;
     let ends = replies.into_iter().map(|reply| {
         Box::pin(async move {
@@ -254,7 +255,7 @@ async fn a_stalled_stream_is_reset_and_its_connection_goes_on(world: &mut World)
         })
     });
     assert_eq!(futures_util::future::select_all(ends).await.0, Some(h2::Reason::CANCEL));
-    assert_eq!(http2_get(&requests, &scene.greedy, "/v1/members/me").await.unwrap().status(), 200);
+    assert_eq!(http2_get(&requests, &scenario.greedy, "/v1/members/me").await.unwrap().status(), 200);
 }
 
 async fn a_stalled_reply_is_dropped_in_the_end_though_pings_are_answered(world: &mut World) {
@@ -269,7 +270,7 @@ async fn a_stalled_reply_is_dropped_in_the_end_though_pings_are_answered(world: 
 
 async fn writes_that_wait_for_a_batch_are_shared_fairly(world: &mut World) {
     let jishi = world.set("JISHI_WRITE_QUEUE", "32").set("JISHI_DATABASE_TIMEOUT_MS", "60000").start().await;
-    let scene = Scene::new(&jishi).await;
+    let scenario = Scenario::new(&jishi).await;
     let mut lock = world.db.begin().await.unwrap();
     lock.execute(Sql::new("UPDATE sales_sale SET title = 'held'")).await.unwrap();
     let queued = async || jishi.metric("jishi_write_queue_items").await;
@@ -277,13 +278,14 @@ async fn writes_that_wait_for_a_batch_are_shared_fairly(world: &mut World) {
     while refusals(&jishi, "queued_writes").await == 0.0 {
         assert!(held.len() < 600);
         held.push(
-            send(&jishi, head(&scene.greedy, &format!("POST /v1/sales/{}/orders", scene.sale), 0)).await,
+            send(&jishi, head(&scenario.greedy, &format!("POST /v1/sales/{}/orders", scenario.sale), 0))
+                .await,
         );
     }
     let waiting = async || load(&jishi, "requests").await + refusals(&jishi, "queued_writes").await;
     eventually(held.len() as f64, waiting).await;
     let before = queued().await;
-    let (order, ()) = tokio::join!(scene.buyer.order(&scene.sale), async {
+    let (order, ()) = tokio::join!(scenario.buyer.order(&scenario.sale), async {
         eventually(before + 1.0, queued).await;
         drop(lock);
     });

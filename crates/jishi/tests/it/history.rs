@@ -60,7 +60,8 @@ async fn a_rollback_past_the_kept_records_is_refused(world: &World) {
 }
 
 async fn an_eviction_shows_a_row_that_was_changed_by_hand(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     first.new_member(1).await;
     second.profile(1).await;
     world.execute("UPDATE profiles_profile SET nickname = '李'").await;

@@ -13,7 +13,8 @@ async fn abandoned_stream(world: &mut World, entries: &[&str]) -> String {
     let jishi = world.start().await;
     let sale = jishi.new_sale(json!({"queued": true})).await;
     jishi.stop().await;
-    let (stream, at) = (format!("jishi:sales:orders:{{{sale}}}"), world.clock.now());
+    let stream = format!("jishi:sales:orders:{{{sale}}}");
+    let at = world.clock.now();
     let redis = world.redis();
     for (number, entry) in (1..).zip(entries) {
         let content = match entry.parse::<i64>() {
@@ -76,7 +77,8 @@ async fn a_full_redis_is_still_drained(world: &mut World) {
 
 async fn entries_wait_out_a_fault_of_the_whole_table(world: &mut World) {
     let jishi = world.start().await;
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({"queued": true})).await);
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({"queued": true})).await;
     jishi.new_member(2).await.win(&sale).await;
     world.execute("RENAME TABLE sales_order TO elsewhere").await;
     member.order(&sale).await.is(202);

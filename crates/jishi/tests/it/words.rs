@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::harness::{World, because, eventually};
 
 async fn new_lists_reach_every_instance_and_every_text_of_a_profile(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     let member = second.new_member(1).await;
     member.patch("/v1/members/me", json!({"signature": "找代购"})).await.is(200);
     let lists = json!({"blocked": ["代购", "代开发票\r", "", "代购"], "allowed": ["现代购物"]});

@@ -76,9 +76,9 @@ async fn covers_backups_and_erasure_work_in_a_bucket_that_may_not_be_listed(worl
     let centred = member.publish(&section, json!({"media_ids": [image["id"], clip["id"]]})).await.is(201);
     let moved = json!({"media_ids": [image["id"]], "cover_focus": {"x": 100}});
     let moved = member.publish(&section, moved).await.is(201);
-    assert_eq!(look(&jishi, &centred["cover"]["url"]).await, "640x480 red green blue");
-    assert_eq!(look(&jishi, &moved["cover"]["url"]).await, "640x480 green blue blue");
-    assert_eq!(look(&jishi, &image["medium_url"]).await, "2304x720 red green blue");
+    assert_eq!(describe_image(&jishi, &centred["cover"]["url"]).await, "640x480 red green blue");
+    assert_eq!(describe_image(&jishi, &moved["cover"]["url"]).await, "640x480 green blue blue");
+    assert_eq!(describe_image(&jishi, &image["medium_url"]).await, "2304x720 red green blue");
 
     // As when the command runs before a server of this release has started.
     bucket.lock().files.remove("/uploads/jishi-check");

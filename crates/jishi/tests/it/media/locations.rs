@@ -6,7 +6,7 @@ use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
 use jishi_app::MIGRATIONS;
 use jishi_kernel::{Id, MediaId};
-use jishi_media::Vault;
+use jishi_media::BackupStore;
 use jishi_platform::db::Sql;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -28,7 +28,7 @@ pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/it/media/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-pub fn tells_the_place(file: &[u8]) -> bool {
+pub fn contains_location(file: &[u8]) -> bool {
     // As text, or as the fixed-point number of a 3GPP `loci` box.
     let signs: [&[u8]; 4] = [b"116.4074", b"GPS", b"loci", &[0x00, 0x74, 0x68, 0x4B]];
     signs.iter().any(|sign| file.windows(sign.len()).any(|bytes| bytes == *sign))
@@ -37,7 +37,7 @@ pub fn tells_the_place(file: &[u8]) -> bool {
 #[track_caller]
 fn assert_only_the_place_is_gone(name: &str, served: &[u8]) {
     let original = sample(name);
-    assert!(tells_the_place(&original) && !tells_the_place(served), "{name}");
+    assert!(contains_location(&original) && !contains_location(served), "{name}");
     let packets: Value = serde_json::from_slice(&sample("packets.json")).unwrap();
     for (start, length) in serde_json::from_value::<Vec<(usize, usize)>>(packets[name].clone()).unwrap() {
         assert_eq!(served[start..start + length], original[start..start + length], "{name} at {start}");
@@ -78,7 +78,7 @@ async fn a_camcorders_record_inside_a_frame_is_overwritten_and_nothing_around_it
     let original = sample("camcorder.m4v");
     let upload = member.upload(original.clone()).await.is(201);
     let served = member.fetch(&upload["url"]).await.bytes;
-    assert!(tells_the_place(&original) && !tells_the_place(&served));
+    assert!(contains_location(&original) && !contains_location(&served));
     let entries = original.windows(5).position(|bytes| bytes == b"MDPM\x04").unwrap() + 5;
     let changed = (entries - 50..entries + 100).filter(|at| served[*at] != original[*at]);
     assert_eq!(Vec::from_iter(changed), Vec::from_iter(entries..entries + 20));
@@ -94,7 +94,7 @@ async fn a_gif_loses_its_xmp_and_comments_and_keeps_its_motion(world: &World) {
     let original = sample("animation.gif");
     let upload = member.upload([&original[..], b"GPS"].concat()).await.is(201);
     let served = member.fetch(&upload["url"]).await;
-    assert!(tells_the_place(&original) && !tells_the_place(&served.bytes));
+    assert!(contains_location(&original) && !contains_location(&served.bytes));
     assert!(served.text.contains("NETSCAPE2.0"), "it still loops");
     assert_eq!(frames(&served.bytes).len(), 3);
     assert!(frames(&served.bytes) == frames(&original));
@@ -131,15 +131,15 @@ async fn store_as_released(world: &mut World) {
     );
     let now = world.clock.now();
     world.db.execute(row.bind(file.len() as i64).bind(now).bind(now)).await.unwrap();
-    vault(world).write(MediaId::new(7), "original", file).await.unwrap();
+    backup_store(world).write(MediaId::new(7), "original", file).await.unwrap();
 }
 
-fn vault(world: &World) -> Vault {
-    Vault::new(world.config().app.media.storage)
+fn backup_store(world: &World) -> BackupStore {
+    BackupStore::new(world.config().app.media.storage)
 }
 
 async fn stored_file(world: &World) -> Vec<u8> {
-    vault(world).read(MediaId::new(7)).await.unwrap()[0].1.to_vec()
+    backup_store(world).read(MediaId::new(7)).await.unwrap()[0].1.to_vec()
 }
 
 async fn a_video_in_a_released_database_or_backup_loses_its_place_in_the_store(world: &mut World) {
@@ -160,7 +160,7 @@ async fn a_stored_video_that_the_job_has_not_reached_is_served_without_its_place
     let upload = member.upload(sample("phone.mov")).await.is(201);
     world.pass(std::time::Duration::ZERO).await;
     let id = MediaId::parse(upload["id"].as_str().unwrap()).unwrap();
-    vault(world).write(id, "original", sample("phone.mov")).await.unwrap();
+    backup_store(world).write(id, "original", sample("phone.mov")).await.unwrap();
     world.execute("UPDATE media_upload SET has_metadata = 1").await;
 
     let served = member.header("range", "bytes=0-").fetch(&upload["url"]).await;

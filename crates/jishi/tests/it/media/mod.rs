@@ -15,15 +15,16 @@ use serde_json::{Value, json};
 use crate::harness::{COLOURS, Client, World, each, id, picture, video};
 
 const TWO_DAYS: Duration = Duration::from_secs(2 * 24 * 3600);
-const PLACE: &[u8] = b"39.9042N116.4074E";
+const LOCATION: &[u8] = b"39.9042N116.4074E";
 
 /// Turned a quarter clockwise by its EXIF, and with its place there, in XMP, and after its end.
 fn photo_from_a_phone() -> Vec<u8> {
     let entry = |tag: u16, kind: u16, count: u32, value: u32| {
         [&tag.to_le_bytes()[..], &kind.to_le_bytes(), &count.to_le_bytes(), &value.to_le_bytes()].concat()
     };
-    let (orientation, gps, area) =
-        (entry(0x0112, 3, 1, 6), entry(0x8825, 4, 1, 38), entry(0x001C, 7, PLACE.len() as u32, 56));
+    let orientation = entry(0x0112, 3, 1, 6);
+    let gps = entry(0x8825, 4, 1, 38);
+    let area = entry(0x001C, 7, LOCATION.len() as u32, 56);
     let exif = [
         &b"Exif\0\0II*\0\x08\0\0\0\x02\0"[..],
         &orientation,
@@ -31,18 +32,18 @@ fn photo_from_a_phone() -> Vec<u8> {
         &[0, 0, 0, 0, 1, 0],
         &area,
         &[0; 4],
-        PLACE,
+        LOCATION,
     ]
     .concat();
     let segment =
         |content: &[u8]| [&[0xFF, 0xE1][..], &(content.len() as u16 + 2).to_be_bytes(), content].concat();
-    let (jpeg, xmp) =
-        (picture(600, 300, ImageFormat::Jpeg), [b"http://ns.adobe.com/xap/1.0/\0", PLACE].concat());
-    [&jpeg[..2], &segment(&exif), &segment(&xmp), &jpeg[2..], PLACE].concat()
+    let jpeg = picture(600, 300, ImageFormat::Jpeg);
+    let xmp = [b"http://ns.adobe.com/xap/1.0/\0", LOCATION].concat();
+    [&jpeg[..2], &segment(&exif), &segment(&xmp), &jpeg[2..], LOCATION].concat()
 }
 
 /// The size of an image, and its colour near the top left corner, in the middle, and near the bottom right.
-async fn look(client: &Client, url: &Value) -> String {
+async fn describe_image(client: &Client, url: &Value) -> String {
     let image = image::load_from_memory(&client.fetch(url).await.bytes).unwrap().into_rgb8();
     let colours = [1, 10, 19].map(|step| {
         let pixel = image.get_pixel(image.width() * step / 20, image.height() * step / 20).0;
@@ -58,14 +59,15 @@ async fn look(client: &Client, url: &Value) -> String {
 
 async fn a_photo_is_stored_upright_and_without_its_place(world: &World) {
     let jishi = world.start().await;
-    let (member, anyone) = (jishi.new_member(1).await.header("content-type", "text/html"), jishi.anonymous());
+    let member = jishi.new_member(1).await.header("content-type", "text/html");
+    let anyone = jishi.anonymous();
     let upload = member.upload(photo_from_a_phone()).await.is(201);
     assert_eq!(
         json!([upload["width"], upload["height"], upload["content_type"]]),
         json!([300, 600, "image/jpeg"])
     );
-    assert_eq!(look(&anyone, &upload["url"]).await, "300x600 red green blue");
-    assert_eq!(look(&anyone, &upload["thumbnail_url"]).await, "240x480 red green blue");
+    assert_eq!(describe_image(&anyone, &upload["url"]).await, "300x600 red green blue");
+    assert_eq!(describe_image(&anyone, &upload["thumbnail_url"]).await, "240x480 red green blue");
     let stored = anyone.fetch(&upload["url"]).await;
     assert_eq!(
         [stored.header("content-type"), stored.header("x-content-type-options")],
@@ -84,7 +86,7 @@ async fn each_kind_of_image_is_known_by_its_bytes(world: &World) {
         let upload = member.upload(picture(90, 30, format)).await.is(201);
         assert_eq!(upload["content_type"], format!("image/{stored_as}"));
         for url in [&upload["url"], &upload["thumbnail_url"]] {
-            assert_eq!(look(&member, url).await, "90x30 red green blue", "{format:?}");
+            assert_eq!(describe_image(&member, url).await, "90x30 red green blue", "{format:?}");
         }
     }
     let clear = DynamicImage::from(RgbaImage::from_pixel(2000, 1, Rgba([0; 4])));
@@ -95,14 +97,15 @@ async fn each_kind_of_image_is_known_by_its_bytes(world: &World) {
         image.write_to(&mut file, format).unwrap();
         let upload = member.upload(file.into_inner()).await.is(201);
         assert_eq!(upload["content_type"], "image/png");
-        assert_eq!(look(&member, &upload["thumbnail_url"]).await, "480x1 white white white");
+        assert_eq!(describe_image(&member, &upload["thumbnail_url"]).await, "480x1 white white white");
     }
 }
 
 async fn what_is_no_image_or_video_or_is_too_large_is_refused(world: &World) {
     let jishi = world.start().await;
     let member = jishi.new_member(1).await.header("content-type", "image/png");
-    let (png, mut bomb) = (picture(90, 90, ImageFormat::Png), picture(9, 9, ImageFormat::Gif));
+    let png = picture(90, 90, ImageFormat::Png);
+    let mut bomb = picture(9, 9, ImageFormat::Gif);
     bomb[6..10].copy_from_slice(&[0x20, 0x4E, 0x20, 0x4E]);
     for (file, code) in [
         (Vec::new(), "unsupported_type"),
@@ -126,7 +129,8 @@ async fn what_is_no_image_or_video_or_is_too_large_is_refused(world: &World) {
 async fn a_video_is_served_in_ranges(world: &World) {
     let jishi = world.start().await;
     let file = video(300_000);
-    let (upload, size) = (jishi.new_member(1).await.upload(file.clone()).await.is(201), file.len());
+    let upload = jishi.new_member(1).await.upload(file.clone()).await.is(201);
+    let size = file.len();
     assert_eq!(
         json!([upload["content_type"], upload["width"], upload["height"], upload["thumbnail_url"]]),
         json!(["video/mp4", 720, 1280, null])
@@ -154,12 +158,13 @@ async fn a_video_is_served_in_ranges(world: &World) {
 
 async fn media_keep_their_order_and_each_is_moved_replaced_or_removed_alone(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
-    let (a, b, c) = (member.new_image().await, member.new_image().await, member.new_image().await);
-    let (clip, post) = (
-        id(&member.upload(video(10)).await.is(201)),
-        id(&member.publish(&section, json!({"media_ids": [c, a, b]})).await.is(201)),
-    );
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let a = member.new_image().await;
+    let b = member.new_image().await;
+    let c = member.new_image().await;
+    let clip = id(&member.upload(video(10)).await.is(201));
+    let post = id(&member.publish(&section, json!({"media_ids": [c, a, b]})).await.is(201));
     let shown = async || {
         let read = jishi.anonymous().read_post(&post).await.is(200);
         assert_eq!(member.list("/v1/feed?").await[0]["cover"], read["cover"]);
@@ -184,15 +189,19 @@ async fn media_keep_their_order_and_each_is_moved_replaced_or_removed_alone(worl
 
 async fn the_cover_is_cropped_around_the_centre_or_the_authors_focal_point(world: &World) {
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let wide = id(&member.upload(picture(360, 90, ImageFormat::Png)).await.is(201));
     let centred = member.publish(&section, json!({"media_ids": [wide]})).await.is(201);
-    assert_eq!(look(&jishi.anonymous(), &centred["cover"]["url"]).await, "120x90 green green green");
+    assert_eq!(
+        describe_image(&jishi.anonymous(), &centred["cover"]["url"]).await,
+        "120x90 green green green"
+    );
 
     let moved = member.edit_post(&id(&centred), json!({"cover_focus": {"x": 95}})).await.is(200);
     assert_ne!(moved["cover"]["url"], centred["cover"]["url"]);
     for _ in 0..2 {
-        assert_eq!(look(&jishi.anonymous(), &moved["cover"]["url"]).await, "120x90 blue blue blue");
+        assert_eq!(describe_image(&jishi.anonymous(), &moved["cover"]["url"]).await, "120x90 blue blue blue");
     }
     let other =
         member.edit_post(&id(&centred), json!({"media_ids": [member.new_image().await, wide]})).await.is(200);
@@ -201,9 +210,12 @@ async fn the_cover_is_cropped_around_the_centre_or_the_authors_focal_point(world
 
 async fn no_one_can_use_anothers_upload(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
-    let (theirs, thief) = (members[0].new_image().await, &members[1]);
-    let (own, url) = (thief.new_image().await, format!("https://api.example.com/v1/media/{theirs}"));
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
+    let theirs = members[0].new_image().await;
+    let thief = &members[1];
+    let own = thief.new_image().await;
+    let url = format!("https://api.example.com/v1/media/{theirs}");
     let post = id(&thief.publish(&section, json!({"media_ids": [own]})).await.is(201));
     for (reply, field) in [
         (thief.publish(&section, json!({"media_ids": [own, theirs]})).await, "media_ids"),
@@ -221,7 +233,8 @@ async fn no_one_can_use_anothers_upload(world: &World) {
 
 async fn only_what_nothing_uses_is_cleaned_up(world: &mut World) {
     let jishi = world.set("JISHI_MEDIA_URL", "https://cdn.example.com/app/").start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("美食").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
     let mut images = Vec::new();
     for _ in 0..6 {
         images.push(member.new_image().await);
@@ -267,7 +280,8 @@ async fn only_what_nothing_uses_is_cleaned_up(world: &mut World) {
 
 async fn the_images_of_a_hidden_post_are_withheld_from_all_but_staff_and_their_owner(world: &World) {
     let jishi = world.start().await;
-    let (members, section) = (jishi.new_members(1..=2).await, jishi.new_section("美食").await);
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
     let post =
         members[0].publish(&section, json!({"media_ids": [members[0].new_image().await]})).await.is(201);
     let statuses = async |client: &Client| {
@@ -288,14 +302,16 @@ async fn uploads_live_in_a_bucket(world: &mut World) {
     world.set("JISHI_S3_URL", &std::env::var("TEST_S3_URL").expect("scripts/test sets TEST_S3_URL"));
     let jishi =
         world.set("JISHI_S3_ACCESS_KEY", "jishi").set("JISHI_S3_SECRET_KEY", "loopback-only").start().await;
-    let (member, section, other) =
-        (jishi.new_member(1).await, jishi.new_section("美食").await, world.start().await);
-    let (photo, file) = (member.upload(photo_from_a_phone()).await.is(201), video(6 << 20));
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let other = world.start().await;
+    let photo = member.upload(photo_from_a_phone()).await.is(201);
+    let file = video(6 << 20);
     let clip = member.upload(file.clone()).await.is(201);
     let post =
         member.publish(&section, json!({"media_ids": [photo["id"]], "cover_focus": {"y": 0}})).await.is(201);
-    assert_eq!(look(&other, &photo["thumbnail_url"]).await, "240x480 red green blue");
-    assert_eq!(look(&other, &post["cover"]["url"]).await, "300x225 red red green");
+    assert_eq!(describe_image(&other, &photo["thumbnail_url"]).await, "240x480 red green blue");
+    assert_eq!(describe_image(&other, &post["cover"]["url"]).await, "300x225 red red green");
     assert!(
         other.header("range", "bytes=5000000-5000099").fetch(&clip["url"]).await.bytes
             == file[5_000_000..5_000_100]
@@ -316,7 +332,8 @@ async fn uploads_live_in_a_bucket(world: &mut World) {
 
 async fn a_url_elsewhere_that_looks_like_an_uploads_is_just_a_url(world: &mut World) {
     let jishi = world.set("JISHI_URL_HOSTS", "cdn.example.com").start().await;
-    let (member, url) = (jishi.new_member(1).await, "https://cdn.example.com/v1/media/123");
+    let member = jishi.new_member(1).await;
+    let url = "https://cdn.example.com/v1/media/123";
     assert_eq!(member.patch("/v1/members/me", json!({"avatar_url": url})).await.is(200)["avatar_url"], url);
     member
         .publish(&jishi.new_section("a").await, json!({"body_html": format!("<a href={url}>图</a>")}))

@@ -3,7 +3,7 @@
 use image::ImageFormat;
 use serde_json::{Value, json};
 
-use super::locations::{sample, tells_the_place};
+use super::locations::{contains_location, sample};
 use super::look;
 use crate::harness::{World, id, picture, video};
 
@@ -17,7 +17,7 @@ async fn an_upright_image_keeps_its_pixels_and_loses_its_place_without_growing(w
         let upload = member.upload([&original[..], b"GPS"].concat()).await.is(201);
         let served = member.fetch(&upload["url"]).await;
         assert_eq!(served.header("content-type"), content_type);
-        assert!(tells_the_place(&original) && !tells_the_place(&served.bytes), "{name}");
+        assert!(contains_location(&original) && !contains_location(&served.bytes), "{name}");
         assert!(served.bytes.len() < original.len(), "{name}");
         assert!(
             image::load_from_memory(&served.bytes).unwrap() == image::load_from_memory(&original).unwrap()
@@ -35,7 +35,7 @@ async fn a_photo_that_must_be_turned_stays_about_as_large_as_it_came(world: &Wor
         let served = member.fetch(&upload["url"]).await.bytes;
         let percent = 100 * served.len() / original.len();
         assert!((70..=110).contains(&percent), "{name}: {percent}");
-        assert!(!tells_the_place(&served));
+        assert!(!contains_location(&served));
     }
 }
 
@@ -47,10 +47,10 @@ async fn the_feed_gives_a_covers_size_and_serves_it_uncropped(world: &World) {
     let anyone = jishi.anonymous();
     let cover = &anyone.list("/v1/feed?").await[0]["cover"];
     assert_eq!(json!([cover["width"], cover["height"]]), json!([1200, 1600]));
-    assert_eq!(look(&anyone, &cover["url"]).await, "640x480 red green blue");
-    assert_eq!(look(&anyone, &cover["thumbnail_url"]).await, "360x480 red green blue");
+    assert_eq!(describe_image(&anyone, &cover["url"]).await, "640x480 red green blue");
+    assert_eq!(describe_image(&anyone, &cover["thumbnail_url"]).await, "360x480 red green blue");
     for _ in 0..2 {
-        assert_eq!(look(&anyone, &cover["medium_url"]).await, "960x1280 red green blue");
+        assert_eq!(describe_image(&anyone, &cover["medium_url"]).await, "960x1280 red green blue");
     }
 }
 
@@ -58,7 +58,7 @@ async fn the_middle_size_keeps_a_long_image_readable_and_a_small_one_as_it_is(wo
     let jishi = world.start().await;
     let member = jishi.new_member(1).await;
     let long = member.upload(picture(800, 2400, ImageFormat::Png)).await.is(201);
-    assert_eq!(look(&jishi.anonymous(), &long["medium_url"]).await, "720x2160 red green blue");
+    assert_eq!(describe_image(&jishi.anonymous(), &long["medium_url"]).await, "720x2160 red green blue");
     jishi.anonymous().get(&format!("/v1/media/{}/medium", id(&long))).await.is(404);
 
     for file in [picture(1280, 9, ImageFormat::Png), sample("animation.gif")] {
@@ -92,7 +92,7 @@ async fn two_posts_crop_one_image_each_around_its_own_point(world: &World) {
         covers.push((post["cover"]["url"].clone(), format!("120x90 {colours}")));
     }
     for (url, expected) in covers.iter().cycle().take(4) {
-        assert_eq!(look(&jishi, url).await, *expected);
+        assert_eq!(describe_image(&jishi, url).await, *expected);
     }
     assert_eq!(world.media_files(), 3);
 }
