@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use super::look;
+use super::describe_image;
 use crate::harness::{World, eventually, id, picture, video};
 
 /// It never grants `s3:ListBucket`.

@@ -3,8 +3,8 @@
 use image::ImageFormat;
 use serde_json::{Value, json};
 
+use super::describe_image;
 use super::locations::{contains_location, sample};
-use super::look;
 use crate::harness::{World, id, picture, video};
 
 async fn an_upright_image_keeps_its_pixels_and_loses_its_place_without_growing(world: &World) {
