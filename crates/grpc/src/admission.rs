@@ -7,7 +7,7 @@ use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use jishi_kernel::{Error, Result};
-use jishi_platform::traffic::Class;
+use jishi_platform::traffic::RateClass;
 use jishi_server::body::{MAX_BODY_BYTES, whole_body};
 use jishi_server::{Server, language};
 use tonic::Status;
@@ -28,8 +28,11 @@ pub struct Refusal(pub Error);
 pub async fn admit_call(State(app): State<Arc<Server>>, request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
     let method = parts.uri.path().rsplit('/').next().unwrap_or_default();
-    let class =
-        if READ_VERBS.iter().any(|verb| method.starts_with(verb)) { Class::Read } else { Class::Write };
+    let class = if READ_VERBS.iter().any(|verb| method.starts_with(verb)) {
+        RateClass::Read
+    } else {
+        RateClass::Write
+    };
     let admitted: Result<_> = async {
         let permit = Arc::new(app.acquire_permit(class, &parts).await?);
         let mut reading = Request::from_parts(parts.clone(), body);

@@ -20,7 +20,7 @@ use crate::unknown_fields::{has_unread_input, refuse_unread_fields};
 pub async fn run_if_admitted(app: &Server, policy: Policy, request: Request, next: Next) -> Result<Response> {
     let has_body = !request.method().is_safe();
     if policy.has_order_priority {
-        request::set_claimant(request::claimant().at_least(Priority::Order));
+        request::set_requester(request::requester().at_least(Priority::Order));
     }
     let (parts, body) = request.into_parts();
     let mut permit =

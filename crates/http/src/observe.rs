@@ -9,7 +9,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use jishi_platform::metrics::{Histogram, Metrics, SECONDS};
-use jishi_platform::request::{self, Who};
+use jishi_platform::request::{self, CallerKind};
 use jishi_server::Server;
 use jishi_server::headers::REQUEST_ID;
 use parking_lot::RwLock;
@@ -23,7 +23,7 @@ const METHODS: [&str; 7] = ["GET", "POST", "PATCH", "PUT", "DELETE", "HEAD", "OP
 struct Labels {
     method: &'static str,
     status: StatusCode,
-    caller: Who,
+    caller: CallerKind,
 }
 
 /// The histograms of each route, found without formatting their labels.

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use axum::http::Method;
-use jishi_platform::traffic::Class;
+use jishi_platform::traffic::RateClass;
 
 const ADMIN_PREFIX: &str = "/v1/admin/";
 const CONSOLE_PREFIX: &str = "/console";
 
 #[derive(Clone, Copy)]
 pub struct Policy {
-    pub rate_class: Class,
+    pub rate_class: RateClass,
     pub is_write: bool,
     pub is_open_in_maintenance: bool,
     pub has_order_priority: bool,
@@ -26,11 +26,11 @@ impl Policy {
     pub fn by_default(method: &Method, path: &str) -> Self {
         let is_write = !method.is_safe();
         let rate_class = if path.starts_with(ADMIN_PREFIX) || path.starts_with(CONSOLE_PREFIX) {
-            Class::Administration
+            RateClass::Administration
         } else if is_write {
-            Class::Write
+            RateClass::Write
         } else {
-            Class::Read
+            RateClass::Read
         };
         Self {
             rate_class,

@@ -9,7 +9,7 @@ use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::{MethodFilter, MethodRouter, on};
 pub use jishi_http_macros::route;
-use jishi_platform::traffic::Class;
+use jishi_platform::traffic::RateClass;
 use jishi_server::Server;
 use serde_json::json;
 
@@ -51,8 +51,8 @@ impl Route {
     /// For a `POST` that changes nothing. It is open in maintenance, and does not count against the rate of writes.
     pub fn read_only(mut self) -> Self {
         self.policy.is_write = false;
-        if self.policy.rate_class == Class::Write {
-            self.policy.rate_class = Class::Read;
+        if self.policy.rate_class == RateClass::Write {
+            self.policy.rate_class = RateClass::Read;
         }
         self
     }

@@ -10,9 +10,9 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use futures_util::FutureExt;
 use jishi_kernel::Result;
-use jishi_platform::fair::{Budget, Claimant, Hold};
+use jishi_platform::fair::{Budget, Requester, Reservation};
 use jishi_platform::metrics::Counter;
-use jishi_platform::traffic::{Class, Traffic};
+use jishi_platform::traffic::{RateClass, TrafficLimiter};
 use jishi_platform::{Platform, request};
 use parking_lot::Mutex;
 
@@ -27,7 +27,7 @@ const MAX_UNADMITTED_REQUESTS: i64 = 1024;
 pub const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
 pub struct Load {
-    traffic: Traffic,
+    traffic: TrafficLimiter,
     over_rate: Counter,
     connections: Budget,
     requests: Budget,
@@ -40,26 +40,26 @@ pub struct Load {
 
 /// A connection's place in the budget. If its address has no share left, its first caller's share can pay.
 pub struct ConnectionSlot {
-    hold: Mutex<Hold>,
+    reservation: Mutex<Reservation>,
     is_granted: AtomicBool,
 }
 
 /// One request's place in the budgets, until it is dropped.
 pub struct RequestPermit {
-    pub(crate) request: Hold,
-    body_bytes: Mutex<Option<Hold>>,
+    pub(crate) request: Reservation,
+    body_bytes: Mutex<Option<Reservation>>,
     pub(crate) is_identified: AtomicBool,
 }
 
-/// Carries a reply's hold from [`Load::reserve_reply`] to the connection.
+/// Carries a reply's reservation from [`Load::reserve_reply`] to the connection.
 #[derive(Clone)]
-struct ReservedReply(Arc<Hold>);
+struct ReservedReply(Arc<Reservation>);
 
 impl Load {
     pub fn start(platform: &Platform, connections: i64, capacity: Capacity) -> Self {
         let budget = |what, capacity: i64| Budget::new(&platform.metrics, what, capacity as usize);
         Self {
-            traffic: Traffic::start(platform, capacity.rates),
+            traffic: TrafficLimiter::start(platform, capacity.rates),
             over_rate: Budget::refusals(&platform.metrics, "rate"),
             connections: budget("connections", connections),
             requests: budget("requests", capacity.requests),
@@ -70,24 +70,31 @@ impl Load {
         }
     }
 
-    pub fn connection_slot(&self, peer: Claimant) -> Arc<ConnectionSlot> {
-        let mut hold = self.connections.hold();
-        let is_granted = hold.grow_if_allowed(peer, 1);
-        Arc::new(ConnectionSlot { hold: Mutex::new(hold), is_granted: AtomicBool::new(is_granted) })
+    pub fn connection_slot(&self, peer: Requester) -> Arc<ConnectionSlot> {
+        let mut reservation = self.connections.empty_reservation();
+        let is_granted = reservation.grow_if_allowed(peer, 1);
+        Arc::new(ConnectionSlot {
+            reservation: Mutex::new(reservation),
+            is_granted: AtomicBool::new(is_granted),
+        })
     }
 
     /// Counts a request against its rate. The permit holds no place among the requests yet.
-    pub(crate) fn permit(&self, class: Class) -> Result<RequestPermit> {
-        self.traffic.admit(class).inspect_err(|_| _ = self.over_rate.inc())?;
+    pub(crate) fn permit(&self, class: RateClass) -> Result<RequestPermit> {
+        self.traffic.try_acquire(class).inspect_err(|_| _ = self.over_rate.inc())?;
         Ok(RequestPermit {
-            request: self.requests.hold(),
+            request: self.requests.empty_reservation(),
             body_bytes: Mutex::new(None),
             is_identified: AtomicBool::new(false),
         })
     }
 
-    pub(crate) fn with_body_hold<T>(&self, permit: &RequestPermit, change: impl FnOnce(&mut Hold) -> T) -> T {
-        change(permit.body_bytes.lock().get_or_insert_with(|| self.body_bytes.hold()))
+    pub(crate) fn with_body_reservation<T>(
+        &self,
+        permit: &RequestPermit,
+        change: impl FnOnce(&mut Reservation) -> T,
+    ) -> T {
+        change(permit.body_bytes.lock().get_or_insert_with(|| self.body_bytes.empty_reservation()))
     }
 
     /// Bounds what a request waits for before it is admitted. Work that is ready at once is never refused.
@@ -96,33 +103,35 @@ impl Load {
         if let Some(outcome) = work.as_mut().now_or_never() {
             return Ok(outcome);
         }
-        let _waiting = self.unadmitted.take(1)?;
+        let _waiting = self.unadmitted.reserve(1)?;
         Ok(work.await)
     }
 
     /// Reserves room for the reply to a read, while the reply can still be replaced with a refusal.
     pub fn reserve_reply(&self, response: &mut Response) -> Result<()> {
         if is_large(response) {
-            let hold = self.reply_bytes.take(expected_bytes(response) + REPLY_OVERHEAD_BYTES)?;
-            response.extensions_mut().insert(ReservedReply(Arc::new(hold)));
+            let reservation = self.reply_bytes.reserve(expected_bytes(response) + REPLY_OVERHEAD_BYTES)?;
+            response.extensions_mut().insert(ReservedReply(Arc::new(reservation)));
         }
         Ok(())
     }
 
     /// Takes room for a reply that is about to be sent. It may report a committed write, so either budget will do.
-    pub fn hold_for_reply(&self, response: &mut Response) -> Result<Hold> {
+    pub fn reservation_for_reply(&self, response: &mut Response) -> Result<Reservation> {
         let reserved = response.extensions_mut().remove::<ReservedReply>();
-        if let Some(hold) = reserved.and_then(|ReservedReply(hold)| Arc::into_inner(hold)) {
-            return Ok(hold);
+        if let Some(reservation) =
+            reserved.and_then(|ReservedReply(reservation)| Arc::into_inner(reservation))
+        {
+            return Ok(reservation);
         }
         let bytes = expected_bytes(response) + REPLY_OVERHEAD_BYTES;
         if is_large(response) {
-            let mut hold = self.reply_bytes.hold();
-            if hold.grow_if_allowed(request::claimant(), bytes) {
-                return Ok(hold);
+            let mut reservation = self.reply_bytes.empty_reservation();
+            if reservation.grow_if_allowed(request::requester(), bytes) {
+                return Ok(reservation);
             }
         }
-        self.small_reply_bytes.take(bytes)
+        self.small_reply_bytes.reserve(bytes)
     }
 
     /// Whether over half of either budget is used. Dropping stalled replies that early ends a shortage for good.
@@ -156,9 +165,9 @@ impl ConnectionSlot {
     }
 
     pub(crate) fn claim(&self) -> Result<()> {
-        let mut hold = self.hold.lock();
+        let mut reservation = self.reservation.lock();
         if !self.is_granted() {
-            hold.grow(1)?;
+            reservation.grow(1)?;
             self.is_granted.store(true, Ordering::Relaxed);
         }
         Ok(())

@@ -11,7 +11,7 @@ use jishi_app::{Admits, App};
 use jishi_kernel::Result;
 use jishi_platform::fair::Owner;
 use jishi_platform::request;
-use jishi_platform::traffic::Class;
+use jishi_platform::traffic::RateClass;
 use tokio_util::sync::CancellationToken;
 
 use crate::address;
@@ -51,12 +51,12 @@ impl Server {
     }
 
     /// Admits a request. Its token is looked at only if there is a shortage.
-    pub async fn acquire_permit(&self, class: Class, parts: &Parts) -> Result<RequestPermit> {
+    pub async fn acquire_permit(&self, class: RateClass, parts: &Parts) -> Result<RequestPermit> {
         let mut permit = self.load.permit(class)?;
         let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
         if missing_slot.is_some() || !permit.request.grow_if_plentiful(1) {
             // Boxed, so that the common case does not pay for moving its large state.
-            Box::pin(self.identify_claimant(parts)).await?;
+            Box::pin(self.identify_requester(parts)).await?;
             if let Some(slot) = missing_slot {
                 slot.claim()?;
             }
@@ -72,20 +72,20 @@ impl Server {
         parts: &Parts,
         bytes: usize,
     ) -> Result<()> {
-        if self.load.with_body_hold(permit, |hold| hold.grow_if_plentiful(bytes)) {
+        if self.load.with_body_reservation(permit, |reservation| reservation.grow_if_plentiful(bytes)) {
             return Ok(());
         }
         // Some bodies are read before the token is checked.
         if !permit.is_identified.swap(true, Ordering::Relaxed)
-            && matches!(request::claimant().owner, Owner::Address(_))
+            && matches!(request::requester().owner, Owner::Address(_))
         {
-            Box::pin(self.identify_claimant(parts)).await?;
+            Box::pin(self.identify_requester(parts)).await?;
         }
-        self.load.with_body_hold(permit, |hold| hold.grow(bytes))
+        self.load.with_body_reservation(permit, |reservation| reservation.grow(bytes))
     }
 
-    /// Makes the caller the request's claimant. With no valid token it stays their address, and the route refuses them.
-    async fn identify_claimant(&self, parts: &Parts) -> Result<()> {
+    /// Counts the request against its caller's share. With no valid token it stays under the address, and its route refuses it.
+    async fn identify_requester(&self, parts: &Parts) -> Result<()> {
         let token = match bearer_token(&parts.headers) {
             Ok(token) => Some(token.to_owned()),
             Err(_) => (self.read_session)(parts),

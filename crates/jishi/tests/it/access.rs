@@ -8,7 +8,7 @@ use crate::harness::{Client, Neighbour, PASSWORD, World, eventually, id};
 
 const ROLES: [&str; 4] = ["shop_staff", "support", "operator", "administrator"];
 /// These end a thing or the callers' sessions, so they go last, in this order. The owner calls last too.
-const ENDINGS: [&str; 5] = [
+const DESTRUCTIVE_ROUTES: [&str; 5] = [
     "DELETE /v1/posts/{id}/media/{media_id}",
     "DELETE /v1/comments/{id}",
     "DELETE /v1/drafts/{id}",
@@ -79,7 +79,7 @@ async fn callers(jishi: &Client, document: &Value, shop: &str) -> Vec<(Kind, Cli
 }
 
 /// The id of one existing thing for each collection in a path. Member 1 owns what can be owned.
-async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
+async fn existing_ids(jishi: &Client) -> BTreeMap<&'static str, String> {
     let member = jishi.new_member(1).await;
     let sale = jishi.new_sale(json!({})).await;
     let shop = jishi.get(&format!("/v1/sales/{sale}")).await.is(200)["shop_id"].as_str().unwrap().to_owned();
@@ -124,7 +124,7 @@ async fn things(jishi: &Client) -> BTreeMap<&'static str, String> {
 }
 
 async fn every_route_answers_every_caller_as_the_table_says(world: &mut World) {
-    // Or the breaker would cut off the keys, most of whose calls are refused.
+    // Otherwise the circuit breaker would cut off the keys, most of whose calls are refused.
     let jishi =
         world.set("JISHI_RATE_LIMITS", "off").set("JISHI_WEBHOOK_NETWORKS", "127.0.0.1").start().await;
     let document = jishi.get("/openapi.json").await.is(200);
@@ -140,10 +140,10 @@ async fn every_route_answers_every_caller_as_the_table_says(world: &mut World) {
         "not both served and in the table"
     );
 
-    let things = things(&jishi).await;
+    let things = existing_ids(&jishi).await;
     let callers = callers(&jishi, &document, &things["shops"]).await;
     let mut routes = Vec::from_iter(&table);
-    routes.sort_by_key(|(route, _)| ENDINGS.iter().position(|ending| ending == route));
+    routes.sort_by_key(|(route, _)| DESTRUCTIVE_ROUTES.iter().position(|destructive| destructive == route));
     let mut wrong = Vec::new();
     for (route, cells) in routes {
         let (method, template) = route.split_once(' ').unwrap();

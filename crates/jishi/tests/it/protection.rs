@@ -1,4 +1,4 @@
-//! What keeps an instance standing: rates, bounds, time limits, and the database's breaker.
+//! What protects an instance from overload: rates, bounds, time limits, and the database's breaker.
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ use crate::harness::{ADMIN_TOKEN, Client, PATIENCE, World, eventually};
 
 const REQUESTS: &str = r#"jishi_load{what="requests"}"#;
 
-/// Of `count` reads that are spread over `instances`.
+/// How many of `count` reads, spread over `instances`, are admitted.
 async fn admitted(instances: &[&Client], count: usize) -> usize {
     let replies =
         join_all(instances.iter().cycle().take(count).map(|jishi| jishi.get("/v1/maintenance"))).await;
@@ -110,8 +110,8 @@ async fn connect(jishi: &Client, start: impl AsRef<[u8]>) -> TcpStream {
     stream
 }
 
-/// All that the server says until it hangs up.
-async fn last_words(mut stream: TcpStream) -> String {
+/// All that the server sends until it closes the connection.
+async fn read_until_closed(mut stream: TcpStream) -> String {
     let mut bytes = Vec::new();
     let _ = tokio::time::timeout(PATIENCE, stream.read_to_end(&mut bytes))
         .await
@@ -136,7 +136,8 @@ async fn slow_clients_are_cut_off(world: &mut World) {
         &format!("{whole}GET /hea"),
         &(head("POST /v1/admin/shops", 100) + "{"),
     ];
-    let words = join_all(starts.map(async |start| last_words(connect(&jishi, start).await).await)).await;
+    let words =
+        join_all(starts.map(async |start| read_until_closed(connect(&jishi, start).await).await)).await;
     let statuses = Vec::from_iter(words.iter().map(|words| words.get(9..12)));
     assert_eq!(statuses, [None, None, Some("200"), Some("200"), Some("400")]);
 
@@ -147,10 +148,14 @@ async fn slow_clients_are_cut_off(world: &mut World) {
 
 async fn what_is_too_large_or_too_deep_is_refused_without_waiting_for_the_rest(world: &mut World) {
     let jishi = world.set("JISHI_CLIENT_TIMEOUT_MS", "3600000").start().await;
-    let announced = last_words(connect(&jishi, head("POST /v1/admin/shops", 1 << 30)).await).await;
+    let announced = read_until_closed(connect(&jishi, head("POST /v1/admin/shops", 1 << 30)).await).await;
     assert!(announced.starts_with("HTTP/1.1 413") && announced.contains("131072 bytes"), "{announced}");
     let endless = "GET /healthz HTTP/1.1\r\nx-long: ".chars().chain(std::iter::repeat('a')).take(64 << 10);
-    assert!(last_words(connect(&jishi, String::from_iter(endless)).await).await.starts_with("HTTP/1.1 431"));
+    assert!(
+        read_until_closed(connect(&jishi, String::from_iter(endless)).await)
+            .await
+            .starts_with("HTTP/1.1 431")
+    );
     let deep = format!(r#"{{"name": {}{}}}"#, "[".repeat(50_000), "]".repeat(50_000));
     jishi.send(Method::POST, "/v1/admin/shops", &deep).await.refused(400, "malformed");
 }

@@ -21,7 +21,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use jishi_kernel::Result;
-use jishi_platform::fair::Claimant;
+use jishi_platform::fair::Requester;
 use jishi_platform::request;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
@@ -60,7 +60,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
                 continue;
             }
         };
-        let slot = app.load.connection_slot(claimant_of_peer(&app, peer.ip()));
+        let slot = app.load.connection_slot(requester_of_peer(&app, peer.ip()));
         let mut evicted = None;
         if !slot.is_granted() {
             let (eviction, receiver) = oneshot::channel::<()>();
@@ -109,9 +109,9 @@ fn protocols(limits: Limits) -> Builder<StreamExecutor> {
 }
 
 /// A gateway's connections carry everyone's requests, so they count against no single address.
-fn claimant_of_peer(app: &Server, peer: IpAddr) -> Claimant {
+fn requester_of_peer(app: &Server, peer: IpAddr) -> Requester {
     let is_gateway = app.settings.trusted_proxies.iter().any(|proxy| proxy.contains(&peer.to_canonical()));
-    if is_gateway { Claimant::EVERYONE } else { Claimant::anonymous(peer) }
+    if is_gateway { Requester::EVERYONE } else { Requester::anonymous(peer) }
 }
 
 struct Connection {
@@ -197,8 +197,8 @@ impl Connection {
         let client =
             address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
 
-        let mut response = request::identified(given_id.as_ref().map(HeaderValue::as_bytes), async {
-            request::set_claimant(Claimant::anonymous(client));
+        let mut response = request::with_id(given_id.as_ref().map(HeaderValue::as_bytes), async {
+            request::set_requester(Requester::anonymous(client));
             let answering = self.router.clone().call(request);
             let Ok(response) = language::scope(accept_language, answering).await;
             self.replies.count(&self.app.load, response)

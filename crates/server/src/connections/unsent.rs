@@ -17,7 +17,7 @@ use futures_util::FutureExt;
 use futures_util::future::{AbortHandle, Abortable};
 use hyper::body::{Body as HttpBody, Frame, SizeHint};
 use jishi_kernel::Result;
-use jishi_platform::fair::{Claimant, Hold};
+use jishi_platform::fair::{Requester, Reservation};
 use jishi_platform::request;
 use parking_lot::Mutex;
 
@@ -46,7 +46,7 @@ impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Stream
 pub struct UnsentReplies(Mutex<Vec<Weak<UnsentReply>>>);
 
 struct UnsentReply {
-    hold: Mutex<Hold>,
+    reservation: Mutex<Reservation>,
     /// The size of the pieces that hyper has not sent yet.
     queued_bytes: AtomicUsize,
     /// How many checks have found it waiting since a piece was last sent.
@@ -66,7 +66,7 @@ impl UnsentReplies {
             return Ok(response);
         }
         let unsent = Arc::new(UnsentReply {
-            hold: Mutex::new(load.hold_for_reply(&mut response)?),
+            reservation: Mutex::new(load.reservation_for_reply(&mut response)?),
             queued_bytes: AtomicUsize::new(0),
             stalled_checks: AtomicU32::new(0),
             stream,
@@ -77,9 +77,9 @@ impl UnsentReplies {
         }
         replies.push(Arc::downgrade(&unsent));
         let counted_bytes = load::expected_bytes(&response);
-        let claimant = request::claimant();
+        let requester = request::requester();
         Ok(response.map(|body| {
-            Body::new(CountedBody { body, chunk: Bytes::new(), counted_bytes, claimant, unsent })
+            Body::new(CountedBody { body, chunk: Bytes::new(), counted_bytes, requester, unsent })
         }))
     }
 
@@ -108,9 +108,9 @@ struct CountedBody {
     body: Body,
     /// What is left of the body's last chunk.
     chunk: Bytes,
-    /// What the hold covers. A stream may need more later.
+    /// What the reservation covers. A stream may need more later.
     counted_bytes: usize,
-    claimant: Claimant,
+    requester: Requester,
     unsent: Arc<UnsentReply>,
 }
 
@@ -118,7 +118,7 @@ impl CountedBody {
     fn start_chunk(&mut self, chunk: Bytes) -> Result<()> {
         let needed = self.unsent.queued_bytes.load(Ordering::Relaxed) + chunk.len();
         if needed > self.counted_bytes {
-            self.unsent.hold.lock().grow_as(self.claimant, needed - self.counted_bytes)?;
+            self.unsent.reservation.lock().grow_as(self.requester, needed - self.counted_bytes)?;
             self.counted_bytes = needed;
         }
         self.chunk = chunk;
