@@ -63,14 +63,14 @@ impl Api {
             let token = bearer_token(&headers)?.to_owned();
             let address =
                 peer.map(|peer| address::of_client(peer.ip(), &headers, &self.app.settings.trusted_proxies));
-            let admission = self.app.keys.admit(&token).await?;
+            let call_permit = self.app.keys.acquire_permit(&token).await?;
             let actor =
                 Actor { caller: self.app.authenticate(&token, address, Admits::Active).await?, address };
             let outcome = work(Call { actor, token, request }).await;
             let has_failed =
                 outcome.as_ref().is_err_and(|error| codes::is_failure(codes::status_and_code(error).0));
-            if let Some(admission) = admission {
-                admission.conclude(has_failed);
+            if let Some(call_permit) = call_permit {
+                call_permit.record_outcome(has_failed);
             }
             outcome
         }

@@ -35,9 +35,9 @@ pub async fn run_if_admitted(app: &Server, policy: Policy, request: Request, nex
         app.maintenance.require_writable()?;
     }
     let key = bearer_token(request.headers()).ok().filter(|token| Keys::has_form_of_key(token));
-    let admission = match key {
+    let call_permit = match key {
         // Boxed, so that members' requests do not pay for moving its large state.
-        Some(key) => match Box::pin(app.keys.admit(key)).await {
+        Some(key) => match Box::pin(app.keys.acquire_permit(key)).await {
             // The route decides, since it may need no token.
             Err(Error::Unauthenticated(_)) => None,
             admitted => admitted?,
@@ -51,8 +51,8 @@ pub async fn run_if_admitted(app: &Server, policy: Policy, request: Request, nex
         },
         false => next.run(request).await,
     };
-    if let Some(admission) = admission {
-        admission.conclude(codes::is_failure(response.status()));
+    if let Some(call_permit) = call_permit {
+        call_permit.record_outcome(codes::is_failure(response.status()));
     }
     if !policy.is_write && !policy.is_probe {
         app.load.reserve_reply(&mut response)?;

@@ -111,7 +111,7 @@ impl Route {
         self
     }
 
-    /// Replaces the description and the default of a parameter whose type several routes share.
+    /// Replaces the description and the default of a parameter, such as `limit`, whose type several routes share.
     pub fn parameter(mut self, name: &str, description: &str) -> Self {
         for parameter in self.operation.parameters.iter_mut().filter(|parameter| parameter["name"] == name) {
             parameter["description"] = json!(description);
@@ -119,12 +119,6 @@ impl Route {
                 schema.remove("default");
             }
         }
-        self
-    }
-
-    /// Hides a parameter that the query's type has only for another route.
-    pub fn without_parameter(mut self, name: &str) -> Self {
-        self.operation.parameters.retain(|parameter| parameter["name"] != name);
         self
     }
 }

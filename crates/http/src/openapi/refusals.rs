@@ -53,9 +53,9 @@ pub fn code_schemas() -> [(&'static str, Value); 2] {
 }
 
 fn codes_of_kind(kind: &str) -> BTreeSet<&'static str> {
-    let own = [jishi_server::errors::CATALOGUE, crate::errors::CATALOGUE].concat();
-    let entries = own.iter();
-    entries.filter(|entry| entry.kind == kind).filter_map(|entry| entry.code).collect()
+    let entries =
+        [&jishi_app::catalogue(), jishi_server::errors::CATALOGUE, crate::errors::CATALOGUE].concat();
+    entries.iter().filter(|entry| entry.kind == kind).filter_map(|entry| entry.code).collect()
 }
 
 fn enum_schema(description: &str, codes: &BTreeSet<&str>) -> Value {

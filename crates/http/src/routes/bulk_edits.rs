@@ -4,7 +4,7 @@ use jishi_kernel::page::{Page, PageQuery};
 use jishi_profiles::bulk::{BulkEdit, BulkResult, BulkResultQuery, NewBulkEdit};
 use jishi_server::body::LARGE_BODY_BYTES;
 
-use crate::extract::{Creation, JsonBody, PathId, Query, QueryAs, Signed};
+use crate::extract::{Creation, JsonBody, PathId, Query, Signed};
 use crate::reply::{Accepted, Json};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
@@ -27,7 +27,7 @@ async fn order_bulk_edit(
     app: State,
     Creation { actor, key, new }: Creation<NewBulkEdit, LARGE_BODY_BYTES>,
 ) -> Result<Accepted<BulkEdit>> {
-    let edit = app.profiles.order_bulk_edit(&actor, &key, new).await?;
+    let edit = app.profiles.create_bulk_edit(&actor, &key, new).await?;
     Ok(Json::new(&edit)?.accepted_at(format!("/v1/admin/bulk-edits/{}", edit.id)))
 }
 
@@ -57,7 +57,7 @@ async fn list_bulk_results(
     app: State,
     Signed(actor): Signed,
     PathId(id): PathId<BulkEditId>,
-    QueryAs(query, _): QueryAs<BulkResultQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<BulkResultQuery>,
 ) -> Result<Json<Page<BulkResult>>> {
     Json::new(&app.profiles.list_bulk_results(&actor.caller, id, query).await?)
 }

@@ -1,7 +1,7 @@
 use axum::response::{IntoResponse, Response};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_kernel::{Caller, DraftId, Error};
-use jishi_posts::{DraftView, PostPatch, PostView};
+use jishi_posts::{DraftPatch, DraftView, PostView};
 use jishi_server::body::POST_BODY_BYTES;
 use jishi_server::problem::{self, Failure};
 
@@ -19,9 +19,9 @@ pub fn routes() -> Vec<Route> {
 #[route(POST, "/v1/drafts", refuses(409, "`too_many_drafts` or `upload_removed`"))]
 async fn create_draft(
     app: State,
-    Creation { actor, key, new }: Creation<PostPatch, POST_BODY_BYTES>,
+    Creation { actor, key, new }: Creation<DraftPatch, POST_BODY_BYTES>,
 ) -> Result<Created<DraftView>> {
-    let draft = app.posts.create_draft(&actor.caller, &key, new).await?;
+    let draft = app.posts.create_draft(&actor.caller, &key, new.into()).await?;
     let location = format!("/v1/drafts/{}", draft.id);
     Ok(versioned(draft)?.created_at(location))
 }
@@ -61,9 +61,9 @@ async fn patch_draft(
     Signed(actor): Signed,
     PathId(id): PathId<DraftId>,
     IfMatch(expected): IfMatch,
-    MergePatch(patch): MergePatch<PostPatch, POST_BODY_BYTES>,
+    MergePatch(patch): MergePatch<DraftPatch, POST_BODY_BYTES>,
 ) -> DraftResult<Versioned<DraftView>> {
-    let saved = app.posts.edit_draft(&actor.caller, id, expected, patch).await;
+    let saved = app.posts.edit_draft(&actor.caller, id, expected, patch.into()).await;
     Ok(versioned(or_newer_draft(&app, &actor.caller, id, saved).await?)?)
 }
 

@@ -18,7 +18,7 @@ async fn create_service_key(
     app: State,
     Creation { actor, key, new }: Creation<NewKey>,
 ) -> Result<Created<IssuedKey>> {
-    let schema = app.profiles.rulebook().schema;
+    let schema = app.profiles.context().schema;
     let issued = app.keys.create(&actor, &key, new, &|name| schema.check_grant(name)).await?;
     let location = format!("/v1/admin/service-keys/{}", issued.key.id);
     Ok(Json::secret(&issued)?.version(issued.key.version).created_at(location))
@@ -54,7 +54,7 @@ async fn patch_service_key(
     IfMatch(expected): IfMatch,
     JsonBody(edit): JsonBody<Edit<KeyPatch>>,
 ) -> Result<Versioned<ServiceKey>> {
-    let schema = app.profiles.rulebook().schema;
+    let schema = app.profiles.context().schema;
     let key = app.keys.edit(&actor, id, expected, edit, &|name| schema.check_grant(name)).await?;
     Ok(Json::new(&key)?.version(key.version))
 }

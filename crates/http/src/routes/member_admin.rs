@@ -3,7 +3,7 @@ use jishi_kernel::Timestamp;
 use jishi_kernel::input::{Digits, Edit, Field, Reason, Request};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_platform::audit::{AuditRecord, Rollback};
-use jishi_profiles::{Distribution, ProfileView, StaffPatch, TagCount};
+use jishi_profiles::{Distribution, MemberStatus, ProfileView, StaffPatch, TagCount};
 use serde_json::{Map, Value};
 
 use crate::extract::{Creation, IfMatch, JsonBody, PathMember, Query, QueryAs, Signed};
@@ -42,7 +42,7 @@ async fn create_member(
 #[expect(dead_code, reason = "it only describes the filters that have fixed names")]
 struct MemberFilters {
     /// Only these. By default, all.
-    status: Field<String>,
+    status: Field<MemberStatus>,
     /// An operator tag.
     tag: Field<String>,
     /// The member's city is this region, or lies in it.

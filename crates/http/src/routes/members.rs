@@ -3,7 +3,7 @@ use jishi_kernel::page::Page;
 use jishi_profiles::{BatchGet, ProfileBatch, ProfilePatch, ProfileView, SearchQuery};
 
 use crate::extract::{
-    IfMatch, JsonBody, MergePatch, PathMember, PathSelf, QueryAs, Signed, SignedEvenIfDeactivated,
+    IfMatch, JsonBody, MergePatch, PathMember, PathSelf, Query, Signed, SignedEvenIfDeactivated,
 };
 use crate::reply::{Json, Versioned};
 use crate::route::{Route, route, tagged};
@@ -56,7 +56,7 @@ async fn batch_get_members(
 async fn search_members(
     app: State,
     Signed(actor): Signed,
-    QueryAs(query, _): QueryAs<SearchQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<SearchQuery>,
 ) -> Result<Json<Page<ProfileView>>> {
     Json::new(&app.profiles.search(&actor.caller, query).await?)
 }

@@ -3,7 +3,7 @@ use jishi_kernel::{OrderId, SaleId};
 use jishi_sales::{Order, OrderQuery, OrderStatus, Redemption};
 use jishi_transfer::export::{self, Format};
 
-use crate::extract::{Creation, Creator, PathId, PathMember, QueryAs, Signed};
+use crate::extract::{Creation, Creator, PathId, PathMember, Query, Signed};
 use crate::reply::{Created, CreatedOrAccepted, Csv, Json};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
@@ -92,12 +92,12 @@ async fn redeem_voucher(
 }
 
 /// List a member's stored orders, newest first
-#[route(GET, "/v1/members/{id}/orders", parameter("status", "Only these. By default, all."))]
+#[route(GET, "/v1/members/{id}/orders")]
 async fn list_member_orders(
     app: State,
     Signed(actor): Signed,
     member: PathMember,
-    QueryAs(query, _): QueryAs<OrderQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<OrderQuery>,
 ) -> Result<Json<Page<Order>>> {
     Json::new(&app.sales.list_orders_of(&actor.caller, member.resolve(&actor.caller)?, query).await?)
 }
@@ -108,7 +108,7 @@ async fn export_orders(
     app: State,
     Signed(actor): Signed,
     PathId(id): PathId<SaleId>,
-    QueryAs(query, _): QueryAs<jishi_sales::export::Query, jishi_kernel::page::PageQuery>,
+    Query(query): Query<jishi_sales::export::Query>,
 ) -> Result<Csv> {
     app.sales.require_reader_of_orders(&actor.caller, id).await?;
     let rows = export::orders(app.platform.db.clone(), Some(id), query.check()?, Format::Csv);
@@ -116,16 +116,12 @@ async fn export_orders(
 }
 
 /// List a sale's stored orders, oldest first
-#[route(
-    GET,
-    "/v1/admin/sales/{id}/orders",
-    parameter("status", "Only these. By default, all but `rejected`.")
-)]
+#[route(GET, "/v1/admin/sales/{id}/orders")]
 async fn list_orders(
     app: State,
     Signed(actor): Signed,
     PathId(sale_id): PathId<SaleId>,
-    QueryAs(query, _): QueryAs<OrderQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<OrderQuery>,
 ) -> Result<Json<Page<Order>>> {
     Json::new(&app.sales.list_orders(&actor.caller, sale_id, query).await?)
 }

@@ -3,7 +3,7 @@ use jishi_kernel::page::Page;
 use jishi_kernel::{OrderId, PaymentId};
 use jishi_sales::{Order, Payment, PaymentQuery, PaymentReceipt, PaymentReport};
 
-use crate::extract::{JsonBody, PathId, QueryAs, Signed};
+use crate::extract::{JsonBody, PathId, Query, Signed};
 use crate::reply::Json;
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
@@ -54,7 +54,7 @@ async fn refund_order(
 async fn list_payments(
     app: State,
     Signed(actor): Signed,
-    QueryAs(query, _): QueryAs<PaymentQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<PaymentQuery>,
 ) -> Result<Json<Page<Payment>>> {
     Json::new(&app.sales.list_payments(&actor.caller, query).await?)
 }

@@ -1,5 +1,5 @@
 use jishi_kernel::{MediaId, PostId};
-use jishi_posts::{MediaPlacement, NewVote, PollView, PostPatch, PostView};
+use jishi_posts::{MediaPlacement, NewPost, NewVote, PollView, PostPatch, PostView};
 use jishi_server::body::POST_BODY_BYTES;
 
 use crate::extract::{
@@ -38,7 +38,7 @@ async fn publish_post(
     app: State,
     Signed(actor): Signed,
     IdempotencyKey(key): OptionalIdempotencyKey,
-    JsonBody(new): JsonBody<PostPatch, POST_BODY_BYTES>,
+    JsonBody(NewPost(new)): JsonBody<NewPost, POST_BODY_BYTES>,
 ) -> Result<Created<PostView>> {
     created(app.posts.publish(&actor.caller, key, new).await?)
 }

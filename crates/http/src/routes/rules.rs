@@ -5,7 +5,7 @@ use jishi_profiles::schema::{ProfileSchema, SchemaPatch};
 use jishi_server::body::LARGE_BODY_BYTES;
 use jishi_words::{Findings, Trial, WordChanges, WordLists, WordListsPatch};
 
-use crate::extract::{IfMatch, JsonBody, QueryAs, Signed};
+use crate::extract::{IfMatch, JsonBody, Query, Signed};
 use crate::reply::{Json, Versioned};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
@@ -51,10 +51,7 @@ async fn patch_profile_schema(
     parameter("limit", "At most, and by default, 100."),
     returns("A page of regions, by code")
 )]
-async fn list_regions(
-    app: State,
-    QueryAs(query, _): QueryAs<RegionQuery, jishi_kernel::page::PageQuery>,
-) -> Result<Json<Page<Region>>> {
+async fn list_regions(app: State, Query(query): Query<RegionQuery>) -> Result<Json<Page<Region>>> {
     Json::new(&app.profiles.list_regions(query)?)
 }
 

@@ -3,7 +3,7 @@ use jishi_kernel::input::Edit;
 use jishi_kernel::page::Page;
 use jishi_sales::{NewSale, SalePatch, SaleQuery, SaleView};
 
-use crate::extract::{Creation, IfMatch, JsonBody, PathId, QueryAs, Signed};
+use crate::extract::{Creation, IfMatch, JsonBody, PathId, Query, Signed};
 use crate::reply::{Created, Json, Versioned};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
@@ -15,27 +15,19 @@ pub fn routes() -> Vec<Route> {
 /// List the sales that are running, or upcoming
 ///
 /// Running ones by their end, and upcoming ones by their start. Paused ones are left out.
-#[route(GET, "/v1/sales", parameter("status", "`running`, which is the default, or `upcoming`."))]
-async fn list_sales(
-    app: State,
-    QueryAs(query, _): QueryAs<SaleQuery, jishi_kernel::page::PageQuery>,
-) -> Result<Json<Page<SaleView>>> {
+#[route(GET, "/v1/sales")]
+async fn list_sales(app: State, Query(query): Query<SaleQuery>) -> Result<Json<Page<SaleView>>> {
     Json::new(&app.sales.list_sales(query).await?)
 }
 
 /// List all sales, newest first
 ///
 /// The staff of a shop get only its sales.
-#[route(
-    GET,
-    "/v1/admin/sales",
-    parameter("status", "Only these. By default, all."),
-    refuses(404, "`not_found`: the staff of one shop asked for another's")
-)]
+#[route(GET, "/v1/admin/sales", refuses(404, "`not_found`: the staff of one shop asked for another's"))]
 async fn list_sales_as_operator(
     app: State,
     Signed(actor): Signed,
-    QueryAs(query, _): QueryAs<SaleQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<SaleQuery>,
 ) -> Result<Json<Page<SaleView>>> {
     Json::new(&app.sales.list_all_sales(&actor.caller, query).await?)
 }

@@ -2,7 +2,7 @@ use jishi_kernel::SectionId;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_platform::audit::Rollback;
-use jishi_posts::{Section, SectionMerge, SectionPatch};
+use jishi_posts::{NewSection, Section, SectionMerge, SectionPatch};
 
 use crate::extract::{Creation, IfMatch, JsonBody, PathId, Query, Signed};
 use crate::reply::{Created, Json, Versioned};
@@ -42,9 +42,9 @@ async fn get_section(app: State, PathId(id): PathId<SectionId>) -> Result<Versio
 #[route(POST, "/v1/admin/sections", refuses(409, "`too_many_sections`"))]
 async fn create_section(
     app: State,
-    Creation { actor, key, new }: Creation<SectionPatch>,
+    Creation { actor, key, new }: Creation<NewSection>,
 ) -> Result<Created<Section>> {
-    let section = app.posts.create_section(&actor, &key, new).await?;
+    let section = app.posts.create_section(&actor, &key, new.0).await?;
     let location = format!("/v1/sections/{}", section.id);
     Ok(versioned(section)?.created_at(location))
 }

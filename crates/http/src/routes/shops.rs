@@ -1,7 +1,7 @@
 use jishi_kernel::ShopId;
 use jishi_kernel::input::Edit;
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sales::{Category, FoundShop, Shop, ShopPatch, ShopQuery};
+use jishi_sales::{Category, FoundShop, NewShop, Shop, ShopPatch, ShopQuery, VisibleShopQuery};
 
 use crate::extract::{Creation, IfMatch, JsonBody, PathId, Query, Signed};
 use crate::reply::{Created, Json, Versioned};
@@ -26,9 +26,9 @@ pub fn routes() -> Vec<Route> {
 /// Find shops by category, by name, or near a place
 ///
 /// The filters combine. Without a place, shops come in the order of their ids.
-#[route(GET, "/v1/shops", without_parameter("status"))]
-async fn find_shops(app: State, Query(query): Query<ShopQuery>) -> Result<Json<Page<FoundShop>>> {
-    Json::new(&app.sales.find_shops(query).await?)
+#[route(GET, "/v1/shops")]
+async fn find_shops(app: State, Query(query): Query<VisibleShopQuery>) -> Result<Json<Page<FoundShop>>> {
+    Json::new(&app.sales.find_visible_shops(query).await?)
 }
 
 /// Read a shop
@@ -46,8 +46,8 @@ async fn list_shop_categories(app: State, Query(query): Query<PageQuery>) -> Res
 
 /// Create a shop
 #[route(POST, "/v1/admin/shops")]
-async fn create_shop(app: State, Creation { actor, key, new }: Creation<ShopPatch>) -> Result<Created<Shop>> {
-    let shop = app.sales.create_shop(&actor, &key, new).await?;
+async fn create_shop(app: State, Creation { actor, key, new }: Creation<NewShop>) -> Result<Created<Shop>> {
+    let shop = app.sales.create_shop(&actor, &key, new.0).await?;
     Ok(versioned(&shop)?.created_at(format!("/v1/shops/{}", shop.id)))
 }
 

@@ -1,7 +1,7 @@
-use jishi_kernel::SinkId;
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_sinks::{Failure, FailureId, IssuedWebhook, Replay, Resending, SinkPatch, SinkView};
+use jishi_kernel::{FailureId, SinkId};
+use jishi_sinks::{Failure, IssuedWebhook, Replay, Resending, SinkPatch, SinkView};
 
 use crate::extract::{Creation, IfMatch, JsonBody, PathId, Query, Signed};
 use crate::reply::{Created, Json, NoContent, Versioned};
