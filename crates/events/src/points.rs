@@ -1,5 +1,8 @@
+use jishi_kernel::input::Choice;
 use jishi_kernel::{EntryId, MemberId};
+use jishi_platform::db::Column;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::declare::events;
 
@@ -47,29 +50,45 @@ events! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum PointsKind {
-    Earn,
-    Spend,
-    Adjustment,
-    Opening,
-    Reversal,
-    CheckIn,
-    OrderPaid,
-    OrderRefunded,
-    PostPublished,
-    ProfileCompleted,
-    PostRemoved,
-    PostRestored,
-    Collection,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, Column)]
 #[serde(rename_all = "snake_case")]
 pub enum PointsRejection {
-    InsufficientPoints,
-    PointsCapExceeded,
-    Duplicate,
-    IdempotencyKeyReused,
+    InsufficientPoints = 1,
+    PointsCapExceeded = 2,
+    /// The same request has had an entry.
+    Duplicate = 3,
+    /// Another request has its key.
+    IdempotencyKeyReused = 4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(ToSchema, Column, Choice, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = PointsEntryKind)]
+pub enum PointsKind {
+    /// By a service.
+    Earn = 1,
+    Spend = 2,
+    /// By an operator.
+    Adjustment = 3,
+    /// From an import.
+    Opening = 4,
+    Reversal = 5,
+    CheckIn = 6,
+    OrderPaid = 7,
+    OrderRefunded = 8,
+    PostPublished = 9,
+    ProfileCompleted = 10,
+    /// The post was deleted or hidden.
+    PostRemoved = 11,
+    PostRestored = 12,
+    /// Of points that were owed.
+    Collection = 13,
+}
+
+impl PointsKind {
+    /// Whether it takes an award back as far as the balance allows, and leaves the rest owed.
+    pub fn is_take_back(self) -> bool {
+        matches!(self, Self::OrderRefunded | Self::PostRemoved)
+    }
 }

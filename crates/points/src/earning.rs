@@ -5,14 +5,16 @@ use std::sync::Arc;
 use jishi_kernel::{Cents, MemberId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 
-use crate::book::Book;
-use crate::posting::{Intent, Posting};
-use crate::rules::Rules;
-use crate::{Kind, MAX_POINTS, Points, post_awards};
+use crate::batch::PostingBatch;
+use crate::entry::Kind;
+use crate::posting::{Intent, MAX_POINTS, Posting};
+use crate::rules::model::Rules;
+use crate::{Points, post_awards};
 
-pub enum Deed {
+/// Something that a member did, for which a rule may give or take points.
+pub enum EarningTrigger {
     OrderPaid(Cents),
     OrderRefunded,
     PostPublished,
@@ -24,10 +26,10 @@ pub enum Deed {
     },
 }
 
-/// The deeds that one transaction rewards.
-pub struct Earning<'a> {
+/// The awards that one transaction gives or takes back.
+pub struct Awards<'a> {
     points: &'a Points,
-    rules: Arc<Edition<Rules>>,
+    rules: Arc<Versioned<Rules>>,
     postings: Vec<Posting>,
     /// In the order in which they happened.
     post_changes: Vec<PostChange>,
@@ -41,34 +43,34 @@ struct PostChange {
 }
 
 impl Points {
-    /// By the stored rules, so that what follows an edit is never judged by the old ones.
-    pub async fn earning(&self, write: &mut Write) -> Result<Earning<'_>> {
-        Ok(Earning {
+    /// Reads the rules from the database, so that an event after an edit never gets the old rules.
+    pub async fn begin_awards(&self, write: &mut Write) -> Result<Awards<'_>> {
+        Ok(Awards {
             points: self,
-            rules: self.ledger.rules.pin(write).await?,
+            rules: self.ledger.rules.lock_shared(write).await?,
             postings: Vec::new(),
             post_changes: Vec::new(),
         })
     }
 }
 
-impl Earning<'_> {
+impl Awards<'_> {
     /// If not, there is no need to find out how complete a changed profile is.
     pub fn rewards_profiles(&self) -> bool {
         self.rules.profile_completed.points > 0
     }
 
-    /// `subject` names the order or the post, as `orders/ID`. Each counts once, however often it is told.
-    pub fn add(&mut self, member_id: MemberId, subject: &str, deed: Deed, at: Timestamp) -> Result<()> {
+    /// `subject` names the order or the post, as `orders/ID`. Each counts once, however often it is added.
+    pub fn add(&mut self, member_id: MemberId, subject: &str, trigger: EarningTrigger, at: Timestamp) -> Result<()> {
         let Rules { order_paid, post_published, profile_completed, .. } = &self.rules.content;
         let ids = &self.points.platform.ids;
-        let (source, kind, amount, daily_cap) = match deed {
-            Deed::OrderPaid(price) => {
+        let (source, kind, amount, daily_cap) = match trigger {
+            EarningTrigger::OrderPaid(price) => {
                 let amount = order_paid.points + price.0.saturating_mul(order_paid.points_per_yuan) / 100;
                 (subject, Kind::OrderPaid, amount.min(MAX_POINTS), order_paid.daily_cap)
             }
-            // Whatever the rule says now.
-            Deed::OrderRefunded => {
+            // The award is taken back whatever the rule says now.
+            EarningTrigger::OrderRefunded => {
                 self.postings.push(Posting::reversal(
                     ids.next()?,
                     member_id,
@@ -77,18 +79,18 @@ impl Earning<'_> {
                 ));
                 return Ok(());
             }
-            Deed::PostPublished => {
+            EarningTrigger::PostPublished => {
                 (subject, Kind::PostPublished, post_published.points, post_published.daily_cap)
             }
-            Deed::PostRemoved | Deed::PostRestored => {
-                let is_restored = matches!(deed, Deed::PostRestored);
+            EarningTrigger::PostRemoved | EarningTrigger::PostRestored => {
+                let is_restored = matches!(trigger, EarningTrigger::PostRestored);
                 self.post_changes.push(PostChange { member_id, post: subject.into(), is_restored });
                 return Ok(());
             }
-            Deed::ProfileChanged { completeness } if completeness < profile_completed.completeness => {
+            EarningTrigger::ProfileChanged { completeness } if completeness < profile_completed.completeness => {
                 return Ok(());
             }
-            Deed::ProfileChanged { .. } => {
+            EarningTrigger::ProfileChanged { .. } => {
                 ("profile", Kind::ProfileCompleted, profile_completed.points, None)
             }
         };
@@ -108,26 +110,26 @@ impl Earning<'_> {
         let platform = &self.points.platform;
         let mut reader = Reader::Locking(write);
         let authors = Vec::from_iter(self.post_changes.iter().map(|change| change.member_id));
-        let mut book =
-            Book::open(&mut reader, &self.postings, &authors, self.rules, platform.clock.now()).await?;
+        let mut batch =
+            PostingBatch::open(&mut reader, &self.postings, &authors, self.rules, platform.clock.now()).await?;
         let posts = self.post_changes.iter().map(|change| (change.member_id, change.post.as_str()));
-        post_awards::load(&mut book, &mut reader, posts.collect()).await?;
+        post_awards::load(&mut batch, &mut reader, posts.collect()).await?;
 
         for posting in &self.postings {
             // A refusal means that nothing is due: a cap is reached, or the refunded order had earned nothing.
-            let _ = book.enter(posting);
+            let _ = batch.post(posting);
         }
         for PostChange { member_id, post, is_restored } in &self.post_changes {
             let id = platform.ids.next()?;
             let posting = if *is_restored {
                 let collection_id = Some(platform.ids.next()?);
-                Posting { collection_id, ..post_awards::restoration(&book, id, *member_id, post) }
+                Posting { collection_id, ..post_awards::restoration(&batch, id, *member_id, post) }
             } else {
-                post_awards::removal(&book, id, *member_id, post)
+                post_awards::removal(&batch, id, *member_id, post)
             };
             // A refusal means that the post had earned nothing, or that an operator has reversed its award.
-            let _ = book.enter(&posting);
+            let _ = batch.post(&posting);
         }
-        book.save(write).await
+        batch.save(write).await
     }
 }

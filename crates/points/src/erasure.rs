@@ -1,9 +1,10 @@
-//! The amounts of an erased member stay, so that the books go on adding up. A reason may quote them, and goes.
+//! An erased member's amounts stay, so that the ledger still adds up. The reasons may hold personal data, and are cleared.
 
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
-use jishi_platform::db::{Sql, Transaction};
+use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_platform::db::{Table, Transaction};
 
 use crate::account::Account;
+use crate::entry::Entry;
 use crate::store;
 
 /// Few enough for one statement's time limit.
@@ -11,16 +12,16 @@ const ENTRIES_PER_UPDATE: usize = 10_000;
 
 pub async fn erase(transaction: &mut Transaction, member_id: MemberId, now: Timestamp) -> Result<()> {
     let stored: Option<Account> = transaction.one(store::select_accounts([member_id]).for_update()).await?;
-    let mut account = Account { is_erased: true, ..stored.clone().unwrap_or(Account::blank(member_id, now)) };
-    account.touch(now);
+    let mut account = Account { is_erased: true, ..stored.clone().unwrap_or(Account::empty(member_id, now)) };
+    account.increment_version(now);
     store::save_account(transaction, &account, stored.is_some()).await?;
-    for after in (0..account.standing.last_number).step_by(ENTRIES_PER_UPDATE) {
-        let sql = Sql::new(
-            "UPDATE points_entry SET reason = NULL WHERE member_id = ? AND entry_number > ? AND entry_number <= ?",
-        );
-        transaction
-            .execute(sql.bind(member_id.get()).bind(after).bind(after + ENTRIES_PER_UPDATE as i64))
-            .await?;
+    for after in (0..account.totals.last_number).step_by(ENTRIES_PER_UPDATE) {
+        let clear = Entry::update()
+            .set(Entry::REASON, None::<String>)
+            .and_eq(Entry::MEMBER_ID, member_id)
+            .and_compare(Entry::NUMBER, ">", after)
+            .and_compare(Entry::NUMBER, "<=", after + ENTRIES_PER_UPDATE as i64);
+        transaction.execute(clear).await?;
     }
     Ok(())
 }

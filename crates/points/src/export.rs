@@ -41,8 +41,8 @@ pub async fn rows(db: &Database, page: PageRequest) -> Result<Page<Value>> {
     Ok(Page { items: settled.map(row).collect(), next_cursor })
 }
 
-/// Of those members who have an account.
+/// The balance of each of these members who has an account.
 pub async fn balances(db: &Database, ids: &[MemberId]) -> Result<HashMap<MemberId, i64>> {
     let accounts: Vec<Account> = db.all(store::select_accounts(ids.iter().copied())).await?;
-    Ok(accounts.iter().map(|account| (account.member_id, account.standing.balance)).collect())
+    Ok(accounts.iter().map(|account| (account.member_id, account.totals.balance)).collect())
 }

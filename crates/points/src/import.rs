@@ -6,15 +6,18 @@ use jishi_kernel::input::Invalid;
 use jishi_kernel::{Actor, EntryId, Id, MemberId, Result, Timestamp};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 
 use crate::account::Account;
-use crate::book::Book;
-use crate::posting::{Intent, Posting};
-use crate::{Kind, Ledger, store};
+use crate::batch::PostingBatch;
+use crate::entry::Kind;
+use crate::ledger::Ledger;
+use crate::posting::{Intent, MAX_POINTS, Posting};
+use crate::{errors, store};
 
+/// The opening balances of one batch of imported members.
 pub struct Openings {
-    book: Book,
+    batch: PostingBatch,
     postings: HashMap<MemberId, Posting>,
 }
 
@@ -33,20 +36,20 @@ impl Openings {
             Ok(Posting { author: Some(actor.into()), ..posting })
         };
         let postings: Vec<_> = amounts.into_iter().map(opening).collect::<Result<_>>()?;
-        let book = match ledger {
-            Some(ledger) => ledger.book(reader, &postings).await?,
+        let batch = match ledger {
+            Some(ledger) => ledger.open_batch(reader, &postings).await?,
             None => {
-                Book::open(reader, &postings, &[], Edition::peek(None).await?, Timestamp::from_millis(0))
+                PostingBatch::open(reader, &postings, &[], Versioned::load_or_default(None).await?, Timestamp::from_millis(0))
                     .await?
             }
         };
         Ok(Self {
-            book,
+            batch,
             postings: postings.into_iter().map(|posting| (posting.member_id, posting)).collect(),
         })
     }
 
-    /// For a source that is still the truth: each member's balance is to become the amount.
+    /// For a system that is still in use: plans the entries that bring each member's balance to the amount.
     pub async fn load_to_match(
         reader: &mut Reader<'_>,
         ledger: Option<&Ledger>,
@@ -56,7 +59,7 @@ impl Openings {
         let accounts: Vec<Account> =
             reader.all(store::select_accounts(amounts.iter().map(|(id, _)| *id))).await?;
         let balances: HashMap<_, _> =
-            accounts.iter().map(|account| (account.member_id, account.standing.balance)).collect();
+            accounts.iter().map(|account| (account.member_id, account.totals.balance)).collect();
         let gaps = amounts
             .into_iter()
             .map(|(id, amount)| (id, amount - balances.get(&id).unwrap_or(&0)))
@@ -66,7 +69,8 @@ impl Openings {
             openings.postings.values_mut().filter(|posting| balances.contains_key(&posting.member_id))
         {
             if let Intent::Given { kind, .. } = &mut posting.intent {
-                (*kind, posting.source) = (Kind::Adjustment, format!("import/{}", posting.id));
+                *kind = Kind::Adjustment;
+posting.source = format!("import/{}", posting.id);
             }
         }
         Ok(openings)
@@ -75,21 +79,21 @@ impl Openings {
     /// The amount of the opening entry that the member has already, if the batch gives another.
     pub fn differing_opening(&self, member_id: MemberId) -> Option<i64> {
         let posting = self.postings.get(&member_id)?;
-        let first = self.book.earlier(posting)?;
+        let first = self.batch.earlier(posting)?;
         posting.replay(first).is_err().then_some(first.amount)
     }
 
     /// Returns whether it made an entry: a member has one opening, whatever later files say.
     pub fn enter(&mut self, member_id: MemberId) -> Result<bool, Invalid> {
         let Some(posting) = self.postings.get(&member_id) else { return Ok(false) };
-        if self.book.earlier(posting).is_some() {
+        if self.batch.earlier(posting).is_some() {
             return Ok(false);
         }
-        let refusal = |_| Invalid::new("points_cap_exceeded", "would take the member's points past 10^15");
-        self.book.enter(posting).map(|_| true).map_err(refusal)
+        let refusal = |_| errors::opening_exceeds_cap(MAX_POINTS);
+        self.batch.post(posting).map(|_| true).map_err(refusal)
     }
 
     pub async fn save(self, write: &mut Write) -> Result<()> {
-        self.book.save(write).await
+        self.batch.save(write).await
     }
 }

@@ -1,13 +1,14 @@
 //! Points and tiers: a ledger for each member, and what follows from it.
 //!
-//! Every write is a `Posting`. A `Book` decides a batch of them against the accounts that a transaction has
-//! locked, whichever way they came: directly, through Redis, from an event or from an import.
+//! Every write is a `Posting`. A `PostingBatch` decides a batch of them against the accounts that a transaction has
+//! locked, whichever way they came: directly, through Redis, from an event, an import or another domain.
 
 mod account;
-mod book;
+mod batch;
 mod earning;
 mod entry;
 mod erasure;
+pub mod errors;
 pub mod export;
 mod import;
 mod ledger;
@@ -16,8 +17,10 @@ mod posting;
 mod read;
 mod reconcile;
 mod rules;
+mod spending;
 mod store;
 mod tiers;
+mod totals;
 mod write;
 mod write_behind;
 
@@ -33,20 +36,21 @@ use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration};
 
 use crate::account::Account;
-pub use crate::earning::{Deed, Earning};
+pub use crate::earning::{Awards, EarningTrigger};
 pub use crate::entry::{Entry, Kind, Rejection, Status};
 pub use crate::erasure::erase;
 pub use crate::import::Openings;
 pub use crate::ledger::Ledger;
 pub use crate::posting::MAX_POINTS;
-use crate::posting::Posting;
+
 pub use crate::read::{EntryQuery, Summary};
 pub use crate::reconcile::reconcile;
-pub use crate::rules::{
-    CheckInRule, OrderRule, PostRule, ProfileRule, Rules, RulesPatch, RulesView, Tier, TierBasis,
-};
+pub use crate::rules::edit::RulesView;
+pub use crate::rules::model::{CheckInRule, OrderRule, PostRule, ProfileRule, Rules, Tier, TierBasis};
+pub use crate::rules::patch::RulesPatch;
+pub use crate::spending::Spend;
 pub use crate::write::{CheckIn, NewEntry, Receipt};
-use crate::write_behind::WriteBehind;
+use crate::write_behind::queue::WriteBehind;
 
 pub const MIGRATION: Migration = migration!("0005_points");
 pub const OWED: Migration = migration!("0016_points_owed");
@@ -81,7 +85,7 @@ impl Points {
     }
 
     pub fn jobs(&self) -> Vec<Job> {
-        vec![tiers::nightly(self.ledger.clone(), self.zone.clone())]
+        vec![tiers::nightly_job(self.ledger.clone(), self.zone.clone())]
     }
 
     fn today(&self) -> Date {

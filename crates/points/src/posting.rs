@@ -6,14 +6,16 @@ use jiff::civil::Date;
 use jishi_kernel::{Actor, Caller, EntryId, Error, MemberId, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::account::{GateMark, Standing};
+use crate::account::GatePosition;
 use crate::entry::{Entry, Kind, Rejection, Status};
-use crate::rules::Rules;
+use crate::errors;
+use crate::rules::model::Rules;
+use crate::totals::Totals;
 
 /// The most in a balance, in lifetime earnings or in one entry. JavaScript and Lua hold sums of these exactly.
 pub const MAX_POINTS: i64 = 1_000_000_000_000_000;
 
-/// As JSON, it is an entry in a stream.
+/// A request for one ledger entry. Write-behind queues it as JSON, so the names of its fields must stay.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Posting {
@@ -25,7 +27,7 @@ pub struct Posting {
     pub(crate) reason: Option<String>,
     pub(crate) author: Option<Author>,
     /// Set by the gate. The caller was answered 202, so it may be delivered again and a refusal must be stored.
-    pub(crate) ticket: Option<Ticket>,
+    pub(crate) ticket: Option<QueueTicket>,
     /// Set if a credit from this posting pays what the member owes: the id for that collection's entry.
     pub(crate) collection_id: Option<EntryId>,
 }
@@ -47,7 +49,7 @@ pub(crate) enum Intent {
         day: Date,
         daily_cap: Option<i64>,
     },
-    /// Of the entry with the source `of`.
+    /// Undoes the entry with the source `of`.
     Reverse {
         kind: Kind,
         of: String,
@@ -83,10 +85,10 @@ impl From<&Author> for Actor {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Ticket {
-    /// With this posting.
-    pub gate: GateMark,
-    /// As the caller was told.
+pub(crate) struct QueueTicket {
+    /// The gate's position, with this posting included.
+    pub gate: GatePosition,
+    /// The provisional balance in the 202.
     pub balance: i64,
 }
 
@@ -103,15 +105,10 @@ pub enum Refusal {
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::Insufficient => Self::conflict("insufficient_points", "the balance is too low"),
-            Refusal::CapExceeded => Self::conflict(
-                "points_cap_exceeded",
-                "the balance and the lifetime earnings may each be at most 10^15",
-            ),
+            Refusal::Insufficient => errors::insufficient_points(),
+            Refusal::CapExceeded => errors::points_cap_exceeded(MAX_POINTS),
             Refusal::KeyReused => jishi_kernel::errors::key_reused("Idempotency-Key"),
-            Refusal::NotReversible => {
-                Self::conflict("not_reversible", "it takes points back, has been taken back, or was rejected")
-            }
+            Refusal::NotReversible => errors::not_reversible(),
             Refusal::NothingDue => {
                 Self::internal("only an award can have nothing due, and no one waits for one")
             }
@@ -124,7 +121,7 @@ impl Posting {
         Self { id, member_id, source, intent, reason: None, author: None, ticket: None, collection_id: None }
     }
 
-    /// Its source comes from the other's, so that an entry is undone once, by whomever.
+    /// The source of a reversal is made from that of the entry `of`, so an entry can be undone only once.
     pub(crate) fn reversal(id: EntryId, member_id: MemberId, kind: Kind, of: String) -> Self {
         Self::new(id, member_id, reversal_source(&of), Intent::Reverse { kind, of })
     }
@@ -138,16 +135,16 @@ impl Posting {
         [self.source.as_str()].into_iter().chain(target)
     }
 
-    /// Under which it is stored if another entry has its own.
+    /// The source under which it is stored if another entry already has its source.
     pub(crate) fn source_as_duplicate(&self) -> String {
         format!("duplicates/{}", self.id)
     }
 
     /// The answer to a posting whose source has an entry already.
     pub(crate) fn replay(&self, first: &Entry) -> Result<Entry, Refusal> {
-        let is_other = |amount| (amount, &self.reason) != (first.amount, &first.reason);
+        let differs = |amount| (amount, &self.reason) != (first.amount, &first.reason);
         match (&self.intent, first.rejection) {
-            (&Intent::Given { amount, .. }, _) if is_other(amount) => Err(Refusal::KeyReused),
+            (&Intent::Given { amount, .. }, _) if differs(amount) => Err(Refusal::KeyReused),
             (&Intent::Reverse { kind, .. }, _) if kind != first.kind => Err(Refusal::NotReversible),
             (_, Some(Rejection::PointsCapExceeded)) => Err(Refusal::CapExceeded),
             (_, Some(_)) => Err(Refusal::Insufficient),
@@ -155,22 +152,22 @@ impl Posting {
         }
     }
 
-    /// The entry that it makes, whether or not the balance allows it. `target` is what a reversal undoes.
+    /// The entry that the posting would make, whether or not the balance allows it. `target` is what a reversal undoes.
     pub(crate) fn draft(
         &self,
-        standing: &Standing,
+        totals: &Totals,
         rules: &Rules,
         target: Option<&Entry>,
         now: Timestamp,
     ) -> Result<Entry, Refusal> {
-        let credit = |kind, amount, day| Ok(Entry { day, ..self.entry(standing, kind, amount, now) });
+        let credit = |kind, amount, day| Ok(Entry { day, ..self.entry(totals, kind, amount, now) });
         match self.intent {
             Intent::Given { kind, amount } => credit(kind, amount, None),
             Intent::CheckIn { day } => {
-                credit(Kind::CheckIn, rules.check_in.points_for(standing.streak_with(day)), Some(day))
+                credit(Kind::CheckIn, rules.check_in.points_for(totals.streak_with(day)), Some(day))
             }
             Intent::Award { kind, amount, day, daily_cap } => {
-                match amount.min(daily_cap.map_or(amount, |cap| cap - standing.tally(kind, day))) {
+                match amount.min(daily_cap.map_or(amount, |cap| cap - totals.tally(kind, day))) {
                     ..=0 => Err(Refusal::NothingDue),
                     due => credit(kind, due, Some(day)),
                 }
@@ -183,12 +180,12 @@ impl Posting {
                 };
                 let target = target.filter(is_reversible).ok_or(Refusal::NotReversible)?;
                 let taken =
-                    if kind.is_take_back() { target.amount.min(standing.balance) } else { target.amount };
+                    if kind.is_take_back() { target.amount.min(totals.balance) } else { target.amount };
                 // The earnings go in full, or buying, spending and returning would raise a tier for nothing.
                 Ok(Entry {
                     earned: -target.earned,
                     reverses: Some(target.id),
-                    ..self.entry(standing, kind, -taken, now)
+                    ..self.entry(totals, kind, -taken, now)
                 })
             }
             Intent::Restore { .. } => {
@@ -220,7 +217,7 @@ impl Posting {
         })
     }
 
-    pub(crate) fn entry(&self, standing: &Standing, kind: Kind, amount: i64, now: Timestamp) -> Entry {
+    pub(crate) fn entry(&self, totals: &Totals, kind: Kind, amount: i64, now: Timestamp) -> Entry {
         Entry {
             id: self.id,
             member_id: self.member_id,
@@ -229,16 +226,16 @@ impl Posting {
             kind,
             amount,
             earned: amount.max(0),
-            balance: standing.balance + amount,
+            balance: totals.balance + amount,
             reason: self.reason.clone(),
             source: self.source.clone(),
             reverses: None,
             day: None,
             duplicate_of: None,
             created_at: now,
-            told_balance: self.ticket.map(|ticket| ticket.balance.max(0)),
+            replied_balance: self.ticket.map(|ticket| ticket.balance.max(0)),
             actor: self.author.as_ref().map(|author| author.name.clone()),
-            number: standing.last_number + 1,
+            number: totals.last_number + 1,
         }
     }
 }
@@ -247,12 +244,12 @@ pub fn reversal_source(of: &str) -> String {
     format!("reversals/{of}")
 }
 
-/// Whether the account can take the entry.
-pub fn admit(standing: &Standing, entry: &Entry) -> Result<(), Refusal> {
+/// Refuses an entry that would take the account below zero or above the cap.
+pub fn check_limits(totals: &Totals, entry: &Entry) -> Result<(), Refusal> {
     if entry.balance < 0 {
         return Err(Refusal::Insufficient);
     }
-    if entry.balance.max(standing.lifetime_earned + entry.earned) > MAX_POINTS {
+    if entry.balance.max(totals.lifetime_earned + entry.earned) > MAX_POINTS {
         return Err(Refusal::CapExceeded);
     }
     Ok(())

@@ -1,17 +1,18 @@
-//! Balances and statements. Whether the caller may read them is known to the app.
+//! Balances and statements. The crate `app` checks whether the caller may read them.
 
-use jishi_kernel::input::{Field, Problems};
+use jishi_kernel::input::{Field, Invalid, Problems, Request, one_of};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{EntryId, Error, MemberId, Result};
-use serde::{Deserialize, Serialize};
+use jishi_kernel::{EntryId, MemberId, Result};
+use serde::Serialize;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use crate::account::Account;
-use crate::entry::Status;
-use crate::rules::Tier;
-use crate::{Entry, Kind, Points, store};
+use crate::entry::{Entry, Kind, Status};
+use crate::rules::model::Tier;
+use crate::{Points, errors, store};
 
-/// Of what is settled.
+/// Counts only the entries that are settled.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, ToSchema)]
 #[schema(as = Points)]
@@ -28,43 +29,59 @@ pub struct Summary {
     pub has_checked_in_today: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Request)]
+#[request(query)]
 pub struct EntryQuery {
-    #[serde(default)]
-    status: Field<Status>,
-    #[serde(default)]
+    /// Only these
     kind: Field<Kind>,
-    #[serde(flatten)]
+    /// `settled`, which is the default, or `rejected`
+    status: Field<StoredStatus>,
+    #[request(flatten)]
     page: PageQuery,
+}
+
+const STORED_STATUSES: [Status; 2] = [Status::Settled, Status::Rejected];
+
+jishi_kernel::field_type! {
+    /// A queued entry is not in the database, so a statement cannot list it.
+    struct StoredStatus: Status,
+    read = read_stored_status,
+    check = Ok,
+    schema = json!({"type": "string", "enum": STORED_STATUSES}),
+}
+
+fn read_stored_status(json: Value) -> Result<Status, Invalid> {
+    one_of(json, &STORED_STATUSES)
 }
 
 impl Points {
     pub(crate) async fn account(&self, member_id: MemberId) -> Result<Account> {
-        let blank = || Account::blank(member_id, self.platform.clock.now());
-        Ok(self.accounts.get(member_id).await?.map_or_else(blank, |account| Account::clone(&account)))
+        let empty = || Account::empty(member_id, self.platform.clock.now());
+        Ok(self.accounts.get(member_id).await?.map_or_else(empty, |account| Account::clone(&account)))
     }
 
     pub async fn summary(&self, member_id: MemberId) -> Result<Summary> {
         let account = self.account(member_id).await?;
-        let (rules, today) = (self.ledger.rules.get(), self.today());
+        let rules = self.ledger.rules.get();
+        let today = self.today();
         let tier = rules.tier(account.current_level(&rules));
-        let standing = account.standing;
+        let totals = account.totals;
         Ok(Summary {
-            balance: standing.balance,
-            lifetime_earned: standing.lifetime_earned,
-            owed: Some(standing.owed).filter(|owed| *owed > 0),
+            balance: totals.balance,
+            lifetime_earned: totals.lifetime_earned,
+            owed: Some(totals.owed).filter(|owed| *owed > 0),
             next_tier: rules.tiers.iter().find(|next| next.level > tier.level).cloned(),
             tier: tier.clone(),
-            streak_days: standing.streak_on(today),
-            has_checked_in_today: standing.checked_in_on >= Some(today),
+            streak_days: totals.streak_on(today),
+            has_checked_in_today: totals.checked_in_on >= Some(today),
         })
     }
 
     /// Newest first.
     pub async fn statement(&self, member_id: MemberId, query: EntryQuery) -> Result<Page<Entry>> {
         let mut problems = Problems::default();
-        let status = problems.optional_with("status", query.status, Ok).unwrap_or(Status::Settled);
-        let kind = problems.optional_with("kind", query.kind, Ok);
+        let status = problems.optional("status", query.status).unwrap_or(Status::Settled);
+        let kind = problems.optional("kind", query.kind);
         let page = query.page.collect(MAX_LIMIT, &mut problems);
         problems.finish()?;
         let entries =
@@ -92,8 +109,8 @@ impl Points {
             return Ok(entry);
         }
         match self.write_behind.find_queued(member_id, id).await? {
-            // It may have been settled and forgotten between the two looks.
-            None => stored().await?.ok_or(Error::NotFound("no such entry".into())),
+            // The entry may have been settled and removed from Redis between the two reads.
+            None => stored().await?.ok_or_else(errors::no_entry),
             Some(queued) => Ok(queued),
         }
     }

@@ -1,32 +1,43 @@
-//! The writes that callers ask for. Whether they may, and whether the member exists, is known to the app.
+//! The writes that callers ask for. The crate `app` checks the permission, and that the member exists.
 
 use jiff::civil::Date;
-use jishi_kernel::input::{Field, Invalid, Problems, Reason, Unknown, within};
+use jishi_kernel::input::{Field, FieldType, Int, Invalid, Problems, Reason, ReasonText, Request, Required, Unknown};
 use jishi_kernel::{Actor, EntryId, Error, Id, MemberId, Result, text};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::entry::Status;
-use crate::posting::{Author, Intent};
-use crate::{Entry, Kind, MAX_POINTS, Points, Posting};
+use crate::entry::{Entry, Kind, Status};
+use crate::posting::{Author, Intent, MAX_POINTS, Posting};
+use crate::{Points, errors};
 
-#[derive(Debug, Deserialize, ToSchema)]
-#[schema(as = NewPointsEntry)]
+const MAX_KEY_CHARS: usize = 128;
+
+#[derive(Debug, Request)]
+#[request(name = "NewPointsEntry")]
 pub struct NewEntry {
     /// Negative to spend. Not 0, and at most 10^15 either way.
-    #[serde(default)]
-    #[schema(value_type = i64, required, example = 100)]
-    amount: Field<i64>,
+    #[request(example = 100)]
+    amount: Required<Amount>,
     /// The member sees it in their statement.
-    #[serde(default)]
-    #[schema(value_type = String, required, max_length = 255)]
-    reason: Field<String>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    reason: Required<ReasonText>,
     unknown: Unknown,
 }
 
-/// The same however often it is asked.
+jishi_kernel::field_type! {
+    struct Amount: i64,
+    check = check_amount,
+    schema = json!({"type": "integer", "format": "int64"}),
+}
+
+fn check_amount(points: i64) -> Result<i64, Invalid> {
+    match Int::<{ -MAX_POINTS }, MAX_POINTS>::check(points)? {
+        0 => Err(errors::zero_amount()),
+        points => Ok(points),
+    }
+}
+
+/// A repeat of the request gets the same receipt.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = PointsReceipt)]
 pub struct Receipt {
@@ -34,14 +45,19 @@ pub struct Receipt {
     pub amount: i64,
     /// After this entry, and after any collection of owed points that it led to.
     pub balance: i64,
-    /// Whether it went by way of Redis.
+    /// Whether the entry was queued in Redis.
     #[serde(skip)]
     pub is_provisional: bool,
 }
 
 impl Receipt {
-    fn new(Entry { id, amount, balance, told_balance, .. }: Entry, is_provisional: bool) -> Self {
-        Self { id, amount, balance: told_balance.unwrap_or(balance), is_provisional }
+    pub(crate) fn settled(entry: Entry) -> Self {
+        let balance = entry.replied_balance.unwrap_or(entry.balance);
+        Self { id: entry.id, amount: entry.amount, balance, is_provisional: false }
+    }
+
+    fn provisional(entry: Entry) -> Self {
+        Self { is_provisional: true, ..Self::settled(entry) }
     }
 }
 
@@ -58,13 +74,6 @@ pub struct CheckIn {
     pub is_repeat: bool,
 }
 
-fn amount(points: i64) -> Result<i64, Invalid> {
-    match within(-MAX_POINTS..=MAX_POINTS)(points)? {
-        0 => Err(Invalid::new("out_of_range", "must not be 0")),
-        points => Ok(points),
-    }
-}
-
 impl Points {
     pub async fn post(
         &self,
@@ -74,9 +83,9 @@ impl Points {
         new: NewEntry,
     ) -> Result<Receipt> {
         let mut problems = Problems::new(&new.unknown);
-        let key = problems.required_with("Idempotency-Key", key, text::line(128));
-        let amount = problems.required_with("amount", new.amount, amount);
-        let reason = problems.reason(new.reason);
+        let key = problems.required_with("Idempotency-Key", key.required(), text::line(MAX_KEY_CHARS));
+        let amount = problems.required("amount", new.amount);
+        let reason = problems.required("reason", new.reason);
         let (key, amount) = problems.finish_with(|| key.zip(amount))?;
         let author = Author::from(actor);
         let kind = match amount {
@@ -92,8 +101,8 @@ impl Points {
         );
         let posting = Posting { reason, author: Some(author), ..posting };
         match self.write_behind.is_on().await? {
-            true => Ok(Receipt::new(self.write_behind.admit(posting).await?, true)),
-            false => Ok(Receipt::new(self.settle(posting).await?, false)),
+            true => Ok(Receipt::provisional(self.write_behind.enqueue(posting).await?)),
+            false => Ok(Receipt::settled(self.settle(posting).await?)),
         }
     }
 
@@ -106,7 +115,7 @@ impl Points {
         reason: Reason,
     ) -> Result<Receipt> {
         let reason = Some(reason.check()?);
-        self.write_behind.catch_up(member_id).await?;
+        self.write_behind.wait_for_queued(member_id).await?;
         let target = self.entry(member_id, id).await?;
         if target.status == Status::Queued {
             return Err(Error::Unavailable("the entry is still queued".into()));
@@ -114,16 +123,17 @@ impl Points {
         let posting = Posting::reversal(self.platform.ids.next()?, member_id, Kind::Reversal, target.source);
         let collection_id = Some(self.platform.ids.next()?);
         let posting = Posting { reason, author: Some(actor.into()), collection_id, ..posting };
-        Ok(Receipt::new(self.settle(posting).await?, false))
+        Ok(Receipt::settled(self.settle(posting).await?))
     }
 
     pub async fn check_in(&self, member_id: MemberId) -> Result<CheckIn> {
-        let (id, day) = (self.platform.ids.next()?, self.today());
+        let id = self.platform.ids.next()?;
+        let day = self.today();
         let entry =
             self.settle(Posting::new(id, member_id, format!("days/{day}"), Intent::CheckIn { day })).await?;
-        // The cache may not have heard yet if another instance took the first.
-        let streak_days = self.account(member_id).await?.standing.streak_with(day);
-        Ok(CheckIn { is_repeat: entry.id != id, receipt: Receipt::new(entry, false), day, streak_days })
+        // The cached account may lack today's check-in, if another instance took it.
+        let streak_days = self.account(member_id).await?.totals.streak_with(day);
+        Ok(CheckIn { is_repeat: entry.id != id, receipt: Receipt::settled(entry), day, streak_days })
     }
 
     async fn settle(&self, posting: Posting) -> Result<Entry> {

@@ -3,22 +3,25 @@
 use std::sync::LazyLock;
 
 use jishi_kernel::{MemberId, Result};
-use jishi_platform::reconcile::{Drift, Reconciliation};
+use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
 use jishi_platform::redis::Link;
 use jishi_platform::stream;
 use redis::Script;
 
 use super::gate::{Gate, by_shard};
-use crate::account::Account;
-use crate::{Posting, store};
+use crate::account::{self, Account};
+use crate::posting::Posting;
+use crate::{errors, store};
+
+const GATE: Check = Check { name: "points.gate", title: errors::gate_check };
 
 static INSPECT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("inspect.lua")));
 
-/// A gate's id, its total, and the last posting that it admitted.
-type State = (i64, i64, i64);
+/// A gate's id, its total, and the last posting that it queued.
+type GateState = (i64, i64, i64);
 
 /// What the gate adds to the account's balance.
-fn unsettled((id, total, _): State, account: &Account) -> i64 {
+fn unsettled((id, total, _): GateState, account: &Account) -> i64 {
     if id == account.gate.id { total - account.gate.total } else { total }
 }
 
@@ -26,19 +29,19 @@ impl Gate {
     /// A gate is wrong if it still adds something when the stream holds nothing of its member's.
     pub async fn reconcile(&self, accounts: &[Account], run: &mut Reconciliation) -> Result<()> {
         let Some(link) = self.platform.redis.link() else {
-            run.skipped.insert(format!("the points in Redis, since {}", self.platform.redis.why_absent()));
-            return Ok(());
+            run.skip(errors::gates_skipped(self.platform.redis.why_absent().into()));
+return Ok(());
         };
         for (shard, accounts) in by_shard(accounts.iter(), |account| account.member_id) {
             let states = self.inspect(&link, shard, accounts.iter().map(|account| account.member_id)).await?;
             let mut suspects: Vec<_> =
                 states.into_iter().zip(accounts).filter(|(state, _)| state.0 != 0).collect();
-            run.count("points gates", suspects.len());
+            run.count(errors::gates(), suspects.len());
             suspects.retain(|(state, account)| unsettled(*state, account) != 0);
             if suspects.is_empty() {
                 continue;
             }
-            let queued: Vec<Posting> = stream::unsettled(&link, &self.stream_key(shard)).await?;
+            let queued: Vec<Posting> = stream::pending_items(&link, &self.stream_key(shard)).await?;
             for (state, Account { member_id, .. }) in suspects {
                 if queued.iter().all(|posting| posting.member_id != *member_id) {
                     self.confirm(&link, shard, *member_id, state, run).await?;
@@ -54,27 +57,25 @@ impl Gate {
         link: &Link,
         shard: usize,
         member_id: MemberId,
-        state: State,
+        state: GateState,
         run: &mut Reconciliation,
     ) -> Result<()> {
         let Some(account) = self.platform.db.one::<Account>(store::select_accounts([member_id])).await?
         else {
             return Ok(());
         };
-        let (balance, excess) = (account.standing.balance, unsettled(state, &account));
+        let balance = account.totals.balance;
+        let excess = unsettled(state, &account);
         if excess == 0 || self.inspect(link, shard, [member_id].into_iter()).await? != [state] {
             return Ok(());
         }
-        let detail = format!(
-            "Redis makes its balance {}, but the ledger has {balance} and nothing is queued",
-            balance + excess
-        );
-        let drift = Drift { check: "points.gate", subject: account.subject(), detail };
-        if let Some(actor) = &run.repairer {
+        let detail = errors::wrong_gate(balance + excess, balance);
+let discrepancy = Discrepancy { check: GATE, subject: account::subject(member_id), detail };
+if let Some(actor) = &run.repairer {
             link.query::<()>(redis::cmd("DEL").arg(self.gate_key(member_id))).await?;
-            drift.record_repair(&self.platform, actor).await?;
+            discrepancy.record_repair(&self.platform, actor).await?;
         }
-        run.report(&drift, run.repairer.is_some());
+        run.report(&discrepancy, run.repairer.is_some());
         Ok(())
     }
 
@@ -83,7 +84,7 @@ impl Gate {
         link: &Link,
         shard: usize,
         members: impl Iterator<Item = MemberId>,
-    ) -> Result<Vec<State>> {
+    ) -> Result<Vec<GateState>> {
         let gates: Vec<_> = members.map(|member_id| self.gate_key(member_id)).collect();
         link.run(INSPECT.key(self.shard_key(shard)).key(gates).arg(self.platform.redis.generation())).await
     }

@@ -3,8 +3,8 @@
 //! | key | holds |
 //! | --- | --- |
 //! | `entries` | The stream of unsettled postings |
-//! | `shard` | Since when the shard's gates can be believed |
-//! | `gate` | For one member, the total of what was admitted |
+//! | `shard` | The shard's current opening. A gate from an earlier opening is ignored |
+//! | `gate` | For one member, the total of what was queued |
 //! | `key`, `entry` | A posting, by its source and by its id, until just after it is settled |
 
 use std::collections::BTreeMap;
@@ -15,21 +15,21 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jishi_kernel::{EntryId, Error, Id, MemberId, Result, snowflake};
 use jishi_platform::Platform;
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 use jishi_platform::redis::{Link, jittered_ms};
 use redis::Script;
 use sha2::{Digest, Sha256};
 
-use super::Mode;
-use crate::Posting;
+use super::mode::Mode;
+use crate::posting::Posting;
 
 pub const SHARDS: usize = 16;
 /// Longer than a read of the database may take, so that a repeat finds its posting either there or here.
-const RETIRED_AFTER: Duration = Duration::from_secs(15);
+const SETTLED_MARKER_TTL: Duration = Duration::from_secs(15);
 
-static RETIRE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("retire.lua")));
+static EXPIRE_MARKERS: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("expire_markers.lua")));
 
-/// As MySQL's partitions, so that a stream's batch touches one.
+/// The shards match MySQL's partitions, so that a stream's batch touches one partition.
 pub fn shard_of(member_id: MemberId) -> usize {
     snowflake::place_among(member_id.get(), SHARDS)
 }
@@ -50,7 +50,7 @@ pub struct Gate {
 
 impl Gate {
     pub async fn if_ever_used(platform: &Platform) -> Result<Option<Self>> {
-        let mode = Edition::<Mode>::peek(Some(&platform.db)).await?;
+        let mode = Versioned::<Mode>::load_or_default(Some(&platform.db)).await?;
         Ok(mode.changed_at.map(|_| Self { platform: platform.clone() }))
     }
 
@@ -84,11 +84,11 @@ impl Gate {
         format!("{}:{id}", self.platform.redis.key("points:entry", shard_of(member_id)))
     }
 
-    /// Were this to fail, the markers would only take up memory for longer.
-    pub(super) async fn retire(&self, postings: &[Posting]) {
+    /// Makes the markers of settled postings expire soon. If this fails, they only use memory for longer.
+    pub(super) async fn expire_markers(&self, postings: &[Posting]) {
         let Some(link) = self.platform.redis.draining_link() else { return };
         for postings in by_shard(postings.iter(), |posting| posting.member_id).into_values() {
-            let mut script = RETIRE.arg(jittered_ms(RETIRED_AFTER));
+            let mut script = EXPIRE_MARKERS.arg(jittered_ms(SETTLED_MARKER_TTL));
             for posting in postings {
                 script.key(self.source_marker(posting)).key(self.id_marker(posting.member_id, posting.id));
             }

@@ -1,4 +1,4 @@
--- Reads gates of one shard, each as {id, total, last}. One that is not to be believed reads as zeros.
+-- Reads gates of one shard, each as {id, total, last}. A gate from an earlier opening reads as zeros.
 -- KEYS: the shard, then the gates.
 local generation, opening = unpack(redis.call('HMGET', KEYS[1], 'generation', 'opening'))
 local is_open = opening and tonumber(generation) >= tonumber(ARGV[1])

@@ -1,4 +1,4 @@
-//! The accounts that a transaction has locked, and all that a batch of postings makes of them.
+//! The accounts that a transaction has locked, and the entries, events and audit records of its postings.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -8,59 +8,59 @@ use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::Reader;
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 use jishi_platform::outbox::NewEvent;
 use serde_json::json;
 
-use crate::account::Account;
+use crate::account::{self, Account};
 use crate::entry::{Entry, Kind, Rejection, Status};
-use crate::posting::{Posting, Refusal, admit};
-use crate::rules::Rules;
+use crate::posting::{Posting, Refusal, check_limits};
+use crate::rules::model::Rules;
 use crate::store;
 
-pub struct Book {
-    rules: Arc<Edition<Rules>>,
+pub struct PostingBatch {
+    rules: Arc<Versioned<Rules>>,
     now: Timestamp,
-    accounts: BTreeMap<MemberId, Sheet>,
+    accounts: BTreeMap<MemberId, LockedAccount>,
     /// The entries whose sources the batch names.
-    known: HashMap<(MemberId, String), Entry>,
+    entries_by_source: HashMap<(MemberId, String), Entry>,
     new_entries: Vec<Entry>,
     audits: Vec<Audit>,
 }
 
-struct Sheet {
+struct LockedAccount {
     account: Account,
     is_stored: bool,
     /// Empty while the account is unchanged.
     events: Vec<NewEvent>,
 }
 
-impl Book {
-    /// Locks the accounts of the postings, and those of `other_members`, whose postings are not known yet.
+impl PostingBatch {
+    /// Locks the accounts of the postings, and those of `other_members`, whose postings are not entries_by_source yet.
     pub async fn open(
         reader: &mut Reader<'_>,
         postings: &[Posting],
         other_members: &[MemberId],
-        rules: Arc<Edition<Rules>>,
+        rules: Arc<Versioned<Rules>>,
         now: Timestamp,
     ) -> Result<Self> {
-        let (accounts, known) = (BTreeMap::new(), HashMap::new());
-        let mut book = Self { rules, now, accounts, known, new_entries: Vec::new(), audits: Vec::new() };
-        if postings.is_empty() && other_members.is_empty() {
-            return Ok(book);
+        let mut batch = Self {
+rules, now, accounts: BTreeMap::new(), entries_by_source: HashMap::new(), new_entries: Vec::new(), audits: Vec::new() };
+if postings.is_empty() && other_members.is_empty() {
+            return Ok(batch);
         }
         let members = postings.iter().map(|posting| posting.member_id).chain(other_members.iter().copied());
         for account in reader.all::<Account>(store::select_accounts(members)).await? {
-            book.accounts.insert(account.member_id, Sheet { account, is_stored: true, events: Vec::new() });
+            batch.accounts.insert(account.member_id, LockedAccount { account, is_stored: true, events: Vec::new() });
         }
         let sources = postings
             .iter()
             .flat_map(|posting| posting.sources().map(|source| (posting.member_id, source.to_owned())));
-        book.load(reader, sources.collect()).await?;
-        let duplicates = postings.iter().filter(|posting| book.rival_of(posting).is_some());
+        batch.load(reader, sources.collect()).await?;
+        let duplicates = postings.iter().filter(|posting| batch.other_copy_of(posting).is_some());
         let sources = duplicates.map(|posting| (posting.member_id, posting.source_as_duplicate())).collect();
-        book.load(reader, sources).await?;
-        Ok(book)
+        batch.load(reader, sources).await?;
+        Ok(batch)
     }
 
     /// Reads the entries that have these sources, for [`Self::find`].
@@ -69,41 +69,42 @@ impl Book {
         reader: &mut Reader<'_>,
         mut sources: Vec<(MemberId, String)>,
     ) -> Result<()> {
-        // Without an account there are no entries. One made meanwhile stops `save`, and the next try finds it.
+        // Without an account there are no entries. If one is created meanwhile, `save` fails and is retried.
         sources.retain(|(member_id, _)| self.accounts.contains_key(member_id));
-        self.known.extend(store::by_source(reader, sources).await?);
+        self.entries_by_source.extend(store::by_source(reader, sources).await?);
         Ok(())
     }
 
     pub fn find(&self, member_id: MemberId, source: &str) -> Option<&Entry> {
-        self.known.get(&(member_id, source.to_owned()))
+        self.entries_by_source.get(&(member_id, source.to_owned()))
     }
 
-    /// The entry that has the source of a posting which was queued under an id of its own, after a fault of Redis.
-    fn rival_of(&self, posting: &Posting) -> Option<&Entry> {
+    /// After a fault of Redis, one source can be queued twice under two ids. This is the entry of the other copy.
+    fn other_copy_of(&self, posting: &Posting) -> Option<&Entry> {
         self.earlier(posting).filter(|first| posting.ticket.is_some() && first.id != posting.id)
     }
 
-    /// The entry that the posting's source has had.
+    /// The entry that already has the posting's source.
     pub fn earlier(&self, posting: &Posting) -> Option<&Entry> {
         self.find(posting.member_id, &posting.source)
     }
 
-    /// The posting's entry, which is an earlier one if its source has had one. A queued one's may be rejected.
-    pub fn enter(&mut self, posting: &Posting) -> Result<Entry, Refusal> {
-        let (member_id, rival) = (posting.member_id, self.rival_of(posting).cloned());
-        let source = if rival.is_some() { posting.source_as_duplicate() } else { posting.source.clone() };
+    /// Returns the new entry, or the earlier one with the same source. A queued posting that is refused gets a rejected entry.
+    pub fn post(&mut self, posting: &Posting) -> Result<Entry, Refusal> {
+        let member_id = posting.member_id;
+let other_copy = self.other_copy_of(posting).cloned();
+        let source = if other_copy.is_some() { posting.source_as_duplicate() } else { posting.source.clone() };
         if let Some(first) = self.find(member_id, &source) {
             return posting.replay(first);
         }
         let target = posting.sources().nth(1).and_then(|of| self.find(member_id, of)).cloned();
-        let blank =
-            || Sheet { account: Account::blank(member_id, self.now), is_stored: false, events: Vec::new() };
-        let Account { standing, is_erased, .. } =
-            &self.accounts.entry(member_id).or_insert_with(blank).account;
-        let mut entry = posting.draft(standing, &self.rules, target.as_ref(), self.now)?;
+        let empty =
+            || LockedAccount { account: Account::empty(member_id, self.now), is_stored: false, events: Vec::new() };
+        let Account { totals, is_erased, .. } =
+            &self.accounts.entry(member_id).or_insert_with(empty).account;
+        let mut entry = posting.draft(totals, &self.rules, target.as_ref(), self.now)?;
         entry.reason.take_if(|_| *is_erased);
-        let (rejection, duplicate_of) = match (rival, admit(standing, &entry)) {
+        let (rejection, duplicate_of) = match (other_copy, check_limits(totals, &entry)) {
             (None, Ok(())) => return Ok(self.accept(posting, entry)),
             (None, Err(refusal)) if posting.ticket.is_none() => return Err(refusal),
             (None, Err(Refusal::CapExceeded)) => (Rejection::PointsCapExceeded, None),
@@ -113,22 +114,23 @@ impl Book {
             }
             (Some(first), _) => (Rejection::Duplicate, Some(first.id)),
         };
-        let (status, rejection, balance) = (Status::Rejected, Some(rejection), standing.balance);
-        Ok(self.record(posting, Entry { status, rejection, duplicate_of, balance, source, ..entry }))
+        let balance = totals.balance;
+        let rejected = Entry { status: Status::Rejected, rejection: Some(rejection), duplicate_of, balance, source, ..entry };
+        Ok(self.record(posting, rejected))
     }
 
-    fn sheet(&mut self, member_id: MemberId) -> &mut Sheet {
-        self.accounts.get_mut(&member_id).expect("enter has opened its sheet")
+    fn locked_account(&mut self, member_id: MemberId) -> &mut LockedAccount {
+        self.accounts.get_mut(&member_id).expect("`post` has added the account")
     }
 
     /// Records an entry that applies, with the collection and the change of tier that follow from it.
     fn accept(&mut self, posting: &Posting, mut entry: Entry) -> Entry {
         let rules = self.rules.clone();
-        let account = &self.sheet(entry.member_id).account;
+        let account = &self.locked_account(entry.member_id).account;
         let level_before = account.current_level(&rules);
-        let collection = posting.collection(&entry, account.standing.owed);
+        let collection = posting.collection(&entry, account.totals.owed);
         if let Some(collection) = &collection {
-            entry.told_balance = Some(collection.balance);
+            entry.replied_balance = Some(collection.balance);
         }
         self.audit(posting, &entry);
         let entry = self.record(posting, entry);
@@ -136,8 +138,8 @@ impl Book {
             self.record(posting, collection);
         }
 
-        let Sheet { account, events, .. } = self.sheet(entry.member_id);
-        let reached = rules.level_for(&account.standing);
+        let LockedAccount { account, events, .. } = self.locked_account(entry.member_id);
+        let reached = rules.level_for(&account.totals);
         // Points that are taken back take their tier with them. Points that are spent keep it until the night.
         let level = if entry.earned < 0 { reached } else { reached.max(level_before) };
         events.extend(account.move_to(level, &rules));
@@ -146,25 +148,17 @@ impl Book {
 
     fn record(&mut self, posting: &Posting, entry: Entry) -> Entry {
         let now = self.now;
-        let Sheet { account, events, .. } = self.sheet(entry.member_id);
+        let LockedAccount { account, events, .. } = self.locked_account(entry.member_id);
         if events.is_empty() {
-            account.touch(now);
+            account.increment_version(now);
         }
-        account.standing.apply(&entry);
-        // A straggler from a gate that Redis has lost must not hide how far its successor is settled.
+        account.totals.apply(&entry);
+        // A late posting from a gate that Redis has lost must not overwrite the position of the newer gate.
         if let Some(ticket) = posting.ticket.filter(|ticket| ticket.gate.id >= account.gate.id) {
             account.gate = ticket.gate;
         }
-        let Entry { id, kind, amount, balance, rejection, .. } = entry;
-        events.push(match rejection {
-            None => account.event(
-                "jishi.points.changed",
-                json!({"entry_id": id, "kind": kind, "amount": amount, "balance": balance}),
-            ),
-            Some(why) => account
-                .event("jishi.points.rejected", json!({"entry_id": id, "amount": amount, "rejection": why})),
-        });
-        self.known.insert((entry.member_id, entry.source.clone()), entry.clone());
+        events.push(account.event_for(&entry));
+self.entries_by_source.insert((entry.member_id, entry.source.clone()), entry.clone());
         self.new_entries.push(entry.clone());
         entry
     }
@@ -176,7 +170,7 @@ impl Book {
             Kind::Opening => "points.opened",
             _ => "points.adjusted",
         };
-        let subject = self.sheet(entry.member_id).account.subject();
+        let subject = account::subject(entry.member_id);
         self.audits.push(Audit {
             member_id: Some(entry.member_id),
             reason: entry.reason.clone(),
@@ -187,18 +181,23 @@ impl Book {
     }
 
     pub async fn save(self, write: &mut Write) -> Result<()> {
-        let (mut new, mut changed) = (Vec::new(), Vec::new());
-        for Sheet { account, is_stored, mut events } in self.accounts.into_values() {
-            let Some(last) = events.pop() else { continue };
-            events
-                .into_iter()
-                .chain([last.invalidating(Invalidation::of(&account))])
-                .for_each(|event| write.emit(event));
+        let mut new = Vec::new();
+        let mut changed = Vec::new();
+        for LockedAccount { account, is_stored, events } in self.accounts.into_values() {
+            if events.is_empty() {
+                continue;
+            }
+            for event in events {
+                write.emit(event);
+            }
+            write.invalidate(Invalidation::of(&account));
             if is_stored { changed.push(account) } else { new.push(account) }
         }
-        self.audits.into_iter().for_each(|audit| write.audit(audit));
+        for audit in self.audits {
+            write.audit(audit);
+        }
         store::insert_accounts(write, &new).await?;
-        store::replace_accounts(write, &changed).await?;
-        store::insert_entries(write, &self.new_entries).await
+        write.replace_rows::<Account>(&changed).await?;
+        write.insert_rows::<Entry>(&self.new_entries).await
     }
 }

@@ -1,6 +1,6 @@
--- Admits a batch of postings to one shard's stream.
+-- Adds a batch of postings to one shard's stream.
 --
--- A member's gate holds no balance, only the total of all that it has admitted. The database knows how much of
+-- A member's gate holds no balance, only the total of all that it has queued. The database knows how much of
 -- that it has settled, so the rest, added to the database's balance, is the provisional one.
 --
 -- KEYS: the shard, its stream; then for each posting its gate, its key's marker and its id's marker.
@@ -31,7 +31,7 @@ end
 local function decide(gate_at, key_marker_at, id_marker_at, first)
   local id, amount, balance, earned, settled_gate, settled_total, new_gate, json = unpack(ARGV, first, first + EACH - 1)
   local earlier = redis.call('GET', KEYS[key_marker_at])
-  -- What was admitted before this opening has been settled. The caller did not find it, so the database has lost it.
+  -- What was queued before this opening has been settled. The caller did not find it, so the database has lost it.
   local earlier_opening = earlier and string.match(earlier, '^{"opening":(%d+),')
   if earlier and (earlier_opening or opening) == opening then
     return earlier

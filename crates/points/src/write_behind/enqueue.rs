@@ -1,4 +1,4 @@
-//! The way in through Redis. A batch reads the database without a lock, and then runs one script for each shard.
+//! Adds postings to the streams in Redis. A batch reads the database without a lock, and then runs one script for each shard.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -13,27 +13,28 @@ use jishi_platform::redis::jittered_ms;
 use redis::Script;
 
 use super::gate::{Gate, SHARDS, by_shard};
-use crate::account::{Account, Standing};
-use crate::entry::Status;
-use crate::posting::{Intent, Refusal};
-use crate::{Entry, Kind, MAX_POINTS, Posting, store};
+use crate::account::Account;
+use crate::entry::{Entry, Kind, Status};
+use crate::posting::{Intent, MAX_POINTS, Posting, Refusal};
+use crate::store;
+use crate::totals::Totals;
 
 /// For one shard: some seconds of work, and about 30 MB. Past it, the answer is 503.
 const MAX_UNSETTLED: i64 = 20_000;
 /// Far longer than a full stream takes to settle.
-const GATE_KEPT: Duration = Duration::from_secs(600);
-const UNSETTLED_KEPT: Duration = Duration::from_secs(24 * 3600);
-const WAIT_FOR_DRAINING: Duration = Duration::from_secs(2);
+const GATE_TTL: Duration = Duration::from_secs(600);
+const UNSETTLED_MARKER_TTL: Duration = Duration::from_secs(24 * 3600);
+const REOPEN_TIMEOUT: Duration = Duration::from_secs(2);
 
-static ADMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("admit.lua")));
+static ENQUEUE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("enqueue.lua")));
 
-pub struct Admission {
+pub struct Enqueuer {
     gate: Gate,
-    /// For each shard, the last opening that this instance has heard of.
+    /// For each shard, the last opening that this instance has seen.
     openings: [AtomicI64; SHARDS],
 }
 
-impl Settle for Admission {
+impl Settle for Enqueuer {
     type Item = Posting;
     type Outcome = Result<Entry>;
     const NAME: &'static str = "points_admissions";
@@ -42,7 +43,7 @@ impl Settle for Admission {
         let shards = by_shard(postings.iter().enumerate(), |(_, posting)| posting.member_id);
         let answers = shards.into_iter().map(async |(shard, placed)| {
             let (places, own): (Vec<_>, Vec<_>) = placed.into_iter().unzip();
-            let outcomes = self.admit(shard, &own).await.unwrap_or_else(|error| vec![Err(error); own.len()]);
+            let outcomes = self.enqueue(shard, &own).await.unwrap_or_else(|error| vec![Err(error); own.len()]);
             places.into_iter().zip(outcomes)
         });
         let mut outcomes: Vec<_> = join_all(answers).await.into_iter().flatten().collect();
@@ -51,15 +52,15 @@ impl Settle for Admission {
     }
 }
 
-impl Admission {
+impl Enqueuer {
     pub fn new(gate: Gate) -> Self {
         Self { gate, openings: Default::default() }
     }
 
-    async fn admit(&self, shard: usize, postings: &[&Posting]) -> Result<Vec<Result<Entry>>> {
+    async fn enqueue(&self, shard: usize, postings: &[&Posting]) -> Result<Vec<Result<Entry>>> {
         let started = Instant::now();
-        while started.elapsed() < WAIT_FOR_DRAINING {
-            if let Some(outcomes) = self.try_admit(shard, postings).await? {
+        while started.elapsed() < REOPEN_TIMEOUT {
+            if let Some(outcomes) = self.try_enqueue(shard, postings).await? {
                 return Ok(outcomes);
             }
         }
@@ -67,9 +68,12 @@ impl Admission {
     }
 
     /// `None` if the database must be read again.
-    async fn try_admit(&self, shard: usize, postings: &[&Posting]) -> Result<Option<Vec<Result<Entry>>>> {
-        let (gate, platform, link) = (&self.gate, &self.gate.platform, self.gate.link()?);
-        let (opening, now) = (self.openings[shard].load(Ordering::Acquire), platform.clock.now());
+    async fn try_enqueue(&self, shard: usize, postings: &[&Posting]) -> Result<Option<Vec<Result<Entry>>>> {
+        let gate = &self.gate;
+        let platform = &self.gate.platform;
+        let link = self.gate.link()?;
+        let opening = self.openings[shard].load(Ordering::Acquire);
+        let now = platform.clock.now();
         let source = |posting: &Posting| (posting.member_id, posting.source.clone());
         let (accounts, settled) = try_join(
             platform
@@ -83,7 +87,7 @@ impl Admission {
         .await?;
         let accounts: HashMap<_, _> = accounts.iter().map(|account| (account.member_id, account)).collect();
 
-        let mut script = ADMIT.key(gate.shard_key(shard));
+        let mut script = ENQUEUE.key(gate.shard_key(shard));
         script
             .key(gate.stream_key(shard))
             .arg(platform.redis.generation())
@@ -92,18 +96,19 @@ impl Admission {
         script
             .arg(MAX_POINTS)
             .arg(MAX_UNSETTLED)
-            .arg(jittered_ms(GATE_KEPT))
-            .arg(jittered_ms(UNSETTLED_KEPT));
+            .arg(jittered_ms(GATE_TTL))
+            .arg(jittered_ms(UNSETTLED_MARKER_TTL));
         for &posting in postings.iter().filter(|posting| !settled.contains_key(&source(posting))) {
-            let (&Posting { id, member_id, .. }, blank) = (posting, Account::blank(posting.member_id, now));
-            let Account { standing, gate: mark, .. } = accounts.get(&member_id).copied().unwrap_or(&blank);
+            let &Posting { id, member_id, .. } = posting;
+let empty = Account::empty(member_id, now);
+            let Account { totals, gate: position, .. } = accounts.get(&member_id).copied().unwrap_or(&empty);
             script
                 .key(gate.gate_key(member_id))
                 .key(gate.source_marker(posting))
                 .key(gate.id_marker(member_id, id));
-            script.arg(id.get()).arg(given(posting)?.1).arg(standing.balance).arg(standing.lifetime_earned);
+            script.arg(id.get()).arg(kind_and_amount(posting)?.1).arg(totals.balance).arg(totals.lifetime_earned);
             // A new gate must rank above the old, whatever the clocks say.
-            script.arg(mark.id).arg(mark.total).arg(id.get().max(mark.id + 1));
+            script.arg(position.id).arg(position.total).arg(id.get().max(position.id + 1));
             script.arg(serde_json::to_string(posting).map_err(Error::internal)?);
         }
         let mut answers = link.run::<Vec<String>>(&script).await?.into_iter();
@@ -133,7 +138,7 @@ impl Admission {
     }
 }
 
-fn given(posting: &Posting) -> Result<(Kind, i64)> {
+fn kind_and_amount(posting: &Posting) -> Result<(Kind, i64)> {
     match posting.intent {
         Intent::Given { kind, amount } => Ok((kind, amount)),
         _ => Err(Error::internal("only a given amount can be queued")),
@@ -142,7 +147,7 @@ fn given(posting: &Posting) -> Result<(Kind, i64)> {
 
 /// How a posting looks until it is settled.
 pub fn queued_entry(posting: &Posting, now: Timestamp) -> Result<Entry> {
-    let (kind, amount) = given(posting)?;
-    let entry = posting.entry(&Standing::default(), kind, amount, now);
-    Ok(Entry { status: Status::Queued, balance: entry.told_balance.unwrap_or(0), ..entry })
+    let (kind, amount) = kind_and_amount(posting)?;
+    let entry = posting.entry(&Totals::default(), kind, amount, now);
+    Ok(Entry { status: Status::Queued, balance: entry.replied_balance.unwrap_or(0), ..entry })
 }
