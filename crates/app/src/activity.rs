@@ -84,8 +84,8 @@ impl Subscriber for Activity {
         for (day, events) in days {
             let stored =
                 write.one::<Day>(select_from(day).push(" LIMIT 1")).await?.filter(|found| found.0 == day);
-            let (mut totals, at) =
-                (stored.as_ref().map_or(Totals::default(), |day| day.1), events[events.len() - 1].at);
+            let mut totals = stored.as_ref().map_or(Totals::default(), |day| day.1);
+            let at = events[events.len() - 1].at;
             events.into_iter().for_each(|event| totals.add(event));
             let sql = Sql::new(match stored {
                 Some(_) => {

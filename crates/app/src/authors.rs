@@ -1,4 +1,4 @@
-//! Posts and comments name their authors by id, and profiles know what they are called today.
+//! Posts and comments name their authors by id, and this looks up their current nicknames and avatars.
 
 use std::sync::Arc;
 
@@ -7,9 +7,9 @@ use jishi_kernel::{MemberId, Result};
 use jishi_posts::{Author, Authors};
 use jishi_profiles::Profiles;
 
-pub struct Directory(pub Arc<Profiles>);
+pub struct ProfileAuthors(pub Arc<Profiles>);
 
-impl Authors for Directory {
+impl Authors for ProfileAuthors {
     fn find<'a>(&'a self, ids: &'a [MemberId]) -> BoxFuture<'a, Result<Vec<Author>>> {
         Box::pin(async move {
             let profiles = self.0.find_many(ids).await?;

@@ -1,31 +1,26 @@
-//! Tokens belong to accounts, and members to profiles. Knowing who calls takes both.
+//! Authentication. It needs accounts for the token, and profiles for the member's status.
 
 use std::net::IpAddr;
 
 use jishi_accounts::account::Handle;
 use jishi_accounts::issuer::Bearer;
-use jishi_kernel::{Caller, Error, Result};
+use jishi_kernel::{Caller, Result};
 use jishi_platform::db::retrying;
 use jishi_platform::request;
 use jishi_profiles::Status;
 
-use crate::App;
-
-fn unknown_token() -> Error {
-    Error::Unauthenticated(
-    "the token is not the admin token, a service key, an operator's session, or a JWT signed in a way that is set up here".into())
-}
+use crate::{App, errors};
 
 /// A deactivated member can only read profiles, download or erase their data, sign out, and come back.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Admits {
+pub enum AllowedStatus {
     Active,
     AlsoDeactivated,
 }
 
 impl App {
     /// A member's token comes first, and costs no I/O while their profile is cached.
-    pub async fn authenticate(&self, token: &str, address: Option<IpAddr>, admits: Admits) -> Result<Caller> {
+    pub async fn authenticate(&self, token: &str, address: Option<IpAddr>, allowed: AllowedStatus) -> Result<Caller> {
         let recalled = self.issuer.as_ref().and_then(|issuer| issuer.recall(token));
         let caller = match recalled.or_else(|| self.tokens.member(token)) {
             Some(credential) => Caller::Member(self.sessions.admit(credential?)?),
@@ -34,13 +29,13 @@ impl App {
         };
         request::set_authenticated(&caller);
         if let Caller::Member(id) = caller {
-            admit(self.profiles.status_of(id).await?, admits)?;
+            check_status(self.profiles.status_of(id).await?, allowed)?;
         }
         Ok(caller)
     }
 
-    /// Even a read would create them.
-    async fn refuse_stranger_if_read_only(&self, subject: &str) -> Result<()> {
+    /// A first request creates the member, so it is refused during maintenance.
+    async fn refuse_new_member_if_read_only(&self, subject: &str) -> Result<()> {
         let Err(refusal) = self.maintenance.require_writable() else { return Ok(()) };
         self.platform
             .db
@@ -63,35 +58,33 @@ impl App {
         match self
             .issuer
             .as_ref()
-            .ok_or_else(unknown_token)?
+            .ok_or_else(errors::unknown_token)?
             .verify(token)
             .await?
-            .ok_or_else(unknown_token)?
+            .ok_or_else(errors::unknown_token)?
         {
             Bearer::Member(credential) => self.sessions.admit(credential).map(Caller::Member),
             Bearer::Stranger(subject) => {
-                self.refuse_stranger_if_read_only(&subject).await?;
-                let arrival = retrying(|| async {
+                self.refuse_new_member_if_read_only(&subject).await?;
+                let member = retrying(|| async {
                     let mut write = self.platform.write().await?;
-                    let arrival =
-                        self.find_or_enrol(&mut write, Handle::Subject(subject.clone()), address).await?;
-                    write.commit().await.map(|()| arrival)
+                    let member =
+                        self.find_or_create_member(&mut write, Handle::Subject(subject.clone()), address).await?;
+                    write.commit().await.map(|()| member)
                 });
-                Ok(Caller::Member(arrival.await?.member_id))
+                Ok(Caller::Member(member.await?.member_id))
             }
         }
     }
 }
 
-pub(crate) fn admit(status: Option<Status>, admits: Admits) -> Result<()> {
+pub(crate) fn check_status(status: Option<Status>, allowed: AllowedStatus) -> Result<()> {
     match status {
-        Some(Status::Deactivated) if admits == Admits::Active => Err(Error::Forbidden(
-            "this member is deactivated; PUT /v1/members/me/status brings them back".into(),
-        )),
-        Some(Status::Active | Status::Deactivated) => Ok(()),
-        Some(Status::Disabled) => Err(Error::Forbidden("this member is disabled".into())),
+        Some(Status::Deactivated) if allowed == AllowedStatus::Active => Err(errors::member_deactivated()),
+Some(Status::Active | Status::Deactivated) => Ok(()),
+        Some(Status::Disabled) => Err(jishi_profiles::errors::member_disabled()),
         Some(Status::Erased) | None => {
-            Err(Error::Unauthenticated("the token's member does not exist".into()))
+            Err(errors::token_member_missing())
         }
     }
 }

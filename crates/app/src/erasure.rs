@@ -1,23 +1,18 @@
 //! Erasing a member. Every domain has a part in it.
 
-use jishi_accounts::account;
-use jishi_kernel::input::{Field, Invalid, Problems, Reason, Unknown};
-use jishi_kernel::{Actor, Error, MemberId, Permission, Result};
+use jishi_kernel::input::{Problems, Reason, Request, Required, Unknown};
+use jishi_kernel::{Actor, MemberId, Permission, Result};
 use jishi_platform::db::retrying;
-use jishi_platform::{audit, idempotency};
-use serde::Deserialize;
-use utoipa::ToSchema;
+use jishi_profiles::errors::member_erased;
 
-use crate::{App, handles};
+use crate::domain::Erasure;
+use crate::domains::DOMAINS;
+use crate::{App, errors};
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Request)]
 pub struct Confirmation {
     /// Must be true: an erasure cannot be undone.
-    #[serde(default)]
-    #[schema(value_type = bool, required)]
-    confirm: Field<bool>,
-    #[serde(flatten)]
-    #[schema(ignore, value_type = Object)]
+    confirm: Required<bool>,
     unknown: Unknown,
 }
 
@@ -26,10 +21,10 @@ impl App {
         actor.caller.require_self(id)?;
         let mut problems = Problems::new(&confirmation.unknown);
         let is_true =
-            |is_confirmed: bool| is_confirmed.then_some(()).ok_or_else(|| Invalid::wrong_type("true"));
+            |is_confirmed: bool| is_confirmed.then_some(()).ok_or_else(errors::not_confirmed);
         problems.required_with("confirm", confirmation.confirm, is_true);
         problems.finish()?;
-        // Their address is theirs too.
+        // The member's IP address is personal data too, so it is not recorded.
         self.erase(&Actor { address: None, ..actor.clone() }, id, None).await
     }
 
@@ -38,30 +33,25 @@ impl App {
         self.erase(actor, id, Some(&reason.check()?)).await
     }
 
-    /// Orders, payments and points stay: they name no one but by id, and the books must go on adding up.
+    /// The `member_tables` of each domain say what goes and what stays. A repeat only finishes what is left.
     async fn erase(&self, actor: &Actor, id: MemberId, reason: Option<&str>) -> Result<()> {
         let orders = self.sales.prepare_erasure(id).await?;
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = match self.profiles.lock(&mut write, id).await {
-                Err(Error::Conflict { code: "member_erased", .. }) => return Ok(()),
+                Err(error) if error.is_same_conflict(&member_erased()) => return Ok(()),
                 locked => locked?,
             };
-            let status = locked.profile.fields.status;
-            let handle_hashes =
-                handles::release_all(&mut write, id, status, self.platform.clock.now()).await?;
-            orders.begin(&mut write, &handle_hashes, self.platform.clock.now()).await?;
-            account::erase(&mut write, id, self.platform.clock.now()).await?;
-            jishi_points::erase(&mut write, id, self.platform.clock.now()).await?;
-            jishi_posts::begin_erasure(&mut write, id, self.platform.clock.now()).await?;
-            idempotency::erase(&mut write, id).await?;
-            audit::scrub(&mut write, id).await?;
-            locked.erase(&mut write, actor, reason).await?;
-            write.commit().await
+            let erasure = Erasure { member_id: id, actor, reason, profile: &locked, orders: &orders };
+for domain in DOMAINS {
+domain.erase_member(&mut write, &erasure).await?;
+}
+write.commit().await
         })
         .await?;
-        self.sales.hasten_erasure(id).await;
-        self.posts.hasten_erasure(id).await;
-        Ok(())
+        for domain in DOMAINS {
+domain.finish_erasure(self, id).await;
+}
+Ok(())
     }
 }

@@ -3,11 +3,13 @@
 use futures_util::future::BoxFuture;
 use jishi_accounts::account::handle_hash::{self, HandleHasher};
 use jishi_accounts::account::{Book, Handle};
-use jishi_kernel::{Actor, Caller, Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, MemberId, Result, Timestamp};
 use jishi_platform::{Platform, Write};
 use jishi_profiles::Status;
-use jishi_sales::former_buyers::{self, HandleOf};
+use jishi_sales::former_buyers::{self, MemberHandle};
 use jishi_transfer::AccountWriter;
+
+use crate::errors;
 
 pub struct AccountSaver;
 
@@ -42,7 +44,7 @@ pub async fn save_accounts(
     let now = platform.clock.now();
     let hasher = HandleHasher::load(write, now).await?;
     let hashed =
-        |(member_id, handle): (MemberId, Handle)| HandleOf { member_id, handle_hash: hasher.hash(&handle) };
+        |(member_id, handle): (MemberId, Handle)| MemberHandle { member_id, handle_hash: hasher.hash(&handle) };
     let released = Vec::from_iter(released.into_iter().map(hashed));
     let taken = Vec::from_iter(taken.into_iter().map(hashed));
 
@@ -51,7 +53,7 @@ pub async fn save_accounts(
     if !banned.is_empty() {
         // Staff and services may let that person back.
         if matches!(actor.caller, Caller::Member(_)) {
-            return Err(Error::Forbidden("this phone was that of a member who was disabled".into()));
+            return Err(errors::phone_banned());
         }
         handle_hash::lift_bans(write, banned).await?;
     }

@@ -10,12 +10,12 @@ use jishi_kernel::input::{Edit, Problems};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
-use jishi_platform::idempotency::{Created, Idempotency};
+use jishi_platform::idempotency::{EarlierResult, Idempotency};
 use jishi_profiles::{Change, NewProfile, ProfileView, Rulebook};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::App;
+use crate::{App, errors};
 use crate::handles::save_accounts;
 
 #[derive(Deserialize, ToSchema)]
@@ -28,7 +28,7 @@ pub struct NewMember {
     profile: NewProfile,
 }
 
-pub(crate) struct Arrival {
+pub(crate) struct FoundMember {
     pub member_id: MemberId,
     pub is_new: bool,
 }
@@ -41,7 +41,7 @@ impl App {
         new: NewMember,
     ) -> Result<ProfileView> {
         actor.caller.require(Permission::CreateMembers)?;
-        let find = |created: Created| async move {
+        let find = |created: EarlierResult| async move {
             let profile = self.profiles.require(created.id()).await?;
             Ok(self.profiles.rulebook().creators_view(&profile, &actor.caller))
         };
@@ -62,38 +62,38 @@ impl App {
             let draft = |rulebook: &Rulebook, has_phone, problems: &mut _| {
                 rulebook.draft(&actor.caller, id, &new.profile, has_phone, problems)
             };
-            let view = self.enrol(&mut write, actor, id, &new.details, problems, draft).await?;
+            let view = self.insert_member(&mut write, actor, id, &new.details, problems, draft).await?;
             write.commit().await.map(|()| view)
         });
         created.await.map_err(|error| match error {
-            Error::Duplicate => Error::conflict("already_exists", "a member with this id exists"),
+            Error::Duplicate => errors::member_exists(),
             other => other,
         })
     }
 
     /// The member who holds `handle`, created if there is none.
-    pub(crate) async fn find_or_enrol(
+    pub(crate) async fn find_or_create_member(
         &self,
         write: &mut Write,
         handle: Handle,
         address: Option<IpAddr>,
-    ) -> Result<Arrival> {
+    ) -> Result<FoundMember> {
         // Locked, or a phone that is being taken from its member could still open a session.
         if let Some(id) = write.one(handle.select_holder().for_update()).await? {
-            return Ok(Arrival { member_id: MemberId::new(id), is_new: false });
+            return Ok(FoundMember { member_id: MemberId::new(id), is_new: false });
         }
         let id = self.platform.ids.next()?;
         let actor = Actor { caller: Caller::Member(id), address };
         let draft = |rulebook: &Rulebook, has_phone, _: &mut _| rulebook.draft_blank(id, has_phone);
-        match self.enrol(write, &actor, id, &handle.into(), Problems::default(), draft).await {
-            // The handle was taken since the look above, and the next attempt will find its holder.
+        match self.insert_member(write, &actor, id, &handle.into(), Problems::default(), draft).await {
+            // The handle was taken since the read above, and the next attempt will find its holder.
             Err(Error::Invalid(_)) => Err(Error::Duplicate.retry_if_duplicate()),
-            outcome => outcome.map(|_| Arrival { member_id: id, is_new: true }),
+            outcome => outcome.map(|_| FoundMember { member_id: id, is_new: true }),
         }
     }
 
     /// The view is whole, since the caller has just supplied all of it.
-    async fn enrol(
+    async fn insert_member(
         &self,
         write: &mut Write,
         actor: &Actor,
@@ -102,8 +102,8 @@ impl App {
         mut problems: Problems,
         draft: impl FnOnce(&Rulebook, bool, &mut Problems) -> Change,
     ) -> Result<ProfileView> {
-        let (rulebook, mut book) =
-            (self.profiles.pinned_rulebook(write).await?, Book::open(write, id, details).await?);
+        let rulebook = self.profiles.pinned_rulebook(write).await?;
+        let mut book = Book::open(write, id, details).await?;
         let details = book.draft(id, details, &mut problems);
         let change = draft(&rulebook, details.phone.is_some(), &mut problems);
         problems.finish()?;
@@ -132,8 +132,8 @@ impl App {
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = self.profiles.lock(&mut write, id).await?;
-            let (mut book, mut problems) =
-                (Book::open(&mut write, id, &details).await?, Problems::new(&unknown));
+            let mut book = Book::open(&mut write, id, &details).await?;
+            let mut problems = Problems::new(&unknown);
             expected.check(book.account(id).version)?;
             let new = book.draft(id, &details, &mut problems);
             problems.finish()?;
@@ -161,7 +161,8 @@ impl App {
         retrying(|| async {
             let mut write = self.codes.redeem(&guess).await?;
             let locked = self.profiles.lock(&mut write, id).await?;
-            let (mut book, mut problems) = (Book::open(&mut write, id, &patch).await?, Problems::default());
+            let mut book = Book::open(&mut write, id, &patch).await?;
+            let mut problems = Problems::default();
             book.own_session = self.tokens.session_of(token);
             if let Some(session_id) = book.own_session {
                 sessions::require_live(&mut write, session_id).await?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jishi_kernel::{Cents, Id, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::outbox::{Delivery, Subscriber};
-use jishi_points::{Deed, Points};
+use jishi_points::{EarningTrigger, Points};
 
 const ORDER_PAID: &str = "jishi.order.paid";
 const ORDER_REFUNDED: &str = "jishi.order.refunded";
@@ -34,25 +34,25 @@ impl Subscriber for Rewards {
     ];
 
     async fn react(&self, write: &mut Write, events: Vec<Delivery>) -> Result<()> {
-        let mut earning = self.0.earning(write).await?;
+        let mut awards = self.0.begin_awards(write).await?;
         let edited =
-            events.iter().filter(|event| event.kind == PROFILE_CHANGED && earning.rewards_profiles());
+            events.iter().filter(|event| event.kind == PROFILE_CHANGED && awards.rewards_profiles());
         let scores =
             jishi_profiles::stored_completeness(write, edited.filter_map(member_of).collect()).await?;
         for event in &events {
             let Some(member_id) = member_of(event) else { continue };
-            let deed = match event.kind.as_str() {
-                ORDER_PAID => event.data["price_cents"].as_i64().map(|price| Deed::OrderPaid(Cents(price))),
-                ORDER_REFUNDED => Some(Deed::OrderRefunded),
-                POST_PUBLISHED => Some(Deed::PostPublished),
-                POST_DELETED | POST_HIDDEN => Some(Deed::PostRemoved),
-                POST_RESTORED => Some(Deed::PostRestored),
-                _ => scores.get(&member_id).map(|&completeness| Deed::ProfileChanged { completeness }),
+            let trigger = match event.kind.as_str() {
+                ORDER_PAID => event.data["price_cents"].as_i64().map(|price| EarningTrigger::OrderPaid(Cents(price))),
+                ORDER_REFUNDED => Some(EarningTrigger::OrderRefunded),
+                POST_PUBLISHED => Some(EarningTrigger::PostPublished),
+                POST_DELETED | POST_HIDDEN => Some(EarningTrigger::PostRemoved),
+                POST_RESTORED => Some(EarningTrigger::PostRestored),
+                _ => scores.get(&member_id).map(|&completeness| EarningTrigger::ProfileChanged { completeness }),
             };
-            if let Some(deed) = deed {
-                earning.add(member_id, &event.subject, deed, event.at)?;
+            if let Some(trigger) = trigger {
+                awards.add(member_id, &event.subject, trigger, event.at)?;
             }
         }
-        earning.save(write).await
+        awards.save(write).await
     }
 }

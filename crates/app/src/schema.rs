@@ -1,10 +1,11 @@
 //! `jishi schema`: what the catalogue cannot tell about our tables, and where they depart from the rules.
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::Result;
 use jishi_platform::db::{Database, Location};
-use jishi_platform::schema::{Conventions, Exception, Rule, Schema};
+use jishi_platform::schema::{Conventions, Exemption, Rule, Schema};
 
-use crate::Settings;
+use crate::errors;
+use crate::settings::Settings;
 
 pub const CONVENTIONS: Conventions = Conventions {
     references: &[
@@ -15,7 +16,7 @@ pub const CONVENTIONS: Conventions = Conventions {
         (&["reverses_id", "duplicate_of"], "points_entry"),
     ],
     exceptions: &[
-        Exception {
+        Exemption {
             rule: Rule::Keys,
             tables: &[
                 "platform_checkpoint",
@@ -27,17 +28,17 @@ pub const CONVENTIONS: Conventions = Conventions {
             ],
             why: "Each has a few rows, which the code names",
         },
-        Exception {
+        Exemption {
             rule: Rule::Keys,
             tables: &["accounts_code", "platform_idempotency_key", "platform_limit", "posts_source"],
             why: "A row is found only by its phone, name or idempotency key",
         },
-        Exception {
+        Exemption {
             rule: Rule::Keys,
             tables: &["posts_term", "profiles_term", "sales_shop_term"],
             why: "The table is an index of terms",
         },
-        Exception {
+        Exemption {
             rule: Rule::UpdatedAt,
             tables: &[
                 "accounts_banned_phone",
@@ -66,22 +67,22 @@ pub const CONVENTIONS: Conventions = Conventions {
             ],
             why: "Rows are only added or deleted",
         },
-        Exception {
+        Exemption {
             rule: Rule::UpdatedAt,
             tables: &["platform_event"],
             why: "A row changes once, when it is numbered",
         },
-        Exception {
+        Exemption {
             rule: Rule::UpdatedAt,
             tables: &["platform_audit", "points_entry"],
             why: "A row changes only when an erasure clears it of personal data",
         },
-        Exception {
+        Exemption {
             rule: Rule::LargeText,
             tables: &["platform_audit"],
             why: "Every read wants the snapshots, and a second table would cost every write a statement",
         },
-        Exception {
+        Exemption {
             rule: Rule::LargeText,
             tables: &[
                 "accounts_service_key",
@@ -104,10 +105,8 @@ impl Settings {
         };
         let schema = Schema::read(&db).await?;
         if schema.tables.is_empty() {
-            return Err(Error::Malformed(
-                format!("{} has no table that this user may see", db.description()).into(),
-            ));
-        }
+            return Err(errors::no_visible_tables(db.description()));
+}
         Ok((db, schema))
     }
 }

@@ -1,4 +1,4 @@
-//! How a member's session begins, goes on and ends.
+//! Starting, refreshing and ending a member's session.
 
 use std::net::IpAddr;
 
@@ -13,7 +13,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::App;
-use crate::callers::{Admits, admit};
+use crate::callers::{AllowedStatus, check_status};
 
 #[derive(Serialize, ToSchema)]
 pub struct SignedIn {
@@ -42,10 +42,10 @@ impl App {
         let guess = self.codes.read(proof)?;
         retrying(|| async {
             let mut write = self.codes.redeem(&guess).await?;
-            let arrival = self.find_or_enrol(&mut write, Handle::Phone(guess.phone.clone()), address).await?;
-            let actor = Actor { caller: Caller::Member(arrival.member_id), address };
-            let tokens = self.begin_session(write, &actor, &Idempotency::NONE, arrival.member_id).await?;
-            Ok(SignedIn { tokens, is_new_member: arrival.is_new })
+            let member = self.find_or_create_member(&mut write, Handle::Phone(guess.phone.clone()), address).await?;
+            let actor = Actor { caller: Caller::Member(member.member_id), address };
+            let tokens = self.begin_session(write, &actor, &Idempotency::NONE, member.member_id).await?;
+            Ok(SignedIn { tokens, is_new_member: member.is_new })
         })
         .await
     }
@@ -58,7 +58,7 @@ impl App {
         member_id: MemberId,
     ) -> Result<MemberTokens> {
         let locked = self.profiles.lock(&mut write, member_id).await?;
-        admit(Some(locked.profile.fields.status), Admits::AlsoDeactivated)?;
+        check_status(Some(locked.profile.fields.status), AllowedStatus::AlsoDeactivated)?;
         let tokens = self.sessions.begin(&mut write, actor, key, member_id).await?;
         write.commit().await.map(|()| tokens)
     }
@@ -69,7 +69,7 @@ impl App {
         request: RefreshToken,
     ) -> Result<MemberTokens> {
         let token = self.sessions.recognise(request).await?;
-        admit(self.profiles.status_of(token.member_id).await?, Admits::AlsoDeactivated)?;
+        check_status(self.profiles.status_of(token.member_id).await?, AllowedStatus::AlsoDeactivated)?;
         self.sessions.rotate(&Actor { caller: Caller::Member(token.member_id), address }, &token).await
     }
 

@@ -1,11 +1,11 @@
-//! Operators belong to accounts, and the shop that some work for to sales.
+//! Creating and editing operators. Accounts store them, and sales check that their shop exists.
 
 use jishi_accounts::operators::{NewOperator, Operator, OperatorPatch};
-use jishi_kernel::input::{Edit, Field, Invalid};
+use jishi_kernel::input::{Edit, Field};
 use jishi_kernel::{Actor, Caller, Error, OperatorId, Permission, Precondition, Result, ShopId};
 use jishi_platform::idempotency::Idempotency;
 
-use crate::App;
+use crate::{App, errors};
 
 impl App {
     pub async fn create_operator(
@@ -36,7 +36,7 @@ impl App {
         let Field::Set(id) = shop_id else { return Ok(()) };
         match self.sales.read_shop_even_if_hidden(&Caller::Admin, *id).await {
             Err(Error::NotFound(_)) => {
-                Err(Error::invalid("shop_id", Invalid::new("not_found", "names no shop")))
+                Err(Error::invalid("shop_id", errors::names_no_shop()))
             }
             outcome => outcome.map(drop),
         }

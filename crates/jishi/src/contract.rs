@@ -87,10 +87,8 @@ impl Expectation {
         if !self.kind.fits(value) {
             return Some(format!("is not of the type {:?}", self.kind).to_lowercase());
         }
-        let (number, length) = (
-            value.as_f64(),
-            value.as_str().map(|text| text.chars().count()).or(value.as_array().map(Vec::len)),
-        );
+        let number = value.as_f64();
+        let length = value.as_str().map(|text| text.chars().count()).or(value.as_array().map(Vec::len));
         let breaches = [
             number
                 .zip(self.min)

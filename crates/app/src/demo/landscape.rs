@@ -18,7 +18,8 @@ const HILLS: usize = 4;
 
 pub(super) fn paint(width: u32, height: u32, random: &mut StdRng) -> Result<Vec<u8>> {
     let [sky, horizon, near] = PALETTES[random.random_range(0..PALETTES.len())];
-    let (across, down) = (width as f32, height as f32);
+    let across = width as f32;
+    let down = height as f32;
     let sun = (across * random.random_range(0.2..0.8), down * random.random_range(0.18..0.35));
     let waves: [(f32, f32); HILLS] =
         std::array::from_fn(|_| (random.random_range(3.0..8.0), random.random_range(0.0..6.0)));
@@ -29,7 +30,9 @@ pub(super) fn paint(width: u32, height: u32, random: &mut StdRng) -> Result<Vec<
     let ridges =
         Vec::from_iter((0..width).map(|x| std::array::from_fn::<_, HILLS, _>(|hill| ridge(x, hill))));
     let picture = RgbImage::from_fn(width, height, |x, y| {
-        let (ridges, x, y) = (ridges[x as usize], x as f32, y as f32);
+        let ridges = ridges[x as usize];
+let x = x as f32;
+let y = y as f32;
         let mut colour =
             mix(mix(sky, horizon, y / down * 1.8), SUN, down * 0.09 - (x - sun.0).hypot(y - sun.1));
         for (hill, ridge) in ridges.into_iter().enumerate().filter(|(_, ridge)| y > *ridge) {

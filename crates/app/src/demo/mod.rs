@@ -4,14 +4,15 @@ mod landscape;
 mod week;
 
 use jishi_accounts::operators;
-use jishi_kernel::{Actor, Clock, Error, MemberId, Result, SaleId};
+use jishi_kernel::{Actor, Clock, MemberId, Result, SaleId};
 use jishi_platform::db::Sql;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::{Platform, checkpoint};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{App, Settings};
+use crate::settings::Settings;
+use crate::{App, errors};
 
 /// One for each role, by name.
 pub const OPERATORS: [(&str, &str); 4] =
@@ -39,7 +40,7 @@ impl App {
         Ok((Self { new_admin_token: new_admin_token.or(app.new_admin_token), ..app }, demo))
     }
 
-    /// Gives all of [`OPERATORS`] a new one, since only its hash is kept.
+    /// Gives all of [`OPERATORS`] a new password, since only the hash of the last one is stored.
     pub async fn demo_password(&self) -> Result<String> {
         let password = operators::generate_password()[..16].to_owned();
         for (username, _) in OPERATORS {
@@ -54,34 +55,29 @@ impl App {
     }
 }
 
-/// `None` if the database is ours to fill.
+/// Returns the stored demo, or `None` after marking an empty database as being filled.
 async fn claim(platform: &Platform) -> Result<Option<Demo>> {
-    let refuse = |what| {
-        let place = platform.db.description();
-        Err(Error::Malformed(
-            format!("{place} holds {what}; give --demo a new --data-dir, or an empty database").into(),
-        ))
-    };
-    match checkpoint::load(platform, CHECKPOINT).await? {
+    let database = platform.db.description();
+match checkpoint::load(platform, CHECKPOINT).await? {
         Some(Some(demo)) => return Ok(Some(demo)),
-        Some(None) => return refuse("a demo that was cut short"),
+        Some(None) => return Err(errors::demo_unfinished(database)),
         None => {}
     }
     for table in TABLES_OF_REAL_DATA {
         if platform.db.one::<i64>(Sql::new("SELECT 1 FROM ").push(table).push(" LIMIT 1")).await?.is_some() {
-            return refuse("real data");
+            return Err(errors::demo_over_real_data(database));
         }
     }
     checkpoint::save(platform, CHECKPOINT, &None::<Demo>).await.map(|()| None)
 }
 
-/// By an instance of its own, whose clock starts a week ago. Returns also the admin token, if that generated one.
+/// Fills the database through an instance whose clock starts a week ago. Also returns the admin token, if it generated one.
 async fn fill(mut settings: Settings) -> Result<(Demo, Option<String>)> {
     settings.platform.has_rate_limits = false;
     let clock = Clock::default();
     clock.shift(-week::LENGTH);
     let app = App::start(settings, clock).await?;
-    let demo = week::live_through(&app).await?;
+    let demo = week::simulate(&app).await?;
     checkpoint::save(&app.platform, CHECKPOINT, &demo).await?;
     app.platform.close().await;
     Ok((demo, app.new_admin_token))

@@ -1,4 +1,4 @@
-//! The community's first week, lived through the same use cases as any other. It is the same each time.
+//! The community's first week, generated through the ordinary use cases. It is the same each time.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ use crate::App;
 const DAYS: usize = 8;
 pub(super) const LENGTH: SignedDuration = SignedDuration::from_hours(24 * (DAYS as i64 - 1) + 2);
 /// The running sale takes its orders in these last two hours, so many at a time.
-const RUSHES: [usize; 12] = [14, 11, 8, 6, 5, 4, 3, 3, 2, 2, 1, 1];
+const ORDERS_PER_STEP: [usize; 12] = [14, 11, 8, 6, 5, 4, 3, 3, 2, 2, 1, 1];
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const FIRST_MEMBER: i64 = 100_001;
 const STAFF: &Actor = &Actor::COMMAND_LINE;
@@ -60,7 +60,7 @@ fn request<T: DeserializeOwned>(json: Value) -> Result<T> {
     serde_json::from_value(json).map_err(Error::internal)
 }
 
-pub(super) async fn live_through(app: &App) -> Result<Demo> {
+pub(super) async fn simulate(app: &App) -> Result<Demo> {
     let material: Material = serde_json::from_str(include_str!("material.json")).map_err(Error::internal)?;
     let mut week = Week { app, material: &material, random: StdRng::seed_from_u64(7), members: Vec::new() };
     let mut posts = Vec::new();
@@ -81,8 +81,8 @@ pub(super) async fn live_through(app: &App) -> Result<Demo> {
         shops.push(json!(app.sales.create_shop(STAFF, NO_KEY, request(shop.clone())?).await?));
     }
     for (username, role) in OPERATORS {
-        let (password, shop_id) =
-            (operators::generate_password(), (role == "shop_staff").then(|| &shops[0]["id"]));
+        let password = operators::generate_password();
+        let shop_id = (role == "shop_staff").then(|| &shops[0]["id"]);
         let operator = json!({"username": username, "role": role, "password": password, "shop_id": shop_id});
         app.create_operator(STAFF, NO_KEY, request(operator)?).await?;
     }
@@ -106,8 +106,8 @@ pub(super) async fn live_through(app: &App) -> Result<Demo> {
         }
     }
     let sale_id = week.open_sale(&shops[0], 200, 365 * DAY).await?;
-    let mut buyers = week.some_members(RUSHES.iter().sum());
-    for count in RUSHES {
+    let mut buyers = week.some_members(ORDERS_PER_STEP.iter().sum());
+    for count in ORDERS_PER_STEP {
         app.platform.clock.shift(SignedDuration::from_mins(10));
         week.buy(sale_id, &buyers.split_off(buyers.len() - count), false).await?;
     }
@@ -126,7 +126,8 @@ impl Week<'_> {
     }
 
     async fn join(&mut self, nickname: &str) -> Result<()> {
-        let (material, random) = (self.material, &mut self.random);
+        let material = self.material;
+        let random = &mut self.random;
         let id = MemberId::new(FIRST_MEMBER + self.members.len() as i64);
         let [province, city] = &material.cities[random.random_range(0..material.cities.len())];
         let birthday = format!(
@@ -136,21 +137,21 @@ impl Week<'_> {
             random.random_range(1..=28)
         );
         // Some fill in more than others. The phones are of the range that is kept for fiction.
-        let diligence = random.random_range(0..5);
+        let detail_level = random.random_range(0..5);
         let member = json!({
             "id": id, "nickname": nickname, "province": province, "city": city,
-            "gender": (diligence > 0).then(|| ["female", "male"].choose(random)),
-            "birthday": (diligence > 1).then_some(birthday),
-            "phone": (diligence > 0).then(|| format!("+1202555{:04}", 100 + self.members.len())).filter(|_| self.members.len() < 100),
-            "signature": (diligence > 1).then(|| material.signatures.choose(random)),
+            "gender": (detail_level > 0).then(|| ["female", "male"].choose(random)),
+            "birthday": (detail_level > 1).then_some(birthday),
+            "phone": (detail_level > 0).then(|| format!("+1202555{:04}", 100 + self.members.len())).filter(|_| self.members.len() < 100),
+            "signature": (detail_level > 1).then(|| material.signatures.choose(random)),
             "extra": {
-                "job_title": (diligence > 2).then(|| material.jobs.choose(random)),
-                "interest_tags": (diligence > 3).then(|| Vec::from_iter(material.interests.sample(random, 3))),
+                "job_title": (detail_level > 2).then(|| material.jobs.choose(random)),
+                "interest_tags": (detail_level > 3).then(|| Vec::from_iter(material.interests.sample(random, 3))),
             },
         });
         self.app.create_member(STAFF, NO_KEY, request(member)?).await?;
         self.members.push(id);
-        if diligence > 3 {
+        if detail_level > 3 {
             let member = Actor { caller: Caller::Member(id), address: None };
             let avatar = request(json!({"avatar_url": self.upload(&member.caller, 96, 96).await?.url}))?;
             self.app.profiles.edit_own(&member, id, Precondition::Any, avatar).await?;
@@ -180,7 +181,8 @@ impl Week<'_> {
     }
 
     async fn discuss(&mut self, post_id: PostId, is_reported: bool) -> Result<()> {
-        let (posts, count) = (&self.app.posts, self.random.random_range(3..40));
+        let posts = &self.app.posts;
+        let count = self.random.random_range(3..40);
         let readers = self.some_members(count);
         try_join_all(readers.iter().map(|reader| posts.set_like(reader, post_id, true))).await?;
         for (reader, text) in
@@ -201,14 +203,15 @@ impl Week<'_> {
     }
 
     async fn earn_points(&mut self, day: usize) -> Result<()> {
-        let (app, regulars) = (self.app, self.some_members(self.members.len() / 2));
+        let app = self.app;
+        let regulars = self.some_members(self.members.len() / 2);
         try_join_all(regulars.iter().map(|member| async { app.check_in(member, member.member()?).await }))
             .await?;
         for member in self.some_members(4) {
             let earned = self.random.random_range(2..60) * 100;
             for (amount, reason) in [(earned, "晒单有礼"), (-earned / 4, "兑换帆布袋")] {
-                let (key, entry) =
-                    (Field::Set(format!("demo-{day}-{amount}")), json!({"amount": amount, "reason": reason}));
+                let key = Field::Set(format!("demo-{day}-{amount}"));
+                let entry = json!({"amount": amount, "reason": reason});
                 app.post_points(STAFF, member.member()?, key, request(entry)?).await?;
             }
         }

@@ -24,7 +24,8 @@ pub async fn back_up(config: Config, file: &Path) -> Result<ExitCode> {
 
 pub async fn restore(config: Config, file: &Path) -> Result<()> {
     let (manifest, database) = config.app.transfer().restore(file).await?;
-    let (rows, uploads) = (manifest.rows(), manifest.uploads);
+    let rows = manifest.rows();
+    let uploads = manifest.uploads;
     eprintln!(
         "restored {rows} rows and {uploads} uploads, as of {:.0}, into {database}",
         manifest.created_at

@@ -72,10 +72,8 @@ async fn check(client: &Client, base: &Url, token: Option<&str>, call: &Call) ->
     let request = client.request(method, format!("{}{path}", base.as_str().trim_end_matches('/')));
     let request = token.into_iter().fold(request, |request, token| request.bearer_auth(token));
     let response = call.body.iter().fold(request, |request, body| request.json(body)).send().await?;
-    let (status, reply) = (
-        response.status().as_u16(),
-        serde_json::from_slice::<Value>(&response.bytes().await?).unwrap_or_default(),
-    );
+    let status = response.status().as_u16();
+    let reply = serde_json::from_slice::<Value>(&response.bytes().await?).unwrap_or_default();
     if status != call.status {
         let detail = reply["detail"].as_str().map(|detail| format!(": {detail}")).unwrap_or_default();
         return Ok(Findings {

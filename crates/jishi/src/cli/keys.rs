@@ -3,7 +3,7 @@ use clap::Subcommand;
 use jishi_accounts::keys::{self, Keys};
 use jishi_kernel::{Actor, Caller, Id, KeyId, Precondition};
 use jishi_platform::db::Database;
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 use jishi_platform::idempotency::Idempotency;
 use jishi_profiles::schema::Schema;
 use serde_json::{from_value, json};
@@ -49,7 +49,7 @@ impl Command {
                 }
                 let new = from_value(new)?;
                 let issued = app.platform.with_platform(async |platform| {
-                    let schema = Edition::<Schema>::peek(Some(&platform.db)).await?;
+                    let schema = Versioned::<Schema>::load_or_default(Some(&platform.db)).await?;
                     Keys::new(platform)
                         .create(actor, &Idempotency::NONE, new, &|name| schema.check_grant(name))
                         .await

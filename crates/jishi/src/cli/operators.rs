@@ -26,7 +26,8 @@ pub struct Options {
 impl Command {
     pub async fn run(self, config: Config) -> Result<()> {
         let (Self::Create(options) | Self::Recover(options)) = &self;
-        let (username, is_given) = (&options.username, options.password_stdin);
+        let username = &options.username;
+        let is_given = options.password_stdin;
         let password = match is_given {
             true => std::io::stdin().lines().next().context("standard input holds no password")??,
             false => operators::generate_password(),

@@ -8,9 +8,10 @@ use crate::config::Config;
 
 pub async fn run(config: Config, should_check: bool) -> Result<ExitCode> {
     let (db, schema) = config.app.read_schema().await?;
-    let (mut output, mut code) = (String::new(), ExitCode::SUCCESS);
+    let mut output = String::new();
+    let mut code = ExitCode::SUCCESS;
     if should_check {
-        let mut breaches = schema.breaches(&db).await?;
+        let mut breaches = schema.violations(&db).await?;
         breaches.retain(|breach| !CONVENTIONS.exceptions.iter().any(|exception| exception.excuses(breach)));
         output.extend(breaches.iter().map(|breach| format!("{breach}\n")));
         output += &format!("checked {} tables of {}\n", schema.tables.len(), db.description());

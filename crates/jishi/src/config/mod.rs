@@ -104,7 +104,7 @@ fn platform(sources: &Sources) -> Result<jishi_platform::Settings> {
     };
     Ok(jishi_platform::Settings {
         database: DatabaseSettings { location, pool },
-        migrations: jishi_app::MIGRATIONS,
+        migrations: jishi_app::migrations(),
         redis: RedisSettings { servers: redis(sources)?, prefix: sources.get("redis_prefix", str::parse)? },
         cache_bytes: u64::from(sources.get("cache_mb", from(1, 1_000_000))?) << 20,
         audit_retention: DAY * sources.get("audit_days", from(1, 36_500))?,

@@ -1,7 +1,7 @@
 //! The settings of webhooks and brokers.
 
 use anyhow::{Result, bail};
-use jishi_platform::outbound::Guard;
+use jishi_platform::outbound::AddressGuard;
 use jishi_sinks::{
     AccessKey, KafkaSettings, KafkaTls, RocketMqSettings, Sasl, SaslMechanism, Settings, Topic,
 };
@@ -15,7 +15,7 @@ pub fn read(sources: &Sources) -> Result<Settings> {
         sources.has_all_or_none(&["redis_stream_entries", "redis_url"])?;
     }
     Ok(Settings {
-        guard: Guard(sources.optional("webhook_networks", networks)?.unwrap_or_default().into()),
+        guard: AddressGuard(sources.optional("webhook_networks", networks)?.unwrap_or_default().into()),
         stream_entries,
         kafka: kafka(sources)?,
         rocketmq: rocketmq(sources)?,

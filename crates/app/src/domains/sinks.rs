@@ -1,0 +1,56 @@
+//! Delivery of events to webhooks and brokers.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jishi_kernel::message::CatalogueEntry;
+use jishi_kernel::{Actor, MemberId, Result};
+use jishi_platform::Write;
+use jishi_platform::db::Migration;
+use jishi_platform::jobs::Job;
+use jishi_platform::reconcile::Reconciliation;
+use jishi_sinks::Sinks;
+
+use crate::App;
+use crate::domain::{Domain, Erasure, MemberTable, ReconcileContext};
+use crate::export_field::ExportField;
+use crate::services::Services;
+
+pub struct SinksDomain;
+
+#[async_trait]
+impl Domain for SinksDomain {
+fn migrations(&self) -> &'static [Migration] {
+&[jishi_sinks::MIGRATION]
+}
+
+fn member_tables(&self) -> &'static [MemberTable] {
+&[]
+}
+
+fn messages(&self) -> &'static [CatalogueEntry] {
+jishi_sinks::errors::CATALOGUE
+}
+
+async fn subscribe(&self, _: &Services) -> Result<()> {
+Ok(())
+}
+
+fn jobs(&self, _: &Services) -> Vec<Job> {
+Sinks::jobs()
+}
+
+async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
+Ok(())
+}
+
+async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
+Ok(Vec::new())
+}
+
+async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
+Ok(())
+}
+
+async fn finish_erasure(&self, _: &App, _: MemberId) {}
+}
