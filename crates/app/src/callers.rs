@@ -3,11 +3,11 @@
 use std::net::IpAddr;
 
 use jishi_accounts::account::Handle;
-use jishi_accounts::issuer::Bearer;
+use jishi_accounts::issuer::VerifiedToken;
 use jishi_kernel::{Caller, Result};
 use jishi_platform::db::retrying;
 use jishi_platform::request;
-use jishi_profiles::Status;
+use jishi_profiles::MemberStatus;
 
 use crate::{App, errors};
 
@@ -20,10 +20,15 @@ pub enum AllowedStatus {
 
 impl App {
     /// A member's token comes first, and costs no I/O while their profile is cached.
-    pub async fn authenticate(&self, token: &str, address: Option<IpAddr>, allowed: AllowedStatus) -> Result<Caller> {
-        let recalled = self.issuer.as_ref().and_then(|issuer| issuer.recall(token));
-        let caller = match recalled.or_else(|| self.tokens.member(token)) {
-            Some(credential) => Caller::Member(self.sessions.admit(credential?)?),
+    pub async fn authenticate(
+        &self,
+        token: &str,
+        address: Option<IpAddr>,
+        allowed: AllowedStatus,
+    ) -> Result<Caller> {
+        let cached = self.issuer.as_ref().and_then(|issuer| issuer.cached_credential(token));
+        let caller = match cached.or_else(|| self.tokens.member(token)) {
+            Some(credential) => Caller::Member(self.sessions.authenticate(credential?)?),
             // Boxed, so that the common case does not pay for moving its large state.
             None => Box::pin(self.identify(token, address)).await?,
         };
@@ -59,17 +64,18 @@ impl App {
             .issuer
             .as_ref()
             .ok_or_else(errors::unknown_token)?
-            .verify(token)
+            .verify_token(token)
             .await?
             .ok_or_else(errors::unknown_token)?
         {
-            Bearer::Member(credential) => self.sessions.admit(credential).map(Caller::Member),
-            Bearer::Stranger(subject) => {
+            VerifiedToken::Member(credential) => self.sessions.authenticate(credential).map(Caller::Member),
+            VerifiedToken::UnknownSubject(subject) => {
                 self.refuse_new_member_if_read_only(&subject).await?;
                 let member = retrying(|| async {
                     let mut write = self.platform.write().await?;
-                    let member =
-                        self.find_or_create_member(&mut write, Handle::Subject(subject.clone()), address).await?;
+                    let member = self
+                        .find_or_create_member(&mut write, Handle::Subject(subject.clone()), address)
+                        .await?;
                     write.commit().await.map(|()| member)
                 });
                 Ok(Caller::Member(member.await?.member_id))
@@ -78,13 +84,13 @@ impl App {
     }
 }
 
-pub(crate) fn check_status(status: Option<Status>, allowed: AllowedStatus) -> Result<()> {
+pub(crate) fn check_status(status: Option<MemberStatus>, allowed: AllowedStatus) -> Result<()> {
     match status {
-        Some(Status::Deactivated) if allowed == AllowedStatus::Active => Err(errors::member_deactivated()),
-Some(Status::Active | Status::Deactivated) => Ok(()),
-        Some(Status::Disabled) => Err(jishi_profiles::errors::member_disabled()),
-        Some(Status::Erased) | None => {
-            Err(errors::token_member_missing())
+        Some(MemberStatus::Deactivated) if allowed == AllowedStatus::Active => {
+            Err(errors::member_deactivated())
         }
+        Some(MemberStatus::Active | MemberStatus::Deactivated) => Ok(()),
+        Some(MemberStatus::Disabled) => Err(jishi_profiles::errors::member_disabled()),
+        Some(MemberStatus::Erased) | None => Err(errors::token_member_missing()),
     }
 }

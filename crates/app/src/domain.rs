@@ -57,7 +57,7 @@ pub(crate) struct Erasure<'a> {
     pub reason: Option<&'a str>,
     pub profile: &'a Locked,
     /// What sales read from Redis before the transaction began.
-    pub orders: &'a PendingErasure,
+    pub orders: &'a jishi_sales::Erasure,
 }
 
 /// How the rows that name a member are exported and erased.

@@ -21,11 +21,31 @@ use crate::domains::DOMAINS;
 use crate::export_field::ExportField;
 use crate::history::HistoryItem;
 
-const DOWNLOADS: RateLimit =
-    RateLimit { name: "download", what: "downloads of your data", max_uses: 5, window: Duration::from_secs(3600) };
+const DOWNLOADS: RateLimit = RateLimit {
+    name: "download",
+    what: "downloads of your data",
+    max_uses: 5,
+    window: Duration::from_secs(3600),
+};
 
 /// The order of these fields in the file. Any other field follows them.
-const FIELD_ORDER: &[&str] = &["profile", "extra_as_stored", "account", "points", "points_entries", "orders", "payments", "drafts", "comments", "likes", "votes", "reports", "uploads", "history", "posts"];
+const FIELD_ORDER: &[&str] = &[
+    "profile",
+    "extra_as_stored",
+    "account",
+    "points",
+    "points_entries",
+    "orders",
+    "payments",
+    "drafts",
+    "comments",
+    "likes",
+    "votes",
+    "reports",
+    "uploads",
+    "history",
+    "posts",
+];
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes what `download` writes")]

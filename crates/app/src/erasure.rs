@@ -20,8 +20,7 @@ impl App {
     pub async fn erase_self(&self, actor: &Actor, id: MemberId, confirmation: Confirmation) -> Result<()> {
         actor.caller.require_self(id)?;
         let mut problems = Problems::new(&confirmation.unknown);
-        let is_true =
-            |is_confirmed: bool| is_confirmed.then_some(()).ok_or_else(errors::not_confirmed);
+        let is_true = |is_confirmed: bool| is_confirmed.then_some(()).ok_or_else(errors::not_confirmed);
         problems.required_with("confirm", confirmation.confirm, is_true);
         problems.finish()?;
         // The member's IP address is personal data too, so it is not recorded.
@@ -43,15 +42,15 @@ impl App {
                 locked => locked?,
             };
             let erasure = Erasure { member_id: id, actor, reason, profile: &locked, orders: &orders };
-for domain in DOMAINS {
-domain.erase_member(&mut write, &erasure).await?;
-}
-write.commit().await
+            for domain in DOMAINS {
+                domain.erase_member(&mut write, &erasure).await?;
+            }
+            write.commit().await
         })
         .await?;
         for domain in DOMAINS {
-domain.finish_erasure(self, id).await;
-}
-Ok(())
+            domain.finish_erasure(self, id).await;
+        }
+        Ok(())
     }
 }

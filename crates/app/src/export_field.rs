@@ -35,12 +35,18 @@ impl ExportField {
     }
 
     /// A list whose items are so large that they are read one at a time.
-    pub fn items<T: Serialize + 'static>(name: &'static str, items: impl Stream<Item = Result<T>> + Send + 'static) -> Self {
+    pub fn items<T: Serialize + 'static>(
+        name: &'static str,
+        items: impl Stream<Item = Result<T>> + Send + 'static,
+    ) -> Self {
         Self::pages(name, items.map_ok(|item| vec![item]))
     }
 
     /// A list with a chunk for each page.
-    pub fn pages<T: Serialize>(name: &'static str, pages: impl Stream<Item = Result<Vec<T>>> + Send + 'static) -> Self {
+    pub fn pages<T: Serialize>(
+        name: &'static str,
+        pages: impl Stream<Item = Result<Vec<T>>> + Send + 'static,
+    ) -> Self {
         let mut separator: &[u8] = b"";
         let items = pages.map(move |page| {
             let mut chunk = Vec::new();

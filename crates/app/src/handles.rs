@@ -2,10 +2,10 @@
 
 use futures_util::future::BoxFuture;
 use jishi_accounts::account::handle_hash::{self, HandleHasher};
-use jishi_accounts::account::{Book, Handle};
+use jishi_accounts::account::{AccountChanges, Handle};
 use jishi_kernel::{Actor, Caller, MemberId, Result, Timestamp};
 use jishi_platform::{Platform, Write};
-use jishi_profiles::Status;
+use jishi_profiles::MemberStatus;
 use jishi_sales::former_buyers::{self, MemberHandle};
 use jishi_transfer::AccountWriter;
 
@@ -18,33 +18,35 @@ impl AccountWriter for AccountSaver {
         &self,
         platform: &'a Platform,
         write: &'a mut Write,
-        book: &'a Book,
+        changes: &'a AccountChanges,
         actor: &'a Actor,
         reason: Option<&'a str>,
     ) -> BoxFuture<'a, Result<()>> {
-        Box::pin(save_accounts(platform, write, book, actor, reason))
+        Box::pin(save_accounts(platform, write, changes, actor, reason))
     }
 }
 
-/// Stores the changes in `book`, with all that follows the handles that they move.
+/// Stores the changes in `changes`, with all that follows the handles that they move.
 pub async fn save_accounts(
     platform: &Platform,
     write: &mut Write,
-    book: &Book,
+    changes: &AccountChanges,
     actor: &Actor,
     reason: Option<&str>,
 ) -> Result<()> {
     // First, since it waits for a transaction that is giving up one of the handles.
-    book.save(write, actor, reason).await?;
-    let released = book.released_handles();
-    let taken = book.taken_handles();
+    changes.save(write, actor, reason).await?;
+    let released = changes.released_handles();
+    let taken = changes.taken_handles();
     if released.is_empty() && taken.is_empty() {
         return Ok(());
     }
     let now = platform.clock.now();
     let hasher = HandleHasher::load(write, now).await?;
-    let hashed =
-        |(member_id, handle): (MemberId, Handle)| MemberHandle { member_id, handle_hash: hasher.hash(&handle) };
+    let hashed = |(member_id, handle): (MemberId, Handle)| MemberHandle {
+        member_id,
+        handle_hash: hasher.hash(&handle),
+    };
     let released = Vec::from_iter(released.into_iter().map(hashed));
     let taken = Vec::from_iter(taken.into_iter().map(hashed));
 
@@ -65,7 +67,7 @@ pub async fn save_accounts(
 pub async fn release_all(
     write: &mut Write,
     id: MemberId,
-    status: Status,
+    status: MemberStatus,
     now: Timestamp,
 ) -> Result<Vec<i64>> {
     let hasher = HandleHasher::load(write, now).await?;
@@ -73,7 +75,7 @@ pub async fn release_all(
     for handle in handle_hash::handles_of(write, id).await? {
         let hash = hasher.hash(&handle);
         // A subject leaves a tombstone whatever the status.
-        if status == Status::Disabled && matches!(handle, Handle::Phone(_)) {
+        if status == MemberStatus::Disabled && matches!(handle, Handle::Phone(_)) {
             handle_hash::ban_phone(write, hash, now).await?;
         }
         hashes.push(hash);

@@ -28,24 +28,21 @@ pub struct HistoryItem {
 }
 
 pub async fn history_of(app: Arc<App>, id: MemberId, page: PageRequest) -> Result<Page<HistoryItem>> {
-        let profile = app.profiles.require(id).await?;
-        let own_name = Caller::Member(id).to_string();
-        let item = |AuditRecord { audit, created_at, .. }| {
-            let audit = profile.without_internal_tags(audit)?;
-            let is_own = audit.actor == own_name;
-            let source_address = audit.source_address.filter(|_| is_own);
-            Some(HistoryItem {
-                action: audit.action,
-                is_own,
-                before: audit.before,
-                after: audit.after,
-                source_address,
-                created_at,
-            })
-        };
-        let records = audit::find(&app.platform.db, Some(id), None, &page).await?;
-        Ok(Page {
-            items: records.items.into_iter().filter_map(item).collect(),
-            next_cursor: records.next_cursor,
+    let profile = app.profiles.require(id).await?;
+    let own_name = Caller::Member(id).to_string();
+    let item = |AuditRecord { audit, created_at, .. }| {
+        let audit = profile.without_internal_tags(audit)?;
+        let is_own = audit.actor == own_name;
+        let source_address = audit.source_address.filter(|_| is_own);
+        Some(HistoryItem {
+            action: audit.action,
+            is_own,
+            before: audit.before,
+            after: audit.after,
+            source_address,
+            created_at,
         })
-    }
+    };
+    let records = audit::find(&app.platform.db, Some(id), None, &page).await?;
+    Ok(Page { items: records.items.into_iter().filter_map(item).collect(), next_cursor: records.next_cursor })
+}

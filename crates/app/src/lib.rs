@@ -74,7 +74,8 @@ pub const MIGRATIONS: &[jishi_platform::db::Migration] = &[
     jishi_platform::migration!("0018_erased_members"),
     jishi_accounts::REVOCATIONS,
     jishi_sales::ORDER_KEYS,
-jishi_profiles::BULK_EDIT_CHINESE,
+    jishi_platform::outbox::MIGRATION,
+    jishi_profiles::BULK_EDIT_CHINESE,
 ];
 
 /// A serving instance. It also has the fields of its [`Services`].

@@ -3,28 +3,27 @@
 use std::net::IpAddr;
 use std::slice;
 
-use jishi_accounts::account::{self, Account, AccountPatch, Book, DetailsPatch, Handle};
+use jishi_accounts::account::{self, Account, AccountChanges, AccountPatch, DetailsPatch, Handle};
 use jishi_accounts::codes::PhoneProof;
 use jishi_accounts::sessions;
-use jishi_kernel::input::{Edit, Problems};
+use jishi_kernel::input::{Edit, Problems, Request};
 use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
-use jishi_profiles::{Change, NewProfile, ProfileView, Rulebook};
-use serde::Deserialize;
-use utoipa::ToSchema;
+use jishi_profiles::{Change, NewProfile, ProfileContext, ProfileView};
+use serde_json::json;
 
-use crate::{App, errors};
 use crate::handles::save_accounts;
+use crate::{App, errors};
 
-#[derive(Deserialize, ToSchema)]
-#[schema(example = json!({"nickname": "阿木"}))]
+#[derive(Request)]
+#[request(example = json!({"nickname": "阿木"}))]
 pub struct NewMember {
     // First, since the profile refuses every key that is left.
-    #[serde(flatten)]
+    #[request(flatten)]
     details: DetailsPatch,
-    #[serde(flatten)]
+    #[request(flatten)]
     profile: NewProfile,
 }
 
@@ -43,7 +42,7 @@ impl App {
         actor.caller.require(Permission::CreateMembers)?;
         let find = |created: EarlierResult| async move {
             let profile = self.profiles.require(created.id()).await?;
-            Ok(self.profiles.rulebook().creators_view(&profile, &actor.caller))
+            Ok(self.profiles.context().creators_view(&profile, &actor.caller))
         };
         key.once(self.store_new_member(actor, key, new), find).await
     }
@@ -59,10 +58,10 @@ impl App {
             let id = new.profile.id(&self.platform.ids, &mut problems)?;
             let mut write = self.platform.write().await?;
             key.record(&mut write, id.get()).await?;
-            let draft = |rulebook: &Rulebook, has_phone, problems: &mut _| {
-                rulebook.draft(&actor.caller, id, &new.profile, has_phone, problems)
+            let new_profile = |context: &ProfileContext, has_phone, problems: &mut _| {
+                context.merge(&actor.caller, id, &new.profile, has_phone, problems)
             };
-            let view = self.insert_member(&mut write, actor, id, &new.details, problems, draft).await?;
+            let view = self.insert_member(&mut write, actor, id, &new.details, problems, new_profile).await?;
             write.commit().await.map(|()| view)
         });
         created.await.map_err(|error| match error {
@@ -84,8 +83,9 @@ impl App {
         }
         let id = self.platform.ids.next()?;
         let actor = Actor { caller: Caller::Member(id), address };
-        let draft = |rulebook: &Rulebook, has_phone, _: &mut _| rulebook.draft_blank(id, has_phone);
-        match self.insert_member(write, &actor, id, &handle.into(), Problems::default(), draft).await {
+        let new_profile =
+            |context: &ProfileContext, has_phone, _: &mut _| context.blank_profile(id, has_phone);
+        match self.insert_member(write, &actor, id, &handle.into(), Problems::default(), new_profile).await {
             // The handle was taken since the read above, and the next attempt will find its holder.
             Err(Error::Invalid(_)) => Err(Error::Duplicate.retry_if_duplicate()),
             outcome => outcome.map(|_| FoundMember { member_id: id, is_new: true }),
@@ -100,17 +100,17 @@ impl App {
         id: MemberId,
         details: &DetailsPatch,
         mut problems: Problems,
-        draft: impl FnOnce(&Rulebook, bool, &mut Problems) -> Change,
+        new_profile: impl FnOnce(&ProfileContext, bool, &mut Problems) -> Change,
     ) -> Result<ProfileView> {
-        let rulebook = self.profiles.pinned_rulebook(write).await?;
-        let mut book = Book::open(write, id, details).await?;
-        let details = book.draft(id, details, &mut problems);
-        let change = draft(&rulebook, details.phone.is_some(), &mut problems);
+        let context = self.profiles.pinned_context(write).await?;
+        let mut changes = AccountChanges::lock(write, id, details).await?;
+        let details = changes.merge(id, details, &mut problems);
+        let change = new_profile(&context, details.phone.is_some(), &mut problems);
         problems.finish()?;
-        rulebook.save(write, slice::from_ref(&change), actor, None).await?;
-        book.enter(id, details, &self.platform.clock);
-        save_accounts(&self.platform, write, &book, actor, None).await?;
-        Ok(rulebook.trusted_view(&change.after))
+        context.save(write, slice::from_ref(&change), actor, None).await?;
+        changes.stage(id, details, &self.platform.clock);
+        save_accounts(&self.platform, write, &changes, actor, None).await?;
+        Ok(context.trusted_view(&change.after))
     }
 
     pub async fn read_account(&self, actor: &Actor, id: MemberId) -> Result<Account> {
@@ -132,17 +132,17 @@ impl App {
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let locked = self.profiles.lock(&mut write, id).await?;
-            let mut book = Book::open(&mut write, id, &details).await?;
+            let mut changes = AccountChanges::lock(&mut write, id, &details).await?;
             let mut problems = Problems::new(&unknown);
-            expected.check(book.account(id).version)?;
-            let new = book.draft(id, &details, &mut problems);
+            expected.check(changes.account(id).version)?;
+            let new = changes.merge(id, &details, &mut problems);
             problems.finish()?;
             locked.set_has_phone(&mut write, new.phone.is_some(), actor, Some(&reason)).await?;
-            if !book.enter(id, new, &self.platform.clock) {
+            if !changes.stage(id, new, &self.platform.clock) {
                 write.audit(account::read_by(actor, id));
             }
-            save_accounts(&self.platform, &mut write, &book, actor, Some(&reason)).await?;
-            self.sessions.commit(write).await.map(|()| book.account(id).masked())
+            save_accounts(&self.platform, &mut write, &changes, actor, Some(&reason)).await?;
+            self.sessions.commit(write).await.map(|()| changes.account(id).masked())
         })
         .await
     }
@@ -161,17 +161,17 @@ impl App {
         retrying(|| async {
             let mut write = self.codes.redeem(&guess).await?;
             let locked = self.profiles.lock(&mut write, id).await?;
-            let mut book = Book::open(&mut write, id, &patch).await?;
+            let mut changes = AccountChanges::lock(&mut write, id, &patch).await?;
             let mut problems = Problems::default();
-            book.own_session = self.tokens.session_of(token);
-            if let Some(session_id) = book.own_session {
+            changes.own_session = self.tokens.session_of(token);
+            if let Some(session_id) = changes.own_session {
                 sessions::require_live(&mut write, session_id).await?;
             }
-            book.enter(id, book.draft(id, &patch, &mut problems), &self.platform.clock);
+            changes.stage(id, changes.merge(id, &patch, &mut problems), &self.platform.clock);
             problems.finish()?;
-            save_accounts(&self.platform, &mut write, &book, actor, None).await?;
+            save_accounts(&self.platform, &mut write, &changes, actor, None).await?;
             locked.set_has_phone(&mut write, true, actor, None).await?;
-            self.sessions.commit(write).await.map(|()| book.account(id))
+            self.sessions.commit(write).await.map(|()| changes.account(id))
         })
         .await
     }

@@ -32,7 +32,8 @@ pub async fn reconcile(platform: &Platform, profiles: &Profiles, run: &mut Recon
             }
             let detail = errors::wrong_has_phone(in_profile);
             let discrepancy = Discrepancy { check: HAS_PHONE, subject: format!("members/{id}"), detail };
-            let is_repaired = run.try_repair(|actor| repair(platform, profiles, id, &discrepancy, actor)).await?;
+            let is_repaired =
+                run.try_repair(|actor| repair(platform, profiles, id, &discrepancy, actor)).await?;
             run.report(&discrepancy, is_repaired);
         }
         last = rows.last().map(|row| row.id.get());
@@ -40,13 +41,20 @@ pub async fn reconcile(platform: &Platform, profiles: &Profiles, run: &mut Recon
     Ok(())
 }
 
-async fn repair(platform: &Platform, profiles: &Profiles, id: MemberId, discrepancy: &Discrepancy, actor: &Actor) -> Result<bool> {
+async fn repair(
+    platform: &Platform,
+    profiles: &Profiles,
+    id: MemberId,
+    discrepancy: &Discrepancy,
+    actor: &Actor,
+) -> Result<bool> {
     let mut write = platform.write().await?;
     let locked = match profiles.lock(&mut write, id).await {
         Err(error) if error.is_same_conflict(&member_erased()) => return Ok(false),
         locked => locked?,
     };
-    let flags: Option<PhoneFlags> = write.one(Sql::new(SELECT_FLAGS).push(" WHERE p.id = ?").bind(id)).await?;
+    let flags: Option<PhoneFlags> =
+        write.one(Sql::new(SELECT_FLAGS).push(" WHERE p.id = ?").bind(id)).await?;
     let has_phone = flags.is_some_and(|flags| flags.in_account);
     locked.set_has_phone(&mut write, has_phone, actor, discrepancy.audit(actor).reason.as_deref()).await?;
     write.commit().await.map(|()| true)

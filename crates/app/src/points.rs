@@ -24,7 +24,7 @@ impl App {
         let profile = self.profiles.require(id).await?;
         let (account, points) =
             tokio::try_join!(account::read(&self.platform, actor, id), self.points.summary(id))?;
-        let profile = self.profiles.rulebook().own_view(&profile);
+        let profile = self.profiles.context().own_view(&profile);
         Ok(Overview { profile, verification: account.details.verification(), points })
     }
 

@@ -53,10 +53,10 @@ fn stored(message: &Message) -> StoredMessage {
 
 async fn check_all(platform: &Platform, profiles: &Profiles, run: &mut Reconciliation) -> Result<()> {
     let context = ReconcileContext { platform, profiles };
-for domain in DOMAINS {
-domain.reconcile(&context, run).await?;
-}
-Ok(())
+    for domain in DOMAINS {
+        domain.reconcile(&context, run).await?;
+    }
+    Ok(())
 }
 
 impl Settings {
@@ -82,7 +82,12 @@ async fn repair_and_report(platform: Platform, profiles: Arc<Profiles>) -> Resul
     let metrics = platform.metrics.clone();
     let (sender, receiver) = std::sync::mpsc::sync_channel(MAX_REPORTED);
     let listener = move |Discrepancy { check, subject, detail }: &Discrepancy, is_repaired: bool| {
-        tracing::warn!(check = check.name, subject, is_repaired, "reconciliation found a difference: {detail}");
+        tracing::warn!(
+            check = check.name,
+            subject,
+            is_repaired,
+            "reconciliation found a difference: {detail}"
+        );
         // A full channel drops it: the report keeps only the first few.
         let _ = sender.try_send(ReportedDiscrepancy {
             check: check.name.to_owned(),
@@ -92,7 +97,9 @@ async fn repair_and_report(platform: Platform, profiles: Arc<Profiles>) -> Resul
             is_repaired,
         });
         let labels = [("check", check.name), ("repaired", if is_repaired { "true" } else { "false" })];
-        metrics.counter("reconcile_drifts", "Differences that the nightly reconciliation found", &labels).inc();
+        metrics
+            .counter("reconcile_drifts", "Differences that the nightly reconciliation found", &labels)
+            .inc();
     };
     let mut run = Reconciliation::with_listener(Some(Actor::system()), listener);
     check_all(&platform, &profiles, &mut run).await?;

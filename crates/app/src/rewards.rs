@@ -1,57 +1,50 @@
-//! Tells the earning rules what has happened in the other domains.
+//! Passes the events of other domains to the earning rules.
 
 use std::sync::Arc;
 
-use jishi_kernel::{Cents, Id, MemberId, Result};
-use jishi_platform::Write;
-use jishi_platform::outbox::{Delivery, Subscriber};
+use jishi_events::{
+    OrderPaid, OrderRefunded, PostDeleted, PostHidden, PostPublished, PostRestored, ProfileChanged,
+};
+use jishi_kernel::Result;
+use jishi_platform::outbox::subscriber::{Delivery, Subscriber};
+use jishi_platform::{Write, event_enum};
 use jishi_points::{EarningTrigger, Points};
 
-const ORDER_PAID: &str = "jishi.order.paid";
-const ORDER_REFUNDED: &str = "jishi.order.refunded";
-const POST_PUBLISHED: &str = "jishi.post.published";
-const POST_DELETED: &str = "jishi.post.deleted";
-const POST_HIDDEN: &str = "jishi.post.hidden";
-const POST_RESTORED: &str = "jishi.post.restored";
-const PROFILE_CHANGED: &str = "jishi.profile.changed";
+event_enum! {
+    pub enum Rewarded { OrderPaid, OrderRefunded, PostPublished, PostDeleted, PostHidden, PostRestored, ProfileChanged }
+}
 
 pub struct Rewards(pub Arc<Points>);
 
-fn member_of(event: &Delivery) -> Option<MemberId> {
-    MemberId::parse(event.data["member_id"].as_str()?)
-}
-
 impl Subscriber for Rewards {
+    type Event = Rewarded;
     const CURSOR: &'static str = "subscriber:rewards";
-    const KINDS: &'static [&'static str] = &[
-        ORDER_PAID,
-        ORDER_REFUNDED,
-        POST_PUBLISHED,
-        POST_DELETED,
-        POST_HIDDEN,
-        POST_RESTORED,
-        PROFILE_CHANGED,
-    ];
 
-    async fn react(&self, write: &mut Write, events: Vec<Delivery>) -> Result<()> {
+    async fn react(&self, write: &mut Write, deliveries: Vec<Delivery<Rewarded>>) -> Result<()> {
         let mut awards = self.0.begin_awards(write).await?;
-        let edited =
-            events.iter().filter(|event| event.kind == PROFILE_CHANGED && awards.rewards_profiles());
-        let scores =
-            jishi_profiles::stored_completeness(write, edited.filter_map(member_of).collect()).await?;
-        for event in &events {
-            let Some(member_id) = member_of(event) else { continue };
-            let trigger = match event.kind.as_str() {
-                ORDER_PAID => event.data["price_cents"].as_i64().map(|price| EarningTrigger::OrderPaid(Cents(price))),
-                ORDER_REFUNDED => Some(EarningTrigger::OrderRefunded),
-                POST_PUBLISHED => Some(EarningTrigger::PostPublished),
-                POST_DELETED | POST_HIDDEN => Some(EarningTrigger::PostRemoved),
-                POST_RESTORED => Some(EarningTrigger::PostRestored),
-                _ => scores.get(&member_id).map(|&completeness| EarningTrigger::ProfileChanged { completeness }),
-            };
-            if let Some(trigger) = trigger {
-                awards.add(member_id, &event.subject, trigger, event.at)?;
+        let mut edited_members = Vec::new();
+        for delivery in &deliveries {
+            if let Rewarded::ProfileChanged(profile) = &delivery.event
+                && awards.rewards_profiles()
+            {
+                edited_members.push(profile.member_id);
             }
+        }
+        let scores = jishi_profiles::stored_completeness(write, edited_members).await?;
+        for Delivery { event, subject, at } in deliveries {
+            let (member_id, trigger) = match event {
+                Rewarded::OrderPaid(order) => (order.member_id, EarningTrigger::OrderPaid(order.price_cents)),
+                Rewarded::OrderRefunded(order) => (order.member_id, EarningTrigger::OrderRefunded),
+                Rewarded::PostPublished(post) => (post.member_id, EarningTrigger::PostPublished),
+                Rewarded::PostDeleted(post) => (post.member_id, EarningTrigger::PostRemoved),
+                Rewarded::PostHidden(post) => (post.member_id, EarningTrigger::PostRemoved),
+                Rewarded::PostRestored(post) => (post.member_id, EarningTrigger::PostRestored),
+                Rewarded::ProfileChanged(profile) => {
+                    let Some(&completeness) = scores.get(&profile.member_id) else { continue };
+                    (profile.member_id, EarningTrigger::ProfileChanged { completeness })
+                }
+            };
+            awards.add(member_id, &subject, trigger, at)?;
         }
         awards.save(write).await
     }

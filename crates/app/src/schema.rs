@@ -69,7 +69,7 @@ pub const CONVENTIONS: Conventions = Conventions {
         },
         Exemption {
             rule: Rule::UpdatedAt,
-            tables: &["platform_event"],
+            tables: &["platform_outbox"],
             why: "A row changes once, when it is numbered",
         },
         Exemption {
@@ -106,7 +106,7 @@ impl Settings {
         let schema = Schema::read(&db).await?;
         if schema.tables.is_empty() {
             return Err(errors::no_visible_tables(db.description()));
-}
+        }
         Ok((db, schema))
     }
 }

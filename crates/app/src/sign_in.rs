@@ -42,7 +42,8 @@ impl App {
         let guess = self.codes.read(proof)?;
         retrying(|| async {
             let mut write = self.codes.redeem(&guess).await?;
-            let member = self.find_or_create_member(&mut write, Handle::Phone(guess.phone.clone()), address).await?;
+            let member =
+                self.find_or_create_member(&mut write, Handle::Phone(guess.phone.clone()), address).await?;
             let actor = Actor { caller: Caller::Member(member.member_id), address };
             let tokens = self.begin_session(write, &actor, &Idempotency::NONE, member.member_id).await?;
             Ok(SignedIn { tokens, is_new_member: member.is_new })
@@ -68,7 +69,7 @@ impl App {
         address: Option<IpAddr>,
         request: RefreshToken,
     ) -> Result<MemberTokens> {
-        let token = self.sessions.recognise(request).await?;
+        let token = self.sessions.verify_refresh_token(request).await?;
         check_status(self.profiles.status_of(token.member_id).await?, AllowedStatus::AlsoDeactivated)?;
         self.sessions.rotate(&Actor { caller: Caller::Member(token.member_id), address }, &token).await
     }

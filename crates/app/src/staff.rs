@@ -35,9 +35,7 @@ impl App {
     async fn require_shop(&self, shop_id: &Field<ShopId>) -> Result<()> {
         let Field::Set(id) = shop_id else { return Ok(()) };
         match self.sales.read_shop_even_if_hidden(&Caller::Admin, *id).await {
-            Err(Error::NotFound(_)) => {
-                Err(Error::invalid("shop_id", errors::names_no_shop()))
-            }
+            Err(Error::NotFound(_)) => Err(Error::invalid("shop_id", errors::names_no_shop())),
             outcome => outcome.map(drop),
         }
     }

@@ -31,8 +31,8 @@ pub(super) fn paint(width: u32, height: u32, random: &mut StdRng) -> Result<Vec<
         Vec::from_iter((0..width).map(|x| std::array::from_fn::<_, HILLS, _>(|hill| ridge(x, hill))));
     let picture = RgbImage::from_fn(width, height, |x, y| {
         let ridges = ridges[x as usize];
-let x = x as f32;
-let y = y as f32;
+        let x = x as f32;
+        let y = y as f32;
         let mut colour =
             mix(mix(sky, horizon, y / down * 1.8), SUN, down * 0.09 - (x - sun.0).hypot(y - sun.1));
         for (hill, ridge) in ridges.into_iter().enumerate().filter(|(_, ridge)| y > *ridge) {

@@ -58,7 +58,7 @@ impl App {
 /// Returns the stored demo, or `None` after marking an empty database as being filled.
 async fn claim(platform: &Platform) -> Result<Option<Demo>> {
     let database = platform.db.description();
-match checkpoint::load(platform, CHECKPOINT).await? {
+    match checkpoint::load(platform, CHECKPOINT).await? {
         Some(Some(demo)) => return Ok(Some(demo)),
         Some(None) => return Err(errors::demo_unfinished(database)),
         None => {}

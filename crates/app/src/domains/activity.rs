@@ -8,50 +8,50 @@ use jishi_kernel::{Actor, MemberId, Result};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
-use jishi_platform::reconcile::Reconciliation;
 use jishi_platform::outbox;
+use jishi_platform::reconcile::Reconciliation;
 
 use crate::App;
+use crate::activity::Activity;
 use crate::domain::{Domain, Erasure, MemberTable, ReconcileContext};
 use crate::export_field::ExportField;
 use crate::services::Services;
-use crate::activity::Activity;
 
 pub struct ActivityDomain;
 
 #[async_trait]
 impl Domain for ActivityDomain {
-fn migrations(&self) -> &'static [Migration] {
-&[jishi_platform::migration!("0012_console")]
-}
+    fn migrations(&self) -> &'static [Migration] {
+        &[jishi_platform::migration!("0012_console")]
+    }
 
-fn member_tables(&self) -> &'static [MemberTable] {
-&[]
-}
+    fn member_tables(&self) -> &'static [MemberTable] {
+        &[]
+    }
 
-fn messages(&self) -> &'static [CatalogueEntry] {
-&[]
-}
+    fn messages(&self) -> &'static [CatalogueEntry] {
+        &[]
+    }
 
-async fn subscribe(&self, services: &Services) -> Result<()> {
-outbox::subscribe(&services.platform, Activity(services.time_zone().clone())).await
-}
+    async fn subscribe(&self, services: &Services) -> Result<()> {
+        outbox::subscribe(&services.platform, Activity(services.time_zone().clone())).await
+    }
 
-fn jobs(&self, _: &Services) -> Vec<Job> {
-Vec::new()
-}
+    fn jobs(&self, _: &Services) -> Vec<Job> {
+        Vec::new()
+    }
 
-async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
-Ok(())
-}
+    async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
+        Ok(())
+    }
 
-async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
-Ok(Vec::new())
-}
+    async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
+        Ok(Vec::new())
+    }
 
-async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
-Ok(())
-}
+    async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
+        Ok(())
+    }
 
-async fn finish_erasure(&self, _: &App, _: MemberId) {}
+    async fn finish_erasure(&self, _: &App, _: MemberId) {}
 }

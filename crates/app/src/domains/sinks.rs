@@ -20,37 +20,37 @@ pub struct SinksDomain;
 
 #[async_trait]
 impl Domain for SinksDomain {
-fn migrations(&self) -> &'static [Migration] {
-&[jishi_sinks::MIGRATION]
-}
+    fn migrations(&self) -> &'static [Migration] {
+        &[jishi_sinks::MIGRATION]
+    }
 
-fn member_tables(&self) -> &'static [MemberTable] {
-&[]
-}
+    fn member_tables(&self) -> &'static [MemberTable] {
+        &[]
+    }
 
-fn messages(&self) -> &'static [CatalogueEntry] {
-jishi_sinks::errors::CATALOGUE
-}
+    fn messages(&self) -> &'static [CatalogueEntry] {
+        jishi_sinks::errors::CATALOGUE
+    }
 
-async fn subscribe(&self, _: &Services) -> Result<()> {
-Ok(())
-}
+    async fn subscribe(&self, _: &Services) -> Result<()> {
+        Ok(())
+    }
 
-fn jobs(&self, _: &Services) -> Vec<Job> {
-Sinks::jobs()
-}
+    fn jobs(&self, _: &Services) -> Vec<Job> {
+        Sinks::jobs()
+    }
 
-async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
-Ok(())
-}
+    async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
+        Ok(())
+    }
 
-async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
-Ok(Vec::new())
-}
+    async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
+        Ok(Vec::new())
+    }
 
-async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
-Ok(())
-}
+    async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
+        Ok(())
+    }
 
-async fn finish_erasure(&self, _: &App, _: MemberId) {}
+    async fn finish_erasure(&self, _: &App, _: MemberId) {}
 }

@@ -19,37 +19,37 @@ pub struct WordsDomain;
 
 #[async_trait]
 impl Domain for WordsDomain {
-fn migrations(&self) -> &'static [Migration] {
-&[]
-}
+    fn migrations(&self) -> &'static [Migration] {
+        &[]
+    }
 
-fn member_tables(&self) -> &'static [MemberTable] {
-&[]
-}
+    fn member_tables(&self) -> &'static [MemberTable] {
+        &[]
+    }
 
-fn messages(&self) -> &'static [CatalogueEntry] {
-jishi_words::errors::CATALOGUE
-}
+    fn messages(&self) -> &'static [CatalogueEntry] {
+        jishi_words::errors::CATALOGUE
+    }
 
-async fn subscribe(&self, _: &Services) -> Result<()> {
-Ok(())
-}
+    async fn subscribe(&self, _: &Services) -> Result<()> {
+        Ok(())
+    }
 
-fn jobs(&self, _: &Services) -> Vec<Job> {
-Vec::new()
-}
+    fn jobs(&self, _: &Services) -> Vec<Job> {
+        Vec::new()
+    }
 
-async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
-Ok(())
-}
+    async fn reconcile(&self, _: &ReconcileContext<'_>, _: &mut Reconciliation) -> Result<()> {
+        Ok(())
+    }
 
-async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
-Ok(Vec::new())
-}
+    async fn export_member(&self, _: &Arc<App>, _: &Actor, _: MemberId) -> Result<Vec<ExportField>> {
+        Ok(Vec::new())
+    }
 
-async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
-Ok(())
-}
+    async fn erase_member(&self, _: &mut Write, _: &Erasure<'_>) -> Result<()> {
+        Ok(())
+    }
 
-async fn finish_erasure(&self, _: &App, _: MemberId) {}
+    async fn finish_erasure(&self, _: &App, _: MemberId) {}
 }
