@@ -61,8 +61,21 @@ pub enum PointsRejection {
     IdempotencyKeyReused = 4,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[derive(ToSchema, Column, Choice, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    Column,
+    Choice,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = PointsEntryKind)]
 pub enum PointsKind {

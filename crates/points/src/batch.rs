@@ -45,13 +45,21 @@ impl PostingBatch {
         now: Timestamp,
     ) -> Result<Self> {
         let mut batch = Self {
-rules, now, accounts: BTreeMap::new(), entries_by_source: HashMap::new(), new_entries: Vec::new(), audits: Vec::new() };
-if postings.is_empty() && other_members.is_empty() {
+            rules,
+            now,
+            accounts: BTreeMap::new(),
+            entries_by_source: HashMap::new(),
+            new_entries: Vec::new(),
+            audits: Vec::new(),
+        };
+        if postings.is_empty() && other_members.is_empty() {
             return Ok(batch);
         }
         let members = postings.iter().map(|posting| posting.member_id).chain(other_members.iter().copied());
         for account in reader.all::<Account>(store::select_accounts(members)).await? {
-            batch.accounts.insert(account.member_id, LockedAccount { account, is_stored: true, events: Vec::new() });
+            batch
+                .accounts
+                .insert(account.member_id, LockedAccount { account, is_stored: true, events: Vec::new() });
         }
         let sources = postings
             .iter()
@@ -92,16 +100,19 @@ if postings.is_empty() && other_members.is_empty() {
     /// Returns the new entry, or the earlier one with the same source. A queued posting that is refused gets a rejected entry.
     pub fn post(&mut self, posting: &Posting) -> Result<Entry, Refusal> {
         let member_id = posting.member_id;
-let other_copy = self.other_copy_of(posting).cloned();
-        let source = if other_copy.is_some() { posting.source_as_duplicate() } else { posting.source.clone() };
+        let other_copy = self.other_copy_of(posting).cloned();
+        let source =
+            if other_copy.is_some() { posting.source_as_duplicate() } else { posting.source.clone() };
         if let Some(first) = self.find(member_id, &source) {
             return posting.replay(first);
         }
         let target = posting.sources().nth(1).and_then(|of| self.find(member_id, of)).cloned();
-        let empty =
-            || LockedAccount { account: Account::empty(member_id, self.now), is_stored: false, events: Vec::new() };
-        let Account { totals, is_erased, .. } =
-            &self.accounts.entry(member_id).or_insert_with(empty).account;
+        let empty = || LockedAccount {
+            account: Account::empty(member_id, self.now),
+            is_stored: false,
+            events: Vec::new(),
+        };
+        let Account { totals, is_erased, .. } = &self.accounts.entry(member_id).or_insert_with(empty).account;
         let mut entry = posting.draft(totals, &self.rules, target.as_ref(), self.now)?;
         entry.reason.take_if(|_| *is_erased);
         let (rejection, duplicate_of) = match (other_copy, check_limits(totals, &entry)) {
@@ -115,7 +126,14 @@ let other_copy = self.other_copy_of(posting).cloned();
             (Some(first), _) => (Rejection::Duplicate, Some(first.id)),
         };
         let balance = totals.balance;
-        let rejected = Entry { status: Status::Rejected, rejection: Some(rejection), duplicate_of, balance, source, ..entry };
+        let rejected = Entry {
+            status: Status::Rejected,
+            rejection: Some(rejection),
+            duplicate_of,
+            balance,
+            source,
+            ..entry
+        };
         Ok(self.record(posting, rejected))
     }
 
@@ -158,7 +176,7 @@ let other_copy = self.other_copy_of(posting).cloned();
             account.gate = ticket.gate;
         }
         events.push(account.event_for(&entry));
-self.entries_by_source.insert((entry.member_id, entry.source.clone()), entry.clone());
+        self.entries_by_source.insert((entry.member_id, entry.source.clone()), entry.clone());
         self.new_entries.push(entry.clone());
         entry
     }

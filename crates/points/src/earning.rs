@@ -61,7 +61,13 @@ impl Awards<'_> {
     }
 
     /// `subject` names the order or the post, as `orders/ID`. Each counts once, however often it is added.
-    pub fn add(&mut self, member_id: MemberId, subject: &str, trigger: EarningTrigger, at: Timestamp) -> Result<()> {
+    pub fn add(
+        &mut self,
+        member_id: MemberId,
+        subject: &str,
+        trigger: EarningTrigger,
+        at: Timestamp,
+    ) -> Result<()> {
         let Rules { order_paid, post_published, profile_completed, .. } = &self.rules.content;
         let ids = &self.points.platform.ids;
         let (source, kind, amount, daily_cap) = match trigger {
@@ -87,7 +93,9 @@ impl Awards<'_> {
                 self.post_changes.push(PostChange { member_id, post: subject.into(), is_restored });
                 return Ok(());
             }
-            EarningTrigger::ProfileChanged { completeness } if completeness < profile_completed.completeness => {
+            EarningTrigger::ProfileChanged { completeness }
+                if completeness < profile_completed.completeness =>
+            {
                 return Ok(());
             }
             EarningTrigger::ProfileChanged { .. } => {
@@ -111,7 +119,8 @@ impl Awards<'_> {
         let mut reader = Reader::Locking(write);
         let authors = Vec::from_iter(self.post_changes.iter().map(|change| change.member_id));
         let mut batch =
-            PostingBatch::open(&mut reader, &self.postings, &authors, self.rules, platform.clock.now()).await?;
+            PostingBatch::open(&mut reader, &self.postings, &authors, self.rules, platform.clock.now())
+                .await?;
         let posts = self.post_changes.iter().map(|change| (change.member_id, change.post.as_str()));
         post_awards::load(&mut batch, &mut reader, posts.collect()).await?;
 

@@ -39,8 +39,14 @@ impl Openings {
         let batch = match ledger {
             Some(ledger) => ledger.open_batch(reader, &postings).await?,
             None => {
-                PostingBatch::open(reader, &postings, &[], Versioned::load_or_default(None).await?, Timestamp::from_millis(0))
-                    .await?
+                PostingBatch::open(
+                    reader,
+                    &postings,
+                    &[],
+                    Versioned::load_or_default(None).await?,
+                    Timestamp::from_millis(0),
+                )
+                .await?
             }
         };
         Ok(Self {
@@ -70,7 +76,7 @@ impl Openings {
         {
             if let Intent::Given { kind, .. } = &mut posting.intent {
                 *kind = Kind::Adjustment;
-posting.source = format!("import/{}", posting.id);
+                posting.source = format!("import/{}", posting.id);
             }
         }
         Ok(openings)

@@ -15,7 +15,11 @@ fn award_source(post: &str, round: usize) -> String {
 }
 
 /// Reads all the rounds of these posts into the batch, which has locked their authors' accounts.
-pub async fn load(batch: &mut PostingBatch, reader: &mut Reader<'_>, mut posts: Vec<(MemberId, &str)>) -> Result<()> {
+pub async fn load(
+    batch: &mut PostingBatch,
+    reader: &mut Reader<'_>,
+    mut posts: Vec<(MemberId, &str)>,
+) -> Result<()> {
     let mut round = 0;
     while !posts.is_empty() {
         let mut sources = Vec::new();

@@ -33,11 +33,15 @@ struct LedgerSum {
 }
 
 /// For the members from `first` to `through`.
-async fn add_up(transaction: &mut Transaction, first: i64, through: i64) -> Result<BTreeMap<MemberId, LedgerSum>> {
+async fn add_up(
+    transaction: &mut Transaction,
+    first: i64,
+    through: i64,
+) -> Result<BTreeMap<MemberId, LedgerSum>> {
     let mut reader = Reader::Locking(transaction);
-let mut sums = BTreeMap::<_, LedgerSum>::new();
-let mut last = Some((first, 0));
-while let Some(after) = last {
+    let mut sums = BTreeMap::<_, LedgerSum>::new();
+    let mut last = Some((first, 0));
+    while let Some(after) = last {
         let entries = store::entries_after(&mut reader, after, through, ENTRIES_PER_READ).await?;
         for entry in &entries {
             let sum = sums.entry(entry.member_id).or_default();
@@ -49,24 +53,26 @@ while let Some(after) = last {
             } else if entry.balance != sum.totals.balance {
                 let total = sum.totals.balance;
                 sum.flaw.get_or_insert_with(|| errors::wrong_entry_balance(entry.id, entry.balance, total));
-}
+            }
         }
         last = entries.get(ENTRIES_PER_READ as usize - 1).map(|entry| (entry.member_id.get(), entry.number));
     }
     Ok(sums)
 }
 
-fn compare(member_id: MemberId, stored: &Totals, LedgerSum { totals, flaw, .. }: &LedgerSum) -> Option<Discrepancy> {
+fn compare(
+    member_id: MemberId,
+    stored: &Totals,
+    LedgerSum { totals, flaw, .. }: &LedgerSum,
+) -> Option<Discrepancy> {
     let (check, detail) = match flaw {
         Some(flaw) => (LEDGER, flaw.clone()),
-        None if stored.last_number > totals.last_number => {
-            (LEDGER, errors::newest_entries_missing())
-        }
+        None if stored.last_number > totals.last_number => (LEDGER, errors::newest_entries_missing()),
         None if stored == totals => return None,
         None => {
             let (stored, actual) = difference(stored, totals);
             (ACCOUNT, errors::wrong_totals(stored.into(), actual.into()))
-}
+        }
     };
     Some(Discrepancy { check, subject: account::subject(member_id), detail })
 }
@@ -121,8 +127,8 @@ async fn repair(platform: &Platform, id: MemberId, actor: &Actor) -> Result<bool
     account.totals = sum.totals;
     account.increment_version(now);
     write.emit(PointsCorrected { member_id: id, balance: account.totals.balance }.at(account.updated_at));
-write.invalidate(Invalidation::of(&account));
-let tier_change = account.move_to(rules.level_for(&account.totals), &rules);
+    write.invalidate(Invalidation::of(&account));
+    let tier_change = account.move_to(rules.level_for(&account.totals), &rules);
     // A lost row's level was announced before it was lost.
     if let Some(event) = tier_change.filter(|_| stored.is_some()) {
         write.emit(event);

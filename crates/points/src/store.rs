@@ -48,10 +48,7 @@ impl Cacheable for Account {
 
 /// A row that is not there cannot be locked, so another writer may make it first. The next try finds it.
 pub async fn insert_accounts(transaction: &mut Transaction, accounts: &[Account]) -> Result<()> {
-    transaction
-        .insert_rows::<Account>(accounts)
-        .await
-        .map_err(Error::retry_if_duplicate)
+    transaction.insert_rows::<Account>(accounts).await.map_err(Error::retry_if_duplicate)
 }
 
 pub async fn save_account(transaction: &mut Transaction, account: &Account, is_stored: bool) -> Result<()> {
@@ -93,8 +90,7 @@ pub async fn by_source(
 ) -> Result<HashMap<(MemberId, String), Entry>> {
     let mut found = HashMap::new();
     for sources in sources.chunks(SOURCES_PER_READ) {
-        let pairs =
-            sources.iter().map(|(member_id, source)| [(*member_id).into(), source.as_str().into()]);
+        let pairs = sources.iter().map(|(member_id, source)| [(*member_id).into(), source.as_str().into()]);
         let sql = Entry::select()
             .push(BY_SOURCE)
             .push(" WHERE ")
@@ -113,8 +109,7 @@ pub async fn entries_after(
     limit: i64,
 ) -> Result<Vec<Entry>> {
     // Two ranges of the key. One statement with an OR would read a long ledger from its start for every page.
-    let own =
-        Entry::select().push(" WHERE member_id = ? AND entry_number > ? ORDER BY entry_number LIMIT ?");
+    let own = Entry::select().push(" WHERE member_id = ? AND entry_number > ? ORDER BY entry_number LIMIT ?");
     let mut entries: Vec<Entry> = reader.all_unlocked(own.bind(member_id).bind(number).bind(limit)).await?;
     let room = limit - entries.len() as i64;
     if room > 0 && member_id < through {
@@ -124,4 +119,3 @@ pub async fn entries_after(
     }
     Ok(entries)
 }
-

@@ -72,7 +72,7 @@ impl Ledger {
             account.increment_version(self.platform.clock.now());
             if let Some(event) = account.move_to(rules.level_for(&account.totals), &rules) {
                 write.emit(event);
-write.invalidate(Invalidation::of(&account));
+                write.invalidate(Invalidation::of(&account));
                 moved.push(account);
             }
         }

@@ -1,7 +1,9 @@
 //! The writes that callers ask for. The crate `app` checks the permission, and that the member exists.
 
 use jiff::civil::Date;
-use jishi_kernel::input::{Field, FieldType, Int, Invalid, Problems, Reason, ReasonText, Request, Required, Unknown};
+use jishi_kernel::input::{
+    Field, FieldType, Int, Invalid, Problems, Reason, ReasonText, Request, Required, Unknown,
+};
 use jishi_kernel::{Actor, EntryId, Error, Id, MemberId, Result, text};
 use serde::Serialize;
 use serde_json::json;

@@ -19,7 +19,8 @@ pub async fn run(config: Config, should_repair: bool) -> Result<ExitCode> {
     };
     let mut run = Reconciliation::with_listener(should_repair.then_some(Actor::COMMAND_LINE), print);
     let database = config.app.reconcile(&mut run).await.context("the checks did not finish")?;
-    let checked: Vec<_> = run.checked_counts.iter().map(|(things, count)| format!("{things} {count}")).collect();
+    let checked: Vec<_> =
+        run.checked_counts.iter().map(|(things, count)| format!("{things} {count}")).collect();
     let verdict = match (run.repaired, run.unrepaired) {
         (0, 0) if run.skipped_checks.is_empty() => "everything adds up".to_owned(),
         (0, 0) => "the rest adds up".to_owned(),

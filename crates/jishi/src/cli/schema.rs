@@ -11,18 +11,19 @@ pub async fn run(config: Config, should_check: bool) -> Result<ExitCode> {
     let mut output = String::new();
     let mut code = ExitCode::SUCCESS;
     if should_check {
-        let mut breaches = schema.violations(&db).await?;
-        breaches.retain(|breach| !CONVENTIONS.exceptions.iter().any(|exception| exception.excuses(breach)));
-        output.extend(breaches.iter().map(|breach| format!("{breach}\n")));
+        let mut violations = schema.violations(&db).await?;
+        violations
+            .retain(|violation| !CONVENTIONS.exceptions.iter().any(|exemption| exemption.covers(violation)));
+        output.extend(violations.iter().map(|violation| format!("{violation}\n")));
         output += &format!("checked {} tables of {}\n", schema.tables.len(), db.description());
         if db.is_embedded() {
             output += "not checked: the rules on comments, collations and types that only MySQL has\n";
         }
-        output += &match breaches.len() {
+        output += &match violations.len() {
             0 => "no rule is broken\n".into(),
             count => format!("breaches: {count}; `jishi schema` prints the rules\n"),
         };
-        code = ExitCode::from(u8::from(!breaches.is_empty()));
+        code = ExitCode::from(u8::from(!violations.is_empty()));
     } else {
         schema.write_markdown(&CONVENTIONS, &mut output)?;
     }

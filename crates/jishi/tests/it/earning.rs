@@ -34,7 +34,8 @@ async fn buy(jishi: &Client, member: i64, price_cents: i64) -> String {
 
 async fn a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak(world: &World) {
     world.advance_to_hour(23);
-    let (jishi, other) = (world.start().await, world.start().await);
+    let jishi = world.start().await;
+    let other = world.start().await;
     let member = jishi.new_member(1).await;
     jishi.edit_points_rules(json!({"check_in": {"points": [1, 2, 5]}})).await.is(200);
     eventually(2, async || other.get("/v1/points-rules").await.is(200)["version"].clone()).await;
@@ -64,7 +65,8 @@ async fn a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak(wo
 
 async fn paid_orders_earn_up_to_a_daily_cap(world: &World) {
     world.advance_to_hour(12);
-    let (jishi, _other) = (world.start().await, world.start().await);
+    let jishi = world.start().await;
+    let _other = world.start().await;
     jishi.new_members(1..=2).await;
     let before_the_rule = buy(&jishi, 1, 990).await;
     assert_eq!(earned(world, &jishi, 1).await, json!([]));

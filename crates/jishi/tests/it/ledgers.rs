@@ -82,8 +82,9 @@ impl History<'_> {
 
     async fn reverse(&mut self, place: usize) -> &'static str {
         let Entry { key, receipt, amount, earned, reversal } = &self.entries[place];
-        let (reply, amount, earned) =
-            (self.service.reverse_points(self.member, receipt).await, -amount, -earned);
+        let reply = self.service.reverse_points(self.member, receipt).await;
+        let amount = -amount;
+        let earned = -earned;
         match (key, reversal) {
             (None, _) => drop(reply.refused(409, "not_reversible")),
             (_, Some(first)) => assert_eq!(reply.is(201), self.entries[*first].receipt),

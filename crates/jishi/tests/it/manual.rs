@@ -1,5 +1,7 @@
 //! What the docs and the shipped files say of the product is so.
 
+mod messages;
+
 use std::collections::BTreeMap;
 
 use jishi::config::SETTINGS;

@@ -1,5 +1,7 @@
 //! Deactivating, downloading and erasing.
 
+mod member_tables;
+
 use serde_json::json;
 
 use crate::harness::{Client, Reply, Stack, World, because, eventually};
@@ -18,7 +20,7 @@ const TRACES: [&str; 10] = [
 ];
 
 /// Member 1, with a past. Returns their client, and their order's id.
-async fn live_a_little(jishi: &Client) -> (Client, String) {
+async fn member_with_history(jishi: &Client) -> (Client, String) {
     let new = json!({
         "id": "1", "nickname": "旧名阿木", "birthday": "1977-07-17", "phone": "13877770001", "email": "amu@example.com",
         "legal_name": "木子李", "subject": "auth0|amu",
@@ -48,8 +50,9 @@ async fn set_status(member: &Client, status: &str) -> Reply {
 
 async fn a_deactivated_member_is_hidden_until_they_come_back_which_lifts_no_ban(world: &World) {
     let jishi = world.start().await;
-    let (member, other, sale) =
-        (jishi.new_member(1).await, jishi.new_member(2).await, jishi.new_sale(json!({})).await);
+    let member = jishi.new_member(1).await;
+    let other = jishi.new_member(2).await;
+    let sale = jishi.new_sale(json!({})).await;
     assert_eq!(set_status(&member, "erased").await.invalid(), ["status:not_a_choice"]);
     set_status(&member, "deactivated").await.is(200);
     other.get("/v1/members/1").await.refused(404, "not_found");
@@ -71,7 +74,7 @@ async fn a_deactivated_member_is_hidden_until_they_come_back_which_lifts_no_ban(
 
 async fn a_download_holds_the_members_data_and_nothing_of_the_staffs(world: &mut World) {
     let jishi = world.set("JISHI_TRUSTED_PROXIES", "127.0.0.1").start().await;
-    let (member, order) = live_a_little(&jishi).await;
+    let (member, order) = member_with_history(&jishi).await;
     let download = member.get("/v1/members/me/export").await;
     assert_eq!(download.is(200)["orders"][0]["id"], order);
     assert!(TRACES.iter().all(|trace| download.text.contains(trace)), "{}", download.text);
@@ -84,8 +87,9 @@ async fn a_download_holds_the_members_data_and_nothing_of_the_staffs(world: &mut
 
 async fn an_erasure_leaves_no_trace_but_the_orders_and_a_tombstone(world: &mut World) {
     world.set("JISHI_TRUSTED_PROXIES", "127.0.0.1");
-    let (first, second) = (world.start().await, world.start().await);
-    let (member, order) = live_a_little(&first).await;
+    let first = world.start().await;
+    let second = world.start().await;
+    let (member, order) = member_with_history(&first).await;
     let bulk = json!({"reason": "木子李", "filter": {"nickname_prefix": "新名木木"}, "changes": {"birthday": "1977-07-17"}});
     let bulk = first.post("/v1/admin/bulk-edits", bulk).await;
     eventually("finished", async || first.get(bulk.header("location")).await.is(200)["status"].clone()).await;
@@ -117,7 +121,7 @@ async fn an_erasure_leaves_no_trace_but_the_orders_and_a_tombstone(world: &mut W
 
 async fn nothing_brings_an_erased_member_back(world: &World) {
     let jishi = world.start().await;
-    let (member, _) = live_a_little(&jishi).await;
+    let (member, _) = member_with_history(&jishi).await;
     for _ in 0..2 {
         jishi.post("/v1/admin/members/1/erasure", json!({"reason": "本人申请"})).await.is(204);
     }

@@ -1,5 +1,7 @@
 //! The ledger, as services, operators and members use it.
 
+mod spending;
+
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
@@ -106,8 +108,8 @@ async fn the_statement_pages_without_gaps_while_it_grows(world: &World) {
 async fn an_entry_is_reversed_once_and_only_if_the_balance_allows(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
-    let (gift, tea) =
-        (jishi.post_points(1, "gift", 100).await.is(201), jishi.post_points(1, "tea", -30).await.is(201));
+    let gift = jishi.post_points(1, "gift", 100).await.is(201);
+    let tea = jishi.post_points(1, "tea", -30).await.is(201);
     jishi.reverse_points(1, &gift).await.refused(409, "insufficient_points");
 
     let replies = join_all((0..10).map(|_| jishi.reverse_points(1, &tea))).await;
@@ -126,8 +128,8 @@ async fn an_entry_is_reversed_once_and_only_if_the_balance_allows(world: &World)
 async fn what_an_operator_does_is_audited_once(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
-    let (operator, service) =
-        (jishi.new_operator("operator", None).await, jishi.new_service(&["points:write"]).await);
+    let operator = jishi.new_operator("operator", None).await;
+    let service = jishi.new_service(&["points:write"]).await;
     let gift = service.post_points(1, "gift", 100).await.is(201);
     for _ in 0..2 {
         operator.post_points(1, "amends", 20).await.is(201);

@@ -50,7 +50,8 @@ async fn a_wrong_setting_is_named_with_what_to_do(world: &mut World) {
     world.file("typo.toml", "databse_url = 'x'");
     world.file("broken.toml", "listen = '127.0.0.1:0'\njwt_secret = hunter2");
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let (taken, closed) = (taken.local_addr().unwrap().to_string(), "mysql://root:hunter2@127.0.0.1:1/jishi");
+    let taken = taken.local_addr().unwrap().to_string();
+    let closed = "mysql://root:hunter2@127.0.0.1:1/jishi";
     for (flag, value, advice) in [
         ("--listen", "8080", "like 127.0.0.1:8080"),
         ("--listen", &taken, "choose another address"),

@@ -123,7 +123,8 @@ async fn the_night_follows_a_new_time_zone(world: &mut World) {
 }
 
 async fn the_rules_are_checked_versioned_and_audited(world: &World) {
-    let (jishi, other) = (world.start().await, world.start().await);
+    let jishi = world.start().await;
+    let other = world.start().await;
     let wrong = json!({
         "tiers": [{"name": "a", "from": 1}, {"name": "b", "from": 50}, {"name": "b", "from": 50}],
         "tier_basis": "age", "check_in": {"points": []}, "order_paid": {"points": -1, "cap": 1}, "post_published": null,

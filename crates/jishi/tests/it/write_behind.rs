@@ -92,7 +92,8 @@ async fn each_entry_that_a_killed_consumer_held_applies_once_and_in_order(world:
     assert_eq!(doomed.exit_code().await, None);
     rival.commit().await.unwrap();
 
-    let (jishi, _other) = (world.serve(&[]).await, world.serve(&[]).await);
+    let jishi = world.serve(&[]).await;
+    let _other = world.serve(&[]).await;
     wait_until_settled(world).await;
     let receipt =
         |entry: &Value| json!({"id": entry["id"], "amount": entry["amount"], "balance": entry["balance"]});

@@ -107,4 +107,3 @@ impl Rules {
         &self.tiers[level.clamp(1, self.tiers.len() as i64) as usize - 1]
     }
 }
-

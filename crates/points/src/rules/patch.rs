@@ -126,8 +126,20 @@ impl RulesPatch {
         new.tier_basis = problems.replacement("tier_basis", self.tier_basis).unwrap_or(old.tier_basis);
         merge_rule(&mut problems, "check_in", self.check_in, &mut new.check_in, CheckInPatch::apply);
         merge_rule(&mut problems, "order_paid", self.order_paid, &mut new.order_paid, OrderRulePatch::apply);
-        merge_rule(&mut problems, "post_published", self.post_published, &mut new.post_published, PostRulePatch::apply);
-        merge_rule(&mut problems, "profile_completed", self.profile_completed, &mut new.profile_completed, ProfileRulePatch::apply);
+        merge_rule(
+            &mut problems,
+            "post_published",
+            self.post_published,
+            &mut new.post_published,
+            PostRulePatch::apply,
+        );
+        merge_rule(
+            &mut problems,
+            "profile_completed",
+            self.profile_completed,
+            &mut new.profile_completed,
+            ProfileRulePatch::apply,
+        );
         problems.finish().map(|()| new)
     }
 }
@@ -199,7 +211,8 @@ impl ProfileRulePatch {
     fn apply(self, rule: &mut ProfileRule) -> Problems {
         let mut problems = Problems::new(&self.unknown);
         rule.points = problems.replacement("points", self.points).unwrap_or(rule.points);
-        rule.completeness = problems.replacement("completeness", self.completeness).unwrap_or(rule.completeness);
+        rule.completeness =
+            problems.replacement("completeness", self.completeness).unwrap_or(rule.completeness);
         problems
     }
 }

@@ -30,7 +30,7 @@ impl Gate {
     pub async fn reconcile(&self, accounts: &[Account], run: &mut Reconciliation) -> Result<()> {
         let Some(link) = self.platform.redis.link() else {
             run.skip(errors::gates_skipped(self.platform.redis.why_absent().into()));
-return Ok(());
+            return Ok(());
         };
         for (shard, accounts) in by_shard(accounts.iter(), |account| account.member_id) {
             let states = self.inspect(&link, shard, accounts.iter().map(|account| account.member_id)).await?;
@@ -70,8 +70,8 @@ return Ok(());
             return Ok(());
         }
         let detail = errors::wrong_gate(balance + excess, balance);
-let discrepancy = Discrepancy { check: GATE, subject: account::subject(member_id), detail };
-if let Some(actor) = &run.repairer {
+        let discrepancy = Discrepancy { check: GATE, subject: account::subject(member_id), detail };
+        if let Some(actor) = &run.repairer {
             link.query::<()>(redis::cmd("DEL").arg(self.gate_key(member_id))).await?;
             discrepancy.record_repair(&self.platform, actor).await?;
         }

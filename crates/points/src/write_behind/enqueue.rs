@@ -43,7 +43,8 @@ impl Settle for Enqueuer {
         let shards = by_shard(postings.iter().enumerate(), |(_, posting)| posting.member_id);
         let answers = shards.into_iter().map(async |(shard, placed)| {
             let (places, own): (Vec<_>, Vec<_>) = placed.into_iter().unzip();
-            let outcomes = self.enqueue(shard, &own).await.unwrap_or_else(|error| vec![Err(error); own.len()]);
+            let outcomes =
+                self.enqueue(shard, &own).await.unwrap_or_else(|error| vec![Err(error); own.len()]);
             places.into_iter().zip(outcomes)
         });
         let mut outcomes: Vec<_> = join_all(answers).await.into_iter().flatten().collect();
@@ -100,13 +101,17 @@ impl Enqueuer {
             .arg(jittered_ms(UNSETTLED_MARKER_TTL));
         for &posting in postings.iter().filter(|posting| !settled.contains_key(&source(posting))) {
             let &Posting { id, member_id, .. } = posting;
-let empty = Account::empty(member_id, now);
+            let empty = Account::empty(member_id, now);
             let Account { totals, gate: position, .. } = accounts.get(&member_id).copied().unwrap_or(&empty);
             script
                 .key(gate.gate_key(member_id))
                 .key(gate.source_marker(posting))
                 .key(gate.id_marker(member_id, id));
-            script.arg(id.get()).arg(kind_and_amount(posting)?.1).arg(totals.balance).arg(totals.lifetime_earned);
+            script
+                .arg(id.get())
+                .arg(kind_and_amount(posting)?.1)
+                .arg(totals.balance)
+                .arg(totals.lifetime_earned);
             // A new gate must rank above the old, whatever the clocks say.
             script.arg(position.id).arg(position.total).arg(id.get().max(position.id + 1));
             script.arg(serde_json::to_string(posting).map_err(Error::internal)?);

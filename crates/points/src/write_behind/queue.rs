@@ -33,7 +33,7 @@ pub struct WriteBehind {
 impl WriteBehind {
     pub async fn start(platform: &Platform, ledger: Arc<Ledger>, is_write_behind: bool) -> Result<Self> {
         let gate = Gate { platform: platform.clone() };
-        let mode = Live::<Mode>::open(platform).await?;
+        let mode = LiveDocument::<Mode>::open(platform).await?;
         if mode.get().is_write_behind != is_write_behind {
             retrying(|| switch(platform, &mode, is_write_behind)).await?;
         }
