@@ -9,7 +9,7 @@ use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::reconcile::Reconciliation;
 use jishi_platform::{Platform, Write};
-use jishi_profiles::{Locked, Profiles};
+use jishi_profiles::{LockedProfile, Profiles};
 
 use crate::App;
 use crate::export_field::ExportField;
@@ -55,7 +55,7 @@ pub(crate) struct Erasure<'a> {
     pub actor: &'a Actor,
     /// An operator's. A member gives none.
     pub reason: Option<&'a str>,
-    pub profile: &'a Locked,
+    pub profile: &'a LockedProfile,
     /// What sales read from Redis before the transaction began.
     pub orders: &'a jishi_sales::Erasure,
 }

@@ -59,7 +59,7 @@ impl App {
             let mut write = self.platform.write().await?;
             key.record(&mut write, id.get()).await?;
             let new_profile = |context: &ProfileContext, has_phone, problems: &mut _| {
-                context.merge(&actor.caller, id, &new.profile, has_phone, problems)
+                context.new_profile(&actor.caller, id, &new.profile, has_phone, problems)
             };
             let view = self.insert_member(&mut write, actor, id, &new.details, problems, new_profile).await?;
             write.commit().await.map(|()| view)

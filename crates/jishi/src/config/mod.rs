@@ -19,8 +19,8 @@ use jishi_platform::traffic::Rates;
 use jishi_profiles::Rules;
 
 use self::parse::*;
-pub use self::settings::SETTINGS;
-pub use self::sources::{Setting, Sources};
+pub use self::settings::{SETTINGS, Setting};
+pub use self::sources::Sources;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const SHORTEST_SAFE_SECRET: usize = 32;

@@ -1,6 +1,34 @@
 //! Every setting, declared once: its flag, its variable and its key in the file.
 
-use super::Setting;
+pub struct Setting {
+    /// Its key in the file.
+    pub name: &'static str,
+    /// Its value's name and its help. A secret has no flag, since anyone can list a process's arguments.
+    pub(super) flag: Option<(&'static str, &'static str)>,
+    pub default: Option<&'static str>,
+}
+
+impl Setting {
+    const fn new(name: &'static str, value_name: &'static str, help: &'static str) -> Self {
+        Self { name, flag: Some((value_name, help)), default: None }
+    }
+
+    const fn secret(name: &'static str) -> Self {
+        Self { name, flag: None, default: None }
+    }
+
+    const fn default(self, value: &'static str) -> Self {
+        Self { default: Some(value), ..self }
+    }
+
+    pub(super) fn long(&self) -> String {
+        self.name.replace('_', "-")
+    }
+
+    pub(super) fn variable(&self) -> String {
+        format!("JISHI_{}", self.name.to_uppercase())
+    }
+}
 
 pub const SETTINGS: &[Setting] = &[
     Setting::new("listen", "ADDRESS", "Where to serve").default("127.0.0.1:8080"),

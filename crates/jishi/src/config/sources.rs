@@ -6,39 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Arg, ArgMatches};
 
-use super::SETTINGS;
+use super::settings::SETTINGS;
 
 const FILE_VARIABLE: &str = "JISHI_CONFIG";
-
-pub struct Setting {
-    /// Its key in the file.
-    pub name: &'static str,
-    /// Its value's name and its help. A secret has no flag, since anyone can list a process's arguments.
-    flag: Option<(&'static str, &'static str)>,
-    pub default: Option<&'static str>,
-}
-
-impl Setting {
-    pub(super) const fn new(name: &'static str, value_name: &'static str, help: &'static str) -> Self {
-        Self { name, flag: Some((value_name, help)), default: None }
-    }
-
-    pub(super) const fn secret(name: &'static str) -> Self {
-        Self { name, flag: None, default: None }
-    }
-
-    pub(super) const fn default(self, value: &'static str) -> Self {
-        Self { default: Some(value), ..self }
-    }
-
-    fn long(&self) -> String {
-        self.name.replace('_', "-")
-    }
-
-    fn variable(&self) -> String {
-        format!("JISHI_{}", self.name.to_uppercase())
-    }
-}
 
 /// The text of each setting, and the words that say where it was set.
 pub struct Sources {

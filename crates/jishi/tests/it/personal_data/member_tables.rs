@@ -67,7 +67,7 @@ async fn use_every_feature(jishi: &Client) -> Client {
     let own = json!({"media_ids": [member.new_image().await]});
     member.header("idempotency-key", "post").publish(&section, own).await.is(201);
     member.header("idempotency-key", "comment").comment(&poll, "好吃", None).await.is(201);
-    member.like(&poll).await.is(200);
+    member.like(&poll).await.is(204);
     member.vote(&poll, 0).await.is(200);
     member.post("/v1/reports", json!({"post_id": poll, "category": "spam"})).await.is(201);
     member.post("/v1/drafts", json!({"body_html": "<p>草稿</p>"})).await.is(201);
