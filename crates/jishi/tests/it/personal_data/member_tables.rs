@@ -43,11 +43,10 @@ fn declared_columns(is_wanted: impl Fn(OnErasure) -> bool) -> BTreeSet<String> {
 /// Those of `columns` in which a row holds [`MEMBER`].
 async fn holding_the_member(world: &World, columns: &BTreeSet<String>) -> BTreeSet<String> {
     let mut holding = BTreeSet::new();
-    let values = [MEMBER.to_string(), format!("member:{MEMBER}")].map(String::into_bytes);
     for name in columns {
         let (table, column) = name.split_once('.').unwrap();
-        let select = format!("SELECT CAST({column} AS CHAR) FROM {table} WHERE {column} IS NOT NULL");
-        if world.query::<Vec<u8>>(select).await.iter().any(|value| values.contains(value)) {
+        let rows = format!("{table} WHERE CAST({column} AS CHAR) IN ('{MEMBER}', 'member:{MEMBER}')");
+        if world.count(&rows).await > 0 {
             holding.insert(name.clone());
         }
     }
