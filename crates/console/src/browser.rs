@@ -1,4 +1,4 @@
-//! What is kept in the browser, and what keeps other sites out.
+//! Cookies, the CSRF token and the security headers.
 
 use axum::http::header::{
     ACCEPT_LANGUAGE, CACHE_CONTROL, CONTENT_SECURITY_POLICY, COOKIE, ORIGIN, REFERRER_POLICY, SET_COOKIE,
@@ -8,32 +8,24 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::{Cookie, CookieJar, SameSite};
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Language, Result};
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
 
-use super::ROOT;
-use super::form::Typed;
-use super::language::Language;
+use crate::digest::{digest, nonce};
+use crate::errors;
+use crate::form_data::FormData;
+use crate::urls::ROOT;
 
-const SESSION: &str = "jishi_session";
-const LANGUAGE: &str = "jishi_language";
-const DONE: &str = "jishi_done";
-const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
+const SESSION_COOKIE: &str = "jishi_session";
+const LANGUAGE_COOKIE: &str = "jishi_language";
+const SUCCESS_COOKIE: &str = "jishi_done";
+const SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
                       form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
-pub fn digest(text: &str) -> String {
-    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn nonce() -> String {
-    format!("{:032x}", rand::random::<u128>())
-}
-
-/// One request's browser.
+/// What the browser sent with one request, and the cookies to send back.
 pub struct Browser {
     pub uri: Uri,
-    pub query: Typed,
+    pub query: FormData,
     pub language: Language,
     jar: Mutex<CookieJar>,
     is_cross_site: bool,
@@ -50,20 +42,20 @@ impl Browser {
             let line = String::from_utf8_lossy(line.as_bytes()).into_owned();
             Cookie::split_parse(line).flatten().for_each(|cookie| jar.add_original(cookie));
         }
-        let query = Typed::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let query = FormData::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let chosen = Language::of_tag(query.get("lang"));
-        let kept = jar.get(LANGUAGE).and_then(|cookie| Language::of_tag(cookie.value()));
-        let preferred = header(ACCEPT_LANGUAGE.as_str()).split(',').find_map(Language::of_tag);
+        let kept = jar.get(LANGUAGE_COOKIE).and_then(|cookie| Language::of_tag(cookie.value()));
+        let preferred = jishi_server::language::preferred(header(ACCEPT_LANGUAGE.as_str()));
         let browser = Self {
             uri: parts.uri.clone(),
             query,
-            language: chosen.or(kept).or(preferred).unwrap_or(Language::English),
+            language: chosen.or(kept).or(preferred).unwrap_or_default(),
             jar: jar.into(),
             is_cross_site: !matches!(header("sec-fetch-site"), "" | "same-origin" | "none"),
             is_on_https: header(ORIGIN.as_str()).starts_with("https:"),
         };
         if let Some(language) = chosen {
-            let mut cookie = browser.cookie(LANGUAGE, language.tag().into());
+            let mut cookie = browser.cookie(LANGUAGE_COOKIE, language.tag().into());
             cookie.make_permanent();
             browser.jar.lock().add(cookie);
         }
@@ -79,29 +71,26 @@ impl Browser {
             .build()
     }
 
-    /// Before the sign-in it is a random value, so that that form has a token too.
+    /// Before the sign-in it is a random value, so that the sign-in form has a CSRF token too.
     pub fn session(&self) -> String {
-        let kept = self.jar.lock().get(SESSION).map(|cookie| cookie.value().to_owned());
+        let kept = self.jar.lock().get(SESSION_COOKIE).map(|cookie| cookie.value().to_owned());
         kept.unwrap_or_else(|| self.set_session(nonce()))
     }
 
     pub fn set_session(&self, session: String) -> String {
-        self.jar.lock().add(self.cookie(SESSION, session.clone()));
+        self.jar.lock().add(self.cookie(SESSION_COOKIE, session.clone()));
         session
     }
 
     /// Only a page of this session can know it.
-    pub fn form_token(&self) -> String {
+    pub fn csrf_token(&self) -> String {
         digest(&self.session())
     }
 
-    pub fn require_own_form(&self, typed: &Typed) -> Result<()> {
-        // Digests are compared, so that the time taken tells nothing.
-        if self.is_cross_site || digest(typed.get("_token")) != digest(&self.form_token()) {
-            return Err(Error::conflict(
-                "foreign_form",
-                "the form is from another site or an earlier sign-in; load the page again",
-            ));
+    pub fn check_csrf(&self, data: &FormData) -> Result<()> {
+        // Digests are compared, so that the time taken reveals nothing about the token.
+        if self.is_cross_site || digest(data.get("_token")) != digest(&self.csrf_token()) {
+            return Err(errors::foreign_form());
         }
         Ok(())
     }
@@ -118,22 +107,22 @@ impl Browser {
         Redirect::to(&self.url_with("lang", "")).into_response()
     }
 
-    /// The next page will say that it was done.
+    /// Makes the next page show a notice of success.
     pub fn note_success(&self) {
-        self.jar.lock().add(self.cookie(DONE, "1".into()));
+        self.jar.lock().add(self.cookie(SUCCESS_COOKIE, "1".into()));
     }
 
     pub fn take_success(&self) -> bool {
         let mut jar = self.jar.lock();
-        let was_noted = jar.get(DONE).is_some();
-        jar.remove(self.cookie(DONE, String::new()));
+        let was_noted = jar.get(SUCCESS_COOKIE).is_some();
+        jar.remove(self.cookie(SUCCESS_COOKIE, String::new()));
         was_noted
     }
 
-    pub fn seal(&self, mut response: Response) -> Response {
+    pub fn add_headers(&self, mut response: Response) -> Response {
         let headers = response.headers_mut();
         for (name, value) in [
-            (CONTENT_SECURITY_POLICY, POLICY),
+            (CONTENT_SECURITY_POLICY, SECURITY_POLICY),
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (REFERRER_POLICY, "same-origin"),
             (CACHE_CONTROL, "no-store"),

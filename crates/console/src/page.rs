@@ -1,33 +1,33 @@
-//! A page: its blocks, and what each of its forms does.
+//! A page: its blocks, and the action of each of its forms.
 
-use std::sync::LazyLock;
+use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use askama::Template;
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
+use jishi_kernel::input::Request;
 use jishi_kernel::{Error, Result};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-use super::browser::{Browser, digest};
-use super::form::{Form, Input, Submission};
-use super::language::{explain, t, word};
-use super::site::ENTRIES;
-use super::visit::Visit;
-use super::widgets::{Html, link, notice, string, tag};
-use super::{ASSETS, ROOT};
+use crate::context::Context;
+use crate::error_text::error_text;
+use crate::form::{Form, Input, Refusal, SEARCH_FORM_ID, Submission};
+use crate::language::t;
+use crate::urls::{ROOT, item_url};
+use crate::widgets::{Html, Tone, link, notice, tag};
+use crate::{errors, layout};
 
-/// The id of a page's search form.
-pub const FILTER: &str = "filter";
+pub type PageBuilder = for<'a> fn(&'a Context) -> BoxFuture<'a, Result<Page<'a>>>;
 
-static ASSETS_DIGEST: LazyLock<String> = LazyLock::new(|| digest(&ASSETS.map(|(.., text)| text).concat()));
-
+/// What follows a form's action.
 pub enum Outcome {
-    /// Leads to that address, or else to the same page.
+    /// Redirects to that URL, or else to the same page, with a notice of success.
     Done(Option<String>),
-    Found(String),
-    /// On top of the page, this once.
+    /// Redirects without a notice.
+    Redirect(String),
+    /// Shows this on top of the page, once.
     Show(Html),
 }
 
@@ -35,51 +35,59 @@ pub fn done<T>(_: T) -> Outcome {
     Outcome::Done(None)
 }
 
-/// Leads to the page of what was made.
-pub fn made(list: &str, thing: Value) -> Outcome {
-    Outcome::Done(Some(format!("{ROOT}/{list}/{}", string(&thing["id"]))))
+/// Redirects to the page of the new item of `list`.
+pub fn created(list: &str, id: impl Display) -> Outcome {
+    Outcome::Done(Some(item_url(list, id)))
 }
 
-type Action<'a> = Box<dyn FnOnce(Input) -> BoxFuture<'a, Result<Outcome>> + Send + 'a>;
+type Action<'a> = Box<dyn FnOnce(&Form, Submission) -> Result<BoxFuture<'a, Result<Outcome>>> + Send + 'a>;
 
 pub struct Page<'a> {
-    pub visit: &'a Visit,
+    pub context: &'a Context,
     title: Option<String>,
-    /// Beside the title.
+    /// Shown beside the title.
     buttons: Html,
     blocks: Html,
     actions: Mutex<Vec<(Form, Action<'a>)>>,
     has_shown_refusal: AtomicBool,
-    instead: Mutex<Option<Response>>,
+    raw_response: Mutex<Option<Response>>,
 }
 
 impl<'a> Page<'a> {
-    pub fn new(visit: &'a Visit) -> Self {
-        let (title, buttons, blocks, actions, has_shown_refusal, instead) = Default::default();
-        Self { visit, title, buttons, blocks, actions, has_shown_refusal, instead }
+    pub fn new(context: &'a Context) -> Self {
+        Self {
+            context,
+            title: None,
+            buttons: Html::default(),
+            blocks: Html::default(),
+            actions: Mutex::default(),
+            has_shown_refusal: AtomicBool::new(false),
+            raw_response: Mutex::default(),
+        }
     }
 
     /// For a page below an item of the menu.
-    pub fn titled(visit: &'a Visit, title: impl Into<String>) -> Self {
-        Self { title: Some(title.into()), ..Self::new(visit) }
+    pub fn titled(context: &'a Context, title: impl Into<String>) -> Self {
+        Self { title: Some(title.into()), ..Self::new(context) }
     }
 
-    /// A file or a redirection.
-    pub fn other(visit: &'a Visit, response: impl IntoResponse) -> Self {
-        Self { instead: Some(response.into_response()).into(), ..Self::new(visit) }
+    /// Answers with a file or a redirect in place of HTML.
+    pub fn raw(context: &'a Context, response: impl IntoResponse) -> Self {
+        Self { raw_response: Some(response.into_response()).into(), ..Self::new(context) }
     }
 
-    pub fn of_error(visit: &'a Visit, error: &Error) -> Response {
-        let mut page = Self::titled(visit, t("This cannot be shown", "无法显示"));
-        page.add(
-            notice("bad", explain(error)) + tag("p", "", link(ROOT, t("Back to the start", "返回首页"))),
-        );
-        page.respond(Html::default())
+    pub fn of_error(context: &'a Context, error: &Error) -> Self {
+        let mut page = Self::titled(context, t("This cannot be shown", "无法显示"));
+        page.add(notice(Tone::Bad, error_text(error)));
+        page.add(tag("p", "", link(ROOT, t("Back to the start", "返回首页"))));
+        page
     }
 
     pub fn add(&mut self, block: impl Into<Html>) {
-        // What follows a refused search does not fit it.
-        if !self.has_refused_filter() {
+        // The blocks below a refused search would list what nobody searched for.
+        let is_below_refused_search =
+            self.refusal_of(SEARCH_FORM_ID).is_some() && self.has_shown_refusal.load(Ordering::Relaxed);
+        if !is_below_refused_search {
             self.blocks += block.into();
         }
     }
@@ -88,121 +96,91 @@ impl<'a> Page<'a> {
         self.buttons += button;
     }
 
-    fn has_refused_filter(&self) -> bool {
-        let is_filter = self.visit.refusal.as_ref().is_some_and(|refusal| refusal.form == FILTER);
-        is_filter && self.has_shown_refusal.load(Ordering::Relaxed)
+    fn refusal_of(&self, form_id: &str) -> Option<&'a Refusal> {
+        self.context.refusal.as_ref().filter(|refusal| refusal.form_id == form_id)
     }
 
-    /// Adds a search form, and returns what the address asks of it.
-    pub fn filter(&mut self, form: Form) -> Result<Value> {
-        let (browser, refusal) =
-            (&self.visit.browser, self.visit.refusal.as_ref().filter(|it| it.form == FILTER));
+    /// Adds a search form, and returns the query for the page of the list that the URL asks for.
+    pub fn search<Q: Request + DeserializeOwned>(&mut self, form: Form) -> Result<Q> {
+        form.debug_assert_feeds::<Q>();
+        let filter = self.search_values(form)?;
+        self.context.page_query_with(filter)
+    }
+
+    /// Adds a search form, and returns the values in the URL, for a page that makes its query itself.
+    pub fn search_values(&mut self, form: Form) -> Result<Value> {
+        let browser = &self.context.browser;
+        let refusal = self.refusal_of(SEARCH_FORM_ID);
         self.add(form.render_search(browser, refusal));
         if refusal.is_some() {
             self.has_shown_refusal.store(true, Ordering::Relaxed);
-            return Ok(Value::Object(Default::default()));
+            return Ok(json!({}));
         }
-        form.read(Submission { typed: browser.query.clone(), file: None })?.all()
+        Ok(form.read::<()>(Submission { data: browser.query.clone(), file: None })?.values)
     }
 
-    /// Empty for a role that may not use it.
-    pub fn form<F>(&self, form: Form, action: impl FnOnce(Input) -> F + Send + 'a) -> Html
+    /// Registers the form's action, and returns its HTML, which is empty for a role that may not use it.
+    pub fn form<R, F>(&self, form: Form, action: impl FnOnce(Input<R>) -> F + Send + 'a) -> Html
+    where
+        R: Request,
+        F: Future<Output = Result<Outcome>> + Send + 'a,
+    {
+        form.debug_assert_feeds::<R>();
+        self.register(form, Box::new(|form, submission| Ok(Box::pin(action(form.read(submission)?)))))
+    }
+
+    /// Like [`Self::form`], for a form that has no inputs.
+    pub fn confirmation<F>(&self, form: Form, action: impl FnOnce() -> F + Send + 'a) -> Html
     where
         F: Future<Output = Result<Outcome>> + Send + 'a,
     {
-        self.offer(form, Box::new(|input| Box::pin(action(input))))
+        self.register(form, Box::new(|_, _| Ok(Box::pin(action()))))
     }
 
-    fn offer(&self, form: Form, action: Action<'a>) -> Html {
-        let (visit, mut html) = (self.visit, Html::default());
-        if !visit.is_unseen() && form.permission.is_none_or(|permission| visit.may(permission)) {
-            let refusal = visit.refusal.as_ref().filter(|refusal| refusal.form == form.id);
+    fn register(&self, form: Form, action: Action<'a>) -> Html {
+        let context = self.context;
+        let mut html = Html::default();
+        if !context.is_handling_form() && form.permission.is_none_or(|permission| context.may(permission)) {
+            let refusal = self.refusal_of(&form.id);
             self.has_shown_refusal.fetch_or(refusal.is_some(), Ordering::Relaxed);
-            html = form.render(&visit.browser, refusal);
+            html = form.render(&context.browser, refusal);
         }
         self.actions.lock().push((form, action));
         html
     }
 
-    pub async fn act(self, submission: Submission) -> Result<Outcome> {
-        let found =
-            self.actions.into_inner().into_iter().find(|(form, _)| form.id == submission.typed.get("_form"));
-        let (form, action) =
-            found.ok_or(Error::conflict("form_gone", "that has changed meanwhile, so nothing was done"))?;
-        form.permission.map(|permission| self.visit.caller().require(permission)).transpose()?;
-        if !form.works_in_maintenance {
-            self.visit.maintenance.require_writable()?;
+    /// Runs the action of the form that was sent.
+    pub async fn submit(self, submission: Submission) -> Result<Outcome> {
+        let form_id = submission.data.get("_form");
+        let found = self.actions.into_inner().into_iter().find(|(form, _)| form.id == form_id);
+        let (form, action) = found.ok_or_else(errors::form_gone)?;
+        if let Some(permission) = form.permission {
+            self.context.caller().require(permission)?;
         }
-        action(form.read(submission)?).await
+        if !form.works_in_maintenance {
+            self.context.maintenance.require_writable()?;
+        }
+        action(&form, submission)?.await
     }
 
-    pub fn respond(self, result: Html) -> Response {
-        let (visit, mut notices) = (self.visit, Html::default());
-        if let Some(response) = self.instead.into_inner() {
+    /// `result` is shown above the blocks.
+    pub fn render(self, result: Html) -> Response {
+        if let Some(response) = self.raw_response.into_inner() {
             return response;
         }
-        if visit.maintenance.require_writable().is_err() {
-            notices += notice(
-                "warn",
-                t("Maintenance is on: nothing can be changed.", "维护模式已开启：所有内容均为只读。"),
-            );
+        let context = self.context;
+        let mut notices = Html::default();
+        if context.maintenance.require_writable().is_err() {
+            let warning =
+                t("Maintenance is on: nothing can be changed.", "维护模式已开启：所有内容均为只读。");
+            notices += notice(Tone::Warn, warning);
         }
-        if visit.browser.take_success() {
-            notices += notice("good", t("Done.", "操作成功。"));
+        if context.browser.take_success() {
+            notices += notice(Tone::Good, t("Done.", "操作成功。"));
         }
-        if let Some(refusal) = visit.refusal.as_ref().filter(|_| !self.has_shown_refusal.into_inner()) {
-            notices += notice("bad", explain(&refusal.error));
+        if let Some(refusal) = context.refusal.as_ref().filter(|_| !self.has_shown_refusal.into_inner()) {
+            notices += notice(Tone::Bad, error_text(&refusal.error));
         }
-        let shown = Vec::from_iter(ENTRIES.iter().filter(|entry| entry.is_in_menu_of(visit.caller())));
-        let item = |entry: &&super::site::Entry| Item {
-            url: format!("{ROOT}{}", entry.path),
-            label: word("page", entry.name()),
-            is_current: entry.name() == visit.entry.name(),
-        };
-        let groups = shown.chunk_by(|one, next| one.group == next.group);
-        let menu =
-            groups.map(|group| (word("group", group[0].group), group.iter().map(item).collect())).collect();
-        let parent = shown.iter().map(item).find(|item| item.is_current && self.title.is_some());
-        let title = self.title.unwrap_or_else(|| word("page", visit.entry.name()));
-        let frame = Frame { menu, parent, operator: &visit.operator, buttons: self.buttons };
-        Layout { browser: &visit.browser, title, frame: Some(frame), content: notices + result + self.blocks }
-            .respond()
-    }
-}
-
-pub fn for_guest(browser: &Browser, content: Html) -> Response {
-    Layout { browser, title: t("Console", "控制台").into(), frame: None, content }.respond()
-}
-
-struct Item {
-    url: String,
-    label: String,
-    is_current: bool,
-}
-
-/// What surrounds the page of someone who has signed in.
-struct Frame<'a> {
-    menu: Vec<(String, Vec<Item>)>,
-    parent: Option<Item>,
-    operator: &'a Value,
-    buttons: Html,
-}
-
-#[derive(Template)]
-#[template(path = "layout.html")]
-struct Layout<'a> {
-    browser: &'a Browser,
-    title: String,
-    frame: Option<Frame<'a>>,
-    content: Html,
-}
-
-impl Layout<'_> {
-    fn assets_digest(&self) -> &'static str {
-        &ASSETS_DIGEST
-    }
-
-    fn respond(&self) -> Response {
-        axum::response::Html(Html::of(self).to_string()).into_response()
+        layout::operator_page(context, self.title, self.buttons, notices + result + self.blocks)
     }
 }

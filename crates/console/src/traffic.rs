@@ -7,13 +7,14 @@ use std::time::Duration;
 use jishi_kernel::Timestamp;
 use jishi_platform::Platform;
 use jishi_platform::metrics::SECONDS;
-use jishi_server::load::PROBES;
 use parking_lot::Mutex;
 
-const EVERY: Duration = Duration::from_secs(5);
-const KEPT: usize = 120;
+const SAMPLE_INTERVAL: Duration = Duration::from_secs(5);
+const MAX_SAMPLES: usize = 120;
+/// Requests to these routes are not counted.
+const PROBE_ROUTES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
-/// Since the start.
+/// Totals since the instance started.
 #[derive(Clone, Default)]
 struct Counts {
     requests: f64,
@@ -46,7 +47,7 @@ impl Counts {
                 .strip_prefix("jishi_http_request_seconds")
                 .or(name.strip_prefix("jishi_grpc_request_seconds"))
             {
-                _ if label("route").is_some_and(|route| PROBES.contains(&route)) => {}
+                _ if label("route").is_some_and(|route| PROBE_ROUTES.contains(&route)) => {}
                 Some("_count") => {
                     counts.requests += value;
                     counts.failures += if is_failure { value } else { 0.0 };
@@ -54,8 +55,9 @@ impl Counts {
                 Some("_sum") => counts.seconds += value,
                 Some(_) => {
                     let bound = label("le").and_then(|bound| bound.parse().ok());
-                    let bucket = SECONDS.iter().position(|seconds| Some(*seconds) == bound);
-                    bucket.into_iter().for_each(|bucket| counts.within[bucket] += value);
+                    if let Some(bucket) = SECONDS.iter().position(|seconds| Some(*seconds) == bound) {
+                        counts.within[bucket] += value;
+                    }
                 }
                 None if name == "jishi_cache_reads_total" => {
                     counts.cache_reads += value;
@@ -68,15 +70,16 @@ impl Counts {
     }
 
     fn since(&self, old: &Self, at: Timestamp) -> Sample {
-        let (requests, reads) = (self.requests - old.requests, self.cache_reads - old.cache_reads);
-        let covering =
+        let requests = self.requests - old.requests;
+        let reads = self.cache_reads - old.cache_reads;
+        let p99_bucket =
             (0..SECONDS.len()).find(|bucket| self.within[*bucket] - old.within[*bucket] >= 0.99 * requests);
         Sample {
             at,
-            requests_per_second: requests / EVERY.as_secs_f64(),
-            failures_per_second: (self.failures - old.failures) / EVERY.as_secs_f64(),
+            requests_per_second: requests / SAMPLE_INTERVAL.as_secs_f64(),
+            failures_per_second: (self.failures - old.failures) / SAMPLE_INTERVAL.as_secs_f64(),
             mean_ms: (requests > 0.0).then(|| 1000.0 * (self.seconds - old.seconds) / requests),
-            p99_bound_ms: (requests > 0.0).then(|| 1000.0 * SECONDS[covering.unwrap_or(SECONDS.len() - 1)]),
+            p99_bound_ms: (requests > 0.0).then(|| 1000.0 * SECONDS[p99_bucket.unwrap_or(SECONDS.len() - 1)]),
             cache_hit_percent: (reads > 0.0)
                 .then(|| 100.0 * (1.0 - (self.cache_misses - old.cache_misses) / reads)),
         }
@@ -98,17 +101,19 @@ pub struct Traffic(Mutex<VecDeque<Sample>>);
 
 impl Traffic {
     pub fn watch(platform: &Platform) -> Arc<Self> {
-        let (traffic, metrics, clock) =
-            (Arc::new(Self::default()), platform.metrics.clone(), platform.clock.clone());
+        let traffic = Arc::new(Self::default());
+        let metrics = platform.metrics.clone();
+        let clock = platform.clock.clone();
         let watched = traffic.clone();
         platform.tasks.spawn_until_stop(async move {
             let read = || Counts::read(&metrics.render().unwrap_or_default());
             let mut old = read();
             loop {
-                tokio::time::sleep(EVERY).await;
-                let (new, mut samples) = (read(), watched.0.lock());
+                tokio::time::sleep(SAMPLE_INTERVAL).await;
+                let new = read();
+                let mut samples = watched.0.lock();
                 samples.push_back(new.since(&old, clock.now()));
-                if samples.len() > KEPT {
+                if samples.len() > MAX_SAMPLES {
                     samples.pop_front();
                 }
                 old = new;

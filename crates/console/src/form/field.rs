@@ -1,33 +1,36 @@
-//! A field, between the API's value and the text that a person reads and types.
+//! A field of a form. It converts between the API's value and the text that a person reads and types.
 
 use jiff::civil::DateTime;
 use jishi_kernel::Timestamp;
+use jishi_kernel::errors::not_a_number;
 use jishi_kernel::input::Invalid;
 use jishi_kernel::text::{half_width, without_direction_marks};
+use serde::Serialize;
 use serde_json::{Number, Value};
 
-use crate::language::{label, t, word, zone};
-use crate::widgets::{items, string};
+use crate::errors;
+use crate::language::{label, t, zone};
+use crate::widgets::{enum_label, json_items, json_text};
 
 /// Each value with its label.
 pub type Options = Vec<(String, String)>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// Of the fields that follow.
+    /// A title for the fields that follow.
     Heading,
     Text,
     Paragraph,
     Password,
     Number,
-    /// Typed in a unit that is so many of the API's.
+    /// A number in a larger unit than the API's. `Scaled(100)` is typed in yuan and sent in cents.
     Scaled(u32),
     Numbers,
     Date,
     Time,
     Flag,
     /// Yes, no, or unset.
-    MaybeFlag,
+    OptionalFlag,
     Lines,
     Choice,
     Choices,
@@ -45,22 +48,22 @@ pub struct Field {
     pub(super) options: Options,
     pub(super) is_required: bool,
     pub(super) is_wide: bool,
+    pub(super) is_request_field: bool,
     pub(super) has_focus: bool,
     pub(super) autocomplete: &'static str,
 }
 
 pub fn field(name: &str, kind: Kind) -> Field {
-    let (hint, options, is_required, has_focus) = Default::default();
-    let is_wide = matches!(kind, Kind::Heading | Kind::Choices | Kind::File | Kind::Paragraph);
     Field {
         name: name.into(),
         label: label(name),
-        hint,
+        hint: String::new(),
         kind,
-        options,
-        is_required,
-        is_wide,
-        has_focus,
+        options: Options::new(),
+        is_required: false,
+        is_wide: matches!(kind, Kind::Heading | Kind::Choices | Kind::File | Kind::Paragraph),
+        is_request_field: !matches!(kind, Kind::Heading | Kind::File),
+        has_focus: false,
         autocomplete: "off",
     }
 }
@@ -74,7 +77,7 @@ pub fn text(name: &str) -> Field {
 }
 
 pub fn password(name: &str) -> Field {
-    field(name, Kind::Password).completing("current-password")
+    field(name, Kind::Password).autocomplete("current-password")
 }
 
 pub fn number(name: &str) -> Field {
@@ -102,15 +105,10 @@ pub fn lines(name: &str) -> Field {
     field(name, Kind::Lines).hint(t("One on each line.", "每行一个。"))
 }
 
-/// `values` are an enum's, with spaces between.
-pub fn choice(name: &str, values: &str) -> Field {
-    field(name, Kind::Choice)
-        .among(values.split(' ').map(|value| (value.into(), word("value", value))).collect())
-}
-
-/// Of the things in a page of a list.
-pub fn by_name(page: &Value) -> Options {
-    items(&page["items"]).iter().map(|thing| (string(&thing["id"]), string(&thing["name"]))).collect()
+/// A select box of an enum's `variants`.
+pub fn choice(name: &str, variants: &[impl Serialize]) -> Field {
+    let option = |variant| (json_text(variant), enum_label(variant));
+    field(name, Kind::Choice).options(variants.iter().map(option))
 }
 
 impl Field {
@@ -122,8 +120,18 @@ impl Field {
         Self { hint: hint.into(), ..self }
     }
 
-    pub fn among(self, options: Options) -> Self {
-        Self { options, ..self }
+    pub fn options(self, options: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { options: options.into_iter().collect(), ..self }
+    }
+
+    /// Options that are shown as they are sent.
+    pub fn unlabelled_options(self, values: impl IntoIterator<Item = impl Serialize>) -> Self {
+        self.options(values.into_iter().map(|value| (json_text(&value), json_text(&value))))
+    }
+
+    /// For an input that the page reads itself, and that the request has no field for.
+    pub fn read_by_page(self) -> Self {
+        Self { is_request_field: false, ..self }
     }
 
     pub fn required(self) -> Self {
@@ -135,7 +143,7 @@ impl Field {
     }
 
     /// Tells the browser what it may fill in.
-    pub fn completing(self, autocomplete: &'static str) -> Self {
+    pub fn autocomplete(self, autocomplete: &'static str) -> Self {
         Self { autocomplete, ..self }
     }
 
@@ -143,9 +151,9 @@ impl Field {
         Self { has_focus: true, ..self }
     }
 
-    pub(super) fn write(&self, value: &Value) -> String {
-        let joined = |mark| Vec::from_iter(items(value).iter().map(string)).join(mark);
-        let text = string(value);
+    pub(super) fn format(&self, value: &Value) -> String {
+        let joined = |mark| Vec::from_iter(json_items(value).iter().map(json_text)).join(mark);
+        let text = json_text(value);
         match self.kind {
             Kind::Scaled(factor) => {
                 value.as_f64().map_or(text, |amount| (amount / f64::from(factor)).to_string())
@@ -163,12 +171,11 @@ impl Field {
         }
     }
 
-    /// Null for a field that is left empty. The rules are the use case's to check.
-    pub(super) fn read(&self, typed: &str) -> Result<Value, Invalid> {
+    /// Null for a field that is left empty. The use case checks the value.
+    pub(super) fn parse(&self, typed: &str) -> Result<Value, Invalid> {
         let unmarked = without_direction_marks(typed.into());
         let text = unmarked.trim();
         let narrow = String::from_iter(text.chars().map(half_width));
-        let not_a_number = || Invalid::new("not_a_number", "must be a number");
         let number = |text: &str| text.parse::<Number>().map_err(|_| not_a_number());
         Ok(match self.kind {
             Kind::Flag => (text == "true").into(),
@@ -177,7 +184,7 @@ impl Field {
             }
             _ if text.is_empty() => Value::Null,
             Kind::Password => typed.into(),
-            Kind::MaybeFlag => (text == "true").into(),
+            Kind::OptionalFlag => (text == "true").into(),
             Kind::Number => number(&narrow)?.into(),
             Kind::Numbers => narrow
                 .split([',', ' ', '、'])
@@ -187,35 +194,32 @@ impl Field {
             Kind::Scaled(factor) => {
                 let amount = number(&narrow)?.as_f64().ok_or_else(not_a_number)? * f64::from(factor);
                 if (amount - amount.round()).abs() > 1e-3 {
-                    return Err(Invalid::new("too_precise", "has too many decimals"));
+                    return Err(errors::too_precise());
                 }
                 (amount.round() as i64).into()
             }
             Kind::Time => {
                 let at = text.parse::<DateTime>().and_then(|time| zone().to_timestamp(time));
-                Timestamp::from(at.map_err(|_| Invalid::new("not_a_time", "must be a date and a time"))?)
-                    .to_string()
-                    .into()
+                Timestamp::from(at.map_err(|_| errors::not_a_time())?).to_string().into()
             }
-            Kind::Pick => {
-                self.pick(text).ok_or(Invalid::new("not_a_choice", "must be picked from the list"))?.into()
-            }
+            Kind::Pick => self.pick(text).ok_or_else(errors::not_in_list)?.into(),
             _ => text.replace("\r\n", "\n").into(),
         })
     }
 
-    /// The one whose name is `text` or alone begins so, or a bare number, or one as [`Self::write`] gives it.
+    /// The code that `text` means: an exact name, then what [`Self::format`] gives, then a bare number, and then the
+    /// beginning of one name.
     fn pick<'a>(&'a self, text: &'a str) -> Option<&'a str> {
-        let only = |fits: fn(&str, &str) -> bool| match Vec::from_iter(
-            self.options.iter().filter(|(_, name)| fits(name, text)),
-        )[..]
-        {
-            [(code, _)] => Some(code.as_str()),
-            _ => None,
+        let only_match = |matches: fn(&str, &str) -> bool| {
+            let mut found = self.options.iter().filter(|(_, name)| matches(name, text));
+            let (code, _) = found.next()?;
+            found.next().is_none().then_some(code.as_str())
         };
-        let written = self.options.iter().find(|(code, name)| format!("{name} {code}") == text);
+        let formatted = self.options.iter().find(|(code, name)| format!("{name} {code}") == text);
         let number = Some(text).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
-        let number = written.map(|(code, _)| code.as_str()).or(number);
-        only(|name, text| name == text).or(number).or_else(|| only(|name, text| name.starts_with(text)))
+        only_match(|name, text| name == text)
+            .or(formatted.map(|(code, _)| code.as_str()))
+            .or(number)
+            .or_else(|| only_match(|name, text| name.starts_with(text)))
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::browser::digest;
+use crate::digest::digest;
 
 /// Hex digits for each line. Two of 50,000 words collide about once in 200,000 lists.
 const LINE_DIGITS: usize = 12;
@@ -22,9 +22,9 @@ pub fn fingerprint(text: &str) -> String {
 }
 
 /// The lines that a page showed.
-pub struct Seen<'a>(HashSet<&'a [u8]>);
+pub struct ShownLines<'a>(HashSet<&'a [u8]>);
 
-impl<'a> Seen<'a> {
+impl<'a> ShownLines<'a> {
     pub fn new(fingerprint: &'a str) -> Self {
         Self(fingerprint.as_bytes().chunks(LINE_DIGITS).collect())
     }

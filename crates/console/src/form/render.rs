@@ -1,17 +1,21 @@
-//! Drawing a form, with what was typed into it if it was refused.
+//! Renders a form, with what was typed into it if it was refused.
 
 use askama::Template;
-use jishi_kernel::{Error, FieldError};
+use jishi_kernel::{Error, FieldError, Message};
 
-use super::merge::Seen;
-use super::{Field, Form, Kind, Options, Refusal};
-use crate::browser::{Browser, digest, nonce};
-use crate::language::{explain, explain_field, t};
-use crate::widgets::{Html, string};
+use super::field::{Field, Kind, Options};
+use super::merge::ShownLines;
+use super::model::{Form, Refusal};
+use crate::browser::Browser;
+use crate::digest::{digest, nonce};
+use crate::error_text::{error_text, sentence};
+use crate::errors;
+use crate::language::t;
+use crate::widgets::{Html, json_text};
 
 /// A dialog with more fields than this has two columns.
-const FEW_FIELDS: usize = 4;
-const MAX_LINES_TOLD: usize = 20;
+const MAX_FIELDS_IN_ONE_COLUMN: usize = 4;
+const MAX_LINES_IN_WARNING: usize = 20;
 
 #[derive(Template)]
 #[template(path = "field.html")]
@@ -34,15 +38,15 @@ impl Control<'_> {
         }
     }
 
-    /// A value that is not among them is added, or else the browser would send another.
+    /// A current value that is not among the options is added, or else the browser would send another.
     fn options(&self) -> Options {
         let mut options = self.field.options.clone();
-        if self.field.kind == Kind::MaybeFlag {
+        if self.field.kind == Kind::OptionalFlag {
             options = vec![("true".into(), t("Yes", "是").into()), ("false".into(), t("No", "否").into())];
         }
-        let strangers = self.text.lines().filter(|line| !options.iter().any(|(value, _)| value == line));
-        let strangers = Vec::from_iter(strangers.map(|line| (line.into(), line.into())));
-        options.into_iter().chain(strangers).collect()
+        let unlisted = self.text.lines().filter(|line| !options.iter().any(|(value, _)| value == line));
+        let unlisted = Vec::from_iter(unlisted.map(|line| (line.into(), line.into())));
+        options.into_iter().chain(unlisted).collect()
     }
 
     fn holds(&self, value: &str) -> bool {
@@ -52,20 +56,20 @@ impl Control<'_> {
 
 #[derive(Template)]
 #[template(path = "form.html")]
-struct Drawn<'a> {
+struct FormView<'a> {
     form: &'a Form,
     browser: &'a Browser,
     hidden: Vec<(String, String)>,
     controls: Html,
-    /// What belongs to no field.
+    /// The error that belongs to no field.
     error: String,
     is_refused: bool,
     is_search: bool,
 }
 
-impl Drawn<'_> {
+impl FormView<'_> {
     fn is_large(&self) -> bool {
-        self.form.fields.len() > FEW_FIELDS
+        self.form.fields.len() > MAX_FIELDS_IN_ONE_COLUMN
     }
 
     fn has_file(&self) -> bool {
@@ -74,21 +78,21 @@ impl Drawn<'_> {
 }
 
 impl Field {
-    fn is_meant_by(&self, error: &FieldError) -> bool {
+    fn is_named_in(&self, error: &FieldError) -> bool {
         let rest = error.field.strip_prefix(&self.name).filter(|_| !self.name.is_empty());
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
     }
 
-    /// The use case gives its range in cents or seconds.
-    fn in_own_unit(&self, error: FieldError) -> FieldError {
-        let Kind::Scaled(factor) = self.kind else { return error };
-        let convert = |word: &str| match word.parse::<f64>() {
-            Ok(limit) => ((limit * 1e5 / f64::from(factor)).round() / 1e5).to_string(),
-            Err(_) => word.into(),
+    /// The use case gives a range in cents or seconds, and the form shows it in yuan, minutes or days.
+    fn message_in_own_unit(&self, error: FieldError) -> Message {
+        let Kind::Scaled(factor) = self.kind else { return error.message };
+        let limit = |name| {
+            let in_api_unit = error.message.param(name)?.as_f64()?;
+            Some((in_api_unit * 1e5 / f64::from(factor)).round() / 1e5)
         };
-        FieldError {
-            message: Vec::from_iter(error.message.to_string().split(' ').map(convert)).join(" ").into(),
-            ..error
+        match limit("min").zip(limit("max")) {
+            Some((min, max)) => errors::out_of_range(min, max).message,
+            None => error.message,
         }
     }
 }
@@ -96,45 +100,45 @@ impl Field {
 impl Form {
     pub fn render(&self, browser: &Browser, refusal: Option<&Refusal>) -> Html {
         let text_of = |field: &Field| match refusal {
-            Some(refusal) => self.text_after(field, refusal),
-            None => self.first_text(field),
+            Some(refusal) => self.text_after_refusal(field, refusal),
+            None => self.initial_text(field),
         };
-        let mut drawn = self.draw(browser, refusal, text_of);
+        let mut view = self.view(browser, refusal, text_of);
         // Only a person who has been told of a newer version may write over it.
-        let unwarned = refusal.filter(|refusal| !refusal.is_conflict()).map(|refusal| &refusal.typed);
+        let unwarned = refusal.filter(|refusal| !refusal.is_conflict()).map(|refusal| &refusal.data);
         let own = [
             ("_form", self.id.clone()),
-            ("_token", browser.form_token()),
+            ("_token", browser.csrf_token()),
             (
                 "_version",
                 unwarned
-                    .map_or_else(|| string(&self.values["version"]), |typed| typed.get("_version").into()),
+                    .map_or_else(|| json_text(&self.values["version"]), |data| data.get("_version").into()),
             ),
-            ("_rows", unwarned.map_or_else(|| self.rows_fingerprint(), |typed| typed.get("_rows").into())),
-            ("_nonce", refusal.map_or_else(nonce, |refusal| refusal.typed.get("_nonce").into())),
+            ("_rows", unwarned.map_or_else(|| self.rows_fingerprint(), |data| data.get("_rows").into())),
+            ("_nonce", refusal.map_or_else(nonce, |refusal| refusal.data.get("_nonce").into())),
         ];
         let fingerprints = self.fields.iter().filter(|field| !field.name.is_empty()).map(|field| {
-            let seen =
-                unwarned.filter(|typed| field.is_changed_in(typed)).map(|typed| field.seen_in(typed).into());
+            let seen = unwarned
+                .filter(|data| field.is_changed_in(data))
+                .map(|data| field.shown_fingerprint(data).into());
             (
                 format!("_was.{}", field.name),
-                seen.unwrap_or_else(|| field.fingerprint(&self.first_text(field))),
+                seen.unwrap_or_else(|| field.fingerprint(&self.initial_text(field))),
             )
         });
-        drawn.hidden =
-            own.into_iter().map(|(name, value)| (name.into(), value)).chain(fingerprints).collect();
-        Html::of(&drawn)
+        view.hidden = own.into_iter().map(|(name, value)| (name.into(), value)).chain(fingerprints).collect();
+        Html::of(&view)
     }
 
     pub fn render_search(&self, browser: &Browser, refusal: Option<&Refusal>) -> Html {
         let text_of = |field: &Field| match browser.query.get(&field.name) {
-            "" => self.first_text(field),
-            typed if field.kind == Kind::Pick => {
-                field.read(typed).map_or(typed.into(), |code| field.write(&code))
+            "" => self.initial_text(field),
+            data if field.kind == Kind::Pick => {
+                field.parse(data).map_or(data.into(), |code| field.format(&code))
             }
-            typed => typed.into(),
+            data => data.into(),
         };
-        Html::of(&Drawn { is_search: true, ..self.draw(browser, refusal, text_of) })
+        Html::of(&FormView { is_search: true, ..self.view(browser, refusal, text_of) })
     }
 
     fn rows_fingerprint(&self) -> String {
@@ -145,35 +149,35 @@ impl Form {
     fn has_moved(&self, field: &Field, refusal: &Refusal) -> bool {
         refusal.is_conflict()
             && self.rows.is_some_and(|list| field.name.split('.').next() == Some(list))
-            && refusal.typed.get("_rows") != self.rows_fingerprint()
+            && refusal.data.get("_rows") != self.rows_fingerprint()
     }
 
     /// What a field holds when its form comes back refused.
-    fn text_after(&self, field: &Field, refusal @ Refusal { typed, .. }: &Refusal) -> String {
-        let stored = self.first_text(field);
-        if field.kind == Kind::Password || !field.is_changed_in(typed) || self.has_moved(field, refusal) {
+    fn text_after_refusal(&self, field: &Field, refusal @ Refusal { data, .. }: &Refusal) -> String {
+        let stored = self.initial_text(field);
+        if field.kind == Kind::Password || !field.is_changed_in(data) || self.has_moved(field, refusal) {
             stored
         } else if refusal.is_conflict() && field.is_list() {
-            Seen::new(field.seen_in(typed)).merge(typed.get(&field.name), &stored)
+            ShownLines::new(field.shown_fingerprint(data)).merge(data.get(&field.name), &stored)
         } else {
-            typed.get(&field.name).into()
+            data.get(&field.name).into()
         }
     }
 
-    /// What someone else has meanwhile made of a field that this person changed too.
-    fn clash(&self, field: &Field, refusal @ Refusal { typed, .. }: &Refusal) -> Option<String> {
-        if !refusal.is_conflict() || !field.is_changed_in(typed) {
+    /// The warning for a field that both this person and someone else have changed.
+    fn conflict_warning(&self, field: &Field, refusal @ Refusal { data, .. }: &Refusal) -> Option<String> {
+        if !refusal.is_conflict() || !field.is_changed_in(data) {
             return None;
         }
         if self.has_moved(field, refusal) {
-            let mine = Some(typed.get(&field.name)).filter(|mine| !mine.is_empty()).unwrap_or("—");
+            let mine = Some(data.get(&field.name)).filter(|mine| !mine.is_empty()).unwrap_or("—");
             return Some(t(
                 format!("Someone else changed these rows. Make your change again, where it belongs: {mine}"),
                 format!("其他人修改了这些行，请在对应的行重新填写：{mine}"),
             ));
         }
-        let theirs = self.first_text(field);
-        if field.fingerprint(&theirs) == field.seen_in(typed) {
+        let theirs = self.initial_text(field);
+        if field.fingerprint(&theirs) == field.shown_fingerprint(data) {
             return None;
         }
         if field.is_list() {
@@ -183,29 +187,34 @@ impl Form {
             );
             return Some(note.into());
         }
-        let lost = theirs.lines().filter(|line| !typed.get(&field.name).lines().any(|kept| kept == *line));
-        let lost = Vec::from_iter(lost.take(MAX_LINES_TOLD)).join(t(", ", "、"));
+        let lost = theirs.lines().filter(|line| !data.get(&field.name).lines().any(|kept| kept == *line));
+        let lost = Vec::from_iter(lost.take(MAX_LINES_IN_WARNING)).join(t(", ", "、"));
         Some(t(
             format!("Someone else changed this too. Sending it again replaces: {lost}"),
             format!("其他人也修改了此项，再次提交将覆盖：{lost}"),
         ))
     }
 
-    fn draw<'a>(
+    fn view<'a>(
         &'a self,
         browser: &'a Browser,
         refusal: Option<&Refusal>,
         text_of: impl Fn(&Field) -> String,
-    ) -> Drawn<'a> {
-        let (mut unplaced, mut error) = match refusal.map(|refusal| &refusal.error) {
-            Some(Error::Invalid(errors)) => (errors.clone(), String::new()),
-            other => (Vec::new(), other.map(explain).unwrap_or_default()),
-        };
-        let (mut controls, mut has_found_error) = (Html::default(), false);
+    ) -> FormView<'a> {
+        let mut unplaced = Vec::new();
+        let mut error = String::new();
+        match refusal.map(|refusal| &refusal.error) {
+            Some(Error::Invalid(errors)) => unplaced.clone_from(errors),
+            Some(other) => error = error_text(other),
+            None => {}
+        }
+        let mut controls = Html::default();
+        let mut has_found_error = false;
         for (index, field) in self.fields.iter().enumerate() {
-            let own = unplaced.extract_if(.., |error| field.is_meant_by(error));
-            let own = own.map(|error| explain_field(&field.in_own_unit(error)));
-            let own = Vec::from_iter(own.chain(refusal.and_then(|refusal| self.clash(field, refusal))));
+            let own = unplaced.extract_if(.., |error| field.is_named_in(error));
+            let own = own.map(|error| sentence(&field.message_in_own_unit(error)));
+            let own =
+                Vec::from_iter(own.chain(refusal.and_then(|refusal| self.conflict_warning(field, refusal))));
             let has_focus =
                 if own.is_empty() { field.has_focus && refusal.is_none() } else { !has_found_error };
             has_found_error |= !own.is_empty();
@@ -214,9 +223,9 @@ impl Form {
                 Html::of(&Control { field, id, text: text_of(field), error: own.join(" "), has_focus });
         }
         if !unplaced.is_empty() {
-            error = explain(&Error::Invalid(unplaced));
+            error = error_text(&Error::Invalid(unplaced));
         }
-        Drawn {
+        FormView {
             form: self,
             browser,
             hidden: Vec::new(),

@@ -1,109 +1,118 @@
 //! One change to many members.
 
-use super::kit::*;
-use super::{audit, fields, member, members};
+use jishi_profiles::MemberStatus;
+use jishi_profiles::bulk::{BulkEdit, BulkOutcome, BulkStatus};
+
+use super::names::Names;
+use super::prelude::*;
+use super::{audit, extension_fields, member_tags, members};
 
 /// Counting further would keep the database busy for a figure that changes no decision.
-const MOST_COUNTED: i64 = 100_000;
+const MAX_COUNTED: i64 = 100_000;
+const SAMPLE_SIZE: &str = "10";
 
-fn handled(edit: &Value) -> i64 {
-    ["changed", "unchanged", "failed"].map(|outcome| integer(&edit[outcome])).iter().sum()
+show_as_status!(BulkStatus);
+
+fn progress_bar(edit: &BulkEdit) -> Html {
+    progress_of(edit.changed + edit.unchanged + edit.failed, edit.total)
 }
 
-fn how_far(edit: &Value) -> Html {
-    let (handled, total) = (handled(edit), integer(&edit["total"]));
-    progress(handled, total) + format!("{} / {}", grouped(handled), grouped(total)).into()
+fn is_in_progress(edit: &BulkEdit) -> bool {
+    matches!(edit.status, BulkStatus::Selecting | BulkStatus::Running)
 }
 
-fn is_under_way(edit: &Value) -> bool {
-    edit["status"] == "selecting" || edit["status"] == "running"
-}
-
-pub async fn list(visit: &Visit) -> Result<Page<'_>> {
-    let mut page = Page::new(visit);
+pub async fn list(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
     page.button(link_button("/console/bulk-edits/new", t("New bulk edit", "新建批量修改")));
-    let edits = json!(visit.profiles.list_bulk_edits(visit.caller(), visit.paged(json!({}))?).await?);
-    let names = Names::of(visit, items(&edits["items"]), &["actor"]).await?;
-    let table = Table::paged(
-        visit,
-        &edits,
-        t(
-            "None yet. Start one to tag or ban many members at once.",
-            "暂无批量修改。可以新建一个，为多名会员打标签或修改状态。",
-        ),
+    let edits = context.profiles.list_bulk_edits(context.caller(), context.page_query()?).await?;
+    let names = Names::of_actors(context, edits.items.iter().map(|edit| &edit.actor).collect()).await?;
+    let empty_text = t(
+        "None yet. Start one to tag or ban many members at once.",
+        "暂无批量修改。可以新建一个，为多名会员打标签或修改状态。",
     );
-    let table =
-        table.linked("reason", "bulk-edits").columns("status").column("progress", how_far).columns("failed");
-    let table = table.column("actor", |edit| names.show(&edit["actor"])).columns("created_at");
-    page.add(live("edits", items(&edits["items"]).iter().any(is_under_way), table.into()));
+    let table = Table::paged(&context.browser, &edits, empty_text)
+        .column("reason", |edit| item_link("bulk-edits", edit.id, &edit.reason))
+        .column("status", |edit| edit.status)
+        .column("progress", progress_bar)
+        .column("failed", |edit| edit.failed)
+        .column("actor", |edit| names.actor(&edit.actor))
+        .column("created_at", |edit| edit.created_at);
+    page.add(live("edits", edits.items.iter().any(is_in_progress), table.into()));
     Ok(page)
 }
 
-pub async fn prepare(visit: &Visit) -> Result<Page<'_>> {
-    let mut page = Page::titled(visit, t("New bulk edit", "新建批量修改"));
-    let filter = members::filter(&mut page)?;
-    if entries(&filter).next().is_none() {
+pub async fn prepare(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::titled(context, t("New bulk edit", "新建批量修改"));
+    let filter = members::search(&mut page)?;
+    if json_entries(&filter).next().is_none() {
         page.add(empty(t(
             "First say whom to change, and search. You will see how many that is.",
             "请先填写条件并查询，确认人数后再修改。",
         )));
         return Ok(page);
     }
-    let count = visit.profiles.count(visit.caller(), request(filter.clone())?, MOST_COUNTED).await?;
-    let how_many = grouped(count) + if count == MOST_COUNTED { "+" } else { "" };
-    let preview = t(format!("Members that this touches: {how_many}"), format!("将影响 {how_many} 名会员"));
-    let mut first_few = filter.clone();
-    first_few["limit"] = "10".into();
-    let sample = json!(visit.profiles.list(visit.caller(), request(first_few)?).await?);
+    let count = context.profiles.count(context.caller(), request(filter.clone())?, MAX_COUNTED).await?;
+    let how_many = grouped(count) + if count == MAX_COUNTED { "+" } else { "" };
+    let summary = t(format!("Members that this touches: {how_many}"), format!("将影响 {how_many} 名会员"));
+    let mut sample_query = filter.clone();
+    sample_query["limit"] = SAMPLE_SIZE.into();
+    let sample = context.profiles.list(context.caller(), request(sample_query)?).await?;
 
-    let form = Form::dialog("order", t("Change them", "修改这些会员")).about(notice("warn", preview.clone()));
-    let form = form
-        .with(member::tag_fields())
-        .with([choice("status", "active disabled").hint(t("Left empty, it stays.", "留空则不变。"))]);
-    let button = page.form(form.with_reason().primary().submitting(t("Start", "开始执行")), move |input| async move {
-        let order = json!({"reason": input.values["reason"], "filter": filter, "changes": member::changes(&input)});
-        Ok(made("bulk-edits", json!(visit.profiles.order_bulk_edit(&visit.actor, &visit.key, request(order)?).await?)))
+    let status = choice("status", &[MemberStatus::Active, MemberStatus::Disabled]);
+    let form = Form::dialog("order", t("Change them", "修改这些会员"))
+        .about(notice(Tone::Warn, summary.clone()))
+        .with(member_tags::bulk_inputs())
+        .with([status.hint(t("Left empty, it stays.", "留空则不变。"))])
+        .with_reason()
+        .primary()
+        .submitting(t("Start", "开始执行"));
+    let button = page.form(form, move |input| async move {
+        let changes = member_tags::changes(&input);
+        let new = request(json!({"reason": input.values["reason"], "filter": filter, "changes": changes}))?;
+        let edit = context.profiles.create_bulk_edit(&context.actor, &context.idempotency, new).await?;
+        Ok(created("bulk-edits", edit.id))
     });
-    let table = members::table(Table::new(
-        &sample["items"],
-        t("No member fits. Widen the search.", "没有符合条件的会员，请放宽条件。"),
-    ));
-    page.add(panel(preview, if count > 0 { button } else { Html::default() }, table));
+    let empty_text = t("No member fits. Widen the search.", "没有符合条件的会员，请放宽条件。");
+    let table = members::table(Table::new(&sample.items, empty_text));
+    page.add(panel(summary, if count > 0 { button } else { Html::default() }, table));
     Ok(page)
 }
 
-pub async fn show(visit: &Visit) -> Result<Page<'_>> {
-    let (id, schema) = (visit.id()?, fields::schema(visit)?);
-    let edit = json!(visit.profiles.read_bulk_edit(visit.caller(), id).await?);
-    let mut page = Page::titled(visit, string(&edit["reason"]));
-    if is_under_way(&edit) {
-        let form = Form::dialog("cancel", t("Stop", "停止")).destructive().with_reason();
-        page.button(page.form(
-            form.about(t("What is done stays done.", "已完成的修改不会撤销。")),
-            move |input| async move {
-                visit.profiles.cancel_bulk_edit(&visit.actor, id, input.all()?).await.map(done)
-            },
-        ));
+pub async fn show(context: &Context) -> Result<Page<'_>> {
+    let id = context.path_id()?;
+    let schema = extension_fields::schema(context)?;
+    let edit = context.profiles.read_bulk_edit(context.caller(), id).await?;
+    let mut page = Page::titled(context, &edit.reason);
+    if is_in_progress(&edit) {
+        let form = Form::dialog("cancel", t("Stop", "停止"))
+            .about(t("What is done stays done.", "已完成的修改不会撤销。"))
+            .destructive()
+            .with_reason();
+        page.button(page.form(form, move |input| async move {
+            context.profiles.cancel_bulk_edit(&context.actor, id, input.request()?).await.map(done)
+        }));
     }
-    let names = Names::of(visit, std::slice::from_ref(&edit), &["actor"]).await?;
-    let state = Facts::of(&edit)
-        .named("status")
-        .fact("progress", how_far(&edit))
-        .named("changed unchanged failed")
-        .if_set("detail");
-    let asked = |name| audit::comparison(visit, &schema, &Value::Null, &edit[name]);
-    let order = Facts::of(&edit).fact("filter", asked("filter")).fact("changes", asked("changes"));
-    let order = order.fact("actor", names.show(&edit["actor"])).named("created_at");
-    let failures = json!(
-        visit
-            .profiles
-            .list_bulk_results(visit.caller(), id, visit.paged(json!({"outcome": "failed"}))?)
-            .await?
-    );
-    let failures =
-        Table::paged(visit, &failures, t("None has failed.", "没有失败的会员。")).columns("member_id detail");
+    let names = Names::of_actors(context, [&edit.actor].into()).await?;
+    let state = Details::default()
+        .row("status", edit.status)
+        .row("progress", progress_bar(&edit))
+        .row("changed", edit.changed)
+        .row("unchanged", edit.unchanged)
+        .row("failed", edit.failed)
+        .row_if_set("detail", edit.detail_in(current_language()));
+    let list_values = |values: Value| audit::diff(context, &schema, &Value::Null, &values);
+    let asked = Details::default()
+        .row("filter", list_values(json!(edit.filter)))
+        .row("changes", list_values(json!(edit.changes)))
+        .row("actor", names.actor(&edit.actor))
+        .row("created_at", edit.created_at);
+    let query = context.page_query_with(json!({"outcome": BulkOutcome::Failed}))?;
+    let failures = context.profiles.list_bulk_results(context.caller(), id, query).await?;
+    let failures = Table::paged(&context.browser, &failures, t("None has failed.", "没有失败的会员。"))
+        .column("member_id", |failure| failure.member_id)
+        .column("detail", |failure| failure.detail_in(current_language()));
     let blocks =
-        columns([plain_panel(label("progress"), state), plain_panel(t("What was asked", "任务内容"), order)]);
-    page.add(live("edit", is_under_way(&edit), blocks + plain_panel(label("failed"), failures)));
+        columns([plain_panel(label("progress"), state), plain_panel(t("What was asked", "任务内容"), asked)]);
+    page.add(live("edit", is_in_progress(&edit), blocks + plain_panel(label("failed"), failures)));
     Ok(page)
 }

@@ -1,42 +1,38 @@
 //! Comments, newest first.
 
-use super::kit::*;
-use super::posts;
+use jishi_posts::{CommentView, ContentStatus};
 
-pub fn switch_button<'a>(page: &Page<'a>, name: &str, id: String, status: &Value) -> Html {
-    let (visit, Some((form, changes))) = (page.visit, posts::switch(name, status)) else {
-        return Html::default();
-    };
-    page.form(form, move |input| async move {
-        visit
-            .posts
-            .moderate_comment(&visit.actor, id_from(&id)?, input.version(), input.edit_of(changes)?)
-            .await
-            .map(done)
-    })
-}
+use super::moderation;
+use super::names::member_link;
+use super::prelude::*;
 
-pub fn table<'r>(page: &Page, table: Table<'r>) -> Table<'r> {
-    for (action, status) in [("hide", "visible"), ("restore", "hidden")] {
-        if let Some(id) = page.visit.row_sent(action) {
-            switch_button(page, &id.clone(), id, &status.into());
+pub fn table<'a>(
+    page: &Page,
+    comments: &'a ListPage<CommentView>,
+    empty_text: &'static str,
+) -> Table<'a, CommentView> {
+    for (action, status) in [("hide", ContentStatus::Visible), ("restore", ContentStatus::Hidden)] {
+        if let Some(id) = page.context.sent_row_id(action) {
+            moderation::comment_button(page, id, id, status);
         }
     }
-    table
-        .column("text", |comment| string(&comment["text"]).into())
-        .column("author", |comment| link_to("members", &comment["author"], "nickname"))
-        .columns("post_id status created_at")
-        .buttons(|comment, id| switch_button(page, &id.clone(), id, &comment["status"]))
+    Table::paged(&page.context.browser, comments, empty_text)
+        .column("text", |comment| Html::from(comment.text.as_str()))
+        .column("author", |comment| member_link(comment.author.id, comment.author.nickname.as_deref()))
+        .column("post_id", |comment| comment.post_id)
+        .column("status", |comment| comment.status)
+        .column("created_at", |comment| comment.created_at)
+        .buttons(|comment| moderation::comment_button(page, comment.id, comment.id, comment.status))
 }
 
-pub async fn list(visit: &Visit) -> Result<Page<'_>> {
-    let mut page = Page::new(visit);
-    let filter = page.filter(Form::search([text("author_id"), text("post_id")]))?;
-    let comments = json!(visit.posts.list_any_comments(visit.caller(), visit.paged(filter)?).await?);
-    let advice = t(
+pub async fn list(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
+    let query = page.search(Form::search([text("author_id"), text("post_id")]))?;
+    let comments = context.posts.list_any_comments(context.caller(), query).await?;
+    let empty_text = t(
         "No comment fits. Widen the search; members write comments in your app.",
         "没有符合条件的评论。请放宽条件；评论由会员在应用中发表。",
     );
-    page.add(table(&page, Table::paged(visit, &comments, advice)));
+    page.add(table(&page, &comments, empty_text));
     Ok(page)
 }

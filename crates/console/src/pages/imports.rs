@@ -4,19 +4,23 @@ use futures_util::stream;
 use jishi_server::reply::Reply;
 use jishi_transfer::import::Columns;
 use jishi_transfer::import::template::{Names as ColumnNames, Template};
-use jishi_transfer::import::upload::Subject;
+use jishi_transfer::import::upload::{ImportStatus, Report, Subject};
 
-use super::kit::*;
+use super::names::Names;
+use super::prelude::*;
 
-const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+const XLSX_CONTENT_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
-fn how_far(import: &Value) -> Html {
-    let (handled, rows) =
-        (entries(&import["tally"]).map(|(_, count)| integer(count)).sum(), integer(&import["rows"]));
-    progress(handled, rows) + format!("{} / {}", grouped(handled), grouped(rows)).into()
+show_as_status!(ImportStatus);
+
+fn progress_bar(report: &Report) -> Html {
+    let tally = report.tally;
+    let handled = tally.created + tally.updated + tally.skipped + tally.refused;
+    progress_of(handled.cast_signed(), report.rows.cast_signed())
 }
 
-fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
+fn upload_button(page: &Page, subject: Subject) -> Html {
+    let context = page.context;
     let (id, title, about) = match subject {
         Subject::Members => (
             "members",
@@ -35,14 +39,12 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
             ),
         ),
     };
-    let (visit, most) = (page.visit, MAX_FILE_BYTES >> 20);
+    let max_megabytes = MAX_FILE_BYTES >> 20;
     let file = field("file", Kind::File).required().hint(t(
-        format!("CSV, Excel or JSON Lines, up to {most} MB."),
-        format!("CSV、Excel 或 JSON Lines，最大 {most} MB。"),
+        format!("CSV, Excel or JSON Lines, up to {max_megabytes} MB."),
+        format!("CSV、Excel 或 JSON Lines，最大 {max_megabytes} MB。"),
     ));
-    let encoding = field("encoding", Kind::Choice)
-        .among(["UTF-8", "GB18030", "Big5"].map(|name| (name.into(), name.into())).into());
-    let encoding = encoding.hint(t(
+    let encoding = field("encoding", Kind::Choice).unlabelled_options(["UTF-8", "GB18030", "Big5"]).hint(t(
         "Chinese Excel saves CSV as GBK: pick GB18030.",
         "中文版 Excel 保存的 CSV 为 GBK，请选 GB18030。",
     ));
@@ -51,111 +53,114 @@ fn form<'a>(page: &Page<'a>, subject: Subject) -> Html {
         "仅在列名或取值无法识别时填写，内容与映射文件相同。",
     ));
     let template = link_button(&format!("{ROOT}/imports/{id}.xlsx"), t("Download the template", "下载模板"));
-    let may_update = subject == Subject::Shops || visit.may(Permission::EditAccounts);
-    let form = Form::dialog(id, title).about(Html::from(about) + " ".into() + template).with([
-        file,
-        encoding,
-        text("sheet"),
-        mapping,
-        flag("dry_run").wide(),
-    ]);
-    page.form(
-        form.with(may_update.then(|| flag("update").wide())).submitting(t("Upload", "上传")),
-        move |input| async move {
-            let options = input.all()?;
-            Ok(made(
-                "imports",
-                json!({"id": visit.imports.start(&visit.actor, &visit.key, subject, input.file, options).await?}),
-            ))
-        },
-    )
+    let may_update = subject == Subject::Shops || context.may(Permission::EditAccounts);
+    let form = Form::dialog(id, title)
+        .about(Html::from(about) + " ".into() + template)
+        .with([file, encoding, text("sheet"), mapping, flag("dry_run").wide()])
+        .with(may_update.then(|| flag("update").wide()))
+        .submitting(t("Upload", "上传"));
+    page.form(form, move |input| async move {
+        let options = input.request()?;
+        let mut upload = input.file;
+        if let Some(upload) = &mut upload {
+            upload.language = current_language();
+        }
+        let id =
+            context.imports.start(&context.actor, &context.idempotency, subject, upload, options).await?;
+        Ok(created("imports", id))
+    })
 }
 
-pub async fn list(visit: &Visit) -> Result<Page<'_>> {
-    let mut page = Page::new(visit);
-    page.button(form(&page, Subject::Members) + form(&page, Subject::Shops));
-    let imports = json!(visit.imports.list(visit.caller(), visit.paged(json!({}))?).await?);
-    let names = Names::of(visit, items(&imports["items"]), &["actor"]).await?;
-    let table = Table::paged(
-        visit,
-        &imports,
-        t(
-            "Nothing was uploaded in the last day. Import a file to begin.",
-            "最近一天没有导入记录。请上传文件开始导入。",
-        ),
+pub async fn list(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
+    page.button(upload_button(&page, Subject::Members) + upload_button(&page, Subject::Shops));
+    let imports = context.imports.list(context.caller(), context.page_query()?).await?;
+    let names =
+        Names::of_actors(context, imports.items.iter().map(|import| &import.report.actor).collect()).await?;
+    let empty_text = t(
+        "Nothing was uploaded in the last day. Import a file to begin.",
+        "最近一天没有导入记录。请上传文件开始导入。",
     );
-    let table = table
-        .linked("file_name", "imports")
-        .column("subject", |import| word("page", &string(&import["subject"])).into());
-    let table = table
-        .columns("status")
-        .column("progress", how_far)
-        .column("refused", |import| display("", &import["tally"]["refused"]));
-    let table =
-        table.columns("dry_run").column("actor", |import| names.show(&import["actor"])).columns("created_at");
-    page.add(live(
-        "imports",
-        items(&imports["items"]).iter().any(|import| import["status"] == "running"),
-        table.into(),
-    ));
+    let table = Table::paged(&context.browser, &imports, empty_text)
+        .column("file_name", |import| item_link("imports", import.id, &import.report.file_name))
+        .column("subject", |import| word("page", &json_text(&import.report.subject)))
+        .column("status", |import| import.report.status)
+        .column("progress", |import| progress_bar(&import.report))
+        .column("refused", |import| import.report.tally.refused.show())
+        .column("dry_run", |import| import.report.dry_run)
+        .column("actor", |import| names.actor(&import.report.actor))
+        .column("created_at", |import| import.created_at);
+    let is_any_running = imports.items.iter().any(|import| import.report.status == ImportStatus::Running);
+    page.add(live("imports", is_any_running, table.into()));
     Ok(page)
 }
 
-pub async fn show(visit: &Visit) -> Result<Page<'_>> {
-    let id = visit.id()?;
-    let import = json!(visit.imports.read(visit.caller(), id).await?);
+pub async fn show(context: &Context) -> Result<Page<'_>> {
+    let id = context.path_id()?;
+    let import = context.imports.read(context.caller(), id).await?;
+    let report = &import.report;
     let mut blocks = Html::default();
-    if import["dry_run"] == true {
-        blocks +=
-            notice("", t("This was only a check. Nothing was stored.", "本次仅为检查，未写入任何数据。"));
+    if report.dry_run {
+        blocks += notice(
+            Tone::Plain,
+            t("This was only a check. Nothing was stored.", "本次仅为检查，未写入任何数据。"),
+        );
     }
-    if import["status"] == "stopped" {
+    if report.status == ImportStatus::Stopped {
         let advice =
             t("It was cut short. Upload the file again to go on. ", "导入已中断，重新上传该文件即可继续。");
-        blocks += notice("bad", format!("{advice}{}", string(&import["error"])));
+        let cause = report.error.as_ref().map_or("", |error| error.text(current_language()));
+        blocks += notice(Tone::Bad, format!("{advice}{cause}"));
     }
-    blocks += figures(
-        ["created", "updated", "skipped", "refused"]
-            .map(|name| (label(name), grouped(integer(&import["tally"][name])).into())),
-    );
-    blocks += plain_panel(
-        label("progress"),
-        Facts::of(&import).named("status").fact("rows", how_far(&import)).named("update created_at"),
-    );
-    blocks += items(&import["warnings"]).iter().map(|warning| notice("warn", string(warning))).collect();
-    let refusals = Value::from_iter(
-        items(&import["refusals"]).iter().map(|pair| json!({"line": pair[0], "detail": pair[1]})),
-    );
-    let download =
-        link_button(&format!("{ROOT}/imports/{id}/refused.csv"), t("Download them all", "下载全部"));
-    let is_theirs = import["actor"] == visit.caller().to_string() || visit.may(Permission::EditAccounts);
-    let download = if is_theirs && integer(&import["parts"]) > 0 { download } else { Html::default() };
-    let refusals = Table::new(&refusals, t("No row was refused.", "没有被拒绝的行。")).columns("line detail");
+    blocks += figures([
+        (label("created"), report.tally.created.show()),
+        (label("updated"), report.tally.updated.show()),
+        (label("skipped"), report.tally.skipped.show()),
+        (label("refused"), report.tally.refused.show()),
+    ]);
+    let details = Details::default()
+        .row("status", report.status)
+        .row("rows", progress_bar(report))
+        .row("update", report.update)
+        .row("created_at", import.created_at);
+    blocks += plain_panel(label("progress"), details);
+    blocks +=
+        report.warnings.iter().map(|warning| notice(Tone::Warn, warning.text(current_language()))).collect();
+
+    let may_download = report.actor == context.caller().to_string() || context.may(Permission::EditAccounts);
+    let download = if may_download && report.parts > 0 {
+        link_button(&format!("{ROOT}/imports/{id}/refused.csv"), t("Download them all", "下载全部"))
+    } else {
+        Html::default()
+    };
+    let refusals = Table::new(&report.refusals, t("No row was refused.", "没有被拒绝的行。"))
+        .column("line", |(line, _)| line)
+        .column("detail", |(_, detail)| detail);
     blocks += panel(t("The first refused rows", "被拒绝的行（前若干条）"), download, refusals);
-    let mut page = Page::titled(visit, string(&import["file_name"]));
-    page.add(live("import", import["status"] == "running", blocks));
+    let mut page = Page::titled(context, &report.file_name);
+    page.add(live("import", report.status == ImportStatus::Running, blocks));
     Ok(page)
 }
 
-pub async fn members_template(visit: &Visit) -> Result<Page<'_>> {
-    let columns = Columns::of_members().with_fields(&visit.profiles.rulebook().schema);
-    download(visit, "members.xlsx", &Template::new(&columns, column_names()))
+pub async fn members_template(context: &Context) -> Result<Page<'_>> {
+    let columns = Columns::of_members().with_fields(&context.profiles.context().schema);
+    download(context, "members.xlsx", &Template::new(&columns, column_names()))
 }
 
-pub async fn shops_template(visit: &Visit) -> Result<Page<'_>> {
-    download(visit, "shops.xlsx", &Template::new(&Columns::of_shops(), column_names()))
+pub async fn shops_template(context: &Context) -> Result<Page<'_>> {
+    download(context, "shops.xlsx", &Template::new(&Columns::of_shops(), column_names()))
 }
 
 fn column_names() -> ColumnNames {
     t(ColumnNames::English, ColumnNames::Chinese)
 }
 
-fn download<'a>(visit: &'a Visit, name: &str, template: &Template) -> Result<Page<'a>> {
+fn download<'a>(context: &'a Context, name: &str, template: &Template) -> Result<Page<'a>> {
     let content = stream::iter([Ok(template.xlsx()?)]);
-    Ok(Page::other(visit, Reply::attachment(name, XLSX, content)))
+    Ok(Page::raw(context, Reply::attachment(name, XLSX_CONTENT_TYPE, content)))
 }
 
-pub async fn refusals(visit: &Visit) -> Result<Page<'_>> {
-    let content = visit.imports.refusals(visit.caller(), visit.id()?).await?;
-    Ok(Page::other(visit, Reply::attachment("refused.csv", "text/csv; charset=utf-8", content)))
+pub async fn refusals(context: &Context) -> Result<Page<'_>> {
+    let content = context.imports.refusals(context.caller(), context.path_id()?).await?;
+    Ok(Page::raw(context, Reply::attachment("refused.csv", "text/csv; charset=utf-8", content)))
 }

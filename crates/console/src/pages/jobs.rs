@@ -1,94 +1,71 @@
-//! Timed work, and the nightly reconciliation among it.
+//! Scheduled jobs, and the events whose subscribers failed.
 
-use jishi_app::reconcile;
-use jishi_platform::{jobs, outbox};
+use jishi_platform::jobs::{self, JobState};
+use jishi_platform::outbox::{self, FailedEvent};
 
-use super::kit::*;
+use super::prelude::*;
 
-fn state(job: &Value) -> Html {
-    match (&job["is_running"], &job["last_error"]) {
-        (Value::Bool(true), _) => status("running"),
-        (_, Value::Null) => status("idle"),
-        (_, error) => status("failed") + tag("p", "muted", display("", error)),
+pub fn status(job: &JobState) -> Html {
+    match &job.last_error {
+        _ if job.is_running => Health::Running.show(),
+        None => Health::Idle.show(),
+        Some(error) => Health::Failed.show() + tag("p", "muted", error.show()),
     }
 }
 
-fn run_now<'a>(page: &Page<'a>, name: String, about: &str) -> Html {
-    let (visit, form) =
-        (page.visit, Form::dialog(format!("run-{name}"), t("Run now", "立即运行")).about(about));
-    page.form(
-        form,
-        move |_| async move { jobs::run_now(&visit.platform, &visit.actor, &name).await.map(done) },
-    )
+pub fn run_button(page: &Page, name: &str, about: &str) -> Html {
+    let context = page.context;
+    let name = name.to_owned();
+    let form = Form::dialog(format!("run-{name}"), t("Run now", "立即运行")).about(about);
+    page.confirmation(form, move || async move {
+        jobs::run_now(&context.platform, &context.actor, &name).await.map(done)
+    })
 }
 
-pub async fn list(visit: &Visit) -> Result<Page<'_>> {
-    let (mut page, jobs) = (Page::new(visit), json!(jobs::list(&visit.platform, visit.caller()).await?));
-    let purpose = |job: &Value| word("job", &string(&job["name"]));
-    let table = Table::new(&jobs, t("Jobs appear once a server has started.", "服务启动后将显示定时任务。"));
-    let table = table
-        .column("job", |job| purpose(job).into())
-        .column("name", |job| tag("code", "muted", string(&job["name"])));
-    let table = table
-        .column("status", state)
-        .columns("finished_at due_at")
-        .buttons(|job, _| run_now(&page, string(&job["name"]), &purpose(job)));
-    let mut blocks = Html::from(table);
-    let failed = json!(outbox::list_failed(&visit.platform, visit.caller()).await?);
-    if !items(&failed).is_empty() {
-        blocks += failed_events(&page, &failed);
+pub async fn list(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
+    let jobs = jobs::list(&context.platform, context.caller()).await?;
+    let mut blocks: Html =
+        Table::new(&jobs, t("Jobs appear once a server has started.", "服务启动后将显示定时任务。"))
+            .column("job", |job| word("job", &job.name))
+            .column("name", |job| tag("code", "muted", job.name.as_str()))
+            .column("status", status)
+            .column("finished_at", |job| job.finished_at)
+            .column("due_at", |job| job.due_at)
+            .buttons(|job| run_button(&page, &job.name, &word("job", &job.name)))
+            .into();
+    let failed = outbox::list_failed(&context.platform, context.caller()).await?;
+    if !failed.is_empty() {
+        blocks += failed_events_panel(&page, &failed);
     }
     page.add(live("jobs", true, blocks));
     Ok(page)
 }
 
-fn failed_events(page: &Page, events: &Value) -> Html {
-    let visit = page.visit;
-    let discard = |_: &Value, id: String| {
-        let form = Form::dialog(format!("discard-{id}"), t("Discard", "丢弃")).destructive().with_reason();
-        let form = form.about(t(
+fn discard_button(page: &Page, event: &FailedEvent) -> Html {
+    let context = page.context;
+    let id = jishi_kernel::parse_id(&event.id);
+    let form = Form::dialog(format!("discard-{}", event.id), t("Discard", "丢弃"))
+        .about(t(
             "It is no longer retried, and never has its effect, such as giving points.",
             "该事件将不再重试，也不会再生效（例如发放积分）。",
-        ));
-        page.form(form, move |input| async move {
-            let id = jishi_kernel::parse_id(&id)
-                .ok_or(jishi_kernel::Error::NotFound("no such failed event".into()))?;
-            outbox::discard_failed(&visit.platform, &visit.actor, id, input.all()?).await.map(done)
-        })
-    };
-    let table = Table::new(events, "")
-        .column("event", |event| tag("code", "", string(&event["event_type"])))
-        .columns("subject subscriber last_error attempts created_at")
-        .buttons(discard);
-    plain_panel(t("Events that failed and are being retried", "处理失败、正在重试的事件"), table)
+        ))
+        .destructive()
+        .with_reason();
+    page.form(form, move |input| async move {
+        let id = id.ok_or_else(errors::no_id)?;
+        outbox::discard_failed(&context.platform, &context.actor, id, input.request()?).await.map(done)
+    })
 }
 
-pub async fn reconciliation(visit: &Visit) -> Result<Page<'_>> {
-    let (mut page, jobs) = (Page::new(visit), json!(jobs::list(&visit.platform, visit.caller()).await?));
-    let about = t(
-        "Checks every counter, score, balance and stock, and repairs what it safely can.",
-        "核对所有计数、完整度、余额和库存，并修复可以安全修复的差异。",
-    );
-    page.button(run_now(&page, reconcile::JOB.into(), about));
-    let job = items(&jobs).iter().find(|job| job["name"] == reconcile::JOB).unwrap_or(&Value::Null);
-    let schedule = Facts::of(job).fact("status", state(job)).named("finished_at due_at");
-    let mut blocks = plain_panel(word("job", reconcile::JOB), schedule);
-    blocks += match visit.last_reconciliation(visit.caller()).await? {
-        None => empty(t(
-            "It has not run yet. It runs each night, or you can run it now.",
-            "尚未运行。每晚会自动运行，也可以立即运行。",
-        )),
-        Some(report) => {
-            let drifts = Table::new(&report["drifts"], t("Everything adds up.", "账目全部一致。"))
-                .columns("check subject detail is_repaired");
-            figures(["repaired", "unrepaired"].map(|name| (label(name), display(name, &report[name]))))
-                + items(&report["skipped"])
-                    .iter()
-                    .map(|what| notice("warn", t("Not checked: ", "未核对：").to_owned() + &string(what)))
-                    .collect()
-                + plain_panel(t("Differences", "差异"), drifts)
-        }
-    };
-    page.add(live("reconciliation", true, blocks));
-    Ok(page)
+fn failed_events_panel(page: &Page, events: &[FailedEvent]) -> Html {
+    let table = Table::new(events, "")
+        .column("event", |event| tag("code", "", event.event_type.as_str()))
+        .labelled_column(t("Of", "对象"), |event| &event.subject)
+        .column("subscriber", |event| &event.subscriber)
+        .column("last_error", |event| &event.last_error)
+        .column("attempts", |event| event.attempts)
+        .column("created_at", |event| event.created_at)
+        .buttons(|event| discard_button(page, event));
+    plain_panel(t("Events that failed and are being retried", "处理失败、正在重试的事件"), table)
 }

@@ -1,11 +1,12 @@
 //! The switch that makes Jishi read-only.
 
 use super::audit;
-use super::kit::*;
+use super::prelude::*;
 
-pub async fn show(visit: &Visit) -> Result<Page<'_>> {
-    let (mut page, switch) = (Page::new(visit), json!(visit.maintenance.read()));
-    let is_on = switch["read_only"] == true;
+pub async fn show(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
+    let switch = context.maintenance.read().switch;
+    let is_on = switch.read_only;
     let form = match is_on {
         true => Form::dialog("off", t("End maintenance", "结束维护")).primary(),
         false => Form::dialog("on", t("Begin maintenance", "开始维护"))
@@ -19,16 +20,17 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
             .destructive(),
     };
     page.button(page.form(form.with_reason().even_in_maintenance(), move |input| async move {
-        let edit = input.edit_of(json!({"read_only": !is_on, "message": input.values["message"]}))?;
-        visit.maintenance.edit(&visit.actor, input.version(), edit).await.map(done)
+        let edit = input.edit_with(json!({"read_only": !is_on, "message": input.values["message"]}))?;
+        context.maintenance.edit(&context.actor, input.version(), edit).await.map(done)
     }));
     let state = if is_on {
-        badge("warn", t("Read-only", "只读"))
+        badge(Tone::Warn, t("Read-only", "只读"))
     } else {
-        badge("good", t("Open for writes", "正常读写"))
+        badge(Tone::Good, t("Open for writes", "正常读写"))
     };
-    page.add(plain_panel(t("Now", "当前状态"), Facts::of(&switch).fact("status", state).if_set("message")));
-    let records = audit::records_of(visit, "maintenance".into()).await?;
-    page.add(plain_panel(t("History", "修改历史"), audit::history(visit, &records).await?));
+    let details = Details::default().row("status", state).row_if_set("message", switch.message);
+    page.add(plain_panel(t("Now", "当前状态"), details));
+    let records = audit::records_of(context, "maintenance").await?;
+    page.add(plain_panel(t("History", "修改历史"), audit::history_table(context, &records).await?));
     Ok(page)
 }

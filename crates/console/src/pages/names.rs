@@ -1,42 +1,63 @@
-//! Names for the ids in a list, looked up once for the whole page.
+//! The names of the members and operators in a list, looked up once for the whole page.
 
 use std::collections::{BTreeSet, HashMap};
 
 use jishi_kernel::{Id, MemberId, OperatorId};
 
-use super::kit::*;
+use super::prelude::*;
 
-/// By how the audit record names a caller.
-pub struct Names(HashMap<String, Html>);
+/// It holds only the names that the operator's role may know.
+#[derive(Default)]
+pub struct Names {
+    members: HashMap<MemberId, Html>,
+    operators: HashMap<OperatorId, String>,
+}
 
 impl Names {
-    /// Of the members and operators that these fields of `rows` name, as far as the role may know them.
-    pub async fn of(visit: &Visit, rows: &[Value], fields: &[&str]) -> Result<Self> {
-        let callers =
-            BTreeSet::from_iter(rows.iter().flat_map(|row| fields.iter().map(|field| caller(&row[*field]))));
-        let ids = |kind| callers.iter().filter_map(move |caller| caller.strip_prefix(kind));
-        let (mut names, members) =
-            (HashMap::new(), Vec::from_iter(ids("member:").filter_map(MemberId::parse)));
-        if visit.may(Permission::ListProfiles) && !members.is_empty() {
-            let wanted = request(json!({"ids": members, "fields": ["nickname"]}))?;
-            for profile in items(&json!(visit.profiles.batch_get(visit.caller(), wanted).await?)["items"]) {
-                names.insert(caller(&profile["id"]), link_to("members", profile, "nickname"));
+    pub async fn of_members(context: &Context, ids: BTreeSet<MemberId>) -> Result<Self> {
+        let mut names = Self::default();
+        if context.may(Permission::ListProfiles) && !ids.is_empty() {
+            let wanted = request(json!({"ids": ids, "fields": ["nickname"]}))?;
+            for profile in context.profiles.batch_get(context.caller(), wanted).await?.items {
+                names.members.insert(profile.id, member_link(profile.id, profile.nickname.as_deref()));
             }
         }
-        for id in ids("operator:").filter_map(OperatorId::parse) {
-            let username = visit.operators.username_of(visit.caller(), id).await?;
-            names.extend(username.map(|username| (format!("operator:{id}"), username.into())));
-        }
-        Ok(Self(names))
+        Ok(names)
     }
 
-    /// `who` is a member's id, or an actor.
-    pub fn show(&self, who: &Value) -> Html {
-        self.0.get(&caller(who)).cloned().unwrap_or_else(|| word("value", &string(who)).into())
+    /// An actor is written as in the audit log, such as `operator:7`.
+    pub async fn of_actors(context: &Context, actors: BTreeSet<&String>) -> Result<Self> {
+        let member_ids = actors.iter().filter_map(|actor| member_id(actor)).collect();
+        let mut names = Self::of_members(context, member_ids).await?;
+        for actor in actors {
+            if let Some(id) = operator_id(actor)
+                && let Some(username) = context.operators.username_of(context.caller(), id).await?
+            {
+                names.operators.insert(id, username);
+            }
+        }
+        Ok(names)
+    }
+
+    pub fn member(&self, id: MemberId) -> Html {
+        self.members.get(&id).cloned().unwrap_or_else(|| id.to_string().into())
+    }
+
+    pub fn actor(&self, actor: &str) -> Html {
+        let member = member_id(actor).and_then(|id| self.members.get(&id)).cloned();
+        let operator = operator_id(actor).and_then(|id| self.operators.get(&id)).cloned();
+        member.or(operator.map(Html::from)).unwrap_or_else(|| word("value", actor).into())
     }
 }
 
-fn caller(who: &Value) -> String {
-    let text = string(who);
-    if MemberId::parse(&text).is_some() { format!("member:{text}") } else { text }
+pub fn member_link(id: MemberId, nickname: Option<&str>) -> Html {
+    item_link("members", id, nickname.unwrap_or_default())
+}
+
+fn member_id(actor: &str) -> Option<MemberId> {
+    MemberId::parse(actor.strip_prefix("member:")?)
+}
+
+fn operator_id(actor: &str) -> Option<OperatorId> {
+    OperatorId::parse(actor.strip_prefix("operator:")?)
 }

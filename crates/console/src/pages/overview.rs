@@ -2,26 +2,28 @@
 
 use axum::response::Redirect;
 use jishi_app::activity::Totals;
+use jishi_kernel::Cents;
+use jishi_profiles::Distribution;
 
-use super::kit::*;
+use super::prelude::*;
 use super::sinks;
 use crate::traffic::Sample;
 
-const DAYS: usize = 14;
+const CHART_DAYS: usize = 14;
 
-pub async fn show(visit: &Visit) -> Result<Page<'_>> {
-    if visit.caller().shop().is_some() {
-        return Ok(Page::other(visit, Redirect::to("/console/redeem")));
+pub async fn show(context: &Context) -> Result<Page<'_>> {
+    if context.caller().shop().is_some() {
+        return Ok(Page::raw(context, Redirect::to("/console/redeem")));
     }
-    let days = visit.activity(visit.caller(), DAYS).await?;
-    let distribution = json!(visit.profiles.distribution(visit.caller()).await?);
-    let today = days[DAYS - 1].1;
+    let days = context.activity(context.caller(), CHART_DAYS).await?;
+    let distribution = context.profiles.distribution(context.caller()).await?;
+    let today = days[CHART_DAYS - 1].1;
     let mut blocks = figures([
-        (t("Members", "会员").into(), grouped(integer(&distribution["members"])).into()),
-        (t("Orders today", "今日订单").into(), grouped(today.orders_placed).into()),
-        (t("Paid today", "今日支付金额").into(), yuan(today.paid_cents).into()),
-        (t("Points issued today", "今日发放积分").into(), grouped(today.points_issued).into()),
-        (t("Points spent today", "今日消耗积分").into(), grouped(today.points_spent).into()),
+        (t("Members", "会员").into(), distribution.members.show()),
+        (t("Orders today", "今日订单").into(), today.orders_placed.show()),
+        (t("Paid today", "今日支付金额").into(), Cents(today.paid_cents).show()),
+        (t("Points issued today", "今日发放积分").into(), today.points_issued.show()),
+        (t("Points spent today", "今日消耗积分").into(), today.points_spent.show()),
     ]);
     let by_day = || Chart::bars(days.iter().map(|(day, _)| day.strftime("%m-%d").to_string()));
     let each = |total: fn(&Totals) -> i64| days.iter().map(move |(_, totals)| total(totals));
@@ -34,28 +36,28 @@ pub async fn show(visit: &Visit) -> Result<Page<'_>> {
     blocks += columns([
         plain_panel(t("Orders", "订单"), orders),
         plain_panel(t("Points", "积分"), points),
-        plain_panel(t("Completeness of profiles", "资料完整度分布"), completeness(&distribution)),
+        plain_panel(t("Completeness of profiles", "资料完整度分布"), completeness_chart(&distribution)),
     ]);
-    if visit.may(Permission::ReadMetrics) {
-        blocks += traffic(&visit.traffic.samples());
-        blocks += dependencies(visit).await?;
+    if context.may(Permission::ReadMetrics) {
+        blocks += traffic_charts(&context.traffic.samples());
+        blocks += dependencies(context).await?;
     }
-    let mut page = Page::new(visit);
+    let mut page = Page::new(context);
     page.add(live("overview", true, blocks));
     Ok(page)
 }
 
-fn completeness(distribution: &Value) -> Chart {
+fn completeness_chart(distribution: &Distribution) -> Chart {
     let mut tenths = [0; 11];
-    for score in items(&distribution["scores"]) {
-        tenths[integer(&score["completeness"]).clamp(0, 100) as usize / 10] += integer(&score["members"]);
+    for score in &distribution.scores {
+        tenths[score.completeness.clamp(0, 100) as usize / 10] += score.members;
     }
     let labels = (0..10).map(|tenth| format!("{}–{}%", tenth * 10, tenth * 10 + 9)).chain(["100%".into()]);
     Chart::bars(labels).counts(t("Members", "会员数"), tenths)
 }
 
-fn traffic(samples: &[Sample]) -> Html {
-    let over_time = || Chart::lines(samples.iter().map(|sample| clock(sample.at, "%T")));
+fn traffic_charts(samples: &[Sample]) -> Html {
+    let over_time = || Chart::lines(samples.iter().map(|sample| local_time(sample.at, "%T")));
     let each = |figure: fn(&Sample) -> Option<f64>| samples.iter().map(figure);
     let rates = over_time()
         .series(t("All", "全部"), each(|sample| Some(sample.requests_per_second)))
@@ -70,7 +72,7 @@ fn traffic(samples: &[Sample]) -> Html {
     let charts = [
         (t("Requests a second, this instance", "每秒请求数（本实例）"), rates),
         (t("Latency in ms", "延迟（毫秒）"), latency),
-        (t("Cache hits", "缓存命中率"), hits.unit("%").reaching(100.0)),
+        (t("Cache hits", "缓存命中率"), hits.unit("%").min_top(100.0)),
     ];
     let waiting = || empty(t("The first figures come five seconds after the start.", "启动五秒后开始显示。"));
     columns(
@@ -80,34 +82,29 @@ fn traffic(samples: &[Sample]) -> Html {
     )
 }
 
-async fn dependencies(visit: &Visit) -> Result<Html> {
-    let (db, redis) = (&visit.platform.db, &visit.platform.redis);
-    let redis = match (redis.servers(), redis.link()) {
-        (None, _) => {
-            json!({"status": "unused", "detail": t("Not needed on one machine", "单机部署无需 Redis")})
-        }
-        (_, None) => {
-            json!({"status": "down", "detail": t("The database serves alone meanwhile", "暂由数据库直接提供服务")})
-        }
-        _ => json!({"status": "up"}),
+async fn dependencies(context: &Context) -> Result<Html> {
+    let state = |health: Health, note: &str| health.show() + " ".into() + muted(note);
+    let db = &context.platform.db;
+    let database_health = if db.ping().await.is_ok() { Health::Up } else { Health::Down };
+    let database = state(database_health, if db.is_embedded() { "SQLite" } else { "MySQL" });
+    let redis = if context.platform.redis.servers().is_none() {
+        state(Health::Unused, t("Not needed on one machine", "单机部署无需 Redis"))
+    } else if context.platform.redis.link().is_none() {
+        state(Health::Down, t("The database serves alone meanwhile", "暂由数据库直接提供服务"))
+    } else {
+        state(Health::Up, "")
     };
-    let database = json!({"status": if db.ping().await.is_ok() { "up" } else { "down" }, "detail": if db.is_embedded() { "SQLite" } else { "MySQL" }});
-    let row =
-        |state: &Value| status(&string(&state["status"])) + " ".into() + muted(string(&state["detail"]));
-    let facts = Facts::of(&Value::Null)
-        .labelled(t("Database", "数据库").into(), row(&database))
-        .labelled("Redis".into(), row(&redis));
-    let mut panels = vec![plain_panel(t("Storage", "存储"), facts)];
-    if visit.may(Permission::ManageSystem) {
-        let found = json!(visit.sinks.list(visit.caller(), visit.paged(json!({}))?).await?);
-        let table = Table::new(
-            &found["items"],
-            t("None yet. Add a webhook under Settings.", "暂无。可在“设置”中添加 Webhook。"),
-        );
-        panels.push(plain_panel(
-            word("page", "sinks"),
-            table.linked("name", "sinks").column("status", sinks::state).columns("lag_events"),
-        ));
+    let storage =
+        Details::default().labelled_row(t("Database", "数据库"), database).labelled_row("Redis", redis);
+    let mut panels = vec![plain_panel(t("Storage", "存储"), storage)];
+    if context.may(Permission::ManageSystem) {
+        let found = context.sinks.list(context.caller(), context.page_query()?).await?;
+        let empty_text = t("None yet. Add a webhook under Settings.", "暂无。可在“设置”中添加 Webhook。");
+        let table = Table::new(&found.items, empty_text)
+            .column("name", sinks::name_link)
+            .column("status", sinks::status)
+            .column("lag_events", |view| view.lag_events);
+        panels.push(plain_panel(word("page", "sinks"), table));
     }
     Ok(columns(panels))
 }

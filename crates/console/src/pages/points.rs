@@ -1,69 +1,90 @@
-//! A member's ledger.
+//! A member's ledger of points.
 
-use jishi_kernel::MemberId;
+use jishi_kernel::{EntryId, MemberId};
+use jishi_points::{Entry, Kind as PointsKind, Status as EntryStatus};
 
-use super::kit::*;
-use super::member;
+use super::members;
+use super::prelude::*;
 
-pub async fn ledger(visit: &Visit) -> Result<Page<'_>> {
-    let (id, _, name) = member::profile(visit).await?;
-    let mut page = Page::titled(visit, t(format!("Points of {name}"), format!("{name} 的积分流水")));
-    page.button(
-        link_button(&format!("{ROOT}/members/{id}"), t("Back to the member", "返回会员"))
-            + adjustment(&page, id),
-    );
-    let kinds = "earn spend adjustment opening reversal check_in order_paid order_refunded post_published \
-                 post_removed post_restored profile_completed collection";
-    let filter = page.filter(Form::search([choice("kind", kinds)]))?;
-    let entries = json!(visit.list_points_entries(visit.caller(), id, visit.paged(filter)?).await?);
-    page.add(table(
-        &page,
-        id,
-        Table::paged(
-            visit,
-            &entries,
-            t("No entry fits. Try another kind.", "没有符合条件的记录，请换一种类型。"),
-        ),
-    ));
+show_as_label!(PointsKind);
+
+/// In the order of the select box, which keeps those of posts together.
+const KINDS: [PointsKind; PointsKind::VARIANTS.len()] = [
+    PointsKind::Earn,
+    PointsKind::Spend,
+    PointsKind::Adjustment,
+    PointsKind::Opening,
+    PointsKind::Reversal,
+    PointsKind::CheckIn,
+    PointsKind::OrderPaid,
+    PointsKind::OrderRefunded,
+    PointsKind::PostPublished,
+    PointsKind::PostRemoved,
+    PointsKind::PostRestored,
+    PointsKind::ProfileCompleted,
+    PointsKind::Collection,
+];
+
+pub async fn ledger(context: &Context) -> Result<Page<'_>> {
+    let id = context.path_id()?;
+    let name = members::display_name(&members::read(context, id).await?);
+    let mut page = Page::titled(context, t(format!("Points of {name}"), format!("{name} 的积分流水")));
+    page.button(members::back_button(id));
+    page.button(adjust_button(&page, id));
+    let query = page.search(Form::search([choice("kind", &KINDS)]))?;
+    let entries = context.list_points_entries(context.caller(), id, query).await?;
+    let empty_text = t("No entry fits. Try another kind.", "没有符合条件的记录，请换一种类型。");
+    page.add(table(&page, id, Table::paged(&context.browser, &entries, empty_text)));
     Ok(page)
 }
 
-pub fn adjustment<'a>(page: &Page<'a>, id: MemberId) -> Html {
-    let (visit, form) =
-        (page.visit, Form::dialog("adjust", t("Adjust", "调整积分")).needs(Permission::WritePoints));
-    let amount = number("amount").required().hint(t("Negative takes points away.", "负数表示扣减。"));
-    let reason = text("reason").required().hint(t("The member sees it.", "会员可以看到。"));
-    page.form(form.with([amount, reason]), move |input| async move {
-        visit
-            .post_points(&visit.actor, id, Some(input.idempotency_key()).into(), input.all()?)
-            .await
-            .map(done)
+pub fn adjust_button(page: &Page, id: MemberId) -> Html {
+    let context = page.context;
+    let form = Form::dialog("adjust", t("Adjust", "调整积分")).needs(Permission::WritePoints).with([
+        number("amount").required().hint(t("Negative takes points away.", "负数表示扣减。")),
+        text("reason").required().hint(t("The member sees it.", "会员可以看到。")),
+    ]);
+    page.form(form, move |input| async move {
+        let key = Some(input.idempotency_key()).into();
+        context.post_points(&context.actor, id, key, input.request()?).await.map(done)
     })
 }
 
-pub fn table<'a, 'r>(page: &Page<'a>, id: MemberId, table: Table<'r>) -> Table<'r> {
-    if let Some(entry_id) = page.visit.row_sent("reverse") {
-        reversal(page, id, entry_id, 0);
+pub fn table<'a>(page: &Page, id: MemberId, table: Table<'a, Entry>) -> Table<'a, Entry> {
+    if let Some(entry_id) = page.context.sent_row_id("reverse") {
+        reverse_button(page, id, entry_id, 0);
     }
-    table.columns("created_at kind reason amount balance").buttons(|entry, entry_id| {
-        let is_take_back = entry.get("reverses").is_some() || entry["kind"] == "collection";
-        if entry["status"] != "settled" || is_take_back {
-            return Html::default();
-        }
-        reversal(page, id, entry_id, integer(&entry["amount"]))
-    })
+    table
+        .column("created_at", |entry| entry.created_at)
+        .column("kind", |entry| entry.kind)
+        .column("reason", |entry| &entry.reason)
+        .column("amount", |entry| entry.amount)
+        .column("balance", |entry| entry.balance)
+        .buttons(|entry| {
+            if is_reversible(entry) {
+                reverse_button(page, id, entry.id, entry.amount)
+            } else {
+                Html::default()
+            }
+        })
 }
 
-fn reversal(page: &Page, id: MemberId, entry_id: String, amount: i64) -> Html {
-    let (visit, opposite) = (page.visit, grouped(-amount));
+fn is_reversible(entry: &Entry) -> bool {
+    entry.status == EntryStatus::Settled && entry.reverses.is_none() && entry.kind != PointsKind::Collection
+}
+
+fn reverse_button(page: &Page, id: MemberId, entry_id: EntryId, amount: i64) -> Html {
+    let context = page.context;
+    let opposite = grouped(-amount);
     let form = Form::dialog(format!("reverse-{entry_id}"), t("Reverse", "冲正"))
         .needs(Permission::WritePoints)
-        .destructive();
-    let form = form.about(t(
-        format!("Adds an entry of {opposite} points."),
-        format!("将新增一条 {opposite} 积分的记录。"),
-    ));
-    page.form(form.with_reason(), move |input| async move {
-        visit.reverse_points(&visit.actor, id, id_from(&entry_id)?, input.all()?).await.map(done)
+        .destructive()
+        .about(t(
+            format!("Adds an entry of {opposite} points."),
+            format!("将新增一条 {opposite} 积分的记录。"),
+        ))
+        .with_reason();
+    page.form(form, move |input| async move {
+        context.reverse_points(&context.actor, id, entry_id, input.request()?).await.map(done)
     })
 }

@@ -1,190 +1,167 @@
 //! Posts, whatever their status.
 
-use jishi_kernel::PostId;
-use jishi_media::{Access, Variant};
-use jishi_posts::Reading;
+use jishi_media::{Access, UploadView, Variant};
+use jishi_posts::{BodyText, ContentStatus, Pin, PollView, PostCover, PostItem, PostView};
 use jishi_server::reply::Reply;
 
-use super::kit::*;
-use super::{audit, comments, sections};
+use super::names::member_link;
+use super::prelude::*;
+use super::{audit, comments, moderation, sections};
 
-/// Empty if it has none.
-fn cover_of(post: &Value, description: &str) -> Html {
-    let url = format!("{ROOT}/posts/{}/cover?{}", string(&post["id"]), post["version"]);
-    if post["cover"].is_null() { Html::default() } else { image(&url, description) }
+show_as_label!(Pin);
+
+/// The version in the URL keeps a browser from showing an old cover.
+fn cover_image(post: &PostItem, description: &str) -> Html {
+    image(&format!("{ROOT}/posts/{}/cover?{}", post.id, post.version), description)
 }
 
-pub async fn list(visit: &Visit) -> Result<Page<'_>> {
-    let (mut page, sections) = (Page::new(visit), sections::all(visit).await?);
-    let section = field("section_id", Kind::Choice).among(by_name(&sections));
+fn cover_cell(post: &PostItem) -> Html {
+    match post.cover {
+        Some(_) => link(&item_url("posts", post.id), cover_image(post, &post.title)),
+        None => Html::default(),
+    }
+}
+
+fn title_cell(post: &PostItem) -> Html {
+    let pin = post.pin.map(|_| badge(Tone::Warn, t("Pinned", "置顶")) + " ".into());
+    pin.unwrap_or_default()
+        + item_link("posts", post.id, &post.title)
+        + tag("p", "muted", post.summary.as_str())
+}
+
+fn author_link(post: &PostItem) -> Html {
+    member_link(post.author.id, post.author.nickname.as_deref())
+}
+
+async fn find(context: &Context, mut filter: Value) -> Result<ListPage<PostItem>> {
+    if filter.get("q").is_none() {
+        return context.posts.list_any(context.caller(), context.page_query_with(filter)?).await;
+    }
+    // The search index holds only visible posts.
+    if take_value(&mut filter, "status").is_some_and(|status| status != json!(ContentStatus::Visible)) {
+        return Err(Error::invalid("q", errors::only_visible()));
+    }
+    context.posts.search(None, context.page_query_with(filter)?).await
+}
+
+pub async fn list(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
+    let sections = sections::all(context).await?;
     let search = Form::search([
         text("q"),
-        choice("status", "visible hidden deleted").required(),
-        section,
+        choice("status", ContentStatus::VARIANTS).required(),
+        sections::select("section_id", &sections),
         text("author_id"),
     ]);
-    let mut filter = page.filter(search.of(&json!({"status": "visible"})))?;
-    // Only what is visible is in the index of words.
-    if filter.get("q").is_some() && filter["status"] == "visible" {
-        filter.as_object_mut().and_then(|filter| filter.remove("status"));
-    }
-    let posts = match (filter.get("q"), filter.get("status")) {
-        (Some(_), Some(_)) => {
-            let refusal = jishi_kernel::input::Invalid::new("only_visible", "finds only visible posts");
-            return Err(Error::invalid("q", refusal));
-        }
-        (Some(_), None) => json!(visit.posts.search(None, visit.paged(filter)?).await?),
-        (None, _) => json!(visit.posts.list_any(visit.caller(), visit.paged(filter)?).await?),
-    };
-    let title = |post: &Value| {
-        let pin = if post["pin"].is_null() {
-            Html::default()
-        } else {
-            badge("warn", t("Pinned", "置顶")) + " ".into()
-        };
-        pin + link_to("posts", post, "title") + tag("p", "muted", string(&post["summary"]))
-    };
-    let table = Table::paged(
-        visit,
-        &posts,
-        t(
-            "No post fits. Widen the search; members write posts in your app.",
-            "没有符合条件的帖子。请放宽条件；帖子由会员在应用中发布。",
-        ),
-    )
-    .column("cover", |post| {
-        if post["cover"].is_null() {
-            Html::default()
-        } else {
-            link(&format!("{ROOT}/posts/{}", string(&post["id"])), cover_of(post, &string(&post["title"])))
-        }
-    })
-    .column("title", title)
-    .column("author", |post| link_to("members", &post["author"], "nickname"))
-    .column("section_id", |post| sections::named(&sections, &post["section_id"]));
-    page.add(table.columns("like_count comment_count created_at"));
+    let filter = page.search_values(search.of(&json!({"status": ContentStatus::Visible})))?;
+    let posts = find(context, filter).await?;
+    let empty_text = t(
+        "No post fits. Widen the search; members write posts in your app.",
+        "没有符合条件的帖子。请放宽条件；帖子由会员在应用中发布。",
+    );
+    let table = Table::paged(&context.browser, &posts, empty_text)
+        .column("cover", cover_cell)
+        .column("title", title_cell)
+        .column("author", author_link)
+        .column("section_id", |post| sections::link(&sections, post.section_id))
+        .column("like_count", |post| post.like_count)
+        .column("comment_count", |post| post.comment_count)
+        .column("created_at", |post| post.created_at);
+    page.add(table);
     Ok(page)
 }
 
-/// The dialog that hides a post or comment, or brings it back, with the status that it sets.
-pub fn switch(name: &str, status: &Value) -> Option<(Form, Value)> {
-    let about = t(
-        "No member will see it, and its open reports are upheld. This can be undone.",
-        "会员将无法看到该内容，相关举报会标记为成立。之后可以恢复。",
-    );
-    let (form, next) = match status.as_str()? {
-        "visible" => {
-            (Form::dialog(format!("hide-{name}"), t("Hide", "隐藏")).about(about).destructive(), "hidden")
-        }
-        "hidden" => (Form::dialog(format!("restore-{name}"), t("Restore", "恢复")), "visible"),
-        _ => return None,
-    };
-    Some((form.needs(Permission::ModerateContent).with_reason(), json!({"status": next})))
-}
-
-pub fn switch_button<'a>(page: &Page<'a>, name: &str, id: String, status: &Value) -> Html {
-    let (visit, Some((form, changes))) = (page.visit, switch(name, status)) else { return Html::default() };
-    page.form(form, move |input| async move {
-        visit
-            .posts
-            .moderate(&visit.actor, id_from(&id)?, input.version(), input.edit_of(changes)?)
-            .await
-            .map(done)
-    })
-}
-
-pub async fn show(visit: &Visit) -> Result<Page<'_>> {
-    let (id, sections) = (visit.id()?, sections::all(visit).await?);
-    let post = json!(visit.posts.read_any(visit.caller(), id).await?);
-    let mut page = Page::titled(visit, string(&post["title"]));
-    page.button(audit::button(visit, format!("posts/{id}")));
-    let section = field("section_id", Kind::Choice).among(by_name(&sections)).required();
-    let summary = text("summary").hint(t("Left empty, it is the first paragraph.", "留空则使用正文第一段。"));
-    let form = Form::edit("edit", &post)
-        .with([section, choice("pin", "section site"), summary])
-        .needs(Permission::ModerateContent);
+pub async fn show(context: &Context) -> Result<Page<'_>> {
+    let id = context.path_id()?;
+    let sections = sections::all(context).await?;
+    let view = context.posts.read_any(context.caller(), id).await?;
+    let post = &view.item;
+    let mut page = Page::titled(context, &post.title);
+    page.button(audit::button(context, &format!("posts/{id}")));
+    let form = Form::edit("edit", post).needs(Permission::ModerateContent).with([
+        sections::select("section_id", &sections).required(),
+        choice("pin", Pin::VARIANTS),
+        text("summary").hint(t("Left empty, it is the first paragraph.", "留空则使用正文第一段。")),
+    ]);
     page.button(page.form(form.with_reason(), move |input| async move {
-        visit.posts.moderate(&visit.actor, id, input.version(), input.edit()?).await.map(done)
+        context.posts.moderate(&context.actor, id, input.version(), input.edit()?).await.map(done)
     }));
-    page.button(switch_button(&page, "post", id.to_string(), &post["status"]));
+    page.button(moderation::post_button(&page, "post", id, post.status));
 
-    let facts =
-        Facts::of(&post).named("status").fact("author", link_to("members", &post["author"], "nickname"));
-    let facts = facts
-        .fact("section_id", sections::named(&sections, &post["section_id"]))
-        .named("pin view_count like_count created_at");
-    let mut side = plain_panel(t("Details", "详情"), facts);
-    if !post["cover"].is_null() {
-        side += panel(
-            label("cover"),
-            focal_point(&page, id, &post),
-            tag("div", "prose", cover_of(&post, &label("cover"))),
-        );
+    let details = Details::default()
+        .row("status", post.status)
+        .row("author", author_link(post))
+        .row("section_id", sections::link(&sections, post.section_id))
+        .row("pin", post.pin)
+        .row("view_count", post.view_count)
+        .row("like_count", post.like_count)
+        .row("created_at", post.created_at);
+    let mut side = plain_panel(t("Details", "详情"), details);
+    if let Some(cover) = &post.cover {
+        let picture = tag("div", "prose", cover_image(post, &label("cover")));
+        side += panel(label("cover"), focal_point_button(&page, post, cover), picture);
     }
-    page.add(columns([plain_panel(t("Text", "正文"), content(&post)), tag("div", "stack", side)]));
-    let found =
-        json!(visit.posts.list_any_comments(visit.caller(), visit.paged(json!({"post_id": id}))?).await?);
-    let table = comments::table(&page, Table::paged(visit, &found, t("No comments yet.", "暂无评论。")));
+    page.add(columns([plain_panel(t("Text", "正文"), body(&view)), tag("div", "stack", side)]));
+    let query = context.page_query_with(json!({"post_id": id}))?;
+    let its_comments = context.posts.list_any_comments(context.caller(), query).await?;
+    let table = comments::table(&page, &its_comments, t("No comments yet.", "暂无评论。"));
     page.add(plain_panel(word("page", "comments"), table));
     Ok(page)
 }
 
-/// As plain text, so that nothing that a member wrote is ever markup here.
-fn content(post: &Value) -> Html {
-    let reading = Reading::of_stored(&string(&post["body_html"]));
-    let mut content = Html::from_iter(reading.paragraphs().map(|paragraph| tag("p", "", paragraph)));
-    content += reading.labels.iter().map(|label| tag("p", "muted", label.as_str())).collect();
-    if post["poll"].is_object() {
-        let poll = &post["poll"];
-        let option = |option: &Value| {
-            let votes = integer(&option["vote_count"]);
-            tag(
-                "p",
-                "",
-                progress(votes, integer(&poll["vote_count"]))
-                    + format!("{} · {votes}", string(&option["text"])).into(),
-            )
-        };
-        content +=
-            tag("h3", "", string(&poll["question"])) + items(&poll["options"]).iter().map(option).collect();
-    }
-    let upload = |media: &Value| {
-        let (url, kind) = (format!("{ROOT}/media/{}", string(&media["id"])), string(&media["content_type"]));
-        link(&url, if kind.starts_with("image/") { image(&url, t("Picture", "图片")) } else { kind.into() })
-    };
-    tag(
-        "div",
-        "prose",
-        content + tag("div", "gallery", Html::from_iter(items(&post["media"]).iter().map(upload))),
-    )
+/// The body is shown as plain text, so that nothing that a member wrote becomes markup here.
+fn body(post: &PostView) -> Html {
+    let text = BodyText::of_stored(&post.body_html);
+    let mut content = Html::from_iter(text.paragraphs().map(|paragraph| tag("p", "", paragraph)));
+    content += text.labels.iter().map(|label| tag("p", "muted", label.as_str())).collect();
+    content += post.poll.iter().map(poll_results).collect();
+    content += tag("div", "gallery", Html::from_iter(post.media.iter().map(upload_link)));
+    tag("div", "prose", content)
 }
 
-fn focal_point<'a>(page: &Page<'a>, id: PostId, post: &Value) -> Html {
-    let (visit, cover) = (page.visit, &post["cover"]);
-    let picture =
-        tag("span", "focus", image(&format!("{ROOT}/media/{}", string(&cover["id"])), &label("cover")));
+fn poll_results(poll: &PollView) -> Html {
+    let mut results = tag("h3", "", poll.question.as_deref().unwrap_or_default());
+    for option in &poll.options {
+        let caption = format!("{} · {}", option.text, option.vote_count);
+        results += tag("p", "", progress(option.vote_count, poll.vote_count) + caption.into());
+    }
+    results
+}
+
+fn upload_link(upload: &UploadView) -> Html {
+    let url = item_url("media", upload.id);
+    let is_image = upload.content_type.starts_with("image/");
+    link(&url, if is_image { image(&url, t("Picture", "图片")) } else { upload.content_type.into() })
+}
+
+fn focal_point_button(page: &Page, post: &PostItem, cover: &PostCover) -> Html {
+    let context = page.context;
+    let id = post.id;
+    let picture = tag("span", "focus", image(&item_url("media", cover.id), &label("cover")));
     let advice =
         tag("p", "muted", t("Click what the cropped cover must keep.", "点击裁剪封面时需要保留的位置。"));
     let form = Form::dialog("focus", t("Set the focal point", "设置焦点"))
-        .of(&json!({"version": post["version"], "cover_focus": cover["focus"]}));
-    let form = form
+        .of(&json!({"cover_focus": cover.focus}))
+        .at_version(post.version)
+        .needs(Permission::ModerateContent)
         .about(picture + advice)
         .with(["cover_focus.x", "cover_focus.y"].map(number))
         .with_reason()
         .saving();
-    page.form(form.needs(Permission::ModerateContent), move |input| async move {
-        let changes = json!({"cover_focus": input.values["cover_focus"]});
-        visit.posts.moderate(&visit.actor, id, input.version(), input.edit_of(changes)?).await.map(done)
+    page.form(form, move |input| async move {
+        let edit = input.edit_with(json!({"cover_focus": input.values["cover_focus"]}))?;
+        context.posts.moderate(&context.actor, id, input.version(), edit).await.map(done)
     })
 }
 
-/// The API's own addresses would need a bearer token for what is hidden.
-pub async fn cover(visit: &Visit) -> Result<Page<'_>> {
-    let (download, _) = visit.posts.cover(Some(visit.caller()), visit.id()?).await?;
-    Ok(Page::other(visit, Reply::file(download)))
+/// The console serves files itself, because the API's URLs need a bearer token for what is hidden.
+pub async fn cover(context: &Context) -> Result<Page<'_>> {
+    let (download, _) = context.posts.cover(Some(context.caller()), context.path_id()?).await?;
+    Ok(Page::raw(context, Reply::file(download)))
 }
 
-pub async fn upload(visit: &Visit) -> Result<Page<'_>> {
-    let file = visit.find_upload(visit.id()?, Access { caller: Some(visit.caller()), key: None }).await?;
-    Ok(Page::other(visit, Reply::file(visit.media.download(&file, Variant::Original, None).await?)))
+pub async fn upload(context: &Context) -> Result<Page<'_>> {
+    let access = Access { caller: Some(context.caller()), key: None };
+    let file = context.find_upload(context.path_id()?, access).await?;
+    Ok(Page::raw(context, Reply::file(context.media.download(&file, Variant::Original, None).await?)))
 }

@@ -1,67 +1,73 @@
 //! What members have reported, oldest first.
 
-use super::kit::*;
-use super::{comments, posts};
+use jishi_posts::{QueuedReport, ReportStatus};
 
-pub async fn queue(visit: &Visit) -> Result<Page<'_>> {
-    let mut page = Page::new(visit);
-    let filter = page.filter(
-        Form::search([choice("status", "open upheld dismissed moot").required()])
-            .of(&json!({"status": "open"})),
-    )?;
-    let reports = json!(visit.posts.list_reports(visit.caller(), visit.paged(filter)?).await?);
-    let names = Names::of(visit, items(&reports["items"]), &["author_id", "reporter_id"]).await?;
-    let reported = |report: &Value| {
-        let kind = if report["comment_id"].is_null() {
-            Html::default()
-        } else {
-            badge("", t("Comment on", "评论")) + " ".into()
-        };
-        let edited = if report["has_changed"] == true {
-            badge("warn", t("Edited since", "举报后已修改"))
-        } else {
-            Html::default()
-        };
-        let title = link(&format!("{ROOT}/posts/{}", string(&report["post_id"])), string(&report["title"]));
-        kind + title + tag("p", "muted", string(&report["text"])) + edited
+use super::moderation;
+use super::names::Names;
+use super::prelude::*;
+
+fn reported_content(queued: &QueuedReport) -> Html {
+    let mut cell = Html::default();
+    if queued.report.comment_id.is_some() {
+        cell += badge(Tone::Plain, t("Comment on", "评论")) + " ".into();
+    }
+    cell += link(&item_url("posts", queued.report.post_id), queued.title.as_str());
+    cell += tag("p", "muted", queued.text.as_str());
+    if queued.has_changed {
+        cell += badge(Tone::Warn, t("Edited since", "举报后已修改"));
+    }
+    cell
+}
+
+fn reason(QueuedReport { report, .. }: &QueuedReport) -> Html {
+    badge(Tone::Plain, enum_label(&report.category))
+        + tag("p", "", report.note.as_deref().unwrap_or_default())
+}
+
+fn buttons(page: &Page, queued: &QueuedReport) -> Html {
+    let report = &queued.report;
+    if report.status != ReportStatus::Open {
+        return Html::default();
+    }
+    let context = page.context;
+    let id = report.id;
+    let hide = match report.comment_id {
+        Some(comment_id) => moderation::comment_button(page, id, comment_id, queued.content_status),
+        None => moderation::post_button(page, id, report.post_id, queued.content_status),
     };
-    let table = Table::paged(
-        visit,
-        &reports,
-        t(
-            "Nothing waits here. Members' reports appear as they come.",
-            "没有待处理的内容。会员的举报会显示在这里。",
-        ),
-    )
-    .column("reported", reported)
-    .column("author", |report| names.show(&report["author_id"]))
-    .column("reason", |report| {
-        badge("", word("value", &string(&report["category"]))) + tag("p", "", string(&report["note"]))
-    })
-    .column("reporter_id", |report| names.show(&report["reporter_id"]))
-    .columns("report_count created_at");
-    page.add(table.buttons(|report, id| {
-        if report["status"] != "open" {
-            return Html::default();
-        }
-        let hide = match report["comment_id"].as_str() {
-            Some(comment_id) => {
-                comments::switch_button(&page, &id, comment_id.into(), &report["content_status"])
-            }
-            None => posts::switch_button(&page, &id, string(&report["post_id"]), &report["content_status"]),
-        };
-        let form = Form::dialog(format!("dismiss-{id}"), t("Dismiss", "驳回"))
-            .needs(Permission::ModerateContent)
-            .with_reason();
-        hide + page.form(
-            form.about(t(
-                "Closes all open reports of it. It stays visible.",
-                "将关闭对该内容的所有举报，内容保持可见。",
-            )),
-            move |input| async move {
-                visit.posts.dismiss_report(&visit.actor, id_from(&id)?, input.all()?).await.map(done)
-            },
-        )
-    }));
+    let form = Form::dialog(format!("dismiss-{id}"), t("Dismiss", "驳回"))
+        .needs(Permission::ModerateContent)
+        .about(t(
+            "Closes all open reports of it. It stays visible.",
+            "将关闭对该内容的所有举报，内容保持可见。",
+        ))
+        .with_reason();
+    let dismiss = page.form(form, move |input| async move {
+        context.posts.dismiss_report(&context.actor, id, input.request()?).await.map(done)
+    });
+    hide + dismiss
+}
+
+pub async fn queue(context: &Context) -> Result<Page<'_>> {
+    let mut page = Page::new(context);
+    let search = Form::search([choice("status", ReportStatus::VARIANTS).required()]);
+    let query = page.search(search.of(&json!({"status": ReportStatus::Open})))?;
+    let reports = context.posts.list_reports(context.caller(), query).await?;
+    let member_ids =
+        reports.items.iter().flat_map(|queued| [queued.author_id, queued.report.reporter_id]).collect();
+    let names = Names::of_members(context, member_ids).await?;
+    let empty_text = t(
+        "Nothing waits here. Members' reports appear as they come.",
+        "没有待处理的内容。会员的举报会显示在这里。",
+    );
+    let table = Table::paged(&context.browser, &reports, empty_text)
+        .column("reported", reported_content)
+        .column("author", |queued| names.member(queued.author_id))
+        .column("reason", reason)
+        .column("reporter_id", |queued| names.member(queued.report.reporter_id))
+        .column("report_count", |queued| queued.report_count)
+        .column("created_at", |queued| queued.report.created_at)
+        .buttons(|queued| buttons(&page, queued));
+    page.add(table);
     Ok(page)
 }

@@ -2,7 +2,8 @@
 
 use askama::Template;
 
-use super::{Html, grouped};
+use super::format::grouped;
+use super::html::Html;
 
 const LEFT: f64 = 48.0;
 const WIDTH: f64 = 392.0;
@@ -22,10 +23,10 @@ pub struct Chart {
     series: Vec<Series>,
     unit: &'static str,
     has_bars: bool,
-    least_top: f64,
+    min_top: f64,
 }
 
-/// What a pointer over one label's stretch is told.
+/// The area above one label, with its tooltip.
 struct Slot {
     x: f64,
     tip: String,
@@ -35,7 +36,7 @@ fn rounded(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
 
-fn figure(value: f64) -> String {
+fn format_value(value: f64) -> String {
     if value >= 100.0 { grouped(value.round() as i64) } else { rounded(value).to_string() }
 }
 
@@ -47,7 +48,7 @@ impl Chart {
             series: Vec::new(),
             unit: "",
             has_bars: false,
-            least_top: 2.0,
+            min_top: 2.0,
         }
     }
 
@@ -68,17 +69,18 @@ impl Chart {
         Self { unit, ..self }
     }
 
-    pub fn reaching(self, least_top: f64) -> Self {
-        Self { least_top, ..self }
+    /// Makes the vertical axis reach at least `min_top`.
+    pub fn min_top(self, min_top: f64) -> Self {
+        Self { min_top, ..self }
     }
 
-    /// A round number whose half is whole.
+    /// The top of the vertical axis: a round number whose half is whole.
     fn top(&self) -> f64 {
         let most = self
             .series
             .iter()
             .flat_map(|series| series.values.iter().flatten())
-            .fold(self.least_top, |a, b| a.max(*b));
+            .fold(self.min_top, |a, b| a.max(*b));
         let magnitude = 10_f64.powf(most.log10().floor());
         [1.0, 2.0, 4.0, 6.0, 8.0]
             .map(|step| step * magnitude)
@@ -100,12 +102,12 @@ impl Chart {
             1e9.. => format!("{}G", value / 1e9),
             1e6.. => format!("{}M", value / 1e6),
             1e4.. => format!("{}k", value / 1e3),
-            _ => figure(value),
+            _ => format_value(value),
         };
         [0.0, 0.5, 1.0].map(|share| (BOTTOM - HEIGHT * share, short(self.top() * share) + self.unit))
     }
 
-    /// Each with its place, and the side by which it is anchored.
+    /// The labels of the horizontal axis, each with its x and its SVG `text-anchor`.
     fn ticks(&self) -> Vec<(f64, &'static str, &str)> {
         let count = self.labels.len();
         let middle = self
@@ -126,12 +128,14 @@ impl Chart {
 
     /// The data of each series' path.
     fn paths(&self) -> Vec<String> {
-        let (top, share) = (self.top(), 0.76 / self.series.len() as f64);
+        let top = self.top();
+        let share = 0.76 / self.series.len() as f64;
         let path = |(rank, series): (usize, &Series)| {
             let mut data = String::new();
             for (index, value) in series.values.iter().enumerate() {
                 let Some(y) = value.map(|value| rounded(BOTTOM - HEIGHT * value / top)) else { continue };
-                let (place, width) = (index as f64, rounded(self.step() * share));
+                let place = index as f64;
+                let width = rounded(self.step() * share);
                 data += &match index.checked_sub(1).and_then(|before| series.values[before]) {
                     _ if self.has_bars => format!(
                         "M{} {BOTTOM}V{y}h{width}V{BOTTOM}z",
@@ -149,7 +153,7 @@ impl Chart {
     fn slots(&self) -> Vec<Slot> {
         let slot = |(index, label): (usize, &String)| {
             let line = |series: &Series| {
-                Some(format!("\n{} {}{}", series.name, figure(series.values[index]?), self.unit))
+                Some(format!("\n{} {}{}", series.name, format_value(series.values[index]?), self.unit))
             };
             Slot {
                 x: self.x(index as f64),

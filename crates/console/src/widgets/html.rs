@@ -89,21 +89,37 @@ pub fn muted(text: impl Into<Html>) -> Html {
     tag("span", "muted", text)
 }
 
-/// `tone` is `good`, `warn`, `bad` or empty.
-pub fn badge(tone: &str, text: impl Into<Html>) -> Html {
-    tag("span", &format!("badge {tone}"), text)
+/// The colour of a badge or a notice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tone {
+    Plain,
+    Good,
+    Warn,
+    Bad,
 }
 
-pub fn notice(tone: &str, content: impl Into<Html>) -> Html {
-    element(
-        "div",
-        &[("class", &format!("notice {tone}")), ("role", if tone == "bad" { "alert" } else { "status" })],
-        content,
-    )
+impl Tone {
+    fn class(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Good => "good",
+            Self::Warn => "warn",
+            Self::Bad => "bad",
+        }
+    }
+}
+
+pub fn badge(tone: Tone, text: impl Into<Html>) -> Html {
+    tag("span", &format!("badge {}", tone.class()), text)
+}
+
+pub fn notice(tone: Tone, content: impl Into<Html>) -> Html {
+    let role = if tone == Tone::Bad { "alert" } else { "status" };
+    element("div", &[("class", &format!("notice {}", tone.class())), ("role", role)], content)
 }
 
 pub fn secret(advice: &str, secret: &str) -> Html {
-    notice("good", tag("p", "", advice) + tag("code", "secret", secret))
+    notice(Tone::Good, tag("p", "", advice) + tag("code", "secret", secret))
 }
 
 pub fn progress(done: i64, total: i64) -> Html {
@@ -114,7 +130,7 @@ pub fn image(url: &str, description: &str) -> Html {
     element("img", &[("src", url), ("alt", description), ("loading", "lazy")], "")
 }
 
-/// Side by side, as far as they fit.
+/// Puts the blocks side by side, as far as they fit.
 pub fn columns(blocks: impl IntoIterator<Item = Html>) -> Html {
     tag("div", "columns", Html::from_iter(blocks))
 }
@@ -131,7 +147,7 @@ pub fn plain_panel(title: impl Into<Html>, content: impl Into<Html>) -> Html {
     panel(title, Html::default(), content)
 }
 
-/// The script fetches it again and again while `is_changing`.
+/// A block that the script reloads every two seconds while `is_changing`.
 pub fn live(id: &str, is_changing: bool, content: Html) -> Html {
     element(
         "div",
@@ -145,7 +161,7 @@ pub fn figures(figures: impl IntoIterator<Item = (String, Html)>) -> Html {
     tag("dl", "figures", Html::from_iter(figures.into_iter().map(figure)))
 }
 
-/// In place of a list that has nothing.
+/// Shown in place of an empty list.
 pub fn empty(advice: impl Into<Html>) -> Html {
     tag("p", "empty", advice)
 }

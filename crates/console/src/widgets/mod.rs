@@ -1,11 +1,18 @@
 //! What pages are made of.
 
 mod chart;
+mod details;
+mod format;
 mod html;
+mod json;
+mod show;
 mod table;
-mod value;
 
 pub use self::chart::Chart;
+pub use self::details::Details;
+pub use self::format::*;
 pub use self::html::*;
-pub use self::table::{Facts, Table};
-pub use self::value::*;
+pub use self::json::show_json;
+pub use self::show::{Decimal, Health, Show, enum_label, item_link, progress_of, status_badge};
+pub(crate) use self::show::{show_as_label, show_as_status};
+pub use self::table::Table;

@@ -1,11 +1,13 @@
-//! Many things in rows, and one thing's facts.
+//! A table with one row for each item.
 
 use askama::Template;
-use serde_json::Value;
+use jishi_kernel::page::Page;
 
-use super::{Html, display, empty, items, link_to, string, tag};
+use super::format::json_text;
+use super::html::{Html, empty, tag};
+use super::show::Show;
+use crate::browser::Browser;
 use crate::language::{label, t};
-use crate::visit::Visit;
 
 struct Column {
     heading: String,
@@ -15,105 +17,70 @@ struct Column {
 
 #[derive(Template)]
 #[template(path = "table.html")]
-pub struct Table<'a> {
-    rows: &'a [Value],
+struct TableView {
+    row_count: usize,
     columns: Vec<Column>,
-    advice: &'static str,
     first_url: Option<String>,
     next_url: Option<String>,
 }
 
-impl<'a> Table<'a> {
-    /// `advice` says what to do if there are no rows.
-    pub fn new(rows: &'a Value, advice: &'static str) -> Self {
-        Self { rows: items(rows), columns: Vec::new(), advice, first_url: None, next_url: None }
+pub struct Table<'a, T> {
+    rows: &'a [T],
+    empty_text: &'static str,
+    view: TableView,
+}
+
+impl<'a, T> Table<'a, T> {
+    /// `empty_text` is shown if there are no rows.
+    pub fn new(rows: &'a [T], empty_text: &'static str) -> Self {
+        let view = TableView { row_count: rows.len(), columns: Vec::new(), first_url: None, next_url: None };
+        Self { rows, empty_text, view }
     }
 
-    /// Of the page that [`Visit::paged`] asked for.
-    pub fn paged(visit: &Visit, page: &'a Value, advice: &'static str) -> Self {
-        Self::new(&page["items"], advice).leading_on(visit, page)
+    /// With links to the first and the next page.
+    pub fn paged(browser: &Browser, page: &'a Page<T>, empty_text: &'static str) -> Self {
+        let mut table = Self::new(&page.items, empty_text);
+        if !browser.query.get("cursor").is_empty() {
+            table.view.first_url = Some(browser.url_with("cursor", ""));
+        }
+        if let Some(cursor) = &page.next_cursor {
+            table.view.next_url = Some(browser.url_with("cursor", &json_text(cursor)));
+        }
+        table
     }
 
-    pub fn leading_on(self, visit: &Visit, page: &Value) -> Self {
-        let url = |cursor| visit.browser.url_with("cursor", cursor);
-        let first_url = (!visit.browser.query.get("cursor").is_empty()).then(|| url(""));
-        Self { first_url, next_url: page["next_cursor"].as_str().map(url), ..self }
+    /// `label_key` is looked up with [`label`].
+    pub fn column<C: Show>(self, label_key: &str, cell: impl Fn(&'a T) -> C) -> Self {
+        self.labelled_column(&label(label_key), cell)
     }
 
-    pub fn column(mut self, name: &str, cell: impl Fn(&Value) -> Html) -> Self {
-        let class = if self.rows.iter().any(|row| row[name].is_number()) { "number" } else { "" };
-        self.columns.push(Column {
-            heading: label(name),
-            class,
-            cells: self.rows.iter().map(cell).collect(),
+    pub fn labelled_column<C: Show>(mut self, heading: &str, cell: impl Fn(&'a T) -> C) -> Self {
+        let values = Vec::from_iter(self.rows.iter().map(cell));
+        self.view.columns.push(Column {
+            heading: heading.into(),
+            class: if values.iter().any(C::is_number) { "number" } else { "" },
+            cells: values.iter().map(C::show).collect(),
         });
         self
     }
 
-    /// `names` has spaces between.
-    pub fn columns(self, names: &str) -> Self {
-        names.split(' ').fold(self, |table, name| table.column(name, |row| display(name, &row[name])))
-    }
-
-    /// A column that leads to each row's page in `list`.
-    pub fn linked(self, name: &str, list: &str) -> Self {
-        self.column(name, |row| link_to(list, row, name))
-    }
-
-    /// Left out if no row has any. `buttons` also gets the row's id, to name its forms by.
-    pub fn buttons(mut self, buttons: impl Fn(&Value, String) -> Html) -> Self {
-        let cells = Vec::from_iter(self.rows.iter().map(|row| buttons(row, string(&row["id"]))));
+    /// A last column, which is left out if no row has a button.
+    pub fn buttons(mut self, buttons: impl Fn(&'a T) -> Html) -> Self {
+        let cells = Vec::from_iter(self.rows.iter().map(buttons));
         if !cells.iter().all(Html::is_empty) {
             let cells = cells.into_iter().map(|cell| tag("div", "buttons", cell)).collect();
-            self.columns.push(Column { heading: label("buttons"), class: "end", cells });
+            self.view.columns.push(Column { heading: label("buttons"), class: "end", cells });
         }
         self
     }
 }
 
-impl From<Table<'_>> for Html {
-    fn from(table: Table) -> Self {
-        if table.rows.is_empty() && table.first_url.is_none() {
-            empty(table.advice)
+impl<T> From<Table<'_, T>> for Html {
+    fn from(table: Table<'_, T>) -> Self {
+        if table.rows.is_empty() && table.view.first_url.is_none() {
+            empty(table.empty_text)
         } else {
-            Self::of(&table)
+            Self::of(&table.view)
         }
-    }
-}
-
-pub struct Facts<'a> {
-    thing: &'a Value,
-    rows: Html,
-}
-
-impl<'a> Facts<'a> {
-    pub fn of(thing: &'a Value) -> Self {
-        Self { thing, rows: Html::default() }
-    }
-
-    pub fn labelled(mut self, label: String, content: impl Into<Html>) -> Self {
-        self.rows += tag("dt", "", label) + tag("dd", "", content);
-        self
-    }
-
-    pub fn fact(self, name: &str, content: impl Into<Html>) -> Self {
-        self.labelled(label(name), content)
-    }
-
-    /// `names` has spaces between.
-    pub fn named(self, names: &str) -> Self {
-        let thing = self.thing;
-        names.split(' ').fold(self, |facts, name| facts.fact(name, display(name, &thing[name])))
-    }
-
-    pub fn if_set(self, names: &str) -> Self {
-        let thing = self.thing;
-        names.split(' ').filter(|name| !thing[name].is_null()).fold(self, Self::named)
-    }
-}
-
-impl From<Facts<'_>> for Html {
-    fn from(facts: Facts) -> Self {
-        tag("dl", "facts", facts.rows)
     }
 }

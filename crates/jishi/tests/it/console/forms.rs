@@ -60,7 +60,7 @@ async fn a_refusal_in_chinese_names_the_blocked_word(world: &World) {
     let mut tab = Tab::of(&jishi, "operator", None).await;
     tab.open("/members/1?lang=zh").await;
     assert_eq!(tab.submit("edit", &[("signature", "找代*购"), ("reason", "r")]).await, 422);
-    assert_eq!(tab.texts(".error"), ["包含不允许使用的词：代购。"]);
+    assert_eq!(tab.texts(".error"), ["含有不允许使用的词“代购”。"]);
 }
 
 async fn after_a_warning_a_list_holds_the_changes_of_both(world: &World) {
@@ -135,8 +135,8 @@ async fn a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on(world: &Wor
     let entry = id(&jishi.post_points(1, "first", 100).await.is(201));
     let post = member.new_post(&jishi.new_section("美食").await, "豆汁").await;
     let comment = id(&member.comment(&post, "广告", None).await.is(201));
-    let (mut ledger, mut comments) =
-        (Tab::of(&jishi, "operator", None).await, Tab::of(&jishi, "administrator", None).await);
+    let mut ledger = Tab::of(&jishi, "operator", None).await;
+    let mut comments = Tab::of(&jishi, "administrator", None).await;
     ledger.open("/members/1").await;
     comments.open("/comments").await;
     for writer in jishi.new_members(2..=51).await {
@@ -164,9 +164,9 @@ async fn yuan_minutes_and_local_times_become_the_units_of_the_api(world: &World)
     assert_eq!(tab.submit("launch", &typed).await, 422);
     assert_eq!(tab.attributes("[aria-invalid]", "name"), ["price_cents", "stock"]);
     assert_eq!(tab.submit("launch", &[("price_cents", "１９．９９"), ("stock", "0")]).await, 422);
-    assert_eq!(tab.texts(".error"), ["须在 1 到 100000000 之间。"]);
+    assert_eq!(tab.texts(".error"), ["必须在 1 到 100000000 之间。"]);
     assert_eq!(tab.submit("launch", &[("stock", "10"), ("voucher_valid_seconds", "9999")]).await, 422);
-    assert_eq!(tab.texts(".error"), ["须在 0.00001 到 3650 之间。"]);
+    assert_eq!(tab.texts(".error"), ["必须在 0.00001 到 3650 之间。"]);
     assert_eq!(
         tab.submit("launch", &[("voucher_valid_seconds", "30"), ("pay_within_seconds", "1.5")]).await,
         200

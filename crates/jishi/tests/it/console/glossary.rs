@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::harness::World;
 
-/// Those that no page shows, or that it shows as they are.
-const UNTRANSLATED: [&str; 3] = ["PaymentOutcome", "PointsRejection", "Scope"];
+/// The enums that no page shows, or that pages show untranslated.
+const UNTRANSLATED: [&str; 5] = ["ErrorCode", "FieldErrorCode", "PaymentOutcome", "PointsRejection", "Scope"];
 
 async fn every_enum_and_job_has_its_words(world: &World) {
     let glossary: toml::Table = include_str!("../../../../console/glossary.toml").parse().unwrap();

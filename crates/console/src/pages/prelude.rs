@@ -1,0 +1,14 @@
+//! What every page imports.
+
+pub use jishi_kernel::page::Page as ListPage;
+pub use jishi_kernel::{Error, Permission, Result};
+pub use serde_json::{Value, json};
+pub use strum::VariantArray;
+
+pub use crate::context::Context;
+pub use crate::errors;
+pub use crate::form::*;
+pub use crate::language::{current_language, label, t, word};
+pub use crate::page::{Outcome, Page, created, done};
+pub use crate::urls::{ROOT, item_url};
+pub(crate) use crate::widgets::*;
