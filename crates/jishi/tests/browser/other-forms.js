@@ -101,7 +101,8 @@ test('every other form does what it says', async (forms) => {
     await act(page, 'Pause', { Reason });
     await act(page, 'Edit', { Stock: '8', Reason });
     await act(page, 'Resume', { Reason });
-    const [sale, orders] = [shown(), [await buy(shown(), '100002'), await buy(shown(), '100003')]];
+    const sale = shown();
+    const orders = [await buy(sale, '100002'), await buy(sale, '100003')];
     for (const order of orders) {
       await page.goto(`/console/orders/${order.id}`);
       await act(page, 'Refund', { Reason });

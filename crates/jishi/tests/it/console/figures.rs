@@ -13,8 +13,8 @@ async fn the_charts_add_up_the_days_orders_and_points(world: &World) {
     world.advance_to_hour(9);
     let jishi = world.start().await;
     jishi.edit_points_rules(json!({"order_paid": {"points": 0, "points_per_yuan": 0}})).await.is(200);
-    let (members, sale) =
-        (jishi.new_members(1..=3).await, jishi.new_sale(json!({"pay_within_seconds": 1_000_000})).await);
+    let members = jishi.new_members(1..=3).await;
+    let sale = jishi.new_sale(json!({"pay_within_seconds": 1_000_000})).await;
     jishi.pay(&members[0].win(&sale).await, "a", 990).await.is(200);
     jishi.post_points(1, "a", 100).await.is(201);
     world.advance(Duration::from_secs(24 * 3600));

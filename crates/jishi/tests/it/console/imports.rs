@@ -13,7 +13,8 @@ async fn tally(tab: &mut Tab) -> String {
 }
 
 async fn an_upload_goes_in_and_its_refusals_are_kept_for_a_day(world: &World) {
-    let (jishi, file) = (world.start().await, "user_id,nickname,gender\r\n1,阿木,女\r\n2,=李,其他\r\n");
+    let jishi = world.start().await;
+    let file = "user_id,nickname,gender\r\n1,阿木,女\r\n2,=李,其他\r\n";
     let mut tab = Tab::of(&jishi, "operator", None).await;
     tab.open("/imports").await;
     let gbk = encoding_rs::GBK.encode(file).0;
@@ -36,10 +37,11 @@ async fn an_upload_goes_in_and_its_refusals_are_kept_for_a_day(world: &World) {
 }
 
 async fn only_an_administrator_updates_members_from_a_file(world: &World) {
-    let (jishi, file) = (world.start().await, "user_id,nickname\n1,李\n".as_bytes());
+    let jishi = world.start().await;
+    let file = "user_id,nickname\n1,李\n".as_bytes();
     jishi.new_member(1).await;
-    let (mut operator, mut admin) =
-        (Tab::of(&jishi, "operator", None).await, Tab::of(&jishi, "administrator", None).await);
+    let mut operator = Tab::of(&jishi, "operator", None).await;
+    let mut admin = Tab::of(&jishi, "administrator", None).await;
     for (tab, expected) in [(&mut operator, "0 0 1 0"), (&mut admin, "0 1 0 0")] {
         tab.open("/imports").await;
         tab.upload("members", file, &[("update", "true")]).await;

@@ -1,4 +1,4 @@
-//! Who sees what, and what keeps strangers out.
+//! What each role sees, sessions, and the protection against CSRF.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,10 @@ use crate::harness::{Client, World};
 
 const MARKUP: &str = r#""><script>x</script>"#;
 
-/// One of each kind of thing, with markup wherever a text goes. Returns the shop.
-async fn fill(jishi: &Client) -> String {
-    let (author, reader) = (jishi.new_member(1).await, jishi.new_member(2).await);
+/// Creates one item of each kind, with markup in every text. Returns the shop's id.
+async fn create_items_with_markup(jishi: &Client) -> String {
+    let author = jishi.new_member(1).await;
+    let reader = jishi.new_member(2).await;
     let profile = json!({"nickname": MARKUP, "signature": MARKUP, "extra": {"job_title": MARKUP}, "operator_tags": [MARKUP]});
     jishi.edit_member(1, profile).await.is(200);
     jishi.post_points(1, "k", 5).await.is(201);
@@ -30,10 +31,13 @@ async fn fill(jishi: &Client) -> String {
     jishi.get(&format!("/v1/sales/{sale}")).await.is(200)["shop_id"].as_str().unwrap().into()
 }
 
-/// Follows every link, and returns the kinds of page and of form that it met.
+/// Follows every link, and returns the kinds of page and of form that it met. In a debug build each page also checks
+/// that the inputs of its forms are fields of their requests.
 async fn crawl(tab: &mut Tab) -> [BTreeSet<String>; 2] {
     let kind = |name: &str| name.replace(|letter: char| letter.is_ascii_digit(), "");
-    let (mut waiting, mut pages, mut forms) = (vec![String::new()], BTreeSet::new(), BTreeSet::new());
+    let mut waiting = vec![String::new()];
+    let mut pages = BTreeSet::new();
+    let mut forms = BTreeSet::new();
     let mut seen = BTreeSet::new();
     while let Some(path) = waiting.pop() {
         let is_another_field = path.starts_with("/fields/") && path != "/fields/job_title";
@@ -59,7 +63,7 @@ async fn crawl(tab: &mut Tab) -> [BTreeSet<String>; 2] {
 
 async fn no_link_leads_a_role_to_a_refusal_and_no_text_becomes_markup(world: &World) {
     let jishi = world.start().await;
-    let shop = fill(&jishi).await;
+    let shop = create_items_with_markup(&jishi).await;
     let mut admin = Tab::of(&jishi, "administrator", None).await;
     let [all, _] = crawl(&mut admin).await;
     admin.open("/members/1").await;
@@ -86,8 +90,8 @@ async fn no_link_leads_a_role_to_a_refusal_and_no_text_becomes_markup(world: &Wo
 async fn a_form_that_a_role_is_not_shown_is_refused_too(world: &World) {
     let jishi = world.start().await;
     jishi.new_member(1).await;
-    let (mut admin, mut support) =
-        (Tab::of(&jishi, "administrator", None).await, Tab::of(&jishi, "support", None).await);
+    let mut admin = Tab::of(&jishi, "administrator", None).await;
+    let mut support = Tab::of(&jishi, "support", None).await;
     tokio::join!(admin.open("/members/1"), support.open("/members/1"));
     for form in ["edit", "disable", "erase", "adjust", "contact"] {
         let mut fields = admin.fields(form);
@@ -114,7 +118,8 @@ async fn a_session_begins_at_any_address_and_ends_for_good(world: &World) {
     assert_eq!((tab.sign_in("operator").await, tab.path.as_str()), (200, "/console/shops?q=x"));
     assert_ne!(tab.cookies, before);
 
-    let (session, new_shop) = (tab.cookies.clone(), tab.fields("new"));
+    let session = tab.cookies.clone();
+    let new_shop = tab.fields("new");
     assert_eq!(
         jishi
             .anonymous()
@@ -141,7 +146,8 @@ async fn a_session_begins_at_any_address_and_ends_for_good(world: &World) {
 
 async fn another_site_cannot_send_a_form(world: &World) {
     let jishi = world.start().await;
-    let (mut tab, mut stranger) = (Tab::of(&jishi, "operator", None).await, Tab::new(&jishi));
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    let mut stranger = Tab::new(&jishi);
     tokio::join!(tab.open("/shops"), stranger.open(""));
     let mut fields = tab.fields("new");
     fields.insert("name".into(), "护国寺小吃".into());

@@ -1,4 +1,4 @@
-//! As much of a browser as a form needs. The real one is in tests/browser.
+//! A small HTTP client that fills in forms. The tests with a real browser are in tests/browser.
 
 use std::collections::BTreeMap;
 
@@ -26,12 +26,20 @@ impl Tab {
             .no_proxy()
             .tls_certs_only([])
             .redirect(reqwest::redirect::Policy::none());
-        let (cookies, headers, path, status, text) = Default::default();
-        Self { http: http.build().unwrap(), base: jishi.base.clone(), cookies, headers, path, status, text }
+        Self {
+            http: http.build().unwrap(),
+            base: jishi.base.clone(),
+            cookies: Fields::new(),
+            headers: HeaderMap::new(),
+            path: String::new(),
+            status: 0,
+            text: String::new(),
+        }
     }
 
     pub async fn of(jishi: &Client, role: &str, shop_id: Option<&str>) -> Self {
-        let (operator, mut tab) = (jishi.new_operator(role, shop_id).await, Self::new(jishi));
+        let operator = jishi.new_operator(role, shop_id).await;
+        let mut tab = Self::new(jishi);
         tab.cookies
             .insert("jishi_session".into(), operator.authorization().unwrap()["Bearer ".len()..].into());
         tab
@@ -58,7 +66,8 @@ impl Tab {
                 self.cookies.insert(cookie.name().into(), cookie.value().into());
             }
             self.cookies.retain(|_, value| !value.is_empty());
-            (self.status, self.headers) = (response.status().as_u16(), response.headers().clone());
+            self.status = response.status().as_u16();
+            self.headers = response.headers().clone();
             self.text = response.text().await.unwrap();
             let Some(next) = self.headers.get("location") else { return self.status };
             self.path = next.to_str().unwrap().into();
@@ -83,7 +92,7 @@ impl Tab {
         self.each(selector, |element| element.attr(name).unwrap_or_default().into())
     }
 
-    /// As the page filled them in.
+    /// The inputs of a form, with the values that the page gave them.
     pub fn fields(&self, form: &str) -> Fields {
         let controls =
             format!("[name='{form}'] :is(input:not([type=checkbox]), [checked], textarea, [selected])");
