@@ -26,7 +26,7 @@ impl AccountWriter for AccountSaver {
     }
 }
 
-/// Stores the changes in `changes`, with all that follows the handles that they move.
+/// Stores `changes`, and moves the sale limits and bans of each handle that changes its holder.
 pub async fn save_accounts(
     platform: &Platform,
     write: &mut Write,
@@ -63,7 +63,7 @@ pub async fn save_accounts(
     former_buyers::carry_over(platform, write, &taken).await
 }
 
-/// For an erasure, before the account goes. Returns the hashes of the member's handles.
+/// Call this in an erasure, before the account is deleted. Returns the hashes of the member's handles.
 pub async fn release_all(
     write: &mut Write,
     id: MemberId,

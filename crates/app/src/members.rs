@@ -92,7 +92,7 @@ impl App {
         }
     }
 
-    /// The view is whole, since the caller has just supplied all of it.
+    /// Returns a view with every field, since the caller has just supplied them all.
     async fn insert_member(
         &self,
         write: &mut Write,

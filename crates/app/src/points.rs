@@ -1,4 +1,4 @@
-//! Points belong to members: who may see and change them, and the page that shows both.
+//! Who may see and change a member's points, and the page that shows them with the profile.
 
 use jishi_accounts::account::{self, Verification};
 use jishi_kernel::input::{Field, Reason};
@@ -80,7 +80,7 @@ impl App {
         self.profiles.require(id).await.map(drop)
     }
 
-    /// A disabled member's points can still be put right.
+    /// A disabled member's points can still be corrected.
     async fn require_writable_points(&self, caller: &Caller, id: MemberId) -> Result<()> {
         caller.require(Permission::WritePoints)?;
         self.profiles.require(id).await?.fields.status.require_not_erased()

@@ -1,4 +1,4 @@
-//! `jishi schema`: what the catalogue cannot tell about our tables, and where they depart from the rules.
+//! `jishi schema`: the references between our tables, and the tables that are exempt from a rule.
 
 use jishi_kernel::Result;
 use jishi_platform::db::{Database, Location};

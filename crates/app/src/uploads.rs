@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use futures_util::Stream;
 use jishi_kernel::{Caller, Id, MediaId, MemberId, PostId, Result};
-use jishi_media::{Access, File, Holders, UploadView};
+use jishi_media::{Access, File, UploadView, Visibility};
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
 
@@ -35,7 +35,7 @@ impl App {
     }
 }
 
-impl Holders for App {
+impl Visibility for App {
     async fn shows_any_post(&self, ids: &[i64]) -> Result<bool> {
         let ids: Vec<PostId> = ids.iter().copied().map(PostId::new).collect();
         self.posts.shows_any(&ids).await

@@ -1,4 +1,4 @@
-//! What a consumer relies on, as it declares it in a file, and how a reply measures up.
+//! A consumer's contract file, and the check of a reply against it.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ fn ok() -> u16 {
 #[serde(deny_unknown_fields)]
 struct Expectation {
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: JsonType,
     /// It may be absent or null.
     #[serde(default)]
     optional: bool,
@@ -47,7 +47,7 @@ struct Expectation {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum JsonType {
     String,
     Integer,
     Number,
@@ -59,7 +59,7 @@ enum Kind {
     Time,
 }
 
-impl Kind {
+impl JsonType {
     fn fits(self, value: &Value) -> bool {
         let text = value.as_str();
         match self {
@@ -79,7 +79,7 @@ impl Kind {
 }
 
 impl Expectation {
-    /// It quotes no text, since it goes into logs and the text may be a member's.
+    /// The result quotes no value, since it goes into logs and the value may be personal data.
     fn breach(&self, value: &Value) -> Option<String> {
         if value.is_null() {
             return (!self.optional).then(|| "is missing".into());
@@ -116,8 +116,8 @@ impl Expectation {
 
     /// A bound that could never be broken is a mistake in the file.
     fn is_sound(&self) -> bool {
-        (matches!(self.kind, Kind::Integer | Kind::Number) || self.min.or(self.max).is_none())
-            && (matches!(self.kind, Kind::String | Kind::Id | Kind::Array)
+        (matches!(self.kind, JsonType::Integer | JsonType::Number) || self.min.or(self.max).is_none())
+            && (matches!(self.kind, JsonType::String | JsonType::Id | JsonType::Array)
                 || self.min_length.or(self.max_length).is_none())
     }
 }

@@ -36,7 +36,7 @@ struct LockedAccount {
 }
 
 impl PostingBatch {
-    /// Locks the accounts of the postings, and those of `other_members`, whose postings are not entries_by_source yet.
+    /// Locks the accounts of the postings, and those of `other_members`, whose postings are not known yet.
     pub async fn open(
         reader: &mut Reader<'_>,
         postings: &[Posting],

@@ -32,7 +32,11 @@ jishi_kernel::messages! {
     text accounts() { "points accounts", "积分账户" }
     text entries() { "points entries", "积分记录" }
     text gates() { "points gates", "Redis 中的积分账户" }
-    text gates_skipped(cause: jishi_kernel::Message) { "the points in Redis, since {cause}", "Redis 中的积分（{cause}）" }
+    text skipped_without_redis() { "the points in Redis, since --redis-url is not set", "Redis 中的积分（未设置 --redis-url）" }
+    text skipped_while_redis_is_down(servers: &str) {
+        "the points in Redis, since Redis at {servers} does not answer",
+        "Redis 中的积分（{servers} 无响应）",
+    }
     text entry_missing(entry_id: EntryId) { "an entry is missing before {entry_id}", "记录 {entry_id} 之前缺少一条记录" }
     text newest_entries_missing() { "its newest entries are missing", "缺少最新的积分记录" }
     text wrong_entry_balance(entry_id: EntryId, balance: i64, sum: i64) {

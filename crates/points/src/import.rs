@@ -16,12 +16,12 @@ use crate::posting::{Intent, MAX_POINTS, Posting};
 use crate::{errors, store};
 
 /// The opening balances of one batch of imported members.
-pub struct Openings {
+pub struct OpeningBalances {
     batch: PostingBatch,
     postings: HashMap<MemberId, Posting>,
 }
 
-impl Openings {
+impl OpeningBalances {
     /// A dry run has no `ledger`.
     pub async fn load(
         reader: &mut Reader<'_>,

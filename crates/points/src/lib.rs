@@ -1,6 +1,6 @@
 //! Points and tiers: a ledger for each member, and what follows from it.
 //!
-//! Every write is a `Posting`. A `PostingBatch` decides a batch of them against the accounts that a transaction has
+//! Every write is a `Posting`. A `PostingBatch` decides several of them against the accounts that a transaction has
 //! locked, whichever way they came: directly, through Redis, from an event, an import or another domain.
 
 mod account;
@@ -39,7 +39,9 @@ use crate::account::Account;
 pub use crate::earning::{Awards, EarningTrigger};
 pub use crate::entry::{Entry, Kind, Rejection, Status};
 pub use crate::erasure::erase;
-pub use crate::import::Openings;
+pub use crate::import::OpeningBalances;
+// SHIM: use OpeningBalances
+pub use crate::import::OpeningBalances as Openings;
 pub use crate::ledger::Ledger;
 pub use crate::posting::MAX_POINTS;
 

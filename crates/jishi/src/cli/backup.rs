@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 
 use crate::config::Config;
 
-const MISSING_SHOWN: usize = 10;
+const MAX_MISSING_SHOWN: usize = 10;
 
 pub async fn back_up(config: Config, file: &Path) -> Result<ExitCode> {
     let (manifest, missing) = config.app.transfer().back_up(file).await.context("no backup was made")?;
@@ -13,7 +13,7 @@ pub async fn back_up(config: Config, file: &Path) -> Result<ExitCode> {
     if missing.is_empty() {
         return Ok(ExitCode::SUCCESS);
     }
-    let first = Vec::from_iter(missing.iter().take(MISSING_SHOWN).map(ToString::to_string)).join(", ");
+    let first = Vec::from_iter(missing.iter().take(MAX_MISSING_SHOWN).map(ToString::to_string)).join(", ");
     eprintln!(
         "it lacks {} uploads that are in use, whose files were not found ({first}); \
          give this command the server's --data-dir, --media-dir or --s3-url",

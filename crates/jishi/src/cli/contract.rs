@@ -11,7 +11,7 @@ use url::Url;
 use crate::config::Config;
 use crate::contract::{Call, Contract, Findings};
 
-const TIMEOUT: Duration = Duration::from_secs(10);
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -28,7 +28,7 @@ impl Command {
     pub async fn run(self, config: Config) -> Result<ExitCode> {
         let Self::Check { file, url } = self;
         let contract = read(&file).with_context(|| format!("cannot use {}", file.display()))?;
-        let builder = Client::builder().timeout(TIMEOUT).redirect(reqwest::redirect::Policy::none());
+        let builder = Client::builder().timeout(CALL_TIMEOUT).redirect(reqwest::redirect::Policy::none());
         // A machine without root certificates can still make plain calls.
         let client = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }.build()?;
         let mut broken = 0;

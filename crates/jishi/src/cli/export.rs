@@ -14,7 +14,7 @@ use crate::config::Config;
 #[derive(Args)]
 pub struct Export {
     #[command(subcommand)]
-    what: What,
+    what: Dataset,
     #[arg(long, global = true, default_value = "csv")]
     format: Format,
     /// Once the export is whole, write here the cursor of the events that follow it
@@ -23,7 +23,7 @@ pub struct Export {
 }
 
 #[derive(Subcommand)]
-enum What {
+enum Dataset {
     /// All members, by id, with their points
     Members {
         /// Add phones, e-mail addresses, legal identities and subjects, unmasked
@@ -56,18 +56,18 @@ impl Export {
         };
         let (db, cursor) = export::snapshot(&config.app.platform.require_existing().await?).await?;
         let mut chunks = match self.what {
-            What::Members { contact_details } => {
+            Dataset::Members { contact_details } => {
                 let rulebook = Rulebook::peek(Some(&db), config.app.profile_rules).await?;
                 export::members(db, rulebook, contact_details, format).boxed()
             }
-            What::Orders { sale } => {
+            Dataset::Orders { sale } => {
                 if let Some(id) = sale {
                     jishi_sales::export::require_sale(&db, id).await?;
                 }
                 export::orders(db, sale, None, format).boxed()
             }
-            What::Ledger => export::ledger(db, format).boxed(),
-            What::Audit => export::audit(db, format).boxed(),
+            Dataset::Ledger => export::ledger(db, format).boxed(),
+            Dataset::Audit => export::audit(db, format).boxed(),
         };
         while let Some(chunk) = chunks.try_next().await? {
             match std::io::stdout().write_all(&chunk) {

@@ -8,7 +8,7 @@ use crate::config::Config;
 
 #[derive(Args)]
 pub struct Command {
-    position: Position,
+    position: SwitchState,
     /// What the refusals tell members
     #[arg(long)]
     message: Option<String>,
@@ -18,7 +18,7 @@ pub struct Command {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Position {
+enum SwitchState {
     On,
     Off,
 }
@@ -27,7 +27,7 @@ impl Command {
     pub async fn run(self, Config { app, .. }: Config) -> Result<()> {
         // A new database, made for a mistyped name, would leave the real one writable.
         app.platform.require_existing().await?;
-        let read_only = self.position == Position::On;
+        let read_only = self.position == SwitchState::On;
         let edit = from_value(
             json!({"reason": self.reason, "changes": {"read_only": read_only, "message": self.message}}),
         )?;

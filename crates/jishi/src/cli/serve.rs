@@ -9,8 +9,8 @@ use jishi_kernel::Clock;
 
 use crate::config::Config;
 
-/// For the database, Redis, uploads and connections that are being turned away.
-const OTHER_FILES: u64 = 2048;
+/// File descriptors for the database, Redis, uploads and connections that are being refused.
+const RESERVED_FILE_DESCRIPTORS: u64 = 2048;
 
 pub async fn run(config: Config, is_demo: bool) -> Result<()> {
     config.warn_of_weak_secrets();
@@ -35,7 +35,7 @@ pub async fn run(config: Config, is_demo: bool) -> Result<()> {
 
 /// The usual soft limit is 1,024.
 fn allow_open_files(connections: i64) {
-    let wanted = connections.unsigned_abs() + OTHER_FILES;
+    let wanted = connections.unsigned_abs() + RESERVED_FILE_DESCRIPTORS;
     if let Some(allowed) = rlimit::increase_nofile_limit(wanted).ok().filter(|allowed| *allowed < wanted) {
         tracing::warn!(
             "max_connections needs {wanted} open files, but only {allowed} are allowed; raise `ulimit -n`"

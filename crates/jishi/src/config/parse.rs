@@ -1,4 +1,4 @@
-//! What a setting's text must hold. A fault completes a sentence that begins with the setting's name.
+//! The parsers of settings. Each error text follows the setting's name, as in "must be on or off".
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -50,7 +50,7 @@ pub fn certificates(path: &str) -> Result<Vec<u8>, String> {
     is_pem.then_some(pem).ok_or_else(|| format!("names {path}, which holds no certificate in PEM"))
 }
 
-/// As browsers send them: in lower case, and with no default port or last slash.
+/// Origins as browsers send them: in lower case, and with no default port or last slash.
 pub fn origins(text: &str) -> Result<Origins, String> {
     if text.trim() == "*" {
         return Ok(Origins::Any);
@@ -97,13 +97,13 @@ pub fn header_safe(text: &str) -> Result<String, String> {
     }
 }
 
-/// The fault does not repeat it, since it may hold a password.
+/// The error does not repeat the URL, since it may hold a password.
 pub fn web_url(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| "must be an http or https URL".into())
 }
 
-/// One that paths are added to.
+/// A URL to which paths are appended.
 pub fn base_url(text: &str) -> Result<Url, String> {
     let is_bare =
         |url: &Url| url.query().is_none() && url.fragment().is_none() && !url.authority().contains('@');
@@ -112,7 +112,7 @@ pub fn base_url(text: &str) -> Result<Url, String> {
         .ok_or_else(|| "must have no user, password, query or fragment".into())
 }
 
-/// RocketMQ's own tools part them with semicolons.
+/// RocketMQ's own tools separate servers with semicolons.
 pub fn servers(text: &str) -> Result<Vec<String>, String> {
     let is_server = |server: &str| {
         server

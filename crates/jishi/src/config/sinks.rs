@@ -58,7 +58,7 @@ fn kafka_tls(sources: &Sources) -> Result<Option<KafkaTls>> {
         (TlsMode::Off, Some(_)) => bail!("kafka_ca_file is set, but kafka_tls is off; turn it on"),
         (TlsMode::On, authority) => Ok(Some(KafkaTls::verify_identity(authority)?)),
         (TlsMode::VerifyCa, Some(authority)) => Ok(Some(KafkaTls::verify_ca(authority)?)),
-        // A public authority signs for anyone.
+        // A public authority signs anyone's certificate, so without the host's name the check would prove nothing.
         (TlsMode::VerifyCa, None) => bail!("kafka_tls = verify_ca also needs the setting kafka_ca_file"),
     }
 }

@@ -111,7 +111,7 @@ impl History<'_> {
     }
 }
 
-async fn play(world: &World, accepted: u16) {
+async fn run_histories(world: &World, accepted: u16) {
     let jishi = world.start().await;
     let service = &jishi.new_service(&["points:read", "points:write"]).await;
     let mut outcomes = BTreeMap::<_, u32>::new();
@@ -133,11 +133,11 @@ async fn play(world: &World, accepted: u16) {
 }
 
 async fn every_history_adds_up(world: &World) {
-    play(world, 201).await;
+    run_histories(world, 201).await;
 }
 
 async fn every_history_adds_up_when_written_behind(world: &mut World) {
-    play(world.set("JISHI_POINTS_WRITE_BEHIND", "true"), 202).await;
+    run_histories(world.set("JISHI_POINTS_WRITE_BEHIND", "true"), 202).await;
 }
 
 stacks! {

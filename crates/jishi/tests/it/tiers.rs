@@ -6,7 +6,7 @@ use crate::harness::{Client, World, eventually};
 
 const RUNS: &str = r#"jishi_job_runs_total{job="points.recompute_tiers",result="ok"}"#;
 
-async fn moves(jishi: &Client, member: i64) -> Vec<Value> {
+async fn tier_changes(jishi: &Client, member: i64) -> Vec<Value> {
     let events = jishi.events("jishi.tier.changed").await;
     let own = events
         .iter()
@@ -16,7 +16,7 @@ async fn moves(jishi: &Client, member: i64) -> Vec<Value> {
 }
 
 /// Moves the clock to the next local 02:00, and waits for the job.
-async fn pass_the_night(world: &World, jishi: &Client) {
+async fn run_nightly_job(world: &World, jishi: &Client) {
     let runs = async || jishi.metric(RUNS).await;
     let before = runs().await;
     world.advance_to_hour(2);
@@ -31,7 +31,7 @@ async fn promotion_is_immediate_and_exactly_at_each_threshold(world: &World) {
         assert_eq!(jishi.standing_of(1).await, [total, total, level]);
     }
     assert_eq!(jishi.points_of(1).await.get("next_tier"), None);
-    assert_eq!(moves(&jishi, 1).await, [json!([1, 2, "silver"]), json!([2, 3, "gold"])]);
+    assert_eq!(tier_changes(&jishi, 1).await, [json!([1, 2, "silver"]), json!([2, 3, "gold"])]);
 }
 
 async fn spending_demotes_only_by_balance_and_only_at_night(world: &World) {
@@ -40,7 +40,7 @@ async fn spending_demotes_only_by_balance_and_only_at_night(world: &World) {
     jishi.new_member(1).await;
     jishi.post_points(1, "gift", 10_000).await.is(201);
     jishi.post_points(1, "tea", -5_000).await.is(201);
-    pass_the_night(world, &jishi).await;
+    run_nightly_job(world, &jishi).await;
     assert_eq!(jishi.standing_of(1).await, [5_000, 10_000, 3]);
 
     jishi.edit_points_rules(json!({"tier_basis": "balance"})).await.is(200);
@@ -49,9 +49,9 @@ async fn spending_demotes_only_by_balance_and_only_at_night(world: &World) {
     world.advance(Duration::from_secs(50 * 60));
     jishi.post_points(1, "yet more", -1).await.is(201);
     assert_eq!(jishi.standing_of(1).await, [4_998, 10_000, 3]);
-    pass_the_night(world, &jishi).await;
+    run_nightly_job(world, &jishi).await;
     assert_eq!(jishi.standing_of(1).await, [4_998, 10_000, 1]);
-    assert_eq!(moves(&jishi, 1).await, [json!([1, 3, "gold"]), json!([3, 1, "basic"])]);
+    assert_eq!(tier_changes(&jishi, 1).await, [json!([1, 3, "gold"]), json!([3, 1, "basic"])]);
 }
 
 async fn a_change_of_tiers_never_shows_a_tier_that_was_not_reached(world: &World) {
@@ -69,14 +69,14 @@ async fn a_change_of_tiers_never_shows_a_tier_that_was_not_reached(world: &World
     jishi.post_points(1, "gift", 601).await.is(201);
     assert_eq!(set_thresholds(&[0, 2_000]).await, 0);
     let expected = [json!([1, 2, "from 500"]), json!([2, 1, "from 0"])];
-    eventually(expected, async || moves(&jishi, 1).await).await;
+    eventually(expected, async || tier_changes(&jishi, 1).await).await;
 
     assert_eq!(set_thresholds(&[0, 100, 600, 2_000]).await, 600);
     jishi.post_points(1, "tea", -1).await.is(201);
     assert_eq!(set_thresholds(&[0, 100, 700, 2_000]).await, 100);
     jishi.post_points(1, "more tea", -1).await.is(201);
     assert_eq!(jishi.standing_of(1).await, [599, 601, 2]);
-    assert_eq!(moves(&jishi, 1).await.last(), Some(&json!([3, 2, "from 100"])));
+    assert_eq!(tier_changes(&jishi, 1).await.last(), Some(&json!([3, 2, "from 100"])));
 }
 
 async fn a_tier_goes_at_once_with_the_points_that_are_taken_back(world: &World) {
@@ -90,7 +90,7 @@ async fn a_tier_goes_at_once_with_the_points_that_are_taken_back(world: &World) 
         jishi.post_points(member_id, "tea", -10_000).await.is(201);
         jishi.refund(&order).await.is(200);
         eventually([0, 0, 1], async || jishi.standing_of(member_id).await).await;
-        assert_eq!(moves(&jishi, member_id).await, [json!([1, 3, "gold"]), json!([3, 1, "basic"])]);
+        assert_eq!(tier_changes(&jishi, member_id).await, [json!([1, 3, "gold"]), json!([3, 1, "basic"])]);
     }
 }
 
@@ -106,20 +106,20 @@ async fn new_thresholds_reach_every_member_without_waiting_for_the_night(world: 
     assert_eq!(jishi.points_of(1_200).await["tier"]["name"], "老友", "in place of a level that is gone");
 
     eventually(1.0, async || jishi.metric(RUNS).await).await;
-    assert_eq!(moves(&jishi, 100).await, [json!([1, 2, "老友"])]);
+    assert_eq!(tier_changes(&jishi, 100).await, [json!([1, 2, "老友"])]);
     let counts: Vec<(i64, i64)> = world
         .query("SELECT tier_level, COUNT(*) FROM points_account GROUP BY tier_level ORDER BY tier_level")
         .await;
     assert_eq!(counts, [(1, 99), (2, 1_101)]);
-    assert_eq!(moves(&jishi, 1_200).await, [json!([1, 3, "gold"]), json!([3, 2, "老友"])]);
-    assert_eq!(moves(&jishi, 500).await.len(), 1, "its level stayed");
+    assert_eq!(tier_changes(&jishi, 1_200).await, [json!([1, 3, "gold"]), json!([3, 2, "老友"])]);
+    assert_eq!(tier_changes(&jishi, 500).await.len(), 1, "its level stayed");
 }
 
 async fn the_night_follows_a_new_time_zone(world: &mut World) {
     world.advance_to_hour(12);
     world.start().await.stop().await;
     let jishi = world.set("JISHI_TIME_ZONE", "Asia/Tokyo").start().await;
-    pass_the_night(world, &jishi).await;
+    run_nightly_job(world, &jishi).await;
 }
 
 async fn the_rules_are_checked_versioned_and_audited(world: &World) {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::harness::{Client, Instance, RedisGroup, Reply, World, eventually};
 
 const MODE: &str = "JISHI_POINTS_WRITE_BEHIND";
-/// Of member 1.
+/// The keys of member 1.
 const STREAM: &str = "jishi:points:entries:{1}";
 const GATE: &str = "jishi:points:gate:{1}:1";
 
@@ -27,7 +27,7 @@ async fn start_funded(world: &mut World) -> Instance {
     jishi
 }
 
-/// Consumers wait for it.
+/// Consumers wait until the returned transaction ends.
 async fn lock_accounts(world: &World) -> Transaction {
     let mut rival = world.db.begin().await.unwrap();
     rival.execute(Sql::new("UPDATE points_account SET version = version + 1")).await.unwrap();
@@ -52,7 +52,7 @@ async fn wait_until_settled(world: &mut World) {
 }
 
 /// Asks again after a 503, as a client does.
-async fn post_patiently(jishi: &Client, member: i64, key: &str, amount: i64) -> Reply {
+async fn post_with_retries(jishi: &Client, member: i64, key: &str, amount: i64) -> Reply {
     let mut last = None;
     eventually(true, async || last.insert(jishi.post_points(member, key, amount).await).status != 503).await;
     last.unwrap()
@@ -73,7 +73,7 @@ async fn an_entry_is_queued_and_then_settled_and_a_replay_is_the_same_throughout
     rival.commit().await.unwrap();
     eventually("settled", async || jishi.get(spend.header("location")).await.is(200)["status"].clone()).await;
     world.redis().call::<()>("FLUSHALL").await;
-    assert_eq!(post_patiently(&jishi, 1, "tea", -60).await.is(202), spend.json());
+    assert_eq!(post_with_retries(&jishi, 1, "tea", -60).await.is(202), spend.json());
     assert_eq!(jishi.statement_of(1).await.len(), 2);
 }
 
@@ -114,7 +114,7 @@ async fn a_batch_that_was_committed_but_not_acknowledged_is_not_applied_again(wo
     wait_until_settled(world).await;
 
     world.redis().restart().await;
-    assert_eq!(post_patiently(&jishi, 1, "rest", -50).await.is(202)["balance"], 0);
+    assert_eq!(post_with_retries(&jishi, 1, "rest", -50).await.is(202)["balance"], 0);
     wait_until_settled(world).await;
     assert_eq!(world.count("points_entry").await, 7);
     eventually([0, 100, 1], async || jishi.standing_of(1).await).await;
@@ -126,8 +126,8 @@ async fn a_member_without_a_key_in_redis_is_loaded_and_spends_nothing_for_free(w
     jishi.post_points(2, "tea", -1).await.refused(409, "insufficient_points");
     for (loss, balance) in [(format!("DEL {GATE}"), 100), ("FLUSHALL".to_owned(), 60)] {
         world.redis().call::<()>(&loss).await;
-        post_patiently(&jishi, 1, "too much", -balance - 1).await.refused(409, "insufficient_points");
-        assert_eq!(post_patiently(&jishi, 1, &loss, -40).await.is(202)["balance"], balance - 40);
+        post_with_retries(&jishi, 1, "too much", -balance - 1).await.refused(409, "insufficient_points");
+        assert_eq!(post_with_retries(&jishi, 1, &loss, -40).await.is(202)["balance"], balance - 40);
         wait_until_settled(world).await;
     }
     eventually([20, 100, 1], async || jishi.standing_of(1).await).await;
@@ -206,7 +206,7 @@ async fn nothing_overtakes_an_entry_that_fails_and_one_that_is_set_aside_can_be_
     wait_until_settled(world).await;
     jishi.entry_of(1, &bonus).await.refused(404, "not_found");
     world.execute("ALTER TABLE points_entry DROP CONSTRAINT ck_broken").await;
-    assert_eq!(post_patiently(&jishi, 1, "bonus", 1_000).await.is(202)["balance"], 1_000);
+    assert_eq!(post_with_retries(&jishi, 1, "bonus", 1_000).await.is(202)["balance"], 1_000);
     eventually([1_000, 1_100, 1], async || jishi.standing_of(1).await).await;
 }
 
@@ -228,7 +228,7 @@ async fn without_redis_writes_are_refused_and_reads_go_on(world: &mut World) {
     jishi.post_points(1, "tea", -10).await.refused(503, "unavailable");
     assert_eq!((jishi.standing_of(1).await, jishi.statement_of(1).await.len()), ([100, 100, 1], 1));
     world.redis().restart().await;
-    assert_eq!(post_patiently(&jishi, 1, "tea", -10).await.is(202)["balance"], 90);
+    assert_eq!(post_with_retries(&jishi, 1, "tea", -10).await.is(202)["balance"], 90);
 }
 
 async fn instances_follow_the_last_to_start_and_the_queue_is_drained_first(world: &mut World) {
@@ -236,12 +236,12 @@ async fn instances_follow_the_last_to_start_and_the_queue_is_drained_first(world
     let rival = lock_accounts(world).await;
     old.post_points(1, "bonus", 50).await.is(202);
     let new = world.set(MODE, "false").start().await;
-    // Past the second in which instances come to agree, only the queue holds back this unlocked account.
+    // After the second in which every instance loads the new mode, only the queue holds back this unlocked account.
     world.advance(Duration::from_secs(2));
     new.new_member(2).await;
     new.post_points(2, "gift", 1).await.refused(503, "unavailable");
     rival.commit().await.unwrap();
-    assert_eq!(post_patiently(&new, 1, "all", -150).await.is(201)["balance"], 0);
+    assert_eq!(post_with_retries(&new, 1, "all", -150).await.is(201)["balance"], 0);
     eventually(201, async || old.post_points(1, "gift", 100).await.status).await;
 
     old.post_points(1, "direct", 30).await.is(201);

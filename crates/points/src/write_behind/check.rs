@@ -29,7 +29,10 @@ impl Gate {
     /// A gate is wrong if it still adds something when the stream holds nothing of its member's.
     pub async fn reconcile(&self, accounts: &[Account], run: &mut Reconciliation) -> Result<()> {
         let Some(link) = self.platform.redis.link() else {
-            run.skip(errors::gates_skipped(self.platform.redis.why_absent().into()));
+            run.skip(match self.platform.redis.servers() {
+                Some(servers) => errors::skipped_while_redis_is_down(&servers.to_string()),
+                None => errors::skipped_without_redis(),
+            });
             return Ok(());
         };
         for (shard, accounts) in by_shard(accounts.iter(), |account| account.member_id) {
