@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use jishi_kernel::{Caller, Id};
-use jishi_platform::db::Sql;
 use serde_json::json;
 
 use super::tab::Tab;
@@ -76,11 +75,7 @@ async fn a_reconciliation_runs_when_asked_and_shows_what_it_repaired(world: &Wor
 
 async fn an_event_that_always_fails_is_shown_and_can_be_discarded(world: &World) {
     let jishi = world.start().await;
-    let unreadable = Sql::new(
-        "INSERT INTO platform_event (id, event_type, subject, data_json, created_at) \
-         VALUES (1, 'jishi.post.published', 'posts/7', 'no json', ?)",
-    );
-    world.db.execute(unreadable.bind(world.clock.now())).await.unwrap();
+    world.db.execute(world.insert_event("jishi.post.published", "posts/7", "no json")).await.unwrap();
     let alarm = async || jishi.metric(r#"jishi_outbox_events_set_aside{reader="rewards"}"#).await;
     eventually(1.0, alarm).await;
     let mut tab = Tab::of(&jishi, "administrator", None).await;
