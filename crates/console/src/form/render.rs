@@ -104,26 +104,26 @@ impl Form {
             None => self.initial_text(field),
         };
         let mut view = self.view(browser, refusal, text_of);
-        // Only a person who has been told of a newer version may write over it.
-        let unwarned = refusal.filter(|refusal| !refusal.is_conflict()).map(|refusal| &refusal.data);
+        // A refused form keeps the version that it was sent with, unless the refusal told the person of a newer one.
+        let sent_data = refusal.filter(|refusal| !refusal.is_conflict()).map(|refusal| &refusal.data);
         let own = [
             ("_form", self.id.clone()),
             ("_token", browser.csrf_token()),
             (
                 "_version",
-                unwarned
+                sent_data
                     .map_or_else(|| json_text(&self.values["version"]), |data| data.get("_version").into()),
             ),
-            ("_rows", unwarned.map_or_else(|| self.rows_fingerprint(), |data| data.get("_rows").into())),
+            ("_rows", sent_data.map_or_else(|| self.rows_fingerprint(), |data| data.get("_rows").into())),
             ("_nonce", refusal.map_or_else(nonce, |refusal| refusal.data.get("_nonce").into())),
         ];
         let fingerprints = self.fields.iter().filter(|field| !field.name.is_empty()).map(|field| {
-            let seen = unwarned
+            let shown = sent_data
                 .filter(|data| field.is_changed_in(data))
                 .map(|data| field.shown_fingerprint(data).into());
             (
                 format!("_was.{}", field.name),
-                seen.unwrap_or_else(|| field.fingerprint(&self.initial_text(field))),
+                shown.unwrap_or_else(|| field.fingerprint(&self.initial_text(field))),
             )
         });
         view.hidden = own.into_iter().map(|(name, value)| (name.into(), value)).chain(fingerprints).collect();
@@ -133,10 +133,10 @@ impl Form {
     pub fn render_search(&self, browser: &Browser, refusal: Option<&Refusal>) -> Html {
         let text_of = |field: &Field| match browser.query.get(&field.name) {
             "" => self.initial_text(field),
-            data if field.kind == Kind::Pick => {
-                field.parse(data).map_or(data.into(), |code| field.format(&code))
+            text if field.kind == Kind::Pick => {
+                field.parse(text).map_or(text.into(), |code| field.format(&code))
             }
-            data => data.into(),
+            text => text.into(),
         };
         Html::of(&FormView { is_search: true, ..self.view(browser, refusal, text_of) })
     }
@@ -146,7 +146,7 @@ impl Form {
     }
 
     /// Whether the row that `field` is in may now hold another item than the person saw.
-    fn has_moved(&self, field: &Field, refusal: &Refusal) -> bool {
+    fn has_row_moved(&self, field: &Field, refusal: &Refusal) -> bool {
         refusal.is_conflict()
             && self.rows.is_some_and(|list| field.name.split('.').next() == Some(list))
             && refusal.data.get("_rows") != self.rows_fingerprint()
@@ -155,7 +155,7 @@ impl Form {
     /// What a field holds when its form comes back refused.
     fn text_after_refusal(&self, field: &Field, refusal @ Refusal { data, .. }: &Refusal) -> String {
         let stored = self.initial_text(field);
-        if field.kind == Kind::Password || !field.is_changed_in(data) || self.has_moved(field, refusal) {
+        if field.kind == Kind::Password || !field.is_changed_in(data) || self.has_row_moved(field, refusal) {
             stored
         } else if refusal.is_conflict() && field.is_list() {
             ShownLines::new(field.shown_fingerprint(data)).merge(data.get(&field.name), &stored)
@@ -169,7 +169,7 @@ impl Form {
         if !refusal.is_conflict() || !field.is_changed_in(data) {
             return None;
         }
-        if self.has_moved(field, refusal) {
+        if self.has_row_moved(field, refusal) {
             let mine = Some(data.get(&field.name)).filter(|mine| !mine.is_empty()).unwrap_or("—");
             return Some(t(
                 format!("Someone else changed these rows. Make your change again, where it belongs: {mine}"),

@@ -27,9 +27,8 @@ pub struct Submission {
 impl Submission {
     /// `sender` is `None` before the sign-in.
     pub async fn read(request: Request, server: &Server, sender: Option<&Caller>) -> Result<Self> {
-        let content_type =
-            request.headers().get(CONTENT_TYPE).and_then(|content_type| content_type.to_str().ok());
-        match (content_type.and_then(|content_type| multer::parse_boundary(content_type).ok()), sender) {
+        let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        match (content_type.and_then(|value| multer::parse_boundary(value).ok()), sender) {
             (Some(boundary), Some(sender)) => {
                 sender.require(Permission::EditMembers)?;
                 Self::read_with_file(request, boundary).await
