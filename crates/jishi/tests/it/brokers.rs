@@ -160,10 +160,8 @@ async fn nothing_is_lost(
         }
     }
     assert_eq!(consumed, expected);
-    assert_eq!(
-        (homes.len(), BTreeSet::from_iter(homes.iter().map(|home| home.1)).len()),
-        (expected.len(), 3)
-    );
+    assert_eq!(homes.len(), expected.len());
+    assert_eq!(BTreeSet::from_iter(homes.iter().map(|home| home.1)).len(), 3);
 }
 
 /// Starts an instance with the present settings, makes an event, and waits until it is delivered or has failed.

@@ -103,7 +103,8 @@ async fn a_like_counts_once_however_often_it_is_sent(world: &World) {
         json!([read["liked"], read["like_count"], read["version"]])
     };
     assert!(join_all((0..20).map(|_| member.like(&post))).await.iter().all(|reply| reply.status == 204));
-    assert_eq!((seen().await, jishi.events("jishi.post.liked").await.len()), (json!([true, 1, 1]), 1));
+    assert_eq!(seen().await, json!([true, 1, 1]));
+    assert_eq!(jishi.events("jishi.post.liked").await.len(), 1);
     for _ in 0..2 {
         member.delete(&format!("/v1/posts/{post}/like")).await.is(204);
     }

@@ -41,10 +41,8 @@ async fn every_earlier_version_can_be_brought_back_but_no_ban_is_lifted(world: &
         Value::from_iter(history.iter().map(|record| record["version"].clone())),
         json!([10, 9, 8, 7, 6, 5, 4, 3, 2, 1])
     );
-    assert_eq!(
-        (&history[0]["action"], &history[0]["reason"]),
-        (&json!("profile.rolled_back"), &json!("被盗号"))
-    );
+    assert_eq!(history[0]["action"], json!("profile.rolled_back"));
+    assert_eq!(history[0]["reason"], json!("被盗号"));
     assert_eq!(history[6]["before"]["extra"], json!({"job_title": "厨师", "interest_tags": null}));
 }
 

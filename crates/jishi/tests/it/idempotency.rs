@@ -176,7 +176,8 @@ async fn a_repeat_shows_a_service_nothing_that_the_member_added_since(world: &Wo
     service.post("/v1/admin/members", new.clone()).await.is(201);
     jishi.edit_member(1, json!({"birthday": "1990-01-31"})).await.is(200);
     let repeat = service.post("/v1/admin/members", new).await.is(201);
-    assert_eq!((repeat["nickname"].as_str(), repeat.get("birthday")), (Some("阿木"), None));
+    assert_eq!(repeat["nickname"].as_str(), Some("阿木"));
+    assert_eq!(repeat.get("birthday"), None);
 }
 
 stacks! {

@@ -36,7 +36,8 @@ async fn a_lapsed_worker_is_reused_without_overlap_even_if_its_holder_lives(worl
     let heir = world.platform().await;
     paused.clock.shift(SignedDuration::from_secs(120));
     let ids: HashSet<_> = some_ids(&paused).into_iter().chain(some_ids(&heir)).collect();
-    assert_eq!((heir.ids.worker(), ids.len()), (0, 20_000));
+    assert_eq!(heir.ids.worker(), 0);
+    assert_eq!(ids.len(), 20_000);
 }
 
 stacks! {

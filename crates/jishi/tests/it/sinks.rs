@@ -51,7 +51,8 @@ async fn two_instances_deliver_each_event_once_signed_and_in_order(world: &mut W
     [&mut expected, &mut events]
         .into_iter()
         .for_each(|events| events.sort_by_key(|event| event["subject"].to_string()));
-    assert_eq!((events.len(), &events), (30, &expected));
+    assert_eq!(events.len(), 30);
+    assert_eq!(events, expected);
     for (headers, body) in receiver.requests() {
         Webhook::new(&secret).unwrap().verify(body.as_bytes(), &headers).unwrap();
         assert!(
@@ -125,10 +126,8 @@ async fn an_event_that_is_refused_is_set_aside_listed_and_sent_again(world: &mut
     jishi.new_member(2).await;
     eventually(5, async || receiver.requests().len()).await;
     assert_eq!(resend().await.is(200), json!({"delivered": true}));
-    assert_eq!(
-        (each(&received(&receiver)[4..], "subject"), failures().await.len()),
-        (json!(["members/2", "members/1"]), 0)
-    );
+    assert_eq!(each(&received(&receiver)[4..], "subject"), json!(["members/2", "members/1"]));
+    assert_eq!(failures().await.len(), 0);
 
     receiver.answer(410, "");
     jishi.new_member(3).await;

@@ -41,7 +41,8 @@ async fn an_upload_that_nothing_public_uses_opens_only_with_its_key_or_for_staff
         }
         for url in [&upload["url"], &upload["thumbnail_url"]] {
             let reply = anyone.fetch(url).await;
-            assert_eq!((reply.status, reply.header("cache-control")), (200, "private, max-age=3600"));
+            assert_eq!(reply.status, 200);
+            assert_eq!(reply.header("cache-control"), "private, max-age=3600");
         }
         members[0].get(&path).await.is(200);
         jishi.get(&path).await.is(200);
@@ -158,7 +159,8 @@ async fn a_cdn_asks_again_each_minute_and_learns_when_an_image_is_hidden(world: 
         assert_eq!(first.header("cache-control"), "public, max-age=3600, s-maxage=60");
         let cdn = jishi.anonymous().header("if-none-match", first.header("etag"));
         let again = cdn.fetch(url).await;
-        assert_eq!((again.status, again.bytes.len()), (304, 0));
+        assert_eq!(again.status, 304);
+        assert_eq!(again.bytes.len(), 0);
         copies.push((cdn, url));
     }
     jishi.moderate(&id(&post), json!({"status": "hidden"})).await.is(200);
@@ -178,7 +180,8 @@ async fn an_upload_that_finishes_after_its_members_erasure_is_not_kept(world: &W
     let chunks = stream::iter([Ok(file[..20].to_vec().into())]).chain(stream::once(rest_after_the_erasure));
     let outcome = jishi.app.upload(&Caller::Member(Id::new(1)), &Idempotency::NONE, chunks).await;
     assert!(matches!(outcome, Err(Error::Conflict { code: "member_erased", .. })));
-    assert_eq!((world.count("media_upload").await, world.media_files()), (0, 0));
+    assert_eq!(world.count("media_upload").await, 0);
+    assert_eq!(world.media_files(), 0);
 }
 
 stacks! {

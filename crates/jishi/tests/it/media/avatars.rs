@@ -31,7 +31,8 @@ async fn a_rollback_brings_back_the_picture_of_an_earlier_avatar(world: &World) 
 
     member.patch("/v1/members/me", json!({"avatar_url": null})).await.is(200);
     member.post("/v1/members/me/erasure", json!({"confirm": true})).await.is(204);
-    assert_eq!((world.count("media_use").await, world.media_files()), (0, 0));
+    assert_eq!(world.count("media_use").await, 0);
+    assert_eq!(world.media_files(), 0);
 }
 
 async fn a_rollback_past_the_last_ten_avatars_leaves_none_rather_than_a_dead_url(world: &mut World) {

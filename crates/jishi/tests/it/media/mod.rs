@@ -123,7 +123,8 @@ async fn what_is_no_image_or_video_or_is_too_large_is_refused(world: &World) {
     };
     member.upload(padded(png, (20 << 20) + 1)).await.refused(413, "too_large");
     member.upload(padded(video(0), (50 << 20) + 1)).await.refused(413, "too_large");
-    assert_eq!((world.count("media_upload").await, world.media_files()), (0, 0));
+    assert_eq!(world.count("media_upload").await, 0);
+    assert_eq!(world.media_files(), 0);
 }
 
 async fn a_video_is_served_in_ranges(world: &World) {
@@ -143,10 +144,8 @@ async fn a_video_is_served_in_ranges(world: &World) {
         ("bytes=7-999999", 7..size),
     ] {
         let reply = ask(range).await;
-        assert_eq!(
-            (reply.status, reply.header("content-range")),
-            (206, &*format!("bytes {}-{}/{size}", part.start, part.end - 1))
-        );
+        assert_eq!(reply.status, 206);
+        assert_eq!(reply.header("content-range"), format!("bytes {}-{}/{size}", part.start, part.end - 1));
         assert!(reply.bytes == file[part]);
     }
     let whole = ask("lines=1-2").await;
@@ -267,15 +266,15 @@ async fn only_what_nothing_uses_is_cleaned_up(world: &mut World) {
     world.pass(Duration::from_secs(23 * 3600)).await;
     assert_eq!(kept().await, json!(images));
     world.pass(TWO_DAYS).await;
-    assert_eq!((kept().await, world.media_files()), (json!([attached, inline, avatar, old_avatar]), 9));
+    assert_eq!(kept().await, json!([attached, inline, avatar, old_avatar]));
+    assert_eq!(world.media_files(), 9);
     assert_eq!(set_avatar(replaced).await.invalid(), ["avatar_url:not_found"]);
     member.delete(&format!("/v1/posts/{post}")).await.is(204);
     jishi.edit_member(1, json!({"avatar_url": null})).await.is(200);
     world.pass(TWO_DAYS).await;
-    assert_eq!(
-        (kept().await, world.media_files(), world.count("media_use").await),
-        (json!([avatar, old_avatar]), 4, 2)
-    );
+    assert_eq!(kept().await, json!([avatar, old_avatar]));
+    assert_eq!(world.media_files(), 4);
+    assert_eq!(world.count("media_use").await, 2);
 }
 
 async fn the_images_of_a_hidden_post_are_withheld_from_all_but_staff_and_their_owner(world: &World) {
