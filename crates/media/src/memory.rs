@@ -160,6 +160,7 @@ mod tests {
         assert!(evictions > 0);
         drop(uploads);
         let usage = memory.usage.lock();
-        assert_eq!((usage.total_bytes, usage.entries.len()), (0, 0));
+        assert_eq!(usage.total_bytes, 0);
+        assert_eq!(usage.entries.len(), 0);
     }
 }

@@ -18,7 +18,7 @@ jishi_kernel::messages! {
 
     invalid("not_an_event_type") unknown_event_type(event_type: &str) {
         "has \"{event_type}\", which matches no type of event; each item must be like jishi.order.paid or jishi.order.*",
-        "中的“{event_type}”不对应任何事件，每一项应形如 jishi.order.paid 或 jishi.order.*",
+        "含有未知的事件类型“{event_type}”，每一项应形如 jishi.order.paid 或 jishi.order.*",
     }
     invalid("not_applicable") broker_has_no_url() { "a broker's address is a setting", "不能在这里修改，消息队列的地址来自配置" }
     invalid("not_applicable") since_with_cursor() { "cannot go with cursor", "不能与 cursor 同时使用" }

@@ -20,6 +20,7 @@ const MAX_ROUND_DURATION: Duration = Duration::from_secs(1);
 const MAX_ATTEMPTS_IF_REFUSED: i64 = 3;
 /// For any other failure: about 17 minutes.
 const MAX_ATTEMPTS: i64 = 11;
+const GONE: u16 = 410;
 
 pub struct Webhook {
     endpoint: Endpoint,
@@ -39,19 +40,23 @@ impl Webhook {
         event_id: i64,
         json: String,
     ) -> Result<(), DeliveryFailure> {
-        let (cause, status) =
-            match self.endpoint.post_event(&self.secret, event_id, platform.clock.now(), json).await {
-                Ok(200..300) => return Ok(()),
-                Ok(status @ 300..400) => {
-                    (format!("it answered {status}, and redirects are not followed"), status)
-                }
-                Ok(status) => (format!("it answered {status}"), status),
-                Err(error) => (error.to_string(), 0),
-            };
-        let max_attempts =
-            if matches!(status, 400 | 413 | 422) { MAX_ATTEMPTS_IF_REFUSED } else { MAX_ATTEMPTS };
-        let is_gone = status == 410;
-        Err(DeliveryFailure { cause, max_attempts: (!is_gone).then_some(max_attempts), is_gone })
+        let sent = self.endpoint.post_event(&self.secret, event_id, platform.clock.now(), json).await;
+        let status = sent.map_err(|error| DeliveryFailure {
+            cause: error.to_string(),
+            max_attempts: Some(MAX_ATTEMPTS),
+            is_gone: false,
+        })?;
+        let cause = match status {
+            200..300 => return Ok(()),
+            300..400 => format!("it answered {status}, and redirects are not followed"),
+            _ => format!("it answered {status}"),
+        };
+        let max_attempts = match status {
+            GONE => None,
+            400 | 413 | 422 => Some(MAX_ATTEMPTS_IF_REFUSED),
+            _ => Some(MAX_ATTEMPTS),
+        };
+        Err(DeliveryFailure { cause, max_attempts, is_gone: status == GONE })
     }
 
     /// Consecutive events of different subjects are sent concurrently.

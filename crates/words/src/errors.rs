@@ -14,6 +14,6 @@ jishi_kernel::messages! {
     /// `quoted_start` has its invisible characters escaped, since they may be the mistake.
     text listed_word(quoted_start: String, rule: Message) {
         "the word that begins {quoted_start} {rule}",
-        "中以 {quoted_start} 开头的词{rule}",
+        "含有以 {quoted_start} 开头的词，该词{rule}",
     }
 }
