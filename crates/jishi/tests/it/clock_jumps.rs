@@ -93,7 +93,7 @@ async fn a_clock_that_is_a_year_ahead_for_a_while_deletes_nothing(world: &mut Wo
     let behind = "platform_counter WHERE name LIKE 'subscriber:%' AND current_value < 2";
     eventually(0, async || world.count(behind).await).await;
     let stored =
-        async |world: &World| [world.count("platform_event").await, world.count("platform_audit").await];
+        async |world: &World| [world.count("platform_outbox").await, world.count("platform_audit").await];
     let before = stored(world).await;
     jobs_have_run(world).await;
 
@@ -109,7 +109,7 @@ async fn a_clock_that_is_a_year_ahead_for_a_while_deletes_nothing(world: &mut Wo
     jobs_have_run(world).await;
     assert_eq!(stored(world).await, before);
     world.pass(HOUR).await;
-    assert_eq!(world.count("platform_event").await, 0);
+    assert_eq!(world.count("platform_outbox").await, 0);
 }
 
 async fn an_event_that_is_dated_in_the_future_does_not_stop_the_pruning(world: &World) {
@@ -123,7 +123,7 @@ async fn an_event_that_is_dated_in_the_future_does_not_stop_the_pruning(world: &
     let behind = "platform_counter WHERE name LIKE 'subscriber:%' AND current_value < 2";
     eventually(0, async || world.count(behind).await).await;
     world.advance(8 * 24 * HOUR);
-    eventually(0, async || world.count("platform_event").await).await;
+    eventually(0, async || world.count("platform_outbox").await).await;
 }
 
 async fn points_go_on_after_their_mode_was_changed_under_a_clock_that_was_ahead(world: &mut World) {

@@ -103,7 +103,7 @@ async fn a_sink_that_fails_or_hangs_backs_off_keeps_its_events_and_stalls_no_oth
         json!(["jishi.profile.created", "jishi.profile.changed"])
     );
     world.pass(Duration::from_secs(3600)).await;
-    assert_eq!(world.count("platform_event").await, 0);
+    assert_eq!(world.count("platform_outbox").await, 0);
 }
 
 async fn an_event_that_is_refused_is_set_aside_listed_and_sent_again(world: &mut World) {

@@ -5,9 +5,6 @@ mod query;
 mod rollback;
 mod store;
 
-// SHIM
-pub use jishi_kernel::AuditId;
-
 pub use self::model::{Audit, AuditRecord, difference};
 pub use self::query::{AuditQuery, list};
 pub use self::rollback::{Rollback, replaced_since};

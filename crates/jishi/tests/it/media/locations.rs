@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::AnimationDecoder;
 use image::codecs::gif::GifDecoder;
-use jishi_app::MIGRATIONS;
+use jishi_app::migrations;
 use jishi_kernel::{Id, MediaId};
 use jishi_media::BackupStore;
 use jishi_platform::db::Sql;
@@ -122,7 +122,7 @@ async fn a_damaged_video_is_taken_or_refused_but_breaks_nothing(world: &mut Worl
 /// Leaves `phone.mov` as the upload 7, the way that the first release stored it.
 async fn store_as_released(world: &mut World) {
     world.drop_tables().await;
-    let released = MIGRATIONS.iter().take_while(|migration| migration.name < "0013");
+    let released = migrations().iter().take_while(|migration| migration.name < "0013");
     world.db.migrate(&Vec::from_iter(released.copied()), &world.clock).await.unwrap();
     let file = sample("phone.mov");
     let row = Sql::new(
