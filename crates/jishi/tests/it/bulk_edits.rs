@@ -66,7 +66,7 @@ async fn each_member_gets_a_result_and_one_failure_stops_nothing_else(world: &Wo
         record["actor"].as_str().unwrap().starts_with("operator:") && record["reason"] == "春季活动",
         "{record}"
     );
-    assert_eq!(world.count("platform_event WHERE event_type = 'jishi.profile.changed'").await, 246 + 3);
+    assert_eq!(world.count_events("jishi.profile.changed").await, 246 + 3);
 
     world.advance(Duration::from_secs(31 * 24 * 3600));
     eventually(404, async || jishi.get(&path).await.status).await;
