@@ -39,6 +39,11 @@ pub const CONVENTIONS: Conventions = Conventions {
             why: "The table is an index of terms",
         },
         Exemption {
+            rule: Rule::Keys,
+            tables: &["platform_outbox"],
+            why: "Its key gives the order of transactions, which only the database knows",
+        },
+        Exemption {
             rule: Rule::UpdatedAt,
             tables: &[
                 "accounts_banned_phone",
