@@ -1,4 +1,4 @@
-//! Admits a call and reads its message before tonic does, which would wait for it without any bound.
+//! AllowedStatus a call and reads its message before tonic does, which would wait for it without any bound.
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use axum::extract::ConnectInfo;
-use jishi_app::Admits;
+use jishi_app::AllowedStatus;
 use jishi_kernel::input::FromJson;
 use jishi_kernel::{Actor, Error, Result};
 use jishi_platform::metrics::{Histogram, SECONDS};
@@ -64,8 +64,10 @@ impl Api {
             let address =
                 peer.map(|peer| address::of_client(peer.ip(), &headers, &self.app.settings.trusted_proxies));
             let call_permit = self.app.keys.acquire_permit(&token).await?;
-            let actor =
-                Actor { caller: self.app.authenticate(&token, address, Admits::Active).await?, address };
+            let actor = Actor {
+                caller: self.app.authenticate(&token, address, AllowedStatus::Active).await?,
+                address,
+            };
             let outcome = work(Call { actor, token, request }).await;
             let has_failed =
                 outcome.as_ref().is_err_and(|error| codes::is_failure(codes::status_and_code(error).0));

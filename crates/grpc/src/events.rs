@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use jishi_app::Admits;
+use jishi_app::AllowedStatus;
 use jishi_kernel::Error;
 use jishi_kernel::page::STAFF_MAX_LIMIT;
 use jishi_platform::outbox::{self, EventPage};
@@ -24,7 +24,7 @@ impl Api {
         if self.app.stopping.is_cancelled() {
             return Err(Error::Unavailable("this instance is stopping".into()));
         }
-        let caller = self.app.authenticate(token, None, Admits::Active).await?;
+        let caller = self.app.authenticate(token, None, AllowedStatus::Active).await?;
         let query = call::request(json!({"cursor": cursor, "limit": STAFF_MAX_LIMIT.to_string()}))?;
         outbox::list(&self.app.platform, &caller, query).await
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
-use jishi_app::{Admits, App};
+use jishi_app::{AllowedStatus, App};
 use jishi_kernel::Result;
 use jishi_platform::fair::Owner;
 use jishi_platform::request;
@@ -50,7 +50,7 @@ impl Server {
         Some(address::of_client(peer.ip(), &parts.headers, &self.settings.trusted_proxies))
     }
 
-    /// Admits a request. Its token is looked at only if there is a shortage.
+    /// AllowedStatus a request. Its token is looked at only if there is a shortage.
     pub async fn acquire_permit(&self, class: RateClass, parts: &Parts) -> Result<RequestPermit> {
         let mut permit = self.load.permit(class)?;
         let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
@@ -91,7 +91,8 @@ impl Server {
             Err(_) => (self.read_session)(parts),
         };
         let Some(token) = token else { return Ok(()) };
-        let authenticating = self.authenticate(&token, self.client_address(parts), Admits::AlsoDeactivated);
+        let authenticating =
+            self.authenticate(&token, self.client_address(parts), AllowedStatus::AlsoDeactivated);
         let _ = self.load.wait_unadmitted(authenticating).await?;
         Ok(())
     }

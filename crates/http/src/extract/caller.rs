@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use jishi_app::Admits;
+use jishi_app::AllowedStatus;
 use jishi_kernel::{Actor, Caller, MemberId};
 use jishi_server::Server;
 use jishi_server::headers::bearer_token;
@@ -24,7 +24,7 @@ impl FromRequestParts<Arc<Server>> for Signed {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
-        authenticate(parts, app, Admits::Active).await.map(Self)
+        authenticate(parts, app, AllowedStatus::Active).await.map(Self)
     }
 }
 
@@ -41,7 +41,7 @@ impl FromRequestParts<Arc<Server>> for SignedEvenIfDeactivated {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
-        authenticate(parts, app, Admits::AlsoDeactivated).await.map(Self)
+        authenticate(parts, app, AllowedStatus::AlsoDeactivated).await.map(Self)
     }
 }
 
@@ -67,7 +67,7 @@ impl FromRequestParts<Arc<Server>> for MaybeSigned {
         if !parts.headers.contains_key(AUTHORIZATION) {
             return Ok(Self(None));
         }
-        Ok(Self(Some(authenticate(parts, app, Admits::AlsoDeactivated).await?.caller)))
+        Ok(Self(Some(authenticate(parts, app, AllowedStatus::AlsoDeactivated).await?.caller)))
     }
 }
 
@@ -77,9 +77,9 @@ impl Input for MaybeSigned {
     }
 }
 
-async fn authenticate(parts: &Parts, app: &Server, admits: Admits) -> Result<Actor> {
+async fn authenticate(parts: &Parts, app: &Server, allowed: AllowedStatus) -> Result<Actor> {
     let address = app.client_address(parts);
-    Ok(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address, admits).await?, address })
+    Ok(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address, allowed).await?, address })
 }
 
 /// The client's IP address.

@@ -3,7 +3,7 @@ use jishi_kernel::page::Page;
 use jishi_kernel::{EntryId, MemberId};
 use jishi_points::{CheckIn, Entry, EntryQuery, NewEntry, Receipt, RulesPatch, RulesView, Summary};
 
-use crate::extract::{IdempotencyKey, IfMatch, JsonBody, PathId, PathMember, PathSelf, QueryAs, Signed};
+use crate::extract::{IdempotencyKey, IfMatch, JsonBody, PathId, PathMember, PathSelf, Query, Signed};
 use crate::reply::{Created, CreatedOrAccepted, CreatedOrExisting, Json, Versioned};
 use crate::route::{Route, route, tagged};
 use crate::{Result, State};
@@ -68,7 +68,7 @@ async fn list_points_entries(
     app: State,
     Signed(actor): Signed,
     member: PathMember,
-    QueryAs(query, _): QueryAs<EntryQuery, jishi_kernel::page::PageQuery>,
+    Query(query): Query<EntryQuery>,
 ) -> Result<Json<Page<Entry>>> {
     Json::new(&app.list_points_entries(&actor.caller, member.resolve(&actor.caller)?, query).await?)
 }

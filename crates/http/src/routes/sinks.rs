@@ -1,7 +1,7 @@
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery};
 use jishi_kernel::{FailureId, SinkId};
-use jishi_sinks::{Failure, IssuedWebhook, Replay, Resending, SinkPatch, SinkView};
+use jishi_sinks::{Failure, IssuedWebhook, NewWebhook, Replay, Resending, SinkPatch, SinkView};
 
 use crate::extract::{Creation, IfMatch, JsonBody, PathId, Query, Signed};
 use crate::reply::{Created, Json, NoContent, Versioned};
@@ -27,9 +27,9 @@ pub fn routes() -> Vec<Route> {
 )]
 async fn create_webhook(
     app: State,
-    Creation { actor, key, new }: Creation<SinkPatch>,
+    Creation { actor, key, new }: Creation<NewWebhook>,
 ) -> Result<Created<IssuedWebhook>> {
-    let issued = app.sinks.create_webhook(&actor, &key, new).await?;
+    let issued = app.sinks.create_webhook(&actor, &key, new.0).await?;
     Ok(Json::secret(&issued)?.created_at(format!("/v1/admin/sinks/{}", issued.sink.id())))
 }
 

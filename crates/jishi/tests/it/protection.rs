@@ -230,7 +230,7 @@ async fn without_the_database_cached_reads_go_on_and_writes_are_refused(world: &
     ];
     eventually(0.0, async || {
         jishi.metric("jishi_outbox_lag").await
-            + world.count("platform_event WHERE sequence_number IS NULL").await as f64
+            + world.count("platform_outbox WHERE last_number IS NULL").await as f64
     })
     .await;
     // Until the outbox has been followed, an entry may still be dropped. Counts, and the page
