@@ -1,6 +1,6 @@
 //! The batching writer: many callers, one transaction.
 //!
-//! A batch is whatever arrived during the last commit, so a lone caller does not wait and a crowd shares
+//! A batch is whatever arrived during the last commit, so a single caller does not wait, and many callers share
 //! the cost of one lock and one flush to disk.
 
 use std::sync::Arc;
@@ -11,14 +11,14 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::Platform;
 use crate::db::retrying;
-use crate::fair::{Budget, Hold};
+use crate::fair::{Budget, Reservation};
 use crate::metrics::Histogram;
-use crate::tasks::catching_panics;
+use crate::tasks::catch_panic;
 
 pub const MAX_BATCH: usize = 512;
 
 /// Decides a batch of writes in one transaction.
-pub trait Settle: Send + Sync + 'static {
+pub trait BatchHandler: Send + Sync + 'static {
     type Item: Send + Sync + 'static;
     type Outcome: Send + 'static;
     const NAME: &'static str;
@@ -27,41 +27,49 @@ pub trait Settle: Send + Sync + 'static {
     fn settle(&self, items: &[Self::Item]) -> impl Future<Output = Result<Vec<Self::Outcome>>> + Send;
 }
 
-struct Waiting<S: Settle> {
-    item: S::Item,
-    reply: oneshot::Sender<Result<S::Outcome>>,
+// SHIM: use BatchHandler
+pub use self::BatchHandler as Settle;
+// SHIM: use handle_each
+pub use self::handle_each as settle_each;
+// SHIM: use handle_parts
+#[allow(unused_imports)]
+pub(crate) use self::handle_parts as settle_parts;
+
+struct QueuedItem<H: BatchHandler> {
+    item: H::Item,
+    reply: oneshot::Sender<Result<H::Outcome>>,
     deadline: Timestamp,
     /// It stays with the item, which stays in the queue even if its caller hangs up.
-    _place: Hold,
+    _reservation: Reservation,
 }
 
-struct Lane<S: Settle> {
-    queue: mpsc::Sender<Waiting<S>>,
-    places: Budget,
+struct Lane<H: BatchHandler> {
+    queue: mpsc::Sender<QueuedItem<H>>,
+    budget: Budget,
 }
 
-pub struct Batcher<S: Settle> {
+pub struct Batcher<H: BatchHandler> {
     clock: Clock,
     /// An item that has waited this long is refused, so that a stalled lane empties as fast as it filled.
     max_wait: Duration,
-    lanes: Vec<Lane<S>>,
+    lanes: Vec<Lane<H>>,
 }
 
-impl<S: Settle> Batcher<S> {
-    pub fn start(platform: &Platform, settler: Arc<S>) -> Self {
+impl<H: BatchHandler> Batcher<H> {
+    pub fn start(platform: &Platform, handler: Arc<H>) -> Self {
         let lane = |_| {
             let (sender, receiver) = mpsc::channel(platform.bounds.write_queue);
-            platform.tasks.spawn(run_lane(settler.clone(), receiver, platform.clone()));
-            let places =
+            platform.tasks.spawn(run_lane(handler.clone(), receiver, platform.clone()));
+            let budget =
                 Budget::without_gauges(&platform.metrics, "queued_writes", platform.bounds.write_queue);
-            Lane { queue: sender, places }
+            Lane { queue: sender, budget }
         };
         let lanes: Vec<_> = (0..platform.db.write_lanes()).map(lane).collect();
         let queues: Vec<_> = lanes.iter().map(|lane| lane.queue.downgrade()).collect();
         platform.metrics.sample(
             "write_queue_items",
             "Writes that wait for a batch",
-            &[("name", S::NAME)],
+            &[("name", H::NAME)],
             move || {
                 let open = queues.iter().filter_map(mpsc::WeakSender::upgrade);
                 open.map(|queue| (queue.max_capacity() - queue.capacity()) as i64).sum()
@@ -71,31 +79,31 @@ impl<S: Settle> Batcher<S> {
     }
 
     /// Answers after the commit. Items with the same `key` share a lane, so they do not fight for one lock.
-    pub async fn submit(&self, key: i64, item: S::Item) -> Result<S::Outcome> {
+    pub async fn submit(&self, key: i64, item: H::Item) -> Result<H::Outcome> {
         let lane = &self.lanes[snowflake::place_among(key, self.lanes.len())];
         let (reply, outcome) = oneshot::channel();
         let refused =
-            || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", S::NAME));
+            || Error::Unavailable(format!("too many {} are waiting, or the server is stopping", H::NAME));
         let deadline = self.clock.now() + self.max_wait;
         lane.queue
-            .try_send(Waiting { item, reply, deadline, _place: lane.places.take(1)? })
+            .try_send(QueuedItem { item, reply, deadline, _reservation: lane.budget.reserve(1)? })
             .map_err(|_| refused())?;
         outcome.await.map_err(|_| refused())?
     }
 }
 
-pub(crate) fn batch_sizes<S: Settle>(platform: &Platform, way: &str) -> Histogram {
+pub(crate) fn batch_sizes<H: BatchHandler>(platform: &Platform, path: &str) -> Histogram {
     let empty = || Histogram::new([1.0, 4.0, 16.0, 64.0, 256.0]);
     platform.metrics.histogram(
         "batch_size",
         "Items settled together",
-        &[("name", S::NAME), ("way", way)],
+        &[("name", H::NAME), ("way", path)],
         empty,
     )
 }
 
-async fn run_lane<S: Settle>(settler: Arc<S>, mut queue: mpsc::Receiver<Waiting<S>>, platform: Platform) {
-    let sizes = batch_sizes::<S>(&platform, "direct");
+async fn run_lane<H: BatchHandler>(handler: Arc<H>, mut queue: mpsc::Receiver<QueuedItem<H>>, platform: Platform) {
+    let sizes = batch_sizes::<H>(&platform, "direct");
     let mut batch = Vec::with_capacity(MAX_BATCH);
     loop {
         tokio::select! {
@@ -104,36 +112,36 @@ async fn run_lane<S: Settle>(settler: Arc<S>, mut queue: mpsc::Receiver<Waiting<
             () = platform.tasks.stopping(), if !queue.is_closed() => { queue.close(); continue }
         }
         let now = platform.clock.now();
-        batch.retain(|waiting| waiting.deadline > now);
+        batch.retain(|queued| queued.deadline > now);
         if batch.is_empty() {
             continue;
         }
         sizes.observe(batch.len() as f64);
         let (items, replies): (Vec<_>, Vec<_>) =
-            batch.drain(..).map(|waiting| (waiting.item, waiting.reply)).unzip();
-        for (reply, outcome) in replies.into_iter().zip(settle_each(&*settler, &items).await) {
+            batch.drain(..).map(|queued| (queued.item, queued.reply)).unzip();
+        for (reply, outcome) in replies.into_iter().zip(handle_each(&*handler, &items).await) {
             // The caller may have hung up; asking again tells them the outcome.
             let _ = reply.send(outcome);
         }
     }
 }
 
-/// Settles `items` together. If that fails for a lasting reason, halves them until the bad ones stand alone.
-pub async fn settle_each<S: Settle>(settler: &S, items: &[S::Item]) -> Vec<Result<S::Outcome>> {
-    settle_parts(settler, items, false).await
+/// Handles `items` together. After an error that is not transient, it halves them until the failing ones are isolated.
+pub async fn handle_each<H: BatchHandler>(handler: &H, items: &[H::Item]) -> Vec<Result<H::Outcome>> {
+    handle_parts(handler, items, false).await
 }
 
 /// If it `stops_at_failure`, the items after that are not tried and get no outcome.
-pub(crate) async fn settle_parts<S: Settle>(
-    settler: &S,
-    items: &[S::Item],
+pub(crate) async fn handle_parts<H: BatchHandler>(
+    handler: &H,
+    items: &[H::Item],
     stops_at_failure: bool,
-) -> Vec<Result<S::Outcome>> {
+) -> Vec<Result<H::Outcome>> {
     let mut outcomes = Vec::with_capacity(items.len());
     let mut parts = vec![items];
     while let Some(part) = parts.pop() {
-        match retrying(|| catching_panics(settler.settle(part))).await {
-            Ok(settled) => outcomes.extend(settled.into_iter().map(Ok)),
+        match retrying(|| catch_panic(handler.settle(part))).await {
+            Ok(handled) => outcomes.extend(handled.into_iter().map(Ok)),
             Err(error) if error.is_transient() || part.len() == 1 => {
                 outcomes.extend(part.iter().map(|_| Err(error.clone())));
                 if stops_at_failure {

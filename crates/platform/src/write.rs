@@ -42,7 +42,6 @@ impl Write {
     pub fn emit(&mut self, event: impl Into<NewEvent>) {
         let mut event = event.into();
         event.time.get_or_insert_with(|| self.now());
-        self.invalidations.append(&mut event.invalidations);
         self.events.push(event);
     }
 
@@ -66,10 +65,10 @@ impl Write {
             let now = platform.clock.now();
             let witness = store::insert(&mut transaction, &platform.ids, &events, encoded, now).await?;
             if let Err(error) = transaction.commit().await {
-                resolve_doubt(&platform, witness, error).await?;
+                resolve_unknown_commit(&platform, witness, error).await?;
             }
-            if let Some(event_id) = witness {
-                platform.caches.announce(event_id, &invalidations).await;
+            if let Some(row_id) = witness {
+                platform.caches.announce(row_id, &invalidations).await;
             }
             Ok(())
         })
@@ -77,7 +76,7 @@ impl Write {
 }
 
 /// A commit that got no answer may have happened. Its outbox row, the `witness`, exists only if it did.
-async fn resolve_doubt(platform: &Platform, witness: Option<i64>, error: Error) -> Result<()> {
+async fn resolve_unknown_commit(platform: &Platform, witness: Option<i64>, error: Error) -> Result<()> {
     if !matches!(error, Error::Interrupted(_) | Error::Unavailable(_)) {
         return Err(error);
     }

@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 use futures_util::StreamExt;
 use jishi_kernel::{Error, Result};
 
-use super::Invalidation;
-use super::rewind::RewindWatch;
+use super::invalidation::Invalidation;
+use super::rewind::RewindDetector;
 use crate::counters::{self, CACHE_CHECKPOINT, CACHE_GENERATION, LAST_EVENT, LAST_REWIND};
 use crate::redis::is_refusal;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 use crate::{Platform, outbox};
 
 const EVENTS_PER_READ: i64 = 4096;
-const CHECKPOINT_EVERY: Duration = Duration::from_secs(3);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(3);
 /// After a refusal, so that a new grant needs no restart.
-const ASK_FOR_CHANNEL_EVERY: Duration = Duration::from_secs(5);
+const CHANNEL_RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
 pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
     let db = &platform.db;
@@ -23,24 +23,24 @@ pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
     let position = if platform.redis.has_joined() { CACHE_CHECKPOINT } else { LAST_EVENT };
     let [followed, last_rewind] = counters::read_together(db, [position, LAST_REWIND]).await?;
     let followed = followed.ok_or_else(|| position.missing())?;
-    let mut follower = Follower { platform: platform.clone(), followed, last_rewind, checkpointed_at: None };
+    let mut follower = OutboxFollower { platform: platform.clone(), followed, last_rewind, checkpointed_at: None };
     follower.step().await?;
-    platform.tasks.repeat(follower);
-    platform.tasks.repeat(RewindWatch::new(platform));
-    platform.tasks.repeat(Listener(platform.clone()));
+    platform.tasks.spawn_periodic(follower);
+    platform.tasks.spawn_periodic(RewindDetector::new(platform));
+    platform.tasks.spawn_periodic(BroadcastListener(platform.clone()));
     Ok(())
 }
 
 /// Repeats the invalidations in the outbox. That covers a crash after a commit, a lost broadcast, a
 /// command run without Redis, and running without Redis at all.
-struct Follower {
+struct OutboxFollower {
     platform: Platform,
     followed: i64,
     last_rewind: Option<i64>,
     checkpointed_at: Option<Instant>,
 }
 
-impl Chore for Follower {
+impl PeriodicTask for OutboxFollower {
     const NAME: &'static str = "following the outbox";
     const PAUSE: Duration = Duration::from_millis(200);
 
@@ -67,7 +67,7 @@ impl Chore for Follower {
             platform.caches.evict(&invalidations).await;
             self.followed = through;
         }
-        let is_due = self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_EVERY);
+        let is_due = self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_INTERVAL);
         if is_due && platform.redis.link().is_some() && !platform.db.is_read_only() {
             self.checkpointed_at = Some(Instant::now());
             platform.db.execute(CACHE_CHECKPOINT.set(self.followed, platform.clock.now())).await?;
@@ -76,14 +76,15 @@ impl Chore for Follower {
     }
 }
 
-struct Listener(Platform);
+struct BroadcastListener(Platform);
 
-impl Chore for Listener {
+impl PeriodicTask for BroadcastListener {
     const NAME: &'static str = "listening for invalidations";
     const PAUSE: Duration = Duration::from_millis(200);
 
     async fn step(&mut self) -> Result<()> {
-        let (caches, redis) = (&self.0.caches, &self.0.redis);
+        let caches = &self.0.caches;
+        let redis = &self.0.redis;
         let Some((link, servers)) = redis.link().zip(redis.servers()) else { return Ok(()) };
         let subscribing = async {
             // An empty broadcast shows whether this user may publish.
@@ -93,13 +94,13 @@ impl Chore for Listener {
         let subscription = match subscribing.await {
             Ok(subscription) => subscription,
             Err(error) if is_refusal(&error) => {
-                redis.do_without_channel(&error);
-                tokio::time::sleep(ASK_FOR_CHANNEL_EVERY).await;
+                redis.disable_channel(&error);
+                tokio::time::sleep(CHANNEL_RETRY_INTERVAL).await;
                 return Ok(());
             }
             Err(error) => return Err(Error::Unavailable(error.to_string())),
         };
-        redis.use_channel();
+        redis.enable_channel();
         let mut messages = std::pin::pin!(subscription.into_on_message().take_until(link.broken()));
         while let Some(message) = messages.next().await {
             let text = String::from_utf8_lossy(message.get_payload_bytes());

@@ -12,8 +12,8 @@ use jishi_kernel::{Error, Result};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::loader::OVERHEAD_BYTES;
-use super::{Entry, Erased, Levels, Lifetime, MISSING_FOR};
+use super::cacheable::Lifetime;
+use super::levels::{self, Entry, AnyValue, Levels, NOT_FOUND_TTL, OVERHEAD_BYTES};
 use crate::metrics::{Counter, Metrics};
 
 pub trait Memoized: Send + Sync + 'static {
@@ -30,7 +30,7 @@ pub trait Memoized: Send + Sync + 'static {
 }
 
 /// The memo of one type, with the type erased.
-pub(super) struct Drawer {
+pub(super) struct MemoCache {
     number: usize,
     levels: Levels,
     /// Held while an entry is put in or taken out.
@@ -40,9 +40,10 @@ pub(super) struct Drawer {
     queries: Counter,
 }
 
-impl Drawer {
+impl MemoCache {
     pub fn new(name: &'static str, number: usize, levels: Levels, metrics: &Metrics) -> Self {
-        let (hits, queries) = (super::reads(metrics, name, "process"), super::queries(metrics, name));
+        let hits = levels::read_counter(metrics, name, "process");
+        let queries = levels::query_counter(metrics, name);
         Self { number, levels, changing: Mutex::default(), hasher: RandomState::new(), hits, queries }
     }
 
@@ -51,26 +52,26 @@ impl Drawer {
         self.levels.local.invalidate(&(self.number, id));
     }
 
-    fn find(&self, id: i64) -> Option<Erased> {
+    fn find(&self, id: i64) -> Option<AnyValue> {
         self.levels.find((self.number, id), self.levels.clock.now())?.value
     }
 
-    fn find_or_put(&self, id: i64, empty: impl FnOnce() -> Erased) -> Erased {
+    fn find_or_put(&self, id: i64, empty: impl FnOnce() -> AnyValue) -> AnyValue {
         self.find(id).unwrap_or_else(|| {
             let _changing = self.changing.lock();
-            self.find(id).unwrap_or_else(|| self.put(id, empty(), 0, MISSING_FOR))
+            self.find(id).unwrap_or_else(|| self.put(id, empty(), 0, NOT_FOUND_TTL))
         })
     }
 
     /// Gives a filled entry its weight and lifetime, unless it was dropped meanwhile.
-    fn settle(&self, id: i64, cell: Erased, bytes: usize, lifetime: Duration) {
+    fn complete_load(&self, id: i64, cell: AnyValue, bytes: usize, lifetime: Duration) {
         let _changing = self.changing.lock();
         if self.find(id).is_some_and(|held| Arc::ptr_eq(&held, &cell)) {
             self.put(id, cell, bytes, lifetime);
         }
     }
 
-    fn put(&self, id: i64, cell: Erased, bytes: usize, lifetime: Duration) -> Erased {
+    fn put(&self, id: i64, cell: AnyValue, bytes: usize, lifetime: Duration) -> AnyValue {
         let kept_until = self.levels.clock.now() + lifetime;
         let bytes = u32::try_from(OVERHEAD_BYTES + bytes).unwrap_or(u32::MAX);
         let entry =
@@ -81,8 +82,8 @@ impl Drawer {
 }
 
 pub struct Memo<T> {
-    pub(super) drawer: Arc<Drawer>,
-    pub(super) of: PhantomData<T>,
+    pub(super) results: Arc<MemoCache>,
+    pub(super) value_type: PhantomData<T>,
 }
 
 impl<T: Memoized> Memo<T> {
@@ -92,20 +93,20 @@ impl<T: Memoized> Memo<T> {
         id: i64,
         load: impl FnOnce() -> F,
     ) -> Result<Arc<T>> {
-        let erased = self.drawer.find_or_put(id, || Arc::new(OnceCell::<Result<Arc<T>>>::new()));
+        let erased = self.results.find_or_put(id, || Arc::new(OnceCell::<Result<Arc<T>>>::new()));
         let cell: &OnceCell<Result<Arc<T>>> =
             erased.downcast_ref().ok_or_else(|| Error::internal("two cached types share a name"))?;
         if let Some(value) = cell.get() {
-            self.drawer.hits.inc();
+            self.results.hits.inc();
             return value.clone();
         }
         // Boxed, so that a hit does not pay for moving the load's large state.
         let filling = Box::pin(cell.get_or_init(|| async {
-            self.drawer.queries.inc();
+            self.results.queries.inc();
             let loaded = load().await;
             let (bytes, lifetime) =
                 loaded.as_ref().map_or((0, Duration::ZERO), |value| (value.bytes(), value.lifetime()));
-            self.drawer.settle(id, erased.clone(), bytes, lifetime);
+            self.results.complete_load(id, erased.clone(), bytes, lifetime);
             loaded.map(Arc::new)
         }));
         filling.await.clone()
@@ -113,11 +114,11 @@ impl<T: Memoized> Memo<T> {
 
     /// For a result that its reader has found outdated. Other instances are not told.
     pub fn forget(&self, id: i64) {
-        self.drawer.invalidate(id);
+        self.results.invalidate(id);
     }
 
     /// The id of a result that is never invalidated, because its key holds the versions that it depends on.
     pub fn id_of(&self, key: impl Hash) -> i64 {
-        self.drawer.hasher.hash_one(key) as i64
+        self.results.hasher.hash_one(key) as i64
     }
 }

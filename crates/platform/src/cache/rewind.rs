@@ -12,27 +12,27 @@ use crate::Platform;
 use crate::counters::{self, LAST_EVENT, LAST_REWIND};
 use crate::db::{Database, Sql};
 use crate::redis::witness;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
-/// They gather only while the database does not answer.
+/// More than two accumulate only while the database does not answer.
 const MAX_WITNESSES: usize = 16;
 /// The catalogue's times are in seconds.
-const READ_CATALOGUE_EVERY: Duration = Duration::from_secs(1);
+const CATALOGUE_READ_INTERVAL: Duration = Duration::from_secs(1);
 /// How long a dump may spend on one table.
 const MAX_TABLE_LOAD: Duration = Duration::from_secs(6 * 3600);
 
-pub(super) struct RewindWatch {
+pub(super) struct RewindDetector {
     platform: Platform,
     /// These two only rise, unless the database goes back.
     last_event: i64,
     last_rewind: i64,
-    /// Events that are known to have been committed. They show the loss of writes that had no number yet.
+    /// Outbox rows that are known to have been committed. They show the loss of writes that had no number yet.
     witnesses: Vec<i64>,
     must_announce: bool,
-    dump: Option<DumpWatch>,
+    dump: Option<DumpMonitor>,
 }
 
-impl RewindWatch {
+impl RewindDetector {
     pub fn new(platform: &Platform) -> Self {
         Self {
             platform: platform.clone(),
@@ -47,9 +47,9 @@ impl RewindWatch {
     async fn has_gone_back(&mut self) -> Result<bool> {
         // First, so that a write after an outage does not displace the last witness from before it.
         let latest = self.latest_witnesses().await;
-        for event_id in &latest {
-            if !self.witnesses.contains(event_id) && self.witnesses.len() < MAX_WITNESSES {
-                self.witnesses.push(*event_id);
+        for row_id in &latest {
+            if !self.witnesses.contains(row_id) && self.witnesses.len() < MAX_WITNESSES {
+                self.witnesses.push(*row_id);
             }
         }
         let db = &self.platform.db;
@@ -69,7 +69,7 @@ impl RewindWatch {
         Ok(has_gone_back)
     }
 
-    /// Of this instance, if it has written since the last look, and of all that share Redis.
+    /// This instance's last write, if there was one since the last check, and the last write that Redis knows of.
     async fn latest_witnesses(&self) -> Vec<i64> {
         let redis = &self.platform.redis;
         let own = Some(self.platform.caches.last_write.swap(0, Ordering::AcqRel)).filter(|id| *id != 0);
@@ -91,7 +91,7 @@ impl RewindWatch {
     }
 }
 
-impl Chore for RewindWatch {
+impl PeriodicTask for RewindDetector {
     const NAME: &'static str = "checking that the database has not gone back in time";
     const PAUSE: Duration = Duration::from_millis(200);
 
@@ -102,7 +102,7 @@ impl Chore for RewindWatch {
             self.platform.redis.link().inspect(|link| link.end());
             self.platform.caches.clear();
             self.must_announce = true;
-            self.dump = (!self.platform.db.is_embedded()).then(DumpWatch::new);
+            self.dump = (!self.platform.db.is_embedded()).then(DumpMonitor::new);
         }
         self.dump.take_if(|dump| dump.changed_at.elapsed() > MAX_TABLE_LOAD);
         if let Some(dump) = &mut self.dump {
@@ -117,7 +117,7 @@ impl Chore for RewindWatch {
 }
 
 /// A dump replaces one table after another. What is cached from a table that it has not reached is outdated again.
-struct DumpWatch {
+struct DumpMonitor {
     /// How many tables there are, and when the newest was made.
     catalogue: Option<(i64, String)>,
     read_at: Option<Instant>,
@@ -125,14 +125,14 @@ struct DumpWatch {
     has_just_changed: bool,
 }
 
-impl DumpWatch {
+impl DumpMonitor {
     fn new() -> Self {
         Self { catalogue: None, read_at: None, changed_at: Instant::now(), has_just_changed: false }
     }
 
     /// Also once more after each change: a second table may have been made in the same second, or filled since.
     async fn may_have_replaced_a_table(&mut self, db: &Database) -> Result<bool> {
-        if self.read_at.is_some_and(|at| at.elapsed() < READ_CATALOGUE_EVERY) {
+        if self.read_at.is_some_and(|at| at.elapsed() < CATALOGUE_READ_INTERVAL) {
             return Ok(false);
         }
         let select = Sql::new(

@@ -1,4 +1,4 @@
-//! Notices that the database is down, so that work is refused at once instead of piling up, and that it is back.
+//! The circuit breaker. While the database is down, work is refused at once instead of piling up.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -6,13 +6,14 @@ use std::time::Duration;
 use jishi_kernel::{Error, Result};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
 
-use super::{Database, Pools, Sql};
+use super::database::{Database, Pools};
+use super::sql::{Sql};
 use crate::metrics::Metrics;
-use crate::tasks::{Chore, Tasks};
+use crate::tasks::{PeriodicTask, Tasks};
 
 impl Database {
     /// Starts the breaker, and shows its state and the pool's in the metrics.
-    pub(crate) fn keep_watch(&self, tasks: &Tasks, metrics: &Metrics) {
+    pub(crate) fn start_monitoring(&self, tasks: &Tasks, metrics: &Metrics) {
         let db = self.clone();
         metrics.sample("database_up", "0 while the database's breaker is open", &[], move || {
             (!db.is_down()).into()
@@ -23,36 +24,42 @@ impl Database {
         });
         match &self.pools {
             Pools::Sqlite { readers, writer } => {
-                watch_pool(metrics, "readers", readers);
-                watch_pool(metrics, "writer", writer);
-                tasks.repeat(FileWatch(self.clone()));
+                export_pool_metrics(metrics, "readers", readers);
+                export_pool_metrics(metrics, "writer", writer);
+                tasks.spawn_periodic(SqliteFileMonitor(self.clone()));
             }
             Pools::MySql(pool) => {
-                watch_pool(metrics, "mysql", pool);
-                tasks.repeat(Breaker { db: self.clone(), pool: pool.clone(), probe: None });
-                tasks.repeat(WriteProbe(self.clone()));
+                export_pool_metrics(metrics, "mysql", pool);
+                tasks.spawn_periodic(CircuitBreaker { db: self.clone(), pool: pool.clone(), probe: None });
+                tasks.spawn_periodic(WriteProbe(self.clone()));
                 tasks.spawn_until_stop(self.clone().warn_of_risky_settings());
             }
         }
     }
 
+    // SHIM: use start_monitoring
+    pub(crate) fn keep_watch(&self, tasks: &Tasks, metrics: &Metrics) {
+        self.start_monitoring(tasks, metrics);
+    }
+
     pub fn is_down(&self) -> bool {
-        *self.vitals.is_down.borrow()
+        *self.health.is_down.borrow()
     }
 
     /// Whether MySQL refuses writes, as in a failover or when a cloud locks a full disk.
     pub fn is_read_only(&self) -> bool {
-        self.vitals.is_read_only.load(Ordering::Relaxed)
+        self.health.is_read_only.load(Ordering::Relaxed)
     }
 
     fn set_down(&self, is_down: bool) {
-        self.vitals.is_down.send_if_modified(|was_down| std::mem::replace(was_down, is_down) != is_down);
+        self.health.is_down.send_if_modified(|was_down| std::mem::replace(was_down, is_down) != is_down);
     }
 }
 
-fn watch_pool<D: sqlx::Database>(metrics: &Metrics, name: &str, pool: &sqlx::Pool<D>) {
+fn export_pool_metrics<D: sqlx::Database>(metrics: &Metrics, name: &str, pool: &sqlx::Pool<D>) {
     let sample = |state, count: fn(&sqlx::Pool<D>) -> i64| {
-        let (pool, labels) = (pool.clone(), [("pool", name), ("state", state)]);
+        let pool = pool.clone();
+        let labels = [("pool", name), ("state", state)];
         metrics.sample("database_connections", "Connections in a pool", &labels, move || count(&pool));
     };
     sample("idle", |pool| pool.num_idle() as i64);
@@ -60,14 +67,14 @@ fn watch_pool<D: sqlx::Database>(metrics: &Metrics, name: &str, pool: &sqlx::Poo
     sample("unopened", |pool| i64::from(pool.options().get_max_connections()) - i64::from(pool.size()));
 }
 
-struct Breaker {
+struct CircuitBreaker {
     db: Database,
     pool: MySqlPool,
     /// Outside the pool, so that a busy database is not taken for a dead one.
     probe: Option<MySqlConnection>,
 }
 
-impl Breaker {
+impl CircuitBreaker {
     async fn probe(&mut self) -> sqlx::Result<()> {
         let mut connection = match self.probe.take() {
             Some(connection) => connection,
@@ -81,45 +88,45 @@ impl Breaker {
     }
 }
 
-impl Chore for Breaker {
+impl PeriodicTask for CircuitBreaker {
     const NAME: &'static str = "the link to the database";
     const PAUSE: Duration = Duration::from_millis(200);
 
     async fn step(&mut self) -> Result<()> {
-        let silence = match tokio::time::timeout(self.db.vitals.timeout, self.probe()).await {
+        let failure = match tokio::time::timeout(self.db.health.timeout, self.probe()).await {
             // A refusal, such as "too many connections", comes from a server that the pool may still be using.
             Ok(Ok(()) | Err(sqlx::Error::Database(_))) => None,
             Ok(Err(error)) => Some(error.to_string()),
             Err(_) => Some("it does not answer".into()),
         };
-        self.db.set_down(silence.is_some());
-        silence.map_or(Ok(()), |cause| Err(Error::Unavailable(cause)))
+        self.db.set_down(failure.is_some());
+        failure.map_or(Ok(()), |cause| Err(Error::Unavailable(cause)))
     }
 }
 
-/// Tries a write that matches no row. `@@read_only` would not tell of a cloud's lock, or of a user who is exempt.
+/// Tries a write that matches no row. `read_only` would not tell of a cloud's lock, or of a user who is exempt.
 struct WriteProbe(Database);
 
-impl Chore for WriteProbe {
+impl PeriodicTask for WriteProbe {
     const NAME: &'static str = "writing to the database";
     const PAUSE: Duration = Duration::from_secs(1);
 
     async fn step(&mut self) -> Result<()> {
         self.0.execute(Sql::new("UPDATE platform_counter SET current_value = 0 WHERE name = ''")).await?;
-        self.0.vitals.is_read_only.store(false, Ordering::Relaxed);
+        self.0.health.is_read_only.store(false, Ordering::Relaxed);
         Ok(())
     }
 }
 
 /// SQLite counts as down once its file was replaced.
-struct FileWatch(Database);
+struct SqliteFileMonitor(Database);
 
-impl Chore for FileWatch {
+impl PeriodicTask for SqliteFileMonitor {
     const NAME: &'static str = "the link to the database";
     const PAUSE: Duration = Duration::from_millis(200);
 
     async fn step(&mut self) -> Result<()> {
-        let checked = self.0.vitals.sqlite_files.get().map_or(Ok(()), |files| files.check_database());
+        let checked = self.0.health.sqlite_files.get().map_or(Ok(()), |files| files.check_database());
         self.0.set_down(checked.is_err());
         checked
     }

@@ -1,6 +1,6 @@
 //! Running a statement on a pooled connection of either kind, within the time limit.
 //!
-//! The futures here and in [`super::Database`] are boxed. Otherwise the drivers would be compiled anew into every caller.
+//! The futures here and in `Database` are boxed. Otherwise the drivers would be compiled anew into every caller.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -14,9 +14,12 @@ use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
 use tokio::time::{Instant, timeout};
 
 use super::failure::{classify, is_read_only};
-use super::{FromRow, Row, Sql, Value, Vitals};
+use super::row::{FromRow, Row};
+use super::sql::{Sql};
+use super::value::{Value, utc_date_time};
+use super::health::{DbHealth};
 use crate::bulk::WriteTimer;
-use crate::fair::OwnedTurn;
+use crate::fair::OwnedPermit;
 
 pub(super) enum Pooled {
     Sqlite(PoolConnection<Sqlite>),
@@ -25,30 +28,31 @@ pub(super) enum Pooled {
 
 pub(super) struct Connection {
     pooled: Pooled,
-    vitals: Arc<Vitals>,
+    health: Arc<DbHealth>,
     /// Stays set if the caller is dropped in mid-statement, which can leave half an answer on the wire.
     is_in_mid_statement: bool,
     /// Set while bulk work has SQLite's writer.
     pub write_timer: Option<WriteTimer>,
-    _turn: OwnedTurn,
+    _permit: OwnedPermit,
 }
 
 impl Connection {
-    pub fn new(pooled: Pooled, vitals: Arc<Vitals>, turn: OwnedTurn) -> Self {
-        Self { pooled, vitals, is_in_mid_statement: false, write_timer: None, _turn: turn }
+    pub fn new(pooled: Pooled, health: Arc<DbHealth>, permit: OwnedPermit) -> Self {
+        Self { pooled, health, is_in_mid_statement: false, write_timer: None, _permit: permit }
     }
 
     pub fn is_sqlite(&self) -> bool {
         matches!(self.pooled, Pooled::Sqlite(_))
     }
 
-    pub fn is_out_of_step(&self) -> bool {
+    /// Whether the rest of an abandoned statement's answer may still arrive, so that it cannot be used again.
+    pub fn is_desynchronized(&self) -> bool {
         self.is_in_mid_statement && !self.is_sqlite()
     }
 
     /// For the writer. Fails if what it writes goes to a file that is no longer the database.
     pub fn check_files(&self) -> Result<()> {
-        self.vitals.sqlite_files.get().map_or(Ok(()), |files| files.check_database_and_log())
+        self.health.sqlite_files.get().map_or(Ok(()), |files| files.check_database_and_log())
     }
 
     pub async fn all<T: FromRow>(&mut self, sql: &Sql) -> Result<Vec<T>> {
@@ -57,7 +61,8 @@ impl Connection {
 
     pub fn rows<'a>(&'a mut self, sql: &'a Sql) -> BoxFuture<'a, Result<Vec<Row>>> {
         Box::pin(async move {
-            let (started, limit) = (self.announce(sql), self.vitals.timeout);
+            let started = self.notify_listener(sql);
+            let limit = self.health.timeout;
             let fetching = async {
                 Ok(match self.start_statement() {
                     Pooled::Sqlite(on) => {
@@ -75,7 +80,7 @@ impl Connection {
 
     /// For a result of any size: the time limit is on each row.
     pub async fn for_each(&mut self, sql: &Sql, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        let limit = self.vitals.timeout;
+        let limit = self.health.timeout;
         let mut rows = match self.start_statement() {
             Pooled::Sqlite(on) => on.fetch(for_sqlite(sql)).map_ok(Row::Sqlite).boxed(),
             Pooled::MySql(on) => on.fetch(for_mysql(sql)).map_ok(Row::MySql).boxed(),
@@ -87,12 +92,13 @@ impl Connection {
             }
         };
         drop(rows);
-        self.conclude(outcome)
+        self.finish_statement(outcome)
     }
 
     pub fn execute<'a>(&'a mut self, sql: &'a Sql) -> BoxFuture<'a, Result<u64>> {
         Box::pin(async move {
-            let (started, limit) = (self.announce(sql), self.vitals.timeout);
+            let started = self.notify_listener(sql);
+            let limit = self.health.timeout;
             let executing = async {
                 Ok(match self.start_statement() {
                     Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
@@ -104,11 +110,27 @@ impl Connection {
         })
     }
 
+    /// Runs `statement` without preparing it. It holds values, so only its `head` is logged.
+    pub fn execute_unprepared<'a>(&'a mut self, head: &'a Sql, statement: String) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let started = self.notify_listener(head);
+            let limit = self.health.timeout;
+            let executing = async {
+                match self.start_statement() {
+                    Pooled::Sqlite(on) => on.execute(AssertSqlSafe(statement)).await.map(drop),
+                    Pooled::MySql(on) => on.execute(AssertSqlSafe(statement)).await.map(drop),
+                }
+            };
+            let outcome = timeout(limit, executing).await.ok();
+            self.record(&head.text, started, outcome)
+        })
+    }
+
     /// Runs a statement that has no parameters and is not worth preparing.
     pub fn command(&mut self, text: &'static str) -> BoxFuture<'_, Result<()>> {
         Box::pin(async move {
             let started = Instant::now();
-            let outcome = timeout(self.vitals.timeout, self.command_untimed(text)).await.ok();
+            let outcome = timeout(self.health.timeout, self.command_untimed(text)).await.ok();
             self.record(text, started, outcome)
         })
     }
@@ -128,14 +150,14 @@ impl Connection {
         }
     }
 
-    fn announce(&self, sql: &Sql) -> Instant {
-        self.vitals.listener.get().inspect(|listener| listener(sql));
+    fn notify_listener(&self, sql: &Sql) -> Instant {
+        self.health.listener.get().inspect(|listener| listener(sql));
         Instant::now()
     }
 
     fn record<T>(&mut self, text: &str, started: Instant, outcome: Option<sqlx::Result<T>>) -> Result<T> {
-        let result = self.conclude(outcome);
-        self.vitals.record(text, started.elapsed(), result.as_ref().err());
+        let result = self.finish_statement(outcome);
+        self.health.record(text, started.elapsed(), result.as_ref().err());
         result
     }
 
@@ -145,10 +167,10 @@ impl Connection {
     }
 
     /// `None` is a timeout.
-    fn conclude<T>(&mut self, outcome: Option<sqlx::Result<T>>) -> Result<T> {
+    fn finish_statement<T>(&mut self, outcome: Option<sqlx::Result<T>>) -> Result<T> {
         self.is_in_mid_statement = outcome.is_none();
         if matches!(&outcome, Some(Err(error)) if is_read_only(error)) {
-            self.vitals.is_read_only.store(true, Ordering::Relaxed);
+            self.health.is_read_only.store(true, Ordering::Relaxed);
         }
         let timed_out = || Err(Error::Unavailable("the database did not answer in time".into()));
         let result = outcome.map_or_else(timed_out, |result| result.map_err(classify));
@@ -161,7 +183,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        if self.is_out_of_step() {
+        if self.is_desynchronized() {
             self.discard();
         }
     }
@@ -173,11 +195,7 @@ fn for_sqlite(sql: &Sql) -> Query<'static, Sqlite, <Sqlite as sqlx::Database>::A
 
 fn for_mysql(sql: &Sql) -> Query<'static, MySql, <MySql as sqlx::Database>::Arguments> {
     let text = [&*sql.text, sql.locking].concat();
-    bind(text, &sql.values, |time| {
-        let utc =
-            time::OffsetDateTime::from_unix_timestamp_nanos(i128::from(time.as_millis()) * 1_000_000).ok()?;
-        Some(time::PrimitiveDateTime::new(utc.date(), utc.time()))
-    })
+    bind(text, &sql.values, utc_date_time)
 }
 
 fn bind<D: sqlx::Database, T>(

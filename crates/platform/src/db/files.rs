@@ -18,7 +18,7 @@ pub(super) struct SqliteFiles {
     log_path: PathBuf,
     /// SQLite deletes its write-ahead log with its last connection, so this holds for one connection of the writer.
     log_id: Mutex<Option<FileId>>,
-    /// For good: only a new process opens the new files safely.
+    /// It is never cleared: only a new process opens the new files safely.
     is_replaced: AtomicBool,
 }
 

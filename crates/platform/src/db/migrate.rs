@@ -1,7 +1,7 @@
 //! Versioned migrations, safe when instances start together or one is killed half-way.
 //!
 //! SQLite runs them in one transaction. MySQL commits each DDL statement on its own, so there a named lock
-//! keeps other instances out, and the ledger counts the statements begun. The next start repeats the last of
+//! keeps other instances out, and the history table counts the statements begun. The next start repeats the last of
 //! them, and only that one may find its work already done.
 
 use std::time::{Duration, Instant};
@@ -12,12 +12,14 @@ use sqlx::{Connection as _, Executor, SqliteConnection};
 
 use super::connection::Connection;
 use super::failure::mysql_number;
-use super::{Database, Pools, Sql};
+use super::database::{Database, Pools};
+use super::sql::{Sql};
 
 /// How long to wait for another instance's migration.
-const PATIENCE: Duration = Duration::from_secs(3600);
-const LEDGER: Migration = crate::migration!("0000_migrations");
-/// In the ledger while a restore is under way.
+const MIGRATION_LOCK_TIMEOUT: Duration = Duration::from_secs(3600);
+/// Creates the table that records which migrations are applied.
+const HISTORY_TABLE: Migration = crate::migration!("0000_migrations");
+/// In the history table while a restore is under way.
 const RESTORE: &str = "restore";
 
 #[derive(Clone, Copy, Debug)]
@@ -41,11 +43,11 @@ macro_rules! migration {
 }
 
 impl Migration {
-    /// The tables that `migrations` leave behind, without the ledger. They are read from the catalogue of a
+    /// The tables that `migrations` leave behind, without the history table. They are read from the catalogue of a
     /// scratch database, because a live one may also hold another program's tables.
     pub async fn tables_after(migrations: &[Self]) -> Result<Vec<String>> {
         let mut scratch = SqliteConnection::connect("sqlite::memory:").await.map_err(Error::internal)?;
-        for migration in std::iter::once(&LEDGER).chain(migrations) {
+        for migration in std::iter::once(&HISTORY_TABLE).chain(migrations) {
             scratch.execute(migration.sqlite).await.map_err(Error::internal)?;
         }
         let select = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' \
@@ -71,7 +73,7 @@ impl Migration {
                 Ok(()) => {}
                 Err(error) if number == begun && was_done_before(statement, &error) => {}
                 Err(error) => {
-                    // Refused, and so not in doubt. If the connection broke instead, this fails too.
+                    // The server refused it, so it did not run. If the connection broke instead, this fails too.
                     let _ = connection.execute(&record(number - 1)).await;
                     return Err(self.failure(&error));
                 }
@@ -101,15 +103,15 @@ fn was_done_before(statement: &str, error: &sqlx::Error) -> bool {
 }
 
 impl Database {
-    /// Applies those of `migrations` that the database lacks. Later ones that it has are no obstacle.
+    /// Applies those of `migrations` that the database lacks. It may also have those of a later release.
     pub async fn migrate(&self, migrations: &[Migration], clock: &Clock) -> Result<()> {
         self.check_requirements(migrations).await?;
         let started = Instant::now();
-        let mut has_told = false;
+        let mut has_logged = false;
         loop {
             match self.migrate_if_free(migrations, clock).await {
-                Err(Error::Contended(_)) if started.elapsed() < PATIENCE => {
-                    if !std::mem::replace(&mut has_told, true) {
+                Err(Error::Contended(_)) if started.elapsed() < MIGRATION_LOCK_TIMEOUT => {
+                    if !std::mem::replace(&mut has_logged, true) {
                         tracing::info!("waiting for another instance, which holds the migration lock");
                     }
                 }
@@ -181,9 +183,9 @@ async fn apply(connection: &mut Connection, migrations: &[Migration], clock: &Cl
     // Only if it is missing, so that a start with nothing to migrate needs no right to create tables.
     if connection.command_untimed("SELECT 1 FROM platform_migration LIMIT 1").await.is_err() {
         connection
-            .command_untimed(LEDGER.script(connection))
+            .command_untimed(HISTORY_TABLE.script(connection))
             .await
-            .map_err(|error| LEDGER.failure(&error))?;
+            .map_err(|error| HISTORY_TABLE.failure(&error))?;
     }
     let restore = Sql::new("SELECT 1 FROM platform_migration WHERE name = ?").bind(RESTORE);
     if !connection.all::<i64>(&restore).await?.is_empty() {

@@ -1,28 +1,25 @@
 //! SQLite and MySQL behind one set of calls, so that each query is written once.
 
 mod breaker;
+mod bulk_insert;
 mod connection;
+mod database;
 mod failure;
 mod files;
+mod health;
 mod location;
 mod migrate;
 mod open;
 mod reader;
 mod requirements;
 mod row;
+mod settings;
 mod shared_lock;
 mod sql;
 mod table;
 mod transaction;
 mod value;
-mod vitals;
 
-use std::sync::Arc;
-use std::time::Instant;
-
-use futures_util::TryFutureExt;
-use futures_util::future::BoxFuture;
-use jishi_kernel::{Error, Result};
 /// Stores an enum as the numbers of its variants.
 pub use jishi_macros::Column;
 /// Like [`Table`](macro@Table), for the columns of a query or a part of a row.
@@ -47,226 +44,15 @@ pub use jishi_macros::Columns;
 /// | `flatten` | Its type derives `Columns` |
 /// | `skip` | Not stored. It is read as its default |
 pub use jishi_macros::Table;
-use sqlx::{MySqlPool, SqlitePool};
-use tokio::sync::Mutex;
 
-use self::connection::{Connection, Pooled};
+pub use self::database::Database;
 pub use self::failure::retrying;
 pub use self::location::Location;
 pub use self::migrate::Migration;
-pub use self::open::{DatabaseSettings, PoolSettings};
+pub use self::settings::{DatabaseSettings, PoolSettings};
 pub use self::reader::Reader;
 pub use self::row::{Column, FromRow, Index, Row};
 pub use self::sql::Sql;
 pub use self::table::{ColumnName, Columns, Table};
 pub use self::transaction::Transaction;
 pub use self::value::Value;
-use self::vitals::Vitals;
-use crate::bulk::{self, WriteTimer};
-use crate::fair::Turns;
-
-#[derive(Clone)]
-pub struct Database {
-    pools: Pools,
-    /// A pool serves in order of arrival, so one caller's thousand requests would come before all others.
-    reader_turns: Arc<Turns>,
-    /// For SQLite.
-    writer_turns: Arc<Turns>,
-    description: Arc<str>,
-    vitals: Arc<Vitals>,
-    /// Set if every read is to see the same moment.
-    frozen: Option<Arc<Mutex<Transaction>>>,
-}
-
-#[derive(Clone)]
-enum Pools {
-    /// SQLite has one writer at a time, so writers queue fairly for one connection.
-    Sqlite {
-        readers: SqlitePool,
-        writer: SqlitePool,
-    },
-    MySql(MySqlPool),
-}
-
-impl Database {
-    fn new(pools: Pools, description: Arc<str>, vitals: Arc<Vitals>) -> Self {
-        let readers = match &pools {
-            Pools::Sqlite { readers, .. } => readers.options().get_max_connections(),
-            Pools::MySql(pool) => pool.options().get_max_connections(),
-        };
-        let turns = |count| Arc::new(Turns::new("queries", count, vitals.timeout));
-        Self {
-            reader_turns: turns(readers as usize),
-            writer_turns: turns(1),
-            pools,
-            description,
-            vitals,
-            frozen: None,
-        }
-    }
-
-    /// The product, its version and where it is. Holds no password.
-    pub fn description(&self) -> &str {
-        &self.description
-    }
-
-    /// Whether it is SQLite, which serves one instance.
-    pub fn is_embedded(&self) -> bool {
-        matches!(self.pools, Pools::Sqlite { .. })
-    }
-
-    pub fn is_mariadb(&self) -> bool {
-        self.description.starts_with("MariaDB")
-    }
-
-    /// How long one statement, or the wait for a connection, may take.
-    pub fn timeout(&self) -> std::time::Duration {
-        self.vitals.timeout
-    }
-
-    /// Has `listener` told of each statement from now on, so that a test can ask for its plan.
-    pub fn overhear(&self, listener: impl Fn(&Sql) + Send + Sync + 'static) {
-        let _ = self.vitals.listener.set(Box::new(listener));
-    }
-
-    /// How many batches are worth committing side by side.
-    pub fn write_lanes(&self) -> usize {
-        if self.is_embedded() { 1 } else { 4 }
-    }
-
-    pub async fn all<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.iter().map(T::from_row).collect()
-    }
-
-    /// For a result that has no type of its own.
-    pub fn rows(&self, sql: Sql) -> BoxFuture<'_, Result<Vec<Row>>> {
-        Box::pin(async move {
-            match &self.frozen {
-                Some(snapshot) => snapshot.lock().await.connection().rows(&sql).await,
-                None => retrying(|| async { self.reader().await?.rows(&sql).await }).await,
-            }
-        })
-    }
-
-    pub async fn one<T: FromRow>(&self, sql: Sql) -> Result<Option<T>> {
-        Ok(self.all(sql).await?.pop())
-    }
-
-    /// Runs one statement as a transaction of its own, and returns how many rows it matched.
-    pub fn execute(&self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
-        Box::pin(async move {
-            let mut connection = self.writer().await?;
-            let matched = connection.execute(&sql).await?;
-            connection.check_files().map(|()| matched)
-        })
-    }
-
-    /// For a row that whichever instance starts first makes.
-    pub async fn insert_if_absent(&self, insert: Sql) -> Result<()> {
-        match self.execute(insert).await {
-            Ok(_) | Err(Error::Duplicate) => Ok(()),
-            Err(error) => Err(error),
-        }
-    }
-
-    pub fn begin(&self) -> BoxFuture<'_, Result<Transaction>> {
-        Box::pin(async move {
-            let started = Instant::now();
-            loop {
-                match Transaction::begin(self.writer().await?).await {
-                    Err(Error::Contended(_)) if bulk::keeps_waiting(started.elapsed()) => {}
-                    outcome => return outcome,
-                }
-            }
-        })
-    }
-
-    /// For reads that must all see one moment. It takes no lock, and must not write.
-    pub fn snapshot(&self) -> BoxFuture<'_, Result<Transaction>> {
-        Box::pin(async move { Transaction::snapshot(self.reader().await?).await })
-    }
-
-    /// A [`Self::snapshot`] that lasts for as long as a slow reader takes.
-    pub async fn long_snapshot(&self) -> Result<Transaction> {
-        let mut snapshot = self.snapshot().await?;
-        if !self.is_embedded() {
-            let connection = snapshot.connection();
-            connection.discard();
-            connection.command("SET SESSION wait_timeout = 3600, net_write_timeout = 3600").await?;
-            connection.command(self.lift_statement_limit()).await?;
-        }
-        Ok(snapshot)
-    }
-
-    /// The statement that frees a session from a server-wide limit on each statement's time.
-    fn lift_statement_limit(&self) -> &'static str {
-        match self.is_mariadb() {
-            true => "SET SESSION max_statement_time = 0",
-            false => "SET SESSION max_execution_time = 0",
-        }
-    }
-
-    /// A handle whose `all` and `one` read one [`Self::long_snapshot`].
-    pub async fn frozen(&self) -> Result<Self> {
-        Ok(Self { frozen: Some(Arc::new(self.long_snapshot().await?.into())), ..self.clone() })
-    }
-
-    /// Whether other servers hold the table's rows. A snapshot then sees them at another moment than the rest.
-    pub async fn is_spread(&self, table: &'static str) -> Result<bool> {
-        let remote = Sql::new(
-            "SELECT 1 FROM information_schema.tables \
-             WHERE table_schema = DATABASE() AND table_name = ? AND engine = 'SPIDER'",
-        );
-        Ok(!self.is_embedded() && self.one::<i64>(remote.bind(table)).await?.is_some())
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        self.one::<i64>(Sql::new("SELECT 1")).await.map(drop)
-    }
-
-    pub async fn close(&self) {
-        let closing = async {
-            match &self.pools {
-                Pools::Sqlite { readers, writer } => {
-                    readers.close().await;
-                    writer.close().await;
-                }
-                Pools::MySql(pool) => pool.close().await,
-            }
-        };
-        // A database that hangs must not keep the process alive.
-        let _ = tokio::time::timeout(self.timeout(), closing).await;
-    }
-
-    fn reader(&self) -> BoxFuture<'_, Result<Connection>> {
-        let turns = &self.reader_turns;
-        match &self.pools {
-            Pools::Sqlite { readers, .. } => {
-                Box::pin(self.acquire(turns, readers.acquire().map_ok(Pooled::Sqlite)))
-            }
-            Pools::MySql(pool) => Box::pin(self.acquire(turns, pool.acquire().map_ok(Pooled::MySql))),
-        }
-    }
-
-    async fn writer(&self) -> Result<Connection> {
-        let Pools::Sqlite { writer, .. } = &self.pools else { return self.reader().await };
-        bulk::pause().await;
-        let mut connection =
-            self.acquire(&self.writer_turns, writer.acquire().map_ok(Pooled::Sqlite)).await?;
-        connection.write_timer = WriteTimer::start();
-        Ok(connection)
-    }
-
-    async fn acquire(
-        &self,
-        turns: &Arc<Turns>,
-        pooled: impl Future<Output = sqlx::Result<Pooled>>,
-    ) -> Result<Connection> {
-        let in_turn = async {
-            let turn = turns.clone().take_owned().await.map_err(|_| sqlx::Error::PoolTimedOut)?;
-            Ok(Connection::new(pooled.await?, self.vitals.clone(), turn))
-        };
-        let in_time = tokio::time::timeout(self.timeout(), in_turn);
-        self.vitals.acquire(in_time.unwrap_or_else(|_| Err(sqlx::Error::PoolTimedOut))).await
-    }
-}

@@ -9,14 +9,19 @@ use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions, MySqlSslMode};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
 
-use super::failure::{classify, mysql_number};
 use super::files::SqliteFiles;
-use super::{Database, Location, Migration, Pools, Sql, Vitals, retrying};
+use super::settings::{DatabaseSettings, PoolSettings};
+use super::database::{Database, Pools};
+use super::location::{Location};
+use super::migrate::{Migration};
+use super::sql::{Sql};
+use super::health::{DbHealth};
+use super::failure::{retrying, classify, mysql_number};
 use crate::metrics::Metrics;
 
 const SQLITE_READERS: u32 = 4;
 /// A connection that was used this recently is not pinged before it is used again.
-const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+const PING_AFTER_IDLE: Duration = Duration::from_secs(1);
 /// The pool looks this often, so a connection idles at most twice as long: within `wait_timeout`.
 const MAX_IDLE: Duration = Duration::from_secs(7);
 
@@ -37,54 +42,32 @@ fn lock_wait(timeout: Duration) -> Duration {
     (timeout * 2 / 5).max(Duration::from_secs(1))
 }
 
-#[derive(Clone, Debug)]
-pub struct DatabaseSettings {
-    pub location: Location,
-    pub pool: PoolSettings,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct PoolSettings {
-    /// For MySQL, as is the most.
-    pub min_connections: u32,
-    pub max_connections: u32,
-    pub timeout: Duration,
-    pub slow_after: Duration,
-}
-
-impl PoolSettings {
-    /// For work that is not a server's.
-    pub const SMALL: Self = Self {
-        min_connections: 0,
-        max_connections: 4,
-        timeout: Duration::from_secs(5),
-        slow_after: Duration::MAX,
-    };
-}
-
 impl Database {
     pub async fn open(settings: &DatabaseSettings) -> Result<Self> {
         Self::open_measured(settings, &Metrics::default()).await
     }
 
     pub(crate) async fn open_measured(settings: &DatabaseSettings, metrics: &Metrics) -> Result<Self> {
-        let vitals = Arc::new(Vitals::new(&settings.pool, metrics));
+        let health = Arc::new(DbHealth::new(&settings.pool, metrics));
         match &settings.location {
-            Location::Embedded(folder) => open_sqlite(folder, vitals).await,
+            Location::Embedded(folder) => open_sqlite(folder, health).await,
             Location::MySql(options) => {
-                open_mysql(options, &settings.pool, vitals, "--database-url (JISHI_DATABASE_URL)").await
+                open_mysql(options, &settings.pool, health, "--database-url (JISHI_DATABASE_URL)").await
             }
         }
     }
 
     /// Another system's MySQL database.
     pub async fn open_foreign(url: &str, password: Option<&str>) -> Result<Self> {
-        let unreadable =
-            || Error::Malformed("the source must be written mysql://user@host:3306/database".into());
-        let Ok(Location::MySql(options)) = Location::parse_mysql(url) else { return Err(unreadable()) };
-        let options = password.into_iter().fold(*options, MySqlConnectOptions::password);
-        let vitals = Arc::new(Vitals::new(&PoolSettings::SMALL, &Metrics::default()));
-        open_mysql(&options, &PoolSettings::SMALL, vitals, "the source's URL (or JISHI_SOURCE_PASSWORD)")
+        let Ok(Location::MySql(options)) = Location::parse_mysql(url) else {
+            return Err(Error::Malformed("the source must be written mysql://user@host:3306/database".into()));
+        };
+        let options = match password {
+            Some(password) => options.password(password),
+            None => *options,
+        };
+        let health = Arc::new(DbHealth::new(&PoolSettings::SMALL, &Metrics::default()));
+        open_mysql(&options, &PoolSettings::SMALL, health, "the source's URL (or JISHI_SOURCE_PASSWORD)")
             .await
     }
 
@@ -99,7 +82,7 @@ impl Database {
 
     /// Like [`Self::open_existing`], whichever migrations it has.
     pub async fn open_of_any_release(settings: &DatabaseSettings) -> Result<Option<Self>> {
-        let find_ledger = match &settings.location {
+        let find_history_table = match &settings.location {
             Location::Embedded(folder) if !folder.join(Location::SQLITE_FILE).exists() => return Ok(None),
             Location::Embedded(_) => "SELECT 1 FROM sqlite_schema WHERE name = 'platform_migration'",
             Location::MySql(_) => {
@@ -108,11 +91,11 @@ impl Database {
             }
         };
         let db = Self::open(settings).await?;
-        Ok(db.one::<i64>(Sql::new(find_ledger)).await?.map(|_| db))
+        Ok(db.one::<i64>(Sql::new(find_history_table)).await?.map(|_| db))
     }
 }
 
-async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
+async fn open_sqlite(folder: &Path, health: Arc<DbHealth>) -> Result<Database> {
     let path = folder.join(Location::SQLITE_FILE);
     let unusable = |cause: &dyn std::fmt::Display| {
         Error::Unavailable(format!(
@@ -128,15 +111,15 @@ async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
         .synchronous(SqliteSynchronous::Full)
         // So that what is erased does not stay in the file's free pages.
         .pragma("secure_delete", "ON")
-        .busy_timeout(lock_wait(vitals.timeout))
+        .busy_timeout(lock_wait(health.timeout))
         .disable_statement_logging();
     let pool = |size| {
         SqlitePoolOptions::new()
             .max_connections(size)
-            .acquire_timeout(vitals.timeout)
+            .acquire_timeout(health.timeout)
             .test_before_acquire(false)
     };
-    let files = vitals.sqlite_files.get_or_init(|| Arc::new(SqliteFiles::new(&path)));
+    let files = health.sqlite_files.get_or_init(|| Arc::new(SqliteFiles::new(&path)));
     let writer_pool = || {
         let files = files.clone();
         pool(1).after_connect(move |connection, _| {
@@ -156,7 +139,7 @@ async fn open_sqlite(folder: &Path, vitals: Arc<Vitals>) -> Result<Database> {
     .map_err(|error| unusable(&error))?;
     let readers = pool(SQLITE_READERS).connect_lazy_with(options.read_only(true));
     let description = format!("SQLite at {}", path.display()).into();
-    Ok(Database::new(Pools::Sqlite { readers, writer }, description, vitals))
+    Ok(Database::new(Pools::Sqlite { readers, writer }, description, health))
 }
 
 /// A batch of writes touches hundreds of index pages, and the next touches many of them again. With 32 MB each of
@@ -176,7 +159,7 @@ fn create_private_folder(folder: &Path) -> std::io::Result<()> {
 async fn open_mysql(
     options: &MySqlConnectOptions,
     settings: &PoolSettings,
-    vitals: Arc<Vitals>,
+    health: Arc<DbHealth>,
     setting: &str,
 ) -> Result<Database> {
     let options = options.clone().charset("utf8mb4").disable_statement_logging();
@@ -185,13 +168,13 @@ async fn open_mysql(
     let name = options.get_database().unwrap_or_default();
     let place = format!("{}:{}/{name}", options.get_host(), options.get_port());
     // One direct connection first: the pool would hide the cause behind its timeout.
-    let greeting = async {
+    let read_version = async {
         let mut connection = options.connect().await?;
         let version: String = sqlx::query_scalar("SELECT VERSION()").fetch_one(&mut connection).await?;
         connection.close().await.map(|()| version)
     };
     let timed_out = || Err(sqlx::Error::Io(std::io::ErrorKind::TimedOut.into()));
-    let version = tokio::time::timeout(settings.timeout, greeting)
+    let version = tokio::time::timeout(settings.timeout, read_version)
         .await
         .unwrap_or_else(|_| timed_out())
         .map_err(|error| {
@@ -225,7 +208,7 @@ async fn open_mysql(
         .test_before_acquire(false)
         .before_acquire(|connection, meta| {
             Box::pin(async move {
-                if meta.idle_for > TRUSTED_IDLE {
+                if meta.idle_for > PING_AFTER_IDLE {
                     connection.ping().await?;
                 }
                 Ok(true)
@@ -241,5 +224,5 @@ async fn open_mysql(
             })
         })
         .connect_lazy_with(options);
-    Ok(Database::new(Pools::MySql(pool), description.into(), vitals))
+    Ok(Database::new(Pools::MySql(pool), description.into(), health))
 }

@@ -1,8 +1,11 @@
 use jishi_kernel::Result;
 
-use super::{Database, FromRow, Sql, Transaction};
+use super::database::{Database};
+use super::row::{FromRow};
+use super::sql::{Sql};
+use super::transaction::{Transaction};
 
-/// Where the rows come from for work that is done the same way in earnest and as a dry run.
+/// Where the rows come from for work that is the same in a real run and in a dry run.
 pub enum Reader<'a> {
     Locking(&'a mut Transaction),
     /// `None` is a database that does not exist yet.

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use jishi_kernel::{Error, Result};
 
 use super::failure::{is_read_only, mysql_number};
-use super::{Database, Migration, Pools, Sql};
+use super::database::{Database, Pools};
+use super::migrate::{Migration};
+use super::sql::{Sql};
 
 /// Each privilege, with a statement that needs it and changes nothing. Trying is exact, where `SHOW GRANTS` would
 /// have to be read with its roles and wildcards.
@@ -49,23 +51,23 @@ impl Variables {
 }
 
 impl Database {
-    /// Fails with all that is missing, and what mends each.
+    /// Fails with all that is missing, and the remedy for each.
     pub(super) async fn check_requirements(&self, migrations: &[Migration]) -> Result<()> {
         if self.is_embedded() {
             return Ok(());
         }
-        let mut faults = self.refusals(migrations).await?;
+        let mut problems = self.access_problems(migrations).await?;
         let variables = Variables::read(self).await?;
         if variables.is("log_bin", "ON") && variables.is("binlog_format", "STATEMENT") {
-            faults.push("InnoDB cannot log statements under READ COMMITTED; set binlog_format = ROW".into());
+            problems.push("InnoDB cannot log statements under READ COMMITTED; set binlog_format = ROW".into());
         }
-        if faults.is_empty() {
+        if problems.is_empty() {
             return Ok(());
         }
-        Err(Error::Unavailable(format!("cannot use {}: {}", self.description, faults.join(". Also, "))))
+        Err(Error::Unavailable(format!("cannot use {}: {}", self.description, problems.join(". Also, "))))
     }
 
-    async fn refusals(&self, migrations: &[Migration]) -> Result<Vec<String>> {
+    async fn access_problems(&self, migrations: &[Migration]) -> Result<Vec<String>> {
         let is_migrated = self.require_migrated(migrations).await.is_ok();
         let probes = TO_SERVE.iter().chain(if is_migrated { &[] } else { TO_MIGRATE });
         let mut connection = self.writer().await?;
@@ -79,25 +81,25 @@ impl Database {
                 Err(_) => return Err(Error::Unavailable("the database did not answer in time".into())),
             }
         }
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         if let Some(error) = read_only {
-            faults.push(format!(
+            problems.push(format!(
                 "it is read-only ({error}); point --database-url (JISHI_DATABASE_URL) at the primary, \
                  or set read_only = OFF"
             ));
         }
-        let who = connection.all::<(String, String)>(&Sql::new("SELECT DATABASE(), CURRENT_USER()")).await?;
-        if let Some((database, account)) = who.first().filter(|_| !missing.is_empty()) {
+        let session = connection.all::<(String, String)>(&Sql::new("SELECT DATABASE(), CURRENT_USER()")).await?;
+        if let Some((database, account)) = session.first().filter(|_| !missing.is_empty()) {
             let (user, host) = account.rsplit_once('@').unwrap_or((account, "%"));
             let privileges = missing.join(", ");
-            faults.push(format!(
+            problems.push(format!(
                 "the user lacks privileges; run GRANT {privileges} ON `{database}`.* TO '{user}'@'{host}'"
             ));
         }
-        Ok(faults)
+        Ok(problems)
     }
 
-    /// Jishi works with these, until a crash, a long post or a busy hour.
+    /// Warns of settings that work until there is a crash, a long post or a busy hour.
     pub(super) async fn warn_of_risky_settings(self) {
         let Pools::MySql(pool) = &self.pools else { return };
         let variables = match Variables::read(&self).await {

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use jishi_kernel::Id;
-
 use super::value::Value;
 
 #[derive(Clone, Debug)]
@@ -41,11 +39,13 @@ impl Sql {
     }
 
     /// Appends `name, name, …` in the same way.
-    pub fn push_names(self, names: &[String]) -> Self {
-        names
-            .iter()
-            .enumerate()
-            .fold(self, |sql, (index, name)| sql.push(if index == 0 { "" } else { ", " }).push_name(name))
+    pub fn push_names(mut self, names: &[String]) -> Self {
+        let mut before = "";
+        for name in names {
+            self = self.push(before).push_name(name);
+            before = ", ";
+        }
+        self
     }
 
     /// Appends the letters, digits and underscores of `word`, unquoted.
@@ -121,13 +121,17 @@ impl Sql {
         self
     }
 
-    // SHIM: use push_list
-    /// Appends `(?, ?, …)` of ids, as [`Self::push_list`] does.
-    pub fn push_ids<T: Id>(self, ids: &[T]) -> Self {
-        self.push_list(ids.iter().map(|id| id.get()))
+    /// Appends `(?, …), (?, …)`.
+    pub(super) fn push_tuples(mut self, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
+        let mut before = "";
+        for row in rows {
+            self = self.push(before).push_tuple(row);
+            before = ",";
+        }
+        self
     }
 
-    pub(super) fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {
+    fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {
         let mut before = " (?";
         for value in values {
             self = self.push(before).bind(value);

@@ -40,6 +40,16 @@ pub trait Table: Columns {
         Sql::new("UPDATE ").push(Self::TABLE)
     }
 
+    /// The `INSERT` of this row alone, for use outside a transaction.
+    fn insert_sql(&self) -> Sql {
+        head::<Self>("INSERT INTO ").push(" VALUES").push_tuples([self.values()])
+    }
+
+    /// Like [`Self::insert_sql`], but it overwrites the row with the same primary key.
+    fn replace_sql(&self) -> Sql {
+        head::<Self>("REPLACE INTO ").push(" VALUES").push_tuples([self.values()])
+    }
+
     fn delete() -> Sql {
         Sql::new("DELETE FROM ").push(Self::TABLE)
     }
@@ -145,7 +155,7 @@ impl Transaction {
     }
 }
 
-fn head<T: Table>(verb: &'static str) -> Sql {
+pub(super) fn head<T: Table>(verb: &'static str) -> Sql {
     Sql::new(verb).push(T::TABLE).push(" (").push_separated(T::names().iter().copied(), ", ").push(")")
 }
 

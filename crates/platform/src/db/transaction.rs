@@ -1,17 +1,18 @@
 use jishi_kernel::Result;
 
+use super::bulk_insert::{self, MAX_PREPARED_ROWS_ON_MYSQL};
 use super::connection::Connection;
-use super::{FromRow, Row, Sql, Value};
-
-const MAX_ROWS_PER_INSERT: usize = 256;
+use super::row::{FromRow, Row};
+use super::sql::{Sql};
+use super::value::{Value};
 
 /// Rolls back unless it is committed.
 pub struct Transaction {
     /// `None` once committed.
     connection: Option<Connection>,
     is_snapshot: bool,
-    /// Its lane in every shared lock. With two, it could deadlock with an exclusive holder.
-    pub(super) lane: Option<u8>,
+    /// The stripe that it takes of every shared lock. With two, it could deadlock with an exclusive holder.
+    pub(super) stripe: Option<u8>,
 }
 
 impl Transaction {
@@ -35,7 +36,7 @@ impl Transaction {
 
     async fn start(connection: Connection, is_snapshot: bool, commands: &[&'static str]) -> Result<Self> {
         // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
-        let mut transaction = Self { connection: Some(connection), is_snapshot, lane: None };
+        let mut transaction = Self { connection: Some(connection), is_snapshot, stripe: None };
         for command in commands {
             transaction.connection().command(command).await?;
         }
@@ -60,36 +61,24 @@ impl Transaction {
         self.connection().execute(&sql).await
     }
 
-    // SHIM: use insert_rows
-    /// Into `table (columns…)`.
-    pub async fn insert<const N: usize>(
-        &mut self,
-        target: &'static str,
-        rows: Vec<[Value; N]>,
-    ) -> Result<()> {
-        self.write_rows(Sql::new("INSERT INTO ").push(target), rows).await
-    }
-
-    // SHIM: use replace_rows
-    /// Overwrites whole rows, which must be locked, in a table whose only unique key is the primary one.
-    pub async fn replace<const N: usize>(
-        &mut self,
-        target: &'static str,
-        rows: Vec<[Value; N]>,
-    ) -> Result<()> {
-        self.write_rows(Sql::new("REPLACE INTO ").push(target), rows).await
-    }
-
-    /// Follows `head` with the rows, a power of two at a time, so that a few prepared statements serve every batch size.
-    pub async fn write_rows(&mut self, head: Sql, rows: Vec<impl IntoIterator<Item = Value>>) -> Result<()> {
-        let mut rows = rows.into_iter();
-        while rows.len() > 0 {
-            let count = 1 << rows.len().min(MAX_ROWS_PER_INSERT).ilog2();
-            let mut sql = head.clone();
-            for (index, row) in rows.by_ref().take(count).enumerate() {
-                sql = sql.push(if index == 0 { " VALUES" } else { "," }).push_tuple(row);
+    /// Follows `head`, such as `INSERT INTO table (columns)`, with the rows. On MySQL that is one statement for each
+    /// megabyte.
+    pub async fn write_rows(&mut self, head: Sql, mut rows: Vec<Vec<Value>>) -> Result<()> {
+        let head = head.push(" VALUES");
+        let is_sqlite = self.connection().is_sqlite();
+        while !rows.is_empty() {
+            let count = match is_sqlite {
+                true => bulk_insert::rows_in_next_sqlite_statement(&rows),
+                false => bulk_insert::rows_in_next_mysql_statement(&rows),
+            };
+            let rest = rows.split_off(count);
+            if is_sqlite || count <= MAX_PREPARED_ROWS_ON_MYSQL {
+                self.execute(head.clone().push_tuples(rows)).await?;
+            } else {
+                let statement = bulk_insert::with_literals(head.text(), &rows);
+                self.connection().execute_unprepared(&head, statement).await?;
             }
-            self.execute(sql).await?;
+            rows = rest;
         }
         Ok(())
     }
@@ -108,8 +97,8 @@ impl Transaction {
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        // One that is out of step is closed, which rolls back too.
-        let Some(mut connection) = self.connection.take().filter(|open| !open.is_out_of_step()) else {
+        // A desynchronized connection is closed, which rolls back too.
+        let Some(mut connection) = self.connection.take().filter(|open| !open.is_desynchronized()) else {
             return;
         };
         tokio::spawn(async move {

@@ -29,8 +29,6 @@ pub struct NewEvent {
     pub(super) subject: String,
     pub(super) data_json: String,
     pub(crate) time: Option<Timestamp>,
-    // SHIM
-    pub(crate) invalidations: Vec<crate::cache::Invalidation>,
 }
 
 impl<E: Event> From<E> for NewEvent {
@@ -40,12 +38,16 @@ impl<E: Event> From<E> for NewEvent {
             subject: event.subject(),
             data_json: json!(event).to_string(),
             time: None,
-            invalidations: Vec::new(),
         }
     }
 }
 
 impl NewEvent {
+    // SHIM: implement Event
+    pub fn new(event_type: &'static str, subject: String, at: Timestamp, data: serde_json::Value) -> Self {
+        Self { event_type, subject, data_json: data.to_string(), time: Some(at) }
+    }
+
     /// Whether it is under 1 KB as a CloudEvent.
     pub fn is_small(&self) -> bool {
         self.event_type.len() + self.subject.len() + self.data_json.len() + ENVELOPE_BYTES < 1000

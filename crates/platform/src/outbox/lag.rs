@@ -6,31 +6,31 @@ use jishi_kernel::{Result, Timestamp};
 
 use super::set_aside;
 use crate::Platform;
-use crate::counters::Counter;
+use crate::counters::SharedCounter;
 use crate::db::Sql;
 use crate::metrics::Gauge;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 pub(super) struct LagMonitor {
     platform: Platform,
     /// `None` is the sequencer, which waits for events without a number.
-    cursor: Option<Counter>,
+    cursor: Option<SharedCounter>,
     seconds: Gauge,
     set_aside: Gauge,
 }
 
 impl LagMonitor {
-    pub fn start(platform: &Platform, cursor: Option<Counter>) {
+    pub fn start(platform: &Platform, cursor: Option<SharedCounter>) {
         let reader = cursor.map_or("sequencer", |cursor| cursor.0.trim_start_matches("subscriber:"));
         let help = "The age of the oldest event that a reader inside Jishi has yet to get";
         let seconds = platform.metrics.gauge("outbox_lag_seconds", help, &[("reader", reader)]);
         let help = "Events that a reader inside Jishi has failed on, and that are being retried";
         let set_aside = platform.metrics.gauge("outbox_events_set_aside", help, &[("reader", reader)]);
-        platform.tasks.repeat(Self { platform: platform.clone(), cursor, seconds, set_aside });
+        platform.tasks.spawn_periodic(Self { platform: platform.clone(), cursor, seconds, set_aside });
     }
 }
 
-impl Chore for LagMonitor {
+impl PeriodicTask for LagMonitor {
     const NAME: &'static str = "measuring the outbox";
     const PAUSE: Duration = Duration::from_secs(2);
 

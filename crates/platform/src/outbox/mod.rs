@@ -9,7 +9,6 @@ mod pruning;
 mod registry;
 mod sequencer;
 mod set_aside;
-mod shim;
 pub(crate) mod store;
 mod stored_event;
 pub mod subscriber;
@@ -24,8 +23,6 @@ pub(crate) use self::sequencer::keep_numbering;
 pub use self::sequencer::number_committed;
 pub(crate) use self::set_aside::retrying_job;
 pub use self::set_aside::{FailedEvent, discard_failed, list_failed};
-// SHIM: use outbox::subscriber::{Delivery, Subscriber}
-pub use self::shim::{Delivery, Subscriber};
 pub use self::subscription::subscribe;
 use crate::db::Migration;
 

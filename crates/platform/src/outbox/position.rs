@@ -3,17 +3,8 @@
 use jishi_kernel::{Result, Timestamp};
 
 use crate::Platform;
+use crate::counters::CounterRow;
 use crate::db::{Sql, Table, Transaction};
-
-#[derive(Table)]
-#[table("platform_counter")]
-struct PositionRow {
-    #[column(key)]
-    name: String,
-    current_value: i64,
-    created_at: Timestamp,
-    updated_at: Timestamp,
-}
 
 /// The number of the last event that a reader outside Jishi has received.
 pub struct Position(String);
@@ -25,17 +16,15 @@ impl Position {
     }
 
     pub fn select(&self) -> Sql {
-        Sql::new("SELECT current_value FROM platform_counter").and_eq(PositionRow::NAME, &*self.0)
+        Sql::new("SELECT current_value FROM platform_counter").and_eq(CounterRow::NAME, &*self.0)
     }
 
     pub async fn set(&self, transaction: &mut Transaction, number: i64, now: Timestamp) -> Result<()> {
-        let name = self.0.clone();
-        let row = PositionRow { name, current_value: number, created_at: now, updated_at: now };
-        transaction.replace_rows::<PositionRow>(&[row]).await
+        transaction.execute(CounterRow::new(&self.0, number, now).replace_sql()).await.map(drop)
     }
 
     pub fn delete(&self) -> Sql {
-        PositionRow::delete().and_eq(PositionRow::NAME, &*self.0)
+        CounterRow::delete().and_eq(CounterRow::NAME, &*self.0)
     }
 }
 

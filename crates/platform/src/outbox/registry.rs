@@ -10,23 +10,23 @@ use super::event::EventEnum;
 use super::stored_event::StoredEvent;
 use super::subscriber::{Delivery, Subscriber};
 use crate::Write;
-use crate::counters::Counter;
-use crate::tasks::catching_panics;
+use crate::counters::SharedCounter;
+use crate::tasks::catch_panic;
 
 /// A [`Subscriber`] of any type.
 pub(super) trait DynSubscriber: Send + Sync {
-    fn cursor(&self) -> Counter;
+    fn cursor(&self) -> SharedCounter;
 
     fn deliver<'a>(&'a self, write: &'a mut Write, events: &'a [&StoredEvent]) -> BoxFuture<'a, Result<()>>;
 }
 
 impl<S: Subscriber> DynSubscriber for S {
-    fn cursor(&self) -> Counter {
-        Counter(S::CURSOR)
+    fn cursor(&self) -> SharedCounter {
+        SharedCounter(S::CURSOR)
     }
 
     fn deliver<'a>(&'a self, write: &'a mut Write, events: &'a [&StoredEvent]) -> BoxFuture<'a, Result<()>> {
-        Box::pin(catching_panics(async move {
+        Box::pin(catch_panic(async move {
             let mut deliveries = Vec::with_capacity(events.len());
             for stored in events {
                 // It was set aside by a release in which this subscriber still wanted its type.
@@ -41,7 +41,7 @@ impl<S: Subscriber> DynSubscriber for S {
 
 /// A subscriber may hold the platform, so the platform holds its subscribers weakly.
 #[derive(Default)]
-pub(crate) struct Subscribers(Mutex<Vec<(Counter, Weak<dyn DynSubscriber>)>>);
+pub(crate) struct Subscribers(Mutex<Vec<(SharedCounter, Weak<dyn DynSubscriber>)>>);
 
 impl Subscribers {
     pub(super) fn add(&self, subscriber: Arc<dyn DynSubscriber>) {

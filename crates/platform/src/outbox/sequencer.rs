@@ -9,7 +9,7 @@ use super::lag::LagMonitor;
 use crate::Platform;
 use crate::counters::LAST_EVENT;
 use crate::db::{Columns, Sql, retrying};
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 const ROWS_PER_ROUND: usize = 2048;
 /// A `CASE` is searched linearly, so short ones are cheaper.
@@ -60,12 +60,12 @@ fn select_unnumbered(limit: usize) -> Sql {
 
 pub(crate) fn keep_numbering(platform: &Platform) {
     LagMonitor::start(platform, None);
-    platform.tasks.repeat(Sequencer(platform.clone()));
+    platform.tasks.spawn_periodic(Sequencer(platform.clone()));
 }
 
 struct Sequencer(Platform);
 
-impl Chore for Sequencer {
+impl PeriodicTask for Sequencer {
     const NAME: &'static str = "numbering events";
     const PAUSE: Duration = Duration::from_millis(200);
 

@@ -13,11 +13,11 @@ use serde_json::json;
 
 use super::registry::DynSubscriber;
 use super::stored_event::StoredEvent;
-use crate::Platform;
 use crate::audit::Audit;
-use crate::counters::Counter;
+use crate::counters::SharedCounter;
 use crate::db::{Database, Sql, Table, Transaction, retrying};
 use crate::jobs::Job;
+use crate::{Platform, errors};
 
 const MAX_ERROR_CHARS: usize = 500;
 
@@ -35,7 +35,7 @@ struct FailedEventRow {
     updated_at: Timestamp,
 }
 
-pub(super) async fn count(db: &Database, cursor: Counter) -> Result<i64> {
+pub(super) async fn count(db: &Database, cursor: SharedCounter) -> Result<i64> {
     let sql = Sql::new("SELECT COUNT(*) FROM platform_failed_event WHERE subscriber = ?");
     Ok(db.one(sql.bind(cursor.0)).await?.unwrap_or(0))
 }
@@ -43,7 +43,7 @@ pub(super) async fn count(db: &Database, cursor: Counter) -> Result<i64> {
 /// Those subjects of `events` that have an event set aside. The caller holds the lock of the cursor.
 pub(super) async fn blocked_subjects(
     transaction: &mut Transaction,
-    cursor: Counter,
+    cursor: SharedCounter,
     events: &[StoredEvent],
 ) -> Result<HashSet<String>> {
     let any = Sql::new("SELECT id FROM platform_failed_event WHERE subscriber = ? LIMIT 1");
@@ -60,7 +60,7 @@ pub(super) async fn blocked_subjects(
 pub(super) async fn insert(
     platform: &Platform,
     transaction: &mut Transaction,
-    cursor: Counter,
+    cursor: SharedCounter,
     events: &[&StoredEvent],
     error: Option<&Error>,
 ) -> Result<()> {
@@ -188,7 +188,7 @@ pub async fn discard_failed(platform: &Platform, actor: &Actor, id: i64, reason:
         let mut write = platform.write().await?;
         let find = FailedEventRow::select().and_eq(FailedEventRow::ID, id).for_update();
         let row = write.one::<FailedEventRow>(find).await?;
-        let event = FailedEvent::from(row.ok_or(Error::NotFound("no such failed event".into()))?);
+        let event = FailedEvent::from(row.ok_or_else(errors::no_failed_event)?);
         write.execute(FailedEventRow::delete().and_eq(FailedEventRow::ID, id)).await?;
         write.audit(Audit {
             reason: Some(reason.clone()),

@@ -83,8 +83,8 @@ impl<'a> EventLine<'a> {
 mod tests {
     use serde::{Deserialize, Serialize};
 
-    use super::super::event::Event;
     use super::*;
+    use crate::outbox::Event;
 
     #[derive(Serialize, Deserialize)]
     struct Noted {

@@ -12,21 +12,21 @@ use super::stored_event::{EventLine, StoredEvent};
 use super::subscriber::Subscriber;
 use super::{set_aside, store};
 use crate::Platform;
-use crate::counters::{Counter, LAST_EVENT};
+use crate::counters::{SharedCounter, LAST_EVENT};
 use crate::db::retrying;
-use crate::tasks::Chore;
+use crate::tasks::PeriodicTask;
 
 const EVENTS_PER_ROUND: i64 = 1024;
 
 /// Call it before [`Platform::serve`]. A new subscriber starts with the next event.
 pub async fn subscribe<S: Subscriber>(platform: &Platform, subscriber: S) -> Result<()> {
-    let cursor = Counter(S::CURSOR);
+    let cursor = SharedCounter(S::CURSOR);
     let newest = LAST_EVENT.read(&platform.db).await?;
     platform.db.insert_if_absent(cursor.insert(newest, platform.clock.now())).await?;
     LagMonitor::start(platform, Some(cursor));
     let subscriber = Arc::new(subscriber);
     platform.subscribers.add(subscriber.clone());
-    platform.tasks.repeat(Subscription { platform: platform.clone(), subscriber, span: EVENTS_PER_ROUND });
+    platform.tasks.spawn_periodic(Subscription { platform: platform.clone(), subscriber, span: EVENTS_PER_ROUND });
     Ok(())
 }
 
@@ -45,7 +45,7 @@ struct Batch {
 }
 
 impl<S: Subscriber> Subscription<S> {
-    const CURSOR: Counter = Counter(S::CURSOR);
+    const CURSOR: SharedCounter = SharedCounter(S::CURSOR);
 
     async fn next_batch(&self) -> Result<Option<Batch>> {
         let db = &self.platform.db;
@@ -117,7 +117,7 @@ impl<S: Subscriber> Subscription<S> {
     }
 }
 
-impl<S: Subscriber> Chore for Subscription<S> {
+impl<S: Subscriber> PeriodicTask for Subscription<S> {
     const NAME: &'static str = S::CURSOR;
     const PAUSE: Duration = Duration::from_millis(250);
 

@@ -1,4 +1,4 @@
-//! Watches the link, and makes a new one after an outage.
+//! The circuit breaker. It watches the link, and makes a new one after an outage.
 //!
 //! A Redis that comes back may hold what was true before writes that it missed. So the generation is raised
 //! before it is trusted again, which outdates all of that at once.
@@ -10,19 +10,19 @@ use std::time::Duration;
 use jishi_kernel::{Clock, Error, Result, Timestamp};
 use redis::{ErrorKind, RedisError};
 
-use super::servers::Facts;
+use super::servers::ServerInfo;
 use super::{Link, Redis, RedisSettings, Servers, State, is_refusal, witness};
 use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
 use crate::db::{Database, Transaction};
 use crate::metrics::{Dependency, Gauge, Metrics};
-use crate::tasks::{Chore, Tasks};
+use crate::tasks::{PeriodicTask, Tasks};
 
 const OLDEST_VERSION: (u32, u32) = (6, 2);
-/// A checkpoint this recent shows that another instance has kept Redis in step until now.
-const VOUCHED_FOR: Duration = Duration::from_secs(10);
+/// A checkpoint this recent shows that another instance has kept Redis in sync until now.
+const MAX_CHECKPOINT_AGE: Duration = Duration::from_secs(10);
 
 impl Redis {
-    /// Has the next start distrust whatever any Redis holds, since the database has gone back in time.
+    /// Makes the next start distrust whatever any Redis holds, because the database has gone back in time.
     pub async fn outdate(db: &Database, clock: &Clock) -> Result<()> {
         db.execute(REDIS_RUN.set(-1, clock.now())).await.map(drop)
     }
@@ -54,24 +54,26 @@ impl Redis {
             link: None.into(),
             draining_link: None.into(),
             generation: 0.into(),
-            is_fragile: false.into(),
+            may_lose_writes: false.into(),
             has_joined: false.into(),
             is_channel_refused: false.into(),
         }));
         let Some(servers) = redis.servers().cloned() else { return Ok(redis) };
         let is_up = metrics.gauge("redis_up", "1 while Redis is trusted, 0 while the breaker is open", &[]);
         if servers.sentinel.is_some() {
-            tasks.repeat(Lookout { redis: redis.clone(), servers: servers.clone() });
+            tasks.spawn_periodic(SentinelMonitor { redis: redis.clone(), servers: servers.clone() });
         }
-        let (db, clock, calls) = (db.clone(), clock.clone(), metrics.dependency("redis"));
-        let breaker = Breaker { redis: redis.clone(), servers, db, clock, is_up, calls };
-        breaker.first_contact().await?;
-        tasks.repeat(breaker);
+        let db = db.clone();
+        let clock = clock.clone();
+        let calls = metrics.dependency("redis");
+        let breaker = CircuitBreaker { redis: redis.clone(), servers, db, clock, is_up, calls };
+        breaker.connect_at_start().await?;
+        tasks.spawn_periodic(breaker);
         Ok(redis)
     }
 }
 
-struct Breaker {
+struct CircuitBreaker {
     redis: Redis,
     servers: Servers,
     db: Database,
@@ -80,8 +82,8 @@ struct Breaker {
     calls: Dependency,
 }
 
-impl Breaker {
-    async fn first_contact(&self) -> Result<()> {
+impl CircuitBreaker {
+    async fn connect_at_start(&self) -> Result<()> {
         let servers = &self.servers;
         let unusable = |cause: &dyn std::fmt::Display| {
             Error::Unavailable(format!(
@@ -90,7 +92,7 @@ impl Breaker {
         };
         let fail_or_wait = |error: RedisError| {
             if is_refusal(&error) {
-                let grant = self.redis.grant();
+                let grant = self.redis.grant_command();
                 return Err(Error::Unavailable(format!(
                     "cannot use Redis at {servers}: {error}. Run {grant}"
                 )));
@@ -106,16 +108,16 @@ impl Breaker {
             );
             Ok(())
         };
-        let (connection, facts) = match servers.connect().await {
+        let (connection, server_info) = match servers.connect().await {
             Ok(connected) => connected,
             Err(error) => return fail_or_wait(error),
         };
-        if facts.version().is_some_and(|version| version < OLDEST_VERSION) {
+        if server_info.version().is_some_and(|version| version < OLDEST_VERSION) {
             return Err(unusable(&"Jishi needs version 6.2 or later"));
         }
-        let is_fragile = facts.is("aof_enabled", "1") == Some(false)
-            || facts.is("maxmemory_policy", "noeviction") == Some(false);
-        self.redis.0.is_fragile.store(is_fragile, Ordering::Relaxed);
+        let may_lose_writes = server_info.is("aof_enabled", "1") == Some(false)
+            || server_info.is("maxmemory_policy", "noeviction") == Some(false);
+        self.redis.0.may_lose_writes.store(may_lose_writes, Ordering::Relaxed);
         let link = Link::new(connection, self.calls.clone());
         match self.redis.probe(&link).await {
             Ok(refused) => self.redis.warn_of_refused(&refused),
@@ -123,33 +125,33 @@ impl Breaker {
         }
         // Joining instances that are running must not cost them their cache.
         let stored = CACHE_GENERATION.read(&self.db).await?;
-        let is_in_step = self.is_in_step(&link, &facts, stored).await?;
-        self.redis.0.has_joined.store(is_in_step, Ordering::Relaxed);
-        let generation = if is_in_step { stored } else { self.raise_generation(&facts).await? };
+        let is_in_sync = self.is_in_sync(&link, &server_info, stored).await?;
+        self.redis.0.has_joined.store(is_in_sync, Ordering::Relaxed);
+        let generation = if is_in_sync { stored } else { self.raise_generation(&server_info).await? };
         self.trust(link, generation);
         Ok(())
     }
 
     /// Whether Redis has missed no write, and the database has lost none.
-    async fn is_in_step(&self, link: &Link, facts: &Facts, generation: i64) -> Result<bool> {
+    async fn is_in_sync(&self, link: &Link, server_info: &ServerInfo, generation: i64) -> Result<bool> {
         let now = self.clock.now();
-        let (_, vouched_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
-        if vouched_at + VOUCHED_FOR <= now || REDIS_RUN.read(&self.db).await? != facts.run() {
+        let (_, checkpointed_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
+        if checkpointed_at + MAX_CHECKPOINT_AGE <= now || REDIS_RUN.read(&self.db).await? != server_info.run_id() {
             return Ok(false);
         }
-        let Ok(event_id) = self.redis.read_witness(link, generation).await else { return Ok(false) };
-        let is_lost = witness::is_any_lost(&self.db, event_id.as_slice(), now).await?;
+        let Ok(row_id) = self.redis.read_witness(link, generation).await else { return Ok(false) };
+        let is_lost = witness::is_any_lost(&self.db, row_id.as_slice(), now).await?;
         if is_lost {
             tracing::warn!("the database has gone back in time, so Redis's copies are no longer believed");
         }
         Ok(!is_lost)
     }
 
-    async fn raise_generation(&self, facts: &Facts) -> Result<i64> {
+    async fn raise_generation(&self, server_info: &ServerInfo) -> Result<i64> {
         let now = self.clock.now();
         let mut transaction = self.db.begin().await?;
         let generation = self.redis.raise_generation(&mut transaction, now).await?;
-        transaction.execute(REDIS_RUN.set(facts.run(), now)).await?;
+        transaction.execute(REDIS_RUN.set(server_info.run_id(), now)).await?;
         transaction.commit().await.map(|()| generation)
     }
 
@@ -161,7 +163,7 @@ impl Breaker {
     }
 }
 
-impl Chore for Breaker {
+impl PeriodicTask for CircuitBreaker {
     const NAME: &'static str = "the link to Redis";
     const PAUSE: Duration = Duration::from_millis(200);
 
@@ -171,24 +173,24 @@ impl Chore for Breaker {
             return link.query(&redis::cmd("PING")).await.inspect_err(|_| link.end());
         }
         self.is_up.set(0);
-        let (connection, facts) =
+        let (connection, server_info) =
             self.servers.connect().await.map_err(|error| Error::Unavailable(error.to_string()))?;
         *self.redis.0.draining_link.write() = Some(Link::new(connection.clone(), self.calls.clone()));
         let link = Link::new(connection, self.calls.clone());
         let refused = self.redis.probe(&link).await.map_err(|error| Error::Unavailable(error.to_string()))?;
-        self.trust(link, self.raise_generation(&facts).await?);
+        self.trust(link, self.raise_generation(&server_info).await?);
         self.redis.warn_of_refused(&refused);
         Ok(())
     }
 }
 
 /// Asks the sentinels whether the master is still the master.
-struct Lookout {
+struct SentinelMonitor {
     redis: Redis,
     servers: Servers,
 }
 
-impl Chore for Lookout {
+impl PeriodicTask for SentinelMonitor {
     const NAME: &'static str = "asking the sentinels";
     const PAUSE: Duration = Duration::from_secs(1);
 

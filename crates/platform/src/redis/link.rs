@@ -1,10 +1,10 @@
-//! One unbroken conversation with Redis. The first sign of an outage ends it for good, because from then
-//! on a write may have been lost.
+//! One uninterrupted connection to Redis. The first sign of an outage ends it permanently, because a write may
+//! have been lost from then on.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use jishi_kernel::{Error, Result};
 use redis::aio::MultiplexedConnection;
 use redis::cluster_async::ClusterConnection;
@@ -23,9 +23,9 @@ pub(super) enum Connection {
 }
 
 #[derive(Clone)]
-pub struct Link(Arc<Conversation>);
+pub struct Link(Arc<LinkState>);
 
-struct Conversation {
+struct LinkState {
     connection: Connection,
     end: CancellationToken,
     calls: Dependency,
@@ -33,7 +33,7 @@ struct Conversation {
 
 impl Link {
     pub(super) fn new(connection: Connection, calls: Dependency) -> Self {
-        Self(Arc::new(Conversation { connection, end: CancellationToken::new(), calls }))
+        Self(Arc::new(LinkState { connection, end: CancellationToken::new(), calls }))
     }
 
     pub fn is_cluster(&self) -> bool {
@@ -41,14 +41,33 @@ impl Link {
     }
 
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        self.watch(Instant::now(), self.send(command).await)
+        self.check_reply(Instant::now(), self.send(command).await)
     }
 
     pub async fn run<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
-        self.watch(Instant::now(), self.invoke(script).await)
+        self.check_reply(Instant::now(), self.invoke(script).await)
     }
 
-    /// For a caller that judges a failure itself. It is not logged, and does not end the link.
+    /// Runs scripts that are safe to repeat in one pipeline or, on a cluster, concurrently. Fails if any does.
+    pub async fn run_all(&self, scripts: &[ScriptInvocation<'_>]) -> Result<()> {
+        if let Connection::Single(single, _) = &self.0.connection
+            && scripts.len() > 1
+        {
+            let started = Instant::now();
+            let mut pipeline = redis::pipe();
+            for script in scripts {
+                pipeline.invoke_script(script).ignore();
+            }
+            match pipeline.query_async::<Value>(&mut single.clone()).await {
+                // A pipeline does not load a script that Redis lacks. A single call does.
+                Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::NoScript) => {}
+                reply => return self.check_reply::<Value>(started, reply).map(drop),
+            }
+        }
+        join_all(scripts.iter().map(|script| self.run::<()>(script))).await.into_iter().collect()
+    }
+
+    /// For a caller that handles a failure itself. It is not logged, and does not end the link.
     pub(crate) async fn try_query<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
         self.record(Instant::now(), self.send(command).await)
     }
@@ -58,7 +77,7 @@ impl Link {
         self.record(Instant::now(), self.invoke(script).await)
     }
 
-    /// For a caller whose command had to succeed. Nothing that Redis holds now is believed again, by any instance.
+    /// For a caller whose command had to succeed. Nothing that Redis holds now is trusted again by any instance.
     pub fn end(&self) {
         self.0.end.cancel();
     }
@@ -100,7 +119,7 @@ impl Link {
         outcome
     }
 
-    fn watch<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> Result<T> {
+    fn check_reply<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> Result<T> {
         self.record(started, reply).map_err(|error| {
             if !is_outage(&error) {
                 tracing::error!(%error, "Redis refused a command");

@@ -49,7 +49,7 @@ struct State {
     link: RwLock<Option<Link>>,
     draining_link: RwLock<Option<Link>>,
     generation: AtomicI64,
-    is_fragile: AtomicBool,
+    may_lose_writes: AtomicBool,
     has_joined: AtomicBool,
     is_channel_refused: AtomicBool,
 }
@@ -80,18 +80,18 @@ impl Redis {
         format!("{}:{domain_and_entity}:{{{id}}}", self.0.settings.prefix.0)
     }
 
-    /// What was written to Redis under an earlier generation is not to be believed.
+    /// What was written to Redis under an earlier generation is ignored.
     pub fn generation(&self) -> i64 {
         self.0.generation.load(Ordering::Acquire)
     }
 
-    /// Whether this process started by believing what other instances had left in Redis.
+    /// Whether this process started by trusting what other instances had left in Redis.
     pub(crate) fn has_joined(&self) -> bool {
         self.0.has_joined.load(Ordering::Relaxed)
     }
 
     pub(crate) fn warn_unless_durable(&self) {
-        if self.0.is_fragile.load(Ordering::Relaxed) {
+        if self.0.may_lose_writes.load(Ordering::Relaxed) {
             tracing::warn!(
                 "this Redis can lose what was answered 202; if you run queued sales or write points behind, \
                  set `appendonly yes` and `maxmemory-policy noeviction`"

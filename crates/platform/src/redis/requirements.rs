@@ -19,8 +19,8 @@ impl Redis {
         link.try_run(&PROBE.key(&keys)).await
     }
 
-    /// What mends any refusal by the ACL.
-    pub(super) fn grant(&self) -> String {
+    /// The command that allows all that Jishi needs.
+    pub(super) fn grant_command(&self) -> String {
         let prefix = &self.0.settings.prefix.0;
         format!("ACL SETUSER {} ~{prefix}:* &{prefix}:* +@all -@dangerous +info", self.user())
     }
@@ -42,7 +42,7 @@ impl Redis {
     }
 
     /// Warns only of the first refusal in a row.
-    pub(crate) fn do_without_channel(&self, refusal: &RedisError) {
+    pub(crate) fn disable_channel(&self, refusal: &RedisError) {
         if !self.0.is_channel_refused.swap(true, Ordering::Relaxed) {
             tracing::warn!(
                 "Redis refuses the channel ({refusal}), so a write shows on other instances within 2 s and not at \
@@ -53,7 +53,7 @@ impl Redis {
         }
     }
 
-    pub(crate) fn use_channel(&self) {
+    pub(crate) fn enable_channel(&self) {
         if self.0.is_channel_refused.swap(false, Ordering::Relaxed) {
             tracing::info!("Redis allows the channel now");
         }

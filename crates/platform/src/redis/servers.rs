@@ -26,7 +26,7 @@ pub struct Servers {
 #[derive(Clone)]
 pub struct Sentinel {
     pub master_name: String,
-    /// Of the sentinels. That in the URL is the master's.
+    /// The sentinels' password. The one in the URL is the master's.
     pub password: Option<String>,
 }
 
@@ -67,15 +67,15 @@ impl std::fmt::Debug for Servers {
 }
 
 /// What `INFO` says of a server.
-pub(super) struct Facts(HashMap<String, String>);
+pub(super) struct ServerInfo(HashMap<String, String>);
 
-impl Facts {
+impl ServerInfo {
     pub fn is(&self, name: &str, value: &str) -> Option<bool> {
         self.0.get(name).map(|found| found == value)
     }
 
     /// Differs after a restart or a failover. 0 behind a proxy that does not tell.
-    pub fn run(&self) -> i64 {
+    pub fn run_id(&self) -> i64 {
         self.0.get("run_id").and_then(|hex| i64::from_str_radix(hex.get(..15)?, 16).ok()).unwrap_or(0)
     }
 
@@ -85,8 +85,8 @@ impl Facts {
     }
 }
 
-fn misconfigured(fault: &'static str) -> RedisError {
-    (ErrorKind::InvalidClientConfig, fault).into()
+fn misconfigured(problem: &'static str) -> RedisError {
+    (ErrorKind::InvalidClientConfig, problem).into()
 }
 
 impl Servers {
@@ -94,32 +94,34 @@ impl Servers {
         self.nodes.first()?.redis_settings().username()
     }
 
-    pub(super) async fn connect(&self) -> RedisResult<(Connection, Facts)> {
-        let greet = |client: Client| async move {
+    pub(super) async fn connect(&self) -> RedisResult<(Connection, ServerInfo)> {
+        let read_info = |client: Client| async move {
             let mut connection = self.multiplexed(&client).await?;
             let info: String = redis::cmd("INFO").query_async(&mut connection).await?;
             Ok((connection, client.get_connection_info().addr().clone(), info))
         };
         let nodes = self.data_nodes().await?;
-        let (connection, address, info) = self.first_that_answers(&nodes, greet).await?;
+        let (connection, address, info) = self.first_that_answers(&nodes, read_info).await?;
         let pairs = info.lines().filter_map(|line| line.split_once(':'));
-        let facts = Facts(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
-        if facts.is("cluster_enabled", "1") == Some(true) {
-            let cluster = ClusterClient::builder(nodes)
+        let server_info = ServerInfo(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
+        if server_info.is("cluster_enabled", "1") == Some(true) {
+            let mut cluster = ClusterClient::builder(nodes)
                 .connection_timeout(self.timeout)
                 .response_timeout(self.timeout)
                 .overall_response_timeout(Some(self.timeout))
                 .tcp_settings(TcpSettings::default().set_nodelay(true));
-            let cluster = self.certificates().into_iter().fold(cluster, |cluster, own| cluster.certs(own));
-            return Ok((Connection::Cluster(cluster.build()?.get_async_connection().await?), facts));
+            if let Some(certificates) = self.certificates() {
+                cluster = cluster.certs(certificates);
+            }
+            return Ok((Connection::Cluster(cluster.build()?.get_async_connection().await?), server_info));
         }
-        if facts.is("redis_mode", "sentinel") == Some(true) {
+        if server_info.is("redis_mode", "sentinel") == Some(true) {
             return Err(misconfigured("it is a sentinel; name its master in redis_sentinel_master"));
         }
         if nodes.len() > 1 {
             return Err(misconfigured("several servers are named, but they are no cluster"));
         }
-        Ok((Connection::Single(connection, address), facts))
+        Ok((Connection::Single(connection, address), server_info))
     }
 
     /// Any node will do: a cluster passes a broadcast to all of them.
@@ -134,7 +136,10 @@ impl Servers {
     /// Those that were named, or the one that the sentinels name now.
     pub(super) async fn data_nodes(&self) -> RedisResult<Vec<ConnectionInfo>> {
         let Some(Sentinel { master_name, password }) = &self.sentinel else { return Ok(self.nodes.clone()) };
-        let access = password.iter().fold(RedisConnectionInfo::default(), RedisConnectionInfo::set_password);
+        let mut access = RedisConnectionInfo::default();
+        if let Some(password) = password {
+            access = access.set_password(password);
+        }
         let sentinels =
             Vec::from_iter(self.nodes.iter().map(|node| node.clone().set_redis_settings(access.clone())));
         let ask = |client| async move {

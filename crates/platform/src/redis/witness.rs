@@ -1,5 +1,5 @@
-//! The id of the last event that was committed, kept in Redis. A database that lacks this event has gone back
-//! in time, and Redis holds copies of what it has lost.
+//! The witness: the id of the outbox row that was committed last, kept in Redis. A database that lacks this row has
+//! gone back in time, and Redis holds copies of what it has lost.
 
 use std::time::Duration;
 
@@ -9,24 +9,24 @@ use super::{Link, Redis};
 use crate::db::{Database, Sql};
 
 /// Longer than any copy lives, and far shorter than events are kept.
-const KEPT_FOR: Duration = Duration::from_secs(3600);
+const WITNESS_TTL: Duration = Duration::from_secs(3600);
 
 impl Redis {
-    pub(crate) async fn store_witness(&self, event_id: i64) {
+    pub(crate) async fn store_witness(&self, row_id: i64) {
         let Some(link) = self.link() else { return };
         let mut set = redis::cmd("SET");
-        set.arg(self.witness_key()).arg(format!("{} {event_id}", self.generation()));
-        // After a failure the witness before it stands in.
-        let _ = link.query::<()>(set.arg("EX").arg(KEPT_FOR.as_secs())).await;
+        set.arg(self.witness_key()).arg(format!("{} {row_id}", self.generation()));
+        // After a failure, the previous witness is still there.
+        let _ = link.query::<()>(set.arg("EX").arg(WITNESS_TTL.as_secs())).await;
     }
 
     /// `None` also for a witness from before `generation`, since no copy of that time is believed.
     pub(crate) async fn read_witness(&self, link: &Link, generation: i64) -> Result<Option<i64>> {
         let text: Option<String> = link.query(redis::cmd("GET").arg(self.witness_key())).await?;
         Ok(text.and_then(|text| {
-            let (stored_under, event_id) = text.split_once(' ')?;
+            let (stored_under, row_id) = text.split_once(' ')?;
             let is_current = stored_under.parse::<i64>().ok()? >= generation;
-            event_id.parse().ok().filter(|_| is_current)
+            row_id.parse().ok().filter(|_| is_current)
         }))
     }
 
@@ -35,11 +35,11 @@ impl Redis {
     }
 }
 
-/// Whether the database lacks one of these events, which were all committed. Old ones are left out, because
+/// Whether the database lacks one of these outbox rows, which were all committed. Old ones are left out, because
 /// they may have been pruned.
-pub(crate) async fn is_any_lost(db: &Database, event_ids: &[i64], now: Timestamp) -> Result<bool> {
+pub(crate) async fn is_any_lost(db: &Database, row_ids: &[i64], now: Timestamp) -> Result<bool> {
     let recent: Vec<i64> =
-        event_ids.iter().copied().filter(|id| snowflake::made_at(*id) + KEPT_FOR > now).collect();
+        row_ids.iter().copied().filter(|id| snowflake::made_at(*id) + WITNESS_TTL > now).collect();
     if recent.is_empty() {
         return Ok(false);
     }

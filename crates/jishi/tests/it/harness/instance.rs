@@ -21,7 +21,7 @@ impl World {
         let listener = jishi_server::bind(config.listen).unwrap();
         let admin = Client::new(format!("http://{}", listener.local_addr().unwrap())).bearer(ADMIN_TOKEN);
         let app = Arc::new(App::start(config.app, self.clock.clone()).await.unwrap());
-        self.statements.overhear(&app.platform.db);
+        self.statements.record(&app.platform.db);
         let (stop, stopped) = oneshot::channel();
         let serving =
             tokio::spawn(jishi::serve(app.clone(), config.http, listener, async { drop(stopped.await) }));

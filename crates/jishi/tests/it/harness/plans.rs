@@ -31,9 +31,9 @@ static PASSED: Mutex<BTreeSet<(bool, String)>> = Mutex::new(BTreeSet::new());
 pub struct Statements(Arc<Mutex<BTreeMap<String, Sql>>>);
 
 impl Statements {
-    pub fn overhear(&self, db: &Database) {
+    pub fn record(&self, db: &Database) {
         let statements = self.0.clone();
-        db.overhear(move |sql| {
+        db.on_statement(move |sql| {
             let mut statements = statements.lock();
             if !sql.text().contains(" VALUES") && !statements.contains_key(sql.text()) {
                 statements.insert(sql.text().to_owned(), sql.clone());
@@ -42,7 +42,8 @@ impl Statements {
     }
 
     pub async fn faults(&self, db: &Database) -> Vec<String> {
-        let (mut faults, statements) = (Vec::new(), self.0.lock().clone());
+        let mut faults = Vec::new();
+        let statements = self.0.lock().clone();
         for (text, sql) in statements {
             let key = (db.is_embedded(), text);
             if PASSED.lock().contains(&key) {

@@ -10,7 +10,8 @@ use tokio::time::Instant;
 
 use super::failure::classify;
 use super::files::SqliteFiles;
-use super::{PoolSettings, Sql};
+use super::settings::{PoolSettings};
+use super::sql::{Sql};
 use crate::metrics::{Counter, Dependency, Histogram, Metrics, SECONDS};
 use crate::request;
 
@@ -18,7 +19,7 @@ const LOGGED_CHARS: usize = 300;
 
 pub(super) type Listener = Box<dyn Fn(&Sql) + Send + Sync>;
 
-pub(super) struct Vitals {
+pub(super) struct DbHealth {
     /// How long one statement, or the wait for a connection, may take.
     pub timeout: Duration,
     pub is_down: watch::Sender<bool>,
@@ -32,7 +33,7 @@ pub(super) struct Vitals {
     waits: Histogram,
 }
 
-impl Vitals {
+impl DbHealth {
     pub fn new(settings: &PoolSettings, metrics: &Metrics) -> Self {
         Self {
             timeout: settings.timeout,
@@ -55,7 +56,8 @@ impl Vitals {
 
     /// Fails at once while the breaker is open, where the pool would keep trying until its timeout.
     pub async fn acquire<T>(&self, acquiring: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-        let (started, mut is_down) = (Instant::now(), self.is_down.subscribe());
+        let started = Instant::now();
+        let mut is_down = self.is_down.subscribe();
         let outcome = tokio::select! {
             biased;
             _ = is_down.wait_for(|is_down| *is_down) => Err(Error::Unavailable("the database is down".into())),
@@ -73,7 +75,8 @@ impl Vitals {
         self.statements.record(took, error.is_none_or(|error| matches!(error, Error::Duplicate)));
         if took >= self.slow_after {
             self.slow_statements.inc();
-            let (statement, ms) = (text::truncate(statement, LOGGED_CHARS), took.as_millis() as u64);
+            let statement = text::truncate(statement, LOGGED_CHARS);
+            let ms = took.as_millis() as u64;
             tracing::warn!(request_id = request::id(), ms, statement, "a slow query");
         }
     }

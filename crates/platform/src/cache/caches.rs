@@ -1,0 +1,127 @@
+//! The registry of all caches in this process, and the eviction from them.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use jishi_kernel::Clock;
+use parking_lot::RwLock;
+use redis::RedisResult;
+
+use super::cacheable::Cacheable;
+use super::entity_cache::{Cache, EntityCache};
+use super::invalidation::Invalidation;
+use super::levels::{Entry, Levels, NOT_FOUND_TTL};
+use super::memo::{MemoCache, Memo, Memoized};
+use super::redis_level;
+use crate::db::Database;
+use crate::metrics::Metrics;
+use crate::redis::{Link, Redis, is_refusal};
+
+pub struct Caches {
+    levels: Levels,
+    metrics: Metrics,
+    entity_caches: RwLock<HashMap<&'static str, Arc<EntityCache>>>,
+    memo_caches: RwLock<HashMap<&'static str, Arc<MemoCache>>>,
+    /// The id of the outbox row of this instance's last write, or 0.
+    pub(super) last_write: AtomicI64,
+}
+
+impl Caches {
+    pub(crate) fn new(
+        max_bytes: u64,
+        db: &Database,
+        redis: &Redis,
+        clock: &Clock,
+        metrics: &Metrics,
+    ) -> Self {
+        let local = moka::sync::Cache::builder()
+            .max_capacity(max_bytes)
+            .weigher(|_, entry: &Entry| entry.bytes)
+            // Only frees memory: whether an entry may be served is judged by our own clock.
+            .time_to_live(NOT_FOUND_TTL)
+            .build();
+        let weighed = local.clone();
+        metrics.sample("cache_bytes", "The size of the in-process cache", &[], move || {
+            weighed.run_pending_tasks();
+            weighed.weighted_size() as i64
+        });
+        let levels = Levels { local, redis: redis.clone(), db: db.clone(), clock: clock.clone() };
+        Self {
+            levels,
+            metrics: metrics.clone(),
+            entity_caches: RwLock::default(),
+            memo_caches: RwLock::default(),
+            last_write: 0.into(),
+        }
+    }
+
+    pub fn of<T: Cacheable>(&self) -> Cache<T> {
+        let mut entity_caches = self.entity_caches.write();
+        let number = entity_caches.len();
+        let new = || Arc::new(EntityCache::new::<T>(number, self.levels.clone(), &self.metrics));
+        Cache { entities: entity_caches.entry(T::NAME).or_insert_with(new).clone(), value_type: PhantomData }
+    }
+
+    pub fn memo<T: Memoized>(&self) -> Memo<T> {
+        let mut memo_caches = self.memo_caches.write();
+        // From the other end than the entity caches, so that the numbers never meet.
+        let number = usize::MAX - memo_caches.len();
+        let new = || Arc::new(MemoCache::new(T::NAME, number, self.levels.clone(), &self.metrics));
+        Memo { results: memo_caches.entry(T::NAME).or_insert_with(new).clone(), value_type: PhantomData }
+    }
+
+    /// For the instance that made a write: evicts here and in Redis, and tells the others. `row_id` is its outbox row.
+    pub(crate) async fn announce(&self, row_id: i64, invalidations: &[Invalidation]) {
+        self.last_write.store(row_id, Ordering::Release);
+        if invalidations.is_empty() {
+            return;
+        }
+        tokio::join!(self.levels.redis.store_witness(row_id), self.evict(invalidations));
+        let redis = &self.levels.redis;
+        let Some(link) = redis.link().filter(|_| redis.has_channel()) else { return };
+        // A lost broadcast is repeated from the outbox.
+        if let Err(error) = self.broadcast(&link, invalidations).await
+            && is_refusal(&error)
+        {
+            redis.disable_channel(&error);
+        }
+    }
+
+    pub(super) async fn broadcast(&self, link: &Link, invalidations: &[Invalidation]) -> RedisResult<()> {
+        link.try_query(redis::cmd("PUBLISH").arg(self.channel()).arg(Invalidation::encode(invalidations)))
+            .await
+    }
+
+    /// Redis first, or this process could refill from the old copy there.
+    pub(super) async fn evict(&self, invalidations: &[Invalidation]) {
+        if let Some(link) = self.levels.redis.link() {
+            redis_level::write_tombstones(&self.levels.redis, &link, invalidations).await;
+        }
+        invalidations.iter().for_each(|invalidation| self.evict_locally(invalidation));
+    }
+
+    pub(super) fn evict_locally(&self, Invalidation { cache, id, version }: &Invalidation) {
+        if let Some(entities) = self.entity_caches.read().get(&**cache) {
+            entities.invalidate(*id, *version);
+        } else if let Some(results) = self.memo_caches.read().get(&**cache) {
+            results.invalidate(*id);
+        }
+    }
+
+    /// Drops all that this process holds or is loading. For a database that went back in time, where a higher
+    /// version is no longer a newer one.
+    pub(crate) fn clear(&self) {
+        let entity_caches = self.entity_caches.read();
+        entity_caches.values().for_each(|entities| entities.outdate_loads());
+        self.levels.local.invalidate_all();
+        for entities in entity_caches.values() {
+            entities.invalidations.fetch_add(1, Ordering::Release);
+        }
+    }
+
+    pub(super) fn channel(&self) -> String {
+        self.levels.redis.key("platform:invalidations", 0)
+    }
+}

@@ -1,0 +1,116 @@
+//! Splits the rows of an `INSERT` or a `REPLACE` into statements.
+//!
+//! On MySQL a round trip is expensive, so a batch is one statement. Preparing one for each number of rows would fill
+//! the server's cache of statements, so a long one is not prepared, and holds its values as literals.
+
+use std::fmt::Write as _;
+
+use super::value::{Value, utc_date_time};
+
+/// MySQL prepares a statement for each number of rows up to this.
+pub(super) const MAX_PREPARED_ROWS_ON_MYSQL: usize = 8;
+const MAX_ROWS_ON_SQLITE: usize = 256;
+/// Within the smallest usual `max_allowed_packet`. A single row may be larger.
+const MAX_LITERAL_BYTES: usize = 1_000_000;
+/// The longest literal of a number or a time, with its comma. A text's quotes and prefix are shorter.
+const MAX_FIXED_BYTES: usize = 32;
+
+/// A power of two, so that a few prepared statements serve every batch. There is no round trip to save.
+pub(super) fn rows_in_next_sqlite_statement(rows: &[Vec<Value>]) -> usize {
+    1 << rows.len().clamp(1, MAX_ROWS_ON_SQLITE).ilog2()
+}
+
+/// As many as fit, and at least one.
+pub(super) fn rows_in_next_mysql_statement(rows: &[Vec<Value>]) -> usize {
+    let mut bytes = 0;
+    let fitting = rows.iter().take_while(|row| {
+        bytes += row.iter().map(max_literal_bytes).sum::<usize>();
+        bytes <= MAX_LITERAL_BYTES
+    });
+    fitting.count().max(1)
+}
+
+fn max_literal_bytes(value: &Value) -> usize {
+    let length = match value {
+        Value::Text(Some(text)) => text.len(),
+        Value::Bytes(Some(bytes)) => bytes.len(),
+        _ => 0,
+    };
+    MAX_FIXED_BYTES + 2 * length
+}
+
+/// `head`, followed by `(…),(…)` in MySQL's dialect.
+pub(super) fn with_literals(head: &str, rows: &[Vec<Value>]) -> String {
+    let mut statement = head.to_owned();
+    for (index, row) in rows.iter().enumerate() {
+        statement.push_str(if index == 0 { " (" } else { ",(" });
+        for (index, value) in row.iter().enumerate() {
+            if index > 0 {
+                statement.push(',');
+            }
+            // Writing to a string cannot fail.
+            let _ = write_literal(&mut statement, value);
+        }
+        statement.push(')');
+    }
+    statement
+}
+
+/// Nothing is escaped, so no `sql_mode` or character set can change what a literal means. Text that would need
+/// escaping is written in hex.
+fn write_literal(statement: &mut String, value: &Value) -> std::fmt::Result {
+    match value {
+        Value::Integer(Some(integer)) => write!(statement, "{integer}"),
+        Value::Text(Some(text)) if text.bytes().all(is_plain) => write!(statement, "'{text}'"),
+        Value::Text(Some(text)) => write_hex(statement, "_utf8mb4 ", text.as_bytes()),
+        Value::Bytes(Some(bytes)) => write_hex(statement, "", bytes),
+        Value::Time(Some(time)) if let Some(utc) = utc_date_time(*time) => {
+            let (hour, minute, second, millisecond) = utc.as_hms_milli();
+            write!(statement, "'{} {hour:02}:{minute:02}:{second:02}.{millisecond:03}'", utc.date())
+        }
+        Value::Integer(None) | Value::Text(None) | Value::Bytes(None) | Value::Time(_) => {
+            statement.write_str("NULL")
+        }
+    }
+}
+
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b" _-.:/".contains(&byte)
+}
+
+fn write_hex(statement: &mut String, prefix: &str, bytes: &[u8]) -> std::fmt::Result {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    write!(statement, "{prefix}x'")?;
+    for byte in bytes {
+        statement.push(DIGITS[usize::from(byte >> 4)].into());
+        statement.push(DIGITS[usize::from(byte & 0xf)].into());
+    }
+    statement.write_char('\'')
+}
+
+#[cfg(test)]
+mod tests {
+    use jishi_kernel::Timestamp;
+
+    use super::*;
+
+    #[test]
+    fn only_plain_text_is_written_between_quotes() {
+        let rows = [
+            vec![Value::Integer(Some(-7)), "orders/7".into(), "'\\".into(), "集".into()],
+            vec![Value::Text(None), Value::Bytes(Some(vec![0, 255])), Timestamp::from_millis(1005).into()],
+        ];
+        assert_eq!(
+            with_literals("VALUES", &rows),
+            "VALUES (-7,'orders/7',_utf8mb4 x'275c',_utf8mb4 x'e99b86'),(NULL,x'00ff','1970-01-01 00:00:01.005')"
+        );
+    }
+
+    #[test]
+    fn a_statement_stays_under_a_megabyte_unless_one_row_is_larger() {
+        let rows = vec![vec![Value::from("集".repeat(10_000))]; 100];
+        let count = rows_in_next_mysql_statement(&rows);
+        assert!((900_000..=MAX_LITERAL_BYTES).contains(&with_literals("", &rows[..count]).len()));
+        assert_eq!(rows_in_next_mysql_statement(&vec![vec!["x".repeat(2 << 20).into()]; 2]), 1);
+    }
+}
