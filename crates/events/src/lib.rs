@@ -7,6 +7,8 @@
 
 mod accounts;
 mod declare;
+#[cfg(test)]
+mod docs;
 mod event_type;
 mod points;
 mod posts;
