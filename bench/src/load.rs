@@ -75,7 +75,8 @@ impl Plan {
         ensure!(!waits.is_empty(), "no request was served");
         waits.sort_unstable();
         let ms = |percent: usize| waits[waits.len() * percent / 100].as_secs_f64() * 1e3;
-        let (answers, shed) = (waits.len(), run.shed.load(Ordering::Relaxed));
+        let answers = waits.len();
+        let shed = run.shed.load(Ordering::Relaxed);
         let rate = answers as f64 / seconds;
         println!("{}", json!({"answers": answers, "shed": shed, "rate": rate, "p50": ms(50), "p99": ms(99)}));
         Ok(())
@@ -112,7 +113,9 @@ impl Plan {
 impl Run {
     /// Every request that is sent is also awaited, so that the database can be checked against the exact count.
     async fn keep_asking(self: Arc<Self>, mut connection: Connection) -> Result<Vec<Duration>> {
-        let (plan, mut request, mut waits) = (&self.plan, Vec::new(), Vec::new());
+        let plan = &self.plan;
+        let mut request = Vec::new();
+        let mut waits = Vec::new();
         loop {
             let index = self.sent.fetch_add(1, Ordering::Relaxed);
             let scheduled = plan.rate.map(|rate| self.began + Duration::from_secs_f64(index as f64 / rate));

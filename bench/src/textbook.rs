@@ -27,7 +27,8 @@ struct Textbook {
 #[expect(clippy::disallowed_methods, reason = "they are no routes of the API")]
 pub async fn router(location: Location, jwt_secret: &str) -> Result<Router> {
     // Patient, so that the queue for a hot row shows as latency and not as errors.
-    let (timeout, clock) = (Duration::from_secs(60), Clock::default());
+    let timeout = Duration::from_secs(60);
+    let clock = Clock::default();
     let pool = PoolSettings { min_connections: 5, max_connections: 50, timeout, slow_after: Duration::MAX };
     let db = Database::open(&DatabaseSettings { location, pool }).await?;
     let ids = Ids::lease(&db, &clock, &Tasks::default()).await?;
@@ -55,7 +56,8 @@ impl Textbook {
         let claims: Value =
             jsonwebtoken::decode(token, &self.key, &Validation::new(Algorithm::HS256))?.claims;
         let member_id: i64 = claims["sub"].as_str().context("no subject")?.parse()?;
-        let (id, now) = (self.ids.next_raw()?, self.clock.now());
+        let id = self.ids.next_raw()?;
+        let now = self.clock.now();
         let order =
             json!({"id": id.to_string(), "member_id": member_id.to_string(), "status": "pending_payment"});
 
@@ -77,7 +79,8 @@ impl Textbook {
     async fn credit(&self, member_id: i64, headers: HeaderMap, body: &str) -> Result<Value> {
         let source = format!("keys/{}", headers.get("idempotency-key").context("no key")?.to_str()?);
         let amount = serde_json::from_str::<Value>(body)?["amount"].as_i64().context("no amount")?;
-        let (id, now) = (self.ids.next_raw()?, self.clock.now());
+        let id = self.ids.next_raw()?;
+        let now = self.clock.now();
         let entry = json!({"id": id.to_string(), "member_id": member_id.to_string(), "amount": amount});
 
         let mut transaction = self.db.begin().await?;

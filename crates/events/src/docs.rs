@@ -10,7 +10,8 @@ fn table() -> String {
     let mut table = TABLE_HEAD.to_owned();
     for event in crate::all() {
         let fields = event.fields.join("`, `");
-        table += &format!("| `{}` | `{}` | `{fields}` | {} |\n", event.name, event.subject, event.description());
+        table +=
+            &format!("| `{}` | `{}` | `{fields}` | {} |\n", event.name, event.subject, event.description());
     }
     table
 }

@@ -102,7 +102,11 @@ pub(crate) fn batch_sizes<H: BatchHandler>(platform: &Platform, path: &str) -> H
     )
 }
 
-async fn run_lane<H: BatchHandler>(handler: Arc<H>, mut queue: mpsc::Receiver<QueuedItem<H>>, platform: Platform) {
+async fn run_lane<H: BatchHandler>(
+    handler: Arc<H>,
+    mut queue: mpsc::Receiver<QueuedItem<H>>,
+    platform: Platform,
+) {
     let sizes = batch_sizes::<H>(&platform, "direct");
     let mut batch = Vec::with_capacity(MAX_BATCH);
     loop {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 
 use futures_util::future::join_all;
-use jishi_app::MIGRATIONS;
+use jishi_app::migrations;
 use jishi_platform::db::Migration;
 use jishi_platform::schema::Schema;
 use serde_json::json;
@@ -23,7 +23,8 @@ fn contents(path: &str) -> BTreeMap<String, Vec<Vec<u8>>> {
     let mut zip = zip::ZipArchive::new(Cursor::new(std::fs::read(path).unwrap())).unwrap();
     let count = zip.len();
     let entry = |index| {
-        let (mut entry, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+        let mut entry = zip.by_index(index).unwrap();
+        let mut bytes = Vec::new();
         entry.read_to_end(&mut bytes).unwrap();
         let mut lines = Vec::from_iter(bytes.split(|byte| *byte == b'\n').map(Vec::from));
         // A restore changes this one.
@@ -85,8 +86,10 @@ async fn an_embedded_installation_moves_into_mysql_and_back_unchanged(world: &mu
 async fn a_backup_under_load_is_of_one_moment(world: &mut World) {
     world.set("JISHI_RATE_LIMITS", "off").import_members(2000).await;
     let jishi = world.start().await;
-    let (sale, section) = (jishi.new_sale(json!({"stock": 100_000})).await, jishi.new_section("探店").await);
-    let (done, is_over) = (Cell::new(0), Cell::new(false));
+    let sale = jishi.new_sale(json!({"stock": 100_000})).await;
+    let section = jishi.new_section("探店").await;
+    let done = Cell::new(0);
+    let is_over = Cell::new(false);
     let write = async |first: i64| {
         for id in (first..=2000).step_by(4).take_while(|_| !is_over.get()) {
             let member = jishi.as_member(id);
@@ -136,13 +139,13 @@ async fn a_database_of_an_earlier_release_is_backed_up_as_it_is_and_migrated_by_
     world: &mut World,
 ) {
     world.drop_tables().await;
-    world.db.migrate(&MIGRATIONS[..4], &world.clock).await.unwrap();
+    world.db.migrate(&migrations()[..4], &world.clock).await.unwrap();
     world.execute("UPDATE platform_counter SET current_value = 41 WHERE name = 'last_event'").await;
     succeed(world, &["backup", "backup.zip"]).await;
     assert_eq!(world.count("platform_migration").await, 4);
     let copy = World::new(world.stack).await;
     succeed(&copy, &["restore", &world.path("backup.zip")]).await;
-    assert_eq!(copy.count("platform_migration").await, MIGRATIONS.len() as i64);
+    assert_eq!(copy.count("platform_migration").await, migrations().len() as i64);
     assert_eq!(copy.count("platform_counter WHERE current_value = 41").await, 1);
 }
 
@@ -174,7 +177,8 @@ async fn a_mistake_is_named_and_costs_nothing(world: &mut World) {
     };
     refused(&["backup", "backup.zip", "--data-dir", "typo"], 2, "stored nothing there").await;
     let jishi = world.start().await;
-    let (member, section) = (jishi.new_member(1).await, jishi.new_section("探店").await);
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("探店").await;
     member.publish(&section, json!({"media_ids": [member.new_image().await]})).await.is(201);
     refused(&["backup", "data/jishi.db"], 2, "is no backup").await;
     refused(&["backup", "nowhere/backup.zip"], 2, "nowhere/backup.zip").await;

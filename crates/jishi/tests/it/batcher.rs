@@ -1,12 +1,13 @@
-//! The batching writer, with a settlement that doubles numbers.
+//! The batching writer, with a handler that doubles numbers.
 
 use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, Timestamp};
 use jishi_platform::Platform;
-use jishi_platform::batcher::{Batcher, Settle};
+use jishi_platform::batcher::{BatchHandler, Batcher};
+use jishi_platform::db::{Columns, Sql};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
@@ -23,7 +24,7 @@ struct Doubling {
     commit: Semaphore,
 }
 
-impl Settle for Doubling {
+impl BatchHandler for Doubling {
     type Item = i64;
     type Outcome = i64;
     const NAME: &'static str = "numbers";
@@ -90,7 +91,65 @@ async fn a_full_queue_refuses_at_once_and_a_stop_drains_it(world: &World) {
     assert_eq!(doubling.batches.lock().iter().sum::<usize>(), 1 + 8192);
 }
 
+#[derive(Columns, Debug, PartialEq)]
+struct Sample {
+    id: i64,
+    words: Option<String>,
+    content: Option<Vec<u8>>,
+    created_at: Timestamp,
+}
+
+async fn a_batch_of_any_size_is_one_statement_and_keeps_its_values(world: &World) {
+    world
+        .execute(
+            "CREATE TABLE test_sample (id BIGINT PRIMARY KEY, words TEXT, content BLOB, created_at DATETIME(3)) \
+             CHARSET utf8mb4",
+        )
+        .await;
+    let inserts = Arc::new(Mutex::new(0));
+    let counted = inserts.clone();
+    world.db.on_statement(move |sql| *counted.lock() += i32::from(sql.text().starts_with("INSERT")));
+    let texts =
+        [None, Some(""), Some("orders/7 "), Some("it's"), Some("\\"), Some("a\0\n?\""), Some("集市🎉")];
+    for size in [1, 7, 9, 255, 512] {
+        let samples = Vec::from_iter((0..size).zip(texts.iter().cycle()).map(|(index, text)| Sample {
+            id: i64::MIN + index,
+            words: text.map(String::from),
+            content: text.map(|text| text.bytes().map(|byte| !byte).collect()),
+            created_at: Timestamp::from_millis(1_800_000_000_000 + index * 1001),
+        }));
+        let mut transaction = world.db.begin().await.unwrap();
+        transaction.execute(Sql::new("DELETE FROM test_sample")).await.unwrap();
+        let head = Sql::new("INSERT INTO test_sample (id, words, content, created_at)");
+        transaction.write_rows(head, samples.iter().map(Sample::values).collect()).await.unwrap();
+        transaction.commit().await.unwrap();
+        assert_eq!(std::mem::take(&mut *inserts.lock()), 1, "{size} rows");
+        let stored: Vec<Sample> = world.db.all(Sample::select_from("test_sample ORDER BY id")).await.unwrap();
+        assert_eq!(stored, samples);
+    }
+}
+
+async fn a_batch_of_scripts_runs_whether_or_not_redis_has_the_script(world: &World) {
+    let platform = world.platform().await;
+    let link = platform.redis.link().unwrap();
+    let script = redis::Script::new("redis.call('SET', KEYS[1], ARGV[1], 'PX', 60000)");
+    let keys = Vec::from_iter((0..20).map(|id| platform.redis.key("test:entry", id)));
+    for round in 1..=2 {
+        let calls = Vec::from_iter(keys.iter().map(|key| {
+            let mut call = script.key(key);
+            call.arg(round);
+            call
+        }));
+        link.run_all(&calls).await.unwrap();
+        for key in &keys {
+            assert_eq!(link.query::<i32>(redis::cmd("GET").arg(key)).await.unwrap(), round);
+        }
+    }
+}
+
 stacks! {
     sqlite: what_arrives_during_a_commit_is_the_next_batch, a_bad_item_fails_alone, a_deadlock_is_retried,
         a_full_queue_refuses_at_once_and_a_stop_drains_it, an_item_that_waited_too_long_is_refused_unsettled;
+    mysql: a_batch_of_any_size_is_one_statement_and_keeps_its_values,
+        a_batch_of_scripts_runs_whether_or_not_redis_has_the_script;
 }

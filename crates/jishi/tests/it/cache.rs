@@ -72,7 +72,8 @@ async fn the_lock_of_a_dead_loader_only_delays(world: &mut World) {
 }
 
 async fn a_missing_id_is_remembered_until_it_is_created(world: &World) {
-    let (first, second) = (world.start().await, world.start().await);
+    let first = world.start().await;
+    let second = world.start().await;
     for jishi in [&first, &second, &first, &first] {
         jishi.get("/v1/members/1").await.is(404);
     }
@@ -83,7 +84,8 @@ async fn a_missing_id_is_remembered_until_it_is_created(world: &World) {
 }
 
 async fn a_write_shows_here_at_once_and_soon_everywhere(world: &mut World) {
-    let (writer, reader) = (world.start().await, world.start().await);
+    let writer = world.start().await;
+    let reader = world.start().await;
     let without_redis = world.set("JISHI_REDIS_URL", "").start().await;
     writer.new_member(1).await;
     for (jishi, nickname) in [(&writer, "一"), (&without_redis, "二"), (&reader, "三")] {

@@ -25,7 +25,8 @@ async fn a_commit_that_never_arrived_is_made_again(world: &mut World) {
 
 async fn the_locks_of_a_frozen_instance_are_freed(world: &World) {
     let jishi = world.start().await;
-    let (member, sale) = (jishi.new_member(1).await, jishi.new_sale(json!({})).await);
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({})).await;
     let mut frozen = jishi.app.platform.db.begin().await.unwrap();
     frozen.execute(Sql::new("UPDATE sales_sale SET remaining = 0 WHERE id > 0")).await.unwrap();
     assert_eq!(member.order(&sale).await.header("retry-after"), "1");

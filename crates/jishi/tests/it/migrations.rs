@@ -1,7 +1,7 @@
 //! Migrations that meet each other, a crash or another release.
 
 use futures_util::future::join_all;
-use jishi_app::MIGRATIONS;
+use jishi_app::migrations;
 use jishi_platform::db::Migration;
 
 use crate::harness::World;
@@ -18,7 +18,7 @@ async fn processes_that_start_together_on_an_empty_database_all_serve(world: &mu
     for (id, server) in (1..).zip(&servers) {
         server.new_member(id).await;
     }
-    assert_eq!(world.count("platform_migration WHERE is_finished = 1").await, MIGRATIONS.len() as i64);
+    assert_eq!(world.count("platform_migration WHERE is_finished = 1").await, migrations().len() as i64);
 }
 
 async fn a_migration_that_stopped_half_way_is_finished_by_the_next_start(world: &mut World) {
@@ -34,7 +34,7 @@ async fn a_migration_that_stopped_half_way_is_finished_by_the_next_start(world: 
 
 async fn a_kill_after_any_statement_is_survived(world: &mut World) {
     world.drop_tables().await;
-    let statements = MIGRATIONS.iter().flat_map(|migration| migration.mysql.split_inclusive(";\n"));
+    let statements = migrations().iter().flat_map(|migration| migration.mysql.split_inclusive(";\n"));
     for (number, mysql) in statements.enumerate() {
         let alone = [Migration { name: number.to_string().leak(), sqlite: "", mysql }];
         world.db.migrate(&alone, &world.clock).await.unwrap();
@@ -48,7 +48,7 @@ async fn another_programs_table_is_never_adopted(world: &mut World) {
     world.drop_tables().await;
     world.execute("CREATE TABLE sales_order (id BIGINT)").await;
     for _ in 0..2 {
-        let failure = world.db.migrate(MIGRATIONS, &world.clock).await.unwrap_err().to_string();
+        let failure = world.db.migrate(migrations(), &world.clock).await.unwrap_err().to_string();
         assert!(failure.contains("sales_order") && failure.contains("already exists"), "{failure}");
     }
 }
@@ -56,14 +56,14 @@ async fn another_programs_table_is_never_adopted(world: &mut World) {
 async fn an_instance_starts_on_the_database_of_a_later_release(world: &mut World) {
     world.drop_tables().await;
     world.execute("CREATE TABLE test_needed (id BIGINT)").await;
-    world.db.migrate(&[MIGRATIONS, &[LATER]].concat(), &world.clock).await.unwrap();
+    world.db.migrate(&[migrations(), &[LATER]].concat(), &world.clock).await.unwrap();
     world.start().await.new_member(1).await.get("/v1/members/me").await.is(200);
 }
 
 async fn an_edited_migration_is_refused(world: &mut World) {
     world.drop_tables().await;
-    world.db.migrate(MIGRATIONS, &world.clock).await.unwrap();
-    let edited = Migration { name: MIGRATIONS[0].name, ..LATER };
+    world.db.migrate(migrations(), &world.clock).await.unwrap();
+    let edited = Migration { name: migrations()[0].name, ..LATER };
     let failure = world.db.migrate(&[edited], &world.clock).await.unwrap_err().to_string();
     assert!(failure.contains("0001_platform in this build differs"), "{failure}");
 }

@@ -81,7 +81,8 @@ async fn requests_are_counted_by_route_and_caller(world: &World) {
 
 async fn a_held_up_stream_and_its_slow_queries_show(world: &World) {
     let jishi = world.start().await;
-    let (members, sale) = (jishi.new_members(1..=4).await, jishi.new_sale(json!({"queued": true})).await);
+    let members = jishi.new_members(1..=4).await;
+    let sale = jishi.new_sale(json!({"queued": true})).await;
     members[0].win(&sale).await;
     let mut lock = world.db.begin().await.unwrap();
     lock.execute(Sql::new("UPDATE sales_sale SET title = 'held'")).await.unwrap();

@@ -29,7 +29,9 @@ async fn sell_through(world: &mut World, fault: Fault) {
     let jishi: &Client = &instances[0];
     let sale = jishi.new_sale(json!({"stock": STOCK, "queued": true})).await;
     // Admissions wait at `allowed`, so that a fast machine cannot finish before the fault.
-    let (told, allowed, is_over) = (RefCell::new(Vec::new()), Cell::new(STOCK / 3), Cell::new(false));
+    let told = RefCell::new(Vec::new());
+    let allowed = Cell::new(STOCK / 3);
+    let is_over = Cell::new(false);
 
     // Members come round again, as those do whose order was lost or refused. One in ten cancels.
     let buy = async |connection: usize| {
@@ -142,15 +144,16 @@ async fn each_202_that_a_killed_consumer_held_ends_exactly_once(world: &mut Worl
     assert_eq!(doomed.exit_code().await, None);
     rival.commit().await.unwrap();
 
-    let (jishi, _other) = (world.serve(&[]).await, world.serve(&[]).await);
+    let jishi = world.serve(&[]).await;
+    let _other = world.serve(&[]).await;
     eventually(0, async || world.redis().call::<i64>(&format!("XLEN jishi:sales:orders:{{{sale}}}")).await)
         .await;
     eventually(100, async || {
         jishi.events("jishi.order.created").await.len() + jishi.events("jishi.order.rejected").await.len()
     })
     .await;
-    let (created, rejected) =
-        (jishi.events("jishi.order.created").await, jishi.events("jishi.order.rejected").await);
+    let created = jishi.events("jishi.order.created").await;
+    let rejected = jishi.events("jishi.order.rejected").await;
     assert_eq!((created.len(), rejected.len()), (90, 10));
     for order in accepted {
         let own: Vec<_> =

@@ -20,11 +20,11 @@ async fn every_exception_is_needed(world: &mut World) {
     world.drop_tables().await;
     world.platform().await;
     let (db, schema) = world.config().app.read_schema().await.unwrap();
-    let breaches = schema.breaches(&db).await.unwrap();
+    let violations = schema.violations(&db).await.unwrap();
     for exception in CONVENTIONS.exceptions {
         for table in exception.tables {
             assert!(
-                breaches.iter().any(|breach| breach.object == *table && exception.excuses(breach)),
+                violations.iter().any(|violation| violation.object == *table && exception.covers(violation)),
                 "{table}"
             );
         }

@@ -6,7 +6,8 @@ use serde_json::json;
 use crate::harness::{World, open_database};
 
 async fn shards(world: &World) -> Vec<Database> {
-    let (mut url, mut shards) = (url::Url::parse(world.variable("JISHI_DATABASE_URL")).unwrap(), Vec::new());
+    let mut url = url::Url::parse(world.variable("JISHI_DATABASE_URL")).unwrap();
+    let mut shards = Vec::new();
     for port in world.query::<i64>("SELECT Port FROM mysql.servers ORDER BY Server_name").await {
         url.set_port(Some(port as u16)).unwrap();
         shards.push(open_database(Location::parse_mysql(url.as_str()).unwrap()).await);
@@ -22,7 +23,8 @@ async fn each_member_lives_on_one_shard_and_a_write_commits_in_two_phases(world:
     const PREPARED: &str = "SELECT CAST(variable_value AS SIGNED) FROM information_schema.global_status \
                             WHERE variable_name = 'COM_XA_PREPARE'";
     world.import_members(100).await;
-    let (jishi, shards) = (world.start().await, shards(world).await);
+    let jishi = world.start().await;
+    let shards = shards(world).await;
     assert_eq!(shards.len(), 2);
     for (member, shard) in [2, 1].into_iter().zip(&shards) {
         let before = number_in(shard, PREPARED).await;

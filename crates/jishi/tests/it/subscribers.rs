@@ -7,29 +7,49 @@ use std::time::Duration;
 
 use jishi_kernel::{Error, Result};
 use jishi_platform::db::Sql;
-use jishi_platform::outbox::{self, Delivery, NewEvent, Subscriber};
-use jishi_platform::{Platform, Write};
-use serde_json::json;
+use jishi_platform::outbox::subscriber::{Delivery, Subscriber};
+use jishi_platform::outbox::{self, Event};
+use jishi_platform::{Platform, Write, event_enum};
+use serde::{Deserialize, Serialize};
 
 use crate::harness::{World, eventually};
 
 const EIGHT_DAYS: Duration = Duration::from_secs(8 * 24 * 3600);
 
-/// Notes each event's `step` under its subject, in the transaction. It fails on a `bad` one until it is mended.
+#[derive(Serialize, Deserialize)]
+struct Stepped {
+    counter: String,
+    step: i64,
+    is_bad: bool,
+}
+
+impl Event for Stepped {
+    const TYPE: &'static str = "test.step";
+
+    fn subject(&self) -> String {
+        self.counter.clone()
+    }
+}
+
+event_enum! {
+    enum Recorded { Stepped }
+}
+
+/// Notes each event's `step` under its subject, in the transaction. It fails on a bad one until it is fixed.
 struct Recorder {
-    is_mended: Arc<AtomicBool>,
+    is_fixed: Arc<AtomicBool>,
 }
 
 impl Subscriber for Recorder {
+    type Event = Recorded;
     const CURSOR: &'static str = "subscriber:recorder";
-    const KINDS: &'static [&'static str] = &["test.step"];
 
-    async fn react(&self, write: &mut Write, events: Vec<Delivery>) -> Result<()> {
-        for event in events {
+    async fn react(&self, write: &mut Write, deliveries: Vec<Delivery<Recorded>>) -> Result<()> {
+        for Delivery { event: Recorded::Stepped(event), subject, .. } in deliveries {
             let append =
                 Sql::new("UPDATE platform_counter SET current_value = current_value * 10 + ? WHERE name = ?");
-            write.execute(append.bind(event.data["step"].as_i64()).bind(event.subject)).await?;
-            if event.data["bad"] == true && !self.is_mended.load(SeqCst) {
+            write.execute(append.bind(event.step).bind(subject)).await?;
+            if event.is_bad && !self.is_fixed.load(SeqCst) {
                 return Err(Error::internal("a bug"));
             }
         }
@@ -39,9 +59,8 @@ impl Subscriber for Recorder {
 
 async fn emit(platform: &Platform, steps: &[(&str, i64, bool)]) {
     let mut write = platform.write().await.unwrap();
-    for (subject, step, bad) in steps {
-        let data = json!({"step": step, "bad": bad});
-        write.emit(NewEvent::new("test.step", (*subject).into(), platform.clock.now(), data));
+    for &(counter, step, is_bad) in steps {
+        write.emit(Stepped { counter: counter.into(), step, is_bad });
     }
     write.commit().await.unwrap();
 }
@@ -54,8 +73,8 @@ async fn a_failing_event_holds_up_only_its_subject_and_has_its_effect_once_it_ca
         let now = world.clock.now();
         world.db.execute(Sql::new(insert).bind(name).bind(now).bind(now)).await.unwrap();
     }
-    let is_mended = Arc::new(AtomicBool::new(false));
-    outbox::subscribe(&platform, Recorder { is_mended: is_mended.clone() }).await.unwrap();
+    let is_fixed = Arc::new(AtomicBool::new(false));
+    outbox::subscribe(&platform, Recorder { is_fixed: is_fixed.clone() }).await.unwrap();
     platform.serve(Vec::new()).await.unwrap();
     let steps = async || {
         world
@@ -79,7 +98,7 @@ async fn a_failing_event_holds_up_only_its_subject_and_has_its_effect_once_it_ca
     );
     assert_eq!(steps().await, [1, 123]);
 
-    is_mended.store(true, SeqCst);
+    is_fixed.store(true, SeqCst);
     world.pass(Duration::from_secs(15)).await;
     assert_eq!(steps().await, [123, 123]);
     assert_eq!(world.count("platform_failed_event").await, 0);

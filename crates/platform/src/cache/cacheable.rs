@@ -83,4 +83,3 @@ impl<T> Deref for Cached<T> {
         &self.value
     }
 }
-

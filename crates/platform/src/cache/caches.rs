@@ -13,7 +13,7 @@ use super::cacheable::Cacheable;
 use super::entity_cache::{Cache, EntityCache};
 use super::invalidation::Invalidation;
 use super::levels::{Entry, Levels, NOT_FOUND_TTL};
-use super::memo::{MemoCache, Memo, Memoized};
+use super::memo::{Memo, MemoCache, Memoized};
 use super::redis_level;
 use crate::db::Database;
 use crate::metrics::Metrics;

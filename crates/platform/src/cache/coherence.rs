@@ -23,7 +23,8 @@ pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
     let position = if platform.redis.has_joined() { CACHE_CHECKPOINT } else { LAST_EVENT };
     let [followed, last_rewind] = counters::read_together(db, [position, LAST_REWIND]).await?;
     let followed = followed.ok_or_else(|| position.missing())?;
-    let mut follower = OutboxFollower { platform: platform.clone(), followed, last_rewind, checkpointed_at: None };
+    let mut follower =
+        OutboxFollower { platform: platform.clone(), followed, last_rewind, checkpointed_at: None };
     follower.step().await?;
     platform.tasks.spawn_periodic(follower);
     platform.tasks.spawn_periodic(RewindDetector::new(platform));

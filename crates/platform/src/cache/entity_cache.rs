@@ -12,9 +12,9 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, oneshot};
 
 use super::cacheable::{AUDIENCES, Cacheable, Cached, Lifetime};
-use super::levels::{self, Entry, AnyValue, Levels, NOT_FOUND_TTL, OVERHEAD_BYTES};
-use super::redis_level::{RedisLookup, RedisBatch, RedisEntry};
-use super::single_flight::{SingleFlight, LoadRequest};
+use super::levels::{self, AnyValue, Entry, Levels, NOT_FOUND_TTL, OVERHEAD_BYTES};
+use super::redis_level::{RedisBatch, RedisEntry, RedisLookup};
+use super::single_flight::{LoadRequest, SingleFlight};
 use crate::db::Database;
 use crate::metrics::{Counter, Metrics};
 use crate::redis::jittered_ms;
@@ -52,7 +52,12 @@ impl<T: Cacheable> Cache<T> {
 
     /// In the order of `ids`. All that are missing go into one load.
     pub async fn get_many(&self, ids: &[T::Id]) -> Result<Vec<Option<Arc<Cached<T>>>>> {
-        self.entities.get_many(ids.iter().map(|id| id.get()).collect()).await?.into_iter().map(downcast).collect()
+        self.entities
+            .get_many(ids.iter().map(|id| id.get()).collect())
+            .await?
+            .into_iter()
+            .map(downcast)
+            .collect()
     }
 }
 
@@ -119,9 +124,8 @@ impl EntityCache {
 
     pub async fn get(self: &Arc<Self>, id: i64) -> Result<Option<AnyValue>> {
         let now = self.levels.clock.now();
-        let found = self
-            .local(id, now)
-            .map_or_else(|| self.enqueue(|loads| self.join(loads, id, now)), Lookup::Hit);
+        let found =
+            self.local(id, now).map_or_else(|| self.enqueue(|loads| self.join(loads, id, now)), Lookup::Hit);
         self.await_value(id, found, now).await
     }
 
@@ -157,7 +161,12 @@ impl EntityCache {
         }
     }
 
-    async fn await_value(self: &Arc<Self>, id: i64, found: Lookup, now: Timestamp) -> Result<Option<AnyValue>> {
+    async fn await_value(
+        self: &Arc<Self>,
+        id: i64,
+        found: Lookup,
+        now: Timestamp,
+    ) -> Result<Option<AnyValue>> {
         let overloaded = || Error::Unavailable("too many reads are waiting for the database".into());
         let entry = match found {
             Lookup::Hit(entry) => entry,
@@ -230,7 +239,11 @@ impl EntityCache {
     }
 
     /// Completes the loads that Redis can answer, and returns those that this process must make.
-    async fn load_from_redis(self: &Arc<Self>, redis_batch: &RedisBatch<'_>, batch: Vec<LoadRequest>) -> Vec<LoadRequest> {
+    async fn load_from_redis(
+        self: &Arc<Self>,
+        redis_batch: &RedisBatch<'_>,
+        batch: Vec<LoadRequest>,
+    ) -> Vec<LoadRequest> {
         let now = self.levels.clock.now();
         let found = join_all(batch.iter().map(|request| redis_batch.read_or_lock(*request, now))).await;
         let mut missed = Vec::new();

@@ -56,4 +56,3 @@ pub(super) fn read_counter(metrics: &Metrics, cache: &str, level: &str) -> Count
 pub(super) fn query_counter(metrics: &Metrics, cache: &str) -> Counter {
     metrics.counter("cache_queries", "Queries made to fill a cache", &[("cache", cache)])
 }
-

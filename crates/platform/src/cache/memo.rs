@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::cacheable::Lifetime;
-use super::levels::{self, Entry, AnyValue, Levels, NOT_FOUND_TTL, OVERHEAD_BYTES};
+use super::levels::{self, AnyValue, Entry, Levels, NOT_FOUND_TTL, OVERHEAD_BYTES};
 use crate::metrics::{Counter, Metrics};
 
 pub trait Memoized: Send + Sync + 'static {

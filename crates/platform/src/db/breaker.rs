@@ -7,7 +7,7 @@ use jishi_kernel::{Error, Result};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
 
 use super::database::{Database, Pools};
-use super::sql::{Sql};
+use super::sql::Sql;
 use crate::metrics::Metrics;
 use crate::tasks::{PeriodicTask, Tasks};
 

@@ -14,10 +14,10 @@ use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
 use tokio::time::{Instant, timeout};
 
 use super::failure::{classify, is_read_only};
+use super::health::DbHealth;
 use super::row::{FromRow, Row};
-use super::sql::{Sql};
+use super::sql::Sql;
 use super::value::{Value, utc_date_time};
-use super::health::{DbHealth};
 use crate::bulk::WriteTimer;
 use crate::fair::OwnedPermit;
 
@@ -111,7 +111,11 @@ impl Connection {
     }
 
     /// Runs `statement` without preparing it. It holds values, so only its `head` is logged.
-    pub fn execute_unprepared<'a>(&'a mut self, head: &'a Sql, statement: String) -> BoxFuture<'a, Result<()>> {
+    pub fn execute_unprepared<'a>(
+        &'a mut self,
+        head: &'a Sql,
+        statement: String,
+    ) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             let started = self.notify_listener(head);
             let limit = self.health.timeout;

@@ -10,11 +10,11 @@ use sqlx::{MySqlPool, SqlitePool};
 use tokio::sync::Mutex;
 
 use super::connection::{Connection, Pooled};
+use super::failure::retrying;
+use super::health::DbHealth;
 use super::row::{FromRow, Row};
-use super::sql::{Sql};
-use super::transaction::{Transaction};
-use super::health::{DbHealth};
-use super::failure::{retrying};
+use super::sql::Sql;
+use super::transaction::Transaction;
 use crate::bulk::{self, WriteTimer};
 use crate::fair::FairSemaphore;
 

@@ -10,8 +10,8 @@ use tokio::time::Instant;
 
 use super::failure::classify;
 use super::files::SqliteFiles;
-use super::settings::{PoolSettings};
-use super::sql::{Sql};
+use super::settings::PoolSettings;
+use super::sql::Sql;
 use crate::metrics::{Counter, Dependency, Histogram, Metrics, SECONDS};
 use crate::request;
 

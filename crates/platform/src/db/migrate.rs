@@ -11,9 +11,9 @@ use sha2::{Digest, Sha256};
 use sqlx::{Connection as _, Executor, SqliteConnection};
 
 use super::connection::Connection;
-use super::failure::mysql_number;
 use super::database::{Database, Pools};
-use super::sql::{Sql};
+use super::failure::mysql_number;
+use super::sql::Sql;
 
 /// How long to wait for another instance's migration.
 const MIGRATION_LOCK_TIMEOUT: Duration = Duration::from_secs(3600);

@@ -9,14 +9,14 @@ use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions, MySqlSslMode};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
 
-use super::files::SqliteFiles;
-use super::settings::{DatabaseSettings, PoolSettings};
 use super::database::{Database, Pools};
-use super::location::{Location};
-use super::migrate::{Migration};
-use super::sql::{Sql};
-use super::health::{DbHealth};
-use super::failure::{retrying, classify, mysql_number};
+use super::failure::{classify, mysql_number, retrying};
+use super::files::SqliteFiles;
+use super::health::DbHealth;
+use super::location::Location;
+use super::migrate::Migration;
+use super::settings::{DatabaseSettings, PoolSettings};
+use super::sql::Sql;
 use crate::metrics::Metrics;
 
 const SQLITE_READERS: u32 = 4;
@@ -60,7 +60,9 @@ impl Database {
     /// Another system's MySQL database.
     pub async fn open_foreign(url: &str, password: Option<&str>) -> Result<Self> {
         let Ok(Location::MySql(options)) = Location::parse_mysql(url) else {
-            return Err(Error::Malformed("the source must be written mysql://user@host:3306/database".into()));
+            return Err(Error::Malformed(
+                "the source must be written mysql://user@host:3306/database".into(),
+            ));
         };
         let options = match password {
             Some(password) => options.password(password),

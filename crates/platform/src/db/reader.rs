@@ -1,9 +1,9 @@
 use jishi_kernel::Result;
 
-use super::database::{Database};
-use super::row::{FromRow};
-use super::sql::{Sql};
-use super::transaction::{Transaction};
+use super::database::Database;
+use super::row::FromRow;
+use super::sql::Sql;
+use super::transaction::Transaction;
 
 /// Where the rows come from for work that is the same in a real run and in a dry run.
 pub enum Reader<'a> {

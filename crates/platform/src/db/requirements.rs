@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use jishi_kernel::{Error, Result};
 
-use super::failure::{is_read_only, mysql_number};
 use super::database::{Database, Pools};
-use super::migrate::{Migration};
-use super::sql::{Sql};
+use super::failure::{is_read_only, mysql_number};
+use super::migrate::Migration;
+use super::sql::Sql;
 
 /// Each privilege, with a statement that needs it and changes nothing. Trying is exact, where `SHOW GRANTS` would
 /// have to be read with its roles and wildcards.
@@ -59,7 +59,8 @@ impl Database {
         let mut problems = self.access_problems(migrations).await?;
         let variables = Variables::read(self).await?;
         if variables.is("log_bin", "ON") && variables.is("binlog_format", "STATEMENT") {
-            problems.push("InnoDB cannot log statements under READ COMMITTED; set binlog_format = ROW".into());
+            problems
+                .push("InnoDB cannot log statements under READ COMMITTED; set binlog_format = ROW".into());
         }
         if problems.is_empty() {
             return Ok(());
@@ -88,7 +89,8 @@ impl Database {
                  or set read_only = OFF"
             ));
         }
-        let session = connection.all::<(String, String)>(&Sql::new("SELECT DATABASE(), CURRENT_USER()")).await?;
+        let session =
+            connection.all::<(String, String)>(&Sql::new("SELECT DATABASE(), CURRENT_USER()")).await?;
         if let Some((database, account)) = session.first().filter(|_| !missing.is_empty()) {
             let (user, host) = account.rsplit_once('@').unwrap_or((account, "%"));
             let privileges = missing.join(", ");

@@ -28,4 +28,3 @@ impl PoolSettings {
         slow_after: Duration::MAX,
     };
 }
-

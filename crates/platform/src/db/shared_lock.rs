@@ -22,7 +22,8 @@ impl Transaction {
     /// Keeps [`Self::lock_exclusive`] of that name waiting until this transaction ends.
     pub async fn lock_shared(&mut self, name: &str, now: Timestamp) -> Result<()> {
         // Downwards, so that new shared holders do not keep ahead of an exclusive holder, who goes upwards.
-        let stripe = *self.stripe.get_or_insert_with(|| NEXT_STRIPE.fetch_sub(1, Ordering::Relaxed) % STRIPES);
+        let stripe =
+            *self.stripe.get_or_insert_with(|| NEXT_STRIPE.fetch_sub(1, Ordering::Relaxed) % STRIPES);
         self.lock_stripes(name, stripe..stripe + 1, now).await
     }
 

@@ -3,8 +3,8 @@ use jishi_kernel::Result;
 use super::bulk_insert::{self, MAX_PREPARED_ROWS_ON_MYSQL};
 use super::connection::Connection;
 use super::row::{FromRow, Row};
-use super::sql::{Sql};
-use super::value::{Value};
+use super::sql::Sql;
+use super::value::Value;
 
 /// Rolls back unless it is committed.
 pub struct Transaction {

@@ -21,7 +21,8 @@ impl Value {
 
 /// `None` for a year that has more than four digits.
 pub(super) fn utc_date_time(time: Timestamp) -> Option<time::PrimitiveDateTime> {
-    let utc = time::OffsetDateTime::from_unix_timestamp_nanos(i128::from(time.as_millis()) * 1_000_000).ok()?;
+    let utc =
+        time::OffsetDateTime::from_unix_timestamp_nanos(i128::from(time.as_millis()) * 1_000_000).ok()?;
     Some(time::PrimitiveDateTime::new(utc.date(), utc.time()))
 }
 

@@ -12,7 +12,7 @@ use super::stored_event::{EventLine, StoredEvent};
 use super::subscriber::Subscriber;
 use super::{set_aside, store};
 use crate::Platform;
-use crate::counters::{SharedCounter, LAST_EVENT};
+use crate::counters::{LAST_EVENT, SharedCounter};
 use crate::db::retrying;
 use crate::tasks::PeriodicTask;
 
@@ -26,7 +26,11 @@ pub async fn subscribe<S: Subscriber>(platform: &Platform, subscriber: S) -> Res
     LagMonitor::start(platform, Some(cursor));
     let subscriber = Arc::new(subscriber);
     platform.subscribers.add(subscriber.clone());
-    platform.tasks.spawn_periodic(Subscription { platform: platform.clone(), subscriber, span: EVENTS_PER_ROUND });
+    platform.tasks.spawn_periodic(Subscription {
+        platform: platform.clone(),
+        subscriber,
+        span: EVENTS_PER_ROUND,
+    });
     Ok(())
 }
 

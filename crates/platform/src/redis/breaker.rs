@@ -136,7 +136,9 @@ impl CircuitBreaker {
     async fn is_in_sync(&self, link: &Link, server_info: &ServerInfo, generation: i64) -> Result<bool> {
         let now = self.clock.now();
         let (_, checkpointed_at) = CACHE_CHECKPOINT.read_with_time(&self.db).await?;
-        if checkpointed_at + MAX_CHECKPOINT_AGE <= now || REDIS_RUN.read(&self.db).await? != server_info.run_id() {
+        if checkpointed_at + MAX_CHECKPOINT_AGE <= now
+            || REDIS_RUN.read(&self.db).await? != server_info.run_id()
+        {
             return Ok(false);
         }
         let Ok(row_id) = self.redis.read_witness(link, generation).await else { return Ok(false) };

@@ -103,7 +103,8 @@ impl Servers {
         let nodes = self.data_nodes().await?;
         let (connection, address, info) = self.first_that_answers(&nodes, read_info).await?;
         let pairs = info.lines().filter_map(|line| line.split_once(':'));
-        let server_info = ServerInfo(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
+        let server_info =
+            ServerInfo(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
         if server_info.is("cluster_enabled", "1") == Some(true) {
             let mut cluster = ClusterClient::builder(nodes)
                 .connection_timeout(self.timeout)

@@ -132,8 +132,8 @@ async fn a_cluster_loses_the_master_of_a_sale(world: &mut World) {
     world.use_redis(RedisGroup::cluster(QUICK).await);
     let (servers, workload) = begin(world).await;
     let slot: usize = world.redis().call(&format!("CLUSTER KEYSLOT {}", workload.sales[1])).await;
-    let (nodes, replica) =
-        (&mut world.redis().nodes, RedisServer::start(&format!("cluster-enabled yes\n{QUICK}")).await);
+    let nodes = &mut world.redis().nodes;
+    let replica = RedisServer::start(&format!("cluster-enabled yes\n{QUICK}")).await;
     let doomed = slot * 3 / 16_384;
     let follow = format!("CLUSTER REPLICATE {}", nodes[doomed].call::<String>("CLUSTER MYID").await);
     replica.call::<()>(&format!("CLUSTER MEET 127.0.0.1 {}", nodes[doomed].port)).await;

@@ -111,7 +111,8 @@ impl Workload {
 
     /// Waits until more writes have been acknowledged, so that a fault meets the load however fast the machine is.
     pub async fn goes_on(&self) {
-        let (Plan { seed, writes }, start) = (self.plan, self.count.get());
+        let Plan { seed, writes } = self.plan;
+        let start = self.count.get();
         let target = start + writes + seed as usize * 7 % (writes / 4);
         while self.count.get() < target {
             let before = self.count.get();
@@ -153,15 +154,16 @@ impl Workload {
         for step in (0..).take_while(|_| !self.is_over.get()) {
             let member =
                 1 + connection + CONNECTIONS * random.random_range(0..self.plan.members() / CONNECTIONS);
-            let (key, turn) = (format!("{connection}-{step}"), random.random_range(0..2));
+            let key = format!("{connection}-{step}");
+            let turn = random.random_range(0..2);
             let as_service = |jishi: &Client| jishi.header("idempotency-key", &key);
             let as_member = |jishi: &Client| as_service(jishi).as_member(member);
             let book = || self.acknowledged.borrow_mut();
             match random.random_range(0..10) {
                 0..3 => self.buy(member, turn, random.random_range(0..2), random.random_range(0..3)).await,
                 3..6 => {
-                    let (path, amount) =
-                        (format!("/v1/members/{member}/points/entries"), random.random_range(-20..=40) | 1);
+                    let path = format!("/v1/members/{member}/points/entries");
+                    let amount = random.random_range(-20..=40) | 1;
                     let reply = self
                         .ask(
                             turn,
@@ -254,7 +256,8 @@ impl Workload {
 
     /// No acknowledged write is lost or doubled, all the stock sells and no more, and the books add up.
     pub async fn verify(self, world: &World) {
-        let (acknowledged, instances) = (self.acknowledged.into_inner(), self.instances.into_inner());
+        let acknowledged = self.acknowledged.into_inner();
+        let instances = self.instances.into_inner();
         assert!(
             !acknowledged.points.is_empty()
                 && !acknowledged.orders.is_empty()

@@ -15,7 +15,7 @@ impl Client {
         let http = reqwest::Client::builder()
             .no_proxy()
             .tls_certs_only([])
-            .timeout(super::PATIENCE)
+            .timeout(super::WAIT_TIMEOUT)
             .build()
             .unwrap();
         Self { http, base, headers: HeaderMap::new() }
@@ -70,14 +70,16 @@ impl Client {
     pub async fn send_bytes(&self, method: Method, path: &str, body: Vec<u8>) -> reqwest::Result<Reply> {
         let request = self.http.request(method, format!("{}{path}", self.base));
         let response = request.headers(self.headers.clone()).body(body).send().await?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         let bytes = response.bytes().await?.to_vec();
         Ok(Reply { status, headers, text: String::from_utf8_lossy(&bytes).into(), bytes })
     }
 
     /// The items of every page. `path` must have a query.
     pub async fn list(&self, path: &str) -> Vec<Value> {
-        let (mut items, mut cursor) = (Vec::new(), String::new());
+        let mut items = Vec::new();
+        let mut cursor = String::new();
         loop {
             let page = self.get(&format!("{path}&cursor={cursor}")).await.is(200);
             let found = page["items"].as_array().unwrap();

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use jishi_app::MIGRATIONS;
+use jishi_app::migrations;
 use jishi_kernel::Clock;
 use jishi_platform::db::{Database, DatabaseSettings, Location, Migration, PoolSettings, Sql};
 use parking_lot::Mutex;
@@ -36,7 +36,8 @@ pub(super) fn is_spread() -> bool {
 
 /// Returns its URL.
 pub(super) async fn without_tables() -> String {
-    let (name, admin) = (format!("test_{}", rand::random::<u64>()), connect(&url_of("mysql")).await);
+    let name = format!("test_{}", rand::random::<u64>());
+    let admin = connect(&url_of("mysql")).await;
     admin.execute(sql(format!("CREATE DATABASE {name}"))).await.unwrap();
     admin.close().await;
     url_of(&name)
@@ -51,7 +52,7 @@ pub(super) async fn with_tables() -> String {
     }
     let url = without_tables().await;
     let db = connect(&url).await;
-    db.migrate(MIGRATIONS, &Clock::default()).await.unwrap();
+    db.migrate(migrations(), &Clock::default()).await.unwrap();
     db.close().await;
     if is_spread() {
         spread(&url);
@@ -66,12 +67,13 @@ pub(super) fn give_back(url: String) {
 
 async fn empty(url: &str) {
     // What a killed client had sent may still be running.
-    let (name, admin) = (url.rsplit('/').next().unwrap(), connect(&url_of("mysql")).await);
+    let name = url.rsplit('/').next().unwrap();
+    let admin = connect(&url_of("mysql")).await;
     let users = sql(format!("SELECT COUNT(*) FROM information_schema.processlist WHERE db = '{name}'"));
     eventually(Some(0_i64), async || admin.one(users.clone()).await.unwrap()).await;
     admin.close().await;
     let db = connect(url).await;
-    for table in Migration::tables_after(MIGRATIONS).await.unwrap() {
+    for table in Migration::tables_after(migrations()).await.unwrap() {
         let rows =
             if table == "platform_counter" { format!("name NOT IN ({COUNTERS})") } else { "TRUE".into() };
         db.execute(sql(format!("DELETE FROM {table} WHERE {rows}"))).await.unwrap();

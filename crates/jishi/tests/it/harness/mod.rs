@@ -33,7 +33,9 @@ pub use self::redis_server::RedisServer;
 pub use self::world::{ADMIN_TOKEN, JWT_SECRET, Stack, World};
 
 /// Only ends a test that would hang. How soon things happen is for the benchmarks.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
+// SHIM: use WAIT_TIMEOUT
+pub const PATIENCE: Duration = WAIT_TIMEOUT;
 
 /// Below the ports that the system hands out, so that it is still free for a restart. So is the port of its cluster bus.
 pub fn free_port() -> u16 {
@@ -50,7 +52,7 @@ pub async fn eventually<T: PartialEq<E> + Debug, E: Debug>(expected: E, mut look
         if seen == expected {
             return;
         }
-        assert!(started.elapsed() < PATIENCE, "expected {expected:?}, but it stayed {seen:?}");
+        assert!(started.elapsed() < WAIT_TIMEOUT, "expected {expected:?}, but it stayed {seen:?}");
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
 }

@@ -16,7 +16,8 @@ pub struct MySqlServer {
 impl MySqlServer {
     pub async fn start(options: &[String]) -> Self {
         let template = std::env::var("TEST_MYSQL_TEMPLATE").expect("scripts/test sets TEST_MYSQL_TEMPLATE");
-        let (port, folder) = (free_port(), TempDir::new().unwrap());
+        let port = free_port();
+        let folder = TempDir::new().unwrap();
         assert!(
             Command::new("cp")
                 .args(["-R", &template, "data"])

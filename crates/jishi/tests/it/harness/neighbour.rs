@@ -23,8 +23,8 @@ impl Neighbour {
     /// Answers 200 until it is told otherwise, and ends with the test's runtime.
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (url, state) =
-            (format!("http://{}/", listener.local_addr().unwrap()), Arc::<Mutex<State>>::default());
+        let url = format!("http://{}/", listener.local_addr().unwrap());
+        let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
         let handler = async move |headers: HeaderMap, body: String| {
             shared.lock().requests.push((headers, body));

@@ -48,8 +48,10 @@ impl Proxy {
 
     async fn relay(self, mut client: TcpStream, server_port: u16) -> std::io::Result<()> {
         let mut server = TcpStream::connect(("127.0.0.1", server_port)).await?;
-        let (mut request, mut answer) = (vec![0; 65_536], vec![0; 65_536]);
-        let (mut is_marked, mut cut) = (false, None);
+        let mut request = vec![0; 65_536];
+        let mut answer = vec![0; 65_536];
+        let mut is_marked = false;
+        let mut cut = None;
         loop {
             tokio::select! {
                 count = client.read(&mut request) => {

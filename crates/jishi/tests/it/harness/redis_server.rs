@@ -18,7 +18,8 @@ impl RedisServer {
     /// `configuration` is the rest of its file.
     pub async fn start(configuration: &str) -> Self {
         loop {
-            let (port, folder) = (free_port(), TempDir::new().unwrap());
+            let port = free_port();
+            let folder = TempDir::new().unwrap();
             let file = format!("bind 127.0.0.1\nport {port}\n{configuration}\n");
             std::fs::write(folder.path().join("redis.conf"), file).unwrap();
             let mut server = Self { port, process: spawn(&folder), folder };
@@ -63,7 +64,7 @@ impl RedisServer {
     }
 
     pub async fn try_call<T: FromRedisValue>(&self, command: &str) -> redis::RedisResult<T> {
-        let config = redis::AsyncConnectionConfig::new().set_response_timeout(Some(super::PATIENCE));
+        let config = redis::AsyncConnectionConfig::new().set_response_timeout(Some(super::WAIT_TIMEOUT));
         let client = redis::Client::open(self.url())?;
         let mut connection = client.get_multiplexed_async_connection_with_config(&config).await?;
         redis::Cmd::new().arg(Vec::from_iter(command.split(' '))).query_async(&mut connection).await

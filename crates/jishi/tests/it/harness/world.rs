@@ -7,7 +7,7 @@ use jishi::config::{Config, Sources};
 use jishi_kernel::Clock;
 use jishi_platform::Platform;
 use jishi_platform::db::{Database, FromRow, Location, Sql};
-use jishi_platform::reconcile::{Drift, Reconciliation};
+use jishi_platform::reconcile::{Discrepancy, Reconciliation};
 use tempfile::TempDir;
 
 use super::databases::{self, open, sql};
@@ -171,9 +171,10 @@ impl World {
     /// The differences that `jishi reconcile` would report.
     pub async fn drifts(&self) -> Vec<String> {
         let (sender, found) = std::sync::mpsc::channel();
-        let mut run = Reconciliation::new(None, move |Drift { check, subject, detail }, _| {
-            sender.send(format!("{check} {subject}: {detail}")).unwrap();
-        });
+        let mut run =
+            Reconciliation::with_listener(None, move |Discrepancy { check, subject, detail }, _| {
+                sender.send(format!("{} {subject}: {detail}", check.name)).unwrap();
+            });
         self.config().app.reconcile(&mut run).await.unwrap();
         found.try_iter().collect()
     }
