@@ -16,7 +16,7 @@ pub type Lists = HashMap<String, Arc<[String]>>;
 
 /// Which request it is.
 #[derive(Clone, Copy)]
-pub struct Turn {
+pub struct RequestIndex {
     pub number: u64,
     /// From 0.
     pub caller: usize,
@@ -49,7 +49,7 @@ impl Template {
         text.split(['<', '>']).enumerate().map(part).collect::<Result<_>>().map(Self)
     }
 
-    fn write(&self, turn: Turn, into: &mut Vec<u8>) {
+    fn write(&self, turn: RequestIndex, into: &mut Vec<u8>) {
         for part in &self.0 {
             match part {
                 Part::Text(text) => into.extend(text.as_bytes()),
@@ -96,7 +96,7 @@ impl Call {
         })
     }
 
-    pub fn write(&self, turn: Turn, into: &mut Vec<u8>) {
+    pub fn write(&self, turn: RequestIndex, into: &mut Vec<u8>) {
         let mut body = Vec::new();
         self.body.write(turn, &mut body);
         self.head.write(turn, into);
@@ -108,7 +108,7 @@ impl Call {
     }
 
     /// A fast error is not a result.
-    pub fn check(&self, turn: Turn, reply: &Reply<'_>) -> Result<()> {
+    pub fn check(&self, turn: RequestIndex, reply: &Reply<'_>) -> Result<()> {
         let mut wanted = Vec::new();
         self.holds.write(turn, &mut wanted);
         ensure!(
@@ -132,8 +132,11 @@ mod tests {
         let list = |name: &str| (name.to_owned(), ["7".to_owned(), "8".to_owned()].into());
         let call = Call::named("profile", &[list("member"), list("token")].into()).unwrap();
         let check = |status, body: &str| {
-            call.check(Turn { number: 1, caller: 1, lap: 0 }, &Reply { status, body: body.as_bytes() })
-                .is_ok()
+            call.check(
+                RequestIndex { number: 1, caller: 1, lap: 0 },
+                &Reply { status, body: body.as_bytes() },
+            )
+            .is_ok()
         };
         assert!(check(200, r#"{"id":"8"}"#));
         assert!(!check(200, r#"{"id":"7"}"#));

@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use crate::calls::{Call, Lists, Turn};
+use crate::calls::{Call, Lists, RequestIndex};
 use crate::connection::Connection;
 
 /// A prime above any number of callers: each has one turn in a lap, and neighbours do not follow one another.
@@ -96,13 +96,13 @@ impl Plan {
         self.calls.iter().map(read).collect()
     }
 
-    fn turn(&self, index: u64, random: &mut SmallRng) -> Turn {
+    fn turn(&self, index: u64, random: &mut SmallRng) -> RequestIndex {
         let caller = match self.skewed {
             true => ((self.callers + 1) as f64).powf(random.random()) as u64 - 1,
             false => index,
         };
         let number = self.first_lap * self.callers + index;
-        Turn {
+        RequestIndex {
             number,
             caller: (caller % self.callers * STRIDE % self.callers) as usize,
             lap: number / self.callers,

@@ -26,7 +26,7 @@ struct Textbook {
 
 #[expect(clippy::disallowed_methods, reason = "they are no routes of the API")]
 pub async fn router(location: Location, jwt_secret: &str) -> Result<Router> {
-    // Patient, so that the queue for a hot row shows as latency and not as errors.
+    // A long timeout, so that the queue for a hot row shows as latency and not as errors.
     let timeout = Duration::from_secs(60);
     let clock = Clock::default();
     let pool = PoolSettings { min_connections: 5, max_connections: 50, timeout, slow_after: Duration::MAX };

@@ -39,7 +39,7 @@ impl Caches {
         let local = moka::sync::Cache::builder()
             .max_capacity(max_bytes)
             .weigher(|_, entry: &Entry| entry.bytes)
-            // Only frees memory: whether an entry may be served is judged by our own clock.
+            // Only frees memory: whether an entry may be served is decided by the injected clock.
             .time_to_live(NOT_FOUND_TTL)
             .build();
         let weighed = local.clone();
@@ -66,7 +66,7 @@ impl Caches {
 
     pub fn memo<T: Memoized>(&self) -> Memo<T> {
         let mut memo_caches = self.memo_caches.write();
-        // From the other end than the entity caches, so that the numbers never meet.
+        // Counted down, so that it never equals the number of an entity cache.
         let number = usize::MAX - memo_caches.len();
         let new = || Arc::new(MemoCache::new(T::NAME, number, self.levels.clone(), &self.metrics));
         Memo { results: memo_caches.entry(T::NAME).or_insert_with(new).clone(), value_type: PhantomData }

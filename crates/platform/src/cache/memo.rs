@@ -104,8 +104,8 @@ impl<T: Memoized> Memo<T> {
         let filling = Box::pin(cell.get_or_init(|| async {
             self.results.queries.inc();
             let loaded = load().await;
-            let (bytes, lifetime) =
-                loaded.as_ref().map_or((0, Duration::ZERO), |value| (value.bytes(), value.lifetime()));
+            let bytes = loaded.as_ref().map_or(0, T::bytes);
+            let lifetime = loaded.as_ref().map_or(Duration::ZERO, T::lifetime);
             self.results.complete_load(id, erased.clone(), bytes, lifetime);
             loaded.map(Arc::new)
         }));

@@ -55,7 +55,7 @@ impl CloudEvent {
         })
     }
 
-    /// Leads to the events after this one. It holds the id too, because a database that went back in time gives
+    /// The cursor for the events after this one. It holds the id too, because a database that went back in time gives
     /// the number to another event.
     pub fn cursor(&self) -> Cursor {
         Cursor { id: self.number, key: self.id.clone() }
@@ -81,7 +81,7 @@ pub async fn positions(db: &Database) -> Result<RangeInclusive<i64>> {
     Ok(LAST_PRUNED_EVENT.read(db).await?..=LAST_EVENT.read(db).await?)
 }
 
-/// Leads to the events that have no number yet.
+/// The cursor for the events that have no number yet.
 pub async fn newest_cursor(db: &Database) -> Result<Cursor> {
     let number = LAST_EVENT.read(db).await?;
     Ok(Cursor { id: number, key: id_at(db, number).await?.unwrap_or_default() })

@@ -85,7 +85,7 @@ async fn redis_is_frozen_and_thawed(world: &mut World) {
     workload.verify(world).await;
 }
 
-async fn is_in_step(replica: &RedisServer) -> bool {
+async fn is_in_sync(replica: &RedisServer) -> bool {
     replica.call::<String>("INFO replication").await.contains("master_link_status:up")
 }
 
@@ -96,7 +96,7 @@ async fn has_run_scripts(server: &RedisServer) -> bool {
 async fn sentinels_replace_the_master(world: &mut World) {
     let mut master = RedisServer::start("").await;
     let replica = RedisServer::start(&format!("replicaof 127.0.0.1 {}", master.port)).await;
-    eventually(true, async || is_in_step(&replica).await).await;
+    eventually(true, async || is_in_sync(&replica).await).await;
     let watch = format!(
         "sentinel monitor market 127.0.0.1 {} 2\nsentinel down-after-milliseconds market 1000\n\
          sentinel failover-timeout market 2000",
@@ -138,7 +138,7 @@ async fn a_cluster_loses_the_master_of_a_sale(world: &mut World) {
     let follow = format!("CLUSTER REPLICATE {}", nodes[doomed].call::<String>("CLUSTER MYID").await);
     replica.call::<()>(&format!("CLUSTER MEET 127.0.0.1 {}", nodes[doomed].port)).await;
     eventually(true, async || replica.try_call::<()>(&follow).await.is_ok()).await;
-    eventually(true, async || is_in_step(&replica).await).await;
+    eventually(true, async || is_in_sync(&replica).await).await;
     for node in nodes.iter() {
         eventually(true, async || node.call::<String>("CLUSTER NODES").await.contains("slave")).await;
     }

@@ -17,7 +17,7 @@ const CONNECTIONS: i64 = 16;
 #[derive(Clone, Copy)]
 pub struct Plan {
     seed: u64,
-    /// About how many writes are acknowledged between one event of a drill and the next.
+    /// About how many writes are acknowledged between one step of a drill and the next.
     writes: usize,
 }
 
@@ -31,7 +31,7 @@ impl Plan {
         self.writes as i64 * 4
     }
 
-    /// Sold out at about the third event.
+    /// Sold out at about the third step.
     fn stock(self) -> usize {
         self.writes / 3
     }
@@ -63,7 +63,7 @@ pub struct Workload {
     acknowledged: RefCell<Acknowledged>,
     count: Cell<usize>,
     /// Requests that got a 503 or no answer.
-    pub setbacks: Cell<usize>,
+    pub failed_requests: Cell<usize>,
     is_over: Cell<bool>,
 }
 
@@ -89,7 +89,7 @@ impl Workload {
             hot_post,
             acknowledged: RefCell::default(),
             count: 0.into(),
-            setbacks: 0.into(),
+            failed_requests: 0.into(),
             is_over: false.into(),
         }
     }
@@ -122,8 +122,8 @@ impl Workload {
 
     /// Waits until writes are being refused.
     pub async fn suffers(&self) {
-        let target = self.setbacks.get() + 3 * CONNECTIONS as usize;
-        eventually(true, async || self.setbacks.get() >= target).await;
+        let target = self.failed_requests.get() + 3 * CONNECTIONS as usize;
+        eventually(true, async || self.failed_requests.get() >= target).await;
     }
 
     /// As a client behind a load balancer: after a 503 or no answer, it asks again on the next instance.
@@ -142,7 +142,7 @@ impl Workload {
                 Ok(reply) => assert_eq!(reply.header("retry-after"), "1"),
                 Err(_) => {}
             }
-            self.setbacks.set(self.setbacks.get() + 1);
+            self.failed_requests.set(self.failed_requests.get() + 1);
             turn += 1;
             tokio::time::sleep(Duration::from_millis(30)).await;
         }
@@ -254,7 +254,7 @@ impl Workload {
         }
     }
 
-    /// No acknowledged write is lost or doubled, all the stock sells and no more, and the books add up.
+    /// No acknowledged write is lost or doubled, all the stock sells and no more, and reconciliation is clean.
     pub async fn verify(self, world: &World) {
         let acknowledged = self.acknowledged.into_inner();
         let instances = self.instances.into_inner();

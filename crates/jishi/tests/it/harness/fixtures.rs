@@ -117,7 +117,7 @@ impl Client {
         self.send(Method::POST, &format!("/v1/sales/{sale}/orders"), "").await
     }
 
-    /// Orders by either way, and waits until the order is stored. Returns its id.
+    /// Orders directly or through the queue, and waits until the order is stored. Returns its id.
     pub async fn win(&self, sale: &str) -> String {
         let reply = self.order(sale).await;
         assert!(matches!(reply.status, 201 | 202), "{}", reply.text);

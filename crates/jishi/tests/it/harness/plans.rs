@@ -24,7 +24,7 @@ const MAY_SCAN: &[&str] = &[
     "FROM information_schema.",
 ];
 
-/// With whether that was on SQLite.
+/// The statements whose plan has passed, each with whether that was on SQLite.
 static PASSED: Mutex<BTreeSet<(bool, String)>> = Mutex::new(BTreeSet::new());
 
 #[derive(Clone, Default)]

@@ -28,7 +28,7 @@ pub struct World {
     pub stack: Stack,
     /// Of the instances in this process.
     pub clock: Clock,
-    /// A way in that bypasses Jishi's caches and rules.
+    /// A connection that bypasses Jishi's caches and rules.
     pub db: Database,
     pub redis: Option<RedisGroup>,
     /// Set by [`Self::use_own_mysql`].
@@ -108,7 +108,7 @@ impl World {
         world
     }
 
-    /// Those that hold after every test.
+    /// Checks the rules for query plans and Redis keys, which hold after every test.
     async fn check_rules(&self) {
         // A head in front of shards does not know their plans.
         let has_plans = self.db.is_embedded() || !databases::is_spread();
@@ -247,7 +247,7 @@ impl World {
         dump
     }
 
-    /// Adds `count` orders of other members, with this status and behind Jishi's back.
+    /// Adds `count` orders of other members, with this status and bypassing Jishi.
     pub async fn copy_first_order(&self, count: i64, status: i64) {
         let first = self.query::<i64>("SELECT MIN(id) FROM sales_order").await[0];
         let numbers: Vec<_> = (1..=count).map(|number| format!("SELECT {number} AS n")).collect();
