@@ -6,7 +6,7 @@ use std::time::Duration;
 use jishi_kernel::errors::not_a_cursor;
 use jishi_kernel::page::{Cursor, PageRequest};
 use jishi_kernel::{Error, Id, PostId, Result, SectionId, Timestamp};
-use jishi_platform::db::{Columns, Sql, Table};
+use jishi_platform::db::{Columns, Table};
 use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 
@@ -124,9 +124,7 @@ impl Posts {
             .finalize();
         let id = digest[..8].iter().fold(0, |id, byte| id << 8 | i64::from(*byte)) & i64::MAX;
         let row = RankingRow { id, post_ids, expires_at, created_at: now };
-        let insert =
-            Sql::new("INSERT INTO posts_ranking (id, post_ids, expires_at, created_at) VALUES (?, ?, ?, ?)");
-        self.platform.db.insert_if_absent(insert.bind_all(row.values())).await?;
+        self.platform.db.insert_if_absent(row.insert_sql()).await?;
         Ok(id)
     }
 

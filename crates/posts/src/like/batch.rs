@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jishi_events::{Event, LikeData, PostLiked, PostUnliked};
 use jishi_kernel::{Id, Result, Timestamp};
-use jishi_platform::batcher::Settle;
+use jishi_platform::batcher::BatchHandler;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::Table;
 use jishi_platform::{Platform, Write};
@@ -24,7 +24,7 @@ pub struct LikeChange {
 
 pub struct LikeBatchHandler(pub Platform);
 
-impl Settle for LikeBatchHandler {
+impl BatchHandler for LikeBatchHandler {
     type Item = LikeChange;
     type Outcome = Result<()>;
     const NAME: &'static str = "likes";
