@@ -4,8 +4,8 @@ use jishi_kernel::{Error, Result, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::Platform;
 use crate::db::{Table, retrying};
-use crate::{Platform, row_sql};
 
 #[derive(Table)]
 #[table("platform_checkpoint")]
@@ -27,5 +27,5 @@ pub async fn save(platform: &Platform, name: &str, content: &impl Serialize) -> 
     let content_json = serde_json::to_string(content).map_err(Error::internal)?;
     let now = platform.clock.now();
     let row = CheckpointRow { name: name.to_owned(), content_json, created_at: now, updated_at: now };
-    retrying(|| platform.db.execute(row_sql::replace(&row))).await.map(drop)
+    retrying(|| platform.db.execute(row.replace_sql())).await.map(drop)
 }

@@ -3,7 +3,6 @@
 use jishi_kernel::{Error, Result, Timestamp};
 
 use crate::db::{Database, Sql, Table, Transaction};
-use crate::row_sql;
 
 #[derive(Table)]
 #[table("platform_counter")]
@@ -61,7 +60,7 @@ impl SharedCounter {
     }
 
     pub fn insert(self, value: i64, now: Timestamp) -> Sql {
-        row_sql::insert(&CounterRow::new(self.0, value, now))
+        CounterRow::new(self.0, value, now).insert_sql()
     }
 
     pub fn set(self, value: i64, now: Timestamp) -> Sql {

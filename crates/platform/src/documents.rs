@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::db::{Database, Sql, Table, Transaction};
 use crate::tasks::PeriodicTask;
-use crate::{Platform, Write, row_sql};
+use crate::{Platform, Write};
 
 /// Its default is stored at the first start, so a later release's default changes nothing.
 pub trait Document: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -88,7 +88,7 @@ impl<D: Document> LiveDocument<D> {
                 created_at: now,
                 updated_at: now,
             };
-            db.insert_if_absent(row_sql::insert(&row)).await?;
+            db.insert_if_absent(row.insert_sql()).await?;
         }
         let live = Arc::new(Self {
             platform: platform.clone(),

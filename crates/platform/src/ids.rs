@@ -8,7 +8,6 @@ use jishi_kernel::{Clock, Error, Id, Result, Timestamp};
 use parking_lot::Mutex;
 
 use crate::db::{Database, Sql, Table};
-use crate::row_sql;
 use crate::tasks::{PeriodicTask, Tasks};
 
 const LEASE_DURATION: Duration = Duration::from_secs(60);
@@ -116,13 +115,14 @@ async fn lease_free_worker(db: &Database, owner: i64, first: i64, now: Timestamp
                 .set(WorkerRow::UPDATED_AT, now)
                 .and_eq(WorkerRow::ID, worker)
                 .and_compare(WorkerRow::LEASED_UNTIL, "<=", now),
-            None => row_sql::insert(&WorkerRow {
+            None => WorkerRow {
                 id: worker,
                 lease_owner: owner,
                 leased_until: until,
                 created_at: now,
                 updated_at: now,
-            }),
+            }
+            .insert_sql(),
         };
         match db.execute(claim).await {
             Ok(1) => return Ok(Sequence::new(worker, now, until)),

@@ -27,7 +27,6 @@ pub mod reconcile;
 pub mod redis;
 pub mod request;
 mod requester;
-mod row_sql;
 pub mod schema;
 pub mod secrets;
 mod settings;

@@ -58,7 +58,7 @@ impl Platform {
     /// Starts the background work of a serving instance, with the domains' jobs.
     pub async fn serve(&self, mut jobs: Vec<Job>) -> Result<()> {
         self.serving_mark.set();
-        self.db.keep_watch(&self.tasks, &self.metrics);
+        self.db.start_monitoring(&self.tasks, &self.metrics);
         metrics::watch_process(&self.metrics);
         self.redis.warn_unless_durable();
         cache::keep_coherent(self).await?;

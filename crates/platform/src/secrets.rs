@@ -2,8 +2,8 @@
 
 use jishi_kernel::{Error, Result, Timestamp};
 
+use crate::Platform;
 use crate::db::{Sql, Table, Transaction};
-use crate::{Platform, row_sql};
 
 #[derive(Table)]
 #[table("platform_secret")]
@@ -22,7 +22,7 @@ fn select_content(name: &str) -> Sql {
 pub async fn insert_or_get(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
     let row =
         SecretRow { name: name.to_owned(), content: candidate.to_owned(), created_at: platform.clock.now() };
-    match platform.db.execute(row_sql::insert(&row)).await {
+    match platform.db.execute(row.insert_sql()).await {
         Ok(_) => Ok(row.content),
         Err(Error::Duplicate) => {
             let stored = platform.db.one(select_content(name)).await?;

@@ -11,7 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 
 use crate::grpc::{by, channel};
-use crate::harness::{Client, PATIENCE, World, eventually, id};
+use crate::harness::{Client, WAIT_TIMEOUT, World, eventually, id};
 
 const MB: f64 = (1 << 20) as f64;
 const PRICE_CENTS: i64 = 100;
@@ -45,7 +45,7 @@ async fn send(client: &Client, bytes: impl AsRef<[u8]>) -> TcpStream {
 async fn next_reply(stream: &mut TcpStream) -> String {
     let mut reply = Vec::new();
     while !reply.ends_with(b"}") {
-        let count = tokio::time::timeout(PATIENCE, stream.read_buf(&mut reply)).await.unwrap().unwrap();
+        let count = tokio::time::timeout(WAIT_TIMEOUT, stream.read_buf(&mut reply)).await.unwrap().unwrap();
         assert_ne!(count, 0, "the server hung up");
     }
     String::from_utf8(reply).unwrap()

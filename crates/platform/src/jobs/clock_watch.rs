@@ -6,11 +6,11 @@ use std::time::Duration;
 use jishi_kernel::{Clock, Result, Timestamp};
 
 use super::store::LEASE_DURATION;
+use crate::Platform;
 use crate::counters::{CounterRow, SharedCounter};
-use crate::db::Sql;
+use crate::db::{Sql, Table};
 use crate::metrics::Counter;
 use crate::tasks::PeriodicTask;
-use crate::{Platform, row_sql};
 
 /// While another instance's clock stays ahead, it schedules a job wrongly each time that the job runs.
 const MIN_RESCHEDULE_INTERVAL: Duration = Duration::from_secs(60);
@@ -67,7 +67,7 @@ impl ClockWatch {
             return Ok(());
         }
         self.saved_at = Some(clock.uptime());
-        let save = row_sql::replace(&CounterRow::new(STEADY_TIME.0, steady_ms, clock.now()));
+        let save = CounterRow::new(STEADY_TIME.0, steady_ms, clock.now()).replace_sql();
         self.platform.db.execute(save).await.map(drop)
     }
 

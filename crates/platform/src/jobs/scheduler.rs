@@ -7,9 +7,9 @@ use jishi_kernel::{Error, Result, text};
 use super::clock_watch::ClockWatch;
 use super::job::{Job, Schedule};
 use super::store::{JobRow, LEASE_DURATION};
+use crate::Platform;
 use crate::db::{Sql, Table};
 use crate::tasks::{PeriodicTask, catch_panic};
-use crate::{Platform, row_sql};
 
 const LEASE_RENEWAL_INTERVAL: Duration = Duration::from_secs(10);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
@@ -28,7 +28,7 @@ pub(crate) async fn start(platform: &Platform, jobs: Vec<Job>) -> Result<()> {
             created_at: now,
             updated_at: now,
         };
-        platform.db.insert_if_absent(row_sql::insert(&row)).await?;
+        platform.db.insert_if_absent(row.insert_sql()).await?;
         if let Schedule::Daily { .. } = job.schedule {
             // The time zone may have changed.
             let reschedule = JobRow::update()

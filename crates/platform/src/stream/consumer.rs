@@ -14,7 +14,7 @@ use super::entries::Entry;
 use super::handler::StreamHandler;
 use super::lag::LagMonitor;
 use crate::Platform;
-use crate::batcher::{MAX_BATCH, batch_sizes, settle_parts};
+use crate::batcher::{MAX_BATCH, batch_sizes, handle_parts};
 use crate::metrics::{Counter, Histogram};
 use crate::redis::Link;
 
@@ -139,7 +139,7 @@ impl<S: StreamHandler> ConsumerTask<S> {
         }
         let mut unsettled = HashSet::new();
         let mut failure = None;
-        let mut outcomes = settle_parts(&*self.handler, &items, S::IS_ORDERED).await.into_iter();
+        let mut outcomes = handle_parts(&*self.handler, &items, S::IS_ORDERED).await.into_iter();
         for (entry, item) in readable.into_iter().zip(&items) {
             match outcomes.next().map(Result::err) {
                 Some(None) => {}

@@ -8,9 +8,9 @@ use std::time::Duration;
 use jishi_kernel::{Result, Timestamp, text};
 use serde_json::{Map, Value};
 
+use crate::Platform;
 use crate::db::{Sql, Table};
 use crate::jobs::Job;
-use crate::{Platform, row_sql};
 
 pub(super) const UNREADABLE: &str = "unreadable";
 
@@ -26,14 +26,15 @@ pub(super) fn insert(
     json: Option<&[u8]>,
     reason: &str,
 ) -> Result<Sql> {
-    Ok(row_sql::insert(&DeadLetter {
+    Ok(DeadLetter {
         id: platform.ids.next_raw()?,
         stream_key: stream.to_owned(),
         entry_id: entry_id.to_owned(),
         content: json.and_then(redact),
         reason: text::truncate(reason, MAX_STORED_CHARS).to_owned(),
         created_at: platform.clock.now(),
-    }))
+    }
+    .insert_sql())
 }
 
 /// Nothing is kept of an entry that is not a JSON object, since its ids cannot be told from its text.

@@ -3,11 +3,11 @@
 use jishi_kernel::Result;
 use serde::de::DeserializeOwned;
 
-use crate::batcher::Settle;
+use crate::batcher::BatchHandler;
 use crate::redis::Link;
 
-/// A [`Settle`] whose items also arrive through streams.
-pub trait StreamHandler: Settle<Item: DeserializeOwned> {
+/// A [`BatchHandler`] whose items also arrive through streams.
+pub trait StreamHandler: BatchHandler<Item: DeserializeOwned> {
     /// Whether a batch must wait until the one before it is settled, whichever instance took that.
     const IS_ORDERED: bool = false;
 
