@@ -63,14 +63,6 @@ impl ShopQuery {
     pub(super) fn check(self) -> Result<Search> {
         self.others.check_with(self.status, STAFF_MAX_LIMIT)
     }
-
-    // SHIM: goes with Sales::find_shops
-    pub(super) fn check_as_visible(self) -> Result<Search> {
-        match self.status {
-            Field::Absent => self.others.check(),
-            _ => self.others.check_with(Field::Bad(jishi_kernel::errors::unknown_field()), MAX_LIMIT),
-        }
-    }
 }
 
 impl VisibleShopQuery {

@@ -70,11 +70,6 @@ impl Sales {
         self.run_search(query.check()?).await
     }
 
-    // SHIM: use find_visible_shops
-    pub async fn find_shops(&self, query: ShopQuery) -> Result<Page<FoundShop>> {
-        self.run_search(query.check_as_visible()?).await
-    }
-
     pub async fn find_shops_even_if_hidden(
         &self,
         caller: &Caller,
