@@ -66,7 +66,7 @@ async fn race(world: &World, queued: bool) {
     }
     let informed: HashSet<_> = told.iter().map(|(_, _, order)| order).collect();
     assert!(winners.values().all(|order| informed.contains(order)), "a winner was never told");
-    assert_eq!(world.count("platform_event WHERE event_type = 'jishi.order.created'").await, STOCK as i64);
+    assert_eq!(world.count_events("jishi.order.created").await, STOCK as i64);
     assert_eq!(killed.exit_code().await, None);
 }
 
