@@ -173,7 +173,8 @@ async fn an_upgrade_closes_the_orders_of_members_who_were_erased_before(world: &
     let orders = three_orders(&jishi).await;
     let of_living_member = jishi.new_member(2).await.win(&jishi.new_sale(json!({})).await).await;
     world.execute("UPDATE profiles_profile SET status = 4 WHERE id = 1").await;
-    let migration = jishi_app::migrations().iter().find(|migration| migration.name.ends_with("_erased_members")).unwrap();
+    let migration =
+        jishi_app::migrations().iter().find(|migration| migration.name.ends_with("_erased_members")).unwrap();
     let script = if world.db.is_embedded() { migration.sqlite } else { migration.mysql };
     world.execute(&script[script.find("INSERT INTO").unwrap()..]).await;
     world.pass(2 * MINUTE).await;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jishi_events::OrderStatus;
 use jishi_kernel::{Actor, Id, MemberId, OrderId, Result, SaleId, Timestamp};
 use jishi_platform::Platform;
-use jishi_platform::batcher::{MAX_BATCH, settle_each};
+use jishi_platform::batcher::{MAX_BATCH, handle_each};
 use jishi_platform::db::{Sql, Table, Transaction};
 use jishi_platform::jobs::Job;
 
@@ -58,11 +58,6 @@ impl Sales {
         Ok(Erasure { member_id, queued_in: self.gate.sales_reserved_by(member_id).await? })
     }
 
-    // SHIM: use close_orders_after_erasure
-    pub async fn hasten_erasure(&self, member_id: MemberId) {
-        self.close_orders_after_erasure(member_id).await;
-    }
-
     /// Call this after the commit of [`Erasure::begin`]. If it fails, the job closes the orders.
     pub async fn close_orders_after_erasure(&self, member_id: MemberId) {
         if let Err(error) = close_orders(&self.platform, member_id).await {
@@ -90,7 +85,7 @@ async fn close_orders(platform: &Platform, member_id: MemberId) -> Result<bool> 
         return Ok(true);
     }
     let handler = TransitionHandler::new(platform, Gate::new(platform));
-    for outcome in settle_each(&handler, &requests).await {
+    for outcome in handle_each(&handler, &requests).await {
         // A refusal means that the order has changed since it was read. The job's next run reads it again.
         let _refusal = outcome?;
     }

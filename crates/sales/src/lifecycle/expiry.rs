@@ -11,7 +11,7 @@ use futures_util::future::join_all;
 use jishi_events::OrderStatus;
 use jishi_kernel::{Id, OrderId, Result, SaleId, Timestamp};
 use jishi_platform::Platform;
-use jishi_platform::batcher::{MAX_BATCH, settle_each};
+use jishi_platform::batcher::{MAX_BATCH, handle_each};
 use jishi_platform::db::Sql;
 use jishi_platform::tasks::PeriodicTask;
 use tokio::sync::{Semaphore, watch};
@@ -92,7 +92,7 @@ impl ExpiryTask {
         self.platform.tasks.spawn_until_stop(async move {
             let _alive = alive;
             let permit = permits.acquire().await;
-            let outcomes = settle_each(&*handler, &requests).await;
+            let outcomes = handle_each(&*handler, &requests).await;
             drop(permit);
             if let Some(error) = outcomes.into_iter().find_map(|outcome| outcome.flatten().err()) {
                 tracing::warn!(sale = sale_id.get(), %error, "unpaid orders could not be expired and will be retried");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jishi_kernel::{Error, Id, Result};
-use jishi_platform::batcher::Settle;
+use jishi_platform::batcher::BatchHandler;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::{Platform, Write};
 
@@ -20,7 +20,7 @@ pub struct TransitionHandler {
     gate: Gate,
 }
 
-impl Settle for TransitionHandler {
+impl BatchHandler for TransitionHandler {
     type Item = TransitionRequest;
     type Outcome = Outcome;
     const NAME: &'static str = "order_steps";

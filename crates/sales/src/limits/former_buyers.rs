@@ -19,9 +19,6 @@ use crate::sale;
 /// Carried usage outlives its sale, since an order that was queued just before the end is decided later.
 const CARRIED_AFTER_END: Duration = Duration::from_secs(24 * 3600);
 
-// SHIM: use MemberHandle
-pub use MemberHandle as HandleOf;
-
 #[derive(Clone, Copy)]
 pub struct MemberHandle {
     pub member_id: MemberId,

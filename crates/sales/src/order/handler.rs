@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jishi_events::{Event, OrderCreated, OrderStatus};
 use jishi_kernel::{Result, SaleId};
-use jishi_platform::batcher::Settle;
+use jishi_platform::batcher::BatchHandler;
 use jishi_platform::db::Reader;
 use jishi_platform::stream::StreamHandler;
 use jishi_platform::{Platform, Write};
@@ -30,7 +30,7 @@ struct LockedSale {
     allocator: StockAllocator,
 }
 
-impl Settle for OrderHandler {
+impl BatchHandler for OrderHandler {
     type Item = OrderAttempt;
     type Outcome = Outcome;
     const NAME: &'static str = "orders";
