@@ -21,7 +21,7 @@ pub const MEMBERS: [BuiltIn; 15] = [
         "会员ID 用户ID 会员编号 用户编号 member_id",
         "会员号 用户号 会员卡号 会员编码 客户编号 客户ID",
     ),
-    ("nickname", Kind::Text, "昵称 用户昵称 会员昵称", "微信昵称 nick"),
+    ("nickname", Kind::Text, "昵称 用户昵称 会员昵称 暱称", "微信昵称 nick"),
     ("gender", Kind::Choice, "性别 sex", "会员性别 用户性别"),
     ("birthday", Kind::Date, "生日 出生日期 birth_date date_of_birth", "会员生日 出生年月日 出生年月 dob"),
     ("country", Kind::Text, "国家", "国家或地区 国家/地区"),
