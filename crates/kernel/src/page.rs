@@ -1,15 +1,13 @@
 //! Paging by cursor. A cursor names the last item served, so deep pages cost what the first does.
 
+use serde_json::{json, Map, Value};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use futures_util::{Stream, stream};
 use serde::Serialize;
-use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::input::{
-    Components, Digits, Field, FromJson, HasSchema, Invalid, Problems, Request, RequestField, Unknown, within,
-};
+use crate::input::{Schema, reference, Components, Digits, Field, FromJson, HasSchema, Invalid, Problems, Request, RequestField, Unknown, within};
 use crate::{Error, Result, errors};
 
 const DEFAULT_LIMIT: i64 = 20;
@@ -152,12 +150,34 @@ impl PageRequest {
     }
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize)]
 pub struct Page<T> {
     pub items: Vec<T>,
     /// Pass it as `cursor` for the next page. Null at the end.
-    #[schema(value_type = Option<String>, required)]
+    
     pub next_cursor: Option<Cursor>,
+}
+
+impl<T: ToSchema> utoipa::__dev::ComposeSchema for Page<T> {
+    fn compose(_: Vec<Schema>) -> Schema {
+        let items = json!({"type": "array", "items": reference::<T>(&mut Components::new())});
+        let description = "Pass it as `cursor` for the next page. Null at the end.";
+        let next_cursor = json!({"type": ["string", "null"], "description": description});
+        let properties = json!({"items": items, "next_cursor": next_cursor});
+        let page = json!({"type": "object", "properties": properties, "required": ["items", "next_cursor"]});
+        serde_json::from_value(page).expect("it is a valid schema")
+    }
+}
+
+/// A page of `Order`s is an `OrderPage`.
+impl<T: ToSchema> ToSchema for Page<T> {
+    fn name() -> std::borrow::Cow<'static, str> {
+        format!("{}Page", T::name()).into()
+    }
+
+    fn schemas(components: &mut Components) {
+        reference::<T>(components);
+    }
 }
 
 /// The items of each page of a list.
