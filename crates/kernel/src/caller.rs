@@ -2,8 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::errors;
-use crate::{KeyId, MemberId, OperatorId, Permission, Result, Role, Scope, ShopId};
+use crate::{KeyId, MemberId, OperatorId, Permission, Result, Role, Scope, ShopId, errors};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caller {
@@ -48,7 +47,7 @@ impl Caller {
 
     pub fn require(&self, permission: Permission) -> Result<()> {
         self.may(permission).then_some(()).ok_or_else(|| match (self, permission.holders().scope) {
-            (Self::Service(_), Some(scope)) => errors::needs_scope(scope),
+            (Self::Service(_), Some(scope)) => errors::needs_scope(scope.to_string()),
             (Self::Service(_), None) => errors::not_for_services(),
             (Self::Operator(_), _) => errors::not_for_role(),
             _ => errors::not_for_members(),

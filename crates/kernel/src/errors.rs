@@ -43,7 +43,7 @@ crate::messages! {
     }
     text each_item(rule: Message) { "each item {rule}", "每一项都{rule}" }
 
-    forbidden needs_scope(scope: crate::Scope) { "this needs the scope {scope}", "此操作需要 {scope} 权限" }
+    forbidden needs_scope(scope: String) { "this needs the scope {scope}", "此操作需要 {scope} 权限" }
     forbidden not_for_services() { "this is for operators, not for services", "此操作仅限操作员，不能使用服务密钥" }
     forbidden not_for_role() { "your role may not do that", "你的角色没有此权限" }
     forbidden not_for_members() { "a member may not do that", "你没有此权限" }

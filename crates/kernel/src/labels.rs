@@ -204,7 +204,7 @@ const LABELS: &[(&str, &str, &str)] = &[
     ("status", "Status", "状态"),
     ("stock", "Stock", "库存"),
     ("streak_days", "Days of check-ins in a row", "连续签到天数"),
-    ("subject", "Of", "对象"),
+    ("subject", "External id", "外部账号标识"),
     ("subscriber", "Subscriber", "订阅方"),
     ("summary", "Summary", "摘要"),
     ("tag", "Tag", "标签"),

@@ -6,6 +6,7 @@ extern crate self as jishi_kernel;
 mod caller;
 mod clock;
 mod error;
+mod error_message;
 pub mod errors;
 mod id;
 pub mod input;
@@ -29,3 +30,4 @@ pub use money::Cents;
 pub use permission::{Permission, Role, Scope};
 pub use timestamp::Timestamp;
 pub use version::Precondition;
+
