@@ -1,7 +1,5 @@
 //! Every way a use case can refuse or fail. Each transport translates these once.
 
-
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -50,10 +48,6 @@ pub enum Error {
     Internal(String),
 }
 
-
-
-
-
 impl Error {
     pub fn invalid(field: &str, invalid: Invalid) -> Self {
         Self::Invalid(vec![FieldError::new(field, invalid)])
@@ -63,8 +57,6 @@ impl Error {
     pub fn conflict(code: &'static str, detail: &'static str) -> Self {
         Self::Conflict { code, message: detail.into() }
     }
-
-    
 
     /// A conflict with one more parameter. Any other error stays as it is.
     pub fn with_param(self, name: &'static str, value: impl Serialize) -> Self {
@@ -86,8 +78,6 @@ impl Error {
     pub fn is_same_conflict(&self, other: &Self) -> bool {
         matches!((self, other), (Self::Conflict { code, .. }, Self::Conflict { code: same, .. }) if code == same)
     }
-
-    
 
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         Self::Internal(cause.to_string())
@@ -119,8 +109,6 @@ impl FieldError {
     pub fn new(field: &str, invalid: Invalid) -> Self {
         Self { field: field.to_owned(), code: invalid.code, message: invalid.message }
     }
-
-    
 }
 
 impl std::fmt::Display for FieldError {

@@ -23,7 +23,7 @@ impl fmt::Display for Error {
 }
 
 impl Error {
-/// What the caller is told. The cause of a fault can name hosts and tables, so it is left out.
+    /// What the caller is told. The cause of a fault can name hosts and tables, so it is left out.
     pub fn message(&self) -> Message {
         match self {
             Self::Malformed(message)
@@ -50,21 +50,19 @@ impl Error {
         }
     }
 
-/// For an edit whose retries are used up.
+    /// For an edit whose retries are used up.
     pub fn edit_conflict_if_contended(self) -> Self {
         match self {
             Self::Contended(_) => errors::edit_conflict(),
             other => other,
         }
     }
-
 }
 
 impl FieldError {
-/// English names the field as the API does, and Chinese by its label.
+    /// English names the field as the API does, and Chinese by its label.
     pub fn with_field_name(&self) -> Message {
         let label = field_label(&self.field, Language::Chinese).unwrap_or(&self.field);
         errors::field_error(&self.field, label, self.message.clone())
     }
-
 }

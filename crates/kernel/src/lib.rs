@@ -30,4 +30,3 @@ pub use money::Cents;
 pub use permission::{Permission, Role, Scope};
 pub use timestamp::Timestamp;
 pub use version::Precondition;
-

@@ -1,13 +1,16 @@
 //! Paging by cursor. A cursor names the last item served, so deep pages cost what the first does.
 
-use serde_json::{json, Map, Value};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use futures_util::{Stream, stream};
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
-use crate::input::{Schema, reference, Components, Digits, Field, FromJson, HasSchema, Invalid, Problems, Request, RequestField, Unknown, within};
+use crate::input::{
+    Components, Digits, Field, FromJson, HasSchema, Invalid, Problems, Request, RequestField, Schema,
+    Unknown, reference, within,
+};
 use crate::{Error, Result, errors};
 
 const DEFAULT_LIMIT: i64 = 20;
@@ -154,7 +157,6 @@ impl PageRequest {
 pub struct Page<T> {
     pub items: Vec<T>,
     /// Pass it as `cursor` for the next page. Null at the end.
-    
     pub next_cursor: Option<Cursor>,
 }
 

@@ -282,7 +282,7 @@ jishi_kernel::messages! {
     text refused_for_now(id: i64, reason: Message) { "id {id} is refused for now: {reason}", "ID {id} 暂时被拒绝：{reason}" }
 
     // Backups.
-    malformed bad_backup(path: String, cause: String) { "{path}: {cause}", "备份文件 {path} 无法使用（{cause}）" }
+    malformed file_fault(path: String, cause: String) { "{path}: {cause}", "备份文件 {path} 无法使用（{cause}）" }
     malformed not_empty(database: &str) {
         "{database} is not empty, and nothing was changed; restore into a new database or --data-dir",
         "{database} 不是空的，未做任何修改。请恢复到新的数据库或 --data-dir",

@@ -51,7 +51,7 @@ fn table_entry(name: &str) -> String {
 }
 
 fn file_fault(path: &Path, cause: impl std::fmt::Display) -> Error {
-    errors::bad_backup(path.display().to_string(), cause.to_string())
+    errors::file_fault(path.display().to_string(), cause.to_string())
 }
 
 fn open(path: &Path) -> Result<Archive> {

@@ -10,7 +10,7 @@ use jishi_points::{Ledger, Openings};
 use jishi_profiles::import::Existing;
 use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
 
-use super::rows::{IfExists, Verdict};
+use super::rows::{IfExists, RowOutcome};
 use crate::{AccountWriter, errors};
 
 /// One member to take in. No id may occur twice in a batch.
@@ -32,13 +32,13 @@ pub async fn store(
     actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
-) -> Result<Vec<Verdict>> {
+) -> Result<Vec<RowOutcome>> {
     let reason = Some("import");
-    let verdicts = retrying(|| async {
+    let outcomes = retrying(|| async {
         let mut write = platform.write().await?;
         let mut book = Book::default();
         let rulebook = profiles.pinned_rulebook(&mut write).await?;
-        let Judged { verdicts, changes, openings } = judge(
+        let CheckedBatch { outcomes, changes, openings } = judge(
             &mut Reader::Locking(&mut write),
             &rulebook,
             Some(ledger),
@@ -51,16 +51,16 @@ pub async fn store(
         rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
         account_writer.save(platform, &mut write, &book, actor, reason).await?;
         openings.save(&mut write).await?;
-        write.commit().await.map(|()| verdicts)
+        write.commit().await.map(|()| outcomes)
     })
     .await?;
     // A backlog of unnumbered events would hold up the invalidations of running instances.
-    outbox::number_committed(platform).await.map(|_| verdicts)
+    outbox::number_committed(platform).await.map(|_| outcomes)
 }
 
-pub struct Judged {
+pub struct CheckedBatch {
     /// One for each member, in order.
-    pub verdicts: Vec<Verdict>,
+    pub outcomes: Vec<RowOutcome>,
     changes: Vec<Change>,
     openings: Openings,
 }
@@ -74,7 +74,7 @@ pub async fn judge(
     actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
-) -> Result<Judged> {
+) -> Result<CheckedBatch> {
     let existing = Existing::load(reader, batch.iter().map(|member| member.id)).await?;
     book.load(reader, &Vec::from_iter(batch.iter().map(|member| (member.id, &member.details)))).await?;
     let is_skipped = |id| existing.has(id) && if_exists == IfExists::Skip;
@@ -93,9 +93,9 @@ pub async fn judge(
     };
     let mut changes = Vec::new();
     let clock = Clock::default();
-    let verdicts = batch.iter().map(|&Incoming { id, ref profile, ref details, .. }| {
+    let outcomes = batch.iter().map(|&Incoming { id, ref profile, ref details, .. }| {
         if is_skipped(id) {
-            return Verdict::Skipped;
+            return RowOutcome::Skipped;
         }
         let mut problems = Problems::default();
         let details = book.draft(id, details, &mut problems);
@@ -107,27 +107,31 @@ pub async fn judge(
             problems.finish().and_then(|()| openings.enter(id).map_err(|why| Error::invalid("points", why)));
         let has_opening = match entered {
             Ok(has_opening) => has_opening,
-            Err(error) => return Verdict::Refused(error),
+            Err(error) => return RowOutcome::Refused(error),
         };
-        let mut verdict = if existing.has(id) {
+        let mut outcome = if existing.has(id) {
             let mut fields = change.as_ref().map(Change::fields).unwrap_or_default();
             fields
                 .extend(difference(&book.account(id).details, &details).1.into_iter().map(|(name, _)| name));
             fields.extend(has_opening.then(|| "points".to_owned()));
-            if fields.is_empty() && change.is_none() { Verdict::Skipped } else { Verdict::Updated(fields) }
+            if fields.is_empty() && change.is_none() {
+                RowOutcome::Skipped
+            } else {
+                RowOutcome::Updated(fields)
+            }
         } else {
-            Verdict::Created
+            RowOutcome::Created
         };
         book.enter(id, details, &clock);
         changes.extend(change);
         if let Some(amount) = kept_opening {
-            verdict = verdict.with_warning(errors::points_skipped(id, amount));
+            outcome = outcome.with_warning(errors::points_skipped(id, amount));
         }
         if let Some(rule) = broken_rule {
-            verdict = verdict
+            outcome = outcome
                 .with_warning(errors::kept_despite(FieldError::new("nickname", rule).with_field_name()));
         }
-        verdict
+        outcome
     });
-    Ok(Judged { verdicts: verdicts.collect(), changes, openings })
+    Ok(CheckedBatch { outcomes: outcomes.collect(), changes, openings })
 }

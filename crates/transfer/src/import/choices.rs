@@ -2,7 +2,7 @@
 
 use jishi_profiles::schema::FieldDefinition;
 
-use super::columns::plain;
+use super::column::plain;
 
 /// The Chinese labels of the choices that Jishi ships, the usual one first. Operators name their own choices as they like.
 const LABELS: [(&str, &str); 25] = [

@@ -2,33 +2,13 @@
 
 use jishi_profiles::schema::{FieldType, Schema};
 
+use super::column::{Kind, MEMBER_ID, SHOP_ID, plain};
 use super::header_names::{
     self, BuiltIn, HINTS, MEMBER_WORDS, MEMBERS, REGIONS, SHOP_WORDS, SHOPS, YUAN_UNITS,
 };
 use super::mapping::Mapping;
-use super::refusals;
+use super::refusals_format;
 use crate::export;
-
-pub const MEMBER_ID: &str = "user_id";
-pub const SHOP_ID: &str = "shop_id";
-pub const PRICE_CENTS: &str = "average_price_cents";
-/// Only a file has it. People write prices in yuan.
-pub const PRICE_YUAN: &str = "average_price_yuan";
-
-/// What a column holds. It decides whether a cell counts as a sheet shows it or as it is stored.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Text,
-    /// Text that may also come as a number, such as that of an identity card.
-    Code,
-    /// One of a few values, which may also come as a number or a boolean.
-    Choice,
-    List,
-    Date,
-    Integer,
-    Yuan,
-    Decimal,
-}
 
 /// How well a header's name fits a column; the first is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,11 +38,6 @@ pub struct Columns {
     pub(super) record: &'static str,
     /// The Chinese words for that.
     record_words: &'static str,
-}
-
-/// Without case, width, traditional forms, spaces or what joins words.
-pub(super) fn plain(name: &str) -> String {
-    jishi_words::search_key(name).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 fn snake_case(name: &str) -> String {
@@ -144,7 +119,7 @@ impl Columns {
     /// Jishi's name for each of a header's: empty if it is to be ignored, and unchanged if it names no column.
     /// Of two that name the same column, the one that fits worse is not used.
     pub(super) fn resolve(&self, names: &[String], mapping: &Mapping) -> Vec<String> {
-        let is_ignored = |name: &str| mapping.ignores(name) || refusals::COLUMNS.contains(&name);
+        let is_ignored = |name: &str| mapping.ignores(name) || refusals_format::COLUMNS.contains(&name);
         let found: Vec<_> =
             names.iter().map(|name| self.find(name, mapping).filter(|_| !is_ignored(name))).collect();
         let has_better = |column: &str, fit: Fit| {

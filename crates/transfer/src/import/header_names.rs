@@ -1,6 +1,6 @@
 //! The names that people give to columns. Traditional forms need no entry.
 
-use super::columns::{Kind, MEMBER_ID, PRICE_CENTS, PRICE_YUAN, SHOP_ID};
+use super::column::{Kind, MEMBER_ID, PRICE_CENTS, PRICE_YUAN, SHOP_ID};
 
 /// What a header may add to a name without changing its meaning, as `plain` leaves it.
 pub const HINTS: [&str; 8] = ["必填", "选填", "可选", "required", "optional", "yyyymmdd", "年月日", "男女"];

@@ -8,7 +8,8 @@ use jishi_profiles::{ProfilePatch, Rulebook};
 use serde_json::{Map, Value};
 
 use super::batch::Incoming;
-use super::columns::{Columns, MEMBER_ID};
+use super::column::MEMBER_ID;
+use super::columns::Columns;
 use super::mapping::DateOrder;
 use super::places::Places;
 use super::rows::RecordReader;

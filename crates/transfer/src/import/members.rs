@@ -12,7 +12,7 @@ use jishi_words::Words;
 
 use super::batch::{self, Incoming};
 use super::member_row::MemberReader;
-use super::rows::{self, IfExists, Verdict};
+use super::rows::{self, IfExists, RowOutcome};
 use super::table::Table;
 use super::{Observer, Tally};
 use crate::{AccountWriter, Settings, errors};
@@ -60,7 +60,7 @@ impl Destination<'_> {
         actor: &Actor,
         batch: &[Incoming],
         if_exists: IfExists,
-    ) -> Result<Vec<Verdict>> {
+    ) -> Result<Vec<RowOutcome>> {
         match self {
             Self::Database { platform, profiles, ledger, account_writer } => {
                 let store = async |step: &[Incoming]| {
@@ -78,7 +78,7 @@ impl Destination<'_> {
                 if_exists,
             )
             .await?
-            .verdicts),
+            .outcomes),
         }
     }
 }

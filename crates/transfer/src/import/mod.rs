@@ -3,6 +3,7 @@
 mod batch;
 mod cells;
 mod choices;
+mod column;
 mod columns;
 mod dates;
 mod file;
@@ -15,6 +16,7 @@ pub mod members;
 mod observer;
 mod places;
 mod refusals;
+mod refusals_format;
 pub mod regions;
 mod rows;
 pub mod shops;

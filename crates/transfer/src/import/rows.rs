@@ -19,7 +19,7 @@ pub enum IfExists {
     Mirror,
 }
 
-pub enum Verdict {
+pub enum RowOutcome {
     Created,
     /// With the fields that differ, if they are known.
     Updated(Vec<String>),
@@ -27,54 +27,54 @@ pub enum Verdict {
     Skipped,
     Refused(Error),
     /// It was not refused, but there is this warning about its row.
-    Despite(Message, Box<Verdict>),
+    Warned(Message, Box<RowOutcome>),
 }
 
-impl Verdict {
+impl RowOutcome {
     pub fn with_warning(self, remark: Message) -> Self {
-        Self::Despite(remark, Box::new(self))
+        Self::Warned(remark, Box::new(self))
     }
 }
 
-/// One verdict for each row. `judge` gives one for each that `read` could read, in order.
-pub async fn judge_rows<T>(
+/// One outcome for each row. `judge` gives one for each that `read` could read, in order.
+pub async fn check_rows<T>(
     rows: &[Row],
     mut read: impl FnMut(&Row) -> Result<T, Message>,
-    judge: impl AsyncFnOnce(&[T]) -> Result<Vec<Verdict>>,
-) -> Result<Vec<Verdict>> {
+    judge: impl AsyncFnOnce(&[T]) -> Result<Vec<RowOutcome>>,
+) -> Result<Vec<RowOutcome>> {
     let mut batch = Vec::with_capacity(rows.len());
     let fault = |row| read(row).map(|item| batch.push(item)).err();
     let faults: Vec<_> = rows.iter().map(fault).collect();
-    let mut verdicts = judge(&batch).await?.into_iter();
-    let verdict = |fault: Option<Message>| {
-        fault.map(|reason| Verdict::Refused(Error::Malformed(reason))).or_else(|| verdicts.next())
+    let mut outcomes = judge(&batch).await?.into_iter();
+    let outcome = |fault: Option<Message>| {
+        fault.map(|reason| RowOutcome::Refused(Error::Malformed(reason))).or_else(|| outcomes.next())
     };
     faults
         .into_iter()
-        .map(verdict)
+        .map(outcome)
         .collect::<Option<_>>()
-        .ok_or_else(|| Error::internal("a row got no verdict"))
+        .ok_or_else(|| Error::internal("a row got no outcome"))
 }
 
 impl Tally {
     pub(super) fn count(
         &mut self,
-        verdict: Verdict,
+        outcome: RowOutcome,
         header: &Header,
         row: &Row,
         observer: &mut impl Observer,
     ) {
-        match verdict {
-            Verdict::Created => self.created += 1,
-            Verdict::Updated(_) => self.updated += 1,
-            Verdict::Skipped => self.skipped += 1,
-            Verdict::Refused(reason) => {
+        match outcome {
+            RowOutcome::Created => self.created += 1,
+            RowOutcome::Updated(_) => self.updated += 1,
+            RowOutcome::Skipped => self.skipped += 1,
+            RowOutcome::Refused(reason) => {
                 self.refused += 1;
                 observer.refused(header, row, &reason.message());
             }
-            Verdict::Despite(remark, verdict) => {
+            RowOutcome::Warned(remark, outcome) => {
                 observer.warn_about(row, &remark);
-                self.count(*verdict, header, row, observer);
+                self.count(*outcome, header, row, observer);
             }
         }
     }
@@ -95,7 +95,7 @@ pub trait RecordReader {
 pub async fn in_batches<R: RecordReader>(
     Table { header, mut rows, .. }: Table,
     reader: &mut R,
-    mut judge: impl AsyncFnMut(&[R::Record]) -> Result<Vec<Verdict>>,
+    mut judge: impl AsyncFnMut(&[R::Record]) -> Result<Vec<RowOutcome>>,
     observer: &mut impl Observer,
 ) -> Result<Tally> {
     let mut first_lines = HashMap::new();
@@ -117,8 +117,8 @@ pub async fn in_batches<R: RecordReader>(
         if rows.is_empty() {
             return Ok(tally);
         }
-        for (row, verdict) in rows.iter().zip(judge_rows(&rows, &mut read, &mut judge).await?) {
-            tally.count(verdict, &header, row, observer);
+        for (row, outcome) in rows.iter().zip(check_rows(&rows, &mut read, &mut judge).await?) {
+            tally.count(outcome, &header, row, observer);
         }
         observer.advanced(tally);
     }

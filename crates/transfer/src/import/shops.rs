@@ -6,8 +6,9 @@ use jishi_platform::{Platform, bulk, outbox};
 use jishi_sales::import::{Existing, Incoming};
 use serde_json::{Map, Value};
 
-use super::columns::{Columns, PRICE_CENTS, PRICE_YUAN, SHOP_ID};
-use super::rows::{self, IfExists, RecordReader, Verdict};
+use super::column::{PRICE_CENTS, PRICE_YUAN, SHOP_ID};
+use super::columns::Columns;
+use super::rows::{self, IfExists, RecordReader, RowOutcome};
 use super::table::Filled;
 use super::{Observer, Table, Tally, cells};
 use crate::{Settings, errors};
@@ -107,16 +108,16 @@ async fn store(
     actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
-) -> Result<Vec<Verdict>> {
-    let verdicts = retrying(|| async {
+) -> Result<Vec<RowOutcome>> {
+    let outcomes = retrying(|| async {
         let mut write = platform.write().await?;
         let mut existing = Existing::load(&mut Reader::Locking(&mut write), batch).await?;
-        let verdicts = judge(&mut existing, batch, if_exists, || platform.ids.next())?;
+        let outcomes = judge(&mut existing, batch, if_exists, || platform.ids.next())?;
         existing.save(&mut write, actor).await?;
-        write.commit().await.map(|()| verdicts)
+        write.commit().await.map(|()| outcomes)
     })
     .await?;
-    outbox::number_committed(platform).await.map(|_| verdicts)
+    outbox::number_committed(platform).await.map(|_| outcomes)
 }
 
 fn judge(
@@ -124,20 +125,20 @@ fn judge(
     batch: &[Incoming],
     if_exists: IfExists,
     new_id: impl Fn() -> Result<ShopId>,
-) -> Result<Vec<Verdict>> {
+) -> Result<Vec<RowOutcome>> {
     let clock = Clock::default();
-    let verdict = |shop: &Incoming| {
-        let verdict = match existing.find(shop) {
+    let outcome = |shop: &Incoming| {
+        let outcome = match existing.find(shop) {
             Ok(None) => existing
                 .create(shop.id.map_or_else(&new_id, Ok)?, &shop.patch, &clock)
-                .map(|()| Verdict::Created),
-            Ok(Some(_)) if if_exists == IfExists::Skip => Ok(Verdict::Skipped),
-            Ok(Some(old)) => existing
-                .update(&old, &shop.patch, &clock)
-                .map(|has_changed| if has_changed { Verdict::Updated(Vec::new()) } else { Verdict::Skipped }),
+                .map(|()| RowOutcome::Created),
+            Ok(Some(_)) if if_exists == IfExists::Skip => Ok(RowOutcome::Skipped),
+            Ok(Some(old)) => existing.update(&old, &shop.patch, &clock).map(|has_changed| {
+                if has_changed { RowOutcome::Updated(Vec::new()) } else { RowOutcome::Skipped }
+            }),
             Err(refusal) => Err(refusal),
         };
-        Ok(verdict.unwrap_or_else(Verdict::Refused))
+        Ok(outcome.unwrap_or_else(RowOutcome::Refused))
     };
-    batch.iter().map(verdict).collect()
+    batch.iter().map(outcome).collect()
 }

@@ -3,7 +3,7 @@
 use jishi_kernel::Message;
 use serde::{Deserialize, Serialize};
 
-use super::columns::Kind;
+use super::column::Kind;
 use crate::errors;
 
 /// The signs that multiply the number before them.

@@ -7,12 +7,16 @@ use jishi_kernel::message::StoredMessage;
 use jishi_kernel::{Message, text};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Columns, Kind};
+use super::column::Kind;
+use super::columns::Columns;
 use super::file_error::FileError;
 use super::mapping::Mapping;
 use super::stored::Stored;
-use super::{cells, refusals};
+use super::{cells, refusals_format};
 use crate::{errors, export};
+
+/// A sheet has no more.
+pub const MAX_COLUMNS: usize = 16_384;
 
 /// A row's cells by column. An empty one is left out: it says nothing, so an update keeps what is stored.
 pub type Filled<'a> = BTreeMap<&'a str, &'a str>;
@@ -138,12 +142,12 @@ impl Header {
 
     /// The cells as their columns take them, and as they were before an export or a file of refusals guarded them.
     pub(super) fn plain<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = &'a str> {
-        let is_refusals = refusals::wrote(&self.names);
+        let is_refusals = refusals_format::wrote(&self.names);
         let is_export = export::wrote_members(&self.names);
         let was_guarded = move |rest: &&str| is_refusals || (is_export && export::is_formula(rest));
         row.cells.iter().enumerate().map(move |(place, cell)| {
             let value = row.stored.get(&place).and_then(|stored| stored.value(self.kind_at(place)?));
-            value.or(cell.strip_prefix(refusals::GUARD).filter(was_guarded)).unwrap_or(cell)
+            value.or(cell.strip_prefix(refusals_format::GUARD).filter(was_guarded)).unwrap_or(cell)
         })
     }
 

@@ -4,9 +4,10 @@ use jishi_kernel::{Error, Result};
 use jishi_profiles::Rulebook;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use super::columns::{Columns, PRICE_CENTS, SHOP_ID};
+use super::column::{PRICE_CENTS, SHOP_ID};
+use super::columns::Columns;
 use super::mapping::Mapping;
-use super::refusals::GUARD;
+use super::refusals_format::GUARD;
 use crate::Settings;
 use crate::export::{BYTE_ORDER_MARK, is_formula};
 

@@ -8,7 +8,7 @@ use crate::errors;
 const MAX_NAMED_LINES: usize = 10;
 
 #[derive(Default)]
-pub struct Doubts {
+pub struct DoubtfulRows {
     row_count: u64,
     /// The rows that have more than a name.
     full_count: u64,
@@ -22,7 +22,7 @@ pub struct Doubts {
     figures_line: Option<u64>,
 }
 
-impl Doubts {
+impl DoubtfulRows {
     /// `others` is what the row has in the other columns that are used. `is_record` is slow, so it is seldom asked.
     pub fn add(&mut self, line: u64, name: &str, others: &[&str], is_record: impl Fn() -> bool) {
         self.row_count += 1;

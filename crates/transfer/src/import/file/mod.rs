@@ -26,15 +26,14 @@ use self::workbook::Workbook;
 use super::columns::Columns;
 use super::file_error::FileError;
 use super::mapping::Mapping;
-use super::table::{Header, Row, Rows, Table};
+use super::table::{Header, MAX_COLUMNS, Row, Rows, Table};
 use crate::errors;
 
 /// The one that splits the header into the most columns is the file's; of equals, the last.
 const SEPARATORS: [u8; 4] = *b"|;\t,";
 /// How many rows with text may stand above the header.
 const MAX_TITLE_ROWS: usize = 20;
-/// A sheet has no more.
-const MAX_COLUMNS: usize = 16_384;
+
 const MAX_SHOWN_NAMES: usize = 20;
 /// Enough to tell a file's format and find its byte-order mark.
 const HEAD_BYTES: u64 = 64;

@@ -3,7 +3,7 @@
 use jishi_kernel::text;
 
 use super::totals;
-use crate::import::columns::plain;
+use crate::import::column::plain;
 use crate::import::mapping::DateOrder;
 use crate::import::{cells, dates};
 

@@ -4,22 +4,23 @@ use std::collections::BTreeMap;
 
 use jishi_kernel::{Language, Message};
 
-use super::doubts::Doubts;
+use super::doubts::DoubtfulRows;
 use super::format::Format;
 use super::{FileError, notes, totals};
 use crate::errors;
-use crate::import::columns::{Columns, SHOP_ID};
+use crate::import::column::SHOP_ID;
+use crate::import::columns::Columns;
 use crate::import::stored::Stored;
 use crate::import::table::{Fault, Header, Row};
-use crate::import::{cells, refusals};
+use crate::import::{cells, refusals_format};
 
 const EXCEL_DIGITS: usize = 15;
 /// A generated id is often a multiple of 1,024, so each of its last digits is zero once in five times.
 /// One column in 15,000 would then have so many by chance.
-const TELLING_ZEROS: usize = 6;
+const ROUNDED_ZEROS: usize = 6;
 const SUSPICIOUS_ZEROS: usize = 3;
-/// Rows that end in a separator are the file's habit if they outnumber the others so many times.
-const HABIT_RATIO: u64 = 4;
+/// Rows that end in a separator are usual in the file if they outnumber the others so many times.
+const USUAL_WIDTH_RATIO: u64 = 4;
 
 pub struct Survey {
     format: Format,
@@ -45,7 +46,7 @@ pub struct Survey {
     footer_line: Option<u64>,
     /// Those that repeat the header, perhaps in another language.
     header_lines: Vec<u64>,
-    doubts: Doubts,
+    doubts: DoubtfulRows,
 }
 
 impl Survey {
@@ -71,7 +72,7 @@ impl Survey {
             gap_count: 0,
             footer_line: None,
             header_lines: Vec::new(),
-            doubts: Doubts::default(),
+            doubts: DoubtfulRows::default(),
         }
     }
 
@@ -150,7 +151,7 @@ impl Survey {
     pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = self.doubts.warnings(|line| self.is_in_footer(line));
         for (place, zeros) in &self.late_zeros {
-            if zeros.is_some_and(|zeros| (SUSPICIOUS_ZEROS..TELLING_ZEROS).contains(&zeros)) {
+            if zeros.is_some_and(|zeros| (SUSPICIOUS_ZEROS..ROUNDED_ZEROS).contains(&zeros)) {
                 warnings.push(errors::column_may_be_rounded(place + 1));
             }
         }
@@ -168,7 +169,7 @@ impl Survey {
             row.fault = self.fit_to_header(&mut row).err().map(Fault::malformed);
         }
         let is_truncated = |place: &usize| {
-            self.late_zeros.get(place).copied().flatten().is_some_and(|zeros| zeros >= TELLING_ZEROS)
+            self.late_zeros.get(place).copied().flatten().is_some_and(|zeros| zeros >= ROUNDED_ZEROS)
         };
         let truncated: Vec<_> = late_digits(&row).map(|(place, _)| place).filter(is_truncated).collect();
         row.stored.extend(truncated.into_iter().map(|place| (place, Stored::Truncated)));
@@ -194,7 +195,7 @@ impl Survey {
     /// What a row is, if it is not a record.
     fn what_else(&self, row: &Row) -> Option<Message> {
         // These rows have been judged. Someone who knows better clears the cause.
-        if refusals::wrote(&self.names) {
+        if refusals_format::wrote(&self.names) {
             let cause = row.cells.get(1)?;
             let not_a_record = errors::not_a_record(errors::as_written(""));
             let what = |language| cause.strip_prefix(not_a_record.text(language));
@@ -234,7 +235,7 @@ impl Survey {
         let has_unnamed_value = last_filled.is_some_and(|last| last >= self.named_width);
         let fits = width == header_width
             || self.format == Format::Workbook
-            || (width > header_width && self.is_habit(width) && !has_split_number(row));
+            || (width > header_width && self.is_usual_width(width) && !has_split_number(row));
         if fits && !has_unnamed_value {
             row.cells.truncate(header_width);
             while row.cells.len() < header_width {
@@ -253,10 +254,10 @@ impl Survey {
     }
 
     /// Whether the file's rows as a rule have so many cells, and none of the usual rows has fewer.
-    fn is_habit(&self, width: usize) -> bool {
+    fn is_usual_width(&self, width: usize) -> bool {
         let count = self.widths.get(&width).copied().unwrap_or(0);
         let narrower: u64 = self.widths.range(self.names.len()..width).map(|(_, count)| count).sum();
-        count > 1 && count > narrower * HABIT_RATIO && !refusals::wrote(&self.names)
+        count > 1 && count > narrower * USUAL_WIDTH_RATIO && !refusals_format::wrote(&self.names)
     }
 }
 

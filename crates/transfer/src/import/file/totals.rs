@@ -1,6 +1,6 @@
 //! Telling a row of totals from a record, by what its cells say.
 
-use crate::import::columns::plain;
+use crate::import::column::plain;
 
 /// No name begins or ends with one of these and says nothing else.
 const SURE_LABELS: &str = "合计 总计 小计 共计 汇总 累计 总数 总额 总金额 总人数 总消费 总积分 \

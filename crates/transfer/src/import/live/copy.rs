@@ -8,16 +8,16 @@ use jishi_platform::checkpoint;
 use jishi_platform::maintenance::Maintenance;
 use serde::{Deserialize, Serialize};
 
-use super::source::{Fetched, Mark};
-use super::{Pipe, Source};
+use super::source::{Fetched, Mark, Source};
+use super::table_import::TableImport;
 use crate::import::members::Destination;
-use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
+use crate::import::rows::{IfExists, ROWS_PER_BATCH, RowOutcome};
 use crate::import::{Observer, Row, Tally};
 use crate::{Settings, errors};
 
-const PAUSE: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Past this, a refused row is reported at once, and the next run copies everything again.
-const MAX_REMEMBERED: usize = 2000;
+const MAX_RETRIED_ROWS: usize = 2000;
 
 pub struct Plan {
     pub updates: bool,
@@ -54,7 +54,7 @@ struct Checkpoint {
 }
 
 struct Copying<'a> {
-    pipe: Pipe<'a>,
+    table_import: TableImport<'a>,
     name: String,
     checkpoint: Checkpoint,
     tally: Tally,
@@ -85,7 +85,7 @@ pub async fn copy(
             Destination::DryRun { .. } => Checkpoint::default(),
         };
         let mut copying = Copying {
-            pipe: Pipe::new(source, &rulebook, destination, observer)?,
+            table_import: TableImport::new(source, &rulebook, destination, observer)?,
             name,
             checkpoint,
             tally: Tally::default(),
@@ -102,7 +102,7 @@ pub async fn copy(
             copying.follow(following, plan.overlap_seconds, observer).await?;
             copying.retry_refused(observer).await?;
         }
-        copying.pipe.reader.conclude(observer);
+        copying.table_import.reader.conclude(observer);
         Ok(copying.tally)
     });
     copying.await
@@ -112,16 +112,16 @@ impl Copying<'_> {
     async fn in_bulk(&mut self, plan: &Plan, observer: &mut impl Observer) -> Result<()> {
         // Taken before the first row is read. An older one is always safe.
         if self.checkpoint.followed_through.is_none() {
-            self.checkpoint.followed_through = self.pipe.source.mark(plan.overlap_seconds).await?;
+            self.checkpoint.followed_through = self.table_import.source.mark(plan.overlap_seconds).await?;
         }
         if let Some(id) = self.checkpoint.copied_through {
             observer.warn(&errors::resuming(id));
         }
         let if_exists = if plan.mirrors() { IfExists::Mirror } else { IfExists::Skip };
         loop {
-            let rows = self.pipe.source.after_id(self.checkpoint.copied_through).await?;
-            for (row, verdict) in self.pipe.take(&rows, if_exists).await? {
-                self.count(&row, verdict, plan.following.is_some(), observer);
+            let rows = self.table_import.source.after_id(self.checkpoint.copied_through).await?;
+            for (row, outcome) in self.table_import.take(&rows, if_exists).await? {
+                self.count(&row, outcome, plan.following.is_some(), observer);
             }
             self.pass(&rows);
             self.checkpoint.copied_through = rows.last().map(|last| last.id);
@@ -142,12 +142,12 @@ impl Copying<'_> {
         let mut changed_at = Instant::now();
         loop {
             let began = Instant::now();
-            let next = self.pipe.source.mark(overlap_seconds).await?;
+            let next = self.table_import.source.mark(overlap_seconds).await?;
             let mut last = None;
             let since = self.checkpoint.followed_through.clone().ok_or_else(errors::copied_without_times)?;
             let before = self.tally;
             loop {
-                let mut rows = self.pipe.source.changed(&since, last.as_ref()).await?;
+                let mut rows = self.table_import.source.changed(&since, last.as_ref()).await?;
                 self.take_changes(&rows, false, observer).await?;
                 last = rows.pop();
                 if rows.len() + 1 < ROWS_PER_BATCH {
@@ -155,7 +155,7 @@ impl Copying<'_> {
                 }
             }
             loop {
-                let rows = self.pipe.source.after_id(self.checkpoint.new_after).await?;
+                let rows = self.table_import.source.after_id(self.checkpoint.new_after).await?;
                 self.take_changes(&rows, false, observer).await?;
                 if !self.pass(&rows) {
                     break;
@@ -168,13 +168,13 @@ impl Copying<'_> {
             } else if began.saturating_duration_since(changed_at) >= following.quiet_for {
                 return Ok(());
             }
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 
     async fn retry_refused(&mut self, observer: &mut impl Observer) -> Result<()> {
         for ids in Vec::from_iter(std::mem::take(&mut self.checkpoint.refused)).chunks(ROWS_PER_BATCH) {
-            let rows = self.pipe.source.with_ids(ids).await?;
+            let rows = self.table_import.source.with_ids(ids).await?;
             self.take_changes(&rows, true, observer).await?;
         }
         self.save(observer).await
@@ -187,10 +187,10 @@ impl Copying<'_> {
         at_last: bool,
         observer: &mut impl Observer,
     ) -> Result<()> {
-        for (row, verdict) in self.pipe.take(rows, IfExists::Mirror).await? {
-            match verdict {
-                Verdict::Skipped => drop(self.checkpoint.refused.remove(&(row.line as i64))),
-                verdict => self.count(&row, verdict, !at_last, observer),
+        for (row, outcome) in self.table_import.take(rows, IfExists::Mirror).await? {
+            match outcome {
+                RowOutcome::Skipped => drop(self.checkpoint.refused.remove(&(row.line as i64))),
+                outcome => self.count(&row, outcome, !at_last, observer),
             }
         }
         Ok(())
@@ -204,12 +204,12 @@ impl Copying<'_> {
     }
 
     /// With `tries_again`, a refusal is only a warning until the last try.
-    fn count(&mut self, row: &Row, verdict: Verdict, tries_again: bool, observer: &mut impl Observer) {
+    fn count(&mut self, row: &Row, outcome: RowOutcome, tries_again: bool, observer: &mut impl Observer) {
         let id = row.line as i64;
         let refused = &mut self.checkpoint.refused;
         let was_refused = refused.remove(&id);
-        if let Verdict::Refused(reason) = &verdict {
-            let is_remembered = id > 0 && refused.len() < MAX_REMEMBERED && refused.insert(id);
+        if let RowOutcome::Refused(reason) = &outcome {
+            let is_remembered = id > 0 && refused.len() < MAX_RETRIED_ROWS && refused.insert(id);
             self.checkpoint.has_forgotten_refusals |= !is_remembered;
             if is_remembered && tries_again {
                 if !was_refused {
@@ -221,12 +221,12 @@ impl Copying<'_> {
                 return;
             }
         }
-        self.tally.count(verdict, &self.pipe.source.header, row, observer);
+        self.tally.count(outcome, &self.table_import.source.header, row, observer);
     }
 
     async fn save(&self, observer: &mut impl Observer) -> Result<()> {
         observer.advanced(self.tally);
-        let Destination::Database { platform, .. } = &self.pipe.destination else { return Ok(()) };
+        let Destination::Database { platform, .. } = &self.table_import.destination else { return Ok(()) };
         checkpoint::save(platform, &self.name, &self.checkpoint).await
     }
 }

@@ -7,7 +7,7 @@ use jishi_platform::db::{self, Database, FromRow, Sql};
 use serde::{Deserialize, Serialize};
 
 use crate::errors;
-use crate::import::columns::MEMBER_ID;
+use crate::import::column::MEMBER_ID;
 use crate::import::mapping::Mapping;
 use crate::import::rows::ROWS_PER_BATCH;
 use crate::import::{Columns, Header, Row};

@@ -8,11 +8,11 @@ use jishi_kernel::{Id, Result};
 use jishi_platform::db::Database;
 use jishi_profiles::import::page_of_all;
 
-use super::source::Fetched;
-use super::{Pipe, Source};
+use super::source::{Fetched, Source};
+use super::table_import::TableImport;
 use crate::Settings;
 use crate::import::members::Destination;
-use crate::import::rows::{IfExists, ROWS_PER_BATCH, Verdict};
+use crate::import::rows::{IfExists, ROWS_PER_BATCH, RowOutcome};
 use crate::import::{Observer, Tally};
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Verification {
     pub differing: u64,
 }
 
-/// Of `sample` random members, or of all. `differs` hears each id with the fields that differ, or why its row is refused.
+/// Of `sample` random members, or of all. `differs` is given each id with the fields that differ, or why its row is refused.
 pub async fn verify(
     source: Source,
     settings: &Settings,
@@ -31,7 +31,7 @@ pub async fn verify(
 ) -> Result<Verification> {
     let db = settings.platform.require_existing().await?;
     let verifying = Destination::with(settings, true, async |destination, rulebook| {
-        let mut pipe = Pipe::new(source, &rulebook, destination, observer)?;
+        let mut table_import = TableImport::new(source, &rulebook, destination, observer)?;
         let mut result = Verification::default();
         let mut report = |id, difference: Option<String>| {
             result.compared += 1;
@@ -40,44 +40,44 @@ pub async fn verify(
             observer.advanced(Tally { skipped: result.compared, ..Tally::default() });
         };
         if let Some(size) = sample {
-            for ids in sample_of(&pipe.source, size).await?.chunks(ROWS_PER_BATCH) {
-                let rows = pipe.source.with_ids(ids).await?;
-                compare(&mut pipe, &rows, &mut report).await?;
+            for ids in sample_of(&table_import.source, size).await?.chunks(ROWS_PER_BATCH) {
+                let rows = table_import.source.with_ids(ids).await?;
+                compare(&mut table_import, &rows, &mut report).await?;
             }
             return Ok(result);
         }
-        let mut rows = pipe.source.after_id(None).await?;
+        let mut rows = table_import.source.after_id(None).await?;
         while let Some(last) = rows.last().map(|last| last.id) {
-            compare(&mut pipe, &rows, &mut report).await?;
-            rows = pipe.source.after_id(Some(last)).await?;
+            compare(&mut table_import, &rows, &mut report).await?;
+            rows = table_import.source.after_id(Some(last)).await?;
         }
-        find_surplus(&db, &pipe.source, &mut report).await.map(|()| result)
+        find_surplus(&db, &table_import.source, &mut report).await.map(|()| result)
     });
     verifying.await
 }
 
 async fn compare(
-    pipe: &mut Pipe<'_>,
+    table_import: &mut TableImport<'_>,
     rows: &[Fetched],
     report: &mut impl FnMut(u64, Option<String>),
 ) -> Result<()> {
-    if let Destination::DryRun { book, .. } = &mut pipe.destination {
+    if let Destination::DryRun { book, .. } = &mut table_import.destination {
         // Each batch is compared with what is stored, not with what the batches before would have changed.
         **book = Default::default();
     }
-    for (row, verdict) in pipe.take(rows, IfExists::Mirror).await? {
-        report(row.line, difference(verdict));
+    for (row, outcome) in table_import.take(rows, IfExists::Mirror).await? {
+        report(row.line, difference(outcome));
     }
     Ok(())
 }
 
-fn difference(verdict: Verdict) -> Option<String> {
-    match verdict {
-        Verdict::Skipped => None,
-        Verdict::Created => Some("is not in Jishi".into()),
-        Verdict::Updated(fields) => Some(format!("differs in {}", fields.join(", "))),
-        Verdict::Refused(reason) => Some(format!("cannot be imported: {reason}")),
-        Verdict::Despite(_, verdict) => difference(*verdict),
+fn difference(outcome: RowOutcome) -> Option<String> {
+    match outcome {
+        RowOutcome::Skipped => None,
+        RowOutcome::Created => Some("is not in Jishi".into()),
+        RowOutcome::Updated(fields) => Some(format!("differs in {}", fields.join(", "))),
+        RowOutcome::Refused(reason) => Some(format!("cannot be imported: {reason}")),
+        RowOutcome::Warned(_, outcome) => difference(*outcome),
     }
 }
 

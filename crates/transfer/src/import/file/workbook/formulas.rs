@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::layout::{Position, area};
+use super::position::{Position, area};
 
 const SUMS: [&str; 4] = ["SUM(", "AVERAGE(", "SUBTOTAL(9,", "SUBTOTAL(109,"];
 

@@ -11,15 +11,13 @@ use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
 use super::formulas::TotalsFinder;
+use super::position::{Position, area, position};
 use crate::errors;
 use crate::import::FileError;
 
 /// calamine holds a workbook's texts and styles in memory.
 const MAX_HELD_BYTES: u64 = 512 << 20;
 const MAX_PART_BYTES: u64 = 4 << 30;
-
-/// A row and a column, counted from 0.
-pub type Position = (u32, u32);
 
 #[derive(Default)]
 pub struct Layout {
@@ -119,20 +117,6 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
 
 fn is_set(tag: &BytesStart, name: &str) -> bool {
     matches!(attribute(tag, name).as_deref(), Some("1" | "true"))
-}
-
-/// From a reference such as `C2` or `$C$2`.
-fn position(reference: &str) -> Option<Position> {
-    let reference = reference.replace('$', "");
-    let (letters, digits) = reference.split_at(reference.find(|c: char| !c.is_ascii_uppercase())?);
-    let column = letters.bytes().take(3).fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1);
-    Some((digits.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))
-}
-
-/// From a range such as `A1:C2`.
-pub fn area(range: &str) -> Option<(Position, Position)> {
-    let (first, last) = range.split_once(':')?;
-    Some((position(first)?, position(last)?))
 }
 
 #[derive(Default)]

@@ -1,9 +1,11 @@
 //! A sheet of an xlsx workbook as rows of text, as the sheet shows them.
 
+mod cell;
 mod formulas;
 mod layout;
 mod locale;
 mod number_format;
+mod position;
 mod shown_number;
 mod spool;
 
@@ -16,28 +18,17 @@ use std::path::Path;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, open_workbook};
 use jishi_kernel::Message;
 
+use self::cell::Cell;
 use self::layout::{Layout, Package};
 use self::number_format::NumberFormat;
 use self::spool::{Spool, SpoolWriter};
-use super::{FileError, MAX_COLUMNS};
 use crate::errors;
+use crate::import::FileError;
 use crate::import::stored::Stored;
-use crate::import::table::{Fault, Row};
+use crate::import::table::{Fault, MAX_COLUMNS, Row};
 
 /// Stands for a formula's missing result, so that the row is refused again if it is imported unmended.
 const NO_RESULT: &str = "#N/A";
-
-#[derive(Clone, Default)]
-struct Cell {
-    text: String,
-    stored: Option<Stored>,
-}
-
-impl Cell {
-    fn plain(text: impl ToString) -> Self {
-        Self { text: text.to_string(), stored: None }
-    }
-}
 
 pub struct Workbook {
     book: Xlsx<BufReader<File>>,

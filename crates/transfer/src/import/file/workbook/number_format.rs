@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ssfmt::ast::{DatePart, FormatPart};
 use ssfmt::{DateSystem, FormatOptions, Section};
 
-use super::{Cell, locale, shown_number};
+use super::cell::Cell;
+use super::{locale, shown_number};
 use crate::import::stored::Stored;
 
 /// Excel keeps 15 digits of a number, and the General format shows 10.
