@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use jishi_platform::outbox::{NewEvent, number_committed};
+use jishi_events::{Event, PostPublished};
+use jishi_kernel::Id;
+use jishi_platform::outbox::number_committed;
 use rand::prelude::*;
 use serde_json::{Value, json};
 
@@ -284,14 +286,9 @@ async fn an_event_delivered_twice_makes_one_entry(world: &World) {
     let platform = &jishi.app.platform;
     let mut write = platform.write().await.unwrap();
     for _ in 0..2 {
-        let data = json!({"post_id": "7", "member_id": "1"});
-        write.emit(NewEvent::new(
-            "jishi.post.published",
-            "posts/7".into(),
-            world.clock.now() + Duration::from_secs(1),
-            data,
-        ));
-    }
+        let event = PostPublished { post_id: Id::new(7), member_id: Id::new(1), section_id: Id::new(3), version: 1 };
+write.emit(event.at(world.clock.now() + Duration::from_secs(1)));
+}
     write.commit().await.unwrap();
     number_committed(platform).await.unwrap();
     let once = json!([["order_paid", 10], ["order_refunded", -10], ["post_published", 4]]);
