@@ -40,8 +40,6 @@ use jishi_accounts::tokens::Tokens;
 use jishi_sales::Sales;
 
 pub use crate::callers::AllowedStatus;
-// SHIM: use AllowedStatus
-pub use crate::callers::AllowedStatus as Admits;
 pub use crate::domain::{MemberTable, OnErasure, OnExport};
 pub use crate::domains::{catalogue, member_tables, migrations};
 pub use crate::download::PersonalData;
@@ -51,32 +49,6 @@ pub use crate::points::Overview;
 pub use crate::services::Services;
 pub use crate::settings::Settings;
 pub use crate::sign_in::SignedIn;
-
-// SHIM: use migrations()
-pub const MIGRATIONS: &[jishi_platform::db::Migration] = &[
-    jishi_platform::MIGRATION,
-    jishi_profiles::MIGRATION,
-    jishi_sales::MIGRATION,
-    jishi_accounts::MIGRATION,
-    jishi_points::MIGRATION,
-    jishi_platform::AUDIT_BY_TARGET,
-    jishi_media::MIGRATION,
-    jishi_posts::MIGRATION,
-    jishi_accounts::KEY_QUOTAS,
-    jishi_sinks::MIGRATION,
-    jishi_platform::CHECKPOINTS,
-    jishi_platform::migration!("0012_console"),
-    jishi_media::METADATA_MIGRATION,
-    jishi_platform::IDEMPOTENCY,
-    jishi_platform::FAILED_EVENTS,
-    jishi_points::OWED,
-    jishi_sales::BUYER_LIMITS,
-    jishi_platform::migration!("0018_erased_members"),
-    jishi_accounts::REVOCATIONS,
-    jishi_sales::ORDER_KEYS,
-    jishi_platform::outbox::MIGRATION,
-    jishi_profiles::BULK_EDIT_CHINESE,
-];
 
 /// A serving instance. It also has the fields of its [`Services`].
 pub struct App {

@@ -123,9 +123,4 @@ impl App {
         caller.require(Permission::ManageSystem)?;
         checkpoint::load(&self.platform, JOB).await
     }
-
-    // SHIM: use last_reconciliation_report
-    pub async fn last_reconciliation(&self, caller: &Caller) -> Result<Option<serde_json::Value>> {
-        Ok(self.last_reconciliation_report(caller).await?.map(|report| serde_json::json!(report)))
-    }
 }

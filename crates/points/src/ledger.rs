@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::Result;
-use jishi_platform::batcher::Settle;
+use jishi_platform::batcher::BatchHandler;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::LiveDocument;
 use jishi_platform::{Platform, Write};
@@ -45,7 +45,7 @@ impl Ledger {
     }
 }
 
-impl Settle for Ledger {
+impl BatchHandler for Ledger {
     type Item = Posting;
     type Outcome = Result<Entry, Refusal>;
     const NAME: &'static str = "points";

@@ -286,9 +286,10 @@ async fn an_event_delivered_twice_makes_one_entry(world: &World) {
     let platform = &jishi.app.platform;
     let mut write = platform.write().await.unwrap();
     for _ in 0..2 {
-        let event = PostPublished { post_id: Id::new(7), member_id: Id::new(1), section_id: Id::new(3), version: 1 };
-write.emit(event.at(world.clock.now() + Duration::from_secs(1)));
-}
+        let event =
+            PostPublished { post_id: Id::new(7), member_id: Id::new(1), section_id: Id::new(3), version: 1 };
+        write.emit(event.at(world.clock.now() + Duration::from_secs(1)));
+    }
     write.commit().await.unwrap();
     number_committed(platform).await.unwrap();
     let once = json!([["order_paid", 10], ["order_refunded", -10], ["post_published", 4]]);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::{join_all, try_join};
 use jishi_kernel::{Error, Id, Result, Timestamp};
-use jishi_platform::batcher::Settle;
+use jishi_platform::batcher::BatchHandler;
 use jishi_platform::db::Reader;
 use jishi_platform::redis::jittered_ms;
 use redis::Script;
@@ -34,7 +34,7 @@ pub struct Enqueuer {
     openings: [AtomicI64; SHARDS],
 }
 
-impl Settle for Enqueuer {
+impl BatchHandler for Enqueuer {
     type Item = Posting;
     type Outcome = Result<Entry>;
     const NAME: &'static str = "points_admissions";

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use jishi_kernel::{EntryId, Error, Id, MemberId, Result, Timestamp};
 use jishi_platform::Platform;
-use jishi_platform::batcher::{Batcher, Settle};
+use jishi_platform::batcher::{BatchHandler, Batcher};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::LiveDocument;
 use jishi_platform::redis::Link;
@@ -128,9 +128,9 @@ struct QueueHandler {
     mode: Arc<LiveDocument<Mode>>,
 }
 
-impl Settle for QueueHandler {
+impl BatchHandler for QueueHandler {
     type Item = Posting;
-    type Outcome = <Ledger as Settle>::Outcome;
+    type Outcome = <Ledger as BatchHandler>::Outcome;
     const NAME: &'static str = Ledger::NAME;
 
     async fn settle(&self, postings: &[Posting]) -> Result<Vec<Self::Outcome>> {
