@@ -32,6 +32,6 @@ pub fn http_status(error: &Error) -> StatusCode {
     if error.is_same_conflict(&errors::foreign_form()) {
         StatusCode::FORBIDDEN
     } else {
-        problem::status_and_code(error).0
+        jishi_server::codes::status_and_code(error).0
     }
 }

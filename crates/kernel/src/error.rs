@@ -53,11 +53,6 @@ impl Error {
         Self::Invalid(vec![FieldError::new(field, invalid)])
     }
 
-    // SHIM
-    pub fn conflict(code: &'static str, detail: &'static str) -> Self {
-        Self::Conflict { code, message: detail.into() }
-    }
-
     /// A conflict with one more parameter. Any other error stays as it is.
     pub fn with_param(self, name: &'static str, value: impl Serialize) -> Self {
         match self {

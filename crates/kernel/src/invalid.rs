@@ -13,14 +13,3 @@ impl Invalid {
         Self { code: self.code, message: wrap(self.message) }
     }
 }
-
-// SHIM
-impl Invalid {
-    pub fn new(code: &'static str, message: impl Into<Message>) -> Self {
-        Self { code, message: message.into() }
-    }
-
-    pub fn wrong_type(expected: &str) -> Self {
-        Self::new("wrong_type", format!("must be {expected}"))
-    }
-}

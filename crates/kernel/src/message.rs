@@ -105,7 +105,10 @@ impl Display for Message {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum StoredMessage {
-    Both { en: String, zh: String },
+    Both {
+        en: String,
+        zh: String,
+    },
     /// As release 0.1.0 stored it.
     English(String),
 }
@@ -129,20 +132,6 @@ impl From<StoredMessage> for Message {
     fn from(stored: StoredMessage) -> Self {
         let text = |language| stored.text(language).to_owned().into();
         Self::new(text(Language::English), text(Language::Chinese), Vec::new())
-    }
-}
-
-// SHIM
-impl From<String> for Message {
-    fn from(english: String) -> Self {
-        Self::new(english.clone().into(), english.into(), Vec::new())
-    }
-}
-
-// SHIM
-impl From<&str> for Message {
-    fn from(english: &str) -> Self {
-        english.to_owned().into()
     }
 }
 

@@ -98,11 +98,6 @@ pub enum Role {
     ShopStaff = 4,
 }
 
-// SHIM: use Role::VARIANTS
-impl Role {
-    pub const ALL: [Self; 4] = [Self::Administrator, Self::Operator, Self::Support, Self::ShopStaff];
-}
-
 /// Something that a service key may do.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, VariantArray, Choice,

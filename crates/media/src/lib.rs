@@ -51,11 +51,6 @@ pub use crate::model::{Holder, Upload, UploadView};
 pub use crate::urls::{Urls, Variant, id_in_url};
 pub use crate::uses::{find_own, lock_own};
 
-// SHIM: use BackupStore
-pub use self::BackupStore as Vault;
-// SHIM: use Visibility
-pub use self::Visibility as Holders;
-
 pub const MIGRATION: Migration = migration!("0007_media");
 pub const METADATA_MIGRATION: Migration = migration!("0013_media_metadata");
 

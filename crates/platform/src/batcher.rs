@@ -27,14 +27,6 @@ pub trait BatchHandler: Send + Sync + 'static {
     fn settle(&self, items: &[Self::Item]) -> impl Future<Output = Result<Vec<Self::Outcome>>> + Send;
 }
 
-// SHIM: use BatchHandler
-pub use self::BatchHandler as Settle;
-// SHIM: use handle_each
-pub use self::handle_each as settle_each;
-// SHIM: use handle_parts
-#[allow(unused_imports)]
-pub(crate) use self::handle_parts as settle_parts;
-
 struct QueuedItem<H: BatchHandler> {
     item: H::Item,
     reply: oneshot::Sender<Result<H::Outcome>>,

@@ -78,6 +78,3 @@ impl SharedCounter {
         Error::Internal(format!("platform_counter has lost its row {}", self.0))
     }
 }
-
-// SHIM: use SharedCounter
-pub use self::SharedCounter as Counter;

@@ -178,22 +178,3 @@ impl<D: Document> PeriodicTask for Poller<D> {
         Ok(())
     }
 }
-
-// SHIM: use Versioned
-pub use self::Versioned as Edition;
-// SHIM: use LiveDocument
-pub use self::LiveDocument as Live;
-
-impl<D: Document> Versioned<D> {
-    // SHIM: use load_or_default
-    pub async fn peek(db: Option<&Database>) -> Result<Arc<Self>> {
-        Self::load_or_default(db).await
-    }
-}
-
-impl<D: Document> LiveDocument<D> {
-    // SHIM: use lock_shared
-    pub async fn pin(&self, transaction: &mut Transaction) -> Result<Arc<Versioned<D>>> {
-        self.lock_shared(transaction).await
-    }
-}

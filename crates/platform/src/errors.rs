@@ -7,6 +7,10 @@ jishi_kernel::messages! {
         "Jishi has stored nothing there; check --data-dir or --database-url",
         "该位置没有 Jishi 的数据，请检查 --data-dir 或 --database-url",
     }
+    malformed not_a_mysql_url() {
+        "the source must be written mysql://user@host:3306/database",
+        "数据源须写成 mysql://user@host:3306/database",
+    }
     invalid("out_of_range") unknown_version(max: i64) { "must be a version that it has had", "必须是已有的版本，不能大于 {max}" }
     conflict("history_pruned") history_pruned() {
         "the audit records since that version are no longer kept",

@@ -185,6 +185,3 @@ pub async fn erase(transaction: &mut Transaction, member_id: MemberId) -> Result
 pub(crate) fn pruning() -> Job {
     Job::deleting_expired("platform.prune_idempotency_keys", KeyRow::TABLE)
 }
-
-// SHIM: use EarlierResult
-pub use self::EarlierResult as Created;

@@ -26,13 +26,8 @@ impl Platform {
         let redis = Redis::open(settings.redis, &db, &clock, &metrics, &tasks).await?;
         let ids = Ids::lease(&db, &clock, &tasks).await?;
         let caches = Caches::new(settings.cache_bytes, &db, &redis, &clock, &metrics);
-        let limits = RateLimiter {
-            db: db.clone(),
-            clock: clock.clone(),
-            is_enabled: settings.has_rate_limits,
-            // SHIM
-            are_on: settings.has_rate_limits,
-        };
+        let limits =
+            RateLimiter { db: db.clone(), clock: clock.clone(), is_enabled: settings.has_rate_limits };
         let bounds = settings.bounds;
         let audit_retention = settings.audit_retention;
         let serving_mark = ServingMark::new(match &settings.database.location {

@@ -67,8 +67,6 @@ pub struct RateLimiter {
     pub(crate) db: Database,
     pub(crate) clock: Clock,
     pub is_enabled: bool,
-    // SHIM: use is_enabled
-    pub are_on: bool,
 }
 
 impl RateLimiter {
@@ -118,9 +116,8 @@ impl RateLimiter {
     }
 
     /// Forgets the uses of every subject.
-    // SHIM: `limit` becomes a RateLimit
-    pub async fn reset(&self, limit: impl Into<RateLimit>) -> Result<()> {
-        let name = limit.into().name;
+    pub async fn reset(&self, limit: RateLimit) -> Result<()> {
+        let name = limit.name;
         let delete = WindowRow::delete().and_compare(WindowRow::NAME, ">", format!("{name}:")).and_compare(
             WindowRow::NAME,
             "<",
@@ -154,51 +151,6 @@ fn refuse_if_used_up(keys: &[RateLimitKey], windows: &[WindowRow], now: Timestam
     let Some((expires_at, what)) = used_up.max() else { return Ok(()) };
     let retry_after_seconds = (expires_at.as_millis() - now.as_millis() + 999) / 1000;
     Err(Error::RateLimited { what, retry_after_seconds })
-}
-
-// SHIM: use RateLimitKey
-pub use self::RateLimitKey as Allowance;
-// SHIM: use RateLimiter
-pub use self::RateLimiter as Limits;
-
-// SHIM: use RateLimit
-#[derive(Clone, Copy)]
-pub struct Limit {
-    pub name: &'static str,
-    pub what: &'static str,
-    pub most: i64,
-    pub window: Duration,
-}
-
-// SHIM
-impl From<Limit> for RateLimit {
-    fn from(Limit { name, what, most, window }: Limit) -> Self {
-        Self { name, what, max_uses: most, window }
-    }
-}
-
-impl Limit {
-    // SHIM: use RateLimit::for_subject
-    pub fn of(self, subject: impl std::fmt::Display) -> RateLimitKey {
-        RateLimit::from(self).for_subject(subject)
-    }
-}
-
-impl RateLimiter {
-    // SHIM: use acquire
-    pub async fn take(&self, keys: &[RateLimitKey]) -> Result<()> {
-        self.acquire(keys).await
-    }
-
-    // SHIM: use acquire_in
-    pub async fn take_within(&self, transaction: &mut Transaction, keys: &[RateLimitKey]) -> Result<()> {
-        self.acquire_in(transaction, keys).await
-    }
-
-    // SHIM: use release
-    pub async fn give_back(&self, keys: &[RateLimitKey]) -> Result<()> {
-        self.release(keys).await
-    }
 }
 
 #[cfg(test)]

@@ -3,8 +3,6 @@
 //! A check runs beside traffic, so it reads one snapshot, or confirms a suspected difference under a lock. A repair
 //! computes the value again, so two runs at once do no harm.
 
-use std::collections::BTreeSet;
-
 use jishi_kernel::{Actor, Message, Result};
 
 use crate::Platform;
@@ -64,10 +62,6 @@ pub struct Reconciliation {
     pub checked_counts: Vec<(Message, usize)>,
     /// What could not be checked, and why.
     pub skipped_checks: Vec<Message>,
-    // SHIM: use checked_counts
-    pub checked: Vec<(String, usize)>,
-    // SHIM: use skip and skipped_checks
-    pub skipped: BTreeSet<String>,
 }
 
 impl Reconciliation {
@@ -82,10 +76,6 @@ impl Reconciliation {
             unrepaired: 0,
             checked_counts: Vec::new(),
             skipped_checks: Vec::new(),
-            // SHIM
-            checked: Vec::new(),
-            // SHIM
-            skipped: BTreeSet::new(),
         }
     }
 
@@ -98,72 +88,27 @@ impl Reconciliation {
         retrying(|| repair(actor)).await
     }
 
-    // SHIM: `discrepancy` becomes a &Discrepancy
-    pub fn report(&mut self, discrepancy: &(impl Clone + Into<Discrepancy>), is_repaired: bool) {
+    pub fn report(&mut self, discrepancy: &Discrepancy, is_repaired: bool) {
         if is_repaired {
             self.repaired += 1;
         } else {
             self.unrepaired += 1;
         }
-        (self.listener)(&discrepancy.clone().into(), is_repaired);
+        (self.listener)(discrepancy, is_repaired);
     }
 
     /// Adds to the number of `things`, such as "orders", that were checked.
-    // SHIM: `things` becomes a Message
-    pub fn count(&mut self, things: impl Into<Message>, more: usize) {
-        let things = things.into();
+    pub fn count(&mut self, things: Message, more: usize) {
         match self.checked_counts.iter_mut().find(|(name, _)| *name == things) {
             Some((_, count)) => *count += more,
             None => self.checked_counts.push((things, more)),
         }
-        // SHIM
-        self.checked = self.checked_counts.iter().map(|(name, count)| (name.to_string(), *count)).collect();
     }
 
     /// Notes what could not be checked, and why. A repeat is noted once.
     pub fn skip(&mut self, what: Message) {
-        // SHIM
-        self.skipped.insert(what.to_string());
         if !self.skipped_checks.contains(&what) {
             self.skipped_checks.push(what);
         }
-    }
-}
-
-// SHIM: everything from here to the end; use Discrepancy and Reconciliation::with_listener
-#[derive(Clone)]
-pub struct Drift {
-    pub check: &'static str,
-    pub subject: String,
-    pub detail: String,
-}
-
-impl From<Drift> for Discrepancy {
-    fn from(Drift { check, subject, detail }: Drift) -> Self {
-        Self { check: Check { name: check, title: || "".into() }, subject, detail: detail.into() }
-    }
-}
-
-impl Drift {
-    pub fn audit(&self, actor: &Actor) -> Audit {
-        Discrepancy::from(self.clone()).audit(actor)
-    }
-
-    pub async fn record_repair(&self, platform: &Platform, actor: &Actor) -> Result<()> {
-        Discrepancy::from(self.clone()).record_repair(platform, actor).await
-    }
-}
-
-impl Reconciliation {
-    pub fn new(
-        repairer: Option<Actor>,
-        mut listener: impl FnMut(&Drift, bool) + Send + Sync + 'static,
-    ) -> Self {
-        Self::with_listener(repairer, move |Discrepancy { check, subject, detail }, is_repaired| {
-            listener(
-                &Drift { check: check.name, subject: subject.clone(), detail: detail.to_string() },
-                is_repaired,
-            );
-        })
     }
 }

@@ -100,12 +100,3 @@ pub fn requester() -> Requester {
 pub fn set_requester(requester: Requester) {
     let _ = CURRENT.try_with(|request| request.requester.set(requester));
 }
-
-// SHIM: use CallerKind
-pub use self::CallerKind as Who;
-// SHIM: use with_id
-pub use self::with_id as identified;
-// SHIM: use requester
-pub use self::requester as claimant;
-// SHIM: use set_requester
-pub use self::set_requester as set_claimant;

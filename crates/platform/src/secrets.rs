@@ -53,8 +53,3 @@ pub async fn delete_unless_equal(platform: &Platform, name: &str, content: &str)
         SecretRow::delete().and_eq(SecretRow::NAME, name).and_compare(SecretRow::CONTENT, "<>", content);
     platform.db.execute(delete).await.map(drop)
 }
-
-// SHIM: use insert_or_get
-pub use self::insert_or_get as keep_first;
-// SHIM: use delete_unless_equal
-pub use self::delete_unless_equal as forget_unless;

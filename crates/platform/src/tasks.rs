@@ -86,24 +86,3 @@ pub trait PeriodicTask: Send + 'static {
 pub(crate) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal("a task panicked")))
 }
-
-// SHIM: use PeriodicTask
-pub use self::PeriodicTask as Chore;
-// SHIM: use catch_panic
-#[allow(unused_imports)]
-pub(crate) use self::catch_panic as catching_panics;
-
-impl Tasks {
-    // SHIM: use spawn_periodic
-    pub fn repeat(&self, task: impl PeriodicTask) {
-        self.spawn_periodic(task)
-    }
-
-    // SHIM: use run_to_completion
-    pub async fn to_the_end<T: Send + 'static>(
-        &self,
-        work: impl Future<Output = Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        self.run_to_completion(work).await
-    }
-}

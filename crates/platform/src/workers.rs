@@ -30,6 +30,3 @@ impl WorkerPool {
         tokio::task::spawn_blocking(work_with_permit).await.map_err(Error::internal)
     }
 }
-
-// SHIM: use WorkerPool
-pub use self::WorkerPool as Workers;

@@ -40,8 +40,6 @@ pub use crate::earning::{Awards, EarningTrigger};
 pub use crate::entry::{Entry, Kind, Rejection, Status};
 pub use crate::erasure::erase;
 pub use crate::import::OpeningBalances;
-// SHIM: use OpeningBalances
-pub use crate::import::OpeningBalances as Openings;
 pub use crate::ledger::Ledger;
 pub use crate::posting::MAX_POINTS;
 

@@ -43,11 +43,6 @@ impl Posts {
         }
     }
 
-    // SHIM: use continue_erasure
-    pub async fn hasten_erasure(&self, member_id: MemberId) {
-        self.continue_erasure(member_id).await;
-    }
-
     pub(crate) async fn finish_erasures(&self) -> Result<()> {
         let db = &self.platform.db;
         let clock = &self.platform.clock;

@@ -74,15 +74,6 @@ use crate::section::tree::SectionTree;
 pub use crate::status::ContentStatus;
 use crate::view_counter::ViewCounter;
 
-// SHIM: use the names before `as`
-pub use crate::{
-    BodyText as Reading, CommentModeration as CommentPatch, MediaPlacement as Placement,
-    PostModeration as Moderation, SectionMerge as Merge,
-};
-
-// SHIM: use jishi_kernel::DraftId
-pub use jishi_kernel::DraftId;
-
 pub const MIGRATION: Migration = migration!("0008_posts");
 
 /// Enough for an editor that saves twice a second.

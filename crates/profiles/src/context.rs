@@ -60,13 +60,3 @@ impl Profiles {
         Ok(ProfileContext { schema: self.schema.lock_shared(transaction).await?, ..self.context() })
     }
 }
-
-// SHIM: use context and pinned_context
-impl Profiles {
-    pub fn rulebook(&self) -> ProfileContext {
-        self.context()
-    }
-    pub async fn pinned_rulebook(&self, transaction: &mut Transaction) -> Result<ProfileContext> {
-        self.pinned_context(transaction).await
-    }
-}

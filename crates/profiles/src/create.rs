@@ -53,20 +53,3 @@ impl ProfileContext {
         self.creation(id, Fields { has_phone, ..Fields::default() })
     }
 }
-
-// SHIM: use new_profile and blank_profile
-impl ProfileContext {
-    pub fn draft(
-        &self,
-        caller: &Caller,
-        id: MemberId,
-        new: &NewProfile,
-        has_phone: bool,
-        problems: &mut Problems,
-    ) -> Change {
-        self.new_profile(caller, id, new, has_phone, problems)
-    }
-    pub fn draft_blank(&self, id: MemberId, has_phone: bool) -> Change {
-        self.blank_profile(id, has_phone)
-    }
-}

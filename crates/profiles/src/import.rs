@@ -77,20 +77,3 @@ pub async fn page_of_all(db: &Database, page: PageRequest) -> Result<Page<Profil
     profiles.sort_by_key(|profile| profile.id);
     Ok(page.page(profiles, |profile| profile.id.get()))
 }
-
-// SHIM: use ExistingProfiles
-pub use ExistingProfiles as Existing;
-
-// SHIM: use merge
-impl ExistingProfiles {
-    pub fn draft(
-        &self,
-        id: MemberId,
-        patch: ProfilePatch,
-        has_phone: bool,
-        context: &ProfileContext,
-        problems: &mut Problems,
-    ) -> (Option<Change>, Option<Invalid>) {
-        self.merge(id, patch, has_phone, context, problems)
-    }
-}

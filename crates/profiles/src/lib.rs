@@ -55,11 +55,6 @@ pub use crate::store::stored_completeness;
 pub use crate::tag_counts::TagCount;
 pub use crate::view::ProfileView;
 
-// SHIM: use ProfileContext
-pub use crate::context::ProfileContext as Rulebook;
-// SHIM: use MemberStatus
-pub use crate::model::MemberStatus as Status;
-
 pub const MIGRATION: Migration = migration!("0002_profiles");
 pub const BULK_EDIT_CHINESE: Migration = migration!("0022_bulk_edit_chinese");
 

@@ -23,8 +23,6 @@ pub const SMALL_REPLY_BYTES: usize = 32 * 1024;
 /// The memory of a stream's task and buffers.
 const REPLY_OVERHEAD_BYTES: usize = 8 * 1024;
 const MAX_UNADMITTED_REQUESTS: i64 = 1024;
-// SHIM: only the console uses it
-pub const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
 pub struct Load {
     traffic: TrafficLimiter,

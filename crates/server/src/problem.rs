@@ -15,8 +15,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::codes::GeneralCode;
-// SHIM: use codes::status_and_code
-pub use crate::codes::status_and_code;
+use crate::codes::status_and_code;
 use crate::{errors, language};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
@@ -183,9 +182,4 @@ pub fn message(error: &Error) -> Message {
         tracing::error!(request_id = request::id(), %error, "answering 500");
     }
     error.message()
-}
-
-// SHIM: use message
-pub fn detail(error: &Error) -> String {
-    message(error).to_string()
 }

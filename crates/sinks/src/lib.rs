@@ -31,9 +31,6 @@ pub use crate::patch::{NewWebhook, SinkPatch};
 pub use crate::replay::Replay;
 pub use crate::settings::Settings;
 
-// SHIM: use jishi_kernel::FailureId
-pub use jishi_kernel::FailureId;
-
 pub const MIGRATION: Migration = migration!("0010_sinks");
 
 pub struct Sinks {

@@ -9,7 +9,7 @@ use jishi_kernel::page::{Cursor, Page, PageRequest, pages};
 use jishi_kernel::{Error, Result, SaleId, text};
 use jishi_platform::db::Database;
 use jishi_platform::{audit, outbox};
-use jishi_profiles::{Profile, ProfilePatch, Rulebook};
+use jishi_profiles::{Profile, ProfileContext, ProfilePatch};
 use jishi_sales::OrderStatus;
 use serde_json::{Map, Value, json};
 
@@ -73,17 +73,17 @@ pub fn audit(db: Database, format: Format) -> impl Stream<Item = Result<Vec<u8>>
 /// By id, in the columns that an import reads. The extension fields come last, since they come and go.
 pub fn members(
     db: Database,
-    rulebook: Rulebook,
+    context: ProfileContext,
     has_details: bool,
     format: Format,
 ) -> impl Stream<Item = Result<Vec<u8>>> {
     let details: &[&str] = if has_details { &DetailsPatch::FIELDS } else { &[] };
     let mut columns = owned(&[&["user_id"], &ProfilePatch::FIELDS[..], &MEMBER_FACTS, details].concat());
-    columns.extend(rulebook.schema.in_use().map(|(key, _)| key.clone()));
-    let rulebook = Arc::new(rulebook);
+    columns.extend(context.schema.in_use().map(|(key, _)| key.clone()));
+    let context = Arc::new(context);
     table(columns, format, move |page| {
         let db = db.clone();
-        let rulebook = rulebook.clone();
+        let context = context.clone();
         async move {
             let Page { items, next_cursor } = jishi_profiles::import::page_of_all(&db, page).await?;
             let ids: Vec<_> = items.iter().map(|profile| profile.id).collect();
@@ -92,7 +92,7 @@ pub fn members(
             let details: HashMap<_, _> =
                 accounts.iter().map(|account| (account.id, &account.details)).collect();
             let row = |profile: &Profile| {
-                let mut row = json!(rulebook.trusted_view(profile));
+                let mut row = json!(context.trusted_view(profile));
                 for part in [row["extra"].take(), json!(details.get(&profile.id))] {
                     part.as_object()
                         .into_iter()

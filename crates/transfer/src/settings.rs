@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use jishi_accounts::account::Book;
+use jishi_accounts::account::AccountChanges;
 use jishi_kernel::{Actor, Result};
 use jishi_media::Storage;
 use jishi_platform::{Platform, Write};
@@ -22,7 +22,7 @@ pub trait AccountWriter: Send + Sync {
         &self,
         platform: &'a Platform,
         write: &'a mut Write,
-        book: &'a Book,
+        accounts: &'a AccountChanges,
         actor: &'a Actor,
         reason: Option<&'a str>,
     ) -> BoxFuture<'a, Result<()>>;

@@ -153,16 +153,3 @@ impl AccountChanges {
         Ok(())
     }
 }
-
-// SHIM: use lock, merge and stage
-impl AccountChanges {
-    pub async fn open(write: &mut Write, id: MemberId, patch: &DetailsPatch) -> Result<Self> {
-        Self::lock(write, id, patch).await
-    }
-    pub fn draft(&self, id: MemberId, patch: &DetailsPatch, problems: &mut Problems) -> Details {
-        self.merge(id, patch, problems)
-    }
-    pub fn enter(&mut self, id: MemberId, details: Details, clock: &Clock) -> bool {
-        self.stage(id, details, clock)
-    }
-}

@@ -9,8 +9,6 @@ mod service;
 mod store;
 
 pub use self::changes::AccountChanges;
-// SHIM: use AccountChanges
-pub use self::changes::AccountChanges as Book;
 pub use self::details::{Details, DetailsPatch, Handle, Verification};
 pub use self::model::{Account, AccountLookup, AccountPatch};
 pub use self::service::{erase, export, look_up, read, read_by};

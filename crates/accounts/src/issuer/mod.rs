@@ -3,6 +3,4 @@
 mod key_set;
 mod verify;
 
-// SHIM: use VerifiedToken
-pub use self::verify::Bearer;
 pub use self::verify::{Issuer, Settings, VerifiedToken};

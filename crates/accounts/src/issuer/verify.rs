@@ -121,22 +121,3 @@ fn subject(claim: &Value) -> Result<String> {
     };
     subject.map_err(|_| errors::bad_subject_claim(rules::MAX_SUBJECT_BYTES))
 }
-
-// SHIM: use VerifiedToken
-pub enum Bearer {
-    Member(Credential),
-    Stranger(String),
-}
-
-// SHIM: use cached_credential and verify_token
-impl Issuer {
-    pub fn recall(&self, token: &str) -> Option<Result<Credential>> {
-        self.cached_credential(token)
-    }
-    pub async fn verify(&self, token: &str) -> Result<Option<Bearer>> {
-        Ok(self.verify_token(token).await?.map(|verified| match verified {
-            VerifiedToken::Member(credential) => Bearer::Member(credential),
-            VerifiedToken::UnknownSubject(subject) => Bearer::Stranger(subject),
-        }))
-    }
-}

@@ -35,11 +35,6 @@ impl Keys {
         self.limiters.acquire(&self.platform, &row.key).map(Some)
     }
 
-    // SHIM: use acquire_permit
-    pub async fn admit(&self, token: &str) -> Result<Option<CallPermit>> {
-        self.acquire_permit(token).await
-    }
-
     /// `None` if the token does not have the form of a key.
     async fn verify(&self, token: &str) -> Result<Option<Arc<Cached<ServiceKeyRow>>>> {
         let Some((id, secret)) = KEY_TOKEN.parse(token) else { return Ok(None) };

@@ -35,11 +35,6 @@ impl CallPermit {
             tracing::warn!(%key_id, "most calls with this service key fail; it is cut off until one succeeds");
         }
     }
-
-    // SHIM: use record_outcome
-    pub fn conclude(self, has_failed: bool) {
-        self.record_outcome(has_failed)
-    }
 }
 
 #[derive(Default)]

@@ -11,8 +11,6 @@ use jishi_platform::Platform;
 use jishi_platform::cache::Cache;
 
 pub use self::limiter::CallPermit;
-// SHIM: use CallPermit
-pub use self::limiter::CallPermit as Admission;
 use self::limiter::KeyLimiters;
 pub use self::manage::list;
 pub use self::model::{GrantRule, IssuedKey, KeyPatch, KeyStatus, NewKey, ServiceKey};

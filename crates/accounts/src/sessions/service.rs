@@ -168,13 +168,3 @@ impl Sessions {
         })
     }
 }
-
-// SHIM: use authenticate and verify_refresh_token
-impl Sessions {
-    pub fn admit(&self, credential: Credential) -> Result<MemberId> {
-        self.authenticate(credential)
-    }
-    pub async fn recognise(&self, request: RefreshToken) -> Result<VerifiedRefreshToken> {
-        self.verify_refresh_token(request).await
-    }
-}

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand, ValueEnum};
 use futures_util::{StreamExt, TryStreamExt};
 use jishi_kernel::{Id, SaleId};
-use jishi_profiles::Rulebook;
+use jishi_profiles::ProfileContext;
 use jishi_transfer::export;
 use serde_json::json;
 
@@ -57,8 +57,8 @@ impl Export {
         let (db, cursor) = export::snapshot(&config.app.platform.require_existing().await?).await?;
         let mut chunks = match self.what {
             Dataset::Members { contact_details } => {
-                let rulebook = Rulebook::peek(Some(&db), config.app.profile_rules).await?;
-                export::members(db, rulebook, contact_details, format).boxed()
+                let context = ProfileContext::peek(Some(&db), config.app.profile_rules).await?;
+                export::members(db, context, contact_details, format).boxed()
             }
             Dataset::Orders { sale } => {
                 if let Some(id) = sale {

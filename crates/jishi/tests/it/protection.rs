@@ -12,7 +12,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::grpc::{by, channel};
-use crate::harness::{ADMIN_TOKEN, Client, PATIENCE, World, eventually};
+use crate::harness::{ADMIN_TOKEN, Client, WAIT_TIMEOUT, World, eventually};
 
 const REQUESTS: &str = r#"jishi_load{what="requests"}"#;
 
@@ -113,7 +113,7 @@ async fn connect(jishi: &Client, start: impl AsRef<[u8]>) -> TcpStream {
 /// All that the server sends until it closes the connection.
 async fn read_until_closed(mut stream: TcpStream) -> String {
     let mut bytes = Vec::new();
-    let _ = tokio::time::timeout(PATIENCE, stream.read_to_end(&mut bytes))
+    let _ = tokio::time::timeout(WAIT_TIMEOUT, stream.read_to_end(&mut bytes))
         .await
         .expect("the server did not hang up");
     String::from_utf8_lossy(&bytes).into()

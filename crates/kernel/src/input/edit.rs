@@ -93,10 +93,3 @@ impl Reason {
         problems.finish_with(|| reason)
     }
 }
-
-// SHIM: use Required<ReasonText>
-impl Problems {
-    pub fn reason(&mut self, reason: Field<String>) -> Option<String> {
-        self.required_with("reason", reason, crate::text::line(255))
-    }
-}

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer};
+
 use serde_json::Value;
 
 use super::json::FromJson;
@@ -82,13 +83,6 @@ impl<T: FieldType> Field<T> {
     }
 }
 
-// SHIM
-impl<'de, T: FieldType> Deserialize<'de> for Field<T> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Value::deserialize(from).map(Self::from)
-    }
-}
-
 /// A field that must be sent.
 pub struct Required<T: FieldType>(pub Field<T>);
 
@@ -113,13 +107,6 @@ where
 impl<T: FieldType> Default for Required<T> {
     fn default() -> Self {
         Self(Field::Absent)
-    }
-}
-
-// SHIM
-impl<T: FieldType> From<Required<T>> for Field<T> {
-    fn from(required: Required<T>) -> Self {
-        required.0
     }
 }
 

@@ -54,13 +54,6 @@ impl<T: FromJson> FromJson for Vec<T> {
     }
 }
 
-// SHIM
-/// Reads an enum from one of its names, which `choices` lists for the message.
-pub fn choice<T: DeserializeOwned>(value: Value, choices: &str) -> Result<T, Invalid> {
-    let variant = value.is_string().then(|| serde_json::from_value(value).ok()).flatten();
-    variant.ok_or_else(|| Invalid::new("not_a_choice", format!("must be {choices}")))
-}
-
 /// A JSON object that is a request of its own, such as the `changes` of an operator's edit.
 #[derive(Clone, Debug)]
 pub struct Nested<T>(pub T);

@@ -45,7 +45,7 @@ pub use jishi_macros::Request;
 
 pub use self::edit::{Edit, Reason, ReasonText};
 pub use self::field::{Field, FieldType, Required, Unknown};
-pub use self::json::{FromJson, MAX_SAFE_INTEGER, Nested, choice, one_of};
+pub use self::json::{FromJson, MAX_SAFE_INTEGER, Nested, one_of};
 pub use self::problems::Problems;
 pub use self::request::{Property, Request, RequestField, object_schema, query_parameters};
 pub use self::rules::{at_most, digits_within, within};

@@ -62,17 +62,15 @@ impl Problems {
     }
 
     pub fn required<T: FieldType>(&mut self, name: &str, field: Required<T>) -> Option<T::Value> {
-        self.required_with::<T, _>(name, field, Ok)
+        self.required_with(name, field, Ok)
     }
 
-    // SHIM: `field` becomes a Required<T>
     pub fn required_with<T: FieldType, U>(
         &mut self,
         name: &str,
-        field: impl Into<Field<T>>,
+        Required(field): Required<T>,
         rule: impl FnOnce(T::Value) -> Result<U, Invalid>,
     ) -> Option<U> {
-        let field = field.into();
         if matches!(field, Field::Absent | Field::Null) {
             self.add(name, errors::required());
         }

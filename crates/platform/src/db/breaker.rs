@@ -37,11 +37,6 @@ impl Database {
         }
     }
 
-    // SHIM: use start_monitoring
-    pub(crate) fn keep_watch(&self, tasks: &Tasks, metrics: &Metrics) {
-        self.start_monitoring(tasks, metrics);
-    }
-
     pub fn is_down(&self) -> bool {
         *self.health.is_down.borrow()
     }

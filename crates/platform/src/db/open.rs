@@ -60,9 +60,7 @@ impl Database {
     /// Another system's MySQL database.
     pub async fn open_foreign(url: &str, password: Option<&str>) -> Result<Self> {
         let Ok(Location::MySql(options)) = Location::parse_mysql(url) else {
-            return Err(Error::Malformed(
-                "the source must be written mysql://user@host:3306/database".into(),
-            ));
+            return Err(crate::errors::not_a_mysql_url());
         };
         let options = match password {
             Some(password) => options.password(password),

@@ -36,11 +36,6 @@ impl Row {
         }
     }
 
-    // SHIM
-    pub fn id<T: Id>(&self, name: &str) -> Result<T> {
-        self.get(name).map(T::new)
-    }
-
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         self.optional_json(name)?.ok_or_else(|| Error::Internal(format!("column {name} is null")))
     }
@@ -49,14 +44,6 @@ impl Row {
         let parsed = self.optional::<String>(name)?.map(|text| serde_json::from_str(&text));
         // The parser's own message could quote a member's data.
         parsed.transpose().map_err(|_| Error::Internal(format!("column {name} holds unreadable JSON")))
-    }
-
-    // SHIM
-    /// Reads a `TINYINT` enum, given all its variants and their codes.
-    pub fn variant<T: Copy>(&self, name: &str, all: &[T], code: impl Fn(T) -> i64) -> Result<T> {
-        let stored: i64 = self.get(name)?;
-        let variant = all.iter().copied().find(|variant| code(*variant) == stored);
-        variant.ok_or_else(|| Error::Internal(format!("column {name} holds the unknown code {stored}")))
     }
 }
 

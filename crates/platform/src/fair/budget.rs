@@ -206,18 +206,6 @@ fn clamp_to_i64(amount: usize) -> i64 {
     (amount as u64).min(1 << 48) as i64
 }
 
-impl Budget {
-    // SHIM: use empty_reservation
-    pub fn hold(&self) -> Reservation {
-        self.empty_reservation()
-    }
-
-    // SHIM: use reserve
-    pub fn take(&self, amount: usize) -> Result<Reservation> {
-        self.reserve(amount)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use jishi_kernel::{Caller, Id};

@@ -9,14 +9,3 @@ mod semaphore;
 pub use self::budget::{Budget, Reservation};
 pub use self::semaphore::{FairSemaphore, OwnedPermit, Permit, Ticket};
 pub use crate::requester::{Owner, Priority, Requester};
-
-// SHIM: use FairSemaphore
-pub use self::FairSemaphore as Turns;
-// SHIM: use Permit
-pub use self::Permit as Turn;
-// SHIM: use OwnedPermit
-pub use self::OwnedPermit as OwnedTurn;
-// SHIM: use Reservation
-pub use self::Reservation as Hold;
-// SHIM: use Requester
-pub use self::Requester as Claimant;

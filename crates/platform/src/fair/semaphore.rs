@@ -162,23 +162,6 @@ impl<T: Deref<Target = FairSemaphore>> Drop for Ticket<T> {
     }
 }
 
-impl FairSemaphore {
-    // SHIM: use acquire
-    pub async fn take(&self) -> Result<Permit<'_>> {
-        self.acquire().await
-    }
-
-    // SHIM: use acquire_owned
-    pub async fn take_owned(self: Arc<Self>) -> Result<OwnedPermit> {
-        self.acquire_owned().await
-    }
-
-    // SHIM: use acquire_as
-    pub async fn take_as(&self, owner: Owner) -> Result<Permit<'_>> {
-        self.acquire_as(owner).await
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use futures_util::FutureExt;

@@ -13,6 +13,3 @@ pub use self::admin::{JobState, list, run_now};
 pub use self::job::{Job, Schedule};
 pub(crate) use self::scheduler::start;
 pub use self::store::make_due;
-
-// SHIM: use make_due
-pub use self::make_due as hasten;

@@ -45,10 +45,3 @@ impl Dependency {
         outcome
     }
 }
-
-impl Dependency {
-    // SHIM: use time_with
-    pub async fn judge<T>(&self, call: impl Future<Output = T>, is_ok: impl FnOnce(&T) -> bool) -> T {
-        self.time_with(call, is_ok).await
-    }
-}

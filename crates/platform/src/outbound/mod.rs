@@ -7,6 +7,3 @@ mod signing;
 pub use self::endpoint::{CallError, Endpoint};
 pub use self::guard::AddressGuard;
 pub use self::signing::SigningSecret;
-
-// SHIM: use AddressGuard
-pub use self::AddressGuard as Guard;

@@ -43,11 +43,6 @@ impl<E: Event> From<E> for NewEvent {
 }
 
 impl NewEvent {
-    // SHIM: implement Event
-    pub fn new(event_type: &'static str, subject: String, at: Timestamp, data: serde_json::Value) -> Self {
-        Self { event_type, subject, data_json: data.to_string(), time: Some(at) }
-    }
-
     /// Whether it is under 1 KB as a CloudEvent.
     pub fn is_small(&self) -> bool {
         self.event_type.len() + self.subject.len() + self.data_json.len() + ENVELOPE_BYTES < 1000

@@ -19,20 +19,3 @@ impl Schema {
         if db.is_embedded() { sqlite::read(db).await } else { mysql::read(db).await }
     }
 }
-
-// SHIM: use Exemption
-pub use self::Exemption as Exception;
-
-impl Exemption {
-    // SHIM: use covers
-    pub fn excuses(&self, violation: &Violation) -> bool {
-        self.covers(violation)
-    }
-}
-
-impl Schema {
-    // SHIM: use violations
-    pub async fn breaches(&self, db: &Database) -> Result<Vec<Violation>> {
-        self.violations(db).await
-    }
-}

@@ -13,10 +13,3 @@ pub use self::consumer::Consumer;
 pub(crate) use self::dead_letters::pruning;
 pub use self::entries::{oldest_pending_item, pending_items};
 pub use self::handler::StreamHandler;
-
-// SHIM: use StreamHandler
-pub use self::StreamHandler as Streamed;
-// SHIM: use pending_items
-pub use self::pending_items as unsettled;
-// SHIM: use oldest_pending_item
-pub use self::oldest_pending_item as oldest;

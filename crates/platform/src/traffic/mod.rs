@@ -115,15 +115,3 @@ impl PeriodicTask for Reporter {
         Ok(())
     }
 }
-
-// SHIM: use TrafficLimiter
-pub use self::TrafficLimiter as Traffic;
-// SHIM: use RateClass
-pub use self::RateClass as Class;
-
-impl TrafficLimiter {
-    // SHIM: use try_acquire
-    pub fn admit(&self, class: RateClass) -> Result<()> {
-        self.try_acquire(class)
-    }
-}

@@ -25,16 +25,6 @@ impl Profiles {
         key.once(create, |created| self.read_bulk_edit(&actor.caller, created.id())).await
     }
 
-    // SHIM: use create_bulk_edit
-    pub async fn order_bulk_edit(
-        &self,
-        actor: &Actor,
-        key: &Idempotency,
-        new: NewBulkEdit,
-    ) -> Result<BulkEdit> {
-        self.create_bulk_edit(actor, key, new).await
-    }
-
     async fn store_new_bulk_edit(
         &self,
         actor: &Actor,

@@ -5,7 +5,5 @@ mod list;
 pub(crate) mod table;
 
 pub use self::code::code_prefix;
-// SHIM: use code_prefix
-pub use self::code::code_prefix as stem;
 pub use self::list::{Region, RegionQuery};
 pub use self::table::Regions;

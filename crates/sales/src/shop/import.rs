@@ -10,9 +10,6 @@ use super::patch::ShopPatch;
 use super::{search_index, store};
 use crate::errors;
 
-// SHIM: use ShopBatch and ShopRecord
-pub use self::{ShopBatch as Existing, ShopRecord as Incoming};
-
 /// One shop of the file. Without an id, it is matched by its normalised name and address.
 pub struct ShopRecord {
     pub id: Option<ShopId>,

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use jishi_kernel::{Clock, Error, Id, MediaId, Result};
-use jishi_media::Vault;
+use jishi_media::BackupStore;
 use jishi_platform::db::{Database, Migration, Sql, Value};
 use jishi_platform::redis::Redis;
 use jishi_platform::schema::{Schema, Table};
@@ -43,7 +43,7 @@ impl Settings {
                 |error| Error::Unavailable(format!("the table {name} could not be restored: {error}"));
             input.restore_table(&db, name, table, rows).await.map_err(failed)?;
         }
-        input.restore_uploads(&Vault::new(self.storage.clone())).await?;
+        input.restore_uploads(&BackupStore::new(self.storage.clone())).await?;
         Redis::outdate(&db, &clock).await?;
         db.end_restore().await?;
         db.migrate(self.platform.migrations, &clock).await?;
@@ -125,7 +125,7 @@ impl Input<'_> {
         }
     }
 
-    async fn restore_uploads(&mut self, vault: &Vault) -> Result<()> {
+    async fn restore_uploads(&mut self, vault: &BackupStore) -> Result<()> {
         for index in 0..self.zip.len() {
             let mut entry = self.zip.by_index(index).map_err(|error| damaged(self.path, error))?;
             let place = entry.enclosed_name().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use jishi_kernel::{Error, MediaId, Result};
-use jishi_media::Vault;
+use jishi_media::BackupStore;
 use jishi_platform::db::{Database, Migration, Sql, Transaction};
 use jishi_platform::schema::{Schema, Table};
 use zip::write::SimpleFileOptions;
@@ -39,12 +39,12 @@ impl Settings {
             .map_err(|error| file_fault(path, error.kind()))?;
         let mut output = Output { path, zip: ZipWriter::new(BufWriter::new(draft.as_file())) };
         let (mut manifest, uploads) = output.write_tables(&db, self.platform.migrations).await?;
-        let vault = Vault::new(self.storage.clone());
+        let vault = BackupStore::new(self.storage.clone());
         let mut missing = Vec::new();
         for id in uploads {
             if output.write_upload(&vault, id).await? {
                 manifest.uploads += 1;
-            } else if Vault::is_in_use(&db, id).await? {
+            } else if BackupStore::is_in_use(&db, id).await? {
                 missing.push(id);
             }
         }
@@ -90,7 +90,7 @@ impl Output<'_> {
             manifest.tables.insert(name.into(), self.write_table(&mut snapshot, name, table).await?);
         }
         let has_uploads = manifest.migrations.iter().any(|name| name == jishi_media::MIGRATION.name);
-        let uploads = if has_uploads { Vault::uploads_in(&mut snapshot).await? } else { Vec::new() };
+        let uploads = if has_uploads { BackupStore::uploads_in(&mut snapshot).await? } else { Vec::new() };
         snapshot.commit().await.map(|()| (manifest, uploads))
     }
 
@@ -127,7 +127,7 @@ impl Output<'_> {
     }
 
     /// Returns whether it has files.
-    async fn write_upload(&mut self, vault: &Vault, id: MediaId) -> Result<bool> {
+    async fn write_upload(&mut self, vault: &BackupStore, id: MediaId) -> Result<bool> {
         let files = vault.read(id).await?;
         for (name, content) in &files {
             self.start(

@@ -1,14 +1,14 @@
 //! What becomes of a batch of members: judged the same way for an import and for its dry run.
 
-use jishi_accounts::account::{Book, DetailsPatch};
+use jishi_accounts::account::{AccountChanges, DetailsPatch};
 use jishi_kernel::input::Problems;
 use jishi_kernel::{Actor, Clock, Error, FieldError, MemberId, Result};
 use jishi_platform::audit::difference;
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, outbox};
-use jishi_points::{Ledger, Openings};
-use jishi_profiles::import::Existing;
-use jishi_profiles::{Change, ProfilePatch, Profiles, Rulebook};
+use jishi_points::{Ledger, OpeningBalances};
+use jishi_profiles::import::ExistingProfiles;
+use jishi_profiles::{Change, ProfileContext, ProfilePatch, Profiles};
 
 use super::rows::{IfExists, RowOutcome};
 use crate::{AccountWriter, errors};
@@ -36,20 +36,20 @@ pub async fn store(
     let reason = Some("import");
     let outcomes = retrying(|| async {
         let mut write = platform.write().await?;
-        let mut book = Book::default();
-        let rulebook = profiles.pinned_rulebook(&mut write).await?;
+        let mut accounts = AccountChanges::default();
+        let context = profiles.pinned_context(&mut write).await?;
         let CheckedBatch { outcomes, changes, openings } = judge(
             &mut Reader::Locking(&mut write),
-            &rulebook,
+            &context,
             Some(ledger),
-            &mut book,
+            &mut accounts,
             actor,
             batch,
             if_exists,
         )
         .await?;
-        rulebook.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
-        account_writer.save(platform, &mut write, &book, actor, reason).await?;
+        context.save(&mut write, &changes, actor, reason).await.map_err(Error::retry_if_duplicate)?;
+        account_writer.save(platform, &mut write, &accounts, actor, reason).await?;
         openings.save(&mut write).await?;
         write.commit().await.map(|()| outcomes)
     })
@@ -62,21 +62,21 @@ pub struct CheckedBatch {
     /// One for each member, in order.
     pub outcomes: Vec<RowOutcome>,
     changes: Vec<Change>,
-    openings: Openings,
+    openings: OpeningBalances,
 }
 
 /// The changes to accounts are entered in `book`. A dry run has no `ledger`.
 pub async fn judge(
     reader: &mut Reader<'_>,
-    rulebook: &Rulebook,
+    context: &ProfileContext,
     ledger: Option<&Ledger>,
-    book: &mut Book,
+    accounts: &mut AccountChanges,
     actor: &Actor,
     batch: &[Incoming],
     if_exists: IfExists,
 ) -> Result<CheckedBatch> {
-    let existing = Existing::load(reader, batch.iter().map(|member| member.id)).await?;
-    book.load(reader, &Vec::from_iter(batch.iter().map(|member| (member.id, &member.details)))).await?;
+    let existing = ExistingProfiles::load(reader, batch.iter().map(|member| member.id)).await?;
+    accounts.load(reader, &Vec::from_iter(batch.iter().map(|member| (member.id, &member.details)))).await?;
     let is_skipped = |id| existing.has(id) && if_exists == IfExists::Skip;
     let amounts = batch
         .iter()
@@ -86,9 +86,10 @@ pub async fn judge(
         })
         .filter_map(|member| Some((member.id, member.points?)));
     let mut openings = match if_exists {
-        IfExists::Mirror => Openings::load_to_match(reader, ledger, actor, amounts.collect()).await?,
+        IfExists::Mirror => OpeningBalances::load_to_match(reader, ledger, actor, amounts.collect()).await?,
         _ => {
-            Openings::load(reader, ledger, actor, amounts.filter(|(_, points)| *points > 0).collect()).await?
+            OpeningBalances::load(reader, ledger, actor, amounts.filter(|(_, points)| *points > 0).collect())
+                .await?
         }
     };
     let mut changes = Vec::new();
@@ -98,10 +99,10 @@ pub async fn judge(
             return RowOutcome::Skipped;
         }
         let mut problems = Problems::default();
-        let details = book.draft(id, details, &mut problems);
-        book.refuse_erased_subject(id, &details, &mut problems);
+        let details = accounts.merge(id, details, &mut problems);
+        accounts.refuse_erased_subject(id, &details, &mut problems);
         let (change, broken_rule) =
-            existing.draft(id, profile.clone(), details.phone.is_some(), rulebook, &mut problems);
+            existing.merge(id, profile.clone(), details.phone.is_some(), context, &mut problems);
         let kept_opening = openings.differing_opening(id);
         let entered =
             problems.finish().and_then(|()| openings.enter(id).map_err(|why| Error::invalid("points", why)));
@@ -111,8 +112,9 @@ pub async fn judge(
         };
         let mut outcome = if existing.has(id) {
             let mut fields = change.as_ref().map(Change::fields).unwrap_or_default();
-            fields
-                .extend(difference(&book.account(id).details, &details).1.into_iter().map(|(name, _)| name));
+            fields.extend(
+                difference(&accounts.account(id).details, &details).1.into_iter().map(|(name, _)| name),
+            );
             fields.extend(has_opening.then(|| "points".to_owned()));
             if fields.is_empty() && change.is_none() {
                 RowOutcome::Skipped
@@ -122,7 +124,7 @@ pub async fn judge(
         } else {
             RowOutcome::Created
         };
-        book.enter(id, details, &clock);
+        accounts.stage(id, details, &clock);
         changes.extend(change);
         if let Some(amount) = kept_opening {
             outcome = outcome.with_warning(errors::points_skipped(id, amount));

@@ -4,7 +4,7 @@ use jishi_accounts::account::DetailsPatch;
 use jishi_kernel::{MemberId, Message};
 use jishi_points::MAX_POINTS;
 use jishi_profiles::schema::{FieldType, Schema};
-use jishi_profiles::{ProfilePatch, Rulebook};
+use jishi_profiles::{ProfileContext, ProfilePatch};
 use serde_json::{Map, Value};
 
 use super::batch::Incoming;
@@ -34,18 +34,18 @@ pub struct MemberReader<'a> {
 impl<'a> MemberReader<'a> {
     /// Also chooses which columns of `header` are used.
     pub fn new(
-        rulebook: &'a Rulebook,
+        context: &'a ProfileContext,
         header: &mut Header,
         observer: &mut impl Observer,
     ) -> Result<Self, FileError> {
-        let schema = &rulebook.schema.content;
+        let schema = &context.schema.content;
         for warning in header.choose_columns(&Columns::of_members().with_fields(schema))? {
             observer.warn(&warning);
         }
         Ok(Self {
             schema,
             date_order: header.mapping.date_order,
-            places: Places::new(&rulebook.regions),
+            places: Places::new(&context.regions),
             mirrored: Vec::new(),
             gender_codes: [false; 3],
             null_warning: None,

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use jishi_accounts::account::Book;
+use jishi_accounts::account::AccountChanges;
 use jishi_kernel::{Actor, Result};
 use jishi_platform::db::{Database, Reader};
 use jishi_platform::{Platform, bulk};
 use jishi_points::Ledger;
-use jishi_profiles::{Profiles, Rulebook};
+use jishi_profiles::{ProfileContext, Profiles};
 use jishi_words::Words;
 
 use super::batch::{self, Incoming};
@@ -25,8 +25,8 @@ pub(super) enum Destination<'a> {
         ledger: Arc<Ledger>,
         account_writer: &'a dyn AccountWriter,
     },
-    /// Neither creates nor changes a database. One book for all batches stands in for the phones that would be stored.
-    DryRun { db: Option<Database>, rulebook: Box<Rulebook>, book: Box<Book> },
+    /// Neither creates nor changes a database. One accounts for all batches stands in for the phones that would be stored.
+    DryRun { db: Option<Database>, context: Box<ProfileContext>, accounts: Box<AccountChanges> },
 }
 
 impl Destination<'_> {
@@ -34,22 +34,22 @@ impl Destination<'_> {
     pub async fn with<T>(
         settings: &Settings,
         is_dry: bool,
-        work: impl AsyncFnOnce(Destination, Rulebook) -> Result<T>,
+        work: impl AsyncFnOnce(Destination, ProfileContext) -> Result<T>,
     ) -> Result<T> {
         let rules = || settings.profile_rules.clone();
         if is_dry {
             let db = settings.platform.open_existing().await?;
-            let rulebook = Rulebook::peek(db.as_ref(), rules()).await?.into();
-            let for_rows = Rulebook::peek(db.as_ref(), rules()).await?;
-            return work(Destination::DryRun { db, rulebook, book: Box::default() }, for_rows).await;
+            let context = ProfileContext::peek(db.as_ref(), rules()).await?.into();
+            let for_rows = ProfileContext::peek(db.as_ref(), rules()).await?;
+            return work(Destination::DryRun { db, context, accounts: Box::default() }, for_rows).await;
         }
         let importing = settings.platform.with_platform(async |platform| {
             let profiles = Profiles::open(platform, rules(), Words::open(platform).await?).await?;
-            let rulebook = profiles.rulebook();
+            let context = profiles.context();
             let ledger = Ledger::open(platform).await?;
             let account_writer = settings.account_writer.as_ref();
             platform
-                .in_bulk(work(Destination::Database { platform, profiles, ledger, account_writer }, rulebook))
+                .in_bulk(work(Destination::Database { platform, profiles, ledger, account_writer }, context))
                 .await
         });
         importing.await
@@ -68,11 +68,11 @@ impl Destination<'_> {
                 };
                 bulk::in_steps(batch, store).await
             }
-            Self::DryRun { db, rulebook, book } => Ok(batch::judge(
+            Self::DryRun { db, context, accounts } => Ok(batch::judge(
                 &mut Reader::Peeking(db.as_ref()),
-                rulebook,
+                context,
                 None,
-                book,
+                accounts,
                 actor,
                 batch,
                 if_exists,
@@ -91,8 +91,8 @@ pub async fn from_file(
     is_dry: bool,
     observer: &mut impl Observer,
 ) -> Result<Tally> {
-    let importing = Destination::with(settings, is_dry, async |mut destination, rulebook| {
-        let mut reader = MemberReader::new(&rulebook, &mut table.header, observer)?;
+    let importing = Destination::with(settings, is_dry, async |mut destination, context| {
+        let mut reader = MemberReader::new(&context, &mut table.header, observer)?;
         if reader.is_export && if_exists == IfExists::Update {
             observer.warn(&errors::export_points_skipped());
         }

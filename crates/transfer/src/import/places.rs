@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jishi_kernel::Message;
-use jishi_profiles::regions::{Regions, stem};
+use jishi_profiles::regions::{Regions, code_prefix};
 
 use crate::errors;
 
@@ -44,7 +44,7 @@ impl Places {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         // A municipality is its own city, although a table may list it again as a prefecture.
         let is_repeated = |code: &str, name| {
-            stem(code).len() == 4 && regions.0.get(&format!("{}0000", &code[..2])) == Some(name)
+            code_prefix(code).len() == 4 && regions.0.get(&format!("{}0000", &code[..2])) == Some(name)
         };
         for (code, name) in regions.0.iter().filter(|(code, name)| !is_repeated(code, *name)) {
             let short = SUFFIXES
@@ -83,12 +83,12 @@ impl Places {
         let named = self.0.get(name).ok_or_else(|| errors::not_a_region(name))?;
         let within: Vec<_> = named
             .iter()
-            .filter(|code| province.is_none_or(|province| code.starts_with(stem(province))))
+            .filter(|code| province.is_none_or(|province| code.starts_with(code_prefix(province))))
             .collect();
-        let is_related = |a: &str, b: &str| a.starts_with(stem(b)) || b.starts_with(stem(a));
+        let is_related = |a: &str, b: &str| a.starts_with(code_prefix(b)) || b.starts_with(code_prefix(a));
         let prefecture = within
             .iter()
-            .find(|code| stem(code).len() == 4 && within.iter().all(|other| is_related(code, other)));
+            .find(|code| code_prefix(code).len() == 4 && within.iter().all(|other| is_related(code, other)));
         match (prefecture, &within[..]) {
             (Some(code), _) | (None, [code]) => Ok(code.to_string()),
             (None, []) => Err(errors::not_in_province(name)),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use jishi_kernel::{Actor, Result};
-use jishi_platform::documents::Edition;
+use jishi_platform::documents::Versioned;
 use jishi_profiles::regions::Regions;
 
 use super::{Columns, FileError, Observer, Table, Tally, cells};
@@ -56,9 +56,10 @@ pub async fn run(
     }
 
     let old = match is_dry {
-        true => {
-            Edition::<Regions>::peek(settings.platform.open_existing().await?.as_ref()).await?.content.clone()
-        }
+        true => Versioned::<Regions>::load_or_default(settings.platform.open_existing().await?.as_ref())
+            .await?
+            .content
+            .clone(),
         false => {
             settings
                 .platform

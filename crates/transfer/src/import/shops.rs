@@ -3,7 +3,7 @@
 use jishi_kernel::{Actor, Clock, Id, Message, Result, ShopId};
 use jishi_platform::db::{Reader, retrying};
 use jishi_platform::{Platform, bulk, outbox};
-use jishi_sales::import::{Existing, Incoming};
+use jishi_sales::import::{ShopBatch, ShopRecord};
 use serde_json::{Map, Value};
 
 use super::column::{PRICE_CENTS, PRICE_YUAN, SHOP_ID};
@@ -27,15 +27,15 @@ pub async fn run(
     let mut reader = ShopReader::default();
     let tally = if is_dry {
         let db = settings.platform.open_existing().await?;
-        let preview = async |batch: &[Incoming]| {
-            let mut existing = Existing::load(&mut Reader::Peeking(db.as_ref()), batch).await?;
+        let preview = async |batch: &[ShopRecord]| {
+            let mut existing = ShopBatch::load(&mut Reader::Peeking(db.as_ref()), batch).await?;
             judge(&mut existing, batch, if_exists, || Ok(ShopId::new(0)))
         };
         rows::in_batches(table, &mut reader, preview, observer).await?
     } else {
         let import = settings.platform.with_platform(async |platform| {
-            let store_step = async |step: &[Incoming]| store(platform, actor, step, if_exists).await;
-            let store_batch = async |batch: &[Incoming]| bulk::in_steps(batch, &store_step).await;
+            let store_step = async |step: &[ShopRecord]| store(platform, actor, step, if_exists).await;
+            let store_batch = async |batch: &[ShopRecord]| bulk::in_steps(batch, &store_step).await;
             platform.in_bulk(rows::in_batches(table, &mut reader, store_batch, observer)).await
         });
         import.await?
@@ -52,7 +52,7 @@ struct ShopReader {
 }
 
 impl RecordReader for ShopReader {
-    type Record = Incoming;
+    type Record = ShopRecord;
     type Identity = String;
 
     fn identify(&self, filled: &Filled) -> Option<String> {
@@ -65,14 +65,14 @@ impl RecordReader for ShopReader {
         errors::repeated_shop(first_line)
     }
 
-    fn read(&mut self, filled: &Filled) -> Result<Incoming, Message> {
+    fn read(&mut self, filled: &Filled) -> Result<ShopRecord, Message> {
         self.null_warning =
             self.null_warning.take().or_else(|| filled.values().find_map(|cell| cells::null_warning(cell)));
         shop(filled)
     }
 }
 
-fn shop(filled: &Filled) -> Result<Incoming, Message> {
+fn shop(filled: &Filled) -> Result<ShopRecord, Message> {
     let id: Option<ShopId> = filled.get(SHOP_ID).map(|cell| rows::read_id(SHOP_ID, cell)).transpose()?;
     if id.is_none() && !filled.contains_key("name") {
         return Err(cells::in_column("name", jishi_kernel::errors::required().message));
@@ -88,7 +88,7 @@ fn shop(filled: &Filled) -> Result<Incoming, Message> {
             return Err(cells::in_column(PRICE_YUAN, errors::prices_differ(cell, PRICE_CENTS)));
         }
     }
-    Ok(Incoming {
+    Ok(ShopRecord {
         id,
         patch: serde_json::from_value(patch.into()).map_err(|error| errors::unreadable(error.to_string()))?,
     })
@@ -106,12 +106,12 @@ fn value(column: &str, cell: &str) -> Value {
 async fn store(
     platform: &Platform,
     actor: &Actor,
-    batch: &[Incoming],
+    batch: &[ShopRecord],
     if_exists: IfExists,
 ) -> Result<Vec<RowOutcome>> {
     let outcomes = retrying(|| async {
         let mut write = platform.write().await?;
-        let mut existing = Existing::load(&mut Reader::Locking(&mut write), batch).await?;
+        let mut existing = ShopBatch::load(&mut Reader::Locking(&mut write), batch).await?;
         let outcomes = judge(&mut existing, batch, if_exists, || platform.ids.next())?;
         existing.save(&mut write, actor).await?;
         write.commit().await.map(|()| outcomes)
@@ -121,13 +121,13 @@ async fn store(
 }
 
 fn judge(
-    existing: &mut Existing,
-    batch: &[Incoming],
+    existing: &mut ShopBatch,
+    batch: &[ShopRecord],
     if_exists: IfExists,
     new_id: impl Fn() -> Result<ShopId>,
 ) -> Result<Vec<RowOutcome>> {
     let clock = Clock::default();
-    let outcome = |shop: &Incoming| {
+    let outcome = |shop: &ShopRecord| {
         let outcome = match existing.find(shop) {
             Ok(None) => existing
                 .create(shop.id.map_or_else(&new_id, Ok)?, &shop.patch, &clock)

@@ -153,7 +153,7 @@ impl Header {
 
     /// The cells that are not empty, by column, whether or not they can be used.
     pub(super) fn by_column<'a>(&'a self, row: &'a Row) -> Filled<'a> {
-        // Pasting from a web page or an address book brings marks that no one can see in a spreadsheet.
+        // Pasting from a web page or an address accounts brings marks that no one can see in a spreadsheet.
         let is_unseen =
             |c: char| c.is_whitespace() || text::is_direction_mark(c) || matches!(c, '\u{200B}' | '\u{FEFF}');
         let cells = self.columns.iter().zip(self.plain(row)).filter(|(column, _)| !column.is_empty());

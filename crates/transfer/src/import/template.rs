@@ -1,7 +1,7 @@
 //! An empty file with the header that an import reads.
 
 use jishi_kernel::{Error, Result};
-use jishi_profiles::Rulebook;
+use jishi_profiles::ProfileContext;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::column::{PRICE_CENTS, SHOP_ID};
@@ -42,8 +42,8 @@ impl Template {
     /// With the extension fields that are in use. It neither creates nor changes a database.
     pub async fn of_members(settings: &Settings, names: Names) -> Result<Self> {
         let db = settings.platform.open_existing().await?;
-        let rulebook = Rulebook::peek(db.as_ref(), settings.profile_rules.clone()).await?;
-        Ok(Self::new(&Columns::of_members().with_fields(&rulebook.schema), names))
+        let context = ProfileContext::peek(db.as_ref(), settings.profile_rules.clone()).await?;
+        Ok(Self::new(&Columns::of_members().with_fields(&context.schema), names))
     }
 
     pub fn csv(&self) -> Result<Vec<u8>> {
@@ -60,13 +60,13 @@ impl Template {
         let write = || {
             let text = Format::new().set_num_format("@");
             let bold = text.clone().set_bold();
-            let mut book = Workbook::new();
-            let sheet = book.add_worksheet().set_freeze_panes(1, 0)?;
+            let mut accounts = Workbook::new();
+            let sheet = accounts.add_worksheet().set_freeze_panes(1, 0)?;
             for (place, name) in (0..).zip(&self.0) {
                 sheet.set_column_format(place, &text)?.set_column_width(place, COLUMN_WIDTH)?;
                 sheet.write_string_with_format(0, place, name, &bold)?;
             }
-            book.save_to_buffer()
+            accounts.save_to_buffer()
         };
         write().map_err(|error: XlsxError| Error::internal(error))
     }

@@ -70,7 +70,7 @@ pub async fn copy(
     if plan.following.is_some() && !source.can_be_followed() {
         return Err(errors::cannot_follow());
     }
-    let copying = Destination::with(settings, plan.is_dry, async |destination, rulebook| {
+    let copying = Destination::with(settings, plan.is_dry, async |destination, context| {
         let name = format!("import/{}", source.name());
         let checkpoint = match &destination {
             Destination::Database { platform, .. } => {
@@ -85,7 +85,7 @@ pub async fn copy(
             Destination::DryRun { .. } => Checkpoint::default(),
         };
         let mut copying = Copying {
-            table_import: TableImport::new(source, &rulebook, destination, observer)?,
+            table_import: TableImport::new(source, &context, destination, observer)?,
             name,
             checkpoint,
             tally: Tally::default(),

@@ -1,5 +1,5 @@
 use jishi_kernel::{Actor, Result};
-use jishi_profiles::Rulebook;
+use jishi_profiles::ProfileContext;
 
 use super::source::{Fetched, Source};
 use crate::import::member_row::MemberReader;
@@ -17,11 +17,11 @@ pub struct TableImport<'a> {
 impl<'a> TableImport<'a> {
     pub fn new(
         mut source: Source,
-        rulebook: &'a Rulebook,
+        context: &'a ProfileContext,
         destination: Destination<'a>,
         observer: &mut impl Observer,
     ) -> Result<Self> {
-        let mut reader = MemberReader::new(rulebook, &mut source.header, observer)?;
+        let mut reader = MemberReader::new(context, &mut source.header, observer)?;
         source.drop_unused_columns();
         reader.mirrored.clone_from(&source.header.columns);
         Ok(Self { source, reader, destination })

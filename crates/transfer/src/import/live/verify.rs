@@ -30,8 +30,8 @@ pub async fn verify(
     mut differs: impl FnMut(u64, &str),
 ) -> Result<Verification> {
     let db = settings.platform.require_existing().await?;
-    let verifying = Destination::with(settings, true, async |destination, rulebook| {
-        let mut table_import = TableImport::new(source, &rulebook, destination, observer)?;
+    let verifying = Destination::with(settings, true, async |destination, context| {
+        let mut table_import = TableImport::new(source, &context, destination, observer)?;
         let mut result = Verification::default();
         let mut report = |id, difference: Option<String>| {
             result.compared += 1;
@@ -61,9 +61,9 @@ async fn compare(
     rows: &[Fetched],
     report: &mut impl FnMut(u64, Option<String>),
 ) -> Result<()> {
-    if let Destination::DryRun { book, .. } = &mut table_import.destination {
+    if let Destination::DryRun { accounts, .. } = &mut table_import.destination {
         // Each batch is compared with what is stored, not with what the batches before would have changed.
-        **book = Default::default();
+        **accounts = Default::default();
     }
     for (row, outcome) in table_import.take(rows, IfExists::Mirror).await? {
         report(row.line, difference(outcome));

@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use futures_util::{Stream, stream};
 use jishi_kernel::input::{Field, Line, Problems, Request, Unknown};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, ImportId, Permission, Result};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
@@ -23,9 +23,6 @@ use self::run::Run;
 use self::store::RefusalsPart;
 use super::{Columns, FileError, Mapping, Reading, Table, Tally};
 use crate::{Settings, errors};
-
-// SHIM
-pub use jishi_kernel::ImportId;
 
 #[derive(Request)]
 pub struct ImportOptions {
