@@ -27,7 +27,7 @@ impl ProfileService for Api {
                 fields => {
                     let request = call::request(json!({"ids": [id], "fields": fields}))?;
                     let batch = profiles.batch_get(&actor.caller, request).await?;
-                    json!(batch)["items"][0].take()
+                    json!(batch)["items"][0].clone()
                 }
             };
             if profile.is_null() {
