@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use jishi_transfer::import::live::{self, Following, Plan, Source, Verification};
 
+use super::options::{Options, print_summary};
 use super::progress::Progress;
-use super::{Options, conclude};
 use crate::config::Config;
 
 #[derive(Args)]
@@ -74,6 +74,6 @@ impl Live {
         let tally = live::copy(source, &config.app.transfer(), plan, &mut progress)
             .await
             .with_context(|| progress.stopped())?;
-        Ok(conclude(progress, tally, options, if self.follow { "; caught up" } else { "" }))
+        Ok(print_summary(progress, tally, options, if self.follow { "; caught up" } else { "" }))
     }
 }
