@@ -62,7 +62,9 @@ impl Error {
 impl FieldError {
     /// English names the field as the API does, and Chinese by its label.
     pub fn with_field_name(&self) -> Message {
-        let label = field_label(&self.field, Language::Chinese).unwrap_or(&self.field);
+        // A field that does not belong here may share its name with another.
+        let label = field_label(&self.field, Language::Chinese).filter(|_| self.code != "unknown_field");
+        let label = label.unwrap_or(&self.field);
         errors::field_error(&self.field, label, self.message.clone())
     }
 }

@@ -257,5 +257,7 @@ mod tests {
             assert_eq!(message.text(Language::Chinese), chinese);
             assert_eq!(message.text(Language::English), format!("{path}: is required"));
         }
+        let unknown = Error::invalid("x", errors::unknown_field()).message();
+        assert_eq!(unknown.text(Language::Chinese), "x：不支持此字段");
     }
 }
