@@ -6,7 +6,7 @@
 mod admission;
 mod api;
 mod call;
-mod errors;
+pub mod errors;
 mod events;
 mod health;
 mod payments;

@@ -4,7 +4,7 @@
 #![recursion_limit = "256"]
 
 mod admission;
-mod errors;
+pub mod errors;
 mod extract;
 mod files;
 mod observe;

@@ -45,7 +45,7 @@ async fn a_key_is_shown_once_and_its_stored_hash_is_no_key(world: &World) {
 async fn the_command_line_makes_lists_and_revokes_keys(world: &World) {
     assert_eq!(world.run(&["keys", "list"]).await.code, 0);
     let refused = world.run(&["keys", "create", "search", "--scopes", "member:read"]).await;
-    assert!(refused.code == 2 && refused.stderr.contains("`members:read`"), "{refused:?}");
+    assert!(refused.code == 2 && refused.stderr.contains("must be members:read, "), "{refused:?}");
     let token =
         world.run(&["keys", "create", "search", "--scopes", "members:write,events:read"]).await.stdout;
     let jishi = world.start().await;

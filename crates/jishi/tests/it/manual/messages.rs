@@ -16,7 +16,13 @@ fn has_words(text: &str) -> bool {
 
 #[test]
 fn every_message_has_chinese_and_names_only_its_own_parameters() {
-    let catalogue = jishi_app::catalogue();
+    let edges = [
+        jishi_server::errors::CATALOGUE,
+        jishi_http::errors::CATALOGUE,
+        jishi_grpc::errors::CATALOGUE,
+        jishi_console::errors::CATALOGUE,
+    ];
+    let catalogue = [jishi_app::catalogue(), edges.concat()].concat();
     assert!(catalogue.iter().any(|entry| entry.code == Some("insufficient_points")));
     let mut faults = Vec::new();
     for CatalogueEntry { english, chinese, params, .. } in catalogue {
