@@ -34,7 +34,7 @@ pub fn routes() -> Vec<Route> {
     returns_status(202, "A queued sale accepted it provisionally; poll `Location`"),
     refuses(
         409,
-        "`sold_out`, `sale_not_started`, `sale_ended`, `sale_paused`, or `already_ordered` with `order_id`"
+        "`sold_out`, `sale_not_started`, `sale_ended`, `sale_paused`, `too_many_unpaid`, or `already_ordered` with `order_id`"
     )
 )]
 async fn place_order(
