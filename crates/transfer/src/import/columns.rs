@@ -68,15 +68,15 @@ impl Columns {
 
     /// Without the extension fields, which is enough to find the header.
     pub fn of_members() -> Self {
-        Self::new(&MEMBERS, &[MEMBER_ID], "member", MEMBER_WORDS)
+        Self::new(MEMBERS, &[MEMBER_ID], "member", MEMBER_WORDS)
     }
 
     pub fn of_shops() -> Self {
-        Self::new(&SHOPS, &[SHOP_ID, "name"], "shop", SHOP_WORDS)
+        Self::new(SHOPS, &[SHOP_ID, "name"], "shop", SHOP_WORDS)
     }
 
     pub fn of_regions() -> Self {
-        Self::new(&REGIONS, &["code", "name"], "region", "")
+        Self::new(REGIONS, &["code", "name"], "region", "")
     }
 
     pub fn with_fields(mut self, schema: &Schema) -> Self {

@@ -14,7 +14,7 @@ pub const SHOP_WORDS: &str = "店铺 门店 商家 商户 商铺 商店 店家 �
 /// Its name, its kind, its usual names with the template's first, and names that it has only if no header fits better.
 pub type BuiltIn = (&'static str, Kind, &'static str, &'static str);
 
-pub const MEMBERS: [BuiltIn; 15] = [
+pub const MEMBERS: &[BuiltIn] = &[
     (
         MEMBER_ID,
         Kind::Integer,
@@ -42,7 +42,7 @@ pub const MEMBERS: [BuiltIn; 15] = [
     ("points", Kind::Integer, "积分", "积分余额 当前积分 可用积分 剩余积分 会员积分"),
 ];
 
-pub const SHOPS: [BuiltIn; 10] = [
+pub const SHOPS: &[BuiltIn] = &[
     (SHOP_ID, Kind::Integer, "店铺ID", ""),
     (
         "name",
@@ -66,7 +66,7 @@ pub const SHOPS: [BuiltIn; 10] = [
     ("images", Kind::List, "图片 店铺图片 门店图片", "图片链接 图片地址 照片"),
 ];
 
-pub const REGIONS: [BuiltIn; 2] = [
+pub const REGIONS: &[BuiltIn] = &[
     ("code", Kind::Integer, "行政区划代码 区划代码 地区代码 地区编码 adcode", "代码 编码"),
     ("name", Kind::Text, "名称 单位名称 地区名称 区划名称 行政区划名称", "地区 中文名"),
 ];
