@@ -1,10 +1,11 @@
-//! What follows a phone or a subject (a *handle*) from one member to the next: the limits of sales, and a ban.
+//! What follows a phone or a subject (a *handle*) from one member to the next: the limits of sales, owed points, and a ban.
 
 use futures_util::future::BoxFuture;
 use jishi_accounts::account::handle_hash::{self, HandleHasher};
 use jishi_accounts::account::{AccountChanges, Handle};
 use jishi_kernel::{Actor, Caller, MemberId, Result, Timestamp};
 use jishi_platform::{Platform, Write};
+use jishi_points::former_members;
 use jishi_profiles::MemberStatus;
 use jishi_sales::former_buyers::{self, MemberHandle};
 use jishi_transfer::AccountWriter;
@@ -26,7 +27,7 @@ impl AccountWriter for AccountSaver {
     }
 }
 
-/// Stores `changes`, and moves the sale limits and bans of each handle that changes its holder.
+/// Stores `changes`, and moves the sale limits, owed points and bans of each handle that changes its holder.
 pub async fn save_accounts(
     platform: &Platform,
     write: &mut Write,
@@ -60,7 +61,13 @@ pub async fn save_accounts(
         handle_hash::lift_bans(write, banned).await?;
     }
     former_buyers::release(write, &released, now).await?;
-    former_buyers::carry_over(platform, write, &taken).await
+    former_buyers::carry_over(platform, write, &taken).await?;
+    former_members::release(write, &as_pairs(&released), now).await?;
+    former_members::link_successors(write, &as_pairs(&taken), now).await
+}
+
+fn as_pairs(handles: &[MemberHandle]) -> Vec<(MemberId, i64)> {
+    handles.iter().map(|handle| (handle.member_id, handle.handle_hash)).collect()
 }
 
 /// Call this in an erasure, before the account is deleted. Returns the hashes of the member's handles.
@@ -80,5 +87,7 @@ pub async fn release_all(
         }
         hashes.push(hash);
     }
+    let released = Vec::from_iter(hashes.iter().map(|hash| (id, *hash)));
+    former_members::release(write, &released, now).await?;
     Ok(hashes)
 }

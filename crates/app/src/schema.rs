@@ -9,7 +9,10 @@ use crate::settings::Settings;
 
 pub const CONVENTIONS: Conventions = Conventions {
     references: &[
-        (&["member_id", "author_id", "reporter_id", "accounts_account.id"], "profiles_profile"),
+        (
+            &["member_id", "successor_member_id", "author_id", "reporter_id", "accounts_account.id"],
+            "profiles_profile",
+        ),
         (&["media_id", "cover_id"], "media_upload"),
         (&["merged_into_id"], "posts_section"),
         (&["posts_comment.parent_id"], "posts_comment"),

@@ -83,6 +83,11 @@ impl PostingBatch {
         Ok(())
     }
 
+    /// With the postings so far.
+    pub fn account(&self, member_id: MemberId) -> Option<&Account> {
+        self.accounts.get(&member_id).map(|locked| &locked.account)
+    }
+
     pub fn find(&self, member_id: MemberId, source: &str) -> Option<&Entry> {
         self.entries_by_source.get(&(member_id, source.to_owned()))
     }

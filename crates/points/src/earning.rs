@@ -10,6 +10,7 @@ use jishi_platform::documents::Versioned;
 use crate::batch::PostingBatch;
 use crate::entry::Kind;
 use crate::posting::{Intent, MAX_POINTS, Posting};
+use crate::predecessors::{PROFILE_SOURCE, Predecessors};
 use crate::rules::model::Rules;
 use crate::{Points, post_awards};
 
@@ -99,7 +100,7 @@ impl Awards<'_> {
                 return Ok(());
             }
             EarningTrigger::ProfileChanged { .. } => {
-                ("profile", Kind::ProfileCompleted, profile_completed.points, None)
+                (PROFILE_SOURCE, Kind::ProfileCompleted, profile_completed.points, None)
             }
         };
         if amount > 0 {
@@ -116,17 +117,26 @@ impl Awards<'_> {
 
     pub async fn save(self, write: &mut Write) -> Result<()> {
         let platform = &self.points.platform;
-        let mut reader = Reader::Locking(write);
+        let now = platform.clock.now();
         let authors = Vec::from_iter(self.post_changes.iter().map(|change| change.member_id));
+        let mut members = Vec::from_iter(self.postings.iter().map(|posting| posting.member_id));
+        members.extend(&authors);
+        let mut predecessors = Predecessors::lock(write, members).await?;
+        let predecessor_ids = predecessors.ids();
+        let profile_awards =
+            Vec::from_iter(predecessor_ids.iter().map(|id| (*id, PROFILE_SOURCE.to_owned())));
+        let other_members = [authors, predecessor_ids].concat();
+
+        let mut reader = Reader::Locking(write);
         let mut batch =
-            PostingBatch::open(&mut reader, &self.postings, &authors, self.rules, platform.clock.now())
-                .await?;
+            PostingBatch::open(&mut reader, &self.postings, &other_members, self.rules, now).await?;
+        batch.load(&mut reader, profile_awards).await?;
         let posts = self.post_changes.iter().map(|change| (change.member_id, change.post.as_str()));
         post_awards::load(&mut batch, &mut reader, posts.collect()).await?;
 
-        for posting in &self.postings {
+        for posting in self.postings {
             // A refusal means that nothing is due: a cap is reached, or the refunded order had earned nothing.
-            let _ = batch.post(posting);
+            predecessors.post(&mut batch, posting);
         }
         for PostChange { member_id, post, is_restored } in &self.post_changes {
             let id = platform.ids.next()?;
@@ -137,8 +147,9 @@ impl Awards<'_> {
                 post_awards::removal(&batch, id, *member_id, post)
             };
             // A refusal means that the post had earned nothing, or that an operator has reversed its award.
-            let _ = batch.post(&posting);
+            predecessors.post(&mut batch, posting);
         }
+        predecessors.save(write, now).await?;
         batch.save(write).await
     }
 }

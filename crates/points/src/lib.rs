@@ -10,10 +10,12 @@ mod entry;
 mod erasure;
 pub mod errors;
 pub mod export;
+pub mod former_members;
 mod import;
 mod ledger;
 mod post_awards;
 mod posting;
+mod predecessors;
 mod read;
 mod reconcile;
 mod rules;
@@ -54,6 +56,7 @@ use crate::write_behind::queue::WriteBehind;
 
 pub const MIGRATION: Migration = migration!("0005_points");
 pub const OWED: Migration = migration!("0016_points_owed");
+pub const FORMER_MEMBERS: Migration = migration!("0023_points_former_members");
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -85,7 +88,7 @@ impl Points {
     }
 
     pub fn jobs(&self) -> Vec<Job> {
-        vec![tiers::nightly_job(self.ledger.clone(), self.zone.clone())]
+        vec![tiers::nightly_job(self.ledger.clone(), self.zone.clone()), former_members::cleanup_job()]
     }
 
     fn today(&self) -> Date {

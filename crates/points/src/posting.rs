@@ -30,6 +30,12 @@ pub struct Posting {
     pub(crate) ticket: Option<QueueTicket>,
     /// Set if a credit from this posting pays what the member owes: the id for that collection's entry.
     pub(crate) collection_id: Option<EntryId>,
+    /// What the member's predecessors still owe. The collection takes this too.
+    #[serde(skip)]
+    pub(crate) predecessors_owed: i64,
+    /// A predecessor had this award. Its entry has 0 points and uses up the source, so it is never paid later.
+    #[serde(skip)]
+    pub(crate) is_already_paid: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -118,7 +124,18 @@ impl From<Refusal> for Error {
 
 impl Posting {
     pub(crate) fn new(id: EntryId, member_id: MemberId, source: String, intent: Intent) -> Self {
-        Self { id, member_id, source, intent, reason: None, author: None, ticket: None, collection_id: None }
+        Self {
+            id,
+            member_id,
+            source,
+            intent,
+            reason: None,
+            author: None,
+            ticket: None,
+            collection_id: None,
+            predecessors_owed: 0,
+            is_already_paid: false,
+        }
     }
 
     /// The source of a reversal is made from that of the entry `of`, so an entry can be undone only once.
@@ -160,7 +177,10 @@ impl Posting {
         target: Option<&Entry>,
         now: Timestamp,
     ) -> Result<Entry, Refusal> {
-        let credit = |kind, amount, day| Ok(Entry { day, ..self.entry(totals, kind, amount, now) });
+        let credit = |kind, amount, day| {
+            let amount = if self.is_already_paid { 0 } else { amount };
+            Ok(Entry { day, ..self.entry(totals, kind, amount, now) })
+        };
         match self.intent {
             Intent::Given { kind, amount } => credit(kind, amount, None),
             Intent::CheckIn { day } => {
@@ -197,10 +217,10 @@ impl Posting {
         }
     }
 
-    /// The entry that collects, from this posting's `credit`, what the member owed before it.
+    /// The entry that collects, from this posting's `credit`, what the member and their predecessors owed before it.
     pub(crate) fn collection(&self, credit: &Entry, owed: i64) -> Option<Entry> {
         let id = self.collection_id?;
-        let collected = owed.min(credit.amount);
+        let collected = owed.saturating_add(self.predecessors_owed).min(credit.amount);
         (collected > 0).then(|| Entry {
             id,
             kind: Kind::Collection,

@@ -39,7 +39,8 @@ impl Totals {
             // The entry's `earned` is the whole award, and its `amount` is what the balance allowed.
             self.owed = self.owed.saturating_add(entry.amount.saturating_sub(entry.earned));
         } else if entry.kind == Kind::Collection {
-            self.owed = self.owed.saturating_add(entry.amount);
+            // What a collection takes beyond the member's own debt was owed by their predecessors.
+            self.owed = self.owed.saturating_add(entry.amount).max(0);
         }
         match (entry.kind, entry.day) {
             (Kind::CheckIn, Some(day)) => {

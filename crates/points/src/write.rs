@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use crate::entry::{Entry, Kind, Status};
 use crate::posting::{Author, Intent, MAX_POINTS, Posting};
-use crate::{Points, errors};
+use crate::{Points, errors, predecessors};
 
 const MAX_KEY_CHARS: usize = 128;
 
@@ -131,8 +131,9 @@ impl Points {
     pub async fn check_in(&self, member_id: MemberId) -> Result<CheckIn> {
         let id = self.platform.ids.next()?;
         let day = self.today();
-        let entry =
-            self.settle(Posting::new(id, member_id, format!("days/{day}"), Intent::CheckIn { day })).await?;
+        let mut posting = Posting::new(id, member_id, format!("days/{day}"), Intent::CheckIn { day });
+        posting.is_already_paid = predecessors::have_checked_in(&self.platform.db, member_id, day).await?;
+        let entry = self.settle(posting).await?;
         // The cached account may lack today's check-in, if another instance took it.
         let streak_days = self.account(member_id).await?.totals.streak_with(day);
         Ok(CheckIn { is_repeat: entry.id != id, receipt: Receipt::settled(entry), day, streak_days })

@@ -22,7 +22,7 @@ pub struct PointsDomain;
 #[async_trait]
 impl Domain for PointsDomain {
     fn migrations(&self) -> &'static [Migration] {
-        &[jishi_points::MIGRATION, jishi_points::OWED]
+        &[jishi_points::MIGRATION, jishi_points::OWED, jishi_points::FORMER_MEMBERS]
     }
 
     fn member_tables(&self) -> &'static [MemberTable] {
@@ -39,6 +39,14 @@ impl Domain for PointsDomain {
                 export: OnExport::Field("points_entries"),
                 erasure: OnErasure::Cleared(
                     "The reasons. The amounts stay, so that the ledger still adds up",
+                ),
+            },
+            MemberTable {
+                name: "points_former_member",
+                columns: &["member_id", "successor_member_id"],
+                export: OnExport::Omitted("It links the member to others who had the same phone or subject"),
+                erasure: OnErasure::Kept(
+                    "Ids and a keyed hash stay for 180 days, so that owed points follow the phone or subject",
                 ),
             },
         ]

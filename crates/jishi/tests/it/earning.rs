@@ -10,7 +10,7 @@ use jishi_platform::outbox::number_committed;
 use rand::prelude::*;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Reply, World, eventually};
+use crate::harness::{Client, Reply, World, because, eventually};
 
 const CURSOR: &str = "platform_counter WHERE name = 'subscriber:rewards'";
 
@@ -333,8 +333,138 @@ async fn an_event_is_kept_until_it_has_earned_its_points(world: &World) {
     assert_eq!(earned(world, &jishi, 1).await, json!([["order_paid", 10]]));
 }
 
+const PHONE: &str = "13877770001";
+
+async fn member_with(jishi: &Client, member_id: i64, mut details: Value) -> Client {
+    details["id"] = member_id.to_string().into();
+    details["nickname"] = "阿木".into();
+    jishi.post("/v1/admin/members", details).await.is(201);
+    jishi.as_member(member_id)
+}
+
+async fn erase(jishi: &Client, member_id: i64) {
+    jishi.as_member(member_id).post("/v1/members/me/erasure", json!({"confirm": true})).await.is(204);
+}
+
+async fn set_phone(jishi: &Client, member_id: i64, phone: &str) {
+    let path = format!("/v1/admin/members/{member_id}/account");
+    jishi.patch(&path, because(json!({"phone": phone}))).await.is(200);
+}
+
+/// Makes member 1, who earns 100 points and spends them. Returns the order, which an erasure refunds.
+async fn earn_and_spend(world: &World, jishi: &Client, details: Value) -> String {
+    jishi.edit_points_rules(json!({"order_paid": {"points": 100}})).await.is(200);
+    member_with(jishi, 1, details).await;
+    let order = buy(jishi, 1, 990).await;
+    assert_eq!(earned(world, jishi, 1).await, json!([["order_paid", 100]]));
+    jishi.post_points(1, "tea", -100).await.is(201);
+    order
+}
+
+async fn erase_and_await_refund(jishi: &Client, member_id: i64, order: &str) {
+    erase(jishi, member_id).await;
+    eventually("refunded", async || jishi.status_of(order).await).await;
+}
+
+async fn erasing_and_coming_back_earns_no_free_points(world: &World) {
+    let jishi = world.start().await;
+    let mut order = earn_and_spend(world, &jishi, json!({"phone": PHONE})).await;
+    // Each refund also undoes the award that paid the debt, so the debt moves on.
+    for member_id in 2..=4 {
+        erase_and_await_refund(&jishi, member_id - 1, &order).await;
+        member_with(&jishi, member_id, json!({"phone": PHONE})).await;
+        order = buy(&jishi, member_id, 990).await;
+        assert_eq!(
+            earned(world, &jishi, member_id).await,
+            json!([["order_paid", 100], ["collection", -100]])
+        );
+    }
+    buy(&jishi, 4, 990).await;
+    eventually([100, 200, 1], async || jishi.standing_of(4).await).await;
+    assert_eq!(jishi.points_of(4).await.get("owed"), None);
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn a_debt_is_collected_once_whatever_links_or_repeats_it(world: &World) {
+    let jishi = world.start().await;
+    let handles = json!({"phone": PHONE, "subject": "wx|amu"});
+    let order = earn_and_spend(world, &jishi, handles.clone()).await;
+    erase_and_await_refund(&jishi, 1, &order).await;
+    jishi.edit_points_rules(json!({"order_paid": {"points": 60}})).await.is(200);
+    member_with(&jishi, 2, handles).await;
+    buy(&jishi, 2, 990).await;
+    let once = json!([["order_paid", 60], ["collection", -60]]);
+    assert_eq!(earned(world, &jishi, 2).await, once);
+    world.execute("UPDATE platform_counter SET current_value = 0 WHERE name = 'subscriber:rewards'").await;
+    assert_eq!(earned(world, &jishi, 2).await, once);
+
+    buy(&jishi, 2, 990).await;
+    buy(&jishi, 2, 990).await;
+    eventually([80, 180, 1], async || jishi.standing_of(2).await).await;
+    assert_eq!(world.count("points_former_member WHERE collected = 100").await, 2);
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
+async fn a_debt_passes_through_a_member_without_entries_and_is_kept_for_180_days(world: &World) {
+    const DAY: Duration = Duration::from_secs(24 * 3600);
+    let jishi = world.start().await;
+    let order = earn_and_spend(world, &jishi, json!({"phone": PHONE})).await;
+    erase_and_await_refund(&jishi, 1, &order).await;
+    member_with(&jishi, 2, json!({"phone": PHONE})).await;
+    set_phone(&jishi, 2, "13877770002").await;
+    jishi.post("/v1/admin/members/2/erasure", json!({"reason": "本人申请"})).await.is(204);
+    member_with(&jishi, 3, json!({"phone": "13877770002"})).await;
+    buy(&jishi, 3, 990).await;
+    assert_eq!(earned(world, &jishi, 3).await, json!([["order_paid", 100], ["collection", -100]]));
+
+    world.pass(179 * DAY).await;
+    assert_eq!(world.count("points_former_member").await, 2);
+    world.pass(2 * DAY).await;
+    eventually(0, async || world.count("points_former_member").await).await;
+}
+
+async fn a_former_holder_of_a_phone_counts_only_once_they_are_erased(world: &World) {
+    let jishi = world.start().await;
+    let order = earn_and_spend(world, &jishi, json!({"phone": PHONE})).await;
+    jishi.refund(&order).await.is(200);
+    set_phone(&jishi, 1, "13877770002").await;
+    member_with(&jishi, 2, json!({"phone": PHONE})).await;
+    buy(&jishi, 2, 990).await;
+    assert_eq!(earned(world, &jishi, 2).await, json!([["order_paid", 100]]));
+
+    jishi.post("/v1/admin/members/1/erasure", json!({"reason": "本人申请"})).await.is(204);
+    buy(&jishi, 2, 990).await;
+    let expected = json!([["order_paid", 100], ["order_paid", 100], ["collection", -100]]);
+    assert_eq!(earned(world, &jishi, 2).await, expected);
+}
+
+async fn a_profile_and_a_days_check_in_pay_once_for_a_phone(world: &World) {
+    world.advance_to_hour(12);
+    let jishi = world.start().await;
+    let changes = json!({"gender": "female", "birthday": "1990-01-31"});
+    let profile = jishi.new_member(9).await.patch("/v1/members/me", changes.clone()).await.is(200);
+    let rule = json!({"profile_completed": {"points": 50, "completeness": profile["completeness"]}});
+    jishi.edit_points_rules(rule).await.is(200);
+    for (member_id, for_check_in, for_profile) in [(1, 5, 50), (2, 0, 0), (3, 0, 0)] {
+        if member_id > 1 {
+            erase(&jishi, member_id - 1).await;
+        }
+        let member = member_with(&jishi, member_id, json!({"phone": PHONE})).await;
+        assert_eq!(check_in(&member).await.is(201)["amount"], for_check_in);
+        member.patch("/v1/members/me", changes.clone()).await.is(200);
+        let expected = json!([["check_in", for_check_in], ["profile_completed", for_profile]]);
+        assert_eq!(earned(world, &jishi, member_id).await, expected);
+    }
+    world.advance_to_hour(0);
+    assert_eq!(check_in(&jishi.as_member(3)).await.is(201)["amount"], 5);
+    assert_eq!(world.drifts().await, [""; 0]);
+}
+
 stacks! {
-    both: a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak, paid_orders_earn_up_to_a_daily_cap,
+    both: erasing_and_coming_back_earns_no_free_points, a_debt_is_collected_once_whatever_links_or_repeats_it,
+        a_debt_passes_through_a_member_without_entries_and_is_kept_for_180_days,
+        a_former_holder_of_a_phone_counts_only_once_they_are_erased, a_profile_and_a_days_check_in_pay_once_for_a_phone,
+        a_member_checks_in_once_a_local_day_and_a_missed_day_ends_the_streak, paid_orders_earn_up_to_a_daily_cap,
         a_refund_takes_the_points_back_as_far_as_the_balance_allows, an_event_delivered_twice_makes_one_entry,
         a_complete_profile_earns_once, an_event_is_kept_until_it_has_earned_its_points,
         a_refund_and_a_reversed_spend_leave_no_free_points, the_next_award_pays_what_is_owed_but_a_gift_does_not,
