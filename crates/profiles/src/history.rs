@@ -54,8 +54,9 @@ impl Profiles {
             let mut past = past.clone()?;
             past.operator_tags.retain(|tag| tag.is_active_at(locked.context.now));
             for tag in &mut past.operator_tags {
+                // A tag that is gone may have been made internal before it was removed.
                 tag.is_shown &=
-                    tags::find(&current.operator_tags, &tag.name).is_none_or(|held| held.is_shown);
+                    tags::find(&current.operator_tags, &tag.name).is_some_and(|held| held.is_shown);
             }
             let mut change = locked.change_to(Fields {
                 status: current.status,

@@ -165,6 +165,9 @@ async fn stored_tags_stay_shown_until_a_review_hides_them_for_good(world: &World
 
     jishi.edit_member(1, json!({"hide_operator_tags": ["risky"]})).await.is(200);
     let rollback = json!({"reason": "r", "version": sent_back["version"]});
+    jishi.post("/v1/admin/members/1/rollback", rollback.clone()).await.is(200);
+    assert_eq!(member.profile(1).await["operator_tags"], json!(["vip"]));
+    jishi.edit_member(1, json!({"remove_operator_tags": ["risky"]})).await.is(200);
     jishi.post("/v1/admin/members/1/rollback", rollback).await.is(200);
     let export = member.get("/v1/members/me/export").await.is(200);
     assert_eq!(export["profile"]["operator_tags"], json!(["vip"]));
