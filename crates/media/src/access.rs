@@ -79,7 +79,8 @@ impl Media {
         (is_in_audience || is_trusted).then_some(File { stored, audience }).ok_or_else(errors::no_upload)
     }
 
-    async fn has_hidden_use(&self, id: MediaId) -> Result<bool> {
+    /// Whether an operator has hidden something that uses it.
+    pub async fn has_hidden_use(&self, id: MediaId) -> Result<bool> {
         let hidden = Sql::new("SELECT 1 FROM media_use WHERE media_id = ? AND is_hidden = 1 LIMIT 1");
         Ok(self.platform.db.one::<i64>(hidden.bind(id)).await?.is_some())
     }

@@ -25,9 +25,14 @@ impl Posts {
     /// Returns the cover, and whether it is public. Staff also see the covers of hidden posts.
     pub async fn cover(&self, caller: Option<&Caller>, id: PostId) -> Result<(Download, bool)> {
         let post = self.post_cache.get(id).await?.ok_or_else(errors::no_post)?;
-        let is_public = post.is_public(&*self.sections().await?);
+        let cover_id = post.cover_id.ok_or_else(errors::no_cover)?;
+        // The author may have put the image of a hidden post into another.
+        let is_public =
+            post.is_public(&*self.sections().await?) && !self.media.has_hidden_use(cover_id).await?;
         let is_staff = caller.is_some_and(|caller| caller.may(Permission::ReadContent));
-        let cover_id = post.cover_id.filter(|_| is_public || is_staff).ok_or_else(errors::no_cover)?;
+        if !is_public && !is_staff {
+            return Err(errors::no_cover());
+        }
         Ok((self.media.cover(cover_id, post.cover_focus).await?, is_public))
     }
 

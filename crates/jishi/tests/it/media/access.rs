@@ -169,6 +169,22 @@ async fn a_cdn_asks_again_each_minute_and_learns_when_an_image_is_hidden(world: 
     }
 }
 
+async fn the_image_of_a_hidden_post_is_not_the_cover_of_another(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let with_image = json!({"media_ids": [member.new_image().await]});
+    let first = member.publish(&section, with_image.clone()).await.is(201);
+    let second = member.publish(&section, with_image).await.is(201);
+    let cover = &second["cover"]["url"];
+    assert_eq!(jishi.anonymous().fetch(cover).await.status, 200);
+    jishi.moderate(&id(&first), json!({"status": "hidden"})).await.is(200);
+    jishi.anonymous().fetch(cover).await.is(404);
+    let for_staff = jishi.fetch(cover).await;
+    assert_eq!(for_staff.status, 200);
+    assert_eq!(for_staff.header("cache-control"), "no-store");
+}
+
 async fn an_upload_that_finishes_after_its_members_erasure_is_not_kept(world: &World) {
     let jishi = world.start().await;
     let member = jishi.new_member(1).await;
@@ -192,5 +208,6 @@ stacks! {
         the_images_of_a_hidden_section_are_served_only_to_staff_and_their_owner,
         one_public_post_among_many_drafts_makes_an_upload_public,
         a_cdn_asks_again_each_minute_and_learns_when_an_image_is_hidden,
+        the_image_of_a_hidden_post_is_not_the_cover_of_another,
         an_upload_that_finishes_after_its_members_erasure_is_not_kept;
 }
