@@ -180,8 +180,24 @@ async fn a_repeat_shows_a_service_nothing_that_the_member_added_since(world: &Wo
     assert_eq!(repeat.get("birthday"), None);
 }
 
+async fn a_repeat_does_not_show_what_was_hidden_or_deleted_since(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let section = jishi.new_section("美食").await;
+    let with_key = member.header("idempotency-key", "k");
+    let post = id(&with_key.publish(&section, json!({})).await.is(201));
+    let comment = id(&with_key.comment(&post, "好吃", None).await.is(201));
+    member.delete(&format!("/v1/comments/{comment}")).await.is(204);
+    with_key.comment(&post, "好吃", None).await.refused(404, "not_found");
+    jishi.moderate(&post, json!({"status": "hidden"})).await.is(200);
+    with_key.publish(&section, json!({})).await.refused(404, "not_found");
+    assert_eq!(world.count("posts_post").await, 1);
+    assert_eq!(world.count("posts_comment").await, 1);
+}
+
 stacks! {
-    both: a_repeat_shows_a_service_nothing_that_the_member_added_since, an_upload_repeated_under_its_key_is_stored_once, copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
+    both: a_repeat_does_not_show_what_was_hidden_or_deleted_since,
+        a_repeat_shows_a_service_nothing_that_the_member_added_since, an_upload_repeated_under_its_key_is_stored_once, copies_of_a_request_make_one_thing_and_all_answer_with_it, a_key_names_one_request_of_one_caller_for_a_day,
         a_repeat_finds_what_the_rules_would_refuse_by_now, a_repeated_service_key_works_and_is_in_no_table,
         a_redemption_repeated_under_its_key_answers_as_the_first_did, an_order_repeated_under_its_key_answers_with_that_order;
 }

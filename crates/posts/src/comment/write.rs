@@ -80,7 +80,8 @@ impl Posts {
     ) -> Result<CommentView> {
         let author_id = self.throttle_reaction(caller)?;
         let find = |earlier: EarlierResult| async move {
-            self.platform.db.one(store::select_by_id(earlier.id())).await?.ok_or_else(errors::no_comment)
+            let found: Option<Comment> = self.platform.db.one(store::select_by_id(earlier.id())).await?;
+            found.filter(|comment| comment.status == ContentStatus::Visible).ok_or_else(errors::no_comment)
         };
         let comment = key.once(self.store_new_comment(author_id, key, post_id, new), find).await?;
         self.comment_view(comment).await

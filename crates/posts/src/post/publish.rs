@@ -14,7 +14,7 @@ use super::patch::PostPatch;
 use super::source::{PostSource, SourceRow};
 use super::view::PostView;
 use crate::status::ContentStatus;
-use crate::{Posts, draft};
+use crate::{Posts, draft, errors};
 
 const POSTS_PER_MINUTE: RateLimit =
     RateLimit { name: "post", what: "posts", max_uses: 10, window: Duration::from_secs(60) };
@@ -53,7 +53,11 @@ impl Posts {
         if row.fingerprint != source.fingerprint() {
             return Err(jishi_kernel::errors::key_reused("Idempotency-Key"));
         }
-        self.post_view(self.load_full_post(row.post_id).await?, Some(author_id)).await.map(Some)
+        let full = self.load_full_post(row.post_id).await?;
+        if full.post.status != ContentStatus::Visible {
+            return Err(errors::no_post());
+        }
+        self.post_view(full, Some(author_id)).await.map(Some)
     }
 
     pub(crate) async fn publish_once(
