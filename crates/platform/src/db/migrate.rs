@@ -74,7 +74,10 @@ impl Migration {
                 Err(error) if number == begun && was_done_before(statement, &error) => {}
                 Err(error) => {
                     // The server refused it, so it did not run. If the connection broke instead, this fails too.
-                    let _ = connection.execute(&record(number - 1)).await;
+                    // A statement that an earlier start began may have run then, so it stays recorded.
+                    if number > begun {
+                        let _ = connection.execute(&record(number - 1)).await;
+                    }
                     return Err(self.failure(&error));
                 }
             }
