@@ -141,7 +141,7 @@ pub fn request(input: &DeriveInput) -> syn::Result<TokenStream> {
 
         impl<'de, #(#type_parameters),*> serde::Deserialize<'de> for #name #arguments #bounds {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
-                let mut object = serde::Deserialize::deserialize(from)?;
+                let mut object = jishi_kernel::input::read_object(from)?;
                 Ok(jishi_kernel::input::Request::take_from(&mut object))
             }
         }

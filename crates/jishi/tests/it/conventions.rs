@@ -76,6 +76,10 @@ async fn a_body_that_is_no_json_object_is_malformed(world: &World) {
     ] {
         jishi.send(Method::POST, "/v1/admin/members", body).await.refused(400, "malformed");
     }
+    let repeated_name = r#"{"nickname": "a", "nickname": "b"}"#;
+    jishi.send(Method::POST, "/v1/admin/members", repeated_name).await.refused(400, "malformed");
+    let repeated_reason = r#"{"reason": "a", "reason": "b", "changes": {}}"#;
+    jishi.send(Method::PATCH, "/v1/admin/points-rules", repeated_reason).await.refused(400, "malformed");
 }
 
 async fn a_body_past_the_limit_is_too_large(world: &World) {

@@ -9,6 +9,7 @@ use utoipa::{PartialSchema, ToSchema};
 
 use super::field::{Field, Required, Unknown};
 use super::json::Nested;
+use super::object::read_object;
 use super::problems::Problems;
 use super::request::{Property, Request, object_schema};
 use super::schema::{Components, Schema};
@@ -45,7 +46,7 @@ impl<T: DeserializeOwned> Edit<T> {
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Edit<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self::read(&mut Map::deserialize(from)?))
+        Ok(Self::read(&mut read_object(from)?))
     }
 }
 

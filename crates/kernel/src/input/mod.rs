@@ -21,6 +21,7 @@
 mod edit;
 mod field;
 mod json;
+mod object;
 mod problems;
 mod request;
 mod rules;
@@ -46,6 +47,7 @@ pub use jishi_macros::Request;
 pub use self::edit::{Edit, Reason, ReasonText};
 pub use self::field::{Field, FieldType, Required, Unknown};
 pub use self::json::{FromJson, MAX_SAFE_INTEGER, Nested, one_of};
+pub use self::object::read_object;
 pub use self::problems::Problems;
 pub use self::request::{Property, Request, RequestField, object_schema, query_parameters};
 pub use self::rules::{at_most, digits_within, within};
