@@ -60,11 +60,12 @@ impl Error {
 }
 
 impl FieldError {
-    /// English names the field as the API does, and Chinese by its label.
+    /// English names the field as the API does, and Chinese by its label. The parameter `label` overrides that.
     pub fn with_field_name(&self) -> Message {
         // A field that does not belong here may share its name with another.
         let label = field_label(&self.field, Language::Chinese).filter(|_| self.code != "unknown_field");
-        let label = label.unwrap_or(&self.field);
+        let own_label = self.message.param("label").and_then(|label| label.as_str());
+        let label = own_label.or(label).unwrap_or(&self.field);
         errors::field_error(&self.field, label, self.message.clone())
     }
 }

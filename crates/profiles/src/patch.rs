@@ -170,12 +170,18 @@ fn merge_extra(
             continue;
         };
         let shown = values.get(&key).and_then(|stored| field.upgrade(stored.clone(), &context.rules));
+        let labelled = |invalid: Invalid| match &field.label_zh {
+            Some(label) => invalid.reworded(|message| message.with_param("label", label)),
+            None => invalid,
+        };
         match value {
             Value::Null if may_write(field) => drop(values.remove(&key)),
             _ if value == shown.unwrap_or_default() => {}
-            _ if !may_write(field) => problems.add(&path, errors::not_writable()),
-            _ => values
-                .extend(problems.check(&path, check_value(field, value, context)).map(|value| (key, value))),
+            _ if !may_write(field) => problems.add(&path, labelled(errors::not_writable())),
+            _ => {
+                let checked = check_value(field, value, context).map_err(labelled);
+                values.extend(problems.check(&path, checked).map(|value| (key, value)));
+            }
         }
     }
     let new = Extra::new(&values);

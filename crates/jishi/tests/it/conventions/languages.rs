@@ -37,6 +37,9 @@ fn the_known_language_with_the_highest_weight_is_preferred() {
 
 async fn a_refused_value_has_the_same_code_and_limits_in_both_languages(world: &World) {
     let jishi = world.start().await;
+    let member = jishi.new_member(7).await.header("accept-language", "zh");
+    let refusal = member.patch("/v1/members/me", json!({"extra": {"about": "木".repeat(501)}})).await.is(422);
+    assert_eq!(refusal["detail"], "个人简介：不能超过 500 个字");
     let too_long = json!({"nickname": "木".repeat(65)});
     let error = |message| json!([{"field": "nickname", "code": "too_long", "message": message, "params": {"max": 64}}]);
 
