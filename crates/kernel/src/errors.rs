@@ -18,7 +18,7 @@ crate::messages! {
     invalid("out_of_range") not_the_only_value(min: i64, max: i64) { "must be {max}", "只能是 {max}" }
     invalid("too_many") too_many(max: usize) { "must have at most {max} items", "不能超过 {max} 项" }
     invalid("too_long") too_long(max: usize) { "must be at most {max} characters", "不能超过 {max} 个字" }
-    invalid("blank") blank() { "must contain a visible character", "不能只有空白字符" }
+    invalid("blank") blank() { "must contain a visible character", "不能为空" }
     invalid("control_character") control_character(character: &str) {
         "must not contain control or direction-changing characters (found {character})",
         "不能含有不可见的控制字符（{character}）",
@@ -29,7 +29,7 @@ crate::messages! {
     }
     invalid("not_an_id") not_an_id() {
         "must be a whole number from 1 to 9223372036854775807",
-        "必须是 1 到 9223372036854775807 之间的整数",
+        "不是有效的 ID",
     }
     invalid("imprecise_id") imprecise_id() {
         "send ids of 2^53 and above as strings: a JSON number that large may have been rounded",
@@ -58,7 +58,7 @@ crate::messages! {
     }
     key_reused key_reused(key: &str) {
         "this {key} was used before, for a different request",
-        "这个 {key} 已被另一个请求使用",
+        "该请求标识或流水号已用于另一个请求",
     }
 
     text field_error(field: &str, label: &str, rule: Message) { "{field}: {rule}", "{label}：{rule}" }
@@ -70,7 +70,7 @@ crate::messages! {
         "it has changed and is now at version {current}; read it again",
         "内容已被修改，请刷新后重试",
     }
-    text too_large(max_bytes: usize) { "the body is larger than {max_bytes} bytes", "提交的内容太大，不能超过 {max_bytes} 字节" }
+    text too_large(max_bytes: usize) { "the body is larger than {max_bytes} bytes", "提交的内容太大" }
     text rate_limited(what: &str, retry_after_seconds: i64) {
         "too many {what}; try again in {retry_after_seconds} s",
         "操作太频繁，请 {retry_after_seconds} 秒后再试",

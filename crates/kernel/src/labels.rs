@@ -210,7 +210,7 @@ const LABELS: &[(&str, &str, &str)] = &[
     ("tag", "Tag", "标签"),
     ("tags_are_shown", "The member may see the added tags", "会员可以看到新标签"),
     ("tags_expire_at", "Added tags expire", "新标签过期时间"),
-    ("target", "Target, like sales/ID", "对象，如 sales/ID"),
+    ("target", "Target (like sales/ID)", "对象（如 sales/ID）"),
     ("text", "Text", "内容"),
     ("tier", "Tier", "等级"),
     ("tier_basis", "Tiers go by", "等级依据"),

@@ -35,6 +35,6 @@ jishi_kernel::messages! {
     }
     invalid("not_a_point") not_a_point(min: i64, max: i64) {
         "must be an x and a y, each a whole percentage from {min} to {max}",
-        "只能包含 x 和 y，且都是 {min} 到 {max} 之间的整数",
+        "横向（x）和纵向（y）位置都须为 {min} 到 {max} 之间的整数",
     }
 }

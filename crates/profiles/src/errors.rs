@@ -13,7 +13,7 @@ jishi_kernel::messages! {
     invalid("all_digits") all_digits() { "must not be all digits", "不能是纯数字" }
     invalid("host_not_allowed") host_not_allowed() {
         "its host is not listed in the setting url_hosts",
-        "不能使用该网站的链接（域名不在 url_hosts 中）",
+        "不能使用该网站的链接",
     }
     invalid("not_found") not_own_image() { "names no image of yours", "必须是你自己上传的图片" }
     invalid("not_a_date") not_a_date() {
