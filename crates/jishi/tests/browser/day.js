@@ -92,7 +92,7 @@ test("an operator's day", async (day) => {
 test('support staff are refused what they may not do', async () => {
   const page = await signIn('support');
   assert.deepEqual(await page.locator('nav a').allTextContents(), [
-    ...['Overview', 'Members', 'Sections', 'Posts', 'Comments', 'Reports'],
+    ...['Overview', 'Members', 'Tags', 'Sections', 'Posts', 'Comments', 'Reports'],
     ...['Shops', 'Sales', 'Orders', 'Payments', 'Audit log'],
   ]);
   await follow(page, 'Members');

@@ -19,7 +19,10 @@ test('every other form does what it says', async (forms) => {
     await act(page, 'New member', { Nickname: '阿木', Phone: '+12025550099' });
     const id = shown();
     await act(page, 'Tags', { 'Add tags': '甲\n乙', Reason });
-    await act(page, 'Tags', { 甲: true, Reason });
+    const tags = await open(page, 'Tags');
+    await tags.getByRole('group', { name: 'Remove tags' }).getByLabel('甲').check();
+    await submit(tags, { Reason });
+    await succeeded(page);
     await act(page, 'More fields', {
       Job: '厨师',
       'Notify of likes': 'No',
@@ -160,7 +163,7 @@ test('every other form does what it says', async (forms) => {
       await act(page, 'New webhook', {
         Name,
         URL: `${process.env.JISHI_URL}/v1/nowhere`,
-        Events: 'jishi.none.*',
+        Events: 'jishi.post.vote_erased',
       });
     }
     await follow(page, '旧服务');

@@ -55,7 +55,7 @@ for (const locale of ['en', 'zh-CN']) {
       if (SCREENSHOTS) await pictureDialogs(page, locale + kind);
     }
     assert.deepEqual(flaws, []);
-    assert.equal(pages.size, 38, [...pages.keys()].join(' '));
+    assert.equal(pages.size, 39, [...pages.keys()].join(' '));
     await page.close();
   });
 }
