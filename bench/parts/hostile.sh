@@ -5,12 +5,6 @@ hostile_rate=200 hostile_seconds=${BENCH_HOSTILE_SECONDS:-15} hostile_cap_mb=768
 abuses=${BENCH_ABUSES:-none stalled-http2 stalled-http1 exports large-bodies small-bodies unfinished-uploads huge-images
   order-and-cancel far-searches idle-connections unfinished-heads password-guesses import}
 
-# A new process, so that its most memory is that of one abuse.
-serve_under_cap() {
-  halt && serve
-  prlimit --pid "${pids[$on]}" --data=$((hostile_cap_mb << 20))
-}
-
 # Sets $long_post, and makes a city of 100,000 shops.
 prepare_abuses() {
   printf '{"section_id": "3", "title": "长文", "body_html": "<p>%s</p>"}' "$(printf 'long %.0s' $(seq 200000))" >"$scratch/post.json"
@@ -40,7 +34,8 @@ paced() {
 # withstand NAME
 withstand() {
   local count=$((hostile_rate * hostile_seconds)) abuser payer
-  serve_under_cap
+  # A new process, so that its most memory is that of one abuse.
+  halt && serve
   lap=$((lap + laps_per_round))
   ask order --most $count --seconds 60
   exported | cut -d, -f1 >"$scratch/orders"
@@ -55,6 +50,8 @@ withstand() {
   wait $abuser || fail "$stack: $1 could not be run"
   note "$stack, hostile $1: $(jq -sr 'map(.p99 * 10 | round / 10) | "p99 \(.[0]) ms for orders, \(.[1]) for payments"' \
     "$scratch/ordered" "$scratch/payments"); $(memory VmHWM) MB at most; the abuser got $(<"$scratch/abuser")"
+  # A container's cap counts resident memory. An rlimit would also count what the allocator has only reserved.
+  (($(memory VmHWM) <= hostile_cap_mb)) || fail "$stack: $1 took Jishi past $hostile_cap_mb MB"
 }
 
 measure_hostile() {
