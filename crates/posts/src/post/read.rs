@@ -6,10 +6,14 @@ use jishi_kernel::{Caller, MemberId, Permission, PostId, Result};
 use jishi_media::Download;
 use jishi_platform::cache::{Cacheable, Cached};
 use jishi_platform::db::retrying;
+use jishi_platform::fair::Bandwidth;
 
 use super::model::{FullPost, Post};
 use super::view::PostView;
 use crate::{Posts, errors};
+
+const LONG_BODY_BYTES: usize = 128 * 1024;
+static LONG_BODIES: Bandwidth = Bandwidth::new("long posts");
 
 impl Posts {
     /// Counts as a view.
@@ -17,8 +21,11 @@ impl Posts {
         let cached = self.full_post_cache.get(id).await?;
         let sections = self.sections().await?;
         let cached = cached.filter(|full| full.post.is_public(&sections)).ok_or_else(errors::no_post)?;
-        self.view_counter.increment(id);
         let full: &FullPost = &cached;
+        if full.body_html.len() > LONG_BODY_BYTES {
+            LONG_BODIES.wait_for(full.body_html.len()).await?;
+        }
+        self.view_counter.increment(id);
         self.post_view(full, viewer).await
     }
 
