@@ -8,6 +8,7 @@ use futures_util::{Stream, TryStreamExt};
 use jishi_kernel::input::Invalid;
 use jishi_kernel::{Error, Id, MemberId, Result};
 use jishi_platform::db::{Sql, Transaction};
+use jishi_platform::fair::Bandwidth;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
 use jishi_platform::limits::RateLimit;
 use sha2::{Digest, Sha256};
@@ -24,9 +25,12 @@ use crate::{Media, errors, metadata};
 
 const MAX_IMAGE_BYTES: usize = 20 << 20;
 const MAX_VIDEO_BYTES: usize = 50 << 20;
+const BLOCK_BYTES: usize = 512 << 10;
 const MAX_BYTES_PER_DAY: i64 = 2 << 30;
 const UPLOADS: RateLimit =
     RateLimit { name: "upload", what: "uploads", max_uses: 200, window: Duration::from_secs(3600) };
+
+static ARRIVING: Bandwidth = Bandwidth::new("uploads");
 
 /// A file as it is stored.
 struct Prepared {
@@ -155,16 +159,26 @@ impl Media {
     }
 }
 
+/// Collects blocks, because one growing vector would leave twice its size with the allocator.
 async fn read_whole(chunks: impl Stream<Item = Result<Bytes>>, memory: &Reservation<'_>) -> Result<Vec<u8>> {
     let mut chunks = pin!(chunks);
-    let mut file = Vec::new();
+    let mut blocks: Vec<Vec<u8>> = Vec::new();
+    let mut block = Vec::new();
+    let mut total_bytes = 0;
     while let Some(chunk) = chunks.try_next().await? {
-        file.extend_from_slice(&chunk);
-        let limit_bytes = if infer::is_image(&file) { MAX_IMAGE_BYTES } else { MAX_VIDEO_BYTES };
-        if file.len() > limit_bytes {
+        if !block.is_empty() && block.len() + chunk.len() > BLOCK_BYTES {
+            ARRIVING.wait_for(block.len()).await?;
+            blocks.push(std::mem::replace(&mut block, Vec::with_capacity(BLOCK_BYTES)));
+        }
+        block.extend_from_slice(&chunk);
+        total_bytes += chunk.len();
+        let is_image = infer::is_image(blocks.first().unwrap_or(&block));
+        let limit_bytes = if is_image { MAX_IMAGE_BYTES } else { MAX_VIDEO_BYTES };
+        if total_bytes > limit_bytes {
             return Err(Error::TooLarge { limit_bytes });
         }
         memory.grow(chunk.len())?;
     }
-    Ok(file)
+    blocks.push(block);
+    Ok(blocks.concat())
 }
