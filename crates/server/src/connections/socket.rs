@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use jishi_platform::fair::Bandwidth;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::oneshot;
@@ -22,6 +23,9 @@ const LINGER_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 /// The size of the largest upload, which is the console's import.
 const MAX_LINGER_BYTES: usize = 256 << 20;
 const LINGER_BUFFER_BYTES: usize = 16 * 1024;
+const LINGER_STEP_BYTES: usize = 512 * 1024;
+
+static DISCARDING: Bandwidth = Bandwidth::new("refused bodies");
 
 pub fn bind(address: SocketAddr) -> Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
@@ -48,6 +52,10 @@ pub async fn close_lingering(mut stream: TcpStream, expects_input: bool) {
         while discarded < MAX_LINGER_BYTES
             && let Ok(Ok(count @ 1..)) = timeout(LINGER_IDLE_TIMEOUT, stream.read(&mut buffer)).await
         {
+            let begins_a_step = discarded % LINGER_STEP_BYTES + count >= LINGER_STEP_BYTES;
+            if begins_a_step && DISCARDING.wait_for(LINGER_STEP_BYTES).await.is_err() {
+                return;
+            }
             discarded += count;
         }
     };
