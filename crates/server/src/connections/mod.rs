@@ -44,6 +44,7 @@ const MAX_STREAM_BUFFER_BYTES: usize = 64 * 1024;
 /// How many connections without a slot are served at a time. A further one closes the oldest of them.
 const MAX_WITHOUT_SLOT: usize = 256;
 const SLOT_CLAIM_TIMEOUT: Duration = Duration::from_secs(1);
+const ACCEPTS_PER_BURST: u64 = 8;
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Returns after shutdown begins, once every connection has sent its replies.
@@ -51,6 +52,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
     let protocols = Arc::new(protocols(app.settings.limits));
     let tasks = TaskTracker::new();
     let mut without_slot = VecDeque::new();
+    let mut accepted_count: u64 = 0;
     while let Some(accepted) = app.stopping.run_until_cancelled(listener.accept()).await {
         let (stream, peer) = match accepted {
             Ok(accepted) => accepted,
@@ -87,6 +89,12 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, router: Router) {
                 () = connection.rejected_without_slot(evicted) => {}
             }
         });
+        accepted_count += 1;
+        if accepted_count.is_multiple_of(ACCEPTS_PER_BURST) {
+            // New tasks share the runtime's global queue with answers from the database. Waiting for an empty
+            // task keeps a flood of connections from filling that queue.
+            let _ = tokio::spawn(async {}).await;
+        }
     }
     drop(listener);
     tasks.close();
