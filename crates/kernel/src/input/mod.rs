@@ -50,7 +50,7 @@ pub use self::json::{FromJson, MAX_SAFE_INTEGER, Nested, one_of};
 pub use self::object::read_object;
 pub use self::problems::Problems;
 pub use self::request::{Property, Request, RequestField, object_schema, query_parameters};
-pub use self::rules::{at_most, digits_within, within};
+pub use self::rules::{at_most, within};
 pub use self::schema::{Components, HasSchema, Schema, reference};
 pub use self::types::{Digits, Flag, Int, Line, List, Text, WebUrl};
 pub use crate::invalid::Invalid;

@@ -15,11 +15,6 @@ pub fn within(range: RangeInclusive<i64>) -> impl FnOnce(i64) -> Result<i64, Inv
     }
 }
 
-/// The rule for a whole number with bounds in a query, where everything is text.
-pub fn digits_within(range: RangeInclusive<i64>) -> impl FnOnce(String) -> Result<i64, Invalid> {
-    move |text| text.parse().map_err(|_| errors::not_a_whole_number()).and_then(within(range))
-}
-
 /// The rule for the length of a list.
 pub fn at_most<T>(most: usize) -> impl FnOnce(Vec<T>) -> Result<Vec<T>, Invalid> {
     move |items| match items.len() <= most {
