@@ -26,6 +26,11 @@ pub use caller::{Actor, Caller, Operator, Service};
 pub use clock::Clock;
 pub use error::{Error, FieldError, Result};
 pub use id::*;
+/// Makes an async function, or each public async method of an `impl`, return a boxed future.
+///
+/// Put it on what other crates call. Rust compiles an unboxed future again in every crate that awaits it, together
+/// with all that it awaits. Generic methods stay as they are.
+pub use jishi_macros::boxed;
 pub use message::{Language, Message};
 pub use money::Cents;
 pub use permission::{Permission, Role, Scope};

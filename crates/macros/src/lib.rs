@@ -1,6 +1,7 @@
-//! The derives for rows and requests. They are documented where they are exported: in `jishi_platform::db` and
-//! `jishi_kernel::input`.
+//! The derives for rows and requests, and `#[boxed]`. They are documented where they are exported: in
+//! `jishi_platform::db`, `jishi_kernel::input` and `jishi_kernel`.
 
+mod boxed;
 mod enums;
 mod fields;
 mod request;
@@ -39,4 +40,9 @@ pub fn choice(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Request, attributes(request))]
 pub fn request(input: TokenStream) -> TokenStream {
     expand(input, request::request)
+}
+
+#[proc_macro_attribute]
+pub fn boxed(_: TokenStream, item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(boxed::expand).unwrap_or_else(syn::Error::into_compile_error).into()
 }
