@@ -1,6 +1,6 @@
 //! The two secrets of a deployment: the admin token, and the key of members' HS256 tokens.
 
-use jishi_kernel::{Clock, Error, MemberId, Result, SessionId, Timestamp};
+use jishi_kernel::{Clock, Error, MemberId, Result, SessionId, Timestamp, boxed};
 use jishi_platform::{Platform, secrets};
 use jsonwebtoken::{EncodingKey, Header};
 use serde::Deserialize;
@@ -66,6 +66,7 @@ pub struct Tokens {
     verifier: hs256::Verifier,
 }
 
+#[boxed]
 impl Tokens {
     /// Also returns the admin token if this call generated it: only its hash is kept.
     pub async fn open(platform: &Platform, secrets: Secrets) -> Result<(Self, Option<String>)> {

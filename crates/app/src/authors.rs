@@ -56,7 +56,7 @@ impl Authors for AuthorLookup {
     }
 
     fn blocked_by(&self, member_id: MemberId) -> BoxFuture<'_, Result<Arc<[MemberId]>>> {
-        Box::pin(self.social.blocked_by(member_id))
+        self.social.blocked_by(member_id)
     }
 
     fn with_block<'a>(
@@ -64,15 +64,15 @@ impl Authors for AuthorLookup {
         member_id: MemberId,
         others: &'a [MemberId],
     ) -> BoxFuture<'a, Result<Vec<MemberId>>> {
-        Box::pin(self.social.with_block(member_id, others))
+        self.social.with_block(member_id, others)
     }
 
     fn shop_names<'a>(&'a self, ids: &'a [ShopId]) -> BoxFuture<'a, Result<Vec<Option<String>>>> {
-        Box::pin(self.sales.shop_names(ids))
+        self.sales.shop_names(ids)
     }
 
     fn has_redeemed_at(&self, member_id: MemberId, shop_id: ShopId) -> BoxFuture<'_, Result<bool>> {
-        Box::pin(self.sales.has_redeemed_at(member_id, shop_id))
+        self.sales.has_redeemed_at(member_id, shop_id)
     }
 
     fn shop_ratings(&self) -> &dyn ShopRatings {

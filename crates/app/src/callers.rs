@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jishi_accounts::account::IdentityKind;
 use jishi_accounts::issuer::VerifiedToken;
-use jishi_kernel::{Caller, Result};
+use jishi_kernel::{Caller, Result, boxed};
 use jishi_platform::cache::Cached;
 use jishi_platform::db::retrying;
 use jishi_platform::request;
@@ -41,8 +41,7 @@ impl App {
         let cached = self.issuer.as_ref().and_then(|issuer| issuer.cached_credential(token));
         let caller = match cached.or_else(|| self.tokens.member(token)) {
             Some(credential) => Caller::Member(self.sessions.authenticate(credential?)?),
-            // Boxed, so that the common case does not pay for moving its large state.
-            None => Box::pin(self.identify(token, address)).await?,
+            None => self.identify(token, address).await?,
         };
         request::set_authenticated(&caller);
         let Caller::Member(id) = caller else { return Ok((caller, None)) };
@@ -51,7 +50,10 @@ impl App {
         self.statistics.record_visit(id);
         Ok((caller, profile))
     }
+}
 
+#[boxed]
+impl App {
     /// A first request creates the member, so it is refused during maintenance.
     async fn refuse_new_member_if_read_only(&self, subject: &str) -> Result<()> {
         let Err(refusal) = self.maintenance.require_writable() else { return Ok(()) };
@@ -63,7 +65,7 @@ impl App {
             .ok_or(refusal)
     }
 
-    async fn identify(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
+    pub(crate) async fn identify(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
         if self.tokens.is_admin(token) {
             return Ok(Caller::Admin);
         }

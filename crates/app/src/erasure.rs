@@ -1,7 +1,7 @@
 //! Erasing a member. Every domain has a part in it.
 
 use jishi_kernel::input::{Problems, Reason, Request, Required, Unknown};
-use jishi_kernel::{Actor, MemberId, Permission, Result};
+use jishi_kernel::{Actor, MemberId, Permission, Result, boxed};
 use jishi_platform::db::retrying;
 use jishi_profiles::errors::member_erased;
 
@@ -16,6 +16,7 @@ pub struct Confirmation {
     unknown: Unknown,
 }
 
+#[boxed]
 impl App {
     pub async fn erase_self(&self, actor: &Actor, id: MemberId, confirmation: Confirmation) -> Result<()> {
         actor.caller.require_self(id)?;

@@ -1,8 +1,5 @@
 //! What spans domains, and the order in which everything starts.
 
-// An optimised build lays out nested futures deeper than the default allows.
-#![recursion_limit = "256"]
-
 mod authors;
 mod callers;
 pub mod community;

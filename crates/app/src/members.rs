@@ -7,7 +7,7 @@ use bytes::Bytes;
 use futures_util::Stream;
 use jishi_accounts::account::{self, Account, AccountChanges, AccountPatch, DetailsPatch, Handle};
 use jishi_kernel::input::{Edit, Problems, Reason, Request};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, Precondition, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
@@ -32,6 +32,7 @@ pub(crate) struct FoundMember {
     pub is_new: bool,
 }
 
+#[boxed]
 impl App {
     pub async fn create_member(
         &self,

@@ -3,7 +3,7 @@
 //! It is an ordinary member with no way to sign in, so members can follow it and operators can edit its profile.
 
 use jishi_kernel::input::Field;
-use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Result};
+use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Result, boxed};
 use jishi_platform::idempotency::Idempotency;
 use jishi_posts::{PostPatch, PostView};
 use jishi_profiles::MemberStatus;
@@ -13,6 +13,7 @@ use crate::App;
 
 const NICKNAME: &str = "官方";
 
+#[boxed]
 impl App {
     pub async fn publish_official_post(
         &self,

@@ -3,7 +3,7 @@
 use jishi_accounts::account::{self, Verification};
 use jishi_kernel::input::{Field, Reason};
 use jishi_kernel::page::Page;
-use jishi_kernel::{Actor, Caller, EntryId, MemberId, Permission, Result};
+use jishi_kernel::{Actor, Caller, EntryId, MemberId, Permission, Result, boxed};
 use jishi_points::{Calendar, CalendarQuery, CheckIn, Entry, EntryQuery, NewEntry, Receipt, Summary};
 use jishi_profiles::ProfileView;
 use serde::Serialize;
@@ -18,6 +18,7 @@ pub struct Overview {
     pub points: Summary,
 }
 
+#[boxed]
 impl App {
     pub async fn overview(&self, actor: &Actor, id: MemberId) -> Result<Overview> {
         actor.caller.require_self(id)?;

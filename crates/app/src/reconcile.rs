@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::message::StoredMessage;
-use jishi_kernel::{Actor, Caller, Message, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, Message, Permission, Result, Timestamp, boxed};
 use jishi_platform::jobs::{Job, Schedule};
 use jishi_platform::reconcile::{Discrepancy, Reconciliation};
 use jishi_platform::{Platform, checkpoint};
@@ -58,6 +58,7 @@ async fn check_all(context: ReconcileContext<'_>, run: &mut Reconciliation) -> R
     Ok(())
 }
 
+#[boxed]
 impl Settings {
     /// Returns where the database is.
     pub async fn reconcile(&self, run: &mut Reconciliation) -> Result<String> {
@@ -126,6 +127,7 @@ async fn repair_and_report(
     checkpoint::save(&platform, JOB, &report).await
 }
 
+#[boxed]
 impl App {
     /// What the job found when it last ran to its end.
     pub async fn last_reconciliation_report(&self, caller: &Caller) -> Result<Option<Report>> {

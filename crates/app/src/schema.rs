@@ -1,6 +1,6 @@
 //! `jishi schema`: the references between our tables, and the tables that are exempt from a rule.
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::db::{Database, Location};
 use jishi_platform::schema::{Conventions, Exemption, Rule, Schema};
 
@@ -130,6 +130,7 @@ pub const CONVENTIONS: Conventions = Conventions {
     ],
 };
 
+#[boxed]
 impl Settings {
     /// Any MySQL database will do, since it is only read.
     pub async fn read_schema(&self) -> Result<(Database, Schema)> {

@@ -11,7 +11,7 @@ use std::net::IpAddr;
 use jishi_accounts::account::IdentityKind;
 use jishi_accounts::codes::PhoneProof;
 use jishi_accounts::sessions::{MemberTokens, RefreshToken};
-use jishi_kernel::{Actor, Caller, MemberId, Permission, Result};
+use jishi_kernel::{Actor, Caller, MemberId, Permission, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
@@ -30,6 +30,7 @@ pub struct SignedIn {
     is_new_member: bool,
 }
 
+#[boxed]
 impl App {
     pub async fn mint_tokens(
         &self,

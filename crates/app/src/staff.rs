@@ -2,11 +2,12 @@
 
 use jishi_accounts::operators::{NewOperator, Operator, OperatorPatch};
 use jishi_kernel::input::{Edit, Field};
-use jishi_kernel::{Actor, Caller, Error, OperatorId, Permission, Precondition, Result, ShopId};
+use jishi_kernel::{Actor, Caller, Error, OperatorId, Permission, Precondition, Result, ShopId, boxed};
 use jishi_platform::idempotency::Idempotency;
 
 use crate::{App, errors};
 
+#[boxed]
 impl App {
     pub async fn create_operator(
         &self,

@@ -8,7 +8,7 @@ use jishi_accounts::keys::Keys;
 use jishi_accounts::operators::Operators;
 use jishi_accounts::sessions::Sessions;
 use jishi_accounts::tokens::Tokens;
-use jishi_kernel::{Clock, Result};
+use jishi_kernel::{Clock, Result, boxed};
 use jishi_platform::Platform;
 
 use crate::domains::DOMAINS;
@@ -16,6 +16,7 @@ use crate::services::Services;
 use crate::settings::Settings;
 use crate::{App, reconcile};
 
+#[boxed]
 impl App {
     pub async fn start(settings: Settings, clock: Clock) -> Result<Self> {
         let jishi_accounts::Settings { secrets, lifetimes, issuer, sms } = settings.accounts.clone();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Caller, Permission, Result};
+use jishi_kernel::{Caller, Permission, Result, boxed};
 use jishi_platform::db::Sql;
 
 use crate::App;
@@ -37,6 +37,7 @@ pub struct SubjectName {
     pub shown_in_id: i64,
 }
 
+#[boxed]
 impl App {
     /// Leaves out those that no longer exist. `None` for a kind that has no names.
     pub async fn subject_names(

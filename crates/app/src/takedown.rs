@@ -1,13 +1,14 @@
 //! Takedowns. A ban is a status of the member's profile, and it commits together with the takedown.
 
 use jishi_kernel::input::Reason;
-use jishi_kernel::{Actor, Id, MemberId, Permission, Result, TakedownId};
+use jishi_kernel::{Actor, Id, MemberId, Permission, Result, TakedownId, boxed};
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
 use jishi_posts::takedown::{NewTakedown, Takedown, TakedownTerms};
 
 use crate::App;
 
+#[boxed]
 impl App {
     pub async fn take_down(
         &self,

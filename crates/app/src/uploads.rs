@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use futures_util::Stream;
 use jishi_kernel::input::Reason;
-use jishi_kernel::{Actor, Caller, Id, MediaId, MemberId, PostId, Result};
+use jishi_kernel::{Actor, Caller, Id, MediaId, MemberId, PostId, Result, boxed};
 use jishi_media::{Access, File, Holder, UploadView, Uploader, Visibility};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
@@ -11,6 +11,7 @@ use jishi_platform::idempotency::Idempotency;
 
 use crate::App;
 
+#[boxed]
 impl App {
     pub async fn upload(
         &self,

@@ -1,8 +1,5 @@
 //! The operators' console: pages rendered here, which call the same use cases as the API.
 
-// An optimised build lays out nested futures deeper than the default allows.
-#![recursion_limit = "256"]
-
 mod assets;
 mod browser;
 mod bulk;

@@ -1,8 +1,5 @@
 //! The gRPC API. Like the HTTP one, it only translates: to the same requests, and from the same replies.
 
-// An optimised build lays out nested futures deeper than the default allows.
-#![recursion_limit = "256"]
-
 mod admission;
 mod api;
 mod call;

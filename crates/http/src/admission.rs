@@ -41,8 +41,7 @@ pub async fn run_if_admitted(
     }
     let key = bearer_token(request.headers()).ok().filter(|token| Keys::has_form_of_key(token));
     let call_permit = match key {
-        // Boxed, so that members' requests do not pay for moving its large state.
-        Some(key) => match Box::pin(app.keys.acquire_permit(key)).await {
+        Some(key) => match app.keys.acquire_permit(key).await {
             // The route decides, since it may need no token.
             Err(Error::Unauthenticated(_)) => None,
             admitted => admitted?,

@@ -1,8 +1,5 @@
 //! The HTTP API. It only translates; the rules live in the use cases.
 
-// An optimised build lays out nested futures deeper than the default allows.
-#![recursion_limit = "256"]
-
 mod admission;
 pub mod errors;
 mod extract;

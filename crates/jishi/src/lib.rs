@@ -1,8 +1,5 @@
 //! The command line and the settings.
 
-// An optimised build lays out nested futures deeper than the default allows.
-#![recursion_limit = "256"]
-
 pub mod cli;
 pub mod config;
 

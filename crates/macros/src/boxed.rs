@@ -32,7 +32,10 @@ pub fn expand(item: Item) -> syn::Result<TokenStream> {
             block.items.extend(wrappers.into_iter().map(ImplItem::Verbatim));
             Ok(quote!(#block))
         }
-        _ => Err(Error::new(Span::call_site(), "expected an async function or an impl, without type parameters")),
+        _ => Err(Error::new(
+            Span::call_site(),
+            "expected an async function or an impl, without type parameters",
+        )),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Who may fetch an upload. It follows from what uses the upload at this moment, so hiding a section changes no row.
 
-use jishi_kernel::{Caller, Id, MediaId, MemberId, Permission, Result};
+use jishi_kernel::{Caller, Id, MediaId, MemberId, Permission, Result, boxed};
 use jishi_platform::db::{Columns, Sql, Table};
 
 use crate::model::{Holder, Status, Upload};
@@ -60,6 +60,7 @@ struct Use {
     holder_id: i64,
 }
 
+#[boxed]
 impl Media {
     /// An upload that may not be fetched gets the same error as one that does not exist.
     pub async fn find(&self, id: MediaId, access: Access<'_>, visibility: &impl Visibility) -> Result<File> {

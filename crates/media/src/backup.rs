@@ -1,7 +1,7 @@
 //! The uploads' part in a backup.
 
 use bytes::Bytes;
-use jishi_kernel::{MediaId, Result};
+use jishi_kernel::{MediaId, Result, boxed};
 use jishi_platform::db::{Database, Sql, Transaction};
 use jishi_platform::metrics::Metrics;
 
@@ -14,6 +14,7 @@ const BACKED_UP_FILES: [&str; 2] = [ORIGINAL, THUMBNAIL];
 /// The store of files, for a command.
 pub struct BackupStore(Files);
 
+#[boxed]
 impl BackupStore {
     pub fn new(storage: Storage) -> Self {
         Self(Files::new(storage, &Metrics::default()))

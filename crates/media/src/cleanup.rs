@@ -1,7 +1,7 @@
 //! Removing uploads. The row is marked first and deleted last, so that a crash leaves no file without a row.
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Id, MediaId, MemberId, Result};
+use jishi_kernel::{Id, MediaId, MemberId, Result, boxed};
 use jishi_platform::db::{Sql, Table};
 
 use crate::model::{Holder, Status, Upload, UploadView};
@@ -10,6 +10,7 @@ use crate::{Media, errors, store};
 
 const BATCH_SIZE: i64 = 128;
 
+#[boxed]
 impl Media {
     pub(crate) async fn remove_unused(&self) -> Result<()> {
         let db = &self.platform.db;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
-use jishi_kernel::{Error, Id, MediaId, Result, snowflake};
+use jishi_kernel::{Error, Id, MediaId, Result, boxed, snowflake};
 use jishi_platform::metrics::{Dependency, Metrics};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
@@ -51,6 +51,7 @@ impl Storage {
     }
 }
 
+#[boxed]
 impl Files {
     pub fn new(storage: Storage, metrics: &Metrics) -> Self {
         Self { storage, store: OnceCell::new(), calls: metrics.dependency("uploads") }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Error, Id, MemberId, Result};
+use jishi_kernel::{Error, Id, MemberId, Result, boxed};
 use jishi_platform::db::{Sql, Transaction};
 use jishi_platform::fair::Bandwidth;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
@@ -63,6 +63,7 @@ pub struct Received<'a> {
     memory: Reservation<'a>,
 }
 
+#[boxed]
 impl Received<'_> {
     /// Binds `key` to this file, so that a repeat with another file is refused.
     pub async fn keyed(&self, key: &Idempotency) -> Result<Idempotency> {
@@ -122,6 +123,7 @@ fn unsupported(found: Option<&str>) -> Invalid {
     }
 }
 
+#[boxed]
 impl Media {
     pub async fn receive(
         &self,

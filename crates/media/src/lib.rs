@@ -29,7 +29,7 @@ mod video;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -72,6 +72,7 @@ pub struct Media {
     new_jpegs: Memo<scaled::NewJpeg>,
 }
 
+#[boxed]
 impl Media {
     pub async fn open(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {
         if let Storage::S3(bucket) = settings.storage.clone() {

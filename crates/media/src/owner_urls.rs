@@ -1,6 +1,6 @@
 //! The URLs that an upload's owner is given, which end with its key.
 
-use jishi_kernel::{MediaId, Result};
+use jishi_kernel::{MediaId, Result, boxed};
 use jishi_platform::db::Transaction;
 
 use crate::Media;
@@ -9,6 +9,7 @@ use crate::model::{Upload, UploadView};
 use crate::urls::ROUTE;
 use crate::uses::UploadList;
 
+#[boxed]
 impl Media {
     /// Its URLs work without a token, also while nothing public uses the upload.
     pub fn view_for_owner(&self, upload: &Upload) -> UploadView {

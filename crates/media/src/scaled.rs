@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jishi_kernel::{Error, MediaId, Result};
+use jishi_kernel::{Error, MediaId, Result, boxed};
 use jishi_platform::cache::Memoized;
 use jishi_platform::fair::Requester;
 use jishi_platform::request;
@@ -53,6 +53,7 @@ impl Memoized for NewJpeg {
     }
 }
 
+#[boxed]
 impl Media {
     /// The caller has checked that the image may be seen.
     pub async fn cover(self: &Arc<Self>, id: MediaId, focus: Focus) -> Result<Download> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt};
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 
 use crate::access::File;
 use crate::download::Download;
@@ -25,6 +25,7 @@ impl Upload {
     }
 }
 
+#[boxed]
 impl Media {
     /// `range` selects bytes of the original.
     pub async fn download(

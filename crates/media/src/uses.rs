@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Id, MediaId, MemberId, Result, Timestamp};
+use jishi_kernel::{Id, MediaId, MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Columns, Database, Sql, Table, Transaction};
 
 use crate::model::{Holder, Status, Upload};
@@ -138,6 +138,7 @@ async fn lock(transaction: &mut Transaction, ids: &[MediaId]) -> Result<Vec<Uplo
 }
 
 /// The uploads among `ids` that `owner` may use, which cannot be removed before `transaction` ends.
+#[boxed]
 pub async fn lock_own(
     transaction: &mut Transaction,
     owner: MemberId,
@@ -165,6 +166,7 @@ async fn update_from_uses(transaction: &mut Transaction, ids: &[MediaId], now: T
 }
 
 /// The uploads among `ids` that `owner` may use, in that order.
+#[boxed]
 pub async fn find_own(db: &Database, owner: MemberId, ids: &[MediaId]) -> Result<Vec<Upload>> {
     if ids.is_empty() {
         return Ok(Vec::new());
@@ -172,6 +174,7 @@ pub async fn find_own(db: &Database, owner: MemberId, ids: &[MediaId]) -> Result
     Ok(store::usable_by(&db.all(store::select(ids)).await?, owner, ids))
 }
 
+#[boxed]
 impl Media {
     /// See [`find_own`].
     pub async fn own(&self, owner: MemberId, ids: &[MediaId]) -> Result<Vec<Upload>> {

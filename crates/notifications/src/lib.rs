@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 pub use jishi_events::{NotificationCause, NotificationKind};
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::cache::Memo;
 use jishi_platform::db::{Migration, Table};
 use jishi_platform::jobs::Job;
@@ -56,6 +56,7 @@ pub struct Notifications {
     inbox_throttle: Throttle,
 }
 
+#[boxed]
 impl Notifications {
     pub async fn open(platform: &Platform, time_zone: TimeZone) -> Result<Arc<Self>> {
         inbox::recount::create_counter(platform).await?;

@@ -1,11 +1,12 @@
 //! How a command reaches the database, with none of a server's background work.
 
-use jishi_kernel::{Clock, Result};
+use jishi_kernel::{Clock, Result, boxed};
 
 use crate::db::Database;
 use crate::settings::Settings;
 use crate::{Platform, errors};
 
+#[boxed]
 impl Settings {
     /// Runs a command's work on the migrated database.
     pub async fn with_platform<T>(&self, work: impl AsyncFnOnce(&Platform) -> Result<T>) -> Result<T> {

@@ -1,6 +1,6 @@
 //! The few numbers that all instances share, one row each.
 
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Error, Result, Timestamp, boxed};
 
 use crate::db::{Database, Sql, Table, Transaction};
 
@@ -46,6 +46,7 @@ pub(crate) async fn read_together<const N: usize>(
     Ok(counters.map(|counter| rows.iter().find(|(name, _)| name == counter.0).map(|(_, value)| *value)))
 }
 
+#[boxed]
 impl SharedCounter {
     pub async fn read(self, db: &Database) -> Result<i64> {
         Ok(self.read_with_time(db).await?.0)

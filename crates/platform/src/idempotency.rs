@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hmac::{Hmac, KeyInit, Mac};
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result, Timestamp, boxed};
 use sha2::{Digest, Sha256};
 
 use crate::Platform;
@@ -74,6 +74,7 @@ impl EarlierResult {
     }
 }
 
+#[boxed]
 impl Idempotency {
     pub const NONE: Self = Self(None);
 
@@ -177,6 +178,7 @@ fn hex(bytes: &[u8]) -> String {
 }
 
 /// Deletes the member's keys, since a fingerprint can confirm a guess at what the member wrote.
+#[boxed]
 pub async fn erase(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
     let delete = KeyRow::delete().and_eq(KeyRow::CALLER, Caller::Member(member_id).to_string());
     transaction.execute(delete).await.map(drop)

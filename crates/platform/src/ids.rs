@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::snowflake::{Sequence, WORKERS};
-use jishi_kernel::{Clock, Error, Id, Result, Timestamp};
+use jishi_kernel::{Clock, Error, Id, Result, Timestamp, boxed};
 use parking_lot::Mutex;
 
 use crate::db::{Database, Sql, Table};
@@ -31,6 +31,7 @@ pub struct Ids {
     sequence: Arc<Mutex<Sequence>>,
 }
 
+#[boxed]
 impl Ids {
     pub async fn lease(db: &Database, clock: &Clock, tasks: &Tasks) -> Result<Self> {
         let owner = rand::random_range(1..i64::MAX);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Clock, Result};
+use jishi_kernel::{Clock, Result, boxed};
 
 use crate::bulk::ServingMark;
 use crate::cache::Caches;
@@ -16,6 +16,7 @@ use crate::settings::Settings;
 use crate::tasks::Tasks;
 use crate::{Platform, PlatformInner, audit, cache, idempotency, jobs, limits, metrics, outbox, stream};
 
+#[boxed]
 impl Platform {
     /// Connects and migrates. That is all that a command needs; a server then calls [`Self::serve`].
     pub async fn open(settings: Settings, clock: Clock) -> Result<Self> {

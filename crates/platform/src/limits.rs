@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use jishi_kernel::{Clock, Error, Result, Timestamp};
+use jishi_kernel::{Clock, Error, Result, Timestamp, boxed};
 use sha2::{Digest, Sha256};
 
 use crate::db::{Database, Sql, Table, Transaction, retrying};
@@ -73,6 +73,7 @@ pub struct RateLimiter {
     pub is_enabled: bool,
 }
 
+#[boxed]
 impl RateLimiter {
     pub(crate) fn new(db: Database, clock: Clock, is_enabled: bool, max_wait: Duration) -> Self {
         Self {

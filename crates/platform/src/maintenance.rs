@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::input::{Edit, Field, Line, Problems, Request, Unknown};
-use jishi_kernel::{Actor, Error, Permission, Precondition, Result, Timestamp};
+use jishi_kernel::{Actor, Error, Permission, Precondition, Result, Timestamp, boxed};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -100,6 +100,7 @@ pub struct Maintenance {
     switch_document: Arc<LiveDocument<StoredSwitch>>,
 }
 
+#[boxed]
 impl Maintenance {
     pub async fn open(platform: &Platform) -> Result<Self> {
         Ok(Self { platform: platform.clone(), switch_document: LiveDocument::open(platform).await? })

@@ -4,7 +4,7 @@
 //! computes the value again, so two runs at once do no harm.
 
 use jishi_kernel::message::StoredMessage;
-use jishi_kernel::{Actor, Message, Result};
+use jishi_kernel::{Actor, Message, Result, boxed};
 use serde_json::json;
 
 use crate::Platform;
@@ -35,6 +35,7 @@ pub struct Discrepancy {
     pub detail: Message,
 }
 
+#[boxed]
 impl Discrepancy {
     /// The audit record of its repair.
     pub fn audit(&self, actor: &Actor) -> Audit {

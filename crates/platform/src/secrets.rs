@@ -1,6 +1,6 @@
 //! Secrets that were not configured: made at the first start and kept, so that all instances agree.
 
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Error, Result, Timestamp, boxed};
 
 use crate::Platform;
 use crate::db::{Sql, Table, Transaction};
@@ -19,6 +19,7 @@ fn select_content(name: &str) -> Sql {
 }
 
 /// Stores `candidate` under `name` unless a secret is stored already, and returns the stored secret.
+#[boxed]
 pub async fn insert_or_get(platform: &Platform, name: &str, candidate: &str) -> Result<String> {
     let row =
         SecretRow { name: name.to_owned(), content: candidate.to_owned(), created_at: platform.clock.now() };
@@ -34,6 +35,7 @@ pub async fn insert_or_get(platform: &Platform, name: &str, candidate: &str) -> 
 
 /// For a secret that is first needed inside a transaction. If another transaction creates it first, this one must be
 /// retried.
+#[boxed]
 pub async fn read_or_create(
     transaction: &mut Transaction,
     name: &str,
@@ -48,6 +50,7 @@ pub async fn read_or_create(
     Ok(row.content)
 }
 
+#[boxed]
 pub async fn delete_unless_equal(platform: &Platform, name: &str, content: &str) -> Result<()> {
     let delete =
         SecretRow::delete().and_eq(SecretRow::NAME, name).and_compare(SecretRow::CONTENT, "<>", content);

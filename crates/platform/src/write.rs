@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Error, Result, Timestamp, boxed};
 
 use crate::Platform;
 use crate::audit::{self, Audit};
@@ -24,6 +24,7 @@ pub struct Write {
 /// Ends when the caches no longer hold what a write has outdated. Await it before you answer the caller.
 pub type Eviction = Shared<BoxFuture<'static, ()>>;
 
+#[boxed]
 impl Platform {
     pub async fn write(&self) -> Result<Write> {
         let transaction = self.db.begin().await?;
@@ -37,6 +38,7 @@ impl Platform {
     }
 }
 
+#[boxed]
 impl Write {
     pub fn now(&self) -> Timestamp {
         self.platform.clock.now()
@@ -60,11 +62,9 @@ impl Write {
     }
 
     /// Commits, and then evicts the invalidated entries from the caches.
-    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
-        Box::pin(async move {
-            self.commit_to_database().await?.await;
-            Ok(())
-        })
+    pub async fn commit(self) -> Result<()> {
+        self.commit_to_database().await?.await;
+        Ok(())
     }
 
     /// Commits, and leaves the eviction to a task, so that a batcher can begin its next batch meanwhile.
@@ -76,24 +76,22 @@ impl Write {
     }
 
     /// Returns the eviction, which has not begun.
-    fn commit_to_database(self) -> BoxFuture<'static, Result<BoxFuture<'static, ()>>> {
-        Box::pin(async move {
-            let Self { platform, mut transaction, events, invalidations, audits } = self;
-            debug_assert!(invalidations.is_empty() || !events.is_empty(), "an invalidation needs an event");
-            audit::insert(&mut transaction, &platform, audits).await?;
-            let encoded = (!invalidations.is_empty()).then(|| Invalidation::encode(&invalidations));
-            let now = platform.clock.now();
-            let witness = store::insert(&mut transaction, &platform.ids, &events, encoded, now).await?;
-            if let Err(error) = transaction.commit().await {
-                resolve_unknown_commit(&platform, witness, error).await?;
+    async fn commit_to_database(self) -> Result<BoxFuture<'static, ()>> {
+        let Self { platform, mut transaction, events, invalidations, audits } = self;
+        debug_assert!(invalidations.is_empty() || !events.is_empty(), "an invalidation needs an event");
+        audit::insert(&mut transaction, &platform, audits).await?;
+        let encoded = (!invalidations.is_empty()).then(|| Invalidation::encode(&invalidations));
+        let now = platform.clock.now();
+        let witness = store::insert(&mut transaction, &platform.ids, &events, encoded, now).await?;
+        if let Err(error) = transaction.commit().await {
+            resolve_unknown_commit(&platform, witness, error).await?;
+        }
+        let eviction = async move {
+            if let Some(row_id) = witness {
+                platform.caches.announce(row_id, &invalidations).await;
             }
-            let eviction = async move {
-                if let Some(row_id) = witness {
-                    platform.caches.announce(row_id, &invalidations).await;
-                }
-            };
-            Ok(eviction.boxed())
-        })
+        };
+        Ok(eviction.boxed())
     }
 }
 

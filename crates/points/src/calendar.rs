@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use jishi_kernel::input::{Field, Problems, Request, Unknown};
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, Result, boxed};
 use jishi_platform::db::Reader;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -29,6 +29,7 @@ pub struct Calendar {
     pub streak_days: i64,
 }
 
+#[boxed]
 impl Points {
     pub async fn calendar(&self, member_id: MemberId, query: CalendarQuery) -> Result<Calendar> {
         let mut problems = Problems::new(&query.unknown);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Cents, MemberId, Result, Timestamp};
+use jishi_kernel::{Cents, MemberId, Result, Timestamp, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::Versioned;
@@ -42,6 +42,7 @@ struct PostChange {
     is_restored: bool,
 }
 
+#[boxed]
 impl Points {
     /// Reads the rules from the database, so that an event after an edit never gets the old rules.
     pub async fn begin_awards(&self, write: &mut Write) -> Result<Awards<'_>> {
@@ -54,6 +55,7 @@ impl Points {
     }
 }
 
+#[boxed]
 impl Awards<'_> {
     /// If not, there is no need to find out how complete a changed profile is.
     pub fn rewards_profiles(&self) -> bool {

@@ -1,6 +1,6 @@
 //! An erased member's amounts stay, so that the ledger still adds up. The reasons may hold personal data, and are cleared.
 
-use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_kernel::{MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Table, Transaction};
 
 use crate::account::Account;
@@ -10,6 +10,7 @@ use crate::store;
 /// Few enough for one statement's time limit.
 const ENTRIES_PER_UPDATE: usize = 10_000;
 
+#[boxed]
 pub async fn erase(transaction: &mut Transaction, member_id: MemberId, now: Timestamp) -> Result<()> {
     let stored: Option<Account> = transaction.one(store::select_accounts([member_id]).for_update()).await?;
     let mut account = Account { is_erased: true, ..stored.clone().unwrap_or(Account::empty(member_id, now)) };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, Result, boxed};
 use jishi_platform::db::{Database, Reader};
 use serde_json::{Value, json};
 
@@ -27,6 +27,7 @@ pub const COLUMNS: [&str; 11] = [
 ];
 
 /// The settled entries by member, each member's oldest first, as objects that have the [`COLUMNS`].
+#[boxed]
 pub async fn rows(db: &Database, page: PageRequest) -> Result<Page<Value>> {
     let after = page.last_ranked()?.map_or((0, 0), |(number, member_id)| (member_id, number));
     let entries =
@@ -42,6 +43,7 @@ pub async fn rows(db: &Database, page: PageRequest) -> Result<Page<Value>> {
 }
 
 /// The balance of each of these members who has an account.
+#[boxed]
 pub async fn balances(db: &Database, ids: &[MemberId]) -> Result<HashMap<MemberId, i64>> {
     let accounts: Vec<Account> = db.all(store::select_accounts(ids.iter().copied())).await?;
     Ok(accounts.iter().map(|account| (account.member_id, account.totals.balance)).collect())

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_kernel::{MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table, Transaction};
 use jishi_platform::jobs::Job;
 
@@ -34,6 +34,7 @@ pub(crate) fn select_by_successors(ids: impl IntoIterator<Item = MemberId>) -> S
 }
 
 /// Records that each member has given up the handle with that hash.
+#[boxed]
 pub async fn release(
     transaction: &mut Transaction,
     handles: &[(MemberId, i64)],
@@ -78,6 +79,7 @@ pub async fn release(
 }
 
 /// Makes each member the successor of all who have given up the handle with that hash.
+#[boxed]
 pub async fn link_successors(
     transaction: &mut Transaction,
     handles: &[(MemberId, i64)],

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jishi_kernel::input::Invalid;
-use jishi_kernel::{Actor, EntryId, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, EntryId, Id, MemberId, Result, Timestamp, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::Versioned;
@@ -22,6 +22,7 @@ pub struct OpeningBalances {
     postings: HashMap<MemberId, Posting>,
 }
 
+#[boxed]
 impl OpeningBalances {
     /// A dry run has no `ledger`.
     pub async fn load(

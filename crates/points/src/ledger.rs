@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, Result, boxed};
 use jishi_platform::batcher::BatchHandler;
 use jishi_platform::db::Reader;
 use jishi_platform::documents::{LiveDocument, Versioned};
@@ -21,6 +21,7 @@ pub struct Ledger {
     pub(crate) rules: Arc<LiveDocument<Rules>>,
 }
 
+#[boxed]
 impl Ledger {
     /// Points expire at the end of a month in `zone`.
     pub async fn open_in_zone(platform: &Platform, zone: TimeZone) -> Result<Arc<Self>> {

@@ -38,7 +38,7 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::batcher::Batcher;
 use jishi_platform::cache::Cache;
 use jishi_platform::db::Migration;
@@ -87,6 +87,7 @@ pub struct Points {
     write_behind: WriteBehind,
 }
 
+#[boxed]
 impl Points {
     /// Starts the tasks that settle postings, and sets the mode for every instance.
     pub async fn start(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {

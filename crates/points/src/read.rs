@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{EntryId, Language, MemberId, Result};
+use jishi_kernel::{EntryId, Language, MemberId, Result, boxed};
 use jishi_platform::db::Reader;
 use serde::Serialize;
 
@@ -44,6 +44,7 @@ impl Summary {
     }
 }
 
+#[boxed]
 impl Points {
     pub(crate) async fn account(&self, member_id: MemberId) -> Result<Account> {
         let empty = || Account::empty(member_id, self.platform.clock.now());

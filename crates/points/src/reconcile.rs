@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jishi_events::{Event, PointsCorrected};
-use jishi_kernel::{Actor, Id, MemberId, Message, Result};
+use jishi_kernel::{Actor, Id, MemberId, Message, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::audit::difference;
 use jishi_platform::cache::Invalidation;
@@ -77,6 +77,7 @@ fn compare(
     Some(Discrepancy { check, subject: account::subject(member_id), detail })
 }
 
+#[boxed]
 pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<()> {
     let gate = Gate::if_ever_used(platform).await?;
     let mut after = 0;

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, MemberId, OrderId, Result, text};
+use jishi_kernel::{Error, MemberId, OrderId, Result, boxed, text};
 use jishi_platform::db::Reader;
 use jishi_platform::{Ids, Write};
 
@@ -35,6 +35,7 @@ pub struct Spending {
     batch: PostingBatch,
 }
 
+#[boxed]
 impl Spending {
     /// Returns false, and takes nothing, if the member has too few points. They see `title` in their statement.
     ///
@@ -58,6 +59,7 @@ impl Spending {
     }
 }
 
+#[boxed]
 impl Points {
     /// Lets the entries that were answered with 202 settle, so that an order neither misses a credit nor overtakes
     /// a spend. Call it before the order's transaction. It does nothing unless write-behind has been on.
@@ -100,6 +102,7 @@ pub struct OrderLedger {
 }
 
 /// Leaves out the orders that took no points.
+#[boxed]
 pub async fn order_ledger(
     reader: &mut Reader<'_>,
     orders: &[OrderPoints],

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jishi_kernel::input::{Field, Invalid, Problems, Request, one_of};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Error, MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Columns, Sql, Table};
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -52,6 +52,7 @@ struct Filter {
     status: Status,
 }
 
+#[boxed]
 impl Points {
     pub async fn statement(&self, member_id: MemberId, query: EntryQuery) -> Result<Page<Entry>> {
         let mut problems = Problems::default();

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use jishi_kernel::input::{
     Field, FieldType, Int, Invalid, Problems, Reason, ReasonText, Request, Required, Unknown,
 };
-use jishi_kernel::{Actor, EntryId, Error, Id, MemberId, Result, text};
+use jishi_kernel::{Actor, EntryId, Error, Id, MemberId, Result, boxed, text};
 use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -80,6 +80,7 @@ pub(crate) fn check_in_source(day: Date) -> String {
     format!("days/{day}")
 }
 
+#[boxed]
 impl Points {
     pub async fn post(
         &self,

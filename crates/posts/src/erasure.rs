@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use jishi_kernel::{Actor, CommentId, MemberId, PostId, Precondition, Result, Timestamp};
+use jishi_kernel::{Actor, CommentId, MemberId, PostId, Precondition, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table, Transaction, retrying};
 
 use crate::Posts;
@@ -34,10 +34,12 @@ struct ErasureRow {
     created_at: Timestamp,
 }
 
+#[boxed]
 pub async fn begin_erasure(transaction: &mut Transaction, member_id: MemberId, now: Timestamp) -> Result<()> {
     transaction.insert_row(&ErasureRow { member_id, created_at: now }).await
 }
 
+#[boxed]
 impl Posts {
     /// Makes the first pass, after [`begin_erasure`] has committed. The job does whatever is left.
     pub async fn continue_erasure(&self, member_id: MemberId) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Caller, CommentId, Id, Permission, PostId, Result, TakedownId, Timestamp};
+use jishi_kernel::{Caller, CommentId, Id, Permission, PostId, Result, TakedownId, Timestamp, boxed};
 use jishi_platform::audit::{Audit, AuditRecord};
 use jishi_platform::db::Table;
 
@@ -18,6 +18,7 @@ pub struct Hiding {
     pub takedown_id: Option<TakedownId>,
 }
 
+#[boxed]
 impl Posts {
     /// For posts that are hidden. One whose audit record has been pruned is left out.
     pub async fn post_hidings(&self, caller: &Caller, ids: &[PostId]) -> Result<HashMap<PostId, Hiding>> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{CommentId, DraftId, Error, Id, MemberId, PostId, Result, Timestamp};
+use jishi_kernel::{CommentId, DraftId, Error, Id, MemberId, PostId, Result, Timestamp, boxed};
 use jishi_platform::db::{ColumnName, Sql, Table};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -58,6 +58,7 @@ fn select_page<T: Table>(
         .bind(page.rows_to_fetch())
 }
 
+#[boxed]
 impl Posts {
     /// Returns posts of every status. They are loaded one at a time, because each can have a megabyte.
     pub async fn posts_of(

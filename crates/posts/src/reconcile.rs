@@ -1,7 +1,7 @@
 //! Checks the counters against the rows that they count.
 
 use jishi_events::PostRecounted;
-use jishi_kernel::{Actor, CommentId, Id, Message, PostId, Result};
+use jishi_kernel::{Actor, CommentId, Id, Message, PostId, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Columns, Sql};
@@ -127,6 +127,7 @@ impl CounterCheck {
     }
 }
 
+#[boxed]
 pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<()> {
     let mut after_id = 0;
     loop {

@@ -1,7 +1,7 @@
 //! What holds for the posts of the whole site. It is one document.
 
 use jishi_kernel::input::{Edit, Field, Problems, Request, Unknown};
-use jishi_kernel::{Actor, Caller, MemberId, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, MemberId, Permission, Precondition, Result, boxed};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::{Document, Versioned};
@@ -45,6 +45,7 @@ pub struct PostSettingsPatch {
     unknown: Unknown,
 }
 
+#[boxed]
 impl Posts {
     pub fn read_settings(&self, caller: &Caller) -> Result<PostSettings> {
         caller.require(Permission::ReadContent)?;

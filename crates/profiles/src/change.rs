@@ -1,7 +1,7 @@
 //! One change to a profile, and how it is stored with its indexes, its event and its audit record.
 
 use jishi_events::{Event, ProfileChanged, ProfileCreated, ProfileData, ProfileErased};
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
@@ -23,6 +23,7 @@ pub struct Change {
     pub(crate) is_imported: bool,
 }
 
+#[boxed]
 impl ProfileContext {
     pub(crate) fn creation(&self, id: MemberId, fields: Fields) -> Change {
         let completeness = self.score(&fields);

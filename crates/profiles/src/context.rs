@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Clock, Result, Timestamp};
+use jishi_kernel::{Clock, Result, Timestamp, boxed};
 use jishi_platform::db::{Database, Transaction};
 use jishi_platform::documents::Versioned;
 use jishi_words::Filter;
@@ -22,6 +22,7 @@ pub struct ProfileContext {
     pub(crate) now: Timestamp,
 }
 
+#[boxed]
 impl ProfileContext {
     /// Reads the stored documents without creating any, for a dry run or an export.
     pub async fn peek(db: Option<&Database>, rules: Rules) -> Result<Self> {
@@ -45,6 +46,7 @@ impl ProfileContext {
     }
 }
 
+#[boxed]
 impl Profiles {
     /// For a read. The schema may lag a change on another instance.
     pub fn context(&self) -> ProfileContext {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jishi_kernel::{Caller, Permission, Result};
+use jishi_kernel::{Caller, Permission, Result, boxed};
 use jishi_platform::db::Table;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -27,6 +27,7 @@ pub struct ScoreCount {
     pub members: i64,
 }
 
+#[boxed]
 impl Profiles {
     pub async fn distribution(&self, caller: &Caller) -> Result<Distribution> {
         caller.require(Permission::ReadMembers)?;

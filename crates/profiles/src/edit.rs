@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jishi_kernel::errors::no_member;
 use jishi_kernel::input::{Edit, Problems, Reason, Request, Required, Unknown};
-use jishi_kernel::{Actor, Error, MediaId, MemberId, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Error, MediaId, MemberId, Permission, Precondition, Result, boxed};
 use jishi_media::Variant;
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
@@ -38,6 +38,7 @@ pub struct LockedProfile {
     pub profile: Profile,
 }
 
+#[boxed]
 impl LockedProfile {
     /// Checks again under the lock, since authentication used a cached status that may be from before the ban.
     fn refuse_if_banned(&self, actor: &Actor) -> Result<()> {
@@ -101,6 +102,7 @@ impl LockedProfile {
     }
 }
 
+#[boxed]
 impl Profiles {
     /// Locks the member's row, so that concurrent edits wait instead of using up their retries.
     pub async fn lock(&self, write: &mut Write, id: MemberId) -> Result<LockedProfile> {

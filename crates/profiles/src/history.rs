@@ -2,7 +2,7 @@
 
 use jishi_kernel::errors::no_member;
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Error, MemberId, Permission, Precondition, Result, boxed};
 use jishi_platform::audit::{self, Audit, AuditRecord, Rollback};
 use serde_json::{Value, json};
 
@@ -13,6 +13,7 @@ use crate::tags::{self, Tag};
 use crate::view::ProfileView;
 use crate::{Profiles, avatar, store};
 
+#[boxed]
 impl Profiles {
     /// Newest first.
     pub async fn history(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jishi_kernel::input::{Field, FieldType, Invalid, Problems};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, Result, boxed};
 use jishi_platform::db::{Database, Reader};
 
 use crate::change::Change;
@@ -68,6 +68,7 @@ impl ExistingProfiles {
 }
 
 /// The members after `page.last`, by id.
+#[boxed]
 pub async fn page_of_all(db: &Database, page: PageRequest) -> Result<Page<Profile>> {
     let ids: Vec<MemberId> =
         db.all(store::select_ids_after(page.last.unwrap_or(0), page.rows_to_fetch())).await?;

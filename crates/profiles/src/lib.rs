@@ -35,7 +35,7 @@ mod view;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::cache::Cache;
 use jishi_platform::db::Migration;
 use jishi_platform::documents::LiveDocument;
@@ -77,6 +77,7 @@ pub struct Profiles {
     reads_of_others: Throttle,
 }
 
+#[boxed]
 impl Profiles {
     pub async fn open(platform: &Platform, rules: Rules, words: Words) -> Result<Arc<Self>> {
         let what = "reads of other members";

@@ -1,7 +1,7 @@
 //! What a member's edit would newly show to everyone, for a content check.
 
 use jishi_kernel::input::Problems;
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, Result, boxed};
 use serde_json::Value;
 use strum::VariantArray;
 
@@ -32,6 +32,7 @@ impl PublicValues {
     }
 }
 
+#[boxed]
 impl Profiles {
     /// Validates a member's patch without storing it, if it names a field that others may see.
     pub async fn new_public_values(&self, id: MemberId, patch: &ProfilePatch) -> Result<PublicValues> {

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use jishi_kernel::errors::no_member;
 use jishi_kernel::input::{Field, Invalid, List, Problems, Request, Required, Unknown, at_most};
 use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result};
+use jishi_kernel::{Caller, Error, Id, MemberId, Permission, Result, boxed};
 use jishi_platform::cache::Cached;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -41,6 +41,7 @@ pub struct ProfileBatch {
     pub missing_ids: Vec<MemberId>,
 }
 
+#[boxed]
 impl Profiles {
     /// Reads through the cache and checks no permission, so the result is for other use cases and not for a reply.
     pub async fn find(&self, id: MemberId) -> Result<Option<Arc<Cached<Profile>>>> {

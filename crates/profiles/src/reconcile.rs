@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jishi_kernel::{Actor, Error, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, Error, Id, MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table, Transaction, retrying};
 use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
 
@@ -53,6 +53,7 @@ async fn discrepancies(
     Ok(profiles.iter().filter_map(discrepancy_of).collect())
 }
 
+#[boxed]
 impl Profiles {
     pub async fn reconcile(&self, run: &mut Reconciliation) -> Result<()> {
         self.reconcile_each(run).await?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jishi_kernel::input::{Field, Line, Problems, Request};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Caller, Id, MemberId, Permission, Result};
+use jishi_kernel::{Caller, Id, MemberId, Permission, Result, boxed};
 use jishi_platform::db::{Database, Sql};
 use jishi_search::{Collection, Document, Highlight, Index, Matching, Order, Phrases, Query, Tag, Terms};
 use serde::Serialize;
@@ -56,6 +56,7 @@ fn document_of(nickname: String) -> Document {
 }
 
 /// The documents of those members who are active and have a nickname.
+#[boxed]
 pub async fn documents(db: &Database, ids: &[i64]) -> Result<BTreeMap<i64, Document>> {
     let select = Sql::new("SELECT id, nickname FROM profiles_profile WHERE id IN")
         .push_list(ids.iter().copied())
@@ -65,6 +66,7 @@ pub async fn documents(db: &Database, ids: &[i64]) -> Result<BTreeMap<i64, Docum
     Ok(rows.into_iter().map(|(id, nickname)| (id, document_of(nickname))).collect())
 }
 
+#[boxed]
 impl Profiles {
     /// `blocked_ids` are the members whom the caller has blocked, in rising order.
     pub async fn find_by_nickname(

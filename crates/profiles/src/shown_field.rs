@@ -1,7 +1,7 @@
 //! The fields of a profile that a content check reads before others see them.
 
 use jishi_kernel::input::{Choice, Field};
-use jishi_kernel::{Actor, Caller, Result};
+use jishi_kernel::{Actor, Caller, Result, boxed};
 use jishi_media::Holder;
 use jishi_platform::Write;
 use jishi_platform::db::Column;
@@ -62,6 +62,7 @@ impl ProfilePatch {
     }
 }
 
+#[boxed]
 impl LockedProfile {
     /// Stores a value that was held, as the member's own edit and with the rules of one.
     pub async fn set_shown_field(&self, write: &mut Write, field: ShownField, value: &str) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use jishi_kernel::{Error, MemberId, Result, Timestamp, text};
+use jishi_kernel::{Error, MemberId, Result, Timestamp, boxed, text};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Columns, Database, FromRow, Row, Sql, Table, Transaction};
 
@@ -109,6 +109,7 @@ pub fn select_ids_after(last_id: i64, limit: i64) -> Sql {
     Sql::new("SELECT id FROM profiles_profile WHERE id > ? ORDER BY id LIMIT ?").bind(last_id).bind(limit)
 }
 
+#[boxed]
 pub async fn stored_completeness(
     transaction: &mut Transaction,
     ids: Vec<MemberId>,
@@ -122,6 +123,7 @@ pub async fn stored_completeness(
 }
 
 /// Those of `ids` that exist and are not erased.
+#[boxed]
 pub async fn present_among(transaction: &mut Transaction, ids: &[MemberId]) -> Result<HashSet<MemberId>> {
     let mut present = HashSet::with_capacity(ids.len());
     for ids in ids.chunks(IDS_PER_SELECT) {

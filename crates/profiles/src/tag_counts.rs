@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jishi_kernel::page::{Cursor, Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Permission, Result};
+use jishi_kernel::{Caller, Error, Permission, Result, boxed};
 use jishi_platform::db::Sql;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -24,6 +24,7 @@ pub struct TagCount {
     pub internal_count: i64,
 }
 
+#[boxed]
 impl Profiles {
     /// By name, for one range of members after another. The cursor holds the range's start and the last name.
     pub async fn count_tags(&self, caller: &Caller, query: PageQuery) -> Result<Page<TagCount>> {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::fair::FairSemaphore;
 use serde::de::DeserializeOwned;
@@ -53,6 +53,7 @@ pub struct Index {
     cores: Arc<FairSemaphore>,
 }
 
+#[boxed]
 impl Index {
     /// Neither reads nor creates anything yet.
     pub fn open(platform: &Platform, settings: &Settings, collections: &[Collection]) -> Result<Self> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_platform::fair::{FairSemaphore, Permit};
 
 use crate::engine::{Checkpoint, Engine};
@@ -18,6 +18,7 @@ pub struct Session<'a> {
     pub(crate) permit: Permit<'a>,
 }
 
+#[boxed]
 impl Session<'_> {
     /// The page may be short, or empty. Only a missing `next_cursor` is the end.
     pub async fn find(&self, query: &Query, page: &PageRequest) -> Result<Page<Hit>> {

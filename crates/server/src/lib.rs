@@ -1,8 +1,5 @@
 //! The port that the HTTP API, gRPC and the console share: connections, bounds on load, bodies and refusals.
 
-// An optimised build lays out nested futures deeper than the default allows.
-#![recursion_limit = "256"]
-
 pub mod address;
 pub mod body;
 pub mod codes;

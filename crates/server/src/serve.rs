@@ -1,6 +1,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
+use jishi_kernel::boxed;
 use tokio::net::TcpListener;
 
 use crate::connections;
@@ -10,11 +12,12 @@ use crate::server::Server;
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Serves until `stop`, answers the requests under way, and closes the app.
+#[boxed]
 pub async fn serve(
     server: Arc<Server>,
     dispatcher: Arc<dyn Dispatcher>,
     listener: TcpListener,
-    stop: impl Future<Output = ()>,
+    stop: BoxFuture<'_, ()>,
 ) {
     let deadline = async {
         stop.await;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, FailureId, Id, Result, SinkId, Timestamp};
+use jishi_kernel::{Actor, Caller, Error, FailureId, Id, Result, SinkId, Timestamp, boxed};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, Table, Transaction};
@@ -102,6 +102,7 @@ pub(crate) fn select(sink_id: SinkId) -> Sql {
     Failure::select().and_eq(Failure::SINK_ID, sink_id)
 }
 
+#[boxed]
 impl Sinks {
     /// Oldest first.
     pub async fn list_failures(

@@ -19,7 +19,7 @@ mod webhook;
 
 use std::sync::Arc;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration};
@@ -40,6 +40,7 @@ pub struct Sinks {
     settings: Settings,
 }
 
+#[boxed]
 impl Sinks {
     pub async fn start(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {
         let sinks = Arc::new(Self { platform: platform.clone(), settings });

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Edit, Reason};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, Permission, Precondition, Result, SinkId};
+use jishi_kernel::{Actor, Caller, Error, Id, Permission, Precondition, Result, SinkId, boxed};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::{Table, retrying};
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
@@ -35,6 +35,7 @@ fn audited_fields(sink: &Sink) -> Value {
     json!({"name": sink.name, "origin": host, "event_types": sink.event_types, "status": sink.status})
 }
 
+#[boxed]
 impl Sinks {
     pub(crate) async fn register_brokers(&self) -> Result<()> {
         let brokers = Kind::VARIANTS.iter().filter(|kind| **kind != Kind::Webhook);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems, ReasonText, Request, Required, Unknown};
 use jishi_kernel::page::Cursor;
-use jishi_kernel::{Actor, Error, Permission, Result, SinkId, Timestamp};
+use jishi_kernel::{Actor, Error, Permission, Result, SinkId, Timestamp, boxed};
 use jishi_platform::outbox;
 
 use crate::model::SinkView;
@@ -27,6 +27,7 @@ pub struct Replay {
     unknown: Unknown,
 }
 
+#[boxed]
 impl Sinks {
     pub async fn replay(&self, actor: &Actor, id: SinkId, replay: Replay) -> Result<SinkView> {
         actor.caller.require(Permission::ManageSystem)?;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use jishi_kernel::{Actor, FailureId, Id, Result, SinkId};
+use jishi_kernel::{Actor, FailureId, Id, Result, SinkId, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, Table, Transaction, retrying};
 use serde_json::json;
@@ -32,6 +32,7 @@ impl ResendRound {
     }
 }
 
+#[boxed]
 impl Sinks {
     /// Each is tried once, oldest first, in the background. It returns the sink as it was when that began.
     pub async fn resend_all(&self, actor: &Actor, id: SinkId) -> Result<SinkView> {

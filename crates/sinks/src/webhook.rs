@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::outbound::{AddressGuard, Endpoint, SigningSecret};
 use jishi_platform::outbox::CloudEvent;
@@ -27,6 +27,7 @@ pub struct Webhook {
     secret: SigningSecret,
 }
 
+#[boxed]
 impl Webhook {
     pub fn open(platform: &Platform, sink: &Sink, guard: &AddressGuard) -> Result<Self> {
         let url = sink.url.as_deref().unwrap_or_default().parse().map_err(Error::internal)?;

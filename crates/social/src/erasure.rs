@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, Result, Timestamp};
+use jishi_kernel::{Id, MemberId, Result, Timestamp, boxed};
 use jishi_platform::batcher::BatchHandler;
 use jishi_platform::db::{Table, retrying};
 use jishi_platform::{Write, bulk};
@@ -28,6 +28,7 @@ struct ErasureRow {
     created_at: Timestamp,
 }
 
+#[boxed]
 pub async fn begin_erasure(write: &mut Write, member_id: MemberId) -> Result<()> {
     let now = write.now();
     let locked = LockedMembers::lock(write, &[member_id]).await?;
@@ -44,6 +45,7 @@ fn removal_of(row: &RelationRow) -> Change {
     Change { pair: row.pair(), action }
 }
 
+#[boxed]
 impl Social {
     /// Makes the first pass, after [`begin_erasure`] has committed.
     pub async fn continue_erasure(&self, member_id: MemberId) {

@@ -1,7 +1,7 @@
 //! The lists of a member's relations, the newest first. They check no permission.
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_kernel::{MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Columns, Sql, Table};
 use serde::Serialize;
 
@@ -34,6 +34,7 @@ pub struct Related {
     pub created_at: Timestamp,
 }
 
+#[boxed]
 impl Social {
     pub async fn list(
         &self,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, Result, boxed};
 use jishi_platform::db::{Columns, Sql, Table};
 
 use crate::Social;
@@ -15,6 +15,7 @@ fn sorted(mut ids: Vec<MemberId>) -> Arc<[MemberId]> {
     ids.into()
 }
 
+#[boxed]
 impl Social {
     pub async fn counts_of(&self, member_id: MemberId) -> Result<Counts> {
         let load = || async {

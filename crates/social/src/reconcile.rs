@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jishi_events::FollowsRecounted;
-use jishi_kernel::{Actor, Id, MemberId, Message, Result};
+use jishi_kernel::{Actor, Id, MemberId, Message, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Sql, Table, Transaction};
@@ -49,6 +49,7 @@ fn describe(counts: Counts) -> Message {
     errors::counts(counts.follower_count, counts.following_count, counts.block_count)
 }
 
+#[boxed]
 pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<()> {
     let mut next = Some(MemberId::new(1));
     while let Some(first) = next {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Error, MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table, Transaction, Value};
 
 use crate::model::{MemberState, Pair, RelationKind};
@@ -103,6 +103,7 @@ pub async fn delete(transaction: &mut Transaction, pairs: &[Pair]) -> Result<()>
 }
 
 /// Those of `pairs` in which either member blocks the other. It reads the database, and not the cache.
+#[boxed]
 pub async fn blocked_pairs(
     transaction: &mut Transaction,
     pairs: &[(MemberId, MemberId)],

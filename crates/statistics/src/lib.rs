@@ -18,7 +18,7 @@ mod tally;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, Result, boxed};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::{Platform, migration, outbox};
@@ -42,6 +42,7 @@ pub struct Statistics {
     visits: Arc<Visits>,
 }
 
+#[boxed]
 impl Statistics {
     pub fn new(platform: &Platform, zone: TimeZone) -> Arc<Self> {
         let visits = Arc::new(Visits::new(platform.clock.clone(), zone.clone()));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use jishi_kernel::{Actor, Error, Message, Result, Timestamp};
+use jishi_kernel::{Actor, Error, Message, Result, Timestamp, boxed};
 use jishi_platform::db::Sql;
 use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
 use jishi_platform::{Platform, outbox};
@@ -28,6 +28,7 @@ const MAX_SALE_ROWS: usize = 500_000;
 /// The last transaction of a day has committed so long after midnight.
 const SETTLING_TIME: Duration = Duration::from_secs(300);
 
+#[boxed]
 pub async fn reconcile(platform: &Platform, zone: &TimeZone, run: &mut Reconciliation) -> Result<()> {
     let db = &platform.db;
     if start::load(db).await?.is_none() {

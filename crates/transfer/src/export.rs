@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::{Stream, StreamExt, stream};
 use jishi_accounts::account::{self, DetailsPatch};
 use jishi_kernel::page::{Cursor, Page, PageRequest, pages};
-use jishi_kernel::{Error, Result, SaleId, text};
+use jishi_kernel::{Error, Result, SaleId, boxed, text};
 use jishi_platform::db::Database;
 use jishi_platform::{audit, outbox};
 use jishi_profiles::{Profile, ProfileContext, ProfilePatch};
@@ -122,6 +122,7 @@ pub(crate) fn holds_balances(header: &[String]) -> bool {
 }
 
 /// The database as it stands now, and the cursor of the events that may be newer than that.
+#[boxed]
 pub async fn snapshot(db: &Database) -> Result<(Database, Cursor)> {
     let frozen = db.frozen().await?;
     let cursor = outbox::newest_cursor(&frozen).await?;

@@ -15,7 +15,7 @@ mod transport;
 
 use std::sync::Arc;
 
-use jishi_kernel::{Clock, Result};
+use jishi_kernel::{Clock, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::metrics::Metrics;
 
@@ -35,6 +35,7 @@ pub struct Wechat {
     pub pay: Option<Pay>,
 }
 
+#[boxed]
 impl Wechat {
     /// Makes no call, so Jishi starts while WeChat is down.
     pub async fn start(platform: &Platform, settings: Settings) -> Result<Arc<Self>> {

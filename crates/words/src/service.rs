@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::input::{Edit, Problems, Request, Required, Unknown};
-use jishi_kernel::{Actor, Caller, Error, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Error, Permission, Precondition, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
@@ -49,6 +49,7 @@ pub struct Words {
     document: Arc<LiveDocument<Filter>>,
 }
 
+#[boxed]
 impl Words {
     pub async fn open(platform: &Platform) -> Result<Self> {
         Ok(Self { platform: platform.clone(), document: LiveDocument::open(platform).await? })

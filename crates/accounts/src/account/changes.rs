@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jishi_events::{AccountChanged, Event};
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, Clock, MemberId, Result, SessionId};
+use jishi_kernel::{Actor, Clock, MemberId, Result, SessionId, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::Reader;
@@ -38,6 +38,7 @@ fn handles_only_in(id: MemberId, details: &Details, other: &Details) -> Vec<(Mem
     details.handles().filter(|handle| !is_in_other(handle)).map(|handle| (id, handle)).collect()
 }
 
+#[boxed]
 impl AccountChanges {
     /// Forgets the accounts and changes from before, but not the handles that were claimed or given up.
     pub async fn load(

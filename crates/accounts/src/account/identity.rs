@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Error, MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Column, Database, Sql, Table, Transaction};
 use strum::VariantArray;
 
@@ -109,6 +109,7 @@ pub(super) async fn replace(
 }
 
 /// The member must no longer have an identity of that kind.
+#[boxed]
 pub async fn leave_tombstone(
     transaction: &mut Transaction,
     member_id: MemberId,
@@ -123,6 +124,7 @@ pub async fn leave_tombstone(
 }
 
 /// Leaves out the members who have none.
+#[boxed]
 pub async fn openids_of(db: &Database, ids: &[MemberId]) -> Result<HashMap<MemberId, String>> {
     let mut openids = HashMap::new();
     for ids in ids.chunks(MEMBERS_PER_STATEMENT) {
@@ -135,6 +137,7 @@ pub async fn openids_of(db: &Database, ids: &[MemberId]) -> Result<HashMap<Membe
     Ok(openids)
 }
 
+#[boxed]
 pub async fn openid_of(db: &Database, id: MemberId) -> Result<Option<String>> {
     Ok(openids_of(db, &[id]).await?.remove(&id))
 }

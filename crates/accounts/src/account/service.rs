@@ -1,6 +1,6 @@
 //! Reading, exporting and erasing accounts.
 
-use jishi_kernel::{Actor, MemberId, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, MemberId, Permission, Result, Timestamp, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Database, Reader, retrying};
 use jishi_platform::{Platform, Write};
@@ -10,6 +10,7 @@ use super::store;
 use crate::{codes, errors, sessions};
 
 /// The caller must check that the member exists.
+#[boxed]
 pub async fn read(platform: &Platform, actor: &Actor, id: MemberId) -> Result<Account> {
     actor.caller.require_for(id, Permission::ReadAccounts)?;
     let account = export(&platform.db, &[id]).await?.pop().unwrap_or_else(|| Account::blank(id));
@@ -31,6 +32,7 @@ pub fn read_by(actor: &Actor, id: MemberId) -> Audit {
     Audit { member_id: Some(id), ..Audit::new(actor, "account.read", format!("accounts/{id}")) }
 }
 
+#[boxed]
 pub async fn look_up(platform: &Platform, actor: &Actor, lookup: AccountLookup) -> Result<Account> {
     actor.caller.require(Permission::ReadAccounts)?;
     let handle = lookup.check()?;
@@ -39,11 +41,13 @@ pub async fn look_up(platform: &Platform, actor: &Actor, lookup: AccountLookup) 
 }
 
 /// The accounts are not masked, so this is only for a caller who holds the database's credentials.
+#[boxed]
 pub async fn export(db: &Database, ids: &[MemberId]) -> Result<Vec<Account>> {
     store::load(&mut Reader::Peeking(Some(db)), ids).await
 }
 
 /// Deletes the member's details, their sessions and any unused code.
+#[boxed]
 pub async fn erase(write: &mut Write, id: MemberId, now: Timestamp) -> Result<()> {
     write.execute(sessions::store::delete_of_member(id)).await?;
     let Some(account) = store::load(&mut Reader::Locking(write), &[id]).await?.pop() else { return Ok(()) };

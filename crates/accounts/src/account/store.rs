@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jishi_kernel::{Error, MemberId, Result, Timestamp};
+use jishi_kernel::{Error, MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{FromRow, Reader, Row, Sql, Table, Transaction};
 use strum::VariantArray;
 
@@ -76,6 +76,7 @@ pub async fn load(reader: &mut Reader<'_>, ids: &[MemberId]) -> Result<Vec<Accou
 }
 
 /// Keeps only a tombstone of the subject. Without it, the member's next token would create them again.
+#[boxed]
 pub async fn erase(transaction: &mut Transaction, account: &Account, now: Timestamp) -> Result<()> {
     transaction.execute(AccountRow::delete().and_eq(AccountRow::ID, account.id)).await?;
     transaction.execute(IdentityRow::delete().and_eq(IdentityRow::MEMBER_ID, account.id)).await?;

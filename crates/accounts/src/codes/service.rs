@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Invalid, Problems};
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_platform::db::retrying;
 use jishi_platform::limits::{RateLimit, network};
 use jishi_platform::outbound::CallError;
@@ -54,6 +54,7 @@ impl Gateway {
     }
 }
 
+#[boxed]
 impl Codes {
     pub fn new(platform: &Platform, tokens: Arc<Tokens>, gateway: Option<Gateway>) -> Self {
         Self { platform: platform.clone(), tokens, gateway }

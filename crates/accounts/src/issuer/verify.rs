@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, Result};
+use jishi_kernel::{Id, MemberId, Result, boxed};
 use jishi_platform::Platform;
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{AlgorithmFamily, Header, Validation};
@@ -51,6 +51,7 @@ struct CachedToken {
     kept_until: Duration,
 }
 
+#[boxed]
 impl Issuer {
     pub fn start(platform: &Platform, settings: Settings) -> Result<Self> {
         let key_set = KeySet::start(platform, settings.jwks_url.clone())?;

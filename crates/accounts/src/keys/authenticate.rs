@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Caller, Id, KeyId, Result, Service};
+use jishi_kernel::{Caller, Id, KeyId, Result, Service, boxed};
 use jishi_platform::cache::Cached;
 use jishi_platform::request::{self, CallerKind};
 
@@ -12,6 +12,7 @@ use super::model::{KEY_TOKEN, KeyStatus, ServiceKey};
 use super::store::ServiceKeyRow;
 use crate::{errors, secret};
 
+#[boxed]
 impl Keys {
     pub fn has_form_of_key(token: &str) -> bool {
         KEY_TOKEN.parse(token).is_some()

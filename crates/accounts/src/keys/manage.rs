@@ -3,7 +3,7 @@
 use jishi_events::{Event, ServiceKeyChanged, ServiceKeyCreated, ServiceKeyData};
 use jishi_kernel::input::Edit;
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Id, KeyId, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Id, KeyId, Permission, Precondition, Result, boxed};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Database, retrying};
@@ -15,6 +15,7 @@ use super::model::{GrantRule, IssuedKey, KEY_TOKEN, KeyPatch, NewKey, ServiceKey
 use super::store::{self, ServiceKeyRow};
 use crate::{errors, secret};
 
+#[boxed]
 impl Keys {
     pub async fn create(
         &self,
@@ -99,6 +100,7 @@ impl Keys {
 }
 
 /// Oldest first.
+#[boxed]
 pub async fn list(db: &Database, caller: &Caller, query: PageQuery) -> Result<Page<ServiceKey>> {
     caller.require(Permission::ManageAccess)?;
     let page = query.check(STAFF_MAX_LIMIT)?;
@@ -106,6 +108,7 @@ pub async fn list(db: &Database, caller: &Caller, query: PageQuery) -> Result<Pa
     Ok(page.page(rows.into_iter().map(|row| row.key).collect(), |key| key.id.get()))
 }
 
+#[boxed]
 pub async fn list_newest(db: &Database, caller: &Caller, query: PageQuery) -> Result<Page<ServiceKey>> {
     caller.require(Permission::ManageAccess)?;
     let page = query.check(STAFF_MAX_LIMIT)?;

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::Field;
 use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, OperatorId, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, OperatorId, Permission, Precondition, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
@@ -13,6 +13,7 @@ use super::model::{NewOperator, Operator, OperatorPatch, OperatorStatus};
 use super::{Operators, password, store};
 use crate::errors;
 
+#[boxed]
 impl Operators {
     /// The caller must check that the shop exists.
     pub async fn create(&self, actor: &Actor, key: &Idempotency, new: NewOperator) -> Result<Operator> {

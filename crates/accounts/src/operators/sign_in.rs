@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use jishi_kernel::input::{Problems, Request, Required, Unknown};
-use jishi_kernel::{Actor, Caller, Error, Id, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use jishi_platform::limits::network;
@@ -47,6 +47,7 @@ pub struct OperatorSession {
     pub operator: Operator,
 }
 
+#[boxed]
 impl Operators {
     /// `None` if the token does not have the form of an operator's.
     pub async fn identify(&self, token: &str) -> Result<Option<Caller>> {

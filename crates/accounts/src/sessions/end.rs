@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Actor, MemberId, Result, SessionId};
+use jishi_kernel::{Actor, MemberId, Result, SessionId, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 
@@ -14,11 +14,13 @@ use crate::errors;
 const SESSIONS_PER_DELETE: usize = 1024;
 
 /// Asks the database whether the session has ended, since this instance may not have heard of that yet.
+#[boxed]
 pub async fn require_live(write: &mut Write, session_id: SessionId) -> Result<()> {
     let session: Option<SessionRow> = write.one(store::select(session_id).for_update()).await?;
     session.map(drop).ok_or_else(errors::session_ended)
 }
 
+#[boxed]
 pub async fn end_all(
     write: &mut Write,
     actor: &Actor,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, Error, Id, MemberId, Result, SessionId};
+use jishi_kernel::{Actor, Error, Id, MemberId, Result, SessionId, boxed};
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
 use jishi_platform::{Platform, Write};
@@ -28,6 +28,7 @@ pub struct Sessions {
     revocations: Arc<Revocations>,
 }
 
+#[boxed]
 impl Sessions {
     pub async fn start(platform: &Platform, tokens: Arc<Tokens>, lifetimes: Lifetimes) -> Result<Self> {
         Ok(Self {

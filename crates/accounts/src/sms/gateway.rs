@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Result, Timestamp};
+use jishi_kernel::{Result, Timestamp, boxed};
 use jishi_platform::Platform;
 use jishi_platform::outbound::{CallError, Endpoint, SigningSecret};
 use parking_lot::Mutex;
@@ -36,6 +36,7 @@ pub struct Gateway {
     state: Mutex<GatewayState>,
 }
 
+#[boxed]
 impl Gateway {
     pub fn new(platform: &Platform, route: Route) -> Result<Self> {
         let (name, url) = match &route {

@@ -1,6 +1,6 @@
 //! Gives a feed its reader's follows, blocks and preferences.
 
-use jishi_kernel::{Caller, MemberId, Result};
+use jishi_kernel::{Caller, MemberId, Result, boxed};
 use jishi_platform::cache::ReadyJson;
 use jishi_posts::feed::{FeedQuery, FeedReader, FeedRequest, errors};
 use jishi_posts::topic::TopicId;
@@ -24,6 +24,7 @@ fn preferred_topics(profile: &Profile) -> Vec<TopicId> {
     if topics.is_empty() || is_turned_off() { Vec::new() } else { topics }
 }
 
+#[boxed]
 impl App {
     /// Returns the JSON of a page of posts.
     pub async fn feed(&self, caller: Option<&Caller>, query: FeedQuery) -> Result<ReadyJson> {

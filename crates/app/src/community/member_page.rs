@@ -1,7 +1,7 @@
 //! A member's page, as others see it.
 
 use jishi_kernel::errors::no_member;
-use jishi_kernel::{Caller, MemberId, Permission, Result};
+use jishi_kernel::{Caller, MemberId, Permission, Result, boxed};
 use jishi_profiles::ProfileView;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -28,6 +28,7 @@ pub struct MemberPage {
     blocked: bool,
 }
 
+#[boxed]
 impl App {
     /// A caller who may not read profiles finds only authors, whose names are public already.
     pub async fn member_page(&self, caller: Option<&Caller>, id: MemberId) -> Result<MemberPage> {

@@ -16,7 +16,7 @@ pub struct SalesRatings;
 
 impl ShopRatings for SalesRatings {
     fn lock<'a>(&'a self, write: &'a mut Write, shop_id: ShopId) -> BoxFuture<'a, Result<()>> {
-        Box::pin(reviews::lock(write, shop_id))
+        reviews::lock(write, shop_id)
     }
 
     fn set<'a>(
@@ -26,7 +26,7 @@ impl ShopRatings for SalesRatings {
         member_id: MemberId,
         rating: Option<i64>,
     ) -> BoxFuture<'a, Result<()>> {
-        Box::pin(reviews::set(write, shop_id, member_id, rating))
+        reviews::set(write, shop_id, member_id, rating)
     }
 }
 

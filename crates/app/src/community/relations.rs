@@ -2,7 +2,7 @@
 
 use jishi_kernel::errors::no_member;
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Caller, MemberId, Permission, Result, Timestamp};
+use jishi_kernel::{Caller, MemberId, Permission, Result, Timestamp, boxed};
 use jishi_profiles::ProfileView;
 use jishi_social::{Action, RelationList};
 use serde::Serialize;
@@ -45,6 +45,7 @@ pub(super) struct Standing {
     pub follower_ids: Vec<MemberId>,
 }
 
+#[boxed]
 impl App {
     /// A follow or a block can also be taken back from a member who has left.
     pub async fn change_relation(&self, caller: &Caller, action: Action, other_id: MemberId) -> Result<()> {

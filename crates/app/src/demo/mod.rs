@@ -11,7 +11,7 @@ mod statistics;
 mod week;
 
 use jishi_accounts::operators;
-use jishi_kernel::{Actor, Clock, MemberId, Result, SaleId};
+use jishi_kernel::{Actor, Clock, MemberId, Result, SaleId, boxed};
 use jishi_platform::db::Sql;
 use jishi_platform::idempotency::Idempotency;
 use jishi_platform::{Platform, checkpoint};
@@ -36,6 +36,7 @@ pub struct Demo {
     pub sale_id: SaleId,
 }
 
+#[boxed]
 impl App {
     /// Fills an empty database first. One that the demo filled before is served as it is.
     pub async fn start_demo(settings: Settings) -> Result<(Self, Demo)> {

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use jishi_kernel::{MemberId, Result, Timestamp};
+use jishi_kernel::{MemberId, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table, retrying};
 use jishi_platform::{Platform, Write};
 use jishi_profiles::Profiles;
@@ -26,6 +26,7 @@ pub struct MemberRegions {
     file: Option<Arc<IpRegions>>,
 }
 
+#[boxed]
 impl MemberRegions {
     pub(crate) fn new(platform: &Platform, profiles: Arc<Profiles>, file: Option<Arc<IpRegions>>) -> Self {
         Self { platform: platform.clone(), profiles, file }

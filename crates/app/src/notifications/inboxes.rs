@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Caller, Language, MemberId, NotificationId, Result};
+use jishi_kernel::{Caller, Language, MemberId, NotificationId, Result, boxed};
 use jishi_notifications::{
     Changes, NotificationQuery, NotificationView, Notifications, ReadRequest, UnreadCounts,
 };
@@ -21,6 +21,7 @@ pub struct Inboxes {
     pub(super) sources: DomainSources,
 }
 
+#[boxed]
 impl Inboxes {
     pub(crate) fn new(
         platform: &Platform,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::page::Page;
-use jishi_kernel::{Caller, MemberId, Result};
+use jishi_kernel::{Caller, MemberId, Result, boxed};
 use jishi_posts::search::{FoundPost, PostSearch};
 use jishi_profiles::MemberStatus;
 use jishi_profiles::search::{FoundMember, MemberSearch};
@@ -12,6 +12,7 @@ use jishi_sales::{FoundShop, ShopQuery, VisibleShopQuery};
 
 use crate::App;
 
+#[boxed]
 impl App {
     pub async fn search_posts(
         &self,

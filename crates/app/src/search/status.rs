@@ -1,7 +1,7 @@
 //! What an administrator sees of the index, and can do to it.
 
 use jishi_kernel::input::Reason;
-use jishi_kernel::{Actor, Caller, Permission, Result};
+use jishi_kernel::{Actor, Caller, Permission, Result, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use jishi_platform::outbox;
@@ -36,6 +36,7 @@ pub struct SearchStatus {
     pub error: Option<String>,
 }
 
+#[boxed]
 impl App {
     pub async fn search_status(&self, caller: &Caller) -> Result<SearchStatus> {
         caller.require(Permission::ManageSystem)?;

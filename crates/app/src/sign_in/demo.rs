@@ -1,7 +1,7 @@
 //! The demo's sign-in, which needs no SMS and no WeChat. No setting turns it on: only `jishi serve --demo` does.
 
 use jishi_accounts::account::IdentityKind;
-use jishi_kernel::{Actor, Caller, Result};
+use jishi_kernel::{Actor, Caller, Result, boxed};
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
 
@@ -13,6 +13,7 @@ use crate::wechat::errors;
 /// No real phone has this number.
 const STAND_IN_PHONE: &str = "+8610000000000";
 
+#[boxed]
 impl App {
     /// Signs in as the demo's visitor. If the visitor has left or was disabled, a new member stands in.
     pub async fn sign_in_to_demo(&self) -> Result<SignedIn> {

@@ -4,7 +4,7 @@ use jishi_accounts::account::{AccountChanges, BoundAccount, Details, DetailsPatc
 use jishi_accounts::codes::{CodeAttempt, NewPhone, PhoneEvidence};
 use jishi_accounts::{errors, sessions};
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, Caller, Error, MemberId, Result, SessionId};
+use jishi_kernel::{Actor, Caller, Error, MemberId, Result, SessionId, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
@@ -31,6 +31,7 @@ impl Binding<'_> {
     }
 }
 
+#[boxed]
 impl App {
     /// Binds a phone to the member, in place of any other.
     pub async fn set_own_phone(

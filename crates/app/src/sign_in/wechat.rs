@@ -6,7 +6,7 @@ use std::time::Duration;
 use jishi_accounts::account::{self, Account, AccountChanges, Details, DetailsPatch, Handle, IdentityKind};
 use jishi_accounts::wechat::{self, WechatLogin};
 use jishi_accounts::{errors, sessions};
-use jishi_kernel::{Actor, Caller, Error, MemberId, Result};
+use jishi_kernel::{Actor, Caller, Error, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
@@ -44,6 +44,7 @@ fn refusal(field: &str, error: WechatError) -> Error {
     }
 }
 
+#[boxed]
 impl App {
     pub async fn sign_in_by_wechat(&self, address: Option<IpAddr>, login: WechatLogin) -> Result<SignedIn> {
         let handles = self.identify_by_wechat(address, login).await?;

@@ -11,6 +11,6 @@ pub struct Usernames(pub Database);
 
 impl OperatorNames for Usernames {
     fn find<'a>(&'a self, ids: &'a [OperatorId]) -> BoxFuture<'a, Result<HashMap<OperatorId, String>>> {
-        Box::pin(jishi_accounts::operators::usernames(&self.0, ids))
+        jishi_accounts::operators::usernames(&self.0, ids)
     }
 }

@@ -16,11 +16,11 @@ struct BatchSpending(Spending);
 
 impl PointsAccounts for MemberPoints {
     fn wait_for_queued(&self, member_id: MemberId) -> BoxFuture<'_, Result<()>> {
-        Box::pin(self.0.wait_for_queued(member_id))
+        self.0.wait_for_queued(member_id)
     }
 
     fn tier_level(&self, member_id: MemberId) -> BoxFuture<'_, Result<i64>> {
-        Box::pin(self.0.tier_level(member_id))
+        self.0.tier_level(member_id)
     }
 
     fn lock<'a>(
@@ -49,7 +49,7 @@ impl LockedAccounts for BatchSpending {
     }
 
     fn save(self: Box<Self>, write: &mut Write) -> BoxFuture<'_, Result<()>> {
-        Box::pin(self.0.save(write))
+        self.0.save(write)
     }
 }
 

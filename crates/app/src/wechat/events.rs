@@ -1,7 +1,7 @@
 //! The events that WeChat pushes to `/v1/wechat/events`.
 
 use jishi_kernel::input::{Field, Problems, Request, Unknown};
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_wechat::WechatError;
 use jishi_wechat::events::{EventReader, EventSignature, PushedEvent, RevokedScope};
 
@@ -32,6 +32,7 @@ fn refusal(error: WechatError) -> Error {
     errors::not_from_wechat(&error.to_string())
 }
 
+#[boxed]
 impl App {
     fn event_reader(&self) -> Result<&EventReader> {
         self.wechat.events.as_ref().ok_or_else(errors::events_are_off)

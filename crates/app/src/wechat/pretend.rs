@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Actor, Caller, OrderId, Result};
+use jishi_kernel::{Actor, Caller, OrderId, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::db::Table;
 use jishi_platform::tasks::PeriodicTask;
@@ -18,6 +18,7 @@ const PREFIX: &str = "pretend:";
 const AFTER_PREFIX: &str = "pretend;";
 const REFUNDS_PER_STEP: i64 = 100;
 
+#[boxed]
 impl App {
     /// Pays the member's order with no money. A repeat changes nothing.
     pub async fn pretend_to_pay(&self, caller: &Caller, id: OrderId) -> Result<Order> {

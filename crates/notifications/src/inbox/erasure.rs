@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jishi_events::NotificationKind;
-use jishi_kernel::{MemberId, NotificationId, Result};
+use jishi_kernel::{MemberId, NotificationId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::{Sql, Table, Transaction, retrying};
 
@@ -16,6 +16,7 @@ use crate::Notifications;
 const ROWS_PER_STEP: i64 = 512;
 
 /// Deletes the member's own inbox, and what is remembered of their likes.
+#[boxed]
 pub async fn erase_inbox(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
     transaction.execute(Notification::delete().and_eq(Key::MEMBER_ID, member_id)).await?;
     transaction.execute(FormerLike::delete().and_eq(FormerLike::MEMBER_ID, member_id)).await?;
@@ -23,6 +24,7 @@ pub async fn erase_inbox(transaction: &mut Transaction, member_id: MemberId) -> 
 }
 
 /// For a repair.
+#[boxed]
 pub async fn delete_notification(write: &mut Write, notification: &Notification) -> Result<()> {
     unread::emit_change(write, notification.key.member_id);
     store::delete(write, &[notification.id]).await
@@ -43,6 +45,7 @@ pub async fn delete_some_by_actor(
     store::delete(transaction, &ids).await.map(|()| member_ids)
 }
 
+#[boxed]
 impl Notifications {
     /// Removes an erased member from the inboxes of others. What a crash leaves is not shown, and the nightly
     /// reconciliation deletes it.

@@ -2,7 +2,7 @@
 
 use jishi_events::NotificationKind;
 use jishi_kernel::input::{Field, List, Problems, Request, Unknown};
-use jishi_kernel::{Id, MemberId, NotificationId, Result};
+use jishi_kernel::{Id, MemberId, NotificationId, Result, boxed};
 use jishi_platform::db::{Sql, Table, retrying};
 use serde_json::json;
 
@@ -24,6 +24,7 @@ pub struct ReadRequest {
     unknown: Unknown,
 }
 
+#[boxed]
 impl Notifications {
     pub async fn mark_read(&self, member_id: MemberId, request: ReadRequest) -> Result<()> {
         self.inbox_throttle.take(member_id.get())?;

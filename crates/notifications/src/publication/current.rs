@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jishi_kernel::input::Problems;
 use jishi_kernel::page::{MAX_LIMIT, Page};
-use jishi_kernel::{Id, Result, Timestamp};
+use jishi_kernel::{Id, Result, Timestamp, boxed};
 use jishi_platform::cache::{Invalidation, Memoized};
 use jishi_platform::db::Sql;
 
@@ -50,6 +50,7 @@ pub fn select_current<P: Publication>(now: Timestamp) -> Sql {
     P::select().and("is_paused = 0 AND (ends_at IS NULL OR ends_at > ?)").bind(now)
 }
 
+#[boxed]
 impl Notifications {
     pub(crate) async fn current(&self) -> Result<Arc<Current>> {
         let load = || async {

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Field, Line, Problems, Request};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{AuditId, Caller, Id, MemberId, Permission, Result, Timestamp};
+use jishi_kernel::{AuditId, Caller, Id, MemberId, Permission, Result, Timestamp, boxed};
 
 use super::model::{Audit, AuditRecord};
 use super::store::find;
@@ -29,6 +29,7 @@ pub struct AuditQuery {
 }
 
 /// Newest first.
+#[boxed]
 pub async fn list(platform: &Platform, caller: &Caller, query: AuditQuery) -> Result<Page<AuditRecord>> {
     caller.require(Permission::ReadAudit)?;
     let mut problems = Problems::default();

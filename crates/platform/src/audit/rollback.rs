@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jishi_kernel::input::{Int, Problems, ReasonText, Request, Required, Unknown};
 use jishi_kernel::page::{PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use serde_json::Value;
 
 use super::store::find;
@@ -31,6 +31,7 @@ impl Rollback {
 }
 
 /// The old values that the changes after `version` replaced, up to `newest`. Newest first.
+#[boxed]
 pub async fn replaced_since(db: &Database, target: &str, version: i64, newest: i64) -> Result<Vec<Value>> {
     if version > newest {
         return Err(Error::invalid("version", errors::unknown_version(newest)));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{AuditId, Caller, Id, MemberId, Result, Timestamp};
+use jishi_kernel::{AuditId, Caller, Id, MemberId, Result, Timestamp, boxed};
 
 use super::model::{Audit, AuditRecord};
 use crate::Platform;
@@ -27,6 +27,7 @@ pub(crate) async fn insert(
 }
 
 /// Newest first.
+#[boxed]
 pub async fn find(
     db: &Database,
     member_id: Option<MemberId>,
@@ -43,6 +44,7 @@ pub async fn find(
 }
 
 /// Keeps of a member's records only who did what and when. The reason is removed too, since it may quote the member.
+#[boxed]
 pub async fn scrub(transaction: &mut Transaction, member_id: MemberId) -> Result<()> {
     let update = Sql::new(
         "UPDATE platform_audit SET before_json = 'null', after_json = 'null', reason = NULL, \

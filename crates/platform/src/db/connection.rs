@@ -1,13 +1,10 @@
 //! Running a statement on a pooled connection of either kind, within the time limit.
-//!
-//! The futures here and in `Database` are boxed. Otherwise the drivers would be compiled anew into every caller.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, TryStreamExt};
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Error, Result, Timestamp, boxed};
 use sqlx::pool::PoolConnection;
 use sqlx::query::Query;
 use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
@@ -36,6 +33,7 @@ pub(super) struct Connection {
     _permit: OwnedPermit,
 }
 
+#[boxed]
 impl Connection {
     pub fn new(pooled: Pooled, health: Arc<DbHealth>, permit: OwnedPermit) -> Self {
         Self { pooled, health, is_in_mid_statement: false, write_timer: None, _permit: permit }
@@ -63,23 +61,21 @@ impl Connection {
         self.rows(sql).await?.iter().map(T::from_row).collect()
     }
 
-    pub fn rows<'a>(&'a mut self, sql: &'a Sql) -> BoxFuture<'a, Result<Vec<Row>>> {
-        Box::pin(async move {
-            let started = self.notify_listener(sql);
-            let limit = self.health.timeout;
-            let fetching = async {
-                Ok(match self.start_statement() {
-                    Pooled::Sqlite(on) => {
-                        on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
-                    }
-                    Pooled::MySql(on) => {
-                        on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect()
-                    }
-                })
-            };
-            let outcome = timeout(limit, fetching).await.ok();
-            self.record(&sql.text, started, outcome)
-        })
+    pub async fn rows(&mut self, sql: &Sql) -> Result<Vec<Row>> {
+        let started = self.notify_listener(sql);
+        let limit = self.health.timeout;
+        let fetching = async {
+            Ok(match self.start_statement() {
+                Pooled::Sqlite(on) => {
+                    on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
+                }
+                Pooled::MySql(on) => {
+                    on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect()
+                }
+            })
+        };
+        let outcome = timeout(limit, fetching).await.ok();
+        self.record(&sql.text, started, outcome)
     }
 
     /// For a result of any size: the time limit is on each row.
@@ -99,48 +95,38 @@ impl Connection {
         self.finish_statement(outcome)
     }
 
-    pub fn execute<'a>(&'a mut self, sql: &'a Sql) -> BoxFuture<'a, Result<u64>> {
-        Box::pin(async move {
-            let started = self.notify_listener(sql);
-            let limit = self.health.timeout;
-            let executing = async {
-                Ok(match self.start_statement() {
-                    Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
-                    Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
-                })
-            };
-            let outcome = timeout(limit, executing).await.ok();
-            self.record(&sql.text, started, outcome)
-        })
+    pub async fn execute(&mut self, sql: &Sql) -> Result<u64> {
+        let started = self.notify_listener(sql);
+        let limit = self.health.timeout;
+        let executing = async {
+            Ok(match self.start_statement() {
+                Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
+                Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
+            })
+        };
+        let outcome = timeout(limit, executing).await.ok();
+        self.record(&sql.text, started, outcome)
     }
 
     /// Runs `statement` without preparing it. It holds values, so only its `head` is logged.
-    pub fn execute_unprepared<'a>(
-        &'a mut self,
-        head: &'a Sql,
-        statement: String,
-    ) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move {
-            let started = self.notify_listener(head);
-            let limit = self.health.timeout;
-            let executing = async {
-                match self.start_statement() {
-                    Pooled::Sqlite(on) => on.execute(AssertSqlSafe(statement)).await.map(drop),
-                    Pooled::MySql(on) => on.execute(AssertSqlSafe(statement)).await.map(drop),
-                }
-            };
-            let outcome = timeout(limit, executing).await.ok();
-            self.record(&head.text, started, outcome)
-        })
+    pub async fn execute_unprepared(&mut self, head: &Sql, statement: String) -> Result<()> {
+        let started = self.notify_listener(head);
+        let limit = self.health.timeout;
+        let executing = async {
+            match self.start_statement() {
+                Pooled::Sqlite(on) => on.execute(AssertSqlSafe(statement)).await.map(drop),
+                Pooled::MySql(on) => on.execute(AssertSqlSafe(statement)).await.map(drop),
+            }
+        };
+        let outcome = timeout(limit, executing).await.ok();
+        self.record(&head.text, started, outcome)
     }
 
     /// Runs a statement that has no parameters and is not worth preparing.
-    pub fn command(&mut self, text: &'static str) -> BoxFuture<'_, Result<()>> {
-        Box::pin(async move {
-            let started = Instant::now();
-            let outcome = timeout(self.health.timeout, self.command_untimed(text)).await.ok();
-            self.record(text, started, outcome)
-        })
+    pub async fn command(&mut self, text: &'static str) -> Result<()> {
+        let started = Instant::now();
+        let outcome = timeout(self.health.timeout, self.command_untimed(text)).await.ok();
+        self.record(text, started, outcome)
     }
 
     pub async fn command_untimed(&mut self, text: &'static str) -> sqlx::Result<()> {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
-use jishi_kernel::{Error, Result};
+use futures_util::{FutureExt, TryFutureExt};
+use jishi_kernel::{Error, Result, boxed};
 use sqlx::{MySqlPool, SqlitePool};
 use tokio::sync::Mutex;
 
@@ -43,6 +43,7 @@ pub(super) enum Pools {
     MySql(MySqlPool),
 }
 
+#[boxed]
 impl Database {
     pub(super) fn new(pools: Pools, description: Arc<str>, health: Arc<DbHealth>) -> Self {
         let readers = match &pools {
@@ -94,13 +95,11 @@ impl Database {
     }
 
     /// For a result that has no type of its own.
-    pub fn rows(&self, sql: Sql) -> BoxFuture<'_, Result<Vec<Row>>> {
-        Box::pin(async move {
-            match &self.frozen {
-                Some(snapshot) => snapshot.lock().await.connection().rows(&sql).await,
-                None => retrying(|| async { self.reader().await?.rows(&sql).await }).await,
-            }
-        })
+    pub async fn rows(&self, sql: Sql) -> Result<Vec<Row>> {
+        match &self.frozen {
+            Some(snapshot) => snapshot.lock().await.rows(sql).await,
+            None => retrying(|| async { self.reader().await?.rows(&sql).await }).await,
+        }
     }
 
     pub async fn one<T: FromRow>(&self, sql: Sql) -> Result<Option<T>> {
@@ -108,17 +107,15 @@ impl Database {
     }
 
     /// Runs one statement as a transaction of its own, and returns how many rows it matched.
-    pub fn execute(&self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
-        Box::pin(async move {
-            if self.health.spread_tables.are_named_in(sql.text()) {
-                let mut transaction = self.begin().await?;
-                let matched = transaction.execute(sql).await?;
-                return transaction.commit().await.map(|()| matched);
-            }
-            let mut connection = self.writer().await?;
-            let matched = connection.execute(&sql).await?;
-            connection.check_files().map(|()| matched)
-        })
+    pub async fn execute(&self, sql: Sql) -> Result<u64> {
+        if self.health.spread_tables.are_named_in(sql.text()) {
+            let mut transaction = self.begin().await?;
+            let matched = transaction.execute(sql).await?;
+            return transaction.commit().await.map(|()| matched);
+        }
+        let mut connection = self.writer().await?;
+        let matched = connection.execute(&sql).await?;
+        connection.check_files().map(|()| matched)
     }
 
     /// For a row that whichever instance starts first makes.
@@ -129,21 +126,19 @@ impl Database {
         }
     }
 
-    pub fn begin(&self) -> BoxFuture<'_, Result<Transaction>> {
-        Box::pin(async move {
-            let started = Instant::now();
-            loop {
-                match Transaction::begin(self.writer().await?).await {
-                    Err(Error::Contended(_)) if bulk::keeps_waiting(started.elapsed()) => {}
-                    outcome => return outcome,
-                }
+    pub async fn begin(&self) -> Result<Transaction> {
+        let started = Instant::now();
+        loop {
+            match Transaction::begin(self.writer().await?).await {
+                Err(Error::Contended(_)) if bulk::keeps_waiting(started.elapsed()) => {}
+                outcome => return outcome,
             }
-        })
+        }
     }
 
     /// For reads that must all see one moment. It takes no lock, and must not write.
-    pub fn snapshot(&self) -> BoxFuture<'_, Result<Transaction>> {
-        Box::pin(async move { Transaction::snapshot(self.reader().await?).await })
+    pub async fn snapshot(&self) -> Result<Transaction> {
+        Transaction::snapshot(self.reader().await?).await
     }
 
     /// A [`Self::snapshot`] that lasts for as long as a slow reader takes.
@@ -190,13 +185,13 @@ impl Database {
         let _ = tokio::time::timeout(self.timeout(), closing).await;
     }
 
-    fn reader(&self) -> BoxFuture<'_, Result<Connection>> {
+    async fn reader(&self) -> Result<Connection> {
         let permits = &self.reader_permits;
         match &self.pools {
             Pools::Sqlite { readers, .. } => {
-                Box::pin(self.acquire(permits, readers.acquire().map_ok(Pooled::Sqlite)))
+                self.acquire(permits, readers.acquire().map_ok(Pooled::Sqlite).boxed()).await
             }
-            Pools::MySql(pool) => Box::pin(self.acquire(permits, pool.acquire().map_ok(Pooled::MySql))),
+            Pools::MySql(pool) => self.acquire(permits, pool.acquire().map_ok(Pooled::MySql).boxed()).await,
         }
     }
 
@@ -204,7 +199,7 @@ impl Database {
         let Pools::Sqlite { writer, .. } = &self.pools else { return self.reader().await };
         bulk::pause().await;
         let mut connection =
-            self.acquire(&self.writer_permits, writer.acquire().map_ok(Pooled::Sqlite)).await?;
+            self.acquire(&self.writer_permits, writer.acquire().map_ok(Pooled::Sqlite).boxed()).await?;
         connection.write_timer = WriteTimer::start();
         Ok(connection)
     }
@@ -212,7 +207,7 @@ impl Database {
     async fn acquire(
         &self,
         permits: &Arc<FairSemaphore>,
-        pooled: impl Future<Output = sqlx::Result<Pooled>>,
+        pooled: BoxFuture<'_, sqlx::Result<Pooled>>,
     ) -> Result<Connection> {
         let in_turn = async {
             let permit = permits.clone().acquire_owned().await.map_err(|_| sqlx::Error::PoolTimedOut)?;

@@ -6,7 +6,7 @@
 
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Clock, Error, Result};
+use jishi_kernel::{Clock, Error, Result, boxed};
 use sha2::{Digest, Sha256};
 use sqlx::{Connection as _, Executor, SqliteConnection};
 
@@ -42,6 +42,7 @@ macro_rules! migration {
     };
 }
 
+#[boxed]
 impl Migration {
     /// The tables that `migrations` leave behind, without the history table. They are read from the catalogue of a
     /// scratch database, because a live one may also hold another program's tables.
@@ -107,6 +108,7 @@ fn was_done_before(statement: &str, error: &sqlx::Error) -> bool {
     }
 }
 
+#[boxed]
 impl Database {
     /// Applies those of `migrations` that the database lacks. It may also have those of a later release.
     pub async fn migrate(&self, migrations: &[Migration], clock: &Clock) -> Result<()> {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions, MySqlSslMode};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
@@ -44,6 +44,7 @@ fn lock_wait(timeout: Duration) -> Duration {
     (timeout * 2 / 5).max(Duration::from_secs(1))
 }
 
+#[boxed]
 impl Database {
     pub async fn open(settings: &DatabaseSettings) -> Result<Self> {
         Self::open_measured(settings, &Metrics::default()).await

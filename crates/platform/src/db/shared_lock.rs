@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use jishi_kernel::{Result, Timestamp};
+use jishi_kernel::{Result, Timestamp, boxed};
 
 use super::table::{Columns, head};
 use super::transaction::Transaction;
@@ -18,6 +18,7 @@ const STRIPES: u8 = 128;
 /// Random at first, so that instances differ.
 static NEXT_STRIPE: LazyLock<AtomicU8> = LazyLock::new(|| AtomicU8::new(rand::random()));
 
+#[boxed]
 impl Transaction {
     /// Keeps [`Self::lock_exclusive`] of that name waiting until this transaction ends.
     pub async fn lock_shared(&mut self, name: &str, now: Timestamp) -> Result<()> {

@@ -1,4 +1,4 @@
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 
 use super::bulk_insert::{self, MAX_PREPARED_ROWS_ON_MYSQL};
 use super::connection::Connection;
@@ -17,6 +17,7 @@ pub struct Transaction {
     pub(super) stripe: Option<u8>,
 }
 
+#[boxed]
 impl Transaction {
     pub(super) async fn begin(connection: Connection) -> Result<Self> {
         connection.check_files()?;
@@ -47,7 +48,12 @@ impl Transaction {
     }
 
     pub async fn all<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
-        self.connection_for(&sql).await?.all(&sql).await
+        self.rows(sql).await?.iter().map(T::from_row).collect()
+    }
+
+    /// For a result that has no type of its own.
+    pub async fn rows(&mut self, sql: Sql) -> Result<Vec<Row>> {
+        self.connection_for(&sql).await?.rows(&sql).await
     }
 
     pub async fn one<T: FromRow>(&mut self, sql: Sql) -> Result<Option<T>> {

@@ -1,6 +1,6 @@
 //! Lets an administrator list the jobs, and run one now.
 
-use jishi_kernel::{Actor, Caller, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, Permission, Result, Timestamp, boxed};
 use serde::Serialize;
 
 use super::store::{JobRow, make_due};
@@ -23,6 +23,7 @@ impl From<JobRow> for JobState {
     }
 }
 
+#[boxed]
 pub async fn list(platform: &Platform, caller: &Caller) -> Result<Vec<JobState>> {
     caller.require(Permission::ManageSystem)?;
     let rows: Vec<JobRow> = platform.db.all(JobRow::select().push(" ORDER BY name LIMIT 1000")).await?;
@@ -30,6 +31,7 @@ pub async fn list(platform: &Platform, caller: &Caller) -> Result<Vec<JobState>>
 }
 
 /// The job starts within a second, on any instance. A job that is already running is left alone.
+#[boxed]
 pub async fn run_now(platform: &Platform, actor: &Actor, name: &str) -> Result<()> {
     if !list(platform, &actor.caller).await?.iter().any(|job| job.name == name) {
         return Err(errors::no_job());

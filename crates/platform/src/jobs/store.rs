@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Result, Timestamp};
+use jishi_kernel::{Result, Timestamp, boxed};
 
 use crate::db::{Table, Transaction};
 
@@ -25,6 +25,7 @@ pub(super) struct JobRow {
 }
 
 /// Makes a job due for the work that `transaction` gives it: now, or when its present run ends.
+#[boxed]
 pub async fn make_due(transaction: &mut Transaction, name: &str, now: Timestamp) -> Result<()> {
     let update = JobRow::update()
         .set(JobRow::IS_DUE_AGAIN, true)

@@ -1,6 +1,6 @@
 //! One URL that Jishi calls.
 
-use jishi_kernel::{Error, Result, Timestamp};
+use jishi_kernel::{Error, Result, Timestamp, boxed};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response, StatusCode};
 use url::Url;
@@ -41,6 +41,7 @@ pub struct Endpoint {
     calls: Dependency,
 }
 
+#[boxed]
 impl Endpoint {
     /// For a URL from the settings. `name` is its label in the metrics.
     pub fn new(platform: &Platform, name: &str, url: Url) -> Result<Self> {

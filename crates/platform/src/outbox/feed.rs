@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use jishi_kernel::page::{Cursor, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Permission, Result, Timestamp, errors};
+use jishi_kernel::{Caller, Error, Permission, Result, Timestamp, boxed, errors};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -71,17 +71,20 @@ pub struct EventPage {
 }
 
 /// The numbered events that follow the one with `number`.
+#[boxed]
 pub async fn after(db: &Database, number: i64, limit: i64) -> Result<Vec<CloudEvent>> {
     let events = store::read(db, number, limit, |number, line| Some(CloudEvent::new(number, line))).await?;
     events.into_iter().collect()
 }
 
 /// The positions that a reader can be at: from just before the oldest event kept to the newest.
+#[boxed]
 pub async fn positions(db: &Database) -> Result<RangeInclusive<i64>> {
     Ok(LAST_PRUNED_EVENT.read(db).await?..=LAST_EVENT.read(db).await?)
 }
 
 /// The cursor for the events that have no number yet.
+#[boxed]
 pub async fn newest_cursor(db: &Database) -> Result<Cursor> {
     let number = LAST_EVENT.read(db).await?;
     Ok(Cursor { id: number, key: id_at(db, number).await?.unwrap_or_default() })
@@ -92,6 +95,7 @@ async fn id_at(db: &Database, number: i64) -> Result<Option<String>> {
     Ok(store::read(db, number.saturating_sub(1), 1, id_if_it_is_there).await?.pop())
 }
 
+#[boxed]
 pub async fn list(platform: &Platform, caller: &Caller, query: PageQuery) -> Result<EventPage> {
     caller.require(Permission::ReadEvents)?;
     let page = query.check(STAFF_MAX_LIMIT)?;

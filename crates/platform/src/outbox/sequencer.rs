@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 
 use super::lag::LagMonitor;
 use crate::Platform;
@@ -22,6 +22,7 @@ struct UnnumberedRow {
 }
 
 /// Numbers the oldest committed events that have no number, and returns whether more may be waiting.
+#[boxed]
 pub async fn number_committed(platform: &Platform) -> Result<bool> {
     // On a read-only database, the events that have a number can still be read.
     if platform.db.is_read_only() || platform.db.one::<UnnumberedRow>(select_unnumbered(1)).await?.is_none() {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use jishi_kernel::input::Reason;
-use jishi_kernel::{Actor, Caller, Error, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, Error, Permission, Result, Timestamp, boxed};
 use serde::Serialize;
 use serde_json::json;
 
@@ -173,6 +173,7 @@ impl From<FailedEventRow> for FailedEvent {
 }
 
 /// The oldest hundred.
+#[boxed]
 pub async fn list_failed(platform: &Platform, caller: &Caller) -> Result<Vec<FailedEvent>> {
     caller.require(Permission::ManageSystem)?;
     let select = FailedEventRow::select().push(" ORDER BY id LIMIT 100");
@@ -181,6 +182,7 @@ pub async fn list_failed(platform: &Platform, caller: &Caller) -> Result<Vec<Fai
 }
 
 /// The event will never have its effect. Those that wait behind it go on.
+#[boxed]
 pub async fn discard_failed(platform: &Platform, actor: &Actor, id: i64, reason: Reason) -> Result<()> {
     actor.caller.require(Permission::ManageSystem)?;
     let reason = reason.check()?;

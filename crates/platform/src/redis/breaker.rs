@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use jishi_kernel::{Clock, Error, Result, Timestamp};
+use jishi_kernel::{Clock, Error, Result, Timestamp, boxed};
 use redis::{ErrorKind, RedisError};
 
 use super::servers::ServerInfo;
@@ -21,6 +21,7 @@ const OLDEST_VERSION: (u32, u32) = (6, 2);
 /// A checkpoint this recent shows that another instance has kept Redis in sync until now.
 const MAX_CHECKPOINT_AGE: Duration = Duration::from_secs(10);
 
+#[boxed]
 impl Redis {
     /// Makes the next start distrust whatever any Redis holds, because the database has gone back in time.
     pub async fn outdate(db: &Database, clock: &Clock) -> Result<()> {

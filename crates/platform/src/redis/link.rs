@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::future::{BoxFuture, join_all};
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use redis::aio::MultiplexedConnection;
 use redis::cluster_async::ClusterConnection;
 use redis::{
@@ -31,6 +31,7 @@ struct LinkState {
     calls: Dependency,
 }
 
+#[boxed]
 impl Link {
     pub(super) fn new(connection: Connection, calls: Dependency) -> Self {
         Self(Arc::new(LinkState { connection, end: CancellationToken::new(), calls }))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 
 use super::model::{Column, Schema, Table};
 use super::names;
@@ -79,6 +79,7 @@ fn when(is_broken: bool, rule: Rule, fault: impl Into<String>) -> Finding {
     is_broken.then(|| (rule, fault.into()))
 }
 
+#[boxed]
 impl Schema {
     /// `db` is asked only which words it reserves.
     pub async fn violations(&self, db: &Database) -> Result<Vec<Violation>> {

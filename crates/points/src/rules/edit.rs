@@ -2,7 +2,7 @@
 
 use jishi_events::PointsRulesChanged;
 use jishi_kernel::input::Edit;
-use jishi_kernel::{Actor, Language, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Language, Permission, Precondition, Result, boxed};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
 use jishi_platform::documents::Versioned;
@@ -36,6 +36,7 @@ impl RulesView {
     }
 }
 
+#[boxed]
 impl Points {
     pub fn rules(&self) -> RulesView {
         RulesView::from(&*self.ledger.rules.get())

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jishi_kernel::{CommentId, Id, MemberId, PostId, Result, Timestamp};
+use jishi_kernel::{CommentId, Id, MemberId, PostId, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table};
 
 use super::model::Comment;
@@ -46,6 +46,7 @@ impl CommentBrief {
     }
 }
 
+#[boxed]
 impl Posts {
     /// Reads comments of any status from the database. Leaves out the ids that name nothing.
     pub async fn comment_briefs(&self, ids: &[CommentId]) -> Result<Vec<CommentBrief>> {

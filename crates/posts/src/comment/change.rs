@@ -1,7 +1,7 @@
 //! Deleting, hiding, restoring and approving one comment.
 
 use jishi_kernel::input::{Edit, Problems};
-use jishi_kernel::{Actor, CommentId, Id, Permission, Precondition, Result};
+use jishi_kernel::{Actor, CommentId, Id, Permission, Precondition, Result, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use serde_json::json;
@@ -35,6 +35,7 @@ fn decide(comment: &mut Comment, status: ContentStatus, actor: &Actor, reason: &
     }
 }
 
+#[boxed]
 impl Posts {
     /// The author of the post may also delete a comment that is visible.
     pub async fn delete_comment(&self, actor: &Actor, id: CommentId) -> Result<()> {

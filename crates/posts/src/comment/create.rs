@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, CommentId, Error, Id, MemberId, PostId, Result};
+use jishi_kernel::{Actor, CommentId, Error, Id, MemberId, PostId, Result, boxed};
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
 use jishi_platform::limits::RateLimit;
@@ -27,6 +27,7 @@ fn unknown_parent() -> Error {
     Error::invalid("parent_id", errors::unknown_parent_comment())
 }
 
+#[boxed]
 impl Posts {
     pub async fn create_comment(
         &self,

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::Problems;
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Caller, CommentId, Id, MemberId, PostId, Result};
+use jishi_kernel::{Caller, CommentId, Id, MemberId, PostId, Result, boxed};
 use jishi_platform::db::{Sql, Table};
 
 use super::model::{Comment, ParentId};
@@ -15,6 +15,7 @@ use crate::list_versions::CachedList;
 use crate::status::ContentStatus;
 use crate::{Posts, errors};
 
+#[boxed]
 impl Posts {
     pub async fn list_comments(
         &self,

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::Problems;
 use jishi_kernel::page::{Page, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, CommentId, Id, Permission, Result};
+use jishi_kernel::{Caller, CommentId, Id, Permission, Result, boxed};
 use jishi_platform::db::Table;
 
 use super::model::Comment;
@@ -13,6 +13,7 @@ use super::view::CommentView;
 use crate::status::ContentStatus;
 use crate::{Posts, errors};
 
+#[boxed]
 impl Posts {
     pub async fn read_any_comment(&self, caller: &Caller, id: CommentId) -> Result<CommentView> {
         caller.require(Permission::ReadContent)?;

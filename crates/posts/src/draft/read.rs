@@ -1,7 +1,7 @@
 //! Reading drafts.
 
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Caller, DraftId, Id, MemberId, Result};
+use jishi_kernel::{Caller, DraftId, Id, MemberId, Result, boxed};
 use jishi_media::{Holder, Upload};
 use jishi_platform::db::Table;
 
@@ -10,6 +10,7 @@ use super::view::DraftView;
 use crate::body::portable::{with_absolute_urls, with_known_tags};
 use crate::{Posts, errors};
 
+#[boxed]
 impl Posts {
     pub async fn read_draft(&self, caller: &Caller, id: DraftId) -> Result<DraftView> {
         self.load_full_draft(caller.member()?, id).await

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::{Actor, Caller, DraftId, Error, Id, MemberId, Precondition, Result};
+use jishi_kernel::{Actor, Caller, DraftId, Error, Id, MemberId, Precondition, Result, boxed};
 use jishi_media::{Focus, Holder};
 use jishi_platform::Write;
 use jishi_platform::db::{Sql, retrying};
@@ -23,6 +23,7 @@ use crate::{Posts, errors};
 const DRAFT_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 const MAX_DRAFTS_PER_MEMBER: i64 = 100;
 
+#[boxed]
 impl Posts {
     pub async fn create_draft(
         &self,

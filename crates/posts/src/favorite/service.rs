@@ -2,7 +2,7 @@
 
 use jishi_events::{FavoriteData, PostFavorited, PostUnfavorited};
 use jishi_kernel::page::{Page, PageQuery};
-use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result};
+use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, boxed};
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Table, retrying};
 
@@ -11,6 +11,7 @@ use crate::Posts;
 use crate::like::recent::RecentPosts;
 use crate::post::view::PostItem;
 
+#[boxed]
 impl Posts {
     /// A post that is no longer shown can still be removed.
     pub async fn set_favorite(&self, caller: &Caller, id: PostId, is_favorite: bool) -> Result<()> {

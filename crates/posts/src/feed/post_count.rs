@@ -1,12 +1,13 @@
 //! How many posts an author's feed has.
 
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, Result, boxed};
 use jishi_platform::db::Sql;
 
 use super::caches::PostCount;
 use super::filter::PostFilter;
 use crate::Posts;
 
+#[boxed]
 impl Posts {
     /// It is counted in the index, and cached until the feed changes. So it follows hidden sections too.
     pub async fn count_public_posts_of(&self, author_id: MemberId) -> Result<i64> {

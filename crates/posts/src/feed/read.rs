@@ -1,7 +1,7 @@
 //! Serving a page of a feed.
 
 use jishi_kernel::page::Page;
-use jishi_kernel::{MemberId, Result};
+use jishi_kernel::{MemberId, Result, boxed};
 use jishi_platform::cache::ReadyJson;
 
 use super::caches::PostIdPage;
@@ -14,6 +14,7 @@ use crate::post::model::Post;
 use crate::post::store;
 use crate::post::view::PostItem;
 
+#[boxed]
 impl Posts {
     /// Returns the JSON of a page of [`PostItem`]s.
     pub async fn feed(&self, reader: &FeedReader<'_>, request: &FeedRequest) -> Result<ReadyJson> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jishi_events::PostRecounted;
-use jishi_kernel::{Actor, Id, PostId, Result};
+use jishi_kernel::{Actor, Id, PostId, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::db::{Columns, Sql, Table, Transaction};
 use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
@@ -38,6 +38,7 @@ async fn load(
     Ok(listings)
 }
 
+#[boxed]
 pub async fn reconcile(platform: &Platform, shops: &dyn ShopRatings, run: &mut Reconciliation) -> Result<()> {
     let mut next = Some(PostId::new(1));
     while let Some(first) = next {

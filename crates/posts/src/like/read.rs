@@ -1,7 +1,7 @@
 //! What a member likes, and who likes a thing.
 
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Caller, CommentId, Id, MemberId, PostId, Result, Timestamp};
+use jishi_kernel::{Caller, CommentId, Id, MemberId, PostId, Result, Timestamp, boxed};
 use jishi_platform::db::{Sql, Table};
 
 use super::comment_store::CommentLikeRow;
@@ -12,6 +12,7 @@ use crate::status::ContentStatus;
 
 const NEWEST_FIRST: &str = " ORDER BY created_at DESC, member_id DESC LIMIT ?";
 
+#[boxed]
 impl Posts {
     pub async fn own_likes(&self, caller: &Caller, id: MemberId, query: PageQuery) -> Result<Page<PostItem>> {
         caller.require_self(id)?;

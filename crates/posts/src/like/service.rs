@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{CommentId, Id, MemberId, PostId, Result};
+use jishi_kernel::{CommentId, Id, MemberId, PostId, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::batcher::Batcher;
 use jishi_platform::cache::Memo;
@@ -30,6 +30,7 @@ pub struct Likes {
     recent_comment_cache: Memo<RecentComments>,
 }
 
+#[boxed]
 impl Likes {
     pub fn start(platform: &Platform) -> Self {
         Self {

@@ -1,10 +1,11 @@
 //! Liking a post or a comment, and taking the like back.
 
-use jishi_kernel::{Caller, CommentId, PostId, Result};
+use jishi_kernel::{Caller, CommentId, PostId, Result, boxed};
 
 use super::comment_store::CommentLikeKey;
 use crate::{Posts, errors};
 
+#[boxed]
 impl Posts {
     /// A like can also be taken back from a post that is no longer shown.
     pub async fn set_like(&self, caller: &Caller, id: PostId, is_liked: bool) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use jishi_events::{Event, PostVoteErased, PostVoted, VoteData};
 use jishi_kernel::input::{Int, Problems, Request, Required, Unknown, within};
-use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, Timestamp};
+use jishi_kernel::{Caller, Error, Id, MemberId, PostId, Result, Timestamp, boxed};
 use jishi_platform::Write;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Sql, Table, retrying};
@@ -51,6 +51,7 @@ async fn add_to_vote_count(
     Ok(())
 }
 
+#[boxed]
 impl Posts {
     pub(crate) async fn poll_view(
         &self,

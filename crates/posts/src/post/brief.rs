@@ -1,6 +1,6 @@
 //! The little that other domains need to know of a post.
 
-use jishi_kernel::{MemberId, PostId, Result, Timestamp};
+use jishi_kernel::{MemberId, PostId, Result, Timestamp, boxed};
 use jishi_platform::db::Table;
 
 use super::model::Post;
@@ -25,6 +25,7 @@ pub struct PostBrief {
     pub version: i64,
 }
 
+#[boxed]
 impl Posts {
     /// Reads posts of any status from the database, in ascending order. Those that do not exist are left out.
     pub async fn post_briefs(&self, ids: &[PostId]) -> Result<Vec<PostBrief>> {

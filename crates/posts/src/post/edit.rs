@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Edit, Field, Int, Problems, Request, Unknown, within};
-use jishi_kernel::{Actor, Caller, Error, MediaId, Permission, PostId, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Error, MediaId, Permission, PostId, Precondition, Result, boxed};
 use jishi_media::Upload;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
@@ -43,6 +43,7 @@ fn require_content(full: &FullPost) -> Result<()> {
     if full.is_blank() { Err(Error::invalid("body_html", errors::blank_post())) } else { Ok(()) }
 }
 
+#[boxed]
 impl Posts {
     pub async fn edit(
         &self,

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Edit, Field, Problems, Request, Text, Unknown};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, PostId, Precondition, Result, SectionId};
+use jishi_kernel::{Actor, Caller, Id, MemberId, Permission, PostId, Precondition, Result, SectionId, boxed};
 use jishi_media::{Focus, FocusPatch};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::Sql;
@@ -76,6 +76,7 @@ impl AuditedFields {
     }
 }
 
+#[boxed]
 impl Posts {
     pub async fn moderate(
         &self,

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Field, Problems, Request, one_of};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Caller, Id, MemberId, PostId, Result};
+use jishi_kernel::{Caller, Id, MemberId, PostId, Result, boxed};
 use jishi_platform::db::Sql;
 use serde_json::json;
 
@@ -23,6 +23,7 @@ pub struct OwnPostQuery {
     page: PageQuery,
 }
 
+#[boxed]
 impl Posts {
     /// Lists the newest first. The posts come from the database, so that a decision shows at once.
     pub async fn list_own(

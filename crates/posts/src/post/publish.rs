@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::{Field, Problems};
-use jishi_kernel::{Actor, Error, MemberId, Permission, Result, text};
+use jishi_kernel::{Actor, Error, MemberId, Permission, Result, boxed, text};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Table, retrying};
 use jishi_platform::limits::RateLimit;
@@ -41,6 +41,7 @@ impl Writer<'_> {
     }
 }
 
+#[boxed]
 impl Posts {
     pub async fn publish_post(&self, actor: &Actor, key: Field<String>, new: PostPatch) -> Result<PostView> {
         self.publish_as(Writer { actor, author_id: actor.caller.member()? }, key, new).await

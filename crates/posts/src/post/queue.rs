@@ -3,7 +3,9 @@
 use jishi_kernel::extra;
 use jishi_kernel::input::{Field, Problems, Request};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Error, Id, MemberId, Permission, PostId, Precondition, Result, Timestamp};
+use jishi_kernel::{
+    Actor, Caller, Error, Id, MemberId, Permission, PostId, Precondition, Result, Timestamp, boxed,
+};
 use jishi_media::UploadView;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::Sql;
@@ -50,6 +52,7 @@ fn whole_text(full: &FullPost, body: &BodyText) -> String {
     lines.join("\n")
 }
 
+#[boxed]
 impl Posts {
     /// Lists the oldest post first.
     pub async fn list_held(&self, caller: &Caller, query: HeldPostQuery) -> Result<Page<PostItem>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{MemberId, PostId, Result};
+use jishi_kernel::{MemberId, PostId, Result, boxed};
 use jishi_media::{Access, Audience, Download};
 use jishi_platform::cache::{Cacheable, Cached};
 use jishi_platform::db::retrying;
@@ -16,6 +16,7 @@ use crate::{Posts, errors};
 const LONG_BODY_BYTES: usize = 128 * 1024;
 static LONG_BODIES: Bandwidth = Bandwidth::new("long posts");
 
+#[boxed]
 impl Posts {
     /// Counts as a view, if the post is public.
     pub async fn read(&self, viewer: Option<MemberId>, id: PostId) -> Result<PostView> {

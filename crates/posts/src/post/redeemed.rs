@@ -1,7 +1,7 @@
 //! A post about a shop says whether its author has redeemed a voucher there, also if they do so after writing it.
 
 use jishi_events::{Event, PostChanged};
-use jishi_kernel::{Id, MemberId, PostId, Result, ShopId};
+use jishi_kernel::{Id, MemberId, PostId, Result, ShopId, boxed};
 use jishi_platform::Write;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Columns, Database, Sql, Table, Transaction};
@@ -22,6 +22,7 @@ fn select_unmarked() -> Sql {
 }
 
 /// In ascending order, which is also the order in which to lock them.
+#[boxed]
 pub async fn unmarked_of(
     transaction: &mut Transaction,
     author_ids: &[MemberId],
@@ -33,6 +34,7 @@ pub async fn unmarked_of(
 }
 
 /// Reads the `count` posts that follow `after`. Returns the last id among them, and those that are unmarked.
+#[boxed]
 pub async fn unmarked_after(
     db: &Database,
     after: PostId,
@@ -46,6 +48,7 @@ pub async fn unmarked_after(
 }
 
 /// Does nothing if the post names another shop by now. It is no edit, so `updated_at` stays.
+#[boxed]
 pub async fn mark(write: &mut Write, unmarked: &UnmarkedPost) -> Result<()> {
     let mut row = PostRow::lock(write, unmarked.id).await?;
     if row.post.has_redeemed_voucher || row.post.shop_id != Some(unmarked.shop_id) {

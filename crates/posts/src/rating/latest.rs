@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jishi_kernel::{MemberId, Result, ShopId};
+use jishi_kernel::{MemberId, Result, ShopId, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::{Sql, Table, Transaction};
 
@@ -39,6 +39,7 @@ pub async fn recount(write: &mut Write, shops: &dyn ShopRatings, reviewers: Vec<
 }
 
 /// The stars that each member gives each of these shops. A shop without reviews is left out.
+#[boxed]
 pub async fn latest_ratings(
     transaction: &mut Transaction,
     shop_ids: &[ShopId],

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jishi_events::{Event, ReportCategory, ReportCreated};
 use jishi_kernel::input::{Field, Problems, Request, Required, Text, Unknown};
-use jishi_kernel::{Caller, CommentId, Error, Id, MemberId, PostId, Result};
+use jishi_kernel::{Caller, CommentId, Error, Id, MemberId, PostId, Result, boxed};
 use jishi_platform::db::{Table, Transaction, retrying};
 use jishi_platform::idempotency::{EarlierResult, Idempotency};
 use jishi_platform::limits::RateLimit;
@@ -73,6 +73,7 @@ async fn lock_target(
     }
 }
 
+#[boxed]
 impl Posts {
     /// A member has one report of each target. A closed one is replaced only if the target has changed since.
     pub async fn report(&self, caller: &Caller, key: &Idempotency, new: NewReport) -> Result<Report> {

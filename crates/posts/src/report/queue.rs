@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Choice, Field, Problems, Reason, Request};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, CommentId, Id, MemberId, Permission, PostId, ReportId, Result};
+use jishi_kernel::{Actor, Caller, CommentId, Id, MemberId, Permission, PostId, ReportId, Result, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Columns, Sql, retrying};
 use serde::Serialize;
@@ -76,6 +76,7 @@ fn select_queued(condition: &'static str) -> Sql {
     select.push(condition)
 }
 
+#[boxed]
 impl Posts {
     pub async fn read_report(&self, caller: &Caller, id: ReportId) -> Result<ReportDetails> {
         caller.require(Permission::ReadContent)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jishi_kernel::{Error, Id, MemberId, PostId, Result, SectionId};
+use jishi_kernel::{Error, Id, MemberId, PostId, Result, SectionId, boxed};
 use jishi_platform::db::{Columns, Database, Sql};
 use jishi_search::{Collection, Document, Matching, Tag};
 
@@ -41,6 +41,7 @@ pub(super) fn document_of(post: &Post, body_html: &str) -> Document {
 }
 
 /// Splits rising ids into batches whose bodies fit in memory together.
+#[boxed]
 pub async fn batches(db: &Database, ids: &[i64]) -> Result<Vec<Vec<i64>>> {
     // A gzip file ends with the size of its content.
     let select =
@@ -83,6 +84,7 @@ impl PostWithBody {
 }
 
 /// The documents of those posts that are visible.
+#[boxed]
 pub async fn documents(db: &Database, ids: &[i64]) -> Result<BTreeMap<i64, Document>> {
     let select = select_qualified::<Post>("p").push(", b.body_html, a.body_gzip").push(WITH_BODIES);
     let mut rows: Vec<PostWithBody> = db.all(select.push_list(ids.iter().copied().map(PostId::new))).await?;

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Choice, Field, Problems, Request, Required, Text};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Id, MemberId, PostId, Result, SectionId};
+use jishi_kernel::{Id, MemberId, PostId, Result, SectionId, boxed};
 use jishi_search::{Highlight, Hit, Index, Order, Phrases, Query};
 use serde::Serialize;
 use strum::VariantArray;
@@ -62,6 +62,7 @@ fn within_budget(Page { mut items, next_cursor }: Page<Hit>) -> Page<Hit> {
     Page { next_cursor: items.last().map(|hit| hit.cursor.clone()), items }
 }
 
+#[boxed]
 impl Posts {
     /// `blocked_ids` are the authors whom the viewer has blocked, in rising order.
     pub async fn find_by_words(

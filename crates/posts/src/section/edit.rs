@@ -2,7 +2,7 @@
 
 use jishi_events::{Event, SectionChanged, SectionCreated, SectionData};
 use jishi_kernel::input::{Edit, Reason};
-use jishi_kernel::{Actor, Error, Id, Permission, Precondition, Result, SectionId};
+use jishi_kernel::{Actor, Error, Id, Permission, Precondition, Result, SectionId, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::{self, Audit, Rollback, difference};
 use jishi_platform::cache::Invalidation;
@@ -64,6 +64,7 @@ async fn save_and_commit(mut write: Write, old: Option<&Section>, new: &Section,
     write.commit().await
 }
 
+#[boxed]
 impl Posts {
     pub async fn create_section(
         &self,

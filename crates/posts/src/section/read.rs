@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Id, Permission, Result, SectionId};
+use jishi_kernel::{Caller, Id, Permission, Result, SectionId, boxed};
 use jishi_platform::db::Table;
 
 use super::model::{MAX_SORT_ORDER, Section};
@@ -20,6 +20,7 @@ fn page_of<'a>(sections: impl Iterator<Item = &'a Section>, page: &PageRequest) 
     Ok(page.page(later, sort_key))
 }
 
+#[boxed]
 impl Posts {
     pub(crate) async fn sections(&self) -> Result<Arc<SectionTree>> {
         let load = || async { self.platform.db.all(Section::select()).await.map(SectionTree::new) };

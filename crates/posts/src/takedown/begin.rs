@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use jishi_events::{TakedownStarted, TakedownUndone};
-use jishi_kernel::{Actor, MemberId, Result, TakedownId};
+use jishi_kernel::{Actor, MemberId, Result, TakedownId, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Sql, Table};
@@ -34,6 +34,7 @@ async fn newest_id(write: &mut Write, table: &'static str, author_id: MemberId) 
     Ok(write.one(select.bind(author_id)).await?.unwrap_or(0))
 }
 
+#[boxed]
 impl Posts {
     /// `has_disabled` says that this write has changed the member's status to disabled.
     pub async fn begin_takedown(

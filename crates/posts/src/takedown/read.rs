@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::Problems;
 use jishi_kernel::page::{Page, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Id, MemberId, Permission, Result, TakedownId};
+use jishi_kernel::{Caller, Id, MemberId, Permission, Result, TakedownId, boxed};
 use jishi_platform::db::Table;
 
 use super::model::Takedown;
@@ -11,6 +11,7 @@ use super::store::TakedownRow;
 use crate::Posts;
 use crate::comment::errors;
 
+#[boxed]
 impl Posts {
     pub async fn read_takedown(&self, caller: &Caller, id: TakedownId) -> Result<Takedown> {
         caller.require(Permission::ReadContent)?;

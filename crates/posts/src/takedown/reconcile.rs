@@ -1,6 +1,6 @@
 //! Checks that all that a takedown lists as hidden is hidden.
 
-use jishi_kernel::{Actor, Result};
+use jishi_kernel::{Actor, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::db::{Sql, Table};
 use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
@@ -42,6 +42,7 @@ async fn repair(
     write.commit().await.map(|()| true)
 }
 
+#[boxed]
 pub async fn reconcile(platform: &Platform, run: &mut Reconciliation) -> Result<()> {
     let mut after_id = 0;
     loop {

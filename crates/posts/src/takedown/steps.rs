@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_events::TakedownFinished;
-use jishi_kernel::{CommentId, Id, PostId, Result, TakedownId};
+use jishi_kernel::{CommentId, Id, PostId, Result, TakedownId, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::{Sql, Table, retrying};
 use jishi_platform::jobs::{Job, make_due};
@@ -52,6 +52,7 @@ async fn set_comment_status(
     save_change(write, post, found, new, cause).await.map(drop)
 }
 
+#[boxed]
 impl Posts {
     pub fn takedown_job(self: &Arc<Self>) -> Job {
         Job::of(self, JOB, JOB_INTERVAL, |posts| async move { posts.finish_takedowns().await })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Id, PostId, Result};
+use jishi_kernel::{Id, PostId, Result, boxed};
 use jishi_platform::db::Columns;
 
 use super::ranking::{MAX_USES, Topic, TopicRanking};
@@ -16,6 +16,7 @@ use crate::section::tree::SectionTree;
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_USES_OF_SMALL_RANKING: usize = 1_000;
 
+#[boxed]
 impl Posts {
     pub async fn busiest_topics(&self, query: PageQuery) -> Result<Page<Topic>> {
         let page = query.check(MAX_LIMIT)?;

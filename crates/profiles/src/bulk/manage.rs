@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Problems, Reason};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, BulkEditId, Caller, Id, Permission, Result};
+use jishi_kernel::{Actor, BulkEditId, Caller, Id, Permission, Result, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use jishi_platform::idempotency::Idempotency;
@@ -13,6 +13,7 @@ use super::request::{BulkResultQuery, NewBulkEdit};
 use super::{JOB, store};
 use crate::{Profiles, errors};
 
+#[boxed]
 impl Profiles {
     pub async fn create_bulk_edit(
         &self,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jishi_kernel::input::{Invalid, Problems};
-use jishi_kernel::{Actor, Result, text};
+use jishi_kernel::{Actor, Result, boxed, text};
 use jishi_platform::Platform;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
@@ -29,6 +29,7 @@ impl Document for Regions {
     const NAME: &'static str = "profiles.regions";
 }
 
+#[boxed]
 impl Regions {
     pub(crate) fn name(&self, code: &str) -> Option<&String> {
         self.0.get(code)

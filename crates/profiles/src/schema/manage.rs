@@ -2,7 +2,7 @@
 
 use jishi_events::{Event, ProfileSchemaChanged};
 use jishi_kernel::input::Edit;
-use jishi_kernel::{Actor, Caller, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Permission, Precondition, Result, boxed};
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::retrying;
 use serde_json::json;
@@ -11,6 +11,7 @@ use super::model::ProfileSchema;
 use super::patch::SchemaPatch;
 use crate::{Profiles, reindex};
 
+#[boxed]
 impl Profiles {
     pub fn read_schema(&self, caller: &Caller) -> Result<ProfileSchema> {
         caller.require(Permission::ReadPublicProfiles).map(|()| ProfileSchema::from(&*self.schema.get()))

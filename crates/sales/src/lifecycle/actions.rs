@@ -1,7 +1,7 @@
 //! The transitions that callers ask for.
 
 use jishi_kernel::input::{Line, Problems, Reason, Request, Required, Unknown};
-use jishi_kernel::{Actor, Caller, Cents, Error, Id, OrderId, Permission, Result, ShopId};
+use jishi_kernel::{Actor, Caller, Cents, Error, Id, OrderId, Permission, Result, ShopId, boxed};
 use jishi_platform::idempotency::Idempotency;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -37,6 +37,7 @@ pub struct Redemption {
     unknown: Unknown,
 }
 
+#[boxed]
 impl Sales {
     pub async fn report_payment(
         &self,

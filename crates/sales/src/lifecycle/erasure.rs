@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jishi_events::OrderStatus;
-use jishi_kernel::{Id, MemberId, OrderId, Result, SaleId, Timestamp};
+use jishi_kernel::{Id, MemberId, OrderId, Result, SaleId, Timestamp, boxed};
 use jishi_platform::batcher::{MAX_BATCH, handle_each};
 use jishi_platform::db::{Sql, Table, Transaction};
 use jishi_platform::jobs::Job;
@@ -37,6 +37,7 @@ pub struct Erasure {
     queued_in: Vec<SaleId>,
 }
 
+#[boxed]
 impl Erasure {
     /// `handle_hashes` are those of the member's phone and subject.
     pub async fn begin(
@@ -51,6 +52,7 @@ impl Erasure {
     }
 }
 
+#[boxed]
 impl Sales {
     pub async fn prepare_erasure(&self, member_id: MemberId) -> Result<Erasure> {
         Ok(Erasure { member_id, queued_in: self.gate.sales_reserved_by(member_id).await? })

@@ -3,7 +3,7 @@
 use std::slice;
 
 use jishi_kernel::input::FieldType;
-use jishi_kernel::{Caller, Permission, Result};
+use jishi_kernel::{Caller, Permission, Result, boxed};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -32,6 +32,7 @@ pub enum VoucherState {
     Refunded,
 }
 
+#[boxed]
 impl Sales {
     /// For a search, where `text` may be anything. The staff of a shop find only its vouchers.
     pub async fn find_order_by_code(&self, caller: &Caller, text: &str) -> Result<Option<Order>> {

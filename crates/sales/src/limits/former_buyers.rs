@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use jishi_kernel::{Id, MemberId, Result, SaleId, Timestamp};
+use jishi_kernel::{Id, MemberId, Result, SaleId, Timestamp, boxed};
 use jishi_platform::Platform;
 use jishi_platform::db::{Table, Transaction};
 use jishi_platform::jobs::Job;
@@ -28,6 +28,7 @@ pub struct MemberHandle {
 type Usages = BTreeMap<(MemberId, SaleId), Usage>;
 
 /// Stores the usage of members who have changed or cleared these handles.
+#[boxed]
 pub async fn release(transaction: &mut Transaction, handles: &[MemberHandle], now: Timestamp) -> Result<()> {
     if handles.is_empty() {
         return Ok(());
@@ -98,6 +99,7 @@ async fn save_former_buyers(
 }
 
 /// Gives members the usage that is stored under the handles that they have just taken.
+#[boxed]
 pub async fn carry_over(
     platform: &Platform,
     transaction: &mut Transaction,

@@ -3,7 +3,7 @@
 use jishi_events::OrderStatus;
 use jishi_kernel::input::{Field, Problems, Request, Unknown};
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Id, Result, SaleId};
+use jishi_kernel::{Id, Result, SaleId, boxed};
 use jishi_platform::db::Database;
 use serde_json::{Value, json};
 
@@ -49,12 +49,14 @@ impl Query {
 }
 
 /// Refuses an unknown id, which would otherwise look like a sale without orders.
+#[boxed]
 pub async fn require_sale(db: &Database, id: SaleId) -> Result<()> {
     db.one::<Sale>(sale::store::select(&[id])).await?.map(drop).ok_or_else(errors::no_sale)
 }
 
 /// Returns the oldest first, as objects that have the [`COLUMNS`] among their keys. Without a `status`, the rejected
 /// orders are left out.
+#[boxed]
 pub async fn rows(
     db: &Database,
     sale_id: Option<SaleId>,

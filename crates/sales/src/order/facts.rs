@@ -1,6 +1,6 @@
 //! What other domains ask about orders. These check no permission.
 
-use jishi_kernel::{OrderId, Result, Timestamp};
+use jishi_kernel::{OrderId, Result, Timestamp, boxed};
 use jishi_platform::Platform;
 use jishi_platform::db::{Database, Sql};
 
@@ -11,6 +11,7 @@ use super::store;
 const ORDERS_PER_READ: usize = 1024;
 
 /// Returns those that are stored, in any order, without their vouchers' codes.
+#[boxed]
 pub async fn find_orders(platform: &Platform, ids: &[OrderId]) -> Result<Vec<Order>> {
     let mut orders = Vec::with_capacity(ids.len());
     for ids in ids.chunks(ORDERS_PER_READ) {
@@ -26,6 +27,7 @@ pub async fn find_orders(platform: &Platform, ids: &[OrderId]) -> Result<Vec<Ord
 
 /// Whether at least `count` orders were placed since that time, or as many payments reported. It reads only the
 /// newest `count` of each.
+#[boxed]
 pub async fn has_orders_since(db: &Database, since: Timestamp, count: i64) -> Result<bool> {
     for table in ["sales_order", "sales_payment"] {
         let newest = Sql::new("SELECT created_at FROM ").push(table).push(" ORDER BY id DESC LIMIT ?");

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jishi_kernel::{Caller, Error, Id, MemberId, Result, SaleId};
+use jishi_kernel::{Caller, Error, Id, MemberId, Result, SaleId, boxed};
 use jishi_platform::cache::Cached;
 use jishi_platform::db::Reader;
 use jishi_platform::idempotency::{HEADER, Idempotency};
@@ -20,6 +20,7 @@ use crate::{Sales, errors, limits};
 /// How long an order keeps asking the gate again. Within this time, the cache has seen any edit of the sale.
 const GATE_RETRY_TIMEOUT: Duration = Duration::from_secs(2);
 
+#[boxed]
 impl Sales {
     /// The order is committed, unless its status is `queued`.
     pub async fn place_order(

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use jishi_events::OrderStatus;
 use jishi_kernel::input::{Field, Problems, Request};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Error, Id, MemberId, OrderId, Permission, Result, SaleId};
+use jishi_kernel::{Caller, Error, Id, MemberId, OrderId, Permission, Result, SaleId, boxed};
 use jishi_platform::db::Sql;
 
 use super::latest;
@@ -63,6 +63,7 @@ impl MemberOrderQuery {
     }
 }
 
+#[boxed]
 impl Sales {
     /// Reads an order with its details.
     pub async fn read_order(&self, caller: &Caller, id: OrderId) -> Result<Order> {

@@ -2,7 +2,7 @@
 
 use jishi_events::{Event, PaymentReturned};
 use jishi_kernel::input::Reason;
-use jishi_kernel::{Actor, PaymentId, Permission, Result};
+use jishi_kernel::{Actor, PaymentId, Permission, Result, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Table, retrying};
 
@@ -10,6 +10,7 @@ use super::model::{Payment, PaymentStatus};
 use super::store;
 use crate::{Sales, errors};
 
+#[boxed]
 impl Sales {
     pub async fn return_payment(&self, actor: &Actor, id: PaymentId, reason: Reason) -> Result<Payment> {
         actor.caller.require(Permission::ReturnPayments)?;

@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Field, Problems, Request};
 use jishi_kernel::page::{Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Id, OrderId, PaymentId, Permission, Result};
+use jishi_kernel::{Caller, Id, OrderId, PaymentId, Permission, Result, boxed};
 use jishi_platform::db::{Sql, Table};
 
 use super::model::{Payment, PaymentStatus};
@@ -37,6 +37,7 @@ impl PaymentQuery {
     }
 }
 
+#[boxed]
 impl Sales {
     /// Lists the oldest first.
     pub async fn list_payments(&self, caller: &Caller, query: PaymentQuery) -> Result<Page<Payment>> {

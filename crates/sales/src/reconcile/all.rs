@@ -1,6 +1,6 @@
 //! Runs the checks in order.
 
-use jishi_kernel::Result;
+use jishi_kernel::{Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::reconcile::Reconciliation;
 
@@ -9,6 +9,7 @@ use super::{orders, orphans, search_index, statements};
 use crate::gate::Gate;
 
 /// The gates come last, since they are checked against the orders, and need Redis.
+#[boxed]
 pub async fn reconcile(platform: &Platform, read_ledger: ReadLedger, run: &mut Reconciliation) -> Result<()> {
     search_index::reconcile(platform, run).await?;
     orders::reconcile(platform, run).await?;

@@ -2,7 +2,7 @@
 
 use jishi_events::{Event, SaleChanged, SaleCreated};
 use jishi_kernel::input::Edit;
-use jishi_kernel::{Actor, Clock, Error, Id, Permission, Precondition, Result, SaleId, ShopId};
+use jishi_kernel::{Actor, Clock, Error, Id, Permission, Precondition, Result, SaleId, ShopId, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
@@ -18,6 +18,7 @@ use super::{content, store};
 use crate::shop::model::Shop;
 use crate::{Sales, errors, images, shop};
 
+#[boxed]
 impl Sales {
     pub async fn create_sale(&self, actor: &Actor, key: &Idempotency, new: NewSale) -> Result<SaleView> {
         actor.caller.require(Permission::ManageSales)?;

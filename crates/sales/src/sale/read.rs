@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jishi_events::OrderStatus;
 use jishi_kernel::input::{Field, Flag, Problems, Request, Text};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery, PageRequest, STAFF_MAX_LIMIT};
-use jishi_kernel::{Caller, Id, MemberId, Permission, Result, SaleId, ShopId, Timestamp};
+use jishi_kernel::{Caller, Id, MemberId, Permission, Result, SaleId, ShopId, Timestamp, boxed};
 use jishi_platform::cache::Cached;
 use jishi_platform::db::{Reader, Sql};
 
@@ -62,6 +62,7 @@ impl SaleShop {
     }
 }
 
+#[boxed]
 impl Sales {
     pub(crate) async fn cached_sale(&self, id: SaleId) -> Result<Arc<Cached<Offer>>> {
         self.sales.get(id).await?.ok_or_else(errors::no_sale)

@@ -1,7 +1,7 @@
 //! Finding sales by their titles, for staff.
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Caller, Permission, Result, SaleId};
+use jishi_kernel::{Caller, Permission, Result, SaleId, boxed};
 use jishi_platform::db::{Sql, Table};
 use jishi_words::search_key;
 
@@ -13,6 +13,7 @@ use crate::Sales;
 const SEARCHED_SALES: i64 = 5000;
 const MAX_WORDS: usize = 64;
 
+#[boxed]
 impl Sales {
     /// The newest sales that have every word of `text` in their title. The staff of a shop get only its sales.
     pub async fn search_sales(&self, caller: &Caller, text: &str, max_count: usize) -> Result<Vec<SaleView>> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jishi_kernel::input::Choice;
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Cents, Error, Id, Result, SaleId, ShopId, Timestamp};
+use jishi_kernel::{Cents, Error, Id, Result, SaleId, ShopId, Timestamp, boxed};
 use jishi_platform::cache::{Cacheable, Lifetime};
 use jishi_platform::db::{Columns, Database, Sql, Table, Transaction};
 use serde::Serialize;
@@ -162,6 +162,7 @@ pub async fn insert(transaction: &mut Transaction, row: &SaleRow, content: &Sale
 }
 
 /// The sale must be locked, and `row` must be its next version.
+#[boxed]
 pub async fn update(transaction: &mut Transaction, row: &SaleRow, content: &SaleContent) -> Result<()> {
     transaction.update_row(row).await?;
     insert_edition(transaction, &row.terms, content).await

@@ -4,7 +4,7 @@ use std::slice;
 
 use jishi_events::{Event, ShopChanged, ShopCreated, ShopData};
 use jishi_kernel::input::Edit;
-use jishi_kernel::{Actor, Clock, Error, Id, Permission, Precondition, Result, ShopId};
+use jishi_kernel::{Actor, Clock, Error, Id, Permission, Precondition, Result, ShopId, boxed};
 use jishi_platform::Write;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::cache::Invalidation;
@@ -92,6 +92,7 @@ pub(super) async fn save(
     store::insert(write, &created).await.map_err(Error::retry_if_duplicate)
 }
 
+#[boxed]
 impl Sales {
     pub async fn create_shop(&self, actor: &Actor, key: &Idempotency, new: ShopPatch) -> Result<Shop> {
         actor.caller.require(Permission::ManageSales)?;

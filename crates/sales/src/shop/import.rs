@@ -1,6 +1,6 @@
 //! A batch of shops from a file. An import and its dry run check it in the same way.
 
-use jishi_kernel::{Actor, Clock, Error, Result, ShopId};
+use jishi_kernel::{Actor, Clock, Error, Result, ShopId, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Reader;
 
@@ -45,6 +45,7 @@ impl ShopRecord {
     }
 }
 
+#[boxed]
 impl ShopBatch {
     pub async fn load(reader: &mut Reader<'_>, records: &[ShopRecord]) -> Result<Self> {
         let ids = Vec::from_iter(records.iter().filter_map(|record| record.id));

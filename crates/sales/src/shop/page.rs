@@ -1,7 +1,7 @@
 //! A shop's page in an app: the shop, and the vouchers that it has on sale.
 
 use jishi_kernel::page::PageRequest;
-use jishi_kernel::{Result, ShopId};
+use jishi_kernel::{Result, ShopId, boxed};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -22,6 +22,7 @@ pub struct ShopPage {
     pub has_more_sales: bool,
 }
 
+#[boxed]
 impl Sales {
     pub async fn read_shop_page(&self, id: ShopId) -> Result<ShopPage> {
         let shop = self.shops.get(id).await?.filter(|shop| !shop.is_hidden()).ok_or_else(errors::no_shop)?;

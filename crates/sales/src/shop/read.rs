@@ -1,12 +1,13 @@
 //! Reading one shop.
 
 use bytes::Bytes;
-use jishi_kernel::{Caller, Permission, Result, ShopId};
+use jishi_kernel::{Caller, Permission, Result, ShopId, boxed};
 
 use super::model::Shop;
 use super::store;
 use crate::{Sales, errors};
 
+#[boxed]
 impl Sales {
     /// Returns the version and the JSON of a visible [`Shop`].
     pub async fn read_shop(&self, id: ShopId) -> Result<(i64, Bytes)> {

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use jishi_events::ShopRated;
-use jishi_kernel::{MemberId, Result, ShopId, Timestamp};
+use jishi_kernel::{MemberId, Result, ShopId, Timestamp, boxed};
 use jishi_platform::Write;
 use jishi_platform::cache::Invalidation;
 use jishi_platform::db::{Columns, Sql, Table, Transaction};
@@ -31,11 +31,13 @@ struct ReviewRow {
 }
 
 /// Take this lock before you read which review counts.
+#[boxed]
 pub async fn lock(transaction: &mut Transaction, shop_id: ShopId) -> Result<()> {
     store::lock(transaction, shop_id).await.map(drop)
 }
 
 /// Makes `rating` the member's stars for the shop. With `None`, they have no review that counts.
+#[boxed]
 pub async fn set(write: &mut Write, shop_id: ShopId, member_id: MemberId, rating: Option<i64>) -> Result<()> {
     let Some(shop) = store::lock(write, shop_id).await? else { return Ok(()) };
     let of_member =
@@ -52,6 +54,7 @@ pub async fn set(write: &mut Write, shop_id: ShopId, member_id: MemberId, rating
 }
 
 /// Replaces all the ratings of a shop, and counts them again.
+#[boxed]
 pub async fn replace_all(write: &mut Write, shop_id: ShopId, ratings: &Ratings) -> Result<()> {
     let Some(shop) = store::lock(write, shop_id).await? else { return Ok(()) };
     let created_at = write.now();

@@ -6,7 +6,7 @@ pub(super) mod criteria;
 use std::time::Duration;
 
 use jishi_kernel::page::{Cursor, MAX_LIMIT, Page, PageQuery, PageRequest};
-use jishi_kernel::{Caller, Id, Permission, Result, ShopId};
+use jishi_kernel::{Caller, Id, Permission, Result, ShopId, boxed};
 use jishi_platform::db::Sql;
 use jishi_platform::fair::FairSemaphore;
 use jishi_search::{Index, Order};
@@ -64,6 +64,7 @@ fn matched(shop: &Shop, hit: &Hit, criteria: &Criteria) -> Option<MatchedShop> {
     })
 }
 
+#[boxed]
 impl Sales {
     pub async fn search_visible_shops(
         &self,

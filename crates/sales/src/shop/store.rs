@@ -1,6 +1,6 @@
 //! The table of shops.
 
-use jishi_kernel::{Result, ShopId};
+use jishi_kernel::{Result, ShopId, boxed};
 use jishi_platform::cache::Cacheable;
 use jishi_platform::db::{Columns, Database, Sql, Table, Transaction};
 
@@ -40,6 +40,7 @@ pub async fn insert(transaction: &mut Transaction, shops: &[&Shop]) -> Result<()
     transaction.insert_rows::<ShopRow>(&rows).await
 }
 
+#[boxed]
 pub async fn update(transaction: &mut Transaction, shop: &Shop) -> Result<()> {
     transaction.update_row(&ShopRow::new(shop)).await.map(drop)
 }

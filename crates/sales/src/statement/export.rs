@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Caller, Result, ShopId};
+use jishi_kernel::{Caller, Result, ShopId, boxed};
 use serde_json::{Value, json};
 
 use super::period::{Period, StatementQuery};
@@ -18,6 +18,7 @@ pub struct StatementExport {
     period: Period,
 }
 
+#[boxed]
 impl Sales {
     pub async fn export_statement(
         self: &Arc<Self>,
@@ -30,6 +31,7 @@ impl Sales {
     }
 }
 
+#[boxed]
 impl StatementExport {
     /// Add only at the end: programs may read them by position.
     pub const COLUMNS: [&str; 10] = [

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::civil::Date;
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Caller, Cents, Id, OperatorId, OrderId, Result, SaleId, ShopId, Timestamp};
+use jishi_kernel::{Caller, Cents, Id, OperatorId, OrderId, Result, SaleId, ShopId, Timestamp, boxed};
 use jishi_platform::db::{Columns, Sql, Table};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -73,6 +73,7 @@ pub struct StatementLine {
     pub staff: Option<Staff>,
 }
 
+#[boxed]
 impl Sales {
     pub async fn read_statement(
         &self,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use jishi_kernel::{Caller, Result};
+use jishi_kernel::{Caller, Result, boxed};
 use jishi_platform::db::{Columns, Sql};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -76,6 +76,7 @@ struct DayRow {
     points: PointsCounts,
 }
 
+#[boxed]
 impl Statistics {
     /// In the site's time zone.
     pub fn today(&self) -> Date {

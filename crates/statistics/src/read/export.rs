@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Caller, Cents, Language, Result};
+use jishi_kernel::{Caller, Cents, Language, Result, boxed};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -90,6 +90,7 @@ impl Statistics {
     }
 }
 
+#[boxed]
 impl StatisticsExport {
     /// The English headings are the columns' names.
     pub fn with_headings_in(self, language: Language) -> Self {

@@ -1,7 +1,7 @@
 //! Each sale's funnel, from order to payment to redemption.
 
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Caller, Id, Result, SaleId, ShopId};
+use jishi_kernel::{Caller, Id, Result, SaleId, ShopId, boxed};
 use jishi_platform::db::{Columns, Sql};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -31,6 +31,7 @@ struct FunnelRow {
     orders: OrderCounts,
 }
 
+#[boxed]
 impl Statistics {
     /// The newest sale comes first. One without an order in the period has no item.
     pub async fn list_funnels(&self, caller: &Caller, query: FunnelQuery) -> Result<Page<SaleFunnel>> {

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Caller, Id, Result, ShopId};
+use jishi_kernel::{Caller, Id, Result, ShopId, boxed};
 use jishi_platform::db::{Columns, Sql};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -50,6 +50,7 @@ fn within(sql: Sql, selection: Selection) -> Sql {
     selection.and_days(sql, "day_number").and_eq_if_some(ShopDayRow::SHOP_ID, selection.shop_id)
 }
 
+#[boxed]
 impl Statistics {
     /// By day, and then by shop. A day on which nothing happened to a shop's orders has no item.
     pub async fn list_takings(&self, caller: &Caller, query: ShopPageQuery) -> Result<Page<ShopDayTakings>> {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use jishi_kernel::{Clock, Error, Id, MediaId, Result};
+use jishi_kernel::{Clock, Error, Id, MediaId, Result, boxed};
 use jishi_media::BackupStore;
 use jishi_platform::db::{Database, Migration, Sql, Value};
 use jishi_platform::redis::Redis;
@@ -24,6 +24,7 @@ struct Input<'a> {
     zip: Archive,
 }
 
+#[boxed]
 impl Settings {
     /// Returns also where the database is.
     pub async fn restore(&self, path: &Path) -> Result<(Manifest, String)> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use jishi_kernel::{Error, MediaId, Result};
+use jishi_kernel::{Error, MediaId, Result, boxed};
 use jishi_media::BackupStore;
 use jishi_platform::db::{Database, Migration, Sql, Transaction};
 use jishi_platform::schema::{Schema, Table};
@@ -23,6 +23,7 @@ struct Output<'a> {
     zip: ZipWriter<BufWriter<&'a File>>,
 }
 
+#[boxed]
 impl Settings {
     /// `path` appears whole or not at all. Returns also the uploads in use whose files were not found.
     pub async fn back_up(&self, path: &Path) -> Result<(Manifest, Vec<MediaId>)> {

@@ -1,6 +1,6 @@
 //! Calls with the access token.
 
-use jishi_kernel::Clock;
+use jishi_kernel::{Clock, boxed};
 use jishi_platform::metrics::Metrics;
 use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder};
@@ -36,6 +36,7 @@ struct Status {
     errmsg: String,
 }
 
+#[boxed]
 impl Api {
     pub(crate) fn new(settings: AppSettings, clock: &Clock, metrics: &Metrics) -> jishi_kernel::Result<Self> {
         Ok(Self {

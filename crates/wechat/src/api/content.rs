@@ -1,5 +1,6 @@
 //! WeChat's checks of text and images.
 
+use jishi_kernel::boxed;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -54,6 +55,7 @@ struct MediaReply {
     trace_id: String,
 }
 
+#[boxed]
 impl Api {
     /// Takes at most [`MAX_TEXT_CHARS`]. Returns `None` if WeChat does not judge for this `openid`.
     pub async fn check_text(&self, openid: &str, scene: Scene, text: &str) -> Result<Option<Suggestion>> {

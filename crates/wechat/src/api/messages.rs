@@ -1,5 +1,6 @@
 //! Subscribe messages.
 
+use jishi_kernel::boxed;
 use serde::de::IgnoredAny;
 use serde_json::{Map, json};
 
@@ -24,6 +25,7 @@ pub enum MessageOutcome {
     NotSubscribed,
 }
 
+#[boxed]
 impl Api {
     /// WeChat has no key against repeats: after `Unavailable`, the message may have been sent.
     pub async fn send_message(&self, message: &SubscribeMessage<'_>) -> Result<MessageOutcome> {

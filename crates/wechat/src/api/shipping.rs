@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jishi_kernel::text;
+use jishi_kernel::{boxed, text};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -40,6 +40,7 @@ struct Order {
     order_state: i64,
 }
 
+#[boxed]
 impl Api {
     /// Whether this mini-program must report shipping.
     pub async fn is_trade_managed(&self) -> Result<bool> {

@@ -1,5 +1,6 @@
 //! What the codes of `wx.login` and of the phone button stand for.
 
+use jishi_kernel::boxed;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -41,6 +42,7 @@ struct PhoneInfo {
     pure_phone_number: String,
 }
 
+#[boxed]
 impl Api {
     /// A code works once, for five minutes.
     pub async fn code_to_session(&self, code: &str) -> Result<Identity> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use aws_lc_rs::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY};
 use jiff::civil::Date;
-use jishi_kernel::Cents;
+use jishi_kernel::{Cents, boxed};
 use reqwest::Method;
 use serde::Deserialize;
 use url::{Position, Url};
@@ -42,6 +42,7 @@ struct Link {
     hash_value: String,
 }
 
+#[boxed]
 impl Pay {
     /// This mini-program's entries of a day in Beijing. A bill is ready at 10:00 the next day, and kept for three months.
     pub async fn trade_bill(&self, day: Date) -> Result<Vec<BillEntry>> {

@@ -1,6 +1,6 @@
 //! Signed requests, and verified replies.
 
-use jishi_kernel::Clock;
+use jishi_kernel::{Clock, boxed};
 use jishi_platform::metrics::Metrics;
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap};
 use reqwest::{Method, RequestBuilder, StatusCode};
@@ -30,6 +30,7 @@ struct Refusal {
     message: String,
 }
 
+#[boxed]
 impl Pay {
     pub(crate) fn new(
         app: &AppSettings,

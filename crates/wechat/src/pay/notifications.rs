@@ -1,5 +1,6 @@
 //! What WeChat Pay posts to `notify_url`. A notification can come twice, late, or never.
 
+use jishi_kernel::boxed;
 use reqwest::header::HeaderMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -33,6 +34,7 @@ struct Refund {
     out_trade_no: String,
 }
 
+#[boxed]
 impl Pay {
     /// Verifies and decrypts it, and checks that it is for this merchant. `body` must be the bytes as they came.
     pub async fn read_notification(&self, headers: &HeaderMap, body: &[u8]) -> Result<Notification> {

@@ -1,6 +1,6 @@
 //! Refunds of whole transactions. A refund is named by the merchant's `out_refund_no`.
 
-use jishi_kernel::Cents;
+use jishi_kernel::{Cents, boxed};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -38,6 +38,7 @@ struct Refund {
     status: RefundStatus,
 }
 
+#[boxed]
 impl Pay {
     /// WeChat Pay takes 150 a second, but only 6 that it refuses.
     pub async fn refund(&self, new: &NewRefund<'_>) -> Result<RefundStatus> {

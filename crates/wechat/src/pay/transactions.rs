@@ -1,6 +1,6 @@
 //! Prepay, query and close. A transaction is named by the merchant's `out_trade_no`.
 
-use jishi_kernel::{Cents, Timestamp};
+use jishi_kernel::{Cents, Timestamp, boxed};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -91,6 +91,7 @@ struct Payer {
     openid: Option<String>,
 }
 
+#[boxed]
 impl Pay {
     /// A repeat with the same arguments gives new parameters for the same transaction, which can be paid once.
     pub async fn prepay(&self, new: &NewTransaction<'_>) -> Result<Prepay> {

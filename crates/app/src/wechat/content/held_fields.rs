@@ -2,7 +2,7 @@
 
 use jishi_kernel::input::{Problems, ReasonText, Request, Required, Unknown};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, MemberId, Permission, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, MemberId, Permission, Result, Timestamp, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::db::{Table, retrying};
 use jishi_profiles::ShownField;
@@ -47,6 +47,7 @@ pub struct HeldFieldDecision {
     unknown: Unknown,
 }
 
+#[boxed]
 impl ContentChecks {
     pub async fn held_fields_of(&self, caller: &Caller, id: MemberId) -> Result<HeldFieldList> {
         caller.require_self(id)?;

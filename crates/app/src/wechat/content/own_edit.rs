@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use jishi_kernel::input::Problems;
-use jishi_kernel::{Actor, Error, MemberId, Precondition, Result};
+use jishi_kernel::{Actor, Error, MemberId, Precondition, Result, boxed};
 use jishi_media::{UploadView, id_in_url};
 use jishi_platform::db::{Table, retrying};
 use jishi_platform::limits::RateLimit;
@@ -30,6 +30,7 @@ struct Hold {
     status: HeldFieldStatus,
 }
 
+#[boxed]
 impl ContentChecks {
     pub async fn edit_own_profile(
         &self,

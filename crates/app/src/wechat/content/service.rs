@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jishi_kernel::{Caller, Error, MemberId, Permission, Result, Timestamp};
+use jishi_kernel::{Caller, Error, MemberId, Permission, Result, Timestamp, boxed};
 use jishi_media::Media;
 use jishi_platform::Platform;
 use jishi_platform::db::Sql;
@@ -73,6 +73,7 @@ pub struct ContentChecks {
     pub(super) public_url: Option<Url>,
 }
 
+#[boxed]
 impl ContentChecks {
     pub(crate) fn new(
         platform: &Platform,

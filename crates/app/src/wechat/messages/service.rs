@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use jishi_kernel::input::Edit;
-use jishi_kernel::{Actor, Caller, Permission, Precondition, Result};
+use jishi_kernel::{Actor, Caller, Permission, Precondition, Result, boxed};
 use jishi_notifications::NotificationCause;
 use jishi_platform::audit::{Audit, difference};
 use jishi_platform::db::{Table, retrying};
@@ -52,6 +52,7 @@ fn view(stored: &Versioned<Templates>) -> WechatTemplates {
     WechatTemplates { templates: stored.0.values().cloned().collect(), version: stored.version }
 }
 
+#[boxed]
 impl WechatMessages {
     pub(crate) async fn open(platform: &Platform, wechat: &Arc<Wechat>) -> Result<Arc<Self>> {
         let templates = LiveDocument::open(platform).await?;

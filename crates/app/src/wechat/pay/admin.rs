@@ -3,7 +3,7 @@
 use jishi_events::WechatRefundFailure;
 use jishi_kernel::input::{Field, Problems, Reason, Request};
 use jishi_kernel::page::{Page, PageQuery, STAFF_MAX_LIMIT};
-use jishi_kernel::{Actor, Caller, Id, OrderId, Permission, Result};
+use jishi_kernel::{Actor, Caller, Id, OrderId, Permission, Result, boxed};
 use jishi_platform::audit::Audit;
 use jishi_platform::checkpoint;
 use jishi_platform::db::{Table, retrying};
@@ -42,6 +42,7 @@ pub struct WechatState {
     pub last_bill: Option<BillSummary>,
 }
 
+#[boxed]
 impl WechatPay {
     /// Lists the newest order first.
     pub async fn list_trades(&self, caller: &Caller, query: TradeQuery) -> Result<Page<WechatTrade>> {

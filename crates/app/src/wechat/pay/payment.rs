@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jishi_kernel::{Cents, Error, OrderId, Result};
+use jishi_kernel::{Cents, Error, OrderId, Result, boxed};
 use jishi_sales::{OrderStatus, Payment, PaymentStatus};
 use jishi_wechat::WechatError;
 use jishi_wechat::pay::{HeaderMap, Notification, PaidTransaction, TransactionState};
@@ -13,6 +13,7 @@ use super::service::WechatPay;
 use super::{schedule, store};
 use crate::wechat::errors;
 
+#[boxed]
 impl WechatPay {
     /// WeChat Pay sends the notification again unless this succeeds.
     pub async fn receive_notification(self: &Arc<Self>, headers: HeaderMap, body: Vec<u8>) -> Result<()> {

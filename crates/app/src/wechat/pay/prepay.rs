@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jishi_accounts::account::openid_of;
-use jishi_kernel::{Caller, Error, Id, OrderId, Result, Timestamp};
+use jishi_kernel::{Caller, Error, Id, OrderId, Result, Timestamp, boxed};
 use jishi_sales::{Order, OrderStatus, Sales};
 use jishi_wechat::pay::{NewTransaction, PaymentParameters, Prepay, TransactionState};
 use serde::Serialize;
@@ -32,6 +32,7 @@ pub struct WechatPayParameters {
     pay_sign: String,
 }
 
+#[boxed]
 impl WechatPay {
     /// However often it is asked, the order has one trade, which can be paid once.
     pub async fn prepay(&self, caller: &Caller, id: OrderId) -> Result<WechatPayParameters> {

@@ -7,7 +7,7 @@ use bytes::{Bytes, BytesMut};
 use futures_util::StreamExt;
 use futures_util::future::select_ok;
 use futures_util::stream::FuturesUnordered;
-use jishi_kernel::{Result, Timestamp};
+use jishi_kernel::{Result, Timestamp, boxed};
 use jishi_platform::Platform;
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
@@ -76,6 +76,7 @@ async fn metadata(settings: &KafkaSettings) -> Result<MetadataResponse> {
     select_ok(asking).await.map(|(metadata, _)| metadata)
 }
 
+#[boxed]
 impl Kafka {
     pub async fn connect(settings: &KafkaSettings) -> Result<Self> {
         let name = &settings.topic.name;

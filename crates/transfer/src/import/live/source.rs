@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_platform::db::{self, Database, FromRow, Sql};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +57,7 @@ async fn in_zone_of_server(url: &str, db: &Database) -> Result<String> {
     Ok(format!("{url}{separator}timezone={}", zone.replace('+', "%2B")))
 }
 
+#[boxed]
 impl Source {
     pub async fn open(
         url: &str,

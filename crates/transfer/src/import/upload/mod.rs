@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use futures_util::{Stream, stream};
 use jishi_kernel::input::{Field, Line, Problems, Request, Unknown};
 use jishi_kernel::page::{MAX_LIMIT, Page, PageQuery};
-use jishi_kernel::{Actor, Caller, Error, Id, ImportId, Permission, Result};
+use jishi_kernel::{Actor, Caller, Error, Id, ImportId, Permission, Result, boxed};
 use jishi_platform::Platform;
 use jishi_platform::audit::Audit;
 use jishi_platform::idempotency::Idempotency;
@@ -63,6 +63,7 @@ pub struct Imports {
     slot: Arc<Semaphore>,
 }
 
+#[boxed]
 impl Imports {
     pub fn new(platform: &Platform, settings: Settings) -> Self {
         Self { platform: platform.clone(), settings, slot: Arc::new(Semaphore::new(1)) }
