@@ -1,5 +1,6 @@
 //! Accepting connections, and bounding how many there are and how slow they may be.
 
+mod activity;
 mod pacing;
 mod socket;
 mod unread;
@@ -26,9 +27,9 @@ use jishi_platform::fair::{Owner, Requester};
 use jishi_platform::request;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
-use tokio_io_timeout::TimeoutStream;
 use tokio_util::task::TaskTracker;
 
+use self::activity::Activity;
 use self::pacing::ConnectionPacer;
 use self::socket::Socket;
 pub use self::socket::bind;
@@ -84,7 +85,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
             dispatcher: dispatcher.clone(),
             peer,
             slot,
-            has_sent_request: AtomicBool::new(false),
+            activity: Activity::default(),
             has_unread_body: AtomicBool::new(false),
             replies: UnsentReplies::default(),
         });
@@ -112,11 +113,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
 
 fn protocols(limits: Limits) -> Builder<StreamExecutor> {
     let mut protocols = Builder::new(StreamExecutor);
-    protocols
-        .http1()
-        .timer(TokioTimer::new())
-        .header_read_timeout(limits.idle_timeout)
-        .max_buf_size(MAX_HEAD_BYTES);
+    protocols.http1().header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES);
     protocols
         .http2()
         .timer(TokioTimer::new())
@@ -136,7 +133,7 @@ struct Connection {
     dispatcher: Arc<dyn Dispatcher>,
     peer: SocketAddr,
     slot: Arc<ConnectionSlot>,
-    has_sent_request: AtomicBool,
+    activity: Activity,
     /// Whether the client may still be sending a request that has been answered.
     has_unread_body: AtomicBool,
     replies: UnsentReplies,
@@ -155,11 +152,9 @@ impl Connection {
 
     /// Returns false if the client was cut off.
     async fn serve_requests(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, socket: Socket) -> bool {
-        let mut socket = TimeoutStream::new(socket);
-        socket.set_write_timeout(Some(self.app.settings.limits.idle_timeout));
         let this = self.clone();
         let service = service_fn(move |request| this.clone().answer(request));
-        let mut serving = pin!(protocols.serve_connection(TokioIo::new(Box::pin(socket)), service));
+        let mut serving = pin!(protocols.serve_connection(TokioIo::new(socket), service));
         // Each connection has its own token, because polling a token takes its lock.
         let stopping = self.app.stopping.child_token();
         tokio::select! {
@@ -176,13 +171,12 @@ impl Connection {
     async fn too_slow(&self) {
         let limits = self.app.settings.limits;
         tokio::time::sleep(limits.client_timeout).await;
-        if !self.has_sent_request.load(Ordering::Relaxed) {
-            return;
-        }
         let interval = limits.client_timeout.min(limits.idle_timeout);
         loop {
             let max_stall = if self.app.load.is_short_of_replies() { interval } else { limits.idle_timeout };
-            if self.replies.drop_stalled(interval, max_stall).is_break() {
+            if self.replies.drop_stalled(interval, max_stall).is_break()
+                || self.activity.is_abandoned(interval, limits.idle_timeout, !self.replies.is_empty())
+            {
                 return;
             }
             tokio::time::sleep(interval).await;
@@ -202,7 +196,7 @@ impl Connection {
 
     /// An error resets the stream, or closes an HTTP/1 connection.
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response> {
-        self.has_sent_request.store(true, Ordering::Relaxed);
+        self.activity.mark_busy();
         let is_http1 = request.version() < Version::HTTP_2;
         let (mut request, unread) = unread::watch(request);
         request.extensions_mut().insert(ConnectInfo(self.peer));
@@ -235,6 +229,9 @@ impl Connection {
         // Unless it is told, a gateway sends its next request on a connection that is about to close.
         if is_http1 && !(is_request_whole && self.slot.is_granted()) {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        if is_http1 {
+            self.activity.mark_idle();
         }
         Ok(response)
     }

@@ -83,6 +83,10 @@ impl UnsentReplies {
         }))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().iter().all(|reply| reply.strong_count() == 0)
+    }
+
     /// Call it once in each `interval`. It breaks if only closing the connection frees a stalled reply.
     pub fn drop_stalled(&self, interval: Duration, max_stall: Duration) -> ControlFlow<()> {
         let mut replies = self.0.lock();
