@@ -34,7 +34,7 @@ pub async fn handle(
 ) -> Response {
     let (parts, body) = request.into_parts();
     let browser = Arc::new(Browser::of(&parts));
-    let address = server.client_address(&parts);
+    let address = request::client_address();
     let path_parameter = routing::path_parameter(&parts, 0).unwrap_or_default().into_owned();
     let request = Request::from_parts(parts, body);
     let locale = Locale { language: browser.language, zone: server.time_zone().clone() };

@@ -1,17 +1,15 @@
 //! What every call goes through, and the translation between messages and the use cases' JSON shapes.
 
-use std::net::SocketAddr;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use axum::extract::ConnectInfo;
 use jishi_app::AllowedStatus;
 use jishi_kernel::input::FromJson;
 use jishi_kernel::{Actor, Error, Result};
 use jishi_platform::metrics::{Histogram, SECONDS};
 use jishi_platform::request;
 use jishi_server::headers::{REQUEST_ID, bearer_token};
-use jishi_server::{address, codes, language};
+use jishi_server::{codes, language};
 use prost::{Message, Name};
 use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage};
 use serde::Serialize;
@@ -62,10 +60,8 @@ impl Api {
                 return Err(error.clone());
             }
             let headers = metadata.into_headers();
-            let peer = extensions.get::<ConnectInfo<SocketAddr>>();
             let token = bearer_token(&headers)?.to_owned();
-            let address =
-                peer.map(|peer| address::of_client(peer.ip(), &headers, &self.app.settings.trusted_proxies));
+            let address = request::client_address();
             let call_permit = self.app.keys.acquire_permit(&token).await?;
             let actor = Actor {
                 caller: self.app.authenticate(&token, address, AllowedStatus::Active).await?,

@@ -23,6 +23,7 @@ use crate::policy::Policy;
 
 pub struct Resource {
     template: Cow<'static, str>,
+    has_parameters: bool,
     endpoints: Vec<(Endpoint, Policy)>,
     /// Answers the methods that have no endpoint.
     refusal: BoxedHandler,
@@ -40,7 +41,13 @@ impl Resource {
             let allow = [(ALLOW, allowed.clone())];
             async move { (allow, problem::method_not_allowed()).into_response() }.boxed()
         });
-        Self { observer: Observer::new(&template), template, endpoints, refusal }
+        Self {
+            observer: Observer::new(&template),
+            has_parameters: template.contains('{'),
+            template,
+            endpoints,
+            refusal,
+        }
     }
 
     /// Stands for every path that matches no template.
@@ -54,7 +61,10 @@ impl Resource {
         let started = Instant::now();
         let method = request.method().clone();
         let (handler, policy) = self.find(&method);
-        request.extensions_mut().insert(MatchedTemplate(self.template.clone()));
+        // Extensions cost three allocations, and only path parameters and idempotency keys need this one.
+        if self.has_parameters || policy.is_write {
+            request.extensions_mut().insert(MatchedTemplate(self.template.clone()));
+        }
         let mut response = run_if_admitted(app, policy, request, handler).await.into_response();
 
         self.observer.record(app, &method, response.status(), started.elapsed());

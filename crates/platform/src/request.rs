@@ -2,7 +2,8 @@
 //!
 //! A task-local value rather than a tracing span, which would format its fields for every request.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::net::IpAddr;
 
 use jishi_kernel::{Caller, KeyId};
 
@@ -15,9 +16,16 @@ tokio::task_local! {
 }
 
 struct Request {
-    id: String,
+    id: RequestId,
+    client_address: OnceCell<IpAddr>,
     caller: Cell<CallerKind>,
     requester: Cell<Requester>,
+}
+
+enum RequestId {
+    Given(String),
+    /// Formatted only when it is asked for.
+    Random(u64),
 }
 
 /// The kind of a caller. It has few enough values for a metric's label.
@@ -60,16 +68,33 @@ pub fn with_id<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output =
             && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte))
     };
     let given = given.and_then(|id| str::from_utf8(id).ok()).filter(is_plain);
-    let id = given.map_or_else(|| format!("{:016x}", rand::random::<u64>()), str::to_owned);
-    CURRENT.scope(
-        Request { id, caller: CallerKind::Anonymous.into(), requester: Requester::EVERYONE.into() },
-        work,
-    )
+    let request = Request {
+        id: given.map_or_else(|| RequestId::Random(rand::random()), |id| RequestId::Given(id.to_owned())),
+        client_address: OnceCell::new(),
+        caller: CallerKind::Anonymous.into(),
+        requester: Requester::EVERYONE.into(),
+    };
+    CURRENT.scope(request, work)
 }
 
 /// `None` in background work.
 pub fn id() -> Option<String> {
-    CURRENT.try_with(|request| request.id.clone()).ok()
+    let text = |request: &Request| match &request.id {
+        RequestId::Given(id) => id.clone(),
+        RequestId::Random(number) => format!("{number:016x}"),
+    };
+    CURRENT.try_with(text).ok()
+}
+
+/// `None` in background work.
+pub fn client_address() -> Option<IpAddr> {
+    CURRENT.try_with(|request| request.client_address.get().copied()).ok().flatten()
+}
+
+/// Until the caller is known, the request counts against the share of this address.
+pub fn set_client_address(address: IpAddr) {
+    let _ = CURRENT.try_with(|request| request.client_address.set(address));
+    set_requester(Requester::anonymous(address));
 }
 
 pub fn caller() -> CallerKind {

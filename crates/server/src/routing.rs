@@ -42,7 +42,7 @@ impl Endpoint {
     }
 }
 
-/// The extension of a request that names its endpoint's template.
+/// The extension that names the endpoint's template, in a write or a request with path parameters.
 #[derive(Clone)]
 pub struct MatchedTemplate(pub Cow<'static, str>);
 

@@ -1,11 +1,9 @@
 //! The state that every handler has, and how a request is admitted.
 
-use std::net::{IpAddr, SocketAddr};
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
 use jishi_app::{AllowedStatus, App};
 use jishi_kernel::Result;
@@ -15,7 +13,6 @@ use jishi_platform::request;
 use jishi_platform::traffic::RateClass;
 use tokio_util::sync::CancellationToken;
 
-use crate::address;
 use crate::headers::bearer_token;
 use crate::load::{ConnectionSlot, Load, RequestPermit};
 use crate::settings::Settings;
@@ -46,11 +43,6 @@ impl Server {
         let load = Load::start(&app.platform, settings.limits.connections, settings.capacity);
         let compressor = Compressor::new(&app.platform.clock);
         Arc::new(Self { app, settings, load, compressor, stopping: CancellationToken::new(), read_session })
-    }
-
-    pub fn client_address(&self, parts: &Parts) -> Option<IpAddr> {
-        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>()?;
-        Some(address::of_client(peer.ip(), &parts.headers, &self.settings.trusted_proxies))
     }
 
     /// Admits a request. Its token is looked at only if there is a shortage.
@@ -95,7 +87,7 @@ impl Server {
         };
         let Some(token) = token else { return Ok(()) };
         let authenticating =
-            self.authenticate(&token, self.client_address(parts), AllowedStatus::AlsoDeactivated);
+            self.authenticate(&token, request::client_address(), AllowedStatus::AlsoDeactivated);
         let _ = self.load.wait_unadmitted(authenticating).await?;
         Ok(())
     }

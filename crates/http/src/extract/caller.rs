@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 use jishi_app::AllowedStatus;
 use jishi_kernel::{Actor, Caller, MemberId};
 use jishi_platform::cache::Cached;
+use jishi_platform::request;
 use jishi_profiles::Profile;
 use jishi_server::Server;
 use jishi_server::headers::bearer_token;
@@ -60,7 +61,7 @@ impl FromRequestParts<Arc<Server>> for SignedWithProfile {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
-        let address = app.client_address(parts);
+        let address = request::client_address();
         let token = bearer_token(&parts.headers)?;
         let (caller, profile) =
             app.authenticate_with_profile(token, address, AllowedStatus::AlsoDeactivated).await?;
@@ -101,7 +102,7 @@ impl Input for MaybeSigned {
 }
 
 async fn authenticate(parts: &Parts, app: &Server, allowed: AllowedStatus) -> Result<Actor> {
-    let address = app.client_address(parts);
+    let address = request::client_address();
     Ok(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address, allowed).await?, address })
 }
 
@@ -111,11 +112,8 @@ pub struct Address(pub Option<IpAddr>);
 impl FromRequestParts<Arc<Server>> for Address {
     type Rejection = Infallible;
 
-    async fn from_request_parts(
-        parts: &mut Parts,
-        app: &Arc<Server>,
-    ) -> std::result::Result<Self, Infallible> {
-        Ok(Self(app.client_address(parts)))
+    async fn from_request_parts(_: &mut Parts, _: &Arc<Server>) -> std::result::Result<Self, Infallible> {
+        Ok(Self(request::client_address()))
     }
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use axum::extract::{ConnectInfo, Request};
+use axum::extract::Request;
 use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
 use axum::http::{HeaderValue, Version};
 use axum::response::{IntoResponse, Response};
@@ -199,7 +199,6 @@ impl Connection {
         self.activity.mark_busy();
         let is_http1 = request.version() < Version::HTTP_2;
         let (mut request, unread) = unread::watch(request);
-        request.extensions_mut().insert(ConnectInfo(self.peer));
         if !self.slot.is_granted() {
             request.extensions_mut().insert(self.slot.clone());
         }
@@ -209,7 +208,7 @@ impl Connection {
             address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
 
         let mut response = request::with_id(given_id.as_ref().map(HeaderValue::as_bytes), async {
-            request::set_requester(Requester::anonymous(client));
+            request::set_client_address(client);
             let answering = match headers::override_method(&mut request) {
                 Ok(()) => Either::Left(self.dispatcher.dispatch(request)),
                 Err(error) => Either::Right(lazy(|_| Failure(error).into_response())),
