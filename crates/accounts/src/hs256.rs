@@ -20,6 +20,11 @@ struct Header {
     crit: Option<IgnoredAny>,
 }
 
+/// `{"alg":"HS256","typ":"JWT"}`, the same in the other order, and `{"alg":"HS256"}`. These need no parsing.
+const USUAL_HEADERS: [&str; 3] =
+    ["eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9", "eyJ0eXAiOiJKV1QiLCJhbGciOiJIUzI1NiJ9", "eyJhbGciOiJIUzI1NiJ9"];
+const SIGNATURE_BYTES: usize = 32;
+
 pub struct Verifier(Hmac<Sha256>);
 
 impl Verifier {
@@ -31,7 +36,10 @@ impl Verifier {
     pub fn claims<T: DeserializeOwned>(&self, token: &str) -> Option<Result<T>> {
         let (signed, signature) = token.rsplit_once('.')?;
         let (header, claims) = signed.split_once('.')?;
-        let header = decode_json::<Header>(header).filter(|header| header.alg == Algorithm::HS256)?;
+        let header = match USUAL_HEADERS.contains(&header) {
+            true => Header { alg: Algorithm::HS256, crit: None },
+            false => decode_json::<Header>(header).filter(|header| header.alg == Algorithm::HS256)?,
+        };
         if !self.is_signature_of(signed, signature) {
             return Some(Err(errors::wrong_secret_signature()));
         }
@@ -40,7 +48,9 @@ impl Verifier {
 
     fn is_signature_of(&self, signed: &str, signature: &str) -> bool {
         let mac = self.0.clone().chain_update(signed);
-        URL_SAFE_NO_PAD.decode(signature).is_ok_and(|signature| mac.verify_slice(&signature).is_ok())
+        let mut decoded = [0; SIGNATURE_BYTES];
+        URL_SAFE_NO_PAD.decode_slice(signature, &mut decoded) == Ok(SIGNATURE_BYTES)
+            && mac.verify_slice(&decoded).is_ok()
     }
 }
 
@@ -81,6 +91,14 @@ mod tests {
             assert_eq!(accepted(&format!("{signed}.{signature}")), None, "{header}");
             assert_eq!(accepted(&format!("{signed}.")), None, "{header}");
         }
+    }
+
+    #[test]
+    fn the_headers_that_are_not_parsed_say_hs256_and_nothing_else() {
+        let [typed, reordered, bare] = USUAL_HEADERS.map(|header| decode_json::<Value>(header).unwrap());
+        assert_eq!(typed, json!({"alg": "HS256", "typ": "JWT"}));
+        assert_eq!(reordered, typed);
+        assert_eq!(bare, json!({"alg": "HS256"}));
     }
 
     proptest! {
