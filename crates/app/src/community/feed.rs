@@ -1,6 +1,6 @@
 //! Gives a feed its reader's follows, blocks and preferences.
 
-use jishi_kernel::{Caller, MemberId, Result, boxed};
+use jishi_kernel::{Caller, Result, boxed};
 use jishi_platform::cache::ReadyJson;
 use jishi_posts::feed::{FeedQuery, FeedReader, FeedRequest, errors};
 use jishi_posts::topic::TopicId;
@@ -26,8 +26,13 @@ fn preferred_topics(profile: &Profile) -> Vec<TopicId> {
 
 #[boxed]
 impl App {
-    /// Returns the JSON of a page of posts.
-    pub async fn feed(&self, caller: Option<&Caller>, query: FeedQuery) -> Result<ReadyJson> {
+    /// Returns the JSON of a page of posts. `profile` is the caller's own, if they are a member.
+    pub async fn feed(
+        &self,
+        caller: Option<&Caller>,
+        profile: Option<&Profile>,
+        query: FeedQuery,
+    ) -> Result<ReadyJson> {
         let viewer = caller.and_then(|caller| caller.member().ok());
         let request = query.check(viewer)?;
         if request.is_following {
@@ -36,13 +41,14 @@ impl App {
         if let Some(shop_id) = request.shop_id() {
             self.sales.read_shop(shop_id).await?;
         }
-        match viewer {
-            Some(member_id) => self.members_feed(member_id, &request).await,
+        match profile {
+            Some(profile) => self.members_feed(profile, &request).await,
             None => self.posts.feed(&FeedReader::default(), &request).await,
         }
     }
 
-    async fn members_feed(&self, member_id: MemberId, request: &FeedRequest) -> Result<ReadyJson> {
+    async fn members_feed(&self, profile: &Profile, request: &FeedRequest) -> Result<ReadyJson> {
+        let member_id = profile.id;
         let blocked_ids = self.social.blocked_by(member_id).await?;
         let followed_ids = match request.is_following {
             true => Some(self.social.followed_by(member_id).await?),
@@ -54,11 +60,9 @@ impl App {
             followed_ids: followed_ids.as_deref().unwrap_or_default(),
             ..FeedReader::default()
         };
-        if request.is_general()
-            && let Some(profile) = self.profiles.find(member_id).await?
-        {
-            reader.muted_topics = topics_in(&profile, MUTED_TOPICS);
-            reader.preferred_topics = preferred_topics(&profile);
+        if request.is_general() {
+            reader.muted_topics = topics_in(profile, MUTED_TOPICS);
+            reader.preferred_topics = preferred_topics(profile);
         }
         self.posts.feed(&reader, request).await
     }

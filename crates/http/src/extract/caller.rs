@@ -101,6 +101,27 @@ impl Input for MaybeSigned {
     }
 }
 
+/// Like [`MaybeSigned`], with a member's own profile.
+pub struct MaybeSignedWithProfile(pub Option<Caller>, pub Option<Arc<Cached<Profile>>>);
+
+impl FromRequestParts<Arc<Server>> for MaybeSignedWithProfile {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<Server>) -> Result<Self> {
+        if !parts.headers.contains_key(AUTHORIZATION) {
+            return Ok(Self(None, None));
+        }
+        let SignedWithProfile(caller, profile) = SignedWithProfile::from_request_parts(parts, app).await?;
+        Ok(Self(Some(caller), profile))
+    }
+}
+
+impl Input for MaybeSignedWithProfile {
+    fn describe(operation: &mut Operation) {
+        MaybeSigned::describe(operation);
+    }
+}
+
 async fn authenticate(parts: &Parts, app: &Server, allowed: AllowedStatus) -> Result<Actor> {
     let address = request::client_address();
     Ok(Actor { caller: app.authenticate(bearer_token(&parts.headers)?, address, allowed).await?, address })

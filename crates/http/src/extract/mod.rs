@@ -8,7 +8,9 @@ mod path;
 mod query;
 
 pub use self::body::{JsonBody, MergePatch};
-pub use self::caller::{Address, MaybeSigned, Signed, SignedEvenIfDeactivated, SignedWithProfile};
+pub use self::caller::{
+    Address, MaybeSigned, MaybeSignedWithProfile, Signed, SignedEvenIfDeactivated, SignedWithProfile,
+};
 pub use self::creation::{Creation, Creator};
 pub use self::headers::{IdempotencyKey, IfMatch, OptionalIdempotencyKey};
 pub use self::path::{PathId, PathMember, PathSelf};

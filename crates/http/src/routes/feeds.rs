@@ -3,7 +3,7 @@ use jishi_posts::PostItem;
 use jishi_posts::feed::FeedQuery;
 use jishi_posts::topic::Topic;
 
-use crate::extract::{MaybeSigned, Query};
+use crate::extract::{MaybeSignedWithProfile, Query};
 use crate::negotiation::{Negotiated, Negotiation};
 use crate::reply::Json;
 use crate::route::{Route, route, tagged};
@@ -26,11 +26,11 @@ pub fn routes() -> Vec<Route> {
 )]
 async fn get_feed(
     app: State,
-    MaybeSigned(caller): MaybeSigned,
+    MaybeSignedWithProfile(caller, profile): MaybeSignedWithProfile,
     Query(query): Query<FeedQuery>,
     negotiation: Negotiation,
 ) -> Result<Negotiated<Page<PostItem>>> {
-    let page = app.feed(caller.as_ref(), query).await?;
+    let page = app.feed(caller.as_ref(), profile.as_deref().map(|cached| &**cached), query).await?;
     Ok(negotiation.reply(&app, &page))
 }
 
