@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
+use axum::body::Body;
 use axum::http::header::{
     CONTENT_LANGUAGE, CONTENT_RANGE, CONTENT_TYPE, ETAG, RETRY_AFTER, VARY, WWW_AUTHENTICATE,
 };
@@ -19,6 +20,7 @@ use crate::codes::status_and_code;
 use crate::{errors, language};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
+const USUAL_JSON_BYTES: usize = 256;
 const RETRY_IN_OVERLOAD_SECONDS: i64 = 1;
 const RETRY_IN_MAINTENANCE_SECONDS: i64 = 30;
 
@@ -111,7 +113,11 @@ impl Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response = (status, serde_json::to_vec(&self).unwrap_or_default()).into_response();
+        let mut json = Vec::with_capacity(USUAL_JSON_BYTES);
+        // Writing to memory cannot fail.
+        let _ = serde_json::to_writer(&mut json, &self);
+        let mut response = Response::new(Body::from(json));
+        *response.status_mut() = status;
         let headers = response.headers_mut();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static(MEDIA_TYPE));
         headers.insert(CONTENT_LANGUAGE, HeaderValue::from_static(self.language.tag()));
