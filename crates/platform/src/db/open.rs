@@ -22,6 +22,8 @@ use super::wal::MAX_LOG_PAGES;
 use crate::metrics::Metrics;
 
 const SQLITE_READERS: u32 = 4;
+/// As many as a batch reads, so that a connection's thread need not wait for the task that takes them.
+const SQLITE_BUFFERED_ROWS: usize = 512;
 /// A connection that was used this recently is not pinged before it is used again.
 const PING_AFTER_IDLE: Duration = Duration::from_secs(1);
 /// The pool looks this often, so a connection idles at most twice as long: within `wait_timeout`.
@@ -114,6 +116,7 @@ async fn open_sqlite(folder: &Path, health: Arc<DbHealth>) -> Result<Database> {
         .synchronous(SqliteSynchronous::Full)
         // So that what is erased does not stay in the file's free pages.
         .pragma("secure_delete", "ON")
+        .row_buffer_size(SQLITE_BUFFERED_ROWS)
         .busy_timeout(lock_wait(health.timeout))
         .disable_statement_logging();
     let pool = |size| {

@@ -2,7 +2,6 @@
 
 use jishi_kernel::Timestamp;
 use serde::Serialize;
-use serde_json::json;
 
 /// A null keeps its type, or MySQL would prepare the statement anew.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +14,9 @@ pub enum Value {
 
 impl Value {
     pub fn json(value: Option<&impl Serialize>) -> Self {
-        Self::Text(value.map(|value| json!(value).to_string()))
+        Self::Text(
+            value.map(|value| serde_json::to_string(value).expect("stored JSON has only text for keys")),
+        )
     }
 }
 
