@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::reconcile::Reconciliation;
@@ -17,7 +16,7 @@ use crate::services::Services;
 use crate::settings::Settings;
 
 /// An implementation has no state, because the migrations run before any service is started.
-#[async_trait]
+#[boxed]
 pub(crate) trait Domain: Sync {
     /// In any order. Those of all domains are applied in the order of their numbers.
     fn migrations(&self) -> &'static [Migration];

@@ -1,13 +1,14 @@
-//! `#[boxed]`. Each async function is kept under another name, and a plain function returns its future in a box.
+//! `#[boxed]` makes a plain function that returns a boxed future. Outside traits, the async function is kept under
+//! another name, so that its body stays as it was written.
 
 use std::mem;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut::VisitMut;
 use syn::{
-    Attribute, Error, FnArg, ImplItem, Item, Lifetime, Receiver, ReturnType, Signature, Type, TypeImplTrait,
-    TypeReference, Visibility, parse_quote,
+    Attribute, Block, Error, FnArg, ImplItem, Item, Lifetime, Receiver, ReturnType, Signature, TraitItem,
+    Type, TypeImplTrait, TypeReference, Visibility, parse_quote,
 };
 
 pub fn expand(item: Item) -> syn::Result<TokenStream> {
@@ -32,9 +33,25 @@ pub fn expand(item: Item) -> syn::Result<TokenStream> {
             block.items.extend(wrappers.into_iter().map(ImplItem::Verbatim));
             Ok(quote!(#block))
         }
+        Item::Impl(mut block) if block.trait_.is_some() => {
+            for item in &mut block.items {
+                if let ImplItem::Fn(method) = item {
+                    box_in_place(&mut method.sig, Some(&mut method.block));
+                }
+            }
+            Ok(quote!(#block))
+        }
+        Item::Trait(mut declaration) => {
+            for item in &mut declaration.items {
+                if let TraitItem::Fn(method) = item {
+                    box_in_place(&mut method.sig, method.default.as_mut());
+                }
+            }
+            Ok(quote!(#declaration))
+        }
         _ => Err(Error::new(
             Span::call_site(),
-            "expected an async function or an impl, without type parameters",
+            "expected a trait, or an async function or an impl without type parameters",
         )),
     }
 }
@@ -62,16 +79,13 @@ fn wrap(
     inner: &mut Signature,
     owner: TokenStream,
 ) -> TokenStream {
-    let mut outer = Signature { asyncness: None, ..inner.clone() };
+    let mut outer = inner.clone();
     inner.ident = format_ident!("{}_unboxed", inner.ident);
     let inner_name = &inner.ident;
     let visibility = mem::replace(visibility, Visibility::Inherited);
 
     let arguments = simplify_arguments(&mut outer);
-    let output = name_lifetimes(&mut outer);
-    outer.output = parse_quote! {
-        -> ::std::pin::Pin<Box<dyn ::std::future::Future<Output = #output> + Send + 'future>>
-    };
+    return_boxed_future(&mut outer);
     quote! {
         #(#attributes)*
         #[must_use = "a future does nothing unless it is awaited"]
@@ -80,6 +94,24 @@ fn wrap(
             Box::pin(#owner #inner_name(#(#arguments),*))
         }
     }
+}
+
+/// For a trait's method, beside which there can be no second one.
+fn box_in_place(signature: &mut Signature, body: Option<&mut Block>) {
+    if signature.asyncness.is_some() {
+        return_boxed_future(signature);
+        if let Some(body) = body {
+            *body = parse_quote!({ Box::pin(async move #body) });
+        }
+    }
+}
+
+fn return_boxed_future(signature: &mut Signature) {
+    let output = name_lifetimes(signature);
+    signature.asyncness = None;
+    signature.output = parse_quote! {
+        -> ::std::pin::Pin<Box<dyn ::std::future::Future<Output = #output> + Send + 'future>>
+    };
 }
 
 /// Replaces patterns such as `mut page` with plain names, and returns the names.
@@ -101,57 +133,57 @@ fn simplify_arguments(signature: &mut Signature) -> Vec<TokenStream> {
     signature.inputs.iter_mut().enumerate().map(simplify).collect()
 }
 
-/// Makes each borrow in the arguments outlive `'future`, and returns the output's type with its lifetimes named.
+/// Gives the borrows in the arguments the lifetime `'future`, and returns the output's type.
+///
+/// A bound such as `'a: 'future` is added only where nothing else will do. With any bound on a function, the
+/// compiler cannot use its cache to prove that the future is `Send`, and that takes minutes in a large crate.
 fn name_lifetimes(signature: &mut Signature) -> Type {
-    let mut lifetimes = Vec::from_iter(signature.generics.lifetimes().map(|named| named.lifetime.clone()));
-    let mut new_lifetimes = Vec::new();
-    let mut namer = ElidedLifetimes(|| {
-        let lifetime = Lifetime::new(&format!("'borrow_{}", new_lifetimes.len()), Span::call_site());
-        new_lifetimes.push(lifetime.clone());
-        lifetime
-    });
-    signature.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
-
-    let mut output = match &signature.output {
+    let elided_output: Type = match &signature.output {
         ReturnType::Default => parse_quote!(()),
         ReturnType::Type(_, output) => (**output).clone(),
     };
     // By Rust's rules, an elided lifetime in the output is that of `self`, or else of the only borrow.
-    if let Some(first) = new_lifetimes.first() {
-        ElidedLifetimes(|| first.clone()).visit_type_mut(&mut output);
+    let mut output = elided_output.clone();
+    OuterBorrows(parse_quote!('output)).visit_type_mut(&mut output);
+    if output != elided_output {
+        let lenders = if signature.receiver().is_some() { 1 } else { signature.inputs.len() };
+        for input in signature.inputs.iter_mut().take(lenders) {
+            OuterBorrows(parse_quote!('output)).visit_fn_arg_mut(input);
+        }
+        signature.generics.params.push(parse_quote!('output));
+    }
+    for input in &mut signature.inputs {
+        OuterBorrows(parse_quote!('future)).visit_fn_arg_mut(input);
     }
 
+    let takes_self = signature.receiver().is_some_and(|receiver| receiver.reference.is_none());
     let generics = &mut signature.generics;
-    generics.params.extend(new_lifetimes.iter().map(|new| -> syn::GenericParam { parse_quote!(#new) }));
-    generics.params.push(parse_quote!('future));
-    lifetimes.extend(new_lifetimes);
-    let bounds = &mut generics.make_where_clause().predicates;
-    bounds.extend(lifetimes.iter().map(|borrow| -> syn::WherePredicate { parse_quote!(#borrow: 'future) }));
-    if signature.receiver().is_some() {
-        signature.generics.make_where_clause().predicates.push(parse_quote!(Self: 'future));
+    if takes_self {
+        generics.make_where_clause().predicates.push(parse_quote!(Self: 'future));
     }
+    generics.lifetimes_mut().for_each(|named| named.bounds.push(parse_quote!('future)));
+    generics.params.push(parse_quote!('future));
     output
 }
 
-/// Gives each `&` and `'_` the lifetime that its function returns.
-struct ElidedLifetimes<F>(F);
+/// Names each `&` and `'_` that is not behind a reference. The others outlive that reference anyway.
+struct OuterBorrows(Lifetime);
 
-impl<F: FnMut() -> Lifetime> VisitMut for ElidedLifetimes<F> {
+impl VisitMut for OuterBorrows {
     fn visit_receiver_mut(&mut self, receiver: &mut Receiver) {
         match &mut receiver.reference {
-            Some((_, lifetime)) => _ = lifetime.get_or_insert_with(&mut self.0),
+            Some((_, lifetime)) => _ = lifetime.get_or_insert_with(|| self.0.clone()),
             None => self.visit_type_mut(&mut receiver.ty),
         }
     }
 
     fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
-        reference.lifetime.get_or_insert_with(&mut self.0);
-        visit_mut::visit_type_reference_mut(self, reference);
+        reference.lifetime.get_or_insert_with(|| self.0.clone());
     }
 
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         if lifetime.ident == "_" {
-            *lifetime = self.0();
+            *lifetime = self.0.clone();
         }
     }
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use async_trait::async_trait;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 
 use crate::condition::Condition;
 use crate::document::{Analyzed, Collection};
@@ -64,7 +63,7 @@ pub struct Scanned {
     pub stopped_at: Option<i64>,
 }
 
-#[async_trait]
+#[boxed]
 pub trait Engine: Send + Sync {
     /// `None` if there is no index, or it is known to be damaged.
     async fn checkpoint(&self) -> Result<Option<Checkpoint>>;

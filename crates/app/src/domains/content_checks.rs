@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -18,7 +17,7 @@ use crate::wechat::content;
 
 pub struct ContentChecksDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for ContentChecksDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[content::MIGRATION]

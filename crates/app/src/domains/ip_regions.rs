@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -17,7 +16,7 @@ use crate::services::Services;
 
 pub struct IpRegionsDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for IpRegionsDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[jishi_platform::migration!("0034_member_regions")]

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
 use jishi_platform::reconcile::Reconciliation;
@@ -18,7 +17,7 @@ use crate::services::Services;
 
 pub struct NotificationsDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for NotificationsDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[jishi_notifications::MIGRATION]

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
 use jishi_kernel::page::pages_of;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -20,7 +19,7 @@ use crate::services::Services;
 
 pub struct PlatformDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for PlatformDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[

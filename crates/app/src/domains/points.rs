@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, Language, MemberId, Result};
+use jishi_kernel::{Actor, Language, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -19,7 +18,7 @@ use crate::services::Services;
 
 pub struct PointsDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for PointsDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[jishi_points::MIGRATION, jishi_points::OWED, jishi_points::FORMER_MEMBERS, jishi_points::EXPIRY]

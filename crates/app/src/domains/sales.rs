@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
 use jishi_kernel::page::{Page, PageRequest};
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -19,7 +18,7 @@ use crate::{App, handles, vouchers};
 
 pub struct SalesDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for SalesDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[

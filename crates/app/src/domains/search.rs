@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -20,7 +19,7 @@ const DROP_TERMS: Migration = jishi_platform::migration!("0024_drop_search_terms
 
 pub struct SearchDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for SearchDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[DROP_TERMS]

@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -19,7 +18,7 @@ use crate::services::Services;
 
 pub struct SocialDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for SocialDomain {
     fn migrations(&self) -> &'static [Migration] {
         &[jishi_social::MIGRATION, jishi_sales::shop::REVIEWS_MIGRATION]

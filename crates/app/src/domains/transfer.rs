@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use jishi_kernel::message::CatalogueEntry;
-use jishi_kernel::{Actor, MemberId, Result};
+use jishi_kernel::{Actor, MemberId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::Migration;
 use jishi_platform::jobs::Job;
@@ -18,7 +17,7 @@ use crate::services::Services;
 
 pub struct TransferDomain;
 
-#[async_trait]
+#[boxed]
 impl Domain for TransferDomain {
     /// `0012_console`, which `ActivityDomain` lists, also creates the tables of imports.
     fn migrations(&self) -> &'static [Migration] {

@@ -14,8 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use async_trait::async_trait;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use parking_lot::Mutex;
 
 use self::file::IndexFile;
@@ -117,7 +116,7 @@ impl Embedded {
     }
 }
 
-#[async_trait]
+#[boxed]
 impl Engine for Embedded {
     async fn checkpoint(&self) -> Result<Option<Checkpoint>> {
         let newest = self.newest()?.filter(|newest| !newest.is_damaged.load(Ordering::Relaxed));

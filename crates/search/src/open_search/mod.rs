@@ -8,8 +8,7 @@ mod syntax;
 
 use std::ops::RangeInclusive;
 
-use async_trait::async_trait;
-use jishi_kernel::{Error, Result};
+use jishi_kernel::{Error, Result, boxed};
 use jishi_platform::Platform;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, StatusCode};
@@ -153,7 +152,7 @@ struct Search<'a> {
     field: &'a str,
 }
 
-#[async_trait]
+#[boxed]
 impl Engine for OpenSearch {
     async fn checkpoint(&self) -> Result<Option<Checkpoint>> {
         let request = self.client.request(Method::GET, &format!("{}/_doc/progress", self.name));
