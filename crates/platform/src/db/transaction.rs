@@ -1,3 +1,5 @@
+use std::mem::ManuallyDrop;
+
 use jishi_kernel::{Result, boxed};
 
 use super::bulk_insert::{self, MAX_PREPARED_ROWS_ON_MYSQL};
@@ -9,8 +11,9 @@ use super::value::Value;
 
 /// Rolls back unless it is committed.
 pub struct Transaction {
-    /// `None` once committed.
-    connection: Option<Connection>,
+    /// `None` once committed. `drop` takes it. If it were dropped as a field, every crate that has a transaction would
+    /// compile both drivers' code to reconnect.
+    connection: ManuallyDrop<Option<Connection>>,
     is_snapshot: bool,
     has_begun_on_shards: bool,
     /// The stripe that it takes of every shared lock. With two, it could deadlock with an exclusive holder.
@@ -39,8 +42,8 @@ impl Transaction {
 
     async fn start(connection: Connection, is_snapshot: bool, commands: &[&'static str]) -> Result<Self> {
         // The guard comes first, so that a caller dropped in mid-BEGIN still rolls back.
-        let mut transaction =
-            Self { connection: Some(connection), is_snapshot, has_begun_on_shards: false, stripe: None };
+        let connection = ManuallyDrop::new(Some(connection));
+        let mut transaction = Self { connection, is_snapshot, has_begun_on_shards: false, stripe: None };
         for command in commands {
             transaction.connection().command(command).await?;
         }
@@ -95,7 +98,7 @@ impl Transaction {
     pub async fn commit(mut self) -> Result<()> {
         self.connection().command("COMMIT").await?;
         let checked = if self.is_snapshot { Ok(()) } else { self.connection().check_files() };
-        self.connection = None;
+        *self.connection = None;
         checked
     }
 
@@ -113,6 +116,7 @@ impl Transaction {
 }
 
 impl Drop for Transaction {
+    #[inline(never)]
     fn drop(&mut self) {
         // A desynchronized connection is closed, which rolls back too.
         let Some(mut connection) = self.connection.take().filter(|open| !open.is_desynchronized()) else {
