@@ -162,13 +162,17 @@ pub struct Page<T> {
 
 impl<T: ToSchema> utoipa::__dev::ComposeSchema for Page<T> {
     fn compose(_: Vec<Schema>) -> Schema {
-        let items = json!({"type": "array", "items": reference::<T>(&mut Components::new())});
-        let description = "Pass it as `cursor` for the next page. Null at the end.";
-        let next_cursor = json!({"type": ["string", "null"], "description": description});
-        let properties = json!({"items": items, "next_cursor": next_cursor});
-        let page = json!({"type": "object", "properties": properties, "required": ["items", "next_cursor"]});
-        serde_json::from_value(page).expect("it is a valid schema")
+        page_schema(reference::<T>(&mut Components::new()))
     }
+}
+
+fn page_schema(item: serde_json::Value) -> Schema {
+    let items = json!({"type": "array", "items": item});
+    let description = "Pass it as `cursor` for the next page. Null at the end.";
+    let next_cursor = json!({"type": ["string", "null"], "description": description});
+    let properties = json!({"items": items, "next_cursor": next_cursor});
+    let page = json!({"type": "object", "properties": properties, "required": ["items", "next_cursor"]});
+    serde_json::from_value(page).expect("it is a valid schema")
 }
 
 /// A page of `Order`s is an `OrderPage`.

@@ -122,7 +122,11 @@ fn describe(mut item: Value, description: &str) -> Value {
 }
 
 pub fn object_schema<R: Request>(description: &str, example: Option<Value>, is_create: bool) -> Schema {
-    let properties = R::properties(&mut Components::new());
+    object_of(&R::properties(&mut Components::new()), description, example, is_create)
+}
+
+/// Not generic, so that it is compiled once.
+fn object_of(properties: &[Property], description: &str, example: Option<Value>, is_create: bool) -> Schema {
     let is_required =
         |property: &&Property| property.is_required || (is_create && property.is_required_on_create);
     let required = Vec::from_iter(properties.iter().filter(is_required).map(|property| property.name));
@@ -138,6 +142,10 @@ pub fn object_schema<R: Request>(description: &str, example: Option<Value>, is_c
 pub fn query_parameters<R: Request>() -> Vec<Parameter> {
     let mut components = Components::new();
     let properties = R::properties(&mut components);
+    parameters_of(properties, &components)
+}
+
+fn parameters_of(properties: Vec<Property>, components: &Components) -> Vec<Parameter> {
     let parameter = |property: Property| {
         // A parameter cannot add to the document's components, so it repeats the one that it names.
         let name = property.schema["$ref"].as_str().and_then(|path| path.strip_prefix(REFERENCE_PREFIX));
