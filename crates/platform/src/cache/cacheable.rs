@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -60,6 +61,7 @@ pub struct Cached<T> {
     value: T,
     /// Boxed, since most values never get one.
     replies: [OnceLock<Box<Reply>>; AUDIENCES],
+    was_rendered: AtomicBool,
 }
 
 struct Reply {
@@ -69,7 +71,7 @@ struct Reply {
 
 impl<T> Cached<T> {
     pub(super) fn new(value: T) -> Self {
-        Self { value, replies: Default::default() }
+        Self { value, replies: Default::default(), was_rendered: AtomicBool::new(false) }
     }
 
     pub(super) fn ready_reply(&self, audience: usize, stamp: u64) -> Option<Bytes> {
@@ -77,8 +79,13 @@ impl<T> Cached<T> {
         (reply.stamp == stamp).then(|| reply.json.clone())
     }
 
-    /// Returns the memory that this takes, or `None` if the audience has a reply already.
+    /// Returns the memory that this takes, or `None` if it is not kept, as when the audience has a reply already.
+    ///
+    /// The value's first reply is not kept. It would double the memory of a value that is read only once.
     pub(super) fn keep_reply(&self, audience: usize, stamp: u64, json: &Bytes) -> Option<usize> {
+        if !self.was_rendered.swap(true, Ordering::Relaxed) {
+            return None;
+        }
         self.replies[audience].set(Box::new(Reply { stamp, json: json.clone() })).ok()?;
         Some(size_of::<Reply>() + SHARING_BYTES + json.len())
     }
@@ -89,5 +96,21 @@ impl<T> Deref for Cached<T> {
 
     fn deref(&self) -> &T {
         &self.value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_is_kept_from_the_second_rendering() {
+        let cached = Cached::new(());
+        let json = Bytes::from_static(b"{}");
+        assert_eq!(cached.keep_reply(0, 7, &json), None);
+        assert_eq!(cached.ready_reply(0, 7), None);
+        assert!(cached.keep_reply(0, 7, &json).is_some());
+        assert_eq!(cached.ready_reply(0, 7), Some(json));
+        assert_eq!([cached.ready_reply(0, 8), cached.ready_reply(1, 7)], [None, None]);
     }
 }
