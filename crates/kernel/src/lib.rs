@@ -26,10 +26,11 @@ pub use caller::{Actor, Caller, Operator, Service};
 pub use clock::Clock;
 pub use error::{Error, FieldError, Result};
 pub use id::*;
-/// Makes an async function, or each public async method of an `impl`, return a boxed future.
+/// Makes an async function, or each public async method of an `impl` or a trait, return a boxed future.
 ///
 /// Put it on what other crates call. Rust compiles an unboxed future again in every crate that awaits it, together
-/// with all that it awaits. Generic methods stay as they are.
+/// with all that it awaits. Generic methods stay as they are. A trait with it can be used as `dyn`, and its `impl`s
+/// need it too.
 pub use jishi_macros::boxed;
 pub use message::{Language, Message};
 pub use money::Cents;
