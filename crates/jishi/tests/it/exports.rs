@@ -76,6 +76,7 @@ async fn an_export_is_one_moment_and_its_cursor_leads_to_all_that_came_after(wor
 async fn a_consumers_contract_is_checked_against_a_running_server(world: &mut World) {
     let jishi = world.start().await;
     jishi.new_members(1..=2).await;
+    jishi.new_members(100_001..=100_002).await;
     let key = jishi.new_service(&["members:read"]).await;
     let world =
         &*world.set("JISHI_CONTRACT_TOKEN", key.authorization().unwrap().trim_start_matches("Bearer "));
