@@ -16,14 +16,17 @@ first_page() {
 
 # In a new process whose connections already have their buffers.
 note_profiles_memory() {
-  local on=jishi before
+  local on=jishi before times
   halt && serve
   round_seconds=1 shops
   let_settle
   before=$(memory VmRSS)
-  ask profile --most "$callers" --seconds 60
-  let_settle
-  note "$stack: $answers cached profiles take $(($(memory VmRSS) - before)) MB (target: 70), above the $before MB before them"
+  # From the second read on, a profile keeps its reply too.
+  for times in once twice; do
+    ask profile --most "$callers" --seconds 60
+    let_settle
+    note "$stack: $answers cached profiles, read $times, take $(($(memory VmRSS) - before)) MB (target: 70), above the $before MB before them"
+  done
 }
 
 first_page_gzip() { ask feed_gzip --callers "$readers"; }
