@@ -71,6 +71,7 @@ pub const MIGRATION: Migration = migration!("0005_points");
 pub const OWED: Migration = migration!("0016_points_owed");
 pub const FORMER_MEMBERS: Migration = migration!("0023_points_former_members");
 pub const EXPIRY: Migration = migration!("0031_points_expiry");
+pub const LEDGER_IN_ORDER_OF_WRITING: Migration = migration!("0044_ledger_in_order_of_writing");
 
 #[derive(Clone, Debug)]
 pub struct Settings {

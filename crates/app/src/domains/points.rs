@@ -21,7 +21,13 @@ pub struct PointsDomain;
 #[boxed]
 impl Domain for PointsDomain {
     fn migrations(&self) -> &'static [Migration] {
-        &[jishi_points::MIGRATION, jishi_points::OWED, jishi_points::FORMER_MEMBERS, jishi_points::EXPIRY]
+        &[
+            jishi_points::MIGRATION,
+            jishi_points::OWED,
+            jishi_points::FORMER_MEMBERS,
+            jishi_points::EXPIRY,
+            jishi_points::LEDGER_IN_ORDER_OF_WRITING,
+        ]
     }
 
     fn member_tables(&self) -> &'static [MemberTable] {
