@@ -6,7 +6,7 @@ use std::io::Read;
 use crate::harness::{World, eventually};
 
 /// More than makes the log long, and less than makes the writer copy it itself.
-const BYTES: u64 = 40 << 20;
+const BYTES: u64 = 20 << 20;
 
 /// The log's header counts how often it has started again.
 fn restarts(world: &World) -> u32 {

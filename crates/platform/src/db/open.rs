@@ -151,6 +151,8 @@ async fn open_sqlite(folder: &Path, health: Arc<DbHealth>) -> Result<Database> {
 
 fn for_writer(options: SqliteConnectOptions) -> SqliteConnectOptions {
     options
+        // A commit writes each changed page whole, and an order changes one row of several pages. It applies to a new file.
+        .page_size(2048)
         // 32 MB, since a batch touches hundreds of index pages, and the next touches many of them again.
         .pragma("cache_size", "-32768")
         .pragma("wal_autocheckpoint", MAX_LOG_PAGES.to_string())

@@ -12,7 +12,7 @@ use super::database::Database;
 use super::failure::classify;
 use crate::tasks::PeriodicTask;
 
-/// 32 MB. A page that changes many times within so many writes is copied only once.
+/// 16 MB. A page that changes many times within so many writes is copied only once.
 const LONG_LOG_PAGES: i64 = 8192;
 /// Here the writer copies the log itself: in a command, or if the task falls behind.
 pub(super) const MAX_LOG_PAGES: i64 = 2 * LONG_LOG_PAGES;
