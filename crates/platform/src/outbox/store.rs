@@ -8,7 +8,7 @@
 use jishi_kernel::{Error, Result, Timestamp};
 
 use super::event::NewEvent;
-use super::stored_event::EventLine;
+use super::stored_event::{EventLine, split_lines};
 use crate::Ids;
 use crate::db::{Columns, Database, Sql, Table, Transaction};
 
@@ -40,13 +40,18 @@ struct NumberedRow {
 }
 
 impl NumberedRow {
-    /// Each with its number.
-    fn events(&self) -> Result<Vec<(i64, EventLine<'_>)>> {
-        let lines: Option<Vec<_>> = self.event_lines.lines().map(EventLine::parse).collect();
-        let damaged = || Error::Internal(format!("the outbox row of event {} is damaged", self.last_number));
-        let lines = lines.filter(|lines| lines.len() as i64 == self.event_count).ok_or_else(damaged)?;
+    /// Each with its event's number.
+    fn lines(&self) -> Result<impl Iterator<Item = (i64, &str)>> {
+        let lines = split_lines(&self.event_lines);
+        if lines.len() as i64 != self.event_count {
+            return Err(self.damaged());
+        }
         let first_number = self.last_number - self.event_count + 1;
-        Ok((first_number..).zip(lines).collect())
+        Ok((first_number..).zip(lines))
+    }
+
+    fn damaged(&self) -> Error {
+        Error::Internal(format!("the outbox row of event {} is damaged", self.last_number))
     }
 }
 
@@ -101,8 +106,9 @@ pub(super) async fn read<T>(
     let mut converted = Vec::new();
     let mut room = limit as usize;
     for row in db.all::<NumberedRow>(select).await? {
-        for (number, line) in row.events()?.iter().filter(|(number, _)| *number > after).take(room) {
-            converted.extend(convert(*number, line));
+        for (number, line) in row.lines()?.filter(|(number, _)| *number > after).take(room) {
+            let line = EventLine::parse(line).ok_or_else(|| row.damaged())?;
+            converted.extend(convert(number, &line));
             room -= 1;
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 
 use jishi_kernel::{Error, Result, Timestamp};
+use memchr::{memchr, memchr_iter};
 
 use super::event::NewEvent;
 use crate::db::Columns;
@@ -49,13 +50,18 @@ impl<'a> EventLine<'a> {
     }
 
     pub fn parse(line: &'a str) -> Option<Self> {
-        let mut parts = line.splitn(5, ' ');
+        let mut rest = line;
+        let mut next_word = || {
+            let (word, tail) = rest.split_at(memchr(b' ', rest.as_bytes())?);
+            rest = &tail[1..];
+            Some(word)
+        };
         Some(Self {
-            id: parts.next()?.parse().ok()?,
-            time: Timestamp::from_millis(parts.next()?.parse().ok()?),
-            event_type: parts.next()?,
-            subject: parts.next()?,
-            data_json: parts.next()?,
+            id: next_word()?.parse().ok()?,
+            time: Timestamp::from_millis(next_word()?.parse().ok()?),
+            event_type: next_word()?,
+            subject: next_word()?,
+            data_json: rest,
         })
     }
 
@@ -77,6 +83,17 @@ impl<'a> EventLine<'a> {
             time: self.time,
         }
     }
+}
+
+/// Every reader of the outbox splits every row, so this is faster than `str::lines`.
+pub(super) fn split_lines(text: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for end in memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        lines.push(&text[start..end]);
+        start = end + 1;
+    }
+    lines
 }
 
 #[cfg(test)]
@@ -111,8 +128,10 @@ mod tests {
         let mut lines = String::new();
         line.append_to(&mut lines);
         line.append_to(&mut lines);
-        assert_eq!(lines.lines().count(), 2);
-        assert!(lines.lines().all(|text| EventLine::parse(text).as_ref() == Some(&line)));
+        let lines = split_lines(&lines);
+        assert_eq!(lines.len(), 2);
+        assert!(lines.iter().all(|text| EventLine::parse(text).as_ref() == Some(&line)));
+        assert_eq!(EventLine::parse("7 5 test.noted notes/1"), None);
     }
 
     #[test]
