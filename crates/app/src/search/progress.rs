@@ -44,22 +44,24 @@ impl Position {
     /// restore, or it has pruned events that were not read.
     pub async fn next_changes(&self, db: &Database) -> Result<Option<Changes>> {
         // It begins with the position's own event.
-        let events = outbox::after(db, (self.number - 1).max(0), EVENTS_PER_READ).await?;
+        let events = outbox::subjects_after(db, (self.number - 1).max(0), EVENTS_PER_READ).await?;
         let own = events.first().filter(|event| event.number == self.number);
         let leads_on = match own {
-            Some(own) => own.id == self.id,
+            Some(own) => own.id.to_string() == self.id,
             None => {
                 let kept = outbox::positions(db).await?;
                 self.number == *kept.start() || (self.id.is_empty() && kept.contains(&self.number))
             }
         };
         let has_more = events.len() as i64 == EVENTS_PER_READ;
-        let mut changes = Changes { ids: BTreeMap::new(), position: self.clone(), has_more };
-        for event in events.into_iter().filter(|event| event.number > self.number) {
-            if let Some((source, id)) = Source::of_subject(&event.subject) {
-                changes.ids.entry(source).or_default().insert(id);
-            }
-            changes.position = Self { number: event.number, id: event.id };
+        let new_events = &events[events.partition_point(|event| event.number <= self.number)..];
+        let position = match new_events.last() {
+            Some(last) => Self { number: last.number, id: last.id.to_string() },
+            None => self.clone(),
+        };
+        let mut changes = Changes { ids: BTreeMap::new(), position, has_more };
+        for (source, id) in new_events.iter().filter_map(|event| Source::of_subject(&event.subject)) {
+            changes.ids.entry(source).or_default().insert(id);
         }
         Ok(leads_on.then_some(changes))
     }

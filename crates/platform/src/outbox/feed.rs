@@ -77,6 +77,22 @@ pub async fn after(db: &Database, number: i64, limit: i64) -> Result<Vec<CloudEv
     events.into_iter().collect()
 }
 
+/// What an event is about, without its data.
+pub struct EventSubject {
+    pub number: i64,
+    pub id: i64,
+    pub subject: String,
+}
+
+/// Like [`after`], for a reader that loads each subject's current state itself.
+#[boxed]
+pub async fn subjects_after(db: &Database, number: i64, limit: i64) -> Result<Vec<EventSubject>> {
+    let subject_of = |number, line: &EventLine<'_>| {
+        Some(EventSubject { number, id: line.id, subject: line.subject.to_owned() })
+    };
+    store::read(db, number, limit, subject_of).await
+}
+
 /// The positions that a reader can be at: from just before the oldest event kept to the newest.
 #[boxed]
 pub async fn positions(db: &Database) -> Result<RangeInclusive<i64>> {

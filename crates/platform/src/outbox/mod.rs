@@ -15,7 +15,9 @@ pub mod subscriber;
 mod subscription;
 
 pub use self::event::{Event, EventEnum, NewEvent};
-pub use self::feed::{CloudEvent, EventPage, after, list, newest_cursor, positions};
+pub use self::feed::{
+    CloudEvent, EventPage, EventSubject, after, list, newest_cursor, positions, subjects_after,
+};
 pub use self::lag::is_behind;
 pub use self::position::Position;
 pub(crate) use self::pruning::pruning;
