@@ -1,5 +1,6 @@
 //! The subscribers of this process, with their types erased.
 
+use std::slice;
 use std::sync::{Arc, Weak};
 
 use futures_util::future::BoxFuture;
@@ -17,7 +18,7 @@ use crate::tasks::catch_panic;
 pub(super) trait DynSubscriber: Send + Sync {
     fn cursor(&self) -> SharedCounter;
 
-    fn deliver<'a>(&'a self, write: &'a mut Write, events: &'a [&StoredEvent]) -> BoxFuture<'a, Result<()>>;
+    fn deliver<'a>(&'a self, write: &'a mut Write, event: &'a StoredEvent) -> BoxFuture<'a, Result<()>>;
 }
 
 impl<S: Subscriber> DynSubscriber for S {
@@ -25,18 +26,23 @@ impl<S: Subscriber> DynSubscriber for S {
         SharedCounter(S::CURSOR)
     }
 
-    fn deliver<'a>(&'a self, write: &'a mut Write, events: &'a [&StoredEvent]) -> BoxFuture<'a, Result<()>> {
+    fn deliver<'a>(&'a self, write: &'a mut Write, event: &'a StoredEvent) -> BoxFuture<'a, Result<()>> {
         Box::pin(catch_panic(async move {
-            let mut deliveries = Vec::with_capacity(events.len());
-            for stored in events {
-                // It was set aside by a release in which this subscriber still wanted its type.
-                let Some(parsed) = S::Event::parse(&stored.event_type, &stored.data_json) else { continue };
-                let event = parsed.map_err(Error::internal)?;
-                deliveries.push(Delivery { event, subject: stored.subject.clone(), at: stored.time });
-            }
+            let deliveries = deliveries_of(slice::from_ref(event))?;
             self.react(write, deliveries).await
         }))
     }
+}
+
+pub(super) fn deliveries_of<E: EventEnum>(events: &[StoredEvent]) -> Result<Vec<Delivery<E>>> {
+    let mut deliveries = Vec::with_capacity(events.len());
+    for stored in events {
+        // It was set aside by a release in which this subscriber still wanted its type.
+        let Some(parsed) = E::parse(&stored.event_type, &stored.data_json) else { continue };
+        let event = parsed.map_err(Error::internal)?;
+        deliveries.push(Delivery { event, subject: stored.subject.clone(), at: stored.time });
+    }
+    Ok(deliveries)
 }
 
 /// A subscriber may hold the platform, so the platform holds its subscribers weakly.

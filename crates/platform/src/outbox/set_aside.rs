@@ -141,7 +141,7 @@ async fn retry_first(platform: &Platform, subscriber: &dyn DynSubscriber, subjec
         .and_eq(StoredEvent::SUBJECT, subject)
         .push(" ORDER BY sequence_number LIMIT 1");
     let Some(row) = write.one::<FailedEventRow>(first.for_update()).await? else { return Ok(false) };
-    subscriber.deliver(&mut write, &[&row.event]).await?;
+    subscriber.deliver(&mut write, &row.event).await?;
     write.execute(FailedEventRow::delete().and_eq(FailedEventRow::ID, row.id)).await?;
     write.commit().await.map(|()| true)
 }

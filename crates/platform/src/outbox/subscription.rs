@@ -7,14 +7,14 @@ use jishi_kernel::{Error, Result};
 
 use super::event::EventEnum;
 use super::lag::LagMonitor;
-use super::registry::DynSubscriber;
+use super::registry::deliveries_of;
 use super::stored_event::{EventLine, StoredEvent};
 use super::subscriber::Subscriber;
 use super::{set_aside, store};
 use crate::Platform;
 use crate::counters::{LAST_EVENT, SharedCounter};
 use crate::db::retrying;
-use crate::tasks::PeriodicTask;
+use crate::tasks::{PeriodicTask, catch_panic};
 
 const EVENTS_PER_ROUND: i64 = 1024;
 /// A subscriber that yields takes so many, once after each pause.
@@ -84,18 +84,22 @@ impl<S: Subscriber> Subscription<S> {
     /// With a `failure`, the events are set aside and not tried.
     async fn commit(&self, batch: &Batch, failure: Option<&Error>) -> Result<bool> {
         let platform = &self.platform;
+        // Parsed first, since on SQLite every other write waits for this transaction.
+        let mut deliveries = if failure.is_none() { deliveries_of(&batch.events)? } else { Vec::new() };
         let mut write = platform.write().await?;
         if Self::CURSOR.lock(&mut write).await? != batch.after {
             return Ok(false);
         }
         let blocked = set_aside::blocked_subjects(&mut write, Self::CURSOR, &batch.events).await?;
-        let (waiting, ready): (Vec<_>, Vec<_>) =
-            batch.events.iter().partition(|event| failure.is_some() || blocked.contains(&event.subject));
+        let waiting = Vec::from_iter(
+            batch.events.iter().filter(|event| failure.is_some() || blocked.contains(&event.subject)),
+        );
         if !waiting.is_empty() {
             set_aside::insert(platform, &mut write, Self::CURSOR, &waiting, failure).await?;
         }
-        if !ready.is_empty() {
-            self.subscriber.deliver(&mut write, &ready).await?;
+        deliveries.retain(|delivery| !blocked.contains(&delivery.subject));
+        if !deliveries.is_empty() {
+            catch_panic(self.subscriber.react(&mut write, deliveries)).await?;
         }
         write.execute(Self::CURSOR.set(batch.through, platform.clock.now())).await?;
         write.commit().await.map(|()| true)
