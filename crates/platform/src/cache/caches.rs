@@ -21,6 +21,9 @@ use crate::db::Database;
 use crate::metrics::Metrics;
 use crate::redis::{Link, Redis, is_refusal};
 
+/// More than this instance commits before it reads them from the outbox.
+const REMEMBERED_WRITES: usize = 4096;
+
 pub struct Caches {
     levels: Levels,
     metrics: Metrics,
@@ -29,6 +32,8 @@ pub struct Caches {
     changes: Arc<ChangeLog>,
     /// The id of the outbox row of this instance's last write, or 0.
     pub(super) last_write: AtomicI64,
+    /// The outbox rows of this instance's recent writes whose invalidations it has applied to both levels.
+    evicted_writes: quick_cache::sync::Cache<i64, ()>,
 }
 
 impl Caches {
@@ -51,6 +56,7 @@ impl Caches {
             memo_caches: RwLock::default(),
             changes: ChangeLog::new(),
             last_write: 0.into(),
+            evicted_writes: quick_cache::sync::Cache::new(REMEMBERED_WRITES),
         }
     }
 
@@ -80,8 +86,12 @@ impl Caches {
         if invalidations.is_empty() {
             return;
         }
-        tokio::join!(self.levels.redis.store_witness(row_id), self.evict(invalidations));
         let redis = &self.levels.redis;
+        let reaches_all_levels = redis.servers().is_none() || redis.link().is_some();
+        tokio::join!(redis.store_witness(row_id), self.evict(invalidations));
+        if reaches_all_levels {
+            self.evicted_writes.insert(row_id, ());
+        }
         let Some(link) = redis.link().filter(|_| redis.has_channel()) else { return };
         // A lost broadcast is repeated from the outbox.
         if let Err(error) = self.broadcast(&link, invalidations).await
@@ -91,13 +101,20 @@ impl Caches {
         }
     }
 
+    /// Applies the invalidations in rows of the outbox, each with its id, unless [`Self::announce`] has done so.
+    pub(super) async fn catch_up(&self, rows: &[(i64, String)]) {
+        let missed = rows.iter().filter(|(row_id, _)| self.evicted_writes.remove(row_id).is_none());
+        let invalidations = Vec::from_iter(missed.flat_map(|(_, list)| Invalidation::decode(list)));
+        self.evict(&invalidations).await;
+    }
+
     pub(super) async fn broadcast(&self, link: &Link, invalidations: &[Invalidation]) -> RedisResult<()> {
         link.try_query(redis::cmd("PUBLISH").arg(self.channel()).arg(Invalidation::encode(invalidations)))
             .await
     }
 
     /// Redis first, or this process could refill from the old copy there.
-    pub(super) async fn evict(&self, invalidations: &[Invalidation]) {
+    async fn evict(&self, invalidations: &[Invalidation]) {
         if let Some(link) = self.levels.redis.link() {
             redis_level::write_tombstones(&self.levels.redis, &link, invalidations).await;
         }

@@ -64,9 +64,8 @@ impl PeriodicTask for OutboxFollower {
         }
         while self.followed < newest {
             let through = newest.min(self.followed + EVENTS_PER_READ);
-            let lists = outbox::store::invalidations(&platform.db, self.followed, through).await?;
-            let invalidations = Vec::from_iter(lists.iter().flat_map(|list| Invalidation::decode(list)));
-            platform.caches.evict(&invalidations).await;
+            let rows = outbox::store::invalidations(&platform.db, self.followed, through).await?;
+            platform.caches.catch_up(&rows).await;
             self.followed = through;
         }
         let is_due = self.checkpointed_at.is_none_or(|at| at.elapsed() > CHECKPOINT_INTERVAL);

@@ -129,10 +129,10 @@ async fn last_number_of_page(db: &Database, after: i64, limit: i64) -> Result<Op
     Ok(last_row.map(|(last_number, _)| *last_number))
 }
 
-/// The encoded invalidations of the rows that end with an event numbered `after + 1` to `through`.
-pub(crate) async fn invalidations(db: &Database, after: i64, through: i64) -> Result<Vec<String>> {
+/// The id and the encoded invalidations of each row that ends with an event numbered `after + 1` to `through`.
+pub(crate) async fn invalidations(db: &Database, after: i64, through: i64) -> Result<Vec<(i64, String)>> {
     let select = Sql::new(
-        "SELECT invalidations FROM platform_outbox \
+        "SELECT id, invalidations FROM platform_outbox \
          WHERE last_number > ? AND last_number <= ? AND invalidations IS NOT NULL",
     );
     db.all(select.bind(after).bind(through)).await
