@@ -4,6 +4,7 @@
 //! the server's cache of statements, so a long one is not prepared, and holds its values as literals.
 
 use std::fmt::Write as _;
+use std::ops::Range;
 
 use super::value::{Value, utc_date_time};
 
@@ -42,14 +43,25 @@ fn max_literal_bytes(value: &Value) -> usize {
 /// `head`, followed by `(…),(…)` in MySQL's dialect.
 pub(super) fn with_literals(head: &str, rows: &[Vec<Value>]) -> String {
     let mut statement = head.to_owned();
+    // The rows of a batch share most of their times and texts, and copying a literal is faster than writing it.
+    let mut above: Vec<(&Value, Range<usize>)> = Vec::new();
     for (index, row) in rows.iter().enumerate() {
         statement.push_str(if index == 0 { " (" } else { ",(" });
-        for (index, value) in row.iter().enumerate() {
-            if index > 0 {
+        for (column, value) in row.iter().enumerate() {
+            if column > 0 {
                 statement.push(',');
             }
-            // Writing to a string cannot fail.
-            let _ = write_literal(&mut statement, value);
+            let start = statement.len();
+            match above.get(column) {
+                Some((same, literal)) if *same == value => statement.extend_from_within(literal.clone()),
+                // Writing to a string cannot fail.
+                _ => _ = write_literal(&mut statement, value),
+            }
+            let written = (value, start..statement.len());
+            match above.get_mut(column) {
+                Some(cell) => *cell = written,
+                None => above.push(written),
+            }
         }
         statement.push(')');
     }
@@ -60,7 +72,7 @@ pub(super) fn with_literals(head: &str, rows: &[Vec<Value>]) -> String {
 /// escaping is written in hex.
 fn write_literal(statement: &mut String, value: &Value) -> std::fmt::Result {
     match value {
-        Value::Integer(Some(integer)) => write!(statement, "{integer}"),
+        Value::Integer(Some(integer)) => statement.write_str(itoa::Buffer::new().format(*integer)),
         Value::Text(Some(text)) if text.bytes().all(is_plain) => write!(statement, "'{text}'"),
         Value::Text(Some(text)) => write_hex(statement, "_utf8mb4 ", text.as_bytes()),
         Value::Bytes(Some(bytes)) => write_hex(statement, "", bytes),
@@ -103,6 +115,16 @@ mod tests {
         assert_eq!(
             with_literals("VALUES", &rows),
             "VALUES (-7,'orders/7',_utf8mb4 x'275c',_utf8mb4 x'e99b86'),(NULL,x'00ff','1970-01-01 00:00:01.005')"
+        );
+    }
+
+    #[test]
+    fn a_value_that_repeats_the_one_above_gets_the_same_literal() {
+        let rows = [("集", 1_i64), ("集", 2), ("a", 2), ("a", 2)]
+            .map(|(text, number)| vec![text.into(), number.into()]);
+        assert_eq!(
+            with_literals("", &rows),
+            " (_utf8mb4 x'e99b86',1),(_utf8mb4 x'e99b86',2),('a',2),('a',2)"
         );
     }
 

@@ -132,9 +132,11 @@ impl Sql {
     }
 
     fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {
+        let text = self.text.to_mut();
         let mut before = " (?";
         for value in values {
-            self = self.push(before).bind(value);
+            text.push_str(before);
+            self.values.push(value);
             before = ",?";
         }
         self.push(")")
