@@ -68,15 +68,23 @@ pub async fn by_source(
 ) -> Result<HashMap<(MemberId, String), Entry>> {
     let mut found = HashMap::new();
     for sources in sources.chunks(SOURCES_PER_READ) {
-        let pairs = sources.iter().map(|(member_id, source)| [(*member_id).into(), source.as_str().into()]);
-        let sql = Entry::select()
-            .push(BY_SOURCE)
-            .push(" WHERE ")
-            .push_any("(member_id = ? AND source_key = ?)", pairs);
-        let entries: Vec<Entry> = reader.all_unlocked(sql).await?;
+        let entries: Vec<Entry> = reader.all_unlocked(select_by_source(sources)).await?;
         found.extend(entries.into_iter().map(|entry| ((entry.member_id, entry.source.clone()), entry)));
     }
     Ok(found)
+}
+
+fn select_by_source(sources: &[(MemberId, String)]) -> Sql {
+    let select = Entry::select().push(BY_SOURCE);
+    // A busy account fills a batch alone, and a list is faster to plan than as many conditions.
+    if let [(first, _), others @ ..] = sources
+        && others.iter().all(|(member_id, _)| member_id == first)
+    {
+        let keys = sources.iter().map(|(_, source)| source.as_str());
+        return select.and_eq(Entry::MEMBER_ID, *first).and("source_key IN").push_list(keys);
+    }
+    let pairs = sources.iter().map(|(member_id, source)| [(*member_id).into(), source.as_str().into()]);
+    select.push(" WHERE ").push_any("(member_id = ? AND source_key = ?)", pairs)
 }
 
 /// The next entries in the order of member and number, up to the member `through`. Empty at the end.
