@@ -17,7 +17,9 @@ use axum::extract::Request;
 use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
 use axum::http::{HeaderValue, Version};
 use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
 use futures_util::future::{Either, lazy};
+use futures_util::stream::FuturesUnordered;
 use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -155,13 +157,15 @@ impl Connection {
         let this = self.clone();
         let service = service_fn(move |request| this.clone().answer(request));
         let mut serving = pin!(protocols.serve_connection(TokioIo::new(socket), service));
-        // Each connection has its own token, because polling a token takes its lock.
-        let stopping = self.app.stopping.child_token();
+        // In this set it is polled only when it wakes, and not with each request.
+        let mut watch = FuturesUnordered::from_iter([self.app.stopping.run_until_cancelled(self.too_slow())]);
         tokio::select! {
             biased;
             _ = &mut serving => return true,
-            () = self.too_slow() => return false,
-            () = stopping.cancelled() => serving.as_mut().graceful_shutdown(),
+            Some(too_slow) = watch.next() => match too_slow {
+                Some(()) => return false,
+                None => serving.as_mut().graceful_shutdown(),
+            },
         }
         let _ = serving.await;
         true
