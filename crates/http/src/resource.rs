@@ -14,7 +14,7 @@ use jishi_platform::request;
 use jishi_server::Server;
 use jishi_server::headers::REQUEST_ID;
 use jishi_server::problem::{self, Failure};
-use jishi_server::routing::{BoxedHandler, Endpoint, MatchedTemplate};
+use jishi_server::routing::{BoxedHandler, Endpoint};
 
 use crate::admission::run_if_admitted;
 use crate::errors;
@@ -23,7 +23,6 @@ use crate::policy::Policy;
 
 pub struct Resource {
     template: Cow<'static, str>,
-    has_parameters: bool,
     endpoints: Vec<(Endpoint, Policy)>,
     /// Answers the methods that have no endpoint.
     refusal: BoxedHandler,
@@ -41,13 +40,7 @@ impl Resource {
             let allow = [(ALLOW, allowed.clone())];
             async move { (allow, problem::method_not_allowed()).into_response() }.boxed()
         });
-        Self {
-            observer: Observer::new(&template),
-            has_parameters: template.contains('{'),
-            template,
-            endpoints,
-            refusal,
-        }
+        Self { observer: Observer::new(&template), template, endpoints, refusal }
     }
 
     /// Stands for every path that matches no template.
@@ -57,14 +50,11 @@ impl Resource {
         Self { refusal, ..Self::new("unknown".into(), Vec::new()) }
     }
 
-    pub async fn answer(&self, app: &Arc<Server>, mut request: Request) -> Response {
+    pub async fn answer(&self, app: &Arc<Server>, request: Request) -> Response {
         let started = Instant::now();
         let method = request.method().clone();
         let (handler, policy) = self.find(&method);
-        // Extensions cost three allocations, and only path parameters and idempotency keys need this one.
-        if self.has_parameters || policy.is_write {
-            request.extensions_mut().insert(MatchedTemplate(self.template.clone()));
-        }
+        request::set_template(self.template.clone());
         let mut response = run_if_admitted(app, policy, request, handler).await.into_response();
 
         self.observer.record(app, &method, response.status(), started.elapsed());

@@ -2,6 +2,7 @@
 //!
 //! A task-local value rather than a tracing span, which would format its fields for every request.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::net::IpAddr;
 
@@ -18,6 +19,7 @@ tokio::task_local! {
 struct Request {
     id: RequestId,
     client_address: OnceCell<IpAddr>,
+    template: OnceCell<Cow<'static, str>>,
     caller: Cell<CallerKind>,
     requester: Cell<Requester>,
 }
@@ -71,6 +73,7 @@ pub fn with_id<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output =
     let request = Request {
         id: given.map_or_else(|| RequestId::Random(rand::random()), |id| RequestId::Given(id.to_owned())),
         client_address: OnceCell::new(),
+        template: OnceCell::new(),
         caller: CallerKind::Anonymous.into(),
         requester: Requester::EVERYONE.into(),
     };
@@ -95,6 +98,15 @@ pub fn client_address() -> Option<IpAddr> {
 pub fn set_client_address(address: IpAddr) {
     let _ = CURRENT.try_with(|request| request.client_address.set(address));
     set_requester(Requester::anonymous(address));
+}
+
+/// The template of the request's route, such as `/v1/shops/{id}`. It is empty in background work.
+pub fn template() -> Cow<'static, str> {
+    CURRENT.try_with(|request| request.template.get().cloned()).ok().flatten().unwrap_or_default()
+}
+
+pub fn set_template(template: Cow<'static, str>) {
+    let _ = CURRENT.try_with(|request| request.template.set(template));
 }
 
 pub fn caller() -> CallerKind {

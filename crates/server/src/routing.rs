@@ -12,7 +12,8 @@ use axum::http::Method;
 use axum::http::request::Parts;
 use axum::response::Response;
 use futures_util::future::BoxFuture;
-use percent_encoding::percent_decode_str;
+use jishi_platform::request;
+use percent_encoding::percent_decode;
 
 use crate::server::Server;
 
@@ -42,17 +43,15 @@ impl Endpoint {
     }
 }
 
-/// The extension that names the endpoint's template, in a write or a request with path parameters.
-#[derive(Clone)]
-pub struct MatchedTemplate(pub Cow<'static, str>);
-
-pub fn template(parts: &Parts) -> &str {
-    parts.extensions.get::<MatchedTemplate>().map_or("", |MatchedTemplate(template)| template)
-}
-
 /// The segment of the path that stands at the template's placeholder number `index`, decoded.
 pub fn path_parameter(parts: &Parts, index: usize) -> Option<Cow<'_, str>> {
-    let segments = template(parts).split('/').zip(parts.uri.path().split('/'));
-    let (_, value) = segments.filter(|(pattern, _)| pattern.starts_with('{')).nth(index)?;
-    percent_decode_str(value).decode_utf8().ok()
+    let template = request::template();
+    let mut values =
+        segments(&template).zip(segments(parts.uri.path())).filter(|(pattern, _)| pattern.starts_with(b"{"));
+    let (_, value) = values.nth(index)?;
+    percent_decode(value).decode_utf8().ok()
+}
+
+fn segments(path: &str) -> impl Iterator<Item = &[u8]> {
+    path.as_bytes().split(|byte| *byte == b'/')
 }

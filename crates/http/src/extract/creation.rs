@@ -7,10 +7,11 @@ use axum::http::request::Parts;
 use jishi_kernel::input::Problems;
 use jishi_kernel::{Actor, text};
 use jishi_platform::idempotency::{HEADER, Idempotency, KeyedRequest, MAX_KEY_CHARS};
+use jishi_platform::request;
+use jishi_server::Server;
 use jishi_server::body::MAX_BODY_BYTES;
 use jishi_server::headers::bearer_token;
 use jishi_server::problem::Failure;
-use jishi_server::{Server, routing};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -48,7 +49,7 @@ impl FromRequestParts<Arc<Server>> for Creator {
         let sent = SentKey {
             key,
             token: bearer_token(&parts.headers)?.to_owned(),
-            route: routing::template(parts).to_owned(),
+            route: request::template().into_owned(),
             path: parts.uri.path().to_owned(),
         };
         Ok(Self { actor, sent: Some(sent) })
