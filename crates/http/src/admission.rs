@@ -3,13 +3,14 @@
 
 use std::sync::Arc;
 
+use axum::body::HttpBody;
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use jishi_accounts::keys::Keys;
 use jishi_kernel::Error;
 use jishi_platform::fair::Priority;
 use jishi_platform::request;
-use jishi_server::headers::bearer_token;
+use jishi_server::headers::optional_bearer_token;
 use jishi_server::routing::BoxedHandler;
 use jishi_server::{Server, codes};
 
@@ -23,7 +24,7 @@ pub async fn run_if_admitted(
     request: Request,
     handler: &BoxedHandler,
 ) -> Result<Response> {
-    let has_body = !request.method().is_safe();
+    let has_body = !request.method().is_safe() && !request.body().is_end_stream();
     if policy.has_order_priority {
         request::set_requester(request::requester().at_least(Priority::Order));
     }
@@ -39,7 +40,7 @@ pub async fn run_if_admitted(
     if policy.is_write && !policy.is_open_in_maintenance {
         app.maintenance.require_writable()?;
     }
-    let key = bearer_token(request.headers()).ok().filter(|token| Keys::has_form_of_key(token));
+    let key = optional_bearer_token(request.headers()).filter(|token| Keys::has_form_of_key(token));
     let call_permit = match key {
         Some(key) => match app.keys.acquire_permit(key).await {
             // The route decides, since it may need no token.

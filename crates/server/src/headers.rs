@@ -8,11 +8,12 @@ pub static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 static METHOD_OVERRIDE: HeaderName = HeaderName::from_static("x-http-method-override");
 
 pub fn bearer_token(headers: &HeaderMap) -> Result<&str> {
-    let credentials = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let (_, token) = credentials
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .ok_or_else(errors::no_token)?;
-    Ok(token.trim())
+    optional_bearer_token(headers).ok_or_else(errors::no_token)
+}
+
+pub fn optional_bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim_ascii())
 }
 
 /// A mini-program cannot send `PATCH`, so it sends `POST` with a header. Any other override is refused, since

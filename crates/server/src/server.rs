@@ -13,7 +13,7 @@ use jishi_platform::request;
 use jishi_platform::traffic::RateClass;
 use tokio_util::sync::CancellationToken;
 
-use crate::headers::bearer_token;
+use crate::headers::optional_bearer_token;
 use crate::load::{ConnectionSlot, Load, RequestPermit};
 use crate::settings::Settings;
 
@@ -81,10 +81,8 @@ impl Server {
 
     /// Counts the request against its caller's share. With no valid token it stays under the address, and its route refuses it.
     async fn identify_requester(&self, parts: &Parts) -> Result<()> {
-        let token = match bearer_token(&parts.headers) {
-            Ok(token) => Some(token.to_owned()),
-            Err(_) => (self.read_session)(parts),
-        };
+        let token =
+            optional_bearer_token(&parts.headers).map(str::to_owned).or_else(|| (self.read_session)(parts));
         let Some(token) = token else { return Ok(()) };
         let authenticating =
             self.authenticate(&token, request::client_address(), AllowedStatus::AlsoDeactivated);
