@@ -47,7 +47,11 @@ impl App {
         let Caller::Member(id) = caller else { return Ok((caller, None)) };
         let profile = self.profiles.find(id).await?;
         check_status(profile.as_ref().map(|profile| profile.fields.status), allowed)?;
-        self.statistics.record_visit(id);
+        // A day begins with a new minute in every time zone.
+        let minute = (self.platform.clock.now().as_seconds() / 60) as u32;
+        if profile.as_ref().is_some_and(|profile| profile.is_first_use_in(minute)) {
+            self.statistics.record_visit(id);
+        }
         Ok((caller, profile))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -62,6 +62,7 @@ pub struct Cached<T> {
     /// Boxed, since most values never get one.
     replies: [OnceLock<Box<Reply>>; AUDIENCES],
     was_rendered: AtomicBool,
+    last_period: AtomicU32,
 }
 
 struct Reply {
@@ -71,7 +72,20 @@ struct Reply {
 
 impl<T> Cached<T> {
     pub(super) fn new(value: T) -> Self {
-        Self { value, replies: Default::default(), was_rendered: AtomicBool::new(false) }
+        Self {
+            value,
+            replies: Default::default(),
+            was_rendered: AtomicBool::new(false),
+            last_period: AtomicU32::new(0),
+        }
+    }
+
+    /// True unless the last call for this copy named the same `period`, which must not be 0. It spares the readers of a
+    /// value work that needs doing only once in a period.
+    pub fn is_first_use_in(&self, period: u32) -> bool {
+        // Read first, since a write would make the cores compete for a hot value.
+        self.last_period.load(Ordering::Relaxed) != period
+            && self.last_period.swap(period, Ordering::Relaxed) != period
     }
 
     pub(super) fn ready_reply(&self, audience: usize, stamp: u64) -> Option<Bytes> {
@@ -102,6 +116,12 @@ impl<T> Deref for Cached<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_use_is_the_first_once_in_each_period() {
+        let cached = Cached::new(());
+        assert_eq!([7, 7, 8, 8].map(|period| cached.is_first_use_in(period)), [true, false, true, false]);
+    }
 
     #[test]
     fn a_reply_is_kept_from_the_second_rendering() {
