@@ -86,7 +86,8 @@ impl Sales {
             known_refusal,
             path: OrderPath::Direct,
         };
-        self.decide(offer.clone(), attempt).await?.map_err(|refusal| {
+        // Boxed, so that a refusal from memory does not pay for moving its large state.
+        Box::pin(self.decide(offer.clone(), attempt)).await?.map_err(|refusal| {
             if refusal == OrderRefusal::SoldOut {
                 self.sold_out.refresh(sale);
             }
