@@ -38,7 +38,8 @@ measure_reads() {
   contest_at_both_sizes 'Profile read' 'jishi ask profile' floor 0.8 'floor ask floor'
   contest_at_both_sizes 'Shop read' 'jishi shops' floor 0.9 'floor ask floor'
   contest_at_both_sizes 'Sold-out refusal' 'jishi refusals' floor 0.8 'floor ask floor'
-  contest_at_both_sizes 'Feed, first page' 'jishi first_page latest' floor 0.6 'floor ask floor'
+  contest_at_both_sizes 'Feed, first page' 'jishi first_page latest' floor 0.6 'floor ask floor' \
+    'floor of 20 KB' null 'floor ask floor_page'
   contest_at_both_sizes 'Feed, first page, gzip' 'jishi first_page_gzip' floor 0.6 'floor ask floor'
   on=jishi && note "$stack: a feed's page has $(call /v1/feed | wc -c) bytes, and a shop $(call /v1/shops/1 | wc -c)"
 }

@@ -23,6 +23,8 @@ use tokio::runtime::{Builder, Runtime};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 static FLOOR_REPLY: [u8; 600] = [b'1'; 600];
+/// As long as a feed's page.
+static FLOOR_PAGE: [u8; 20_000] = [b'1'; 20_000];
 
 #[derive(Parser)]
 enum Command {
@@ -30,7 +32,7 @@ enum Command {
     Load(load::Plan),
     /// Take all that one caller can from a server on loopback
     Hostile(hostile::Plan),
-    /// Serve a constant reply of 600 bytes
+    /// Serve constant replies
     Floor { port: u16 },
     /// Serve orders and points with a transaction for each request
     Textbook {
@@ -60,7 +62,8 @@ fn main() -> Result<()> {
 
 #[expect(clippy::disallowed_methods, reason = "it is no route of the API")]
 fn floor() -> Router {
-    Router::new().route("/", get(async || ([(CONTENT_TYPE, "application/json")], &FLOOR_REPLY[..])))
+    let constant = |json: &'static [u8]| get(async move || ([(CONTENT_TYPE, "application/json")], json));
+    Router::new().route("/", constant(&FLOOR_REPLY)).route("/page", constant(&FLOOR_PAGE))
 }
 
 async fn serve(port: u16, router: Router) -> Result<()> {
