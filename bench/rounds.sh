@@ -5,7 +5,7 @@ rounds=${BENCH_ROUNDS:-3} round_seconds=${BENCH_SECONDS:-3}
 # No round gets through more sales than this.
 laps_per_round=3
 # Every round's figures, which outlast a run that fails.
-results=target/bench.jsonl
+results=target/bench.jsonl profiles=target/bench-profiles.jsonl
 
 fail() { echo "$1" >&2 && exit 1; }
 note() { echo "- $1" | tee -a "$scratch/notes" >&2; }
@@ -17,7 +17,8 @@ ask() {
     [[ ! -f $name ]] || lists+=(--list "${name##*.}=$name")
   done
   ticks_before=$(all_ticks)
-  figures=$("$tool" load "${ports[$on]}" --seconds "$round_seconds" --callers "$callers" --first-lap "$lap" "${lists[@]}" "$@")
+  figures=$(${is_profiled:+profiled} "$tool" load "${ports[$on]}" --seconds "$round_seconds" --callers "$callers" --first-lap "$lap" "${lists[@]}" "$@")
+  [[ -z ${is_profiled:-} ]] || figures=$(jq -c --slurpfile shares "$scratch/profile.json" '.profile = $shares[0]' <<<"$figures")
   answers=$(jq .answers <<<"$figures")
 }
 
@@ -84,6 +85,8 @@ contest() {
       fi
     done
   done
+  # In a round of its own, so that sampling slows no figure.
+  [[ ${BENCH_PROFILE:-} != on ]] || is_profiled=yes play "$1" jishi null "$2" >>$profiles
 }
 
 # A contest in which the installation with ten times the data takes part too, after each has met every caller.
@@ -95,5 +98,6 @@ contest_at_both_sizes() {
 
 report() {
   [[ ! -s $results ]] || jq -rsf bench/report.jq $results
+  [[ ! -s $profiles ]] || { echo && jq -rsf bench/profile.jq $profiles; }
   echo && cat "$scratch/notes"
 }
