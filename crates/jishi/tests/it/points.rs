@@ -1,6 +1,7 @@
 //! The ledger, as services, operators and members use it.
 
 mod expiry;
+mod plans;
 mod screens;
 mod spending;
 

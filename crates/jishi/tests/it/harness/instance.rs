@@ -33,7 +33,7 @@ impl World {
     }
 
     /// `on_statement` hears each statement before it runs.
-    async fn start_with_listener(&self, on_statement: impl Fn(&Sql) + Send + Sync + 'static) -> Instance {
+    pub async fn start_with_listener(&self, on_statement: impl Fn(&Sql) + Send + Sync + 'static) -> Instance {
         let config = self.config();
         let listener = jishi_server::bind(config.listen).unwrap();
         let admin = Client::new(format!("http://{}", listener.local_addr().unwrap())).bearer(ADMIN_TOKEN);
