@@ -28,6 +28,11 @@ async fn a_long_log_is_copied_in_the_background_and_then_starts_again(world: &Wo
     assert_eq!(world.query::<i64>("SELECT length(bytes) FROM filler").await, [BYTES as i64]);
 }
 
+async fn a_new_database_has_small_pages(world: &World) {
+    world.start().await;
+    assert_eq!(world.query::<i64>("PRAGMA page_size").await, [2048]);
+}
+
 stacks! {
-    sqlite: a_long_log_is_copied_in_the_background_and_then_starts_again;
+    sqlite: a_new_database_has_small_pages, a_long_log_is_copied_in_the_background_and_then_starts_again;
 }
