@@ -297,12 +297,28 @@ async fn readers_who_find_a_memo_outdated_share_one_new_load(world: &World) {
     assert_eq!(Vec::from_iter(read.into_iter().map(|value| value.unwrap().0)), [1, 2, 2, 2, 2]);
 }
 
+async fn the_outbox_repeats_only_the_invalidations_of_other_instances(world: &World) {
+    let [here, there] = [world.start().await, world.start().await];
+    let member = here.new_member(1).await;
+    let nickname = async || member.get("/v1/members/me").await.is(200)["nickname"].clone();
+    assert_eq!(nickname().await, "阿木");
+    here.post("/v1/admin/shops", json!({"name": "老舍茶馆", "category": "茶"})).await.is(201);
+    assert_eq!(here.anonymous().list("/v1/shops?limit=20").await.len(), 1);
+
+    // Once this later write shows, the outbox has been followed past the shop's.
+    rename(&there, "阿水").await;
+    eventually(json!("阿水"), nickname).await;
+    assert_eq!(here.anonymous().list("/v1/shops?limit=20").await.len(), 1);
+    assert_eq!(here.metric(r#"jishi_cache_queries_total{cache="sales:shop_list"}"#).await, 1.0);
+}
+
 stacks! {
     both: a_thousand_reads_of_a_cold_profile_make_one_query, a_missing_id_is_remembered_until_it_is_created,
         a_write_shows_here_at_once_and_soon_everywhere, readers_never_see_a_version_older_than_the_last_write;
     sqlite: the_process_keeps_an_entry_for_a_minute, an_entry_that_is_read_each_second_is_refreshed_and_never_waited_for,
         entries_that_were_loaded_together_lapse_at_different_times, a_reply_counts_against_the_bound_from_when_it_is_rendered,
-        a_member_reads_their_own_profile_with_one_lookup, readers_who_find_a_memo_outdated_share_one_new_load;
+        a_member_reads_their_own_profile_with_one_lookup, readers_who_find_a_memo_outdated_share_one_new_load,
+        the_outbox_repeats_only_the_invalidations_of_other_instances;
     mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
         a_broadcast_invalidates_without_the_outbox, a_stale_entry_is_served_while_one_task_refreshes_it,
         a_redis_that_comes_back_with_old_data_is_not_believed, a_redis_that_hangs_is_left_out_and_taken_back,
