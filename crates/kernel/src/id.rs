@@ -68,7 +68,7 @@ macro_rules! id_type {
 
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, to: S) -> std::result::Result<S::Ok, S::Error> {
-                to.collect_str(self)
+                to.serialize_str(itoa::Buffer::new().format(self.0))
             }
         }
 
