@@ -3,8 +3,7 @@
 //! The rows of one batch often change alike: each buyer pays the same price at the same time. One `UPDATE` for all
 //! of them costs the database half as much as writing each row again.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use jishi_kernel::Result;
 
 use super::sql::Sql;
@@ -41,7 +40,7 @@ impl Transaction {
     /// its primary key, of one integer. After an error the transaction must not commit.
     pub async fn update_rows<T: Table>(&mut self, rows: &[(T, T)]) -> Result<()> {
         let key = T::names().iter().position(|name| T::PRIMARY_KEY == [*name]).expect("a key of one column");
-        let mut groups = HashMap::<Vec<_>, Vec<Vec<Value>>>::new();
+        let mut groups = HashMap::<Vec<_>, Vec<Vec<Value>>>::default();
         for (old, new) in rows {
             let values = new.values();
             let columns = T::names().iter().zip(old.values()).zip(&values);
