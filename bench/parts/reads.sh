@@ -37,6 +37,8 @@ measure_reads() {
   # First, so that its rounds end within the minute for which the process keeps the profiles that were just read.
   contest_at_both_sizes 'Profile read' 'jishi ask profile' floor 0.8 'floor ask floor'
   contest_at_both_sizes 'Shop read' 'jishi shops' floor 0.9 'floor ask floor'
+  # For the same reason in a new process, since a refusal needs the buyer's profile.
+  on=jishi && halt && serve
   contest_at_both_sizes 'Sold-out refusal' 'jishi refusals' floor 0.8 'floor ask floor'
   contest_at_both_sizes 'Feed, first page' 'jishi first_page latest' floor 0.6 'floor ask floor' \
     'floor of 20 KB' null 'floor ask floor_page'
