@@ -1,6 +1,7 @@
 //! Balances and single entries. The crate `app` checks whether the caller may read them.
 
 use std::collections::HashMap;
+use std::ops::Deref;
 
 use jishi_kernel::{EntryId, Language, MemberId, Result, boxed};
 use jishi_platform::db::Reader;
@@ -51,10 +52,17 @@ impl Points {
         Ok(self.accounts.get(member_id).await?.map_or_else(empty, |account| Account::clone(&account)))
     }
 
-    /// From the cache.
-    pub async fn tier_level(&self, member_id: MemberId) -> Result<i64> {
+    /// Whether the member's tier has at least this `level`.
+    pub async fn has_tier(&self, member_id: MemberId, level: i64) -> Result<bool> {
         let rules = self.ledger.rules.get();
-        Ok(self.accounts.get(member_id).await?.map_or(1, |account| account.current_level(&rules)))
+        let reaches =
+            |account: Option<&Account>| account.map_or(1, |account| account.current_level(&rules)) >= level;
+        if reaches(self.accounts.get(member_id).await?.as_deref().map(Deref::deref)) {
+            return Ok(true);
+        }
+        // The cache may not yet show a credit that was queued, or that another instance stored.
+        let stored: Option<Account> = self.platform.db.one(store::select_accounts([member_id])).await?;
+        Ok(reaches(stored.as_ref()))
     }
 
     pub async fn summary(&self, member_id: MemberId) -> Result<Summary> {

@@ -11,7 +11,8 @@ pub trait PointsAccounts: Send + Sync {
     /// Lets the member's provisional entries settle. Call it outside any transaction.
     fn wait_for_queued(&self, member_id: MemberId) -> BoxFuture<'_, Result<()>>;
 
-    fn tier_level(&self, member_id: MemberId) -> BoxFuture<'_, Result<i64>>;
+    /// Whether the member's tier has at least this `level`.
+    fn has_tier(&self, member_id: MemberId, level: i64) -> BoxFuture<'_, Result<bool>>;
 
     /// Locks these members' accounts until `write` ends.
     fn lock<'a>(

@@ -19,8 +19,8 @@ impl PointsAccounts for MemberPoints {
         self.0.wait_for_queued(member_id)
     }
 
-    fn tier_level(&self, member_id: MemberId) -> BoxFuture<'_, Result<i64>> {
-        self.0.tier_level(member_id)
+    fn has_tier(&self, member_id: MemberId, level: i64) -> BoxFuture<'_, Result<bool>> {
+        self.0.has_tier(member_id, level)
     }
 
     fn lock<'a>(

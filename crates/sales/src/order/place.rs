@@ -103,7 +103,7 @@ impl Sales {
         sale: &Sale,
     ) -> Result<Option<OrderRefusal>> {
         if let Some(min_level) = sale.min_tier_level
-            && self.points.tier_level(member_id).await? < min_level
+            && !self.points.has_tier(member_id, min_level).await?
         {
             return Ok(Some(OrderRefusal::TierTooLow));
         }

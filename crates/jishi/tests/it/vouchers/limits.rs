@@ -84,6 +84,25 @@ async fn the_next_holder_of_a_phone_gets_what_is_left_of_its_limit(world: &World
     order(&next, &sale, "b").await.refused(409, "already_ordered");
 }
 
+async fn a_tier_counts_before_the_cache_shows_it(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let sale = jishi.new_sale(json!({"min_tier_level": 2})).await;
+    jishi.post_points(1, "gift", 1).await.is(201);
+    member.order(&sale).await.refused(409, "tier_too_low");
+
+    let earn = async |points: i64| {
+        let update = format!(
+            "UPDATE points_account SET balance = {points}, lifetime_earned = {points} WHERE member_id = 1"
+        );
+        world.execute(update).await;
+    };
+    earn(5000).await;
+    assert_eq!(jishi.points_of(1).await["balance"], 1);
+    member.order(&sale).await.is(201);
+    earn(1).await;
+}
+
 async fn a_sale_for_a_tier_refuses_those_below_it(world: &World) {
     let jishi = world.start().await;
     let members = jishi.new_members(1..=2).await;
@@ -126,6 +145,7 @@ async fn a_queued_sale_takes_neither_points_nor_repeat_buyers(world: &World) {
 
 stacks! {
     both: each_key_buys_one_voucher_up_to_the_limit, a_repeat_finds_its_order_after_the_sale_sold_out_and_its_limit_fell,
-        the_next_holder_of_a_phone_gets_what_is_left_of_its_limit, a_sale_for_a_tier_refuses_those_below_it;
+        the_next_holder_of_a_phone_gets_what_is_left_of_its_limit, a_tier_counts_before_the_cache_shows_it,
+        a_sale_for_a_tier_refuses_those_below_it;
     sqlite: a_queued_sale_takes_neither_points_nor_repeat_buyers;
 }
