@@ -14,7 +14,7 @@ impl Posts {
         let filter = PostFilter::public(self.sections().await?, None, Some(author_id))?;
         let list_version = self.list_versions.version_of(filter.cached_lists()).await?;
         let count = || async {
-            let select = Sql::new("SELECT COUNT(*) FROM posts_post /*! FORCE INDEX (idx_author) */");
+            let select = Sql::new("SELECT COUNT(*) FROM posts_post /*! USE INDEX (idx_author) */");
             Ok(PostCount(self.platform.db.one(filter.push_conditions(select)).await?.unwrap_or(0)))
         };
         let cache = &self.feed_caches.post_counts;

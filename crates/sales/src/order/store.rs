@@ -204,8 +204,8 @@ pub async fn live_orders_of(
     sale_id: SaleId,
     members: &[MemberId],
 ) -> Result<HashMap<MemberId, Vec<HeldOrder>>> {
-    // With the hint, MySQL does not search the index once more for each member, to estimate the rows.
-    let sql = Sql::new("SELECT live_member_id, id, slot FROM sales_order /*! FORCE INDEX (uk_live_slot) */")
+    // No `FORCE INDEX`: MySQL would then trust its statistics, and read the whole index while they are out of date.
+    let sql = Sql::new("SELECT live_member_id, id, slot FROM sales_order")
         .and_eq(OrderRow::SALE_ID, sale_id)
         .and("live_member_id IN")
         .push_list(members.iter().copied());
