@@ -188,8 +188,7 @@ fn for_sqlite(sql: &Sql) -> Query<'static, Sqlite, <Sqlite as sqlx::Database>::A
 }
 
 fn for_mysql(sql: &Sql) -> Query<'static, MySql, <MySql as sqlx::Database>::Arguments> {
-    let text = [&*sql.text, sql.locking].concat();
-    bind(text, &sql.values, utc_date_time)
+    bind(sql.text_for_mysql(), &sql.values, utc_date_time)
 }
 
 fn bind<D: sqlx::Database, T>(

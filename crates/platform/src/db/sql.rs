@@ -4,12 +4,18 @@ use std::borrow::Cow;
 
 use super::value::Value;
 
+/// For a list of so many values, MySQL estimates the rows from the table's statistics and not from the index. They
+/// are out of date after a restore and in a table that grows quickly, and MySQL then reads the whole table.
+const INDEX_DIVE_LIMIT: usize = 200;
+/// A hint and not a setting of the session, which ProxySQL could not track.
+const ALWAYS_DIVE: &str = " /*+ SET_VAR(eq_range_index_dive_limit = 0) */ ";
+
 #[derive(Clone, Debug)]
 pub struct Sql {
     pub(super) text: Cow<'static, str>,
     pub(super) values: Vec<Value>,
     /// What MySQL gets after the text.
-    pub(super) locking: &'static str,
+    locking: &'static str,
 }
 
 impl Sql {
@@ -146,5 +152,16 @@ impl Sql {
     pub fn for_update(mut self) -> Self {
         self.locking = " FOR UPDATE";
         self
+    }
+
+    pub(super) fn text_for_mysql(&self) -> String {
+        match self.text.split_once(' ') {
+            Some((verb @ ("SELECT" | "UPDATE" | "DELETE"), rest))
+                if self.values.len() >= INDEX_DIVE_LIMIT =>
+            {
+                [verb, ALWAYS_DIVE, rest, self.locking].concat()
+            }
+            _ => [&*self.text, self.locking].concat(),
+        }
     }
 }
