@@ -73,6 +73,7 @@ mod mini_programs;
 mod moderation;
 mod monitoring;
 mod mysql_limits;
+mod mysql_plans;
 mod negotiation;
 mod nginx;
 mod notifications;
