@@ -23,6 +23,8 @@ async fn sale_with_uncounted_orders(world: &World, jishi: &Instance) -> String {
         Vec::from_iter(orders).join(",")
     );
     world.execute(insert).await;
+    // MariaDB takes its estimates when it opens a table.
+    world.execute("FLUSH TABLES sales_order").await;
     sale
 }
 

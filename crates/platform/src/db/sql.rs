@@ -7,8 +7,9 @@ use super::value::Value;
 /// For a list of so many values, MySQL estimates the rows from the table's statistics and not from the index. They
 /// are out of date after a restore and in a table that grows quickly, and MySQL then reads the whole table.
 const INDEX_DIVE_LIMIT: usize = 200;
-/// A hint and not a setting of the session, which ProxySQL could not track.
-const ALWAYS_DIVE: &str = " /*+ SET_VAR(eq_range_index_dive_limit = 0) */ ";
+// Each is a comment to the other server. ProxySQL could not track the same setting of a session.
+const ALWAYS_DIVE_ON_MARIADB: &str = "/*M! SET STATEMENT eq_range_index_dive_limit = 0 FOR */ ";
+const ALWAYS_DIVE_ON_MYSQL: &str = " /*+ SET_VAR(eq_range_index_dive_limit = 0) */ ";
 
 #[derive(Clone, Debug)]
 pub struct Sql {
@@ -159,7 +160,7 @@ impl Sql {
             Some((verb @ ("SELECT" | "UPDATE" | "DELETE"), rest))
                 if self.values.len() >= INDEX_DIVE_LIMIT =>
             {
-                [verb, ALWAYS_DIVE, rest, self.locking].concat()
+                [ALWAYS_DIVE_ON_MARIADB, verb, ALWAYS_DIVE_ON_MYSQL, rest, self.locking].concat()
             }
             _ => [&*self.text, self.locking].concat(),
         }
