@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, World, because, id};
+use crate::harness::{Client, World, because, eventually, id};
 
 const HOUR: Duration = Duration::from_secs(3600);
 
@@ -16,15 +16,23 @@ async fn queries(jishi: &Client, cache: &str) -> f64 {
     jishi.metric(&format!("jishi_cache_queries_total{{cache=\"sales:{cache}\"}}")).await
 }
 
+/// The outbox may repeat the invalidation of the last write, so the first reads can still make a query.
+async fn comes_from_memory(jishi: &Client, cache: &str, read: impl AsyncFn()) {
+    let queries_of_a_read = async || {
+        let before = queries(jishi, cache).await;
+        read().await;
+        queries(jishi, cache).await - before
+    };
+    eventually(0.0, queries_of_a_read).await;
+    assert!((1.0..=2.0).contains(&queries(jishi, cache).await));
+}
+
 async fn a_list_of_sales_is_queried_again_only_when_a_sale_changes_starts_or_ends(world: &World) {
     let jishi = world.start().await;
     let now = world.clock.now();
     let running = async || listed(&jishi, "/v1/sales?status=running", "id").await;
     let first = jishi.new_sale(json!({"ends_at": now + 2 * HOUR})).await;
-    for _ in 0..3 {
-        assert_eq!(running().await, [&*first]);
-    }
-    assert_eq!(queries(&jishi, "sale_list").await, 1.0);
+    comes_from_memory(&jishi, "sale_list", async || assert_eq!(running().await, [&*first])).await;
 
     let second = jishi.new_sale(json!({"starts_at": now + HOUR, "ends_at": now + 3 * HOUR})).await;
     assert_eq!(listed(&jishi, "/v1/sales?status=upcoming", "id").await, [&*second]);
@@ -54,10 +62,9 @@ async fn the_lists_of_shops_and_categories_are_queried_again_only_when_a_shop_ch
         ]
     };
     let teahouse = open("老舍茶馆", "茶").await;
-    for _ in 0..3 {
-        assert_eq!(names().await, [["老舍茶馆"], ["茶"]]);
+    for cache in ["shop_list", "category_list"] {
+        comes_from_memory(&jishi, cache, async || assert_eq!(names().await, [["老舍茶馆"], ["茶"]])).await;
     }
-    assert_eq!([queries(&jishi, "shop_list").await, queries(&jishi, "category_list").await], [1.0, 1.0]);
 
     open("海碗居", "面").await;
     assert_eq!(names().await, [["老舍茶馆", "海碗居"], ["茶", "面"]]);
