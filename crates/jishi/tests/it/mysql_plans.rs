@@ -23,8 +23,10 @@ async fn sale_with_uncounted_orders(world: &World, jishi: &Instance) -> String {
         Vec::from_iter(orders).join(",")
     );
     world.execute(insert).await;
-    // MariaDB takes its estimates when it opens a table.
-    world.execute("FLUSH TABLES sales_order").await;
+    // MariaDB takes its estimates when it opens a table. MySQL would forget the number of rows, as in a restart.
+    if world.db.is_mariadb() {
+        world.execute("FLUSH TABLES sales_order").await;
+    }
     sale
 }
 
