@@ -83,6 +83,19 @@ async fn an_embedded_installation_moves_into_mysql_and_back_unchanged(world: &mu
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
+async fn a_restore_leaves_statistics_that_know_its_rows(world: &mut World) {
+    world.drop_tables().await;
+    let small = World::new(Stack::Embedded).await;
+    small.start().await.new_members(1..=50).await;
+    let backup = small.path("backup.zip");
+    succeed(&small, &["backup", &backup]).await;
+
+    succeed(world, &["restore", &backup]).await;
+    let stored = "SELECT CAST(SUM(n_rows) AS SIGNED) FROM mysql.innodb_table_stats \
+                  WHERE database_name = DATABASE() AND table_name LIKE 'profiles_profile#%'";
+    assert_eq!(world.query::<i64>(stored).await, [50]);
+}
+
 async fn a_backup_under_load_is_of_one_moment(world: &mut World) {
     world.set("JISHI_RATE_LIMITS", "off").import_members(2000).await;
     let jishi = world.start().await;
@@ -213,5 +226,6 @@ stacks! {
     both: a_backup_under_load_is_of_one_moment, a_backup_holds_every_table_of_jishi_and_none_of_another_program,
         a_database_of_an_earlier_release_is_backed_up_as_it_is_and_migrated_by_the_restore;
     sqlite: a_mistake_is_named_and_costs_nothing;
-    mysql: an_embedded_installation_moves_into_mysql_and_back_unchanged, a_restore_outdates_what_redis_holds;
+    mysql: an_embedded_installation_moves_into_mysql_and_back_unchanged, a_restore_outdates_what_redis_holds,
+        a_restore_leaves_statistics_that_know_its_rows;
 }

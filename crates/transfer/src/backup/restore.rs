@@ -52,9 +52,21 @@ impl Settings {
         Redis::outdate(&db, &clock).await?;
         db.end_restore().await?;
         db.migrate(self.platform.migrations, &clock).await?;
+        store_statistics(&db, self.platform.migrations).await?;
         db.close().await;
         Ok((manifest, db.description().to_owned()))
     }
+}
+
+/// MySQL would do this some seconds later. If it restarted before that, it would take the tables for empty, and scan them.
+async fn store_statistics(db: &Database, migrations: &[Migration]) -> Result<()> {
+    if db.is_embedded() {
+        return Ok(());
+    }
+    for table in Migration::tables_after(migrations).await? {
+        db.execute(Sql::new("ANALYZE TABLE ").push_name(&table)).await?;
+    }
+    Ok(())
 }
 
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
