@@ -30,6 +30,68 @@ async fn each_selected_row_is_done_or_already_so_or_refused_by_name(world: &Worl
 
     tab.submit("hide-many", &[("selected", &rows), ("reason", "停业")]).await;
     assert_eq!(tab.texts("main > .notice.warn"), ["Already so: 3."]);
+
+    tab.submit("show-many", &[("selected", &shops[1]), ("reason", "复业")]).await;
+    assert_eq!(jishi.get(&format!("/v1/admin/shops/{}", shops[1])).await.is(200)["status"], "visible");
+}
+
+/// Submits `form` for the rows `selected`, and returns what the page then says.
+async fn act_on(tab: &mut Tab, form: &str, selected: &str, typed: &[(&str, &str)]) -> String {
+    assert_eq!(tab.submit(form, &[typed, &[("selected", selected), ("reason", "r")]].concat()).await, 200);
+    tab.texts("main > .notice").concat()
+}
+
+async fn only_the_selected_members_are_tagged_disabled_and_credited(world: &World) {
+    let jishi = world.start().await;
+    jishi.new_members(1..=3).await;
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    tab.open("/members").await;
+
+    assert_eq!(act_on(&mut tab, "tag-many", "1\n2", &[("add_operator_tags", "老客")]).await, "Tagged: 2.");
+    let notice = act_on(&mut tab, "untag-many", "2\n3", &[("remove_operator_tags", "老客")]).await;
+    assert_eq!(notice, "Tags removed: 1. Already so: 1.");
+    assert_eq!(jishi.filtered("tag=老客").await, [1]);
+
+    assert_eq!(act_on(&mut tab, "disable-many", "1\n2", &[]).await, "Disabled: 2.");
+    assert_eq!(act_on(&mut tab, "enable-many", "1\n3", &[]).await, "Enabled: 1. Already so: 1.");
+    assert_eq!(jishi.filtered("status=disabled").await, [2]);
+
+    assert_eq!(act_on(&mut tab, "points-many", "1\n3", &[("amount", "50")]).await, "Points adjusted: 2.");
+    for (member, balance) in [(1, 50), (2, 0), (3, 50)] {
+        assert_eq!(jishi.points_of(member).await["balance"], balance);
+    }
+}
+
+async fn selected_orders_return_their_points_once(world: &World) {
+    let jishi = world.start().await;
+    let sale = jishi.new_sale(json!({"price_cents": 0, "price_points": 30})).await;
+    let mut orders = Vec::new();
+    for (member_id, member) in (1..).zip(jishi.new_members(1..=3).await) {
+        jishi.post_points(member_id, "gift", 100).await.is(201);
+        orders.push(id(&member.order(&sale).await.is(201)));
+    }
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    tab.open("/orders").await;
+
+    assert_eq!(act_on(&mut tab, "refund-many", &orders[0], &[]).await, "Refunded: 1.");
+    let notice = act_on(&mut tab, "refund-many", &orders[..2].join("\n"), &[]).await;
+    assert_eq!(notice, "Refunded: 1. Already so: 1.");
+    for (member, balance) in [(1, 100), (2, 100), (3, 70)] {
+        assert_eq!(jishi.points_of(member).await["balance"], balance);
+    }
+}
+
+async fn selected_sales_take_no_orders_until_they_are_resumed(world: &World) {
+    let jishi = world.start().await;
+    let member = jishi.new_member(1).await;
+    let sales = [jishi.new_sale(json!({})).await, jishi.new_sale(json!({})).await];
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/sales").await;
+
+    assert_eq!(act_on(&mut tab, "pause-many", &sales.join("\n"), &[]).await, "Paused: 2.");
+    assert_eq!(act_on(&mut tab, "resume-many", &sales[1], &[]).await, "Resumed: 1.");
+    assert_eq!(member.order(&sales[0]).await.is(409)["code"], "sale_paused");
+    member.order(&sales[1]).await.is(201);
 }
 
 async fn a_selection_is_bounded_and_needs_the_right(world: &World) {
@@ -54,5 +116,6 @@ async fn a_selection_is_bounded_and_needs_the_right(world: &World) {
 
 stacks! {
     both: each_selected_row_is_done_or_already_so_or_refused_by_name;
-    sqlite: a_selection_is_bounded_and_needs_the_right;
+    sqlite: a_selection_is_bounded_and_needs_the_right, only_the_selected_members_are_tagged_disabled_and_credited,
+        selected_orders_return_their_points_once, selected_sales_take_no_orders_until_they_are_resumed;
 }
