@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
-use jishi_kernel::{Actor, MemberId, Result, ShopId};
+use jishi_kernel::{Actor, MemberId, Result, ShopId, boxed};
 use jishi_platform::cache::Sources;
 use jishi_posts::rating::ShopRatings;
 use jishi_posts::{Author, Authors};
@@ -23,18 +22,16 @@ pub struct AuthorLookup {
     pub writers_need_phone: bool,
 }
 
+#[boxed]
 impl Authors for AuthorLookup {
-    fn find<'a>(&'a self, ids: &'a [MemberId]) -> BoxFuture<'a, Result<Vec<Author>>> {
-        Box::pin(async move {
-            let profiles = self.profiles.find_many(ids).await?;
-            let authors = ids.iter().zip(&profiles).map(|(&id, profile)| {
-                let fields =
-                    profile.as_ref().map(|profile| &profile.fields).filter(|fields| !fields.has_left);
-                let nickname = fields.and_then(|fields| fields.nickname.clone());
-                Author { id, nickname, avatar_url: fields.and_then(|fields| fields.avatar_url.clone()) }
-            });
-            Ok(authors.collect())
-        })
+    async fn find(&self, ids: &[MemberId]) -> Result<Vec<Author>> {
+        let profiles = self.profiles.find_many(ids).await?;
+        let authors = ids.iter().zip(&profiles).map(|(&id, profile)| {
+            let fields = profile.as_ref().map(|profile| &profile.fields).filter(|fields| !fields.has_left);
+            let nickname = fields.and_then(|fields| fields.nickname.clone());
+            Author { id, nickname, avatar_url: fields.and_then(|fields| fields.avatar_url.clone()) }
+        });
+        Ok(authors.collect())
     }
 
     fn add_sources(&self, sources: &mut Sources, author_ids: &[MemberId], shop_ids: &[ShopId]) {
@@ -42,37 +39,31 @@ impl Authors for AuthorLookup {
         sources.add_entities::<Shop>(shop_ids.iter().copied());
     }
 
-    fn check_writer<'a>(&'a self, writer: &'a Actor) -> BoxFuture<'a, Result<Option<String>>> {
-        Box::pin(async move {
-            let member_id = writer.caller.member()?;
-            if self.writers_need_phone {
-                let profile = self.profiles.find_many(&[member_id]).await?.pop().flatten();
-                if !profile.is_some_and(|profile| profile.fields.has_phone) {
-                    return Err(errors::phone_required());
-                }
+    async fn check_writer(&self, writer: &Actor) -> Result<Option<String>> {
+        let member_id = writer.caller.member()?;
+        if self.writers_need_phone {
+            let profile = self.profiles.find_many(&[member_id]).await?.pop().flatten();
+            if !profile.is_some_and(|profile| profile.fields.has_phone) {
+                return Err(errors::phone_required());
             }
-            self.regions.record(member_id, writer.address).await
-        })
+        }
+        self.regions.record(member_id, writer.address).await
     }
 
-    fn blocked_by(&self, member_id: MemberId) -> BoxFuture<'_, Result<Arc<[MemberId]>>> {
-        self.social.blocked_by(member_id)
+    async fn blocked_by(&self, member_id: MemberId) -> Result<Arc<[MemberId]>> {
+        self.social.blocked_by(member_id).await
     }
 
-    fn with_block<'a>(
-        &'a self,
-        member_id: MemberId,
-        others: &'a [MemberId],
-    ) -> BoxFuture<'a, Result<Vec<MemberId>>> {
-        self.social.with_block(member_id, others)
+    async fn with_block(&self, member_id: MemberId, others: &[MemberId]) -> Result<Vec<MemberId>> {
+        self.social.with_block(member_id, others).await
     }
 
-    fn shop_names<'a>(&'a self, ids: &'a [ShopId]) -> BoxFuture<'a, Result<Vec<Option<String>>>> {
-        self.sales.shop_names(ids)
+    async fn shop_names(&self, ids: &[ShopId]) -> Result<Vec<Option<String>>> {
+        self.sales.shop_names(ids).await
     }
 
-    fn has_redeemed_at(&self, member_id: MemberId, shop_id: ShopId) -> BoxFuture<'_, Result<bool>> {
-        self.sales.has_redeemed_at(member_id, shop_id)
+    async fn has_redeemed_at(&self, member_id: MemberId, shop_id: ShopId) -> Result<bool> {
+        self.sales.has_redeemed_at(member_id, shop_id).await
     }
 
     fn shop_ratings(&self) -> &dyn ShopRatings {

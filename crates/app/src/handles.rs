@@ -1,9 +1,8 @@
 //! What follows a phone or another identity (a *handle*) from one member to the next: the limits of sales, owed points, and a ban.
 
-use futures_util::future::BoxFuture;
 use jishi_accounts::account::handle_hash::{self, HandleHasher};
 use jishi_accounts::account::{AccountChanges, Handle, IdentityKind};
-use jishi_kernel::{Actor, Caller, MemberId, Result, Timestamp};
+use jishi_kernel::{Actor, Caller, MemberId, Result, Timestamp, boxed};
 use jishi_platform::{Platform, Write};
 use jishi_points::former_members;
 use jishi_profiles::MemberStatus;
@@ -14,16 +13,17 @@ use crate::errors;
 
 pub struct AccountSaver;
 
+#[boxed]
 impl AccountWriter for AccountSaver {
-    fn save<'a>(
+    async fn save(
         &self,
-        platform: &'a Platform,
-        write: &'a mut Write,
-        changes: &'a AccountChanges,
-        actor: &'a Actor,
-        reason: Option<&'a str>,
-    ) -> BoxFuture<'a, Result<()>> {
-        Box::pin(save_accounts(platform, write, changes, actor, reason))
+        platform: &Platform,
+        write: &mut Write,
+        changes: &AccountChanges,
+        actor: &Actor,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        save_accounts(platform, write, changes, actor, reason).await
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
-use jishi_kernel::{Actor, MemberId, Result, ShopId};
+use jishi_kernel::{Actor, MemberId, Result, ShopId, boxed};
 use jishi_platform::cache::Sources;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -19,31 +18,28 @@ pub struct Author {
     pub avatar_url: Option<String>,
 }
 
+#[boxed]
 pub trait Authors: Send + Sync + 'static {
     /// Returns one author for each of `ids`, in that order.
-    fn find<'a>(&'a self, ids: &'a [MemberId]) -> BoxFuture<'a, Result<Vec<Author>>>;
+    async fn find(&self, ids: &[MemberId]) -> Result<Vec<Author>>;
 
     /// Adds what [`Self::find`] and [`Self::shop_names`] read for these.
     fn add_sources(&self, sources: &mut Sources, author_ids: &[MemberId], shop_ids: &[ShopId]);
 
     /// Refuses a member who must first verify a phone. Returns the province of the writer's address, if that is known.
     /// Call it before the transaction.
-    fn check_writer<'a>(&'a self, writer: &'a Actor) -> BoxFuture<'a, Result<Option<String>>>;
+    async fn check_writer(&self, writer: &Actor) -> Result<Option<String>>;
 
     /// Whom the member blocks, in ascending order.
-    fn blocked_by(&self, member_id: MemberId) -> BoxFuture<'_, Result<Arc<[MemberId]>>>;
+    async fn blocked_by(&self, member_id: MemberId) -> Result<Arc<[MemberId]>>;
 
     /// Those of `others` who block the member, or whom the member blocks.
-    fn with_block<'a>(
-        &'a self,
-        member_id: MemberId,
-        others: &'a [MemberId],
-    ) -> BoxFuture<'a, Result<Vec<MemberId>>>;
+    async fn with_block(&self, member_id: MemberId, others: &[MemberId]) -> Result<Vec<MemberId>>;
 
     /// The name of each of the shops, in that order, or `None` for one that is missing or hidden.
-    fn shop_names<'a>(&'a self, ids: &'a [ShopId]) -> BoxFuture<'a, Result<Vec<Option<String>>>>;
+    async fn shop_names(&self, ids: &[ShopId]) -> Result<Vec<Option<String>>>;
 
-    fn has_redeemed_at(&self, member_id: MemberId, shop_id: ShopId) -> BoxFuture<'_, Result<bool>>;
+    async fn has_redeemed_at(&self, member_id: MemberId, shop_id: ShopId) -> Result<bool>;
 
     /// Where the stars of reviews are stored.
     fn shop_ratings(&self) -> &dyn ShopRatings;

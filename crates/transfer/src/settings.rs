@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
 use jishi_accounts::account::AccountChanges;
-use jishi_kernel::{Actor, Result};
+use jishi_kernel::{Actor, Result, boxed};
 use jishi_media::Storage;
 use jishi_platform::{Platform, Write};
 use jishi_profiles::Rules;
@@ -17,13 +16,14 @@ pub struct Settings {
 }
 
 /// Stores changed accounts, together with what other domains must do when a phone moves.
+#[boxed]
 pub trait AccountWriter: Send + Sync {
-    fn save<'a>(
+    async fn save(
         &self,
-        platform: &'a Platform,
-        write: &'a mut Write,
-        accounts: &'a AccountChanges,
-        actor: &'a Actor,
-        reason: Option<&'a str>,
-    ) -> BoxFuture<'a, Result<()>>;
+        platform: &Platform,
+        write: &mut Write,
+        accounts: &AccountChanges,
+        actor: &Actor,
+        reason: Option<&str>,
+    ) -> Result<()>;
 }

@@ -1,7 +1,6 @@
 //! Reviews are posts, and their stars are stored with the shops. This connects the two, and checks that they agree.
 
-use futures_util::future::BoxFuture;
-use jishi_kernel::{Actor, Id, MemberId, Result, ShopId};
+use jishi_kernel::{Actor, Id, MemberId, Result, ShopId, boxed};
 use jishi_platform::reconcile::{Check, Discrepancy, Reconciliation};
 use jishi_platform::{Platform, Write};
 use jishi_posts::feed::errors;
@@ -14,19 +13,20 @@ const SHOPS_PER_READ: i64 = 64;
 
 pub struct SalesRatings;
 
+#[boxed]
 impl ShopRatings for SalesRatings {
-    fn lock<'a>(&'a self, write: &'a mut Write, shop_id: ShopId) -> BoxFuture<'a, Result<()>> {
-        reviews::lock(write, shop_id)
+    async fn lock(&self, write: &mut Write, shop_id: ShopId) -> Result<()> {
+        reviews::lock(write, shop_id).await
     }
 
-    fn set<'a>(
-        &'a self,
-        write: &'a mut Write,
+    async fn set(
+        &self,
+        write: &mut Write,
         shop_id: ShopId,
         member_id: MemberId,
         rating: Option<i64>,
-    ) -> BoxFuture<'a, Result<()>> {
-        reviews::set(write, shop_id, member_id, rating)
+    ) -> Result<()> {
+        reviews::set(write, shop_id, member_id, rating).await
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use futures_util::future::BoxFuture;
-use jishi_kernel::{OperatorId, Result};
+use jishi_kernel::{OperatorId, Result, boxed};
 use jishi_platform::db::Database;
 use jishi_sales::ports::OperatorNames;
 
 pub struct Usernames(pub Database);
 
+#[boxed]
 impl OperatorNames for Usernames {
-    fn find<'a>(&'a self, ids: &'a [OperatorId]) -> BoxFuture<'a, Result<HashMap<OperatorId, String>>> {
-        jishi_accounts::operators::usernames(&self.0, ids)
+    async fn find(&self, ids: &[OperatorId]) -> Result<HashMap<OperatorId, String>> {
+        jishi_accounts::operators::usernames(&self.0, ids).await
     }
 }

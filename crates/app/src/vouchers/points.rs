@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use jishi_kernel::{MemberId, OrderId, Result};
+use jishi_kernel::{MemberId, OrderId, Result, boxed};
 use jishi_platform::Write;
 use jishi_platform::db::{Reader, Transaction};
 use jishi_points::{OrderPoints, Points, Spending};
@@ -14,42 +14,34 @@ pub struct MemberPoints(pub Arc<Points>);
 
 struct BatchSpending(Spending);
 
+#[boxed]
 impl PointsAccounts for MemberPoints {
-    fn wait_for_queued(&self, member_id: MemberId) -> BoxFuture<'_, Result<()>> {
-        self.0.wait_for_queued(member_id)
+    async fn wait_for_queued(&self, member_id: MemberId) -> Result<()> {
+        self.0.wait_for_queued(member_id).await
     }
 
-    fn has_tier(&self, member_id: MemberId, level: i64) -> BoxFuture<'_, Result<bool>> {
-        self.0.has_tier(member_id, level)
+    async fn has_tier(&self, member_id: MemberId, level: i64) -> Result<bool> {
+        self.0.has_tier(member_id, level).await
     }
 
-    fn lock<'a>(
-        &'a self,
-        write: &'a mut Write,
-        members: &'a [MemberId],
-    ) -> BoxFuture<'a, Result<Box<dyn LockedAccounts>>> {
-        Box::pin(async move {
-            let spending = self.0.begin_spending(write, members).await?;
-            Ok(Box::new(BatchSpending(spending)) as Box<dyn LockedAccounts>)
-        })
+    async fn lock(&self, write: &mut Write, members: &[MemberId]) -> Result<Box<dyn LockedAccounts>> {
+        let spending = self.0.begin_spending(write, members).await?;
+        Ok(Box::new(BatchSpending(spending)) as Box<dyn LockedAccounts>)
     }
 
-    fn give_back<'a>(
-        &'a self,
-        write: &'a mut Write,
-        orders: &'a [(MemberId, OrderId)],
-    ) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move { self.0.return_to_members(write, &order_points(orders)).await })
+    async fn give_back(&self, write: &mut Write, orders: &[(MemberId, OrderId)]) -> Result<()> {
+        self.0.return_to_members(write, &order_points(orders)).await
     }
 }
 
+#[boxed]
 impl LockedAccounts for BatchSpending {
     fn take(&mut self, member_id: MemberId, order_id: OrderId, points: i64, title: &str) -> Result<bool> {
         self.0.take(OrderPoints { member_id, order_id }, points, title)
     }
 
-    fn save(self: Box<Self>, write: &mut Write) -> BoxFuture<'_, Result<()>> {
-        self.0.save(write)
+    async fn save(self: Box<Self>, write: &mut Write) -> Result<()> {
+        self.0.save(write).await
     }
 }
 
