@@ -11,7 +11,7 @@ use super::follower::Follower;
 use super::source::Source;
 
 /// How long the start waits for the index. A small one is ready by then, so its first search is not refused.
-const START_TIMEOUT: Duration = Duration::from_secs(1);
+const START_TIMEOUT: Duration = Duration::from_millis(500);
 const START_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub struct Search {
