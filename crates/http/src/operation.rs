@@ -47,11 +47,6 @@ pub struct Operation {
 /// Adds a type's schema and those that it refers to. That is slow, so it waits until the document is built.
 pub type AddSchema = fn(&mut Components) -> Value;
 
-fn reference_to<T: ToSchema>(schemas: &mut Vec<AddSchema>) -> Value {
-    schemas.push(reference::<T>);
-    reference_to_name(&T::name())
-}
-
 impl Operation {
     /// The first paragraph of the doc comment is the summary, and the rest is the description.
     pub fn new(path: &'static str, id: &'static str, doc_lines: &[&str]) -> Self {
@@ -96,9 +91,13 @@ impl Operation {
     }
 
     pub fn add_request_body<T: ToSchema>(&mut self, media_type: &str) {
-        let schema = reference_to::<T>(&mut self.request_schemas);
+        self.request_schemas.push(reference::<T>);
+        self.add_named_request_body(&T::name(), media_type);
+    }
+
+    fn add_named_request_body(&mut self, schema_name: &str, media_type: &str) {
         let body = self.request_body.get_or_insert_with(|| json!({"required": true}));
-        body["content"][media_type] = json!({"schema": schema});
+        body["content"][media_type] = json!({"schema": reference_to_name(schema_name)});
     }
 
     pub fn add_empty_reply(&mut self, status: StatusCode) -> &mut Value {
@@ -112,9 +111,13 @@ impl Operation {
     }
 
     pub fn add_reply<T: ToSchema>(&mut self, status: StatusCode, media_type: &str, headers: &[&str]) {
-        let schema = reference_to::<T>(&mut self.reply_schemas);
+        self.reply_schemas.push(reference::<T>);
+        self.add_named_reply(&T::name(), status, media_type, headers);
+    }
+
+    fn add_named_reply(&mut self, schema_name: &str, status: StatusCode, media_type: &str, headers: &[&str]) {
         let reply = self.add_empty_reply(status);
-        reply["content"][media_type] = json!({"schema": schema});
+        reply["content"][media_type] = json!({"schema": reference_to_name(schema_name)});
         for header in headers {
             reply["headers"][header] = json!({"schema": {"type": "string"}});
         }

@@ -39,12 +39,16 @@ impl Route {
         operation: Operation,
         handler: impl Handler<T, Arc<Server>, Future = BoxFuture<'static, Response>>,
     ) -> Self {
+        Self::with_default_policy(Endpoint::new(method, operation.path, handler), operation)
+    }
+
+    fn with_default_policy(endpoint: Endpoint, operation: Operation) -> Self {
         let policy = Policy {
             refuses_query: !operation.has_parameter_in("query"),
             refuses_body: operation.request_body.is_none(),
-            ..Policy::by_default(&method, operation.path)
+            ..Policy::by_default(&endpoint.method, operation.path)
         };
-        Self { endpoint: Endpoint::new(method, operation.path, handler), policy, operation }
+        Self { endpoint, policy, operation }
     }
 
     /// For a `POST` that changes nothing. It is open in maintenance, and does not count against the rate of writes.

@@ -41,17 +41,9 @@ impl Tasks {
         self.spawn_until_stop(async move {
             let mut is_failing = false;
             loop {
-                match (catch_panic(task.step()).await, is_failing) {
-                    (Err(error), false) => {
-                        tracing::warn!(%error, "{} is failing and will be retried", T::NAME);
-                        is_failing = true;
-                    }
-                    (Ok(()), true) => {
-                        tracing::info!("{} works again", T::NAME);
-                        is_failing = false;
-                    }
-                    _ => {}
-                }
+                let outcome = catch_panic(task.step()).await;
+                log_change(T::NAME, is_failing, &outcome);
+                is_failing = outcome.is_err();
                 tokio::time::sleep(T::PAUSE).await;
             }
         });
@@ -71,6 +63,14 @@ impl Tasks {
         if tokio::time::timeout(SHUTDOWN_TIMEOUT, self.tracker.wait()).await.is_err() {
             tracing::warn!("background work did not finish in time; the next instance will take it up");
         }
+    }
+}
+
+fn log_change(task: &str, was_failing: bool, outcome: &Result<()>) {
+    match (outcome, was_failing) {
+        (Err(error), false) => tracing::warn!(%error, "{task} is failing and will be retried"),
+        (Ok(()), true) => tracing::info!("{task} works again"),
+        _ => {}
     }
 }
 

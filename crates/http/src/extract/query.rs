@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use jishi_kernel::Error;
 use jishi_server::problem::Failure;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use utoipa::IntoParams;
 
 use crate::operation::{Input, Operation};
@@ -20,17 +20,21 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let mut object = serde_json::Map::new();
-        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
-        // Clients send `cursor=` for the first page.
-        for (name, value) in pairs.filter(|(_, value)| !value.is_empty()) {
-            if object.insert(name.to_string(), value.into()).is_some() {
-                return Err(Error::invalid(&name, errors::repeated()).into());
-            }
-        }
-        let query = serde_json::from_value(object.into());
+        let query = serde_json::from_value(query_object(parts)?);
         Ok(Self(query.map_err(|error| errors::unreadable_query(&error.to_string()))?))
     }
+}
+
+fn query_object(parts: &Parts) -> Result<Value> {
+    let mut object = serde_json::Map::new();
+    let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+    // Clients send `cursor=` for the first page.
+    for (name, value) in pairs.filter(|(_, value)| !value.is_empty()) {
+        if object.insert(name.to_string(), value.into()).is_some() {
+            return Err(Error::invalid(&name, errors::repeated()).into());
+        }
+    }
+    Ok(object.into())
 }
 
 impl<T: IntoParams> Input for Query<T> {

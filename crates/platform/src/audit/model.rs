@@ -55,12 +55,14 @@ impl Audit {
 
 /// The fields in which two objects differ: their old values, and their new ones. A missing field counts as null.
 pub fn difference(before: &impl Serialize, after: &impl Serialize) -> (Map<String, Json>, Map<String, Json>) {
-    let before = json!(before);
-    let after = json!(after);
-    let names = [&before, &after].into_iter().filter_map(Json::as_object).flat_map(Map::keys);
+    json_difference(&json!(before), &json!(after))
+}
+
+fn json_difference(before: &Json, after: &Json) -> (Map<String, Json>, Map<String, Json>) {
+    let names = [before, after].into_iter().filter_map(Json::as_object).flat_map(Map::keys);
     let changed: Vec<_> = names.filter(|name| before[name] != after[name]).collect();
     let part = |whole: &Json| changed.iter().map(|name| (name.to_string(), whole[name].clone())).collect();
-    (part(&before), part(&after))
+    (part(before), part(after))
 }
 
 #[derive(Debug, Serialize, ToSchema, Table)]

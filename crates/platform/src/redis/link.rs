@@ -121,16 +121,18 @@ impl Link {
     }
 
     fn check_reply<T: FromRedisValue>(&self, started: Instant, reply: RedisResult<Value>) -> Result<T> {
-        self.record(started, reply).map_err(|error| {
-            if !is_outage(&error) {
-                tracing::error!(%error, "Redis refused a command");
-            } else if !self.is_broken() {
-                // The breaker's own failure is logged once, however often it tries.
-                tracing::debug!(%error, "a link to Redis broke");
-                self.0.end.cancel();
-            }
-            Error::Unavailable(format!("Redis failed: {error}"))
-        })
+        self.record(started, reply).map_err(|error| self.note_failure(&error))
+    }
+
+    fn note_failure(&self, error: &RedisError) -> Error {
+        if !is_outage(error) {
+            tracing::error!(%error, "Redis refused a command");
+        } else if !self.is_broken() {
+            // The breaker's own failure is logged once, however often it tries.
+            tracing::debug!(%error, "a link to Redis broke");
+            self.0.end.cancel();
+        }
+        Error::Unavailable(format!("Redis failed: {error}"))
     }
 
     pub(super) fn is_broken(&self) -> bool {
