@@ -118,7 +118,7 @@ impl Points {
             union = union.push(" UNION ALL ").append(page_of(LATER_ENTRIES, Some(*kind)));
         }
         let mut entries: Vec<Entry> = self.platform.db.all(union).await?;
-        entries.sort_by_key(|entry| Reverse((entry.created_at, entry.number)));
+        entries.sort_unstable_by_key(|entry| Reverse((entry.created_at, entry.number)));
         Ok(entries)
     }
 

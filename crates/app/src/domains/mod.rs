@@ -58,7 +58,7 @@ pub(crate) const DOMAINS: &[&dyn Domain] = &[
 pub fn migrations() -> &'static [Migration] {
     static SORTED: LazyLock<Vec<Migration>> = LazyLock::new(|| {
         let mut all = Vec::from_iter(DOMAINS.iter().flat_map(|domain| domain.migrations()).copied());
-        all.sort_by_key(|migration| migration.name);
+        all.sort_unstable_by_key(|migration| migration.name);
         all
     });
     &SORTED

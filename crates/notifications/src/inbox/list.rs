@@ -57,7 +57,7 @@ impl Notifications {
                 announcements.into_iter().filter(|view| last.is_none_or(|last| view.position() < last)),
             );
         }
-        views.sort_by_key(|view| Reverse(view.position()));
+        views.sort_unstable_by_key(|view| Reverse(view.position()));
         Ok(page.page(views, NotificationView::position))
     }
 

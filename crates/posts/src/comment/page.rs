@@ -124,6 +124,6 @@ async fn find_visible(
         branches,
     );
     let mut comments: Vec<Comment> = db.all(select.push(") AS firsts ON first_id = id")).await?;
-    comments.sort_by_key(|comment| comment.id);
+    comments.sort_unstable_by_key(|comment| comment.id);
     Ok(comments)
 }

@@ -1,6 +1,6 @@
 //! Storing a batch of likes. Concurrent likes of one post share a transaction.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jishi_events::{Event, LikeData, PostLiked, PostUnliked};
 use jishi_kernel::{Id, Result, Timestamp};
@@ -34,7 +34,7 @@ impl BatchHandler for LikeBatchHandler {
         let mut write = self.0.write().await?;
         let ids = Vec::from_iter(BTreeSet::from_iter(changes.iter().map(|change| change.key.post_id)));
         let locked: Vec<PostRow> = write.all(PostRow::select().and_in(Post::ID, &ids).for_update()).await?;
-        let posts: BTreeMap<_, _> = locked.iter().map(|row| (row.post.id, row)).collect();
+        let posts: HashMap<_, _> = locked.iter().map(|row| (row.post.id, row)).collect();
 
         // If a member changes the same like twice in a batch, the later change wins.
         let mut wanted = BTreeMap::new();

@@ -1,6 +1,6 @@
 //! Storing a batch of likes of comments. Concurrent likes under one post share a transaction.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jishi_events::{CommentLikeData, CommentLiked, CommentUnliked, Event};
 use jishi_kernel::{Id, PostId, Result};
@@ -37,7 +37,7 @@ impl BatchHandler for CommentLikeBatchHandler {
         write.all::<PostId>(lock).await?;
         let ids = Vec::from_iter(BTreeSet::from_iter(changes.iter().map(|change| change.key.comment_id)));
         let found: Vec<Comment> = write.all(Comment::select().and_in(Comment::ID, &ids)).await?;
-        let comments: BTreeMap<_, _> = found.iter().map(|comment| (comment.id, comment)).collect();
+        let comments: HashMap<_, _> = found.iter().map(|comment| (comment.id, comment)).collect();
 
         // If a member changes the same like twice in a batch, the later change wins.
         let mut wanted = BTreeMap::new();

@@ -34,7 +34,7 @@ impl Posts {
         }
         let sections = self.sections().await?;
         let mut rows: Vec<PostRow> = self.platform.db.all(PostRow::select().and_in(Post::ID, ids)).await?;
-        rows.sort_by_key(|row| row.post.id);
+        rows.sort_unstable_by_key(|row| row.post.id);
         let to_brief = |PostRow { post, counters }| PostBrief {
             id: post.id,
             author_id: post.author_id,

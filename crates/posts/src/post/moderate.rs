@@ -165,7 +165,7 @@ impl Posts {
         let ids: Vec<PostId> =
             db.all(filter.push_newest(Sql::new(""), page.last, page.rows_to_fetch())).await?;
         let mut posts = store::find(db, &ids).await?;
-        posts.sort_by_key(|post| std::cmp::Reverse(post.id));
+        posts.sort_unstable_by_key(|post| std::cmp::Reverse(post.id));
         let Page { items: posts, next_cursor } = page.page(posts, |post| post.id.get());
         let items = self.post_items(&Vec::from_iter(&posts), &filter.sections, None).await?;
         Ok(Page { items, next_cursor })

@@ -61,7 +61,7 @@ impl Posts {
         let Page { items: ids, next_cursor } = page.page(ids, |id| id.get());
         let mut posts: Vec<Post> = store::find(&self.platform.db, &ids).await?;
         posts.retain(|post| statuses.contains(&post.status));
-        posts.sort_by_key(|post| std::cmp::Reverse(post.id));
+        posts.sort_unstable_by_key(|post| std::cmp::Reverse(post.id));
         let items = self.post_items(&Vec::from_iter(&posts), &sections, Some(member_id)).await?;
         Ok(Page { items, next_cursor })
     }

@@ -66,7 +66,7 @@ impl Posts {
         let Page { items: ids, next_cursor } = page.page(ids, |id| id.get());
         let mut posts = store::find(&self.platform.db, &ids).await?;
         posts.retain(|post| post.status == ContentStatus::Pending);
-        posts.sort_by_key(|post| post.id);
+        posts.sort_unstable_by_key(|post| post.id);
         let items = self.post_items(&Vec::from_iter(&posts), &*self.sections().await?, None).await?;
         Ok(Page { items, next_cursor })
     }

@@ -29,7 +29,7 @@ pub async fn unmarked_of(
 ) -> Result<Vec<UnmarkedPost>> {
     let mut posts: Vec<UnmarkedPost> =
         transaction.all(select_unmarked().and_in(Post::AUTHOR_ID, author_ids)).await?;
-    posts.sort_by_key(|post| post.id);
+    posts.sort_unstable_by_key(|post| post.id);
     Ok(posts)
 }
 

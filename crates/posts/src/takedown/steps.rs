@@ -145,7 +145,7 @@ impl Posts {
             branches,
         );
         let mut ids: Vec<i64> = self.platform.db.all(select).await?;
-        ids.sort_by_key(|id| std::cmp::Reverse(*id));
+        ids.sort_unstable_by_key(|id| std::cmp::Reverse(*id));
         ids.truncate(POSTS_PER_STEP);
         let mut changes = Vec::new();
         for id in ids.iter().rev().copied().map(PostId::new) {

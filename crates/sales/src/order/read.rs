@@ -170,7 +170,7 @@ impl Sales {
         let (status, page) = query.check()?;
         let Page { items: ids, next_cursor } = latest::find(&self.platform, sale_id, status, &page).await?;
         let mut items = self.page_of_orders(caller, store::select(&ids), &page).await?.items;
-        items.sort_by_key(|order| Reverse(order.id));
+        items.sort_unstable_by_key(|order| Reverse(order.id));
         Ok(Page { items, next_cursor })
     }
 

@@ -68,7 +68,7 @@ impl ContentChecks {
                 .push(" ORDER BY id LIMIT ?");
             rows.extend(self.platform.db.all::<FieldRow>(select.bind(page.rows_to_fetch())).await?);
         }
-        rows.sort_by_key(|row| row.id);
+        rows.sort_unstable_by_key(|row| row.id);
         let Page { items, next_cursor } = page.page(rows, |row| row.id);
         Ok(Page { items: items.into_iter().map(HeldField::from).collect(), next_cursor })
     }
