@@ -78,7 +78,7 @@ impl Services {
             regions: regions.clone(),
             writers_need_phone: settings.writers_need_phone,
         };
-        let posts = Posts::open(&platform, words.clone(), media.clone(), authors).await?;
+        let posts = Posts::open(&platform, words.clone(), media.clone(), Box::new(authors)).await?;
         let content_checks = ContentChecks::new(&platform, &settings, &posts, &profiles, &media, &wechat);
         let inboxes = Inboxes::new(&platform, &notifications, &profiles, &points, &posts);
         let sinks = Sinks::start(&platform, settings.sinks.clone()).await?;

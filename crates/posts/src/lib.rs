@@ -37,7 +37,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub use jishi_events::ReportCategory;
-use jishi_kernel::{Caller, Id, MemberId, Result};
+use jishi_kernel::{Caller, Id, MemberId, Result, boxed};
 use jishi_media::Media;
 use jishi_platform::cache::{Cache, Memo};
 use jishi_platform::db::Migration;
@@ -121,20 +121,21 @@ pub struct Posts {
     reaction_throttle: Throttle,
 }
 
+#[boxed]
 impl Posts {
     /// Starts the tasks that store likes and views.
     pub async fn open(
         platform: &Platform,
         words: Words,
         media: Arc<Media>,
-        authors: impl Authors,
+        authors: Box<dyn Authors>,
     ) -> Result<Arc<Self>> {
         let caches = &platform.caches;
         Ok(Arc::new(Self {
             platform: platform.clone(),
             words,
             media,
-            authors: Box::new(authors),
+            authors,
             settings: LiveDocument::open(platform).await?,
             needs_content_check: AtomicBool::new(false),
             section_cache: caches.memo(),

@@ -108,10 +108,9 @@ impl Sales {
         platform: &Platform,
         maintenance: &Maintenance,
         time_zone: TimeZone,
-        points: impl PointsAccounts + 'static,
-        operator_names: impl OperatorNames + 'static,
+        points: Arc<dyn PointsAccounts>,
+        operator_names: Box<dyn OperatorNames>,
     ) -> Self {
-        let points: Arc<dyn PointsAccounts> = Arc::new(points);
         let gate = Gate::new(platform);
         gate.start_maintenance();
         let order_handler = Arc::new(OrderHandler::new(platform, gate.clone(), points.clone()));
@@ -127,7 +126,7 @@ impl Sales {
             maintenance: maintenance.clone(),
             time_zone,
             points,
-            operator_names: Box::new(operator_names),
+            operator_names,
             shops: platform.caches.of(),
             strips: platform.caches.memo(),
             shop_pages: platform.caches.memo(),

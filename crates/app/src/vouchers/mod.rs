@@ -25,7 +25,7 @@ pub(crate) fn start_sales(
         platform,
         maintenance,
         time_zone,
-        MemberPoints(points.clone()),
-        Usernames(platform.db.clone()),
+        Arc::new(MemberPoints(points.clone())),
+        Box::new(Usernames(platform.db.clone())),
     ))
 }
