@@ -86,6 +86,7 @@ impl Received<'_> {
     }
 }
 
+#[boxed]
 async fn prepare(file: Vec<u8>) -> Result<Prepared> {
     let prepared = match infer::get(&file).map(|found| found.mime_type()) {
         Some("image/jpeg" | "image/png" | "image/gif" | "image/webp") => {

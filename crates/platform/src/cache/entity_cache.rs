@@ -11,7 +11,7 @@ use futures_util::future::{BoxFuture, join_all};
 use jishi_kernel::{Error, Id, Result, Timestamp};
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::cacheable::{Cacheable, Cached, Lifetime, SHARING_BYTES};
 use super::levels::{self, AnyValue, Entry, Levels, NOT_FOUND_TTL};
@@ -245,12 +245,17 @@ impl EntityCache {
             && loads.queued() > 0
             && let Ok(permit) = self.loaders.clone().try_acquire_owned()
         {
-            tokio::spawn(self.clone().run_loader(permit));
+            self.spawn_loader(permit);
         }
         result
     }
 
-    async fn run_loader(self: Arc<Self>, permit: tokio::sync::OwnedSemaphorePermit) {
+    /// Apart from [`Self::enqueue`], which every domain compiles again.
+    fn spawn_loader(self: &Arc<Self>, permit: OwnedSemaphorePermit) {
+        tokio::spawn(self.clone().run_loader(permit));
+    }
+
+    async fn run_loader(self: Arc<Self>, permit: OwnedSemaphorePermit) {
         loop {
             let batch = {
                 let mut loads = self.loads.lock();
