@@ -58,7 +58,7 @@ impl Connection {
     }
 
     pub async fn all<T: FromRow>(&mut self, sql: &Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.iter().map(T::from_row).collect()
+        T::from_rows(&self.rows(sql).await?)
     }
 
     pub async fn rows(&mut self, sql: &Sql) -> Result<Vec<Row>> {

@@ -91,7 +91,7 @@ impl Database {
     }
 
     pub async fn all<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.iter().map(T::from_row).collect()
+        T::from_rows(&self.rows(sql).await?)
     }
 
     /// For a result that has no type of its own.

@@ -147,6 +147,15 @@ column!(Timestamp, Value::Time,
 
 pub trait FromRow: Sized + Send {
     fn from_row(row: &Row) -> Result<Self>;
+
+    /// `collect` would not know the length, and would be a dozen more functions to compile for each type.
+    fn from_rows(rows: &[Row]) -> Result<Vec<Self>> {
+        let mut items = Vec::with_capacity(rows.len());
+        for row in rows {
+            items.push(Self::from_row(row)?);
+        }
+        Ok(items)
+    }
 }
 
 impl<A: Column + Send> FromRow for A {

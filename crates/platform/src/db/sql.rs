@@ -76,13 +76,16 @@ impl Sql {
 
     /// Appends `(?, ?, …)` for an `IN`. The list is padded to a power of two, so that a few prepared
     /// statements serve every length. An empty list matches nothing.
-    pub fn push_list<T: Clone>(self, items: impl IntoIterator<Item = T>) -> Self
+    pub fn push_list<T>(self, items: impl IntoIterator<Item = T>) -> Self
     where
         Option<T>: Into<Value>,
     {
-        let mut list: Vec<_> = items.into_iter().map(Some).collect();
-        list.resize(list.len().next_power_of_two(), list.last().cloned().flatten());
-        self.push_tuple(list.into_iter().map(Into::into))
+        self.push_padded(items.into_iter().map(|item| Some(item).into()).collect(), None::<T>.into())
+    }
+
+    fn push_padded(self, mut list: Vec<Value>, null: Value) -> Self {
+        list.resize(list.len().next_power_of_two(), list.last().cloned().unwrap_or(null));
+        self.push_tuple(list)
     }
 
     /// Appends `condition OR condition …`, for one row of values or more, padded like a list.
@@ -138,7 +141,7 @@ impl Sql {
         self
     }
 
-    fn push_tuple(mut self, values: impl IntoIterator<Item = Value>) -> Self {
+    fn push_tuple(mut self, values: Vec<Value>) -> Self {
         let text = self.text.to_mut();
         let mut before = " (?";
         for value in values {

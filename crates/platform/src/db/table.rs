@@ -23,7 +23,7 @@ pub trait Columns: FromRow {
 
     /// `SELECT` of its columns `FROM` a table or a join.
     fn select_from(source: &'static str) -> Sql {
-        Sql::new("SELECT ").push_separated(Self::names().iter().copied(), ", ").push(" FROM ").push(source)
+        Sql::new("SELECT ").push_columns(Self::names()).push(" FROM ").push(source)
     }
 }
 
@@ -116,11 +116,24 @@ impl Sql {
         self.push(keyword).push(name).push(" = ?").bind(value)
     }
 
-    fn push_separated(mut self, names: impl Iterator<Item = &'static str>, separator: &'static str) -> Self {
+    /// Assigns the columns outside the key, and compares those in it.
+    fn set_by_key(mut self, key_names: &[&str], names: &[&'static str], values: Vec<Value>) -> Self {
+        let columns = names.iter().copied().zip(values);
+        let (key, others): (Vec<_>, Vec<_>) = columns.partition(|(name, _)| key_names.contains(name));
+        for (name, value) in others {
+            self = self.assign(name, value);
+        }
+        for (name, value) in key {
+            self = self.and(name).push(" = ?").bind(value);
+        }
+        self
+    }
+
+    fn push_columns(mut self, names: &[&'static str]) -> Self {
         let mut before = "";
         for name in names {
             self = self.push(before).push(name);
-            before = separator;
+            before = ", ";
         }
         self
     }
@@ -146,21 +159,13 @@ impl Transaction {
 
     /// Sets every column of the row with its primary key. Returns whether there is one.
     pub async fn update_row<T: Table>(&mut self, row: &T) -> Result<bool> {
-        let columns = T::names().iter().copied().zip(row.values());
-        let (key, others): (Vec<_>, Vec<_>) = columns.partition(|(name, _)| T::PRIMARY_KEY.contains(name));
-        let mut sql = T::update();
-        for (name, value) in others {
-            sql = sql.assign(name, value);
-        }
-        for (name, value) in key {
-            sql = sql.and(name).push(" = ?").bind(value);
-        }
-        Ok(self.execute(sql).await? > 0)
+        let update = T::update().set_by_key(T::PRIMARY_KEY, T::names(), row.values());
+        Ok(self.execute(update).await? > 0)
     }
 }
 
 pub(super) fn head<T: Table>(verb: &'static str) -> Sql {
-    Sql::new(verb).push(T::TABLE).push(" (").push_separated(T::names().iter().copied(), ", ").push(")")
+    Sql::new(verb).push(T::TABLE).push(" (").push_columns(T::names()).push(")")
 }
 
 fn values_of<T: Table>(rows: &[impl std::borrow::Borrow<T>]) -> Vec<Vec<Value>> {

@@ -51,7 +51,7 @@ impl Transaction {
     }
 
     pub async fn all<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.iter().map(T::from_row).collect()
+        T::from_rows(&self.rows(sql).await?)
     }
 
     /// For a result that has no type of its own.
