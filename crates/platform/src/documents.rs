@@ -111,6 +111,16 @@ impl<D: Document> LiveDocument<D> {
         self.version.load(Ordering::Acquire)
     }
 
+    /// The stored document, which [`Self::get`] may not know yet.
+    pub async fn read(&self) -> Result<Arc<Versioned<D>>> {
+        let known = self.get();
+        let other = select_row::<D>().push(" AND (version <> ? OR updated_at <> ?)");
+        match self.platform.db.one(other.bind(known.version).bind(known.updated_at)).await? {
+            Some(row) => Ok(self.make_current(&known, Versioned::parse(row)?)),
+            None => Ok(known),
+        }
+    }
+
     /// The stored document, without a lock.
     pub async fn read_in(&self, transaction: &mut Transaction) -> Result<Arc<Versioned<D>>> {
         self.stored(transaction, select_version::<D>()).await
@@ -183,11 +193,6 @@ impl<D: Document> PeriodicTask for Poller<D> {
     const PAUSE: Duration = Duration::from_millis(400);
 
     async fn step(&mut self) -> Result<()> {
-        let known = self.0.get();
-        let other = select_row::<D>().push(" AND (version <> ? OR updated_at <> ?)");
-        if let Some(row) = self.0.platform.db.one(other.bind(known.version).bind(known.updated_at)).await? {
-            self.0.make_current(&known, Versioned::parse(row)?);
-        }
-        Ok(())
+        self.0.read().await.map(drop)
     }
 }

@@ -59,8 +59,10 @@ impl Words {
         self.document.get()
     }
 
-    pub fn read(&self, caller: &Caller) -> Result<WordLists> {
-        caller.require(Permission::ManageRules).map(|()| WordLists::from(&*self.filter()))
+    /// From the database: a change names no version, so one that is made from old lists would not be refused.
+    pub async fn read(&self, caller: &Caller) -> Result<WordLists> {
+        caller.require(Permission::ManageRules)?;
+        Ok(WordLists::from(&*self.document.read().await?))
     }
 
     pub fn try_out(&self, caller: &Caller, trial: Trial) -> Result<Findings> {

@@ -42,7 +42,7 @@ fn asks_for_confirmation(context: &Context) -> bool {
 
 /// Additions and removals leave the words of other operators alone, so they apply to any version.
 async fn save(context: &Context, input: &Input<WordChanges>, changes: Value) -> Result<Outcome> {
-    let before = context.words.read(context.caller())?;
+    let before = context.words.read(context.caller()).await?;
     let saved = context.words.change(&context.actor, Precondition::Any, input.edit_with(changes)?).await;
     let after =
         saved.map_err(|error| rename_fields(error, |field| field.strip_prefix("add_").map(Into::into)))?;
@@ -114,7 +114,7 @@ fn undo_button(page: &Page, record: &AuditRecord) -> Html {
 
 pub async fn show(context: &Context) -> Result<Page<'_>> {
     let mut page = Page::new(context);
-    let stored = context.words.read(context.caller())?;
+    let stored = context.words.read(context.caller()).await?;
     let trial_text = field("text", Kind::Paragraph)
         .labelled(t("Try a text against the saved lists", "用已保存的词库检测一段文字"));
     let trial = page.search_values(Form::search([trial_text]).submitting(t("Try it", "检测")))?;

@@ -58,7 +58,7 @@ async fn list_regions(app: State, Query(query): Query<RegionQuery>) -> Result<Js
 /// Read the word lists
 #[route(GET, "/v1/admin/words")]
 async fn get_words(app: State, Signed(actor): Signed) -> Result<Versioned<WordLists>> {
-    let lists = app.words.read(&actor.caller)?;
+    let lists = app.words.read(&actor.caller).await?;
     Ok(Json::new(&lists)?.version(lists.version))
 }
 

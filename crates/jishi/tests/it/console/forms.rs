@@ -53,6 +53,18 @@ async fn two_operators_edit_the_word_lists_and_both_keep_their_work(world: &Worl
     assert_eq!(lists["allowed"], json!(["现代购物"]));
 }
 
+async fn a_word_that_another_instance_has_just_stored_can_be_removed(world: &World) {
+    let (first, second) = (world.start().await, world.start().await);
+    let mut tab = Tab::of(&second, "operator", None).await;
+    for word in ["代购", "替考", "刷单"] {
+        first.put("/v1/admin/words", because(json!({"blocked": ["赌博", word]}))).await.is(200);
+        tab.open("/words").await;
+        assert_eq!(tab.submit("lists", &[("blocked", "赌博"), ("reason", "r")]).await, 200);
+        assert_eq!(tab.texts("main > .notice"), ["Saved. Words added: 0. Words removed: 1."]);
+        assert_eq!(first.get("/v1/admin/words").await.is(200)["blocked"], json!(["赌博"]));
+    }
+}
+
 async fn a_list_splits_at_what_people_type_and_a_stored_item_stays_whole(world: &World) {
     let jishi = world.start().await;
     jishi.put("/v1/admin/words", because(json!({"blocked": ["一口价，包过"]}))).await.is(200);
@@ -254,4 +266,5 @@ stacks! {
         a_list_splits_at_what_people_type_and_a_stored_item_stays_whole,
         a_long_form_that_is_sent_after_the_session_ended_asks_to_sign_in,
         a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on;
+    mysql: a_word_that_another_instance_has_just_stored_can_be_removed;
 }
