@@ -1,4 +1,6 @@
 //! MySQL's statistics are out of date after a restore, and during a new installation's first sale.
+//!
+//! The tables are new, since MySQL may still be about to count one that an earlier test has emptied.
 
 use std::sync::Arc;
 
@@ -44,7 +46,8 @@ async fn assert_is_no_scan(world: &World, statement: Sql) {
     assert!(rows < ORDERS / 4, "{rows} rows for {}", statement.text());
 }
 
-async fn a_batch_of_orders_reads_only_those_of_its_members(world: &World) {
+async fn a_batch_of_orders_reads_only_those_of_its_members(world: &mut World) {
+    world.drop_tables().await;
     let statements = Arc::new(Mutex::new(Vec::<Sql>::new()));
     let heard = statements.clone();
     let jishi = world.start_with_listener(move |sql| heard.lock().push(sql.clone())).await;
@@ -57,7 +60,8 @@ async fn a_batch_of_orders_reads_only_those_of_its_members(world: &World) {
     assert_is_no_scan(world, select).await;
 }
 
-async fn a_long_list_is_looked_up_in_its_index(world: &World) {
+async fn a_long_list_is_looked_up_in_its_index(world: &mut World) {
+    world.drop_tables().await;
     sale_with_uncounted_orders(world, &world.start().await).await;
     for head in
         ["SELECT price_cents FROM sales_order", "UPDATE sales_order SET slot = 1", "DELETE FROM sales_order"]
