@@ -80,6 +80,9 @@ async fn reads_go_on_while_mysql_is_read_only(world: &mut World) {
     let sale = jishi.new_sale(json!({})).await;
     let order = member.win(&sale).await;
     assert_eq!(jishi.metric("jishi_database_read_only").await, 0.0);
+    // Reading them gives them their numbers.
+    let created = jishi.events("jishi.profile.created").await;
+    assert!(!created.is_empty());
 
     cloud.run("SET GLOBAL read_only = ON").await;
     // An event that was committed just before, and has no number.
@@ -118,7 +121,7 @@ async fn reads_go_on_while_mysql_is_read_only(world: &mut World) {
     refused.retain(|route| !route.ends_with("/account") && !route.contains("export"));
     assert_eq!(refused, BTreeSet::new());
     assert!(served.len() > 30, "{served:?}");
-    assert!(!jishi.events("jishi.profile.created").await.is_empty());
+    assert_eq!(jishi.events("jishi.profile.created").await, created);
 
     cloud.run("SET GLOBAL read_only = OFF").await;
     eventually(0.0, async || jishi.metric("jishi_database_read_only").await).await;
