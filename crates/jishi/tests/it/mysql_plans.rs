@@ -1,6 +1,4 @@
 //! MySQL's statistics are out of date after a restore, and during a new installation's first sale.
-//!
-//! The tables are new, since MySQL may still be about to count one that an earlier test has emptied.
 
 use std::sync::Arc;
 
@@ -25,10 +23,6 @@ async fn sale_with_uncounted_orders(world: &World, jishi: &Instance) -> String {
         Vec::from_iter(orders).join(",")
     );
     world.execute(insert).await;
-    // MariaDB takes its estimates when it opens a table. MySQL would forget the number of rows, as in a restart.
-    if world.db.is_mariadb() {
-        world.execute("FLUSH TABLES sales_order").await;
-    }
     sale
 }
 
@@ -46,8 +40,7 @@ async fn assert_is_no_scan(world: &World, statement: Sql) {
     assert!(rows < ORDERS / 4, "{rows} rows for {}", statement.text());
 }
 
-async fn a_batch_of_orders_reads_only_those_of_its_members(world: &mut World) {
-    world.drop_tables().await;
+async fn a_batch_of_orders_reads_only_those_of_its_members(world: &World) {
     let statements = Arc::new(Mutex::new(Vec::<Sql>::new()));
     let heard = statements.clone();
     let jishi = world.start_with_listener(move |sql| heard.lock().push(sql.clone())).await;
@@ -60,9 +53,12 @@ async fn a_batch_of_orders_reads_only_those_of_its_members(world: &mut World) {
     assert_is_no_scan(world, select).await;
 }
 
-async fn a_long_list_is_looked_up_in_its_index(world: &mut World) {
-    world.drop_tables().await;
+async fn a_long_list_is_looked_up_in_its_index(world: &World) {
     sale_with_uncounted_orders(world, &world.start().await).await;
+    // MariaDB takes its estimates when it opens a table. One that stays closed may lose its number of rows too.
+    if world.db.is_mariadb() {
+        world.execute("FLUSH TABLES sales_order").await;
+    }
     for head in
         ["SELECT price_cents FROM sales_order", "UPDATE sales_order SET slot = 1", "DELETE FROM sales_order"]
     {
