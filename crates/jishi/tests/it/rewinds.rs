@@ -86,6 +86,7 @@ async fn a_start_on_an_earlier_dump_believes_nothing_in_redis(world: &mut World)
     // The lost versions do not keep the true one out of Redis.
     let copy = async || world.redis().call::<String>("GET jishi:profiles:profile:{1}").await.contains("阿木");
     eventually(true, copy).await;
+    jishi.wait_for_search().await;
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
