@@ -7,7 +7,7 @@ use rand::prelude::*;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, World, each, eventually, id};
+use crate::harness::{Client, World, each, id};
 
 async fn titles(client: &Client, query: &str) -> Value {
     client.wait_for_search().await;
@@ -184,8 +184,8 @@ async fn a_rebuilt_index_has_the_archived_posts(world: &mut World) {
     let jishi = world.use_search_engine().start().await;
     let section = jishi.new_section("a").await;
     jishi.new_member(1).await.new_post(&section, "旧帖").await;
-    world.advance(Duration::from_secs(200 * 86_400));
-    eventually(1, async || world.count("posts_archived_body").await).await;
+    world.pass(Duration::from_secs(200 * 86_400)).await;
+    assert_eq!(world.count("posts_archived_body").await, 1);
     jishi.post("/v1/admin/search/rebuild", json!({"reason": "工单 42"})).await.is(200);
     assert_eq!(titles(&jishi, "q=一口难忘").await, json!(["旧帖"]));
     assert_eq!(jishi.audited("search.rebuilt").await[0]["reason"], "工单 42");
