@@ -63,6 +63,8 @@ async fn a_start_on_an_earlier_dump_believes_nothing_in_redis(world: &mut World)
     let member = before.new_member(1).await;
     let sale = before.new_sale(json!({"stock": 1, "queued": true})).await;
     before.post_points(1, "first", 10).await.is(201);
+    // Reading events numbers them. The dump copies one table at a time, so that must not happen meanwhile.
+    before.events("jishi.profile.created").await;
     let dump = Dump::take(world).await;
     member.win(&sale).await;
     for key in ["second", "third"] {
@@ -86,7 +88,6 @@ async fn a_start_on_an_earlier_dump_believes_nothing_in_redis(world: &mut World)
     // The lost versions do not keep the true one out of Redis.
     let copy = async || world.redis().call::<String>("GET jishi:profiles:profile:{1}").await.contains("阿木");
     eventually(true, copy).await;
-    jishi.wait_for_search().await;
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
