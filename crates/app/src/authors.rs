@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use jishi_kernel::{Actor, MemberId, Result, ShopId, boxed};
 use jishi_platform::cache::Sources;
 use jishi_posts::rating::ShopRatings;
@@ -50,8 +51,9 @@ impl Authors for AuthorLookup {
         self.regions.record(member_id, writer.address).await
     }
 
-    async fn blocked_by(&self, member_id: MemberId) -> Result<Arc<[MemberId]>> {
-        self.social.blocked_by(member_id).await
+    // Every signed-in read of a feed calls it, and `async` would box the future twice.
+    fn blocked_by(&self, member_id: MemberId) -> BoxFuture<'_, Result<Arc<[MemberId]>>> {
+        self.social.blocked_by(member_id)
     }
 
     async fn with_block(&self, member_id: MemberId, others: &[MemberId]) -> Result<Vec<MemberId>> {

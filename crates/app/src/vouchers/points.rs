@@ -16,12 +16,13 @@ struct BatchSpending(Spending);
 
 #[boxed]
 impl PointsAccounts for MemberPoints {
-    async fn wait_for_queued(&self, member_id: MemberId) -> Result<()> {
-        self.0.wait_for_queued(member_id).await
+    // These two run for each order, and `async` would box their futures twice.
+    fn wait_for_queued(&self, member_id: MemberId) -> BoxFuture<'_, Result<()>> {
+        self.0.wait_for_queued(member_id)
     }
 
-    async fn has_tier(&self, member_id: MemberId, level: i64) -> Result<bool> {
-        self.0.has_tier(member_id, level).await
+    fn has_tier(&self, member_id: MemberId, level: i64) -> BoxFuture<'_, Result<bool>> {
+        self.0.has_tier(member_id, level)
     }
 
     async fn lock(&self, write: &mut Write, members: &[MemberId]) -> Result<Box<dyn LockedAccounts>> {
