@@ -29,6 +29,7 @@ const DOWNLOADS: RateLimit = RateLimit {
     window: Duration::from_secs(3600),
 };
 
+const LONG_CHUNK_BYTES: usize = 128 * 1024;
 static LONG_CHUNKS: Bandwidth = Bandwidth::new("long downloads");
 
 /// The order of these fields in the file. Any other field follows them.
@@ -123,6 +124,8 @@ fn json_object(mut fields: Vec<ExportField>) -> BoxStream<'static, Result<Vec<u8
 
 /// A long draft or post takes milliseconds to encode, so a few downloads at full speed would occupy every thread.
 async fn pace(chunk: Vec<u8>) -> Result<Vec<u8>> {
-    LONG_CHUNKS.wait_for(chunk.len()).await?;
+    if chunk.len() > LONG_CHUNK_BYTES {
+        LONG_CHUNKS.wait_for(chunk.len()).await?;
+    }
     Ok(chunk)
 }

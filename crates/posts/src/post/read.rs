@@ -13,6 +13,7 @@ use super::view::PostView;
 use crate::status::ContentStatus;
 use crate::{Posts, errors};
 
+const LONG_BODY_BYTES: usize = 128 * 1024;
 static LONG_BODIES: Bandwidth = Bandwidth::new("long posts");
 
 #[boxed]
@@ -24,7 +25,9 @@ impl Posts {
         let cached =
             cached.filter(|full| full.post.is_shown_to(viewer, &sections)).ok_or_else(errors::no_post)?;
         let full: &FullPost = &cached;
-        LONG_BODIES.wait_for(full.body_html.len()).await?;
+        if full.body_html.len() > LONG_BODY_BYTES {
+            LONG_BODIES.wait_for(full.body_html.len()).await?;
+        }
         if full.post.status == ContentStatus::Visible {
             self.view_counter.increment(id);
         }
