@@ -43,7 +43,6 @@ async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result
     }
     let mut chunks = body.into_data_stream();
     let mut bytes = Vec::new();
-    let mut allowed_bytes = UNPACED_BODY_BYTES;
     while let Some(chunk) = chunks.try_next().await.map_err(|_| errors::incomplete_body())? {
         if bytes.len() + chunk.len() > limit_bytes {
             return Err(Error::TooLarge { limit_bytes });
@@ -51,13 +50,19 @@ async fn read_body(request: Request, app: &Server, limit_bytes: usize) -> Result
         if let Some(permit) = permit {
             app.count_body_bytes(permit, &parts, chunk.len()).await?;
         }
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > allowed_bytes {
-            LONG_BODIES.wait_for(PACED_BLOCK_BYTES).await?;
-            allowed_bytes += PACED_BLOCK_BYTES;
-        }
+        append_paced(&mut bytes, &chunk).await?;
     }
     Ok(bytes)
+}
+
+/// Waits once for each block that `chunk` begins.
+async fn append_paced(bytes: &mut Vec<u8>, chunk: &[u8]) -> Result<()> {
+    let blocks_in = |length: usize| length.saturating_sub(UNPACED_BODY_BYTES).div_ceil(PACED_BLOCK_BYTES);
+    for _ in blocks_in(bytes.len())..blocks_in(bytes.len() + chunk.len()) {
+        LONG_BODIES.wait_for(PACED_BLOCK_BYTES).await?;
+    }
+    bytes.extend_from_slice(chunk);
+    Ok(())
 }
 
 /// The chunks of an upload. The stream fails if the client pauses too long, or is too slow in all.
@@ -70,4 +75,40 @@ pub fn in_time(body: Body) -> impl Stream<Item = Result<Bytes>> {
             _ => Err(errors::incomplete_body()),
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::poll_fn;
+    use std::pin::pin;
+
+    use super::*;
+
+    async fn waits_of_a_body(body_bytes: usize, chunk_bytes: usize) -> usize {
+        let body = vec![7; body_bytes];
+        let mut appending = pin!(async {
+            let mut bytes = Vec::new();
+            for chunk in body.chunks(chunk_bytes) {
+                append_paced(&mut bytes, chunk).await.unwrap();
+            }
+            assert!(bytes == body);
+        });
+        let mut waits = 0;
+        poll_fn(|context| {
+            let poll = appending.as_mut().poll(context);
+            waits += usize::from(poll.is_pending());
+            poll
+        })
+        .await;
+        waits
+    }
+
+    #[tokio::test]
+    async fn a_long_body_waits_for_each_block_however_it_is_cut_and_a_short_one_never_waits() {
+        for chunk_bytes in [1000, PACED_BLOCK_BYTES, LARGE_BODY_BYTES] {
+            assert_eq!(waits_of_a_body(UNPACED_BODY_BYTES, chunk_bytes).await, 0);
+            assert_eq!(waits_of_a_body(UNPACED_BODY_BYTES + 1, chunk_bytes).await, 1);
+            assert_eq!(waits_of_a_body(LARGE_BODY_BYTES, chunk_bytes).await, 16);
+        }
+    }
 }
