@@ -14,5 +14,5 @@ pub use crate::filter::Filter;
 pub use crate::fold::search_key;
 pub use crate::lists::Lists;
 pub use crate::patch::{WordChanges, WordListsPatch};
-pub use crate::service::{Findings, Trial, WordLists, Words};
+pub use crate::service::{Findings, SavedLists, Trial, WordLists, Words};
 pub use crate::skeleton::ADDRESS_MARK;

@@ -31,7 +31,7 @@ impl Lists {
     }
 
     /// How many words `other` lacks, in all lists together.
-    pub fn count_missing_from(&self, other: &Self) -> usize {
+    pub(crate) fn count_missing_from(&self, other: &Self) -> usize {
         let pairs = self.by_name().into_iter().zip(other.by_name());
         pairs.map(|((_, these), (_, those))| only_in(these, those).len()).sum()
     }

@@ -29,6 +29,13 @@ impl From<&Versioned<Filter>> for WordLists {
     }
 }
 
+/// The lists after a save, and how many words that save added and removed.
+pub struct SavedLists {
+    pub lists: WordLists,
+    pub added: usize,
+    pub removed: usize,
+}
+
 #[derive(Request)]
 pub struct Trial {
     text: Required<String>,
@@ -84,7 +91,7 @@ impl Words {
         actor: &Actor,
         expected: Precondition,
         edit: Edit<WordListsPatch>,
-    ) -> Result<WordLists> {
+    ) -> Result<SavedLists> {
         actor.caller.require(Permission::ManageRules)?;
         let (reason, patch) = edit.check()?;
         self.save(actor, &expected, &reason, |old| patch.apply(old)).await
@@ -95,7 +102,7 @@ impl Words {
         actor: &Actor,
         expected: Precondition,
         edit: Edit<WordChanges>,
-    ) -> Result<WordLists> {
+    ) -> Result<SavedLists> {
         actor.caller.require(Permission::ManageRules)?;
         let (reason, changes) = edit.check()?;
         self.save(actor, &expected, &reason, |old| changes.apply(old)).await
@@ -107,14 +114,16 @@ impl Words {
         expected: &Precondition,
         reason: &str,
         apply: impl Fn(&Lists) -> Result<Lists> + Sync,
-    ) -> Result<WordLists> {
+    ) -> Result<SavedLists> {
         retrying(|| async {
             let mut write = self.platform.write().await?;
             let old = self.document.lock(&mut write).await?;
             expected.check(old.version)?;
             let lists = apply(&old.lists)?;
+            let added = lists.count_missing_from(&old.lists);
+            let removed = old.lists.count_missing_from(&lists);
             if lists == old.lists {
-                return Ok(WordLists::from(&*old));
+                return Ok(SavedLists { lists: WordLists::from(&*old), added, removed });
             }
             write.audit(Audit {
                 reason: Some(reason.to_owned()),
@@ -123,7 +132,7 @@ impl Words {
                 ..Audit::new(actor, "words.changed", "words".into())
             });
             let new = self.document.commit(write, &old, lists.try_into().map_err(Error::internal)?).await?;
-            Ok(WordLists::from(&*new))
+            Ok(SavedLists { lists: WordLists::from(&*new), added, removed })
         })
         .await
     }

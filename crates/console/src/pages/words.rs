@@ -2,7 +2,7 @@
 
 use jishi_kernel::Precondition;
 use jishi_platform::audit::AuditRecord;
-use jishi_words::{Findings, WordChanges, WordLists};
+use jishi_words::{Findings, SavedLists, WordChanges, WordLists};
 
 use super::audit;
 use super::prelude::*;
@@ -42,12 +42,9 @@ fn asks_for_confirmation(context: &Context) -> bool {
 
 /// Additions and removals leave the words of other operators alone, so they apply to any version.
 async fn save(context: &Context, input: &Input<WordChanges>, changes: Value) -> Result<Outcome> {
-    let before = context.words.read(context.caller()).await?;
     let saved = context.words.change(&context.actor, Precondition::Any, input.edit_with(changes)?).await;
-    let after =
+    let SavedLists { added, removed, .. } =
         saved.map_err(|error| rename_fields(error, |field| field.strip_prefix("add_").map(Into::into)))?;
-    let added = after.lists.count_missing_from(&before.lists);
-    let removed = before.lists.count_missing_from(&after.lists);
     if added + removed == 0 {
         return Ok(unchanged(t("No word was added or removed.", "没有新增或删除任何词。")));
     }

@@ -72,7 +72,7 @@ async fn put_words(
     IfMatch(expected): IfMatch,
     JsonBody(edit): JsonBody<Edit<WordListsPatch>, LARGE_BODY_BYTES>,
 ) -> Result<Versioned<WordLists>> {
-    let lists = app.words.replace(&actor, expected, edit).await?;
+    let lists = app.words.replace(&actor, expected, edit).await?.lists;
     Ok(Json::new(&lists)?.version(lists.version))
 }
 
@@ -86,7 +86,7 @@ async fn patch_words(
     IfMatch(expected): IfMatch,
     JsonBody(edit): JsonBody<Edit<WordChanges>, LARGE_BODY_BYTES>,
 ) -> Result<Versioned<WordLists>> {
-    let lists = app.words.change(&actor, expected, edit).await?;
+    let lists = app.words.change(&actor, expected, edit).await?.lists;
     Ok(Json::new(&lists)?.version(lists.version))
 }
 

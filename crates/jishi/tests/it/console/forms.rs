@@ -65,6 +65,19 @@ async fn a_word_that_another_instance_has_just_stored_can_be_removed(world: &Wor
     }
 }
 
+async fn operators_who_save_words_at_the_same_moment_are_each_told_of_their_own(world: &World) {
+    let jishi = world.start().await;
+    let mut mine = Tab::of(&jishi, "operator", None).await;
+    let mut theirs = Tab::of(&jishi, "administrator", None).await;
+    mine.open("/words").await;
+    theirs.open("/words").await;
+    let add = async |tab: &mut Tab, word| {
+        assert_eq!(tab.submit("lists", &[("blocked", word), ("reason", "r")]).await, 200);
+        assert_eq!(tab.texts("main > .notice"), ["Saved. Words added: 1. Words removed: 0."]);
+    };
+    tokio::join!(add(&mut mine, "赌博"), add(&mut theirs, "代购"));
+}
+
 async fn a_list_splits_at_what_people_type_and_a_stored_item_stays_whole(world: &World) {
     let jishi = world.start().await;
     jishi.put("/v1/admin/words", because(json!({"blocked": ["一口价，包过"]}))).await.is(200);
@@ -266,5 +279,6 @@ stacks! {
         a_list_splits_at_what_people_type_and_a_stored_item_stays_whole,
         a_long_form_that_is_sent_after_the_session_ended_asks_to_sign_in,
         a_row_that_newer_ones_pushed_off_the_page_is_still_acted_on;
-    mysql: a_word_that_another_instance_has_just_stored_can_be_removed;
+    mysql: a_word_that_another_instance_has_just_stored_can_be_removed,
+        operators_who_save_words_at_the_same_moment_are_each_told_of_their_own;
 }
