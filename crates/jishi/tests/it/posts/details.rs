@@ -72,6 +72,8 @@ async fn a_review_says_that_its_author_redeemed_a_voucher_there_before_or_after(
     assert_eq!(moved["has_redeemed_voucher"], false);
 
     assert_eq!(world.drifts().await, [""; 0]);
+    // A running instance would mark the post again, if it had not yet handled the last events.
+    jishi.stop().await;
     world.execute("UPDATE posts_post SET has_redeemed_voucher = 0").await;
     let drifts = world.drifts().await;
     assert!(drifts.len() == 1 && drifts[0].contains("posts.has_redeemed_voucher"), "{drifts:?}");
