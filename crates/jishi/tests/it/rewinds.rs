@@ -14,11 +14,24 @@ struct Dump {
 }
 
 impl Dump {
+    /// Of one moment, like that of `mysqldump --single-transaction`.
     async fn take(world: &World) -> Self {
         let tables = Vec::from_iter(Schema::read(&world.db).await.unwrap().tables.into_keys());
         for table in &tables {
-            world.execute(format!("CREATE TABLE dump_{table} AS SELECT * FROM {table}")).await;
+            world.execute(format!("CREATE TABLE dump_{table} AS SELECT * FROM {table} LIMIT 0")).await;
         }
+        retrying(|| async {
+            // At REPEATABLE READ, MySQL keeps writers out of each table that has been copied.
+            let db = &world.db;
+            let mut transaction = if db.is_embedded() { db.begin().await? } else { db.snapshot().await? };
+            for table in &tables {
+                let copy = format!("INSERT INTO dump_{table} SELECT * FROM {table}");
+                transaction.execute(Sql::new(copy.leak())).await?;
+            }
+            transaction.commit().await
+        })
+        .await
+        .unwrap();
         Self { tables }
     }
 
@@ -63,8 +76,6 @@ async fn a_start_on_an_earlier_dump_believes_nothing_in_redis(world: &mut World)
     let member = before.new_member(1).await;
     let sale = before.new_sale(json!({"stock": 1, "queued": true})).await;
     before.post_points(1, "first", 10).await.is(201);
-    // Reading events numbers them. The dump copies one table at a time, so that must not happen meanwhile.
-    before.events("jishi.profile.created").await;
     let dump = Dump::take(world).await;
     member.win(&sale).await;
     for key in ["second", "third"] {
