@@ -129,27 +129,8 @@ async fn a_batch_of_any_size_is_one_statement_and_keeps_its_values(world: &World
     }
 }
 
-async fn a_batch_of_scripts_runs_whether_or_not_redis_has_the_script(world: &World) {
-    let platform = world.platform().await;
-    let link = platform.redis.link().unwrap();
-    let script = redis::Script::new("redis.call('SET', KEYS[1], ARGV[1], 'PX', 60000)");
-    let keys = Vec::from_iter((0..20).map(|id| platform.redis.key("test:entry", id)));
-    for round in 1..=2 {
-        let calls = Vec::from_iter(keys.iter().map(|key| {
-            let mut call = script.key(key);
-            call.arg(round);
-            call
-        }));
-        link.run_all(&calls).await.unwrap();
-        for key in &keys {
-            assert_eq!(link.query::<i32>(redis::cmd("GET").arg(key)).await.unwrap(), round);
-        }
-    }
-}
-
 stacks! {
     sqlite: what_arrives_during_a_commit_is_the_next_batch, a_bad_item_fails_alone, a_deadlock_is_retried,
         a_full_queue_refuses_at_once_and_a_stop_drains_it, an_item_that_waited_too_long_is_refused_unsettled;
-    mysql: a_batch_of_any_size_is_one_statement_and_keeps_its_values,
-        a_batch_of_scripts_runs_whether_or_not_redis_has_the_script;
+    mysql: a_batch_of_any_size_is_one_statement_and_keeps_its_values;
 }

@@ -1,12 +1,18 @@
 //! The three levels and their guards, seen through profiles.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use jishi_platform::cache::Memoized;
+use jishi_kernel::{Id, MemberId};
+use jishi_platform::Platform;
+use jishi_platform::cache::{Cacheable, Invalidation, Memoized};
+use jishi_platform::db::Database;
+use jishi_platform::outbox::Event;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tokio::sync::Semaphore;
 
 use crate::harness::{Client, World, eventually};
 
@@ -51,7 +57,7 @@ async fn a_thousand_reads_of_a_cold_profile_make_one_query(world: &World) {
     seed(world).await;
     let jishi = world.start().await;
     // Past HTTP, so that all of them miss before any load can finish.
-    let id = jishi_kernel::Id::new(1);
+    let id = Id::new(1);
     let reads = join_all((0..1000).map(|_| jishi.app.profiles.find(id))).await;
     assert!(reads.into_iter().all(|read| read.unwrap().is_some()));
     assert_eq!(queries(&jishi).await, 1.0);
@@ -72,6 +78,64 @@ async fn the_lock_of_a_dead_loader_only_delays(world: &mut World) {
     assert_eq!(jishi.nickname_of(1).await, "阿木");
     is_in_redis(world).await;
     assert_eq!(world.redis().keys("*:lock").await, [""; 0]);
+}
+
+/// A cached value whose loads can be held up after they have read it.
+#[derive(Serialize, Deserialize)]
+struct Slow {
+    version: i64,
+}
+
+static STORED_VERSION: AtomicI64 = AtomicI64::new(1);
+static LOADS_BEGUN: AtomicUsize = AtomicUsize::new(0);
+static LOADS_MAY_END: Semaphore = Semaphore::const_new(0);
+
+impl Cacheable for Slow {
+    type Id = MemberId;
+    const NAME: &'static str = "test:slow";
+
+    fn id(&self) -> MemberId {
+        Id::new(1)
+    }
+
+    fn version(&self) -> i64 {
+        self.version
+    }
+
+    async fn load(_: &Database, _: &[MemberId]) -> jishi_kernel::Result<Vec<Self>> {
+        let version = STORED_VERSION.load(Ordering::SeqCst);
+        LOADS_BEGUN.fetch_add(1, Ordering::SeqCst);
+        drop(LOADS_MAY_END.acquire().await);
+        Ok(vec![Self { version }])
+    }
+}
+
+impl Event for Slow {
+    const TYPE: &'static str = "test.changed";
+
+    fn subject(&self) -> String {
+        "tests/1".into()
+    }
+}
+
+async fn a_load_that_began_before_a_write_cannot_put_the_old_version_into_redis(world: &World) {
+    let version_at = async |platform: &Platform| {
+        platform.caches.of::<Slow>().get(Id::new(1)).await.unwrap().unwrap().version
+    };
+    let [reader, writer] = [world.platform().await, world.platform().await];
+    let writing = async {
+        eventually(1, async || LOADS_BEGUN.load(Ordering::SeqCst)).await;
+        STORED_VERSION.store(2, Ordering::SeqCst);
+        let mut write = writer.write().await.unwrap();
+        write.invalidate(Invalidation::of(&Slow { version: 2 }));
+        write.emit(Slow { version: 2 });
+        write.commit().await.unwrap();
+        LOADS_MAY_END.add_permits(1);
+    };
+    assert_eq!(tokio::join!(version_at(&reader), writing).0, 1);
+    // The reader follows no outbox here. Once its own copy has lapsed, it asks Redis.
+    world.advance(Duration::from_secs(61));
+    assert_eq!(version_at(&reader).await, 2);
 }
 
 async fn a_missing_id_is_remembered_until_it_is_created(world: &World) {
@@ -158,7 +222,7 @@ async fn the_process_keeps_an_entry_for_a_minute(world: &World) {
 async fn an_entry_that_is_read_each_second_is_refreshed_and_never_waited_for(world: &World) {
     seed(world).await;
     let jishi = world.start().await;
-    let id = jishi_kernel::Id::new(1);
+    let id = Id::new(1);
     let cached_version = || {
         let found = jishi.app.profiles.find(id).now_or_never().expect("the reader had to wait");
         found.unwrap().unwrap().version
@@ -181,7 +245,7 @@ async fn entries_that_were_loaded_together_lapse_at_different_times(world: &Worl
     jishi.events("jishi.profile.created").await;
     jishi.stop().await;
     let jishi = world.start().await;
-    let ids = Vec::from_iter((1..=100).map(jishi_kernel::Id::new));
+    let ids = Vec::from_iter((1..=100).map(Id::new));
     jishi.app.profiles.find_many(&ids).await.unwrap();
     world.advance(Duration::from_secs(52));
     let kept = ids.iter().filter(|id| jishi.app.profiles.find(**id).now_or_never().is_some()).count();
@@ -192,7 +256,7 @@ async fn a_reply_counts_against_the_bound_from_when_it_is_rendered(world: &World
     seed(world).await;
     let jishi = world.start().await;
     let bytes = async || jishi.metric("jishi_cache_bytes").await;
-    jishi.app.profiles.find(jishi_kernel::Id::new(1)).await.unwrap();
+    jishi.app.profiles.find(Id::new(1)).await.unwrap();
     let before = bytes().await;
     let reply_bytes = jishi.get("/v1/members/1").await.text.len() as f64;
     for _ in 0..3 {
@@ -320,6 +384,7 @@ stacks! {
         a_member_reads_their_own_profile_with_one_lookup, readers_who_find_a_memo_outdated_share_one_new_load,
         the_outbox_repeats_only_the_invalidations_of_other_instances;
     mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
+        a_load_that_began_before_a_write_cannot_put_the_old_version_into_redis,
         a_broadcast_invalidates_without_the_outbox, a_stale_entry_is_served_while_one_task_refreshes_it,
         a_redis_that_comes_back_with_old_data_is_not_believed, a_redis_that_hangs_is_left_out_and_taken_back,
         a_redis_that_restarted_with_every_instance_is_not_believed, entries_in_redis_expire_at_different_times;

@@ -116,7 +116,7 @@ impl Caches {
     /// Redis first, or this process could refill from the old copy there.
     async fn evict(&self, invalidations: &[Invalidation]) {
         if let Some(link) = self.levels.redis.link() {
-            redis_level::write_tombstones(&self.levels.redis, &link, invalidations).await;
+            redis_level::evict(&self.levels.redis, &link, invalidations).await;
         }
         invalidations.iter().for_each(|invalidation| self.evict_locally(invalidation));
     }

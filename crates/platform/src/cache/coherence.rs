@@ -19,7 +19,7 @@ const CHANNEL_RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
 pub(crate) async fn keep_coherent(platform: &Platform) -> Result<()> {
     let db = &platform.db;
-    // Redis may lack the tombstones since the checkpoint, unless this start has raised its generation.
+    // Redis may have missed the invalidations since the checkpoint, unless this start has raised its generation.
     let position = if platform.redis.has_joined() { CACHE_CHECKPOINT } else { LAST_EVENT };
     let [followed, last_rewind] = counters::read_together(db, [position, LAST_REWIND]).await?;
     let followed = followed.ok_or_else(|| position.missing())?;

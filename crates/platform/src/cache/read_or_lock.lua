@@ -8,12 +8,4 @@ if entry_stamp == stamp and tonumber(version) >= tonumber(min_version)
   and tonumber(fresh_until_ms) > tonumber(fresh_at_ms) then
   return entry
 end
-if not redis.call('SET', KEYS[2], owner, 'NX', 'PX', lock_ms) then
-  return 0
-end
--- The caller reads the database after this, so an earlier version guards nothing any more. If the database has gone
--- back in time, that version would block the fill and the next tombstones.
-if entry and entry_stamp ~= stamp then
-  redis.call('DEL', KEYS[1])
-end
-return 1
+return redis.call('SET', KEYS[2], owner, 'NX', 'PX', lock_ms) and 1 or 0

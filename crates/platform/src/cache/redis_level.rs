@@ -1,4 +1,7 @@
-//! The Redis level. An entry is the string `VERSION STAMP FRESH_UNTIL_MS JSON`; a tombstone is `VERSION`.
+//! The Redis level. An entry is the string `VERSION STAMP FRESH_UNTIL_MS JSON`.
+//!
+//! Only the holder of an entry's lock may fill it, and takes the lock before it reads the database. An invalidation
+//! deletes the lock with the entry, so a load that began before the write cannot put the old version back.
 //!
 //! A failure here never reaches the reader: it counts as a miss, and the link reports it.
 
@@ -14,13 +17,10 @@ use crate::redis::{Link, Redis, jittered_ms};
 
 const MAX_VALUE_BYTES: usize = 10_000;
 const LOCK_TTL: Duration = Duration::from_secs(2);
-/// Only the holder of a lock may fill, so a tombstone need only outlive the locks taken before it.
-const TOMBSTONE_TTL: Duration = Duration::from_secs(30);
-const TOMBSTONES_PER_PIPELINE: usize = 1024;
+const EVICTIONS_PER_PIPELINE: usize = 1024;
 
 static READ_OR_LOCK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("read_or_lock.lua")));
 static FILL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("fill.lua")));
-static WRITE_TOMBSTONE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("write_tombstone.lua")));
 
 pub(super) struct RedisEntry {
     pub version: i64,
@@ -73,17 +73,22 @@ impl<'a> RedisBatch<'a> {
             copy.filter(|copy| copy.json.len() <= MAX_VALUE_BYTES)
         {
             let head = format!("{version} {} {} ", self.stamp, fresh_until.as_millis());
-            script.arg(version).arg([head.as_bytes(), &json].concat()).arg(jittered_ms(keep));
+            script.arg([head.as_bytes(), &json].concat()).arg(jittered_ms(keep));
         }
         let _ = self.link.run::<()>(&script).await;
     }
 
     fn invoke(&self, script: &'static Script, id: i64) -> redis::ScriptInvocation<'static> {
-        let key = self.redis.key(self.name, id);
-        let mut invocation = script.key(&key);
-        invocation.key(key + ":lock").arg(self.lock_owner);
+        let mut invocation = script.key(&entry_and_lock(self.redis, self.name, id));
+        invocation.arg(self.lock_owner);
         invocation
     }
+}
+
+fn entry_and_lock(redis: &Redis, name: &str, id: i64) -> [String; 2] {
+    let entry = redis.key(name, id);
+    let lock = [&entry, ":lock"].concat();
+    [entry, lock]
 }
 
 fn parse(entry: &[u8]) -> Option<RedisEntry> {
@@ -94,16 +99,14 @@ fn parse(entry: &[u8]) -> Option<RedisEntry> {
     Some(RedisEntry { version, fresh_until, json: parts.next()?.to_vec() })
 }
 
-/// Replaces older versions with tombstones. Any failure may leave an old version behind, so it ends the link.
-pub(super) async fn write_tombstones(redis: &Redis, link: &Link, invalidations: &[Invalidation]) {
-    for chunk in invalidations.chunks(TOMBSTONES_PER_PIPELINE) {
-        let versioned = chunk.iter().filter(|invalidation| invalidation.version > 0);
-        let scripts = Vec::from_iter(versioned.map(|Invalidation { cache, id, version }| {
-            let mut script = WRITE_TOMBSTONE.key(redis.key(cache, id));
-            script.arg(version).arg(jittered_ms(TOMBSTONE_TTL));
-            script
-        }));
-        if let Err(error) = link.run_all(&scripts).await {
+/// Any failure may leave an old version behind, so it ends the link.
+pub(super) async fn evict(redis: &Redis, link: &Link, invalidations: &[Invalidation]) {
+    for chunk in invalidations.chunks(EVICTIONS_PER_PIPELINE) {
+        let mut deletions = redis::pipe();
+        for Invalidation { cache, id, .. } in chunk.iter().filter(|invalidation| invalidation.version > 0) {
+            deletions.del(&entry_and_lock(redis, cache, *id));
+        }
+        if let Err(error) = link.send_all(&deletions).await {
             tracing::warn!(%error, "an invalidation failed, so Redis's copies are no longer believed");
             link.end();
             return;

@@ -9,7 +9,7 @@ use jishi_kernel::{Error, Result, boxed};
 use redis::aio::MultiplexedConnection;
 use redis::cluster_async::ClusterConnection;
 use redis::{
-    Cmd, ConnectionAddr, ErrorKind, FromRedisValue, RedisError, RedisResult, ScriptInvocation,
+    Cmd, ConnectionAddr, ErrorKind, FromRedisValue, Pipeline, RedisError, RedisResult, ScriptInvocation,
     ServerErrorKind, Value,
 };
 use tokio_util::sync::CancellationToken;
@@ -49,23 +49,19 @@ impl Link {
         self.check_reply(Instant::now(), self.invoke(script).await)
     }
 
-    /// Runs scripts that are safe to repeat in one pipeline or, on a cluster, concurrently. Fails if any does.
-    pub async fn run_all(&self, scripts: &[ScriptInvocation<'_>]) -> Result<()> {
-        if let Connection::Single(single, _) = &self.0.connection
-            && scripts.len() > 1
-        {
-            let started = Instant::now();
-            let mut pipeline = redis::pipe();
-            for script in scripts {
-                pipeline.invoke_script(script).ignore();
+    /// Sends the commands together or, to a cluster, concurrently. Fails if any does.
+    pub(crate) async fn send_all(&self, commands: &Pipeline) -> Result<()> {
+        match &self.0.connection {
+            Connection::Single(single, _) if commands.len() > 1 => {
+                let started = Instant::now();
+                let replies = commands.query_async(&mut single.clone()).await;
+                self.check_reply(started, replies)
             }
-            match pipeline.query_async::<Value>(&mut single.clone()).await {
-                // A pipeline does not load a script that Redis lacks. A single call does.
-                Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::NoScript) => {}
-                reply => return self.check_reply::<Value>(started, reply).map(drop),
-            }
+            _ => join_all(commands.cmd_iter().map(|command| self.query::<()>(command)))
+                .await
+                .into_iter()
+                .collect(),
         }
-        join_all(scripts.iter().map(|script| self.run::<()>(script))).await.into_iter().collect()
     }
 
     /// For a caller that handles a failure itself. It is not logged, and does not end the link.
