@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use jishi_kernel::{Id, MemberId};
 use jishi_platform::Platform;
 use jishi_platform::cache::{Cacheable, Invalidation, Memoized};
-use jishi_platform::db::Database;
+use jishi_platform::db::{Database, Sql, Transaction};
 use jishi_platform::outbox::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -164,18 +164,43 @@ async fn a_write_shows_here_at_once_and_soon_everywhere(world: &mut World) {
     }
 }
 
+/// While the counter is locked no event gets a number, so none is followed.
+async fn hold_up_the_outbox(world: &World) -> Transaction {
+    let mut lock = world.db.begin().await.unwrap();
+    let counter = "SELECT current_value FROM platform_counter WHERE name = 'last_event'";
+    lock.all::<i64>(Sql::new(counter).for_update()).await.unwrap();
+    lock
+}
+
 async fn a_broadcast_invalidates_without_the_outbox(world: &mut World) {
     seed(world).await;
     let jishi = world.start().await;
     assert_eq!(jishi.nickname_of(1).await, "阿木");
-    // With the counter locked no event gets a number, so none is followed.
-    let mut lock = world.db.begin().await.unwrap();
-    let counter = "SELECT current_value FROM platform_counter WHERE name = 'last_event'";
-    lock.all::<i64>(jishi_platform::db::Sql::new(counter).for_update()).await.unwrap();
+    let _lock = hold_up_the_outbox(world).await;
     let writer = world.start().await;
     rename(&writer, "李").await;
     eventually("李", async || jishi.nickname_of(1).await).await;
     assert_eq!(world.count("platform_outbox WHERE last_number IS NULL").await, 1);
+}
+
+async fn the_outbox_does_not_repeat_an_invalidation_that_was_broadcast(world: &mut World) {
+    let [reader, writer] = [world.start().await, world.start().await];
+    let without_redis = world.set("JISHI_REDIS_URL", "").start().await;
+    reader.new_member(1).await;
+    let listeners = "PUBSUB NUMSUB jishi:platform:invalidations:{0}";
+    eventually(2, async || world.redis().call::<(String, i64)>(listeners).await.1).await;
+    let shops = async || reader.anonymous().list("/v1/shops?limit=20").await.len();
+    let loads = async || reader.metric(r#"jishi_cache_queries_total{cache="sales:shop_list"}"#).await;
+    assert_eq!((shops().await, reader.nickname_of(1).await), (0, json!("阿木")));
+
+    let lock = hold_up_the_outbox(world).await;
+    writer.post("/v1/admin/shops", json!({"name": "老舍茶馆", "category": "茶"})).await.is(201);
+    eventually(1, shops).await;
+    drop(lock);
+    // Once this later write shows, the outbox has been followed past the shop's.
+    rename(&without_redis, "阿水").await;
+    eventually("阿水", async || reader.nickname_of(1).await).await;
+    assert_eq!((shops().await, loads().await), (1, 2.0));
 }
 
 async fn readers_never_see_a_version_older_than_the_last_write(world: &World) {
@@ -385,6 +410,7 @@ stacks! {
         the_outbox_repeats_only_the_invalidations_of_other_instances;
     mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
         a_load_that_began_before_a_write_cannot_put_the_old_version_into_redis,
+        the_outbox_does_not_repeat_an_invalidation_that_was_broadcast,
         a_broadcast_invalidates_without_the_outbox, a_stale_entry_is_served_while_one_task_refreshes_it,
         a_redis_that_comes_back_with_old_data_is_not_believed, a_redis_that_hangs_is_left_out_and_taken_back,
         a_redis_that_restarted_with_every_instance_is_not_believed, entries_in_redis_expire_at_different_times;

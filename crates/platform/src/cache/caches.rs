@@ -21,7 +21,7 @@ use crate::db::Database;
 use crate::metrics::Metrics;
 use crate::redis::{Link, Redis, is_refusal};
 
-/// More than this instance commits before it reads them from the outbox.
+/// More than all instances commit before this one reads them from the outbox.
 const REMEMBERED_WRITES: usize = 4096;
 
 pub struct Caches {
@@ -32,7 +32,7 @@ pub struct Caches {
     changes: Arc<ChangeLog>,
     /// The id of the outbox row of this instance's last write, or 0.
     pub(super) last_write: AtomicI64,
-    /// The outbox rows of this instance's recent writes whose invalidations it has applied to both levels.
+    /// The outbox rows of recent writes whose invalidations have been applied here and in Redis.
     evicted_writes: quick_cache::sync::Cache<i64, ()>,
 }
 
@@ -87,41 +87,53 @@ impl Caches {
             return;
         }
         let redis = &self.levels.redis;
-        let reaches_all_levels = redis.servers().is_none() || redis.link().is_some();
-        tokio::join!(redis.store_witness(row_id), self.evict(invalidations));
-        if reaches_all_levels {
-            self.evicted_writes.insert(row_id, ());
+        let (_, has_reached_all_levels) =
+            tokio::join!(redis.store_witness(row_id), self.evict(invalidations));
+        // What is left undone here, every instance repeats from the outbox.
+        if !has_reached_all_levels {
+            return;
         }
+        self.evicted_writes.insert(row_id, ());
         let Some(link) = redis.link().filter(|_| redis.has_channel()) else { return };
-        // A lost broadcast is repeated from the outbox.
-        if let Err(error) = self.broadcast(&link, invalidations).await
+        let message = format!("{row_id}\n{}", Invalidation::encode(invalidations));
+        if let Err(error) = self.broadcast(&link, &message).await
             && is_refusal(&error)
         {
             redis.disable_channel(&error);
         }
     }
 
-    /// Applies the invalidations in rows of the outbox, each with its id, unless [`Self::announce`] has done so.
+    /// Applies the invalidations in rows of the outbox, each with its id, unless they were announced.
     pub(super) async fn catch_up(&self, rows: &[(i64, String)]) {
         let missed = rows.iter().filter(|(row_id, _)| self.evicted_writes.remove(row_id).is_none());
         let invalidations = Vec::from_iter(missed.flat_map(|(_, list)| Invalidation::decode(list)));
         self.evict(&invalidations).await;
     }
 
-    pub(super) async fn broadcast(&self, link: &Link, invalidations: &[Invalidation]) -> RedisResult<()> {
-        link.try_query(redis::cmd("PUBLISH").arg(self.channel()).arg(Invalidation::encode(invalidations)))
-            .await
+    pub(super) async fn broadcast(&self, link: &Link, message: &str) -> RedisResult<()> {
+        link.try_query(redis::cmd("PUBLISH").arg(self.channel()).arg(message)).await
     }
 
-    /// Redis first, or this process could refill from the old copy there.
-    async fn evict(&self, invalidations: &[Invalidation]) {
-        if let Some(link) = self.levels.redis.link() {
-            redis_level::evict(&self.levels.redis, &link, invalidations).await;
-        }
+    /// Applies what [`Self::announce`] has broadcast. Its sender has already evicted from Redis.
+    pub(super) fn receive_broadcast(&self, message: &str) {
+        let Some((row_id, list)) = message.split_once('\n') else { return };
+        let Ok(row_id) = row_id.parse() else { return };
+        Invalidation::decode(list).for_each(|invalidation| self.evict_locally(&invalidation));
+        self.evicted_writes.insert(row_id, ());
+    }
+
+    /// Redis first, or this process could refill from the old copy there. Returns false if Redis may still have one.
+    async fn evict(&self, invalidations: &[Invalidation]) -> bool {
+        let redis = &self.levels.redis;
+        let has_reached_all_levels = match redis.link() {
+            Some(link) => redis_level::evict(redis, &link, invalidations).await,
+            None => redis.servers().is_none(),
+        };
         invalidations.iter().for_each(|invalidation| self.evict_locally(invalidation));
+        has_reached_all_levels
     }
 
-    pub(super) fn evict_locally(&self, Invalidation { cache, id, version }: &Invalidation) {
+    fn evict_locally(&self, Invalidation { cache, id, version }: &Invalidation) {
         if let Some(entities) = self.entity_caches.read().get(&**cache) {
             entities.invalidate(*id, *version);
         } else if let Some(results) = self.memo_caches.read().get(&**cache) {

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use futures_util::StreamExt;
 use jishi_kernel::{Error, Result};
 
-use super::invalidation::Invalidation;
 use super::rewind::RewindDetector;
 use crate::counters::{self, CACHE_CHECKPOINT, CACHE_GENERATION, LAST_EVENT, LAST_REWIND};
 use crate::redis::is_refusal;
@@ -89,7 +88,7 @@ impl PeriodicTask for BroadcastListener {
         let Some((link, servers)) = redis.link().zip(redis.servers()) else { return Ok(()) };
         let subscribing = async {
             // An empty broadcast shows whether this user may publish.
-            caches.broadcast(&link, &[]).await?;
+            caches.broadcast(&link, "").await?;
             servers.subscribe(&caches.channel()).await
         };
         let subscription = match subscribing.await {
@@ -104,8 +103,7 @@ impl PeriodicTask for BroadcastListener {
         redis.enable_channel();
         let mut messages = std::pin::pin!(subscription.into_on_message().take_until(link.broken()));
         while let Some(message) = messages.next().await {
-            let text = String::from_utf8_lossy(message.get_payload_bytes());
-            Invalidation::decode(&text).for_each(|invalidation| caches.evict_locally(&invalidation));
+            caches.receive_broadcast(&String::from_utf8_lossy(message.get_payload_bytes()));
         }
         Ok(())
     }

@@ -99,8 +99,8 @@ fn parse(entry: &[u8]) -> Option<RedisEntry> {
     Some(RedisEntry { version, fresh_until, json: parts.next()?.to_vec() })
 }
 
-/// Any failure may leave an old version behind, so it ends the link.
-pub(super) async fn evict(redis: &Redis, link: &Link, invalidations: &[Invalidation]) {
+/// Any failure may leave an old version behind, so it ends the link, and returns false.
+pub(super) async fn evict(redis: &Redis, link: &Link, invalidations: &[Invalidation]) -> bool {
     for chunk in invalidations.chunks(EVICTIONS_PER_PIPELINE) {
         let mut deletions = redis::pipe();
         for Invalidation { cache, id, .. } in chunk.iter().filter(|invalidation| invalidation.version > 0) {
@@ -109,7 +109,8 @@ pub(super) async fn evict(redis: &Redis, link: &Link, invalidations: &[Invalidat
         if let Err(error) = link.send_all(&deletions).await {
             tracing::warn!(%error, "an invalidation failed, so Redis's copies are no longer believed");
             link.end();
-            return;
+            return false;
         }
     }
+    true
 }
