@@ -14,8 +14,8 @@ use crate::db::Database;
 
 /// How many different replies one value can keep ready.
 const AUDIENCES: usize = 2;
-/// The reference counts of an `Arc` or of `Bytes`.
-pub(super) const SHARING_BYTES: usize = 24;
+/// The reference counts of an `Arc`.
+pub(super) const SHARING_BYTES: usize = 16;
 
 /// Something that can be cached by id.
 pub trait Cacheable: Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -59,15 +59,10 @@ impl Lifetime {
 /// A cached value, with the replies that have been rendered from it.
 pub struct Cached<T> {
     value: T,
-    /// Boxed, since most values never get one.
-    replies: [OnceLock<Box<Reply>>; AUDIENCES],
+    /// Each is a stamp followed by JSON, in one block, so that a read waits for memory only once.
+    replies: [OnceLock<Box<[u8]>>; AUDIENCES],
     was_rendered: AtomicBool,
     last_period: AtomicU32,
-}
-
-struct Reply {
-    stamp: u64,
-    json: Bytes,
 }
 
 impl<T> Cached<T> {
@@ -89,19 +84,18 @@ impl<T> Cached<T> {
     }
 
     pub(super) fn ready_reply(&self, audience: usize, stamp: u64) -> Option<Bytes> {
-        let reply = self.replies[audience].get()?;
-        (reply.stamp == stamp).then(|| reply.json.clone())
+        self.replies[audience].get()?.strip_prefix(&stamp.to_ne_bytes()).map(Bytes::copy_from_slice)
     }
 
     /// Returns the memory that this takes, or `None` if it is not kept, as when the audience has a reply already.
     ///
     /// The value's first reply is not kept. It would double the memory of a value that is read only once.
-    pub(super) fn keep_reply(&self, audience: usize, stamp: u64, json: &Bytes) -> Option<usize> {
+    pub(super) fn keep_reply(&self, audience: usize, stamp: u64, json: &[u8]) -> Option<usize> {
         if !self.was_rendered.swap(true, Ordering::Relaxed) {
             return None;
         }
-        self.replies[audience].set(Box::new(Reply { stamp, json: json.clone() })).ok()?;
-        Some(size_of::<Reply>() + SHARING_BYTES + json.len())
+        self.replies[audience].set([&stamp.to_ne_bytes(), json].concat().into()).ok()?;
+        Some(size_of_val(&stamp) + json.len())
     }
 }
 

@@ -31,6 +31,7 @@ const LOCK_WAIT: Duration = Duration::from_millis(20);
 const MAX_LOCK_WAITS: u32 = 150;
 /// A read in the last eighth of an entry's time refreshes it, so that a hot one never lapses.
 const REFRESH_AHEAD_DIVISOR: u32 = 8;
+const USUAL_REPLY_BYTES: usize = 1024;
 
 pub struct Cache<T> {
     pub(super) entities: Arc<EntityCache>,
@@ -75,12 +76,12 @@ impl<T: Cacheable> Cache<T> {
             return Ok(json);
         }
         let value: &T = cached;
-        // Copied, since the allocator would not take back the spare half of the buffer.
-        let json = Bytes::copy_from_slice(&serde_json::to_vec(&view(value)).map_err(Error::internal)?);
+        let mut json = Vec::with_capacity(USUAL_REPLY_BYTES);
+        serde_json::to_writer(&mut json, &view(value)).map_err(Error::internal)?;
         if let Some(bytes) = cached.keep_reply(audience, stamp, &json) {
             self.entities.add_bytes(value.id().get(), cached, bytes);
         }
-        Ok(json)
+        Ok(json.into())
     }
 }
 
