@@ -21,11 +21,12 @@ note_profiles_memory() {
   round_seconds=1 shops
   let_settle
   before=$(memory VmRSS)
-  # From the second read on, a profile keeps its reply too.
-  for times in once twice; do
+  # From the eighth read on, a profile keeps its reply too.
+  for times in {1..8}; do
     ask profile --most "$callers" --seconds 60
+    ((times == 2 || times == 8)) || continue
     let_settle
-    note "$stack: $answers cached profiles, read $times, take $(($(memory VmRSS) - before)) MB (target: 70), above the $before MB before them"
+    note "$stack: $answers cached profiles, read $times times, take $(($(memory VmRSS) - before)) MB (target: 70), above the $before MB before them"
   done
 }
 

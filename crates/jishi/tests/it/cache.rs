@@ -284,7 +284,7 @@ async fn a_reply_counts_against_the_bound_from_when_it_is_rendered(world: &World
     jishi.app.profiles.find(Id::new(1)).await.unwrap();
     let before = bytes().await;
     let reply_bytes = jishi.get("/v1/members/1").await.text.len() as f64;
-    for _ in 0..3 {
+    for _ in 0..10 {
         jishi.get("/v1/members/1").await.is(200);
     }
     let added = bytes().await - before;

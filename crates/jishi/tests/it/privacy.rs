@@ -1,6 +1,7 @@
 //! Who sees what of a member.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -209,6 +210,20 @@ async fn a_key_sees_the_fields_that_it_is_granted_and_no_others(world: &mut Worl
     }
 }
 
+async fn a_ready_reply_goes_only_to_its_audience_and_ends_with_a_tag(world: &World) {
+    let jishi = world.start().await;
+    let [member, other] = [jishi.new_member(1).await, jishi.new_member(2).await];
+    let expires_at = world.clock.now() + Duration::from_secs(30);
+    let tags = json!(["难缠", {"name": "vip", "shown": true, "expires_at": expires_at}]);
+    jishi.edit_member(1, json!({"add_operator_tags": tags})).await.is(200);
+    let readers = [(&member, json!(["vip"])), (&jishi, json!(["难缠", "vip"])), (&other, Value::Null)];
+    for (reader, tags) in readers.iter().cycle().take(6) {
+        assert_eq!(&reader.hot_profile(1).await["operator_tags"], tags);
+    }
+    world.advance(Duration::from_secs(30));
+    assert_eq!(member.profile(1).await["operator_tags"], Value::Null);
+}
+
 async fn a_field_that_stops_being_public_leaves_the_cached_replies(world: &World) {
     let first = world.start().await;
     let second = world.start().await;
@@ -219,7 +234,7 @@ async fn a_field_that_stops_being_public_leaves_the_cached_replies(world: &World
     let service = first.new_service(&["members:read"]).await;
     let elsewhere = second.new_member(2).await;
     for reader in [&service, &elsewhere] {
-        assert_eq!(reader.profile(1).await["extra"], json!({"status_text": "在路上"}));
+        assert_eq!(reader.hot_profile(1).await["extra"], json!({"status_text": "在路上"}));
     }
     first
         .patch(
@@ -281,5 +296,6 @@ stacks! {
         no_marker_reaches_a_caller_without_the_right_nor_an_event_nor_the_log,
         a_key_sees_the_fields_that_it_is_granted_and_no_others, a_field_that_stops_being_public_leaves_the_cached_replies,
         a_batch_keeps_its_order_names_the_missing_and_obeys_its_mask;
-    sqlite: a_member_who_walks_the_ids_is_stopped_and_no_one_else;
+    sqlite: a_member_who_walks_the_ids_is_stopped_and_no_one_else,
+        a_ready_reply_goes_only_to_its_audience_and_ends_with_a_tag;
 }

@@ -34,7 +34,7 @@ async fn a_new_table_renames_without_touching_a_member(world: &World) {
     let new = json!({"id": "1", "nickname": "阿木", "province": "420000", "city": "420600"});
     jishi.post("/v1/admin/members", new).await.is(201);
     let place = async || {
-        let profile = jishi.profile(1).await;
+        let profile = jishi.hot_profile(1).await;
         json!([profile["province_name"], profile["city"], profile["city_name"], profile["version"]])
     };
     let import = async |rows: &str, flags: &[&str]| {

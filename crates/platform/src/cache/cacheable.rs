@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -14,6 +14,8 @@ use crate::db::Database;
 
 /// How many different replies one value can keep ready.
 const AUDIENCES: usize = 2;
+/// A reply doubles the memory of a value and saves about 2 µs a read, so only a value that is read often keeps one.
+const RENDERINGS_UNTIL_KEPT: u32 = 8;
 /// The reference counts of an `Arc`.
 pub(super) const SHARING_BYTES: usize = 16;
 
@@ -61,7 +63,7 @@ pub struct Cached<T> {
     value: T,
     /// Each is a stamp followed by JSON, in one block, so that a read waits for memory only once.
     replies: [OnceLock<Box<[u8]>>; AUDIENCES],
-    was_rendered: AtomicBool,
+    renderings: AtomicU32,
     last_period: AtomicU32,
 }
 
@@ -70,7 +72,7 @@ impl<T> Cached<T> {
         Self {
             value,
             replies: Default::default(),
-            was_rendered: AtomicBool::new(false),
+            renderings: AtomicU32::new(0),
             last_period: AtomicU32::new(0),
         }
     }
@@ -88,10 +90,8 @@ impl<T> Cached<T> {
     }
 
     /// Returns the memory that this takes, or `None` if it is not kept, as when the audience has a reply already.
-    ///
-    /// The value's first reply is not kept. It would double the memory of a value that is read only once.
     pub(super) fn keep_reply(&self, audience: usize, stamp: u64, json: &[u8]) -> Option<usize> {
-        if !self.was_rendered.swap(true, Ordering::Relaxed) {
+        if self.renderings.fetch_add(1, Ordering::Relaxed) < RENDERINGS_UNTIL_KEPT - 1 {
             return None;
         }
         self.replies[audience].set([&stamp.to_ne_bytes(), json].concat().into()).ok()?;
@@ -118,10 +118,12 @@ mod tests {
     }
 
     #[test]
-    fn a_reply_is_kept_from_the_second_rendering() {
+    fn a_reply_is_kept_from_the_eighth_rendering() {
         let cached = Cached::new(());
         let json = Bytes::from_static(b"{}");
-        assert_eq!(cached.keep_reply(0, 7, &json), None);
+        for _ in 1..8 {
+            assert_eq!(cached.keep_reply(0, 7, &json), None);
+        }
         assert_eq!(cached.ready_reply(0, 7), None);
         assert!(cached.keep_reply(0, 7, &json).is_some());
         assert_eq!(cached.ready_reply(0, 7), Some(json));

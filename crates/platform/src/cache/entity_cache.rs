@@ -63,7 +63,7 @@ impl<T: Cacheable> Cache<T> {
             .collect()
     }
 
-    /// The JSON for one audience (0 or 1), rendered only the first time. `stamp` stands for whatever else
+    /// The JSON for one audience (0 or 1), which a value that is read often keeps ready. `stamp` stands for whatever else
     /// the view depends on: once that changes, it is rendered each time, until the entry is loaded again.
     pub fn reply<'a, V: Serialize>(
         &self,

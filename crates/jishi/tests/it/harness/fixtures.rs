@@ -89,6 +89,14 @@ impl Client {
         self.get(&format!("/v1/members/{id}")).await.is(200)
     }
 
+    /// Reads it so often that the instance keeps this caller's reply ready.
+    pub async fn hot_profile(&self, id: i64) -> Value {
+        for _ in 0..8 {
+            self.profile(id).await;
+        }
+        self.profile(id).await
+    }
+
     /// The ids that a filter finds, through pages so small that cursors matter.
     pub async fn filtered(&self, query: &str) -> Vec<i64> {
         self.list(&format!("/v1/admin/members?limit=3&{query}"))
