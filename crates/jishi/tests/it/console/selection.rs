@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::tab::Tab;
-use crate::harness::{World, because, id};
+use crate::harness::{World, because, eventually, id};
 
 async fn each_selected_row_is_done_or_already_so_or_refused_by_name(world: &World) {
     let jishi = world.start().await;
@@ -94,6 +94,70 @@ async fn selected_sales_take_no_orders_until_they_are_resumed(world: &World) {
     member.order(&sales[1]).await.is(201);
 }
 
+async fn selected_payments_are_marked_as_returned_only_if_they_are_owed_back(world: &World) {
+    let jishi = world.start().await;
+    let sale = jishi.new_sale(json!({"price_cents": 990})).await;
+    let order = jishi.new_member(1).await.win(&sale).await;
+    for reference in ["applied", "second", "third"] {
+        jishi.pay(&order, reference, 990).await.is(200);
+    }
+    let payments = async |status: &str| {
+        Vec::from_iter(jishi.list(&format!("/v1/admin/payments?status={status}")).await.iter().map(id))
+    };
+    let [applied, owed] = [payments("applied").await, payments("owed_back").await];
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    tab.open("/payments").await;
+
+    assert_eq!(act_on(&mut tab, "mark-many", &owed[0], &[]).await, "Marked as returned: 1.");
+    let notice = act_on(&mut tab, "mark-many", &format!("{}\n{}", owed[0], applied[0]), &[]).await;
+    assert!(notice.starts_with("Already so: 1. Refused: 1."), "{notice}");
+    assert_eq!(payments("returned").await, owed[..1]);
+    assert_eq!(payments("owed_back").await, owed[1..]);
+    assert_eq!(payments("applied").await, applied);
+}
+
+async fn selected_reports_are_dismissed_and_their_posts_stay(world: &World) {
+    let jishi = world.start().await;
+    let members = jishi.new_members(1..=2).await;
+    let section = jishi.new_section("美食").await;
+    let mut posts = Vec::new();
+    let mut reports = Vec::new();
+    for _ in 0..3 {
+        let post = id(&members[0].publish(&section, json!({})).await.is(201));
+        let report = members[1].post("/v1/reports", json!({"post_id": post, "category": "spam"})).await;
+        reports.push(id(&report.is(201)));
+        posts.push(post);
+    }
+    let mut tab = Tab::of(&jishi, "operator", None).await;
+    tab.open("/reports").await;
+
+    assert_eq!(act_on(&mut tab, "dismiss-many", &reports[0], &[]).await, "Dismissed: 1.");
+    let notice = act_on(&mut tab, "dismiss-many", &reports[..2].join("\n"), &[]).await;
+    assert_eq!(notice, "Dismissed: 1. Already so: 1.");
+    let open = jishi.list("/v1/admin/reports?status=open").await;
+    assert_eq!(Vec::from_iter(open.iter().map(id)), reports[2..]);
+    for post in &posts {
+        members[1].read_post(post).await.is(200);
+    }
+}
+
+async fn only_the_selected_failed_events_are_discarded(world: &World) {
+    let jishi = world.start().await;
+    world.db.execute(world.insert_event("jishi.post.published", "posts/7", "no json")).await.unwrap();
+    // Each subscriber that wants the event sets it aside for itself.
+    let failures = async || world.query::<i64>("SELECT id FROM platform_failed_event").await;
+    eventually(true, async || failures().await.len() >= 3).await;
+    let ids = failures().await;
+    let mut tab = Tab::of(&jishi, "administrator", None).await;
+    tab.open("/jobs").await;
+
+    let selected = format!("{}\n{}", ids[0], ids[1]);
+    assert_eq!(act_on(&mut tab, "discard-many", &selected, &[]).await, "Discarded: 2.");
+    let left = failures().await;
+    assert_eq!([0, 1, 2].map(|index| left.contains(&ids[index])), [false, false, true]);
+    assert_eq!(jishi.audited("event.discarded").await.len(), 2);
+}
+
 async fn a_selection_is_bounded_and_needs_the_right(world: &World) {
     let jishi = world.start().await;
     let shop = id(&jishi.post("/v1/admin/shops", json!({"name": "甲"})).await.is(201));
@@ -117,5 +181,7 @@ async fn a_selection_is_bounded_and_needs_the_right(world: &World) {
 stacks! {
     both: each_selected_row_is_done_or_already_so_or_refused_by_name;
     sqlite: a_selection_is_bounded_and_needs_the_right, only_the_selected_members_are_tagged_disabled_and_credited,
-        selected_orders_return_their_points_once, selected_sales_take_no_orders_until_they_are_resumed;
+        selected_orders_return_their_points_once, selected_sales_take_no_orders_until_they_are_resumed,
+        selected_payments_are_marked_as_returned_only_if_they_are_owed_back,
+        selected_reports_are_dismissed_and_their_posts_stay, only_the_selected_failed_events_are_discarded;
 }
