@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -30,20 +29,22 @@ impl Lists {
         ]
     }
 
-    /// How many words `other` lacks, in all lists together.
-    pub(crate) fn count_missing_from(&self, other: &Self) -> usize {
-        let pairs = self.by_name().into_iter().zip(other.by_name());
-        pairs.map(|((_, these), (_, those))| only_in(these, those).len()).sum()
+    pub(crate) fn word_count(&self) -> usize {
+        self.by_name().iter().map(|(_, words)| words.len()).sum()
     }
 
     /// The words that `other` lacks. An audit record holds only the removed and added words, not whole lists.
-    pub(crate) fn missing_from(&self, other: &Self) -> Value {
-        let pairs = self.by_name().into_iter().zip(other.by_name());
-        pairs.map(|((name, these), (_, those))| (name, json!(only_in(these, those)))).collect()
+    pub(crate) fn missing_from(&self, other: &Self) -> Self {
+        Self {
+            blocked: only_in(&self.blocked, &other.blocked),
+            review: only_in(&self.review, &other.review),
+            allowed: only_in(&self.allowed, &other.allowed),
+            reserved: only_in(&self.reserved, &other.reserved),
+        }
     }
 }
 
-fn only_in<'a>(these: &'a [String], those: &[String]) -> Vec<&'a String> {
+fn only_in(these: &[String], those: &[String]) -> Vec<String> {
     let those: HashSet<_> = those.iter().collect();
-    these.iter().filter(|word| !those.contains(word)).collect()
+    these.iter().filter(|word| !those.contains(word)).cloned().collect()
 }

@@ -9,6 +9,7 @@ use jishi_platform::audit::Audit;
 use jishi_platform::db::retrying;
 use jishi_platform::documents::{LiveDocument, Versioned};
 use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::filter::Filter;
@@ -120,19 +121,23 @@ impl Words {
             let old = self.document.lock(&mut write).await?;
             expected.check(old.version)?;
             let lists = apply(&old.lists)?;
-            let added = lists.count_missing_from(&old.lists);
-            let removed = old.lists.count_missing_from(&lists);
             if lists == old.lists {
-                return Ok(SavedLists { lists: WordLists::from(&*old), added, removed });
+                return Ok(SavedLists { lists: WordLists::from(&*old), added: 0, removed: 0 });
             }
+            let added = lists.missing_from(&old.lists);
+            let removed = old.lists.missing_from(&lists);
             write.audit(Audit {
                 reason: Some(reason.to_owned()),
-                before: old.lists.missing_from(&lists),
-                after: lists.missing_from(&old.lists),
+                before: json!(removed),
+                after: json!(added),
                 ..Audit::new(actor, "words.changed", "words".into())
             });
             let new = self.document.commit(write, &old, lists.try_into().map_err(Error::internal)?).await?;
-            Ok(SavedLists { lists: WordLists::from(&*new), added, removed })
+            Ok(SavedLists {
+                lists: WordLists::from(&*new),
+                added: added.word_count(),
+                removed: removed.word_count(),
+            })
         })
         .await
     }
