@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use jishi_kernel::{Id, MemberId};
 use jishi_platform::Platform;
 use jishi_platform::cache::{Cacheable, Invalidation, Memoized};
-use jishi_platform::db::{Database, Sql, Transaction};
+use jishi_platform::db::Database;
 use jishi_platform::outbox::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -164,19 +164,11 @@ async fn a_write_shows_here_at_once_and_soon_everywhere(world: &mut World) {
     }
 }
 
-/// While the counter is locked no event gets a number, so none is followed.
-async fn hold_up_the_outbox(world: &World) -> Transaction {
-    let mut lock = world.db.begin().await.unwrap();
-    let counter = "SELECT current_value FROM platform_counter WHERE name = 'last_event'";
-    lock.all::<i64>(Sql::new(counter).for_update()).await.unwrap();
-    lock
-}
-
 async fn a_broadcast_invalidates_without_the_outbox(world: &mut World) {
     seed(world).await;
     let jishi = world.start().await;
     assert_eq!(jishi.nickname_of(1).await, "阿木");
-    let _lock = hold_up_the_outbox(world).await;
+    let _lock = world.hold_up_the_outbox().await;
     let writer = world.start().await;
     rename(&writer, "李").await;
     eventually("李", async || jishi.nickname_of(1).await).await;
@@ -193,7 +185,7 @@ async fn the_outbox_does_not_repeat_an_invalidation_that_was_broadcast(world: &m
     let loads = async || reader.metric(r#"jishi_cache_queries_total{cache="sales:shop_list"}"#).await;
     assert_eq!((shops().await, reader.nickname_of(1).await), (0, json!("阿木")));
 
-    let lock = hold_up_the_outbox(world).await;
+    let lock = world.hold_up_the_outbox().await;
     writer.post("/v1/admin/shops", json!({"name": "老舍茶馆", "category": "茶"})).await.is(201);
     eventually(1, shops).await;
     drop(lock);
@@ -284,9 +276,7 @@ async fn a_reply_counts_against_the_bound_from_when_it_is_rendered(world: &World
     jishi.app.profiles.find(Id::new(1)).await.unwrap();
     let before = bytes().await;
     let reply_bytes = jishi.get("/v1/members/1").await.text.len() as f64;
-    for _ in 0..10 {
-        jishi.get("/v1/members/1").await.is(200);
-    }
+    jishi.hot_profile(1).await;
     let added = bytes().await - before;
     assert!((reply_bytes..2.0 * reply_bytes).contains(&added), "{added} for a reply of {reply_bytes}");
 }

@@ -165,10 +165,7 @@ async fn the_loss_of_a_write_that_had_no_number_yet_is_noticed(world: &mut World
     let jishi = world.start().await;
     jishi.new_member(1).await;
     jishi.events("jishi.profile.created").await;
-    // With the counter locked no event gets a number.
-    let mut lock = world.db.begin().await.unwrap();
-    let counter = "SELECT current_value FROM platform_counter WHERE name = 'last_event'";
-    lock.all::<i64>(Sql::new(counter).for_update()).await.unwrap();
+    let lock = world.hold_up_the_outbox().await;
     rename_thrice(&jishi).await;
     world.execute("UPDATE profiles_profile SET nickname = '阿木', version = 1").await;
     world.execute("DELETE FROM platform_outbox WHERE last_number IS NULL").await;

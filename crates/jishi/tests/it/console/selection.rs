@@ -122,8 +122,8 @@ async fn selected_reports_are_dismissed_and_their_posts_stay(world: &World) {
     let section = jishi.new_section("美食").await;
     let mut posts = Vec::new();
     let mut reports = Vec::new();
-    for _ in 0..3 {
-        let post = id(&members[0].publish(&section, json!({})).await.is(201));
+    for title in ["甲", "乙", "丙"] {
+        let post = members[0].new_post(&section, title).await;
         let report = members[1].post("/v1/reports", json!({"post_id": post, "category": "spam"})).await;
         reports.push(id(&report.is(201)));
         posts.push(post);

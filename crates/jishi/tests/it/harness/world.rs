@@ -6,7 +6,7 @@ use std::time::Duration;
 use jishi::config::{Config, Sources};
 use jishi_kernel::Clock;
 use jishi_platform::Platform;
-use jishi_platform::db::{Database, FromRow, Location, Sql};
+use jishi_platform::db::{Database, FromRow, Location, Sql, Transaction};
 use jishi_platform::reconcile::{Discrepancy, Reconciliation};
 use tempfile::TempDir;
 
@@ -172,6 +172,14 @@ impl World {
     /// The platform alone, with none of a server's background work.
     pub async fn platform(&self) -> Platform {
         Platform::open(self.config().app.platform, self.clock.clone()).await.unwrap()
+    }
+
+    /// Until the transaction is dropped no event gets a number, so none is followed.
+    pub async fn hold_up_the_outbox(&self) -> Transaction {
+        let mut lock = self.db.begin().await.unwrap();
+        let counter = "SELECT current_value FROM platform_counter WHERE name = 'last_event'";
+        lock.all::<i64>(Sql::new(counter).for_update()).await.unwrap();
+        lock
     }
 
     /// The differences that `jishi reconcile` would report.
