@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpStream};
 
 use crate::harness::{RedisGroup, RedisServer, World, eventually};
 
-/// While it is told to, it answers every `DEL` with an error and passes the other commands on.
+/// While it is told to, it answers every script and `DEL` with an error and passes the other commands on.
 #[derive(Clone, Default)]
 struct FailingProxy(Arc<Mutex<Option<&'static str>>>);
 
@@ -45,7 +45,7 @@ impl FailingProxy {
         loop {
             let mut command = read_command(&mut commands).await?;
             // Redis itself sends the error, which keeps the replies in order.
-            if let Some(error) = self.0.lock().filter(|_| command[0] == b"DEL") {
+            if let Some(error) = self.0.lock().filter(|_| matches!(&command[0][..], b"EVALSHA" | b"DEL")) {
                 command = ["EVAL", "return {err = ARGV[1]}", "0", error].map(Vec::from).into();
             }
             to_server.write_all(&redis::Cmd::new().arg(command).get_packed_command()).await?;
