@@ -83,6 +83,7 @@ async fn the_lock_of_a_dead_loader_only_delays(world: &mut World) {
 /// A cached value whose loads can be held up after they have read it.
 #[derive(Serialize, Deserialize)]
 struct Slow {
+    id: MemberId,
     version: i64,
 }
 
@@ -95,18 +96,18 @@ impl Cacheable for Slow {
     const NAME: &'static str = "test:slow";
 
     fn id(&self) -> MemberId {
-        Id::new(1)
+        self.id
     }
 
     fn version(&self) -> i64 {
         self.version
     }
 
-    async fn load(_: &Database, _: &[MemberId]) -> jishi_kernel::Result<Vec<Self>> {
+    async fn load(_: &Database, ids: &[MemberId]) -> jishi_kernel::Result<Vec<Self>> {
         let version = STORED_VERSION.load(Ordering::SeqCst);
         LOADS_BEGUN.fetch_add(1, Ordering::SeqCst);
         drop(LOADS_MAY_END.acquire().await);
-        Ok(vec![Self { version }])
+        Ok(vec![Self { id: ids[0], version }])
     }
 }
 
@@ -118,6 +119,29 @@ impl Event for Slow {
     }
 }
 
+async fn commit_second_versions(platform: &Platform, ids: &[i64]) {
+    let mut write = platform.write().await.unwrap();
+    for id in ids {
+        let value = Slow { id: Id::new(*id), version: 2 };
+        write.invalidate(Invalidation::of(&value));
+        write.emit(value);
+    }
+    write.commit().await.unwrap();
+}
+
+async fn a_write_of_several_entries_deletes_each_with_its_lock_and_no_other(world: &mut World) {
+    let platform = world.platform().await;
+    for id in 1..=3 {
+        for suffix in ["", ":lock"] {
+            world.redis().call::<()>(&format!("SET jishi:test:slow:{{{id}}}{suffix} old PX 60000")).await;
+        }
+    }
+    commit_second_versions(&platform, &[1, 3]).await;
+    let mut left = world.redis().keys("jishi:test:slow:*").await;
+    left.sort();
+    assert_eq!(left, ["jishi:test:slow:{2}", "jishi:test:slow:{2}:lock"]);
+}
+
 async fn a_load_that_began_before_a_write_cannot_put_the_old_version_into_redis(world: &World) {
     let version_at = async |platform: &Platform| {
         platform.caches.of::<Slow>().get(Id::new(1)).await.unwrap().unwrap().version
@@ -126,10 +150,7 @@ async fn a_load_that_began_before_a_write_cannot_put_the_old_version_into_redis(
     let writing = async {
         eventually(1, async || LOADS_BEGUN.load(Ordering::SeqCst)).await;
         STORED_VERSION.store(2, Ordering::SeqCst);
-        let mut write = writer.write().await.unwrap();
-        write.invalidate(Invalidation::of(&Slow { version: 2 }));
-        write.emit(Slow { version: 2 });
-        write.commit().await.unwrap();
+        commit_second_versions(&writer, &[1]).await;
         LOADS_MAY_END.add_permits(1);
     };
     assert_eq!(tokio::join!(version_at(&reader), writing).0, 1);
@@ -399,6 +420,7 @@ stacks! {
         a_member_reads_their_own_profile_with_one_lookup, readers_who_find_a_memo_outdated_share_one_new_load,
         the_outbox_repeats_only_the_invalidations_of_other_instances;
     mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
+        a_write_of_several_entries_deletes_each_with_its_lock_and_no_other,
         a_load_that_began_before_a_write_cannot_put_the_old_version_into_redis,
         the_outbox_does_not_repeat_an_invalidation_that_was_broadcast,
         a_broadcast_invalidates_without_the_outbox, a_stale_entry_is_served_while_one_task_refreshes_it,
