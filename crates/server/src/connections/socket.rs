@@ -1,6 +1,6 @@
 //! The TCP side: listening, and closing so that the last reply arrives.
 
-use std::io::{IoSlice, Result};
+use std::io::{IoSlice, Result, Write};
 use std::net::SocketAddr;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -24,6 +24,8 @@ const LINGER_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_LINGER_BYTES: usize = 256 << 20;
 const LINGER_BUFFER_BYTES: usize = 16 * 1024;
 const LINGER_STEP_BYTES: usize = 512 * 1024;
+/// Up to this size, copying a reply's head and body together costs less than the kernel's `writev` adds to a `send`.
+const MAX_JOINED_BYTES: usize = 2048;
 
 static DISCARDING: Bandwidth = Bandwidth::new("refused bodies");
 
@@ -102,7 +104,12 @@ impl AsyncWrite for Socket {
         cx: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<Result<usize>> {
-        self.stream().poll_write_vectored(cx, slices)
+        if slices.iter().map(|slice| slice.len()).sum::<usize>() > MAX_JOINED_BYTES {
+            return self.stream().poll_write_vectored(cx, slices);
+        }
+        let mut joined = [0; MAX_JOINED_BYTES];
+        let length = Write::write_vectored(&mut &mut joined[..], slices)?;
+        self.stream().poll_write(cx, &joined[..length])
     }
 
     fn is_write_vectored(&self) -> bool {
