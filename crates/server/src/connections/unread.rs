@@ -29,7 +29,10 @@ pub struct UnreadBody {
 struct WatchedBody(Option<(Incoming, oneshot::Sender<Incoming>)>);
 
 pub fn watch(request: Request<Incoming>) -> (Request, Option<UnreadBody>) {
-    if request.body().is_end_stream() || request.version() >= Version::HTTP_2 {
+    if request.body().is_end_stream() {
+        return (request.map(|_| Body::empty()), None);
+    }
+    if request.version() >= Version::HTTP_2 {
         return (request.map(Body::new), None);
     }
     let (sender, rest) = oneshot::channel();
