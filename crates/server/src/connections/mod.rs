@@ -17,9 +17,7 @@ use axum::extract::Request;
 use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
 use axum::http::{HeaderValue, Version};
 use axum::response::{IntoResponse, Response};
-use futures_util::StreamExt;
 use futures_util::future::{Either, lazy};
-use futures_util::stream::FuturesUnordered;
 use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -29,7 +27,7 @@ use jishi_platform::fair::{Owner, Requester};
 use jishi_platform::request;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use self::activity::Activity;
 use self::pacing::ConnectionPacer;
@@ -95,9 +93,11 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
         let pacer = pacer.clone();
         tasks.spawn(async move {
             let Ok(_serving) = pacer.wait_to_serve(paced_as).await else { return };
+            let serving = connection.serve(&protocols, stream);
+            let Some(evicted) = evicted else { return serving.await };
             tokio::select! {
                 biased;
-                () = connection.serve(&protocols, stream) => {}
+                () = Box::pin(serving) => {}
                 () = connection.rejected_without_slot(evicted) => {}
             }
         });
@@ -157,12 +157,14 @@ impl Connection {
         let this = self.clone();
         let service = service_fn(move |request| this.clone().answer(request));
         let mut serving = pin!(protocols.serve_connection(TokioIo::new(socket), service));
-        // In this set it is polled only when it wakes, and not with each request.
-        let mut watch = FuturesUnordered::from_iter([self.app.stopping.run_until_cancelled(self.too_slow())]);
+        // In a task of its own it is polled only when it wakes, and not with each request.
+        let this = self.clone();
+        let watching = async move { this.app.stopping.run_until_cancelled(this.too_slow()).await };
+        let watch = AbortOnDropHandle::new(tokio::spawn(watching));
         tokio::select! {
             biased;
             _ = &mut serving => return true,
-            Some(too_slow) = watch.next() => match too_slow {
+            Ok(too_slow) = watch => match too_slow {
                 Some(()) => return false,
                 None => serving.as_mut().graceful_shutdown(),
             },
@@ -188,14 +190,11 @@ impl Connection {
     }
 
     /// Returns when a connection without a slot has had its chance to show who is calling.
-    async fn rejected_without_slot(&self, evicted: Option<oneshot::Receiver<()>>) {
-        if let Some(evicted) = evicted {
-            let _ = tokio::time::timeout(SLOT_CLAIM_TIMEOUT, evicted).await;
-            if !self.slot.is_granted() {
-                return;
-            }
+    async fn rejected_without_slot(&self, evicted: oneshot::Receiver<()>) {
+        let _ = tokio::time::timeout(SLOT_CLAIM_TIMEOUT, evicted).await;
+        if self.slot.is_granted() {
+            std::future::pending().await
         }
-        std::future::pending().await
     }
 
     /// An error resets the stream, or closes an HTTP/1 connection.
