@@ -1,12 +1,12 @@
 //! Times and logs every request, by its route's template, so that no id or query gets into the metrics or the log.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use axum::http::{Method, StatusCode};
 use jishi_platform::metrics::{Histogram, Metrics, SECONDS};
 use jishi_platform::request::{self, CallerKind};
 use jishi_server::Server;
-use parking_lot::RwLock;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PATCH", "PUT", "DELETE", "HEAD", "OPTIONS"];
 
@@ -17,16 +17,23 @@ struct Labels {
     caller: CallerKind,
 }
 
+/// A list that only grows, so reading it takes no lock.
+struct Series {
+    labels: Labels,
+    histogram: Histogram,
+    next: OnceLock<Box<Series>>,
+}
+
 /// Observes the requests of one template.
 pub struct Observer {
     route: String,
     /// Kept here, so that a histogram is found without formatting its labels.
-    histograms: RwLock<Vec<(Labels, Histogram)>>,
+    first_series: OnceLock<Box<Series>>,
 }
 
 impl Observer {
     pub fn new(route: &str) -> Self {
-        Self { route: route.to_owned(), histograms: RwLock::default() }
+        Self { route: route.to_owned(), first_series: OnceLock::new() }
     }
 
     pub fn record(&self, app: &Server, method: &Method, status: StatusCode, elapsed: Duration) {
@@ -34,7 +41,7 @@ impl Observer {
         let method = METHODS.into_iter().find(|known| *known == method.as_str()).unwrap_or("other");
         let caller = request::caller();
         let seconds = elapsed.as_secs_f64();
-        self.record_time(&app.platform.metrics, Labels { method, status, caller }, seconds);
+        self.histogram(&app.platform.metrics, Labels { method, status, caller }).observe(seconds);
         if app.settings.has_access_log {
             let ms = (seconds * 1e4).round() / 10.0;
             let route = self.route.as_str();
@@ -42,20 +49,27 @@ impl Observer {
         }
     }
 
-    fn record_time(&self, metrics: &Metrics, wanted: Labels, seconds: f64) {
-        if let Some((_, histogram)) = self.histograms.read().iter().find(|(labels, _)| *labels == wanted) {
-            return histogram.observe(seconds);
+    fn histogram(&self, metrics: &Metrics, wanted: Labels) -> &Histogram {
+        let mut next = &self.first_series;
+        loop {
+            let series = next.get_or_init(|| Box::new(self.new_series(metrics, wanted)));
+            if series.labels == wanted {
+                return &series.histogram;
+            }
+            next = &series.next;
         }
-        let caller = wanted.caller.to_string();
-        let labels = [
+    }
+
+    fn new_series(&self, metrics: &Metrics, labels: Labels) -> Series {
+        let caller = labels.caller.to_string();
+        let texts = [
             ("route", self.route.as_str()),
-            ("method", wanted.method),
-            ("status", wanted.status.as_str()),
+            ("method", labels.method),
+            ("status", labels.status.as_str()),
             ("caller", &caller),
         ];
         let histogram =
-            metrics.histogram("http_request_seconds", "Time to answer", &labels, || Histogram::new(SECONDS));
-        histogram.observe(seconds);
-        self.histograms.write().push((wanted, histogram));
+            metrics.histogram("http_request_seconds", "Time to answer", &texts, || Histogram::new(SECONDS));
+        Series { labels, histogram, next: OnceLock::new() }
     }
 }
