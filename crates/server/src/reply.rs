@@ -49,7 +49,7 @@ impl Reply {
     }
 
     pub fn version(self, version: i64) -> Self {
-        self.header(ETAG, format!("\"{version}\""))
+        self.header(ETAG, ["\"", itoa::Buffer::new().format(version), "\""].concat())
     }
 
     pub fn status(mut self, status: StatusCode) -> Self {
