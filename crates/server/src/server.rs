@@ -20,6 +20,8 @@ use crate::settings::Settings;
 /// Finds the token of a request that carries it in a cookie.
 pub type SessionReader = fn(&Parts) -> Option<String>;
 
+/// Aligned, so that no field shares a cache line with the reference count, which every request changes.
+#[repr(align(64))]
 pub struct Server {
     pub app: Arc<App>,
     pub settings: Settings,

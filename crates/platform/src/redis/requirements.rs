@@ -38,7 +38,8 @@ impl Redis {
 
     /// Whether this instance hears of the others' writes at once, and not only from the outbox.
     pub fn has_channel(&self) -> bool {
-        !self.0.is_channel_refused.load(Ordering::Relaxed) && self.link().is_some()
+        !self.0.is_channel_refused.load(Ordering::Relaxed)
+            && self.0.link.read().as_ref().is_some_and(|link| !link.is_broken())
     }
 
     /// Warns only of the first refusal in a row.
