@@ -14,17 +14,24 @@ use super::Gate;
 const MARKER_TTL: Duration = Duration::from_secs(24 * 3600);
 
 impl Gate {
+    /// Without this key the gate looks for no marker, which saves Redis a call for each order.
+    pub(super) fn has_markers_key(&self, sale_id: SaleId) -> String {
+        self.platform.redis.key("sales:barred", sale_id)
+    }
+
     pub(super) fn barred_key(&self, sale_id: SaleId, member_id: MemberId) -> String {
-        format!("{}:{member_id}", self.platform.redis.key("sales:barred", sale_id))
+        format!("{}:{member_id}", self.has_markers_key(sale_id))
     }
 
     pub async fn mark_barred(&self, buyers: impl IntoIterator<Item = (MemberId, SaleId)>) {
         let Some(link) = self.platform.redis.link() else { return };
         let mut commands = Vec::new();
         for (member_id, sale_id) in buyers {
-            let mut set = redis::cmd("SET");
-            set.arg(self.barred_key(sale_id, member_id)).arg(1).arg("PX").arg(jittered_ms(MARKER_TTL));
-            commands.push(set);
+            for key in [self.has_markers_key(sale_id), self.barred_key(sale_id, member_id)] {
+                let mut set = redis::cmd("SET");
+                set.arg(key).arg(1).arg("PX").arg(jittered_ms(MARKER_TTL));
+                commands.push(set);
+            }
         }
         join_all(commands.iter().map(|set| link.query::<()>(set))).await;
     }

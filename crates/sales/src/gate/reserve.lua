@@ -1,9 +1,10 @@
 -- For each attempt, reserves one unit and queues the order, or says why not. A member who holds an order gets its id.
 -- Ids stay strings throughout: a Lua number would round them.
--- KEYS: the gate, the stream, and for each attempt the bucket of its buyer and the marker that they may be barred.
+-- KEYS: the gate, the stream, the flag that the sale has markers, and for each attempt the bucket of its buyer and
+-- the marker that they may be barred.
 -- ARGV: these five, and four for each attempt.
 local generation, sale_version, is_paused, ttl_ms, max_queued_orders = unpack(ARGV, 1, 5)
-local attempts = #KEYS / 2 - 1
+local attempts = (#KEYS - 3) / 2
 
 local function to_all(word)
   local replies = {}
@@ -31,28 +32,32 @@ remaining, starts_ms, ends_ms = tonumber(remaining), tonumber(starts_ms), tonumb
 local room = tonumber(max_queued_orders) - redis.call('XLEN', KEYS[2])
 local accepted = 0
 local is_renewed = {}
+local has_markers = redis.call('EXISTS', KEYS[3]) == 1
 
--- The first two arguments are places in KEYS.
-local function reserve(bucket_at, barred_at, now_ms, member_id, order_id, entry)
-  local held = redis.call('HGET', KEYS[bucket_at], member_id)
-  if held then
-    return held
-  elseif tonumber(now_ms) < starts_ms then
+local function refusal(marker_at, now_ms)
+  if now_ms < starts_ms then
     return 'not_started'
-  elseif tonumber(now_ms) >= ends_ms then
+  elseif now_ms >= ends_ms then
     return 'ended'
   elseif is_paused == '1' then
     return 'paused'
   elseif accepted >= remaining then
     return 'sold_out'
-  elseif redis.call('EXISTS', KEYS[barred_at]) == 1 then
+  elseif has_markers and redis.call('EXISTS', KEYS[marker_at]) == 1 then
     return 'may_be_barred'
   elseif accepted >= room then
     return 'full'
   end
-  -- First, because only a script's first write can be refused for lack of memory.
+end
+
+-- The first two arguments are places in KEYS.
+local function reserve(bucket_at, marker_at, now_ms, member_id, order_id, entry)
+  local refused = refusal(marker_at, tonumber(now_ms))
+  -- Only a script's first write can be refused for lack of memory, so no buyer is left without an entry.
+  if refused or redis.call('HSETNX', KEYS[bucket_at], member_id, order_id) == 0 then
+    return redis.call('HGET', KEYS[bucket_at], member_id) or refused
+  end
   redis.call('XADD', KEYS[2], '*', 'json', entry)
-  redis.call('HSET', KEYS[bucket_at], member_id, order_id)
   if not is_renewed[KEYS[bucket_at]] then
     redis.call('PEXPIRE', KEYS[bucket_at], ttl_ms)
     is_renewed[KEYS[bucket_at]] = true
@@ -63,7 +68,7 @@ end
 
 local replies = {}
 for attempt = 1, attempts do
-  replies[attempt] = reserve(2 * attempt + 1, 2 * attempt + 2, unpack(ARGV, 4 * attempt + 2, 4 * attempt + 5))
+  replies[attempt] = reserve(2 * attempt + 2, 2 * attempt + 3, unpack(ARGV, 4 * attempt + 2, 4 * attempt + 5))
 end
 if accepted > 0 then
   redis.call('HINCRBY', KEYS[1], 'remaining', -accepted)

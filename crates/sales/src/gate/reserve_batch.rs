@@ -72,7 +72,7 @@ impl ReserveHandler {
     async fn reserve(&self, link: &Link, sale: &Sale, attempts: Vec<&OrderAttempt>) -> Result<Vec<String>> {
         let gate = &self.0;
         let mut script = RESERVE.key(gate.gate_key(sale.id));
-        script.key(gate.stream_key(sale.id));
+        script.key(gate.stream_key(sale.id)).key(gate.has_markers_key(sale.id));
         script.arg(gate.platform.redis.generation()).arg(sale.version).arg(sale.paused);
         script.arg(gate.ttl_ms(sale)).arg(MAX_QUEUED_ORDERS);
         for attempt in attempts {
