@@ -17,6 +17,7 @@ use axum::extract::Request;
 use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
 use axum::http::{HeaderValue, Version};
 use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
 use futures_util::future::{Either, lazy};
 use hyper::body::Incoming;
 use hyper::service::service_fn;
@@ -155,7 +156,7 @@ impl Connection {
     /// Returns false if the client was cut off.
     async fn serve_requests(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, socket: Socket) -> bool {
         let this = self.clone();
-        let service = service_fn(move |request| this.clone().answer(request));
+        let service = service_fn(move |request| this.clone().start_answering(request));
         let mut serving = pin!(protocols.serve_connection(TokioIo::new(socket), service));
         // In a task of its own it is polled only when it wakes, and not with each request.
         let this = self.clone();
@@ -194,6 +195,20 @@ impl Connection {
         let _ = tokio::time::timeout(SLOT_CLAIM_TIMEOUT, evicted).await;
         if self.slot.is_granted() {
             std::future::pending().await
+        }
+    }
+
+    /// hyper reads on before it polls the answer. If the request still holds the read buffer then, it allocates another.
+    /// So an HTTP/1 request is polled here first, which is all that a reply from memory needs.
+    fn start_answering(
+        self: Arc<Self>,
+        request: Request<Incoming>,
+    ) -> impl Future<Output = Result<Response>> {
+        let is_http1 = request.version() < Version::HTTP_2;
+        let mut answering = Box::pin(self.answer(request));
+        match is_http1.then(|| answering.as_mut().now_or_never()).flatten() {
+            Some(answer) => Either::Left(std::future::ready(answer)),
+            None => Either::Right(answering),
         }
     }
 
