@@ -111,7 +111,11 @@ start_spider() {
   # Spider's XA tells shards apart by their host alone, so the one address is spelled in two ways.
   for shard in east=127.0.0.1 west=127.1; do
     start_mysql_as deploy/spider/shard.cnf "$@"
-    servers+="CREATE SERVER ${shard%=*} FOREIGN DATA WRAPPER mysql OPTIONS (HOST '${shard#*=}', PORT $mysql_port, USER 'root', DATABASE 'jishi');"
+    # With the grant of docs/scaling.md, for the database of every test.
+    mariadb --no-defaults --host=127.0.0.1 --port="$mysql_port" --user=root \
+      -e "CREATE USER head@localhost IDENTIFIED BY 'loopback-only'; GRANT ALL ON \`%\`.* TO head@localhost"
+    servers+="CREATE SERVER ${shard%=*} FOREIGN DATA WRAPPER mysql
+      OPTIONS (HOST '${shard#*=}', PORT $mysql_port, USER 'head', PASSWORD 'loopback-only', DATABASE 'jishi');"
   done
   # Even if the options turn the binary log off, since Jishi refuses a head without it.
   start_mysql_as deploy/spider/head.cnf "$@" --log-bin
