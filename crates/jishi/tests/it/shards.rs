@@ -42,6 +42,13 @@ async fn each_member_lives_on_one_shard_and_a_write_commits_in_two_phases(world:
 
 /// Gives the world a head of its own, which reaches the shard of the odd members through the proxy that it returns.
 async fn use_own_head(world: &mut World, binary_log: &str) -> Proxy {
+    let proxy = start_unspread_head(world, binary_log, "head").await;
+    world.spread();
+    world.follow_database().await;
+    proxy
+}
+
+async fn start_unspread_head(world: &mut World, binary_log: &str, shard_user: &str) -> Proxy {
     let ports = shard_ports(world).await;
     let proxy = Proxy::start(ports[1]).await;
     // It keeps this head's database and transactions on the shards apart from those of other tests.
@@ -54,14 +61,14 @@ async fn use_own_head(world: &mut World, binary_log: &str) -> Proxy {
     ];
     world.use_mysql(MySqlServer::start(&options.map(String::from)).await).await;
     for (name, host, port) in [("east", "127.0.0.1", ports[0]), ("west", "127.1", proxy.port)] {
-        let options = format!("HOST '{host}', PORT {port}, USER 'root', DATABASE 'jishi'");
+        let options = format!(
+            "HOST '{host}', PORT {port}, USER '{shard_user}', PASSWORD 'loopback-only', DATABASE 'jishi'"
+        );
         world.mysql().run(&format!("CREATE SERVER {name} FOREIGN DATA WRAPPER mysql OPTIONS ({options})"));
     }
     world.mysql().run(&format!("CREATE DATABASE jishi_{id}"));
     let url = format!("{}_{id}", world.mysql().url());
     world.set("JISHI_DATABASE_URL", &url).import_members(2).await;
-    world.spread();
-    world.follow_database().await;
     proxy
 }
 
@@ -115,9 +122,24 @@ async fn shards_without_their_recovery_are_refused_with_the_remedy(world: &mut W
     }
 }
 
+async fn a_grant_that_a_shard_lacks_stops_the_spreading_before_it_moves_a_table(world: &mut World) {
+    for shard in shards(world).await {
+        let grant = "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, DROP ON *.* \
+                     TO limited@localhost IDENTIFIED BY 'loopback-only'";
+        shard.execute(Sql::new(grant)).await.unwrap();
+    }
+    let _proxy = start_unspread_head(world, "--log-bin", "limited").await;
+    let output = world.try_spread();
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Access denied"), "{output:?}");
+    let spread_tables = "SELECT table_name FROM information_schema.tables WHERE engine = 'SPIDER'";
+    assert_eq!(world.mysql().run(spread_tables), "");
+}
+
 stacks! {
     mysql: each_member_lives_on_one_shard_and_a_write_commits_in_two_phases,
         a_crash_of_the_head_before_it_decides_is_rolled_back_everywhere,
         a_crash_of_the_head_after_it_decides_is_committed_everywhere,
-        shards_without_their_recovery_are_refused_with_the_remedy;
+        shards_without_their_recovery_are_refused_with_the_remedy,
+        a_grant_that_a_shard_lacks_stops_the_spreading_before_it_moves_a_table;
 }

@@ -2,7 +2,7 @@
 //! tables are emptied and used again.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use jishi_app::migrations;
 use jishi_kernel::Clock;
@@ -104,9 +104,13 @@ async fn empty(url: &str) {
 }
 
 pub(super) fn spread(url: &str) {
+    let output = try_spread(url);
+    assert!(output.status.success(), "{output:?}");
+}
+
+pub(super) fn try_spread(url: &str) -> Output {
     let url = url::Url::parse(url).unwrap();
     let mut spread = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/spider/spread"));
     spread.args([&url.path()[1..], "east,west", "--no-defaults", "--host=127.0.0.1", "--user=root"]);
-    let output = spread.arg(format!("--port={}", url.port().unwrap())).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    spread.arg(format!("--port={}", url.port().unwrap())).output().unwrap()
 }

@@ -83,6 +83,10 @@ impl World {
         }
     }
 
+    pub fn try_spread(&self) -> std::process::Output {
+        databases::try_spread(self.variable("JISHI_DATABASE_URL"))
+    }
+
     async fn on(stack: Stack, url: String, folder: TempDir) -> Self {
         let data_dir = folder.path().join("data");
         let (location, redis) = match stack {
