@@ -17,6 +17,8 @@ first_page() {
 # In a new process whose connections already have their buffers.
 note_profiles_memory() {
   local on=jishi before times
+  # The day's first visits are written, which fills SQLite's cache of pages. That is not the profiles' memory.
+  ask profile --most "$callers" --seconds 60
   halt && serve
   round_seconds=1 shops
   let_settle
