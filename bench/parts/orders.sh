@@ -19,9 +19,21 @@ orders() {
   check_orders
 }
 
+redis_has_rewritten() { ! redis info persistence | grep -qE '^aof_rewrite_(in_progress|scheduled):1'; }
+
+# Or a round would pay for earlier ones: every third burst makes Redis rewrite its file, and each minute all profiles are reloaded.
+start_afresh() {
+  halt && serve
+  ask profile --most "$callers" --seconds 60
+  redis bgrewriteaof >/dev/null
+  await 'Redis has rewritten its file' redis_has_rewritten
+  let_settle
+}
+
 # The rate is that at which a burst is accepted. The warm-up's burst is a tenth.
 queued_orders() {
   local sale ended burst=$((round == 0 ? 5000 : 50000))
+  start_afresh
   sale=$(call /v1/admin/sales -d '{"shop_id": "1", "title": "100 元代金券", "price_cents": 990, "stock": 100000, "queued": true,
     "pay_within_seconds": 86400, "starts_at": "2026-01-01T00:00:00Z", "ends_at": "2090-01-01T00:00:00Z"}' | jq -r .id)
   ask queued_order --list "$(list sale "$sale")" --most $burst --seconds 60
