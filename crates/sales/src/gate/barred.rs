@@ -3,6 +3,7 @@
 //! A marker only makes the order ask the database first. If one is lost, the database rejects that member's next
 //! order, and the marker is set again.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -25,15 +26,13 @@ impl Gate {
 
     pub async fn mark_barred(&self, buyers: impl IntoIterator<Item = (MemberId, SaleId)>) {
         let Some(link) = self.platform.redis.link() else { return };
-        let mut commands = Vec::new();
-        for (member_id, sale_id) in buyers {
-            for key in [self.has_markers_key(sale_id), self.barred_key(sale_id, member_id)] {
-                let mut set = redis::cmd("SET");
-                set.arg(key).arg(1).arg("PX").arg(jittered_ms(MARKER_TTL));
-                commands.push(set);
-            }
-        }
-        join_all(commands.iter().map(|set| link.query::<()>(set))).await;
+        let keys = BTreeSet::from_iter(buyers.into_iter().flat_map(|(member_id, sale_id)| {
+            [self.has_markers_key(sale_id), self.barred_key(sale_id, member_id)]
+        }));
+        let set = async |key: String| {
+            link.query::<()>(redis::cmd("SET").arg(key).arg(1).arg("PX").arg(jittered_ms(MARKER_TTL))).await
+        };
+        join_all(keys.into_iter().map(set)).await;
     }
 
     pub async fn unmark_barred(&self, sale_id: SaleId, member_id: MemberId) {
