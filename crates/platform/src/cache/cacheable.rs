@@ -59,12 +59,15 @@ impl Lifetime {
 }
 
 /// A cached value, with the replies that have been rendered from it.
+///
+/// The order is fixed, so that what every read needs shares a cache line with the reference count.
+#[repr(C)]
 pub struct Cached<T> {
-    value: T,
+    last_period: AtomicU32,
+    renderings: AtomicU32,
     /// Each is a stamp followed by JSON, in one block, so that a read waits for memory only once.
     replies: [OnceLock<Box<[u8]>>; AUDIENCES],
-    renderings: AtomicU32,
-    last_period: AtomicU32,
+    value: T,
 }
 
 impl<T> Cached<T> {
