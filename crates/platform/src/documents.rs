@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use jishi_kernel::{Error, Result, Timestamp};
-use parking_lot::RwLock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::db::{Database, Sql, Table, Transaction};
+use crate::read_mostly::ReadMostly;
 use crate::tasks::PeriodicTask;
 use crate::{Platform, Write};
 
@@ -74,7 +74,7 @@ fn select_version<D: Document>() -> Sql {
 /// The newest version of a document that this instance knows. Another instance's change arrives within half a second.
 pub struct LiveDocument<D> {
     platform: Platform,
-    current: RwLock<Arc<Versioned<D>>>,
+    current: ReadMostly<Arc<Versioned<D>>>,
     /// That of `current`. Each cached reply is checked against it, so it needs no lock.
     version: AtomicI64,
 }
@@ -97,7 +97,7 @@ impl<D: Document> LiveDocument<D> {
         let live = Arc::new(Self {
             platform: platform.clone(),
             version: current.version.into(),
-            current: current.into(),
+            current: ReadMostly::new(current),
         });
         platform.tasks.spawn_periodic(Poller(live.clone()));
         Ok(live)
@@ -105,6 +105,11 @@ impl<D: Document> LiveDocument<D> {
 
     pub fn get(&self) -> Arc<Versioned<D>> {
         self.current.read().clone()
+    }
+
+    /// For a quick look by every request. Unlike [`Self::get`], it changes no reference count.
+    pub fn inspect<T>(&self, look: impl FnOnce(&D) -> T) -> T {
+        look(&self.current.read().content)
     }
 
     pub fn version(&self) -> i64 {

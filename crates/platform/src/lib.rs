@@ -24,6 +24,7 @@ pub mod maintenance;
 pub mod metrics;
 pub mod outbound;
 pub mod outbox;
+pub mod read_mostly;
 pub mod reconcile;
 pub mod redis;
 pub mod request;

@@ -126,9 +126,9 @@ impl Maintenance {
     }
 
     pub fn require_writable(&self) -> Result<()> {
-        let document = self.switch_document.get();
-        let switch = &document.switch;
-        if switch.read_only { Err(Error::ReadOnly(switch.message.clone())) } else { Ok(()) }
+        self.switch_document.inspect(|StoredSwitch { switch, .. }| {
+            if switch.read_only { Err(Error::ReadOnly(switch.message.clone())) } else { Ok(()) }
+        })
     }
 
     pub async fn edit(

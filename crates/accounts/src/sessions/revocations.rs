@@ -11,8 +11,8 @@ use jishi_kernel::{MemberId, Result, SessionId, Timestamp};
 use jishi_platform::Platform;
 use jishi_platform::counters::SharedCounter;
 use jishi_platform::db::{Columns, Table, Transaction};
+use jishi_platform::read_mostly::ReadMostly;
 use jishi_platform::tasks::PeriodicTask;
-use parking_lot::RwLock;
 
 use crate::errors;
 use crate::tokens::Credential;
@@ -74,12 +74,12 @@ struct SignOut {
 
 pub struct Revocations {
     platform: Platform,
-    revoked: RwLock<RevokedTokens>,
+    revoked: ReadMostly<RevokedTokens>,
 }
 
 impl Revocations {
     pub async fn start(platform: &Platform) -> Result<Arc<Self>> {
-        let revocations = Arc::new(Self { platform: platform.clone(), revoked: RwLock::default() });
+        let revocations = Arc::new(Self { platform: platform.clone(), revoked: ReadMostly::default() });
         revocations.load_new().await?;
         platform.tasks.spawn_periodic(RevocationPoller {
             revocations: revocations.clone(),

@@ -15,6 +15,7 @@ use super::{Link, Redis, RedisSettings, Servers, State, is_refusal, witness};
 use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
 use crate::db::{Database, Transaction};
 use crate::metrics::{Dependency, Gauge, Metrics};
+use crate::read_mostly::ReadMostly;
 use crate::tasks::{PeriodicTask, Tasks};
 
 const OLDEST_VERSION: (u32, u32) = (6, 2);
@@ -52,8 +53,8 @@ impl Redis {
     ) -> Result<Self> {
         let redis = Self(Arc::new(State {
             settings,
-            link: None.into(),
-            draining_link: None.into(),
+            link: ReadMostly::default(),
+            draining_link: ReadMostly::default(),
             generation: 0.into(),
             may_lose_writes: false.into(),
             has_joined: false.into(),

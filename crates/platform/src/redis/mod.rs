@@ -9,11 +9,10 @@ pub(crate) mod witness;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
-use parking_lot::RwLock;
-
 pub use self::link::Link;
 pub(crate) use self::requirements::is_refusal;
 pub use self::servers::{Sentinel, Servers};
+use crate::read_mostly::ReadMostly;
 
 /// Leaves room in 64 bytes for the longest key.
 const MAX_PREFIX_BYTES: usize = 16;
@@ -46,8 +45,8 @@ pub struct Redis(Arc<State>);
 
 struct State {
     settings: RedisSettings,
-    link: RwLock<Option<Link>>,
-    draining_link: RwLock<Option<Link>>,
+    link: ReadMostly<Option<Link>>,
+    draining_link: ReadMostly<Option<Link>>,
     generation: AtomicI64,
     may_lose_writes: AtomicBool,
     has_joined: AtomicBool,

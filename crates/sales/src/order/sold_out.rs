@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use jishi_kernel::{MemberId, OrderId, Result, SaleId};
 use jishi_platform::Platform;
 use jishi_platform::cache::{Cache, Cacheable};
-use parking_lot::RwLock;
+use jishi_platform::read_mostly::ReadMostly;
 
 use super::store;
 use crate::sale::model::{Sale, Stock};
@@ -65,7 +65,7 @@ impl Entry {
 pub struct SoldOutFlags {
     platform: Platform,
     stocks: Cache<Stock>,
-    entries: Arc<RwLock<HashMap<SaleId, Entry>>>,
+    entries: Arc<ReadMostly<HashMap<SaleId, Entry>>>,
 }
 
 impl SoldOutFlags {
