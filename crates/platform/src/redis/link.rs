@@ -12,7 +12,7 @@ use redis::{
     Cmd, ConnectionAddr, ErrorKind, FromRedisValue, Pipeline, RedisError, RedisResult, ScriptInvocation,
     ServerErrorKind, Value,
 };
-use tokio_util::sync::CancellationToken;
+use tokio::sync::SetOnce;
 
 use crate::metrics::Dependency;
 
@@ -27,14 +27,15 @@ pub struct Link(Arc<LinkState>);
 
 struct LinkState {
     connection: Connection,
-    end: CancellationToken,
+    /// Not a `CancellationToken`, whose every reader takes a lock.
+    end: SetOnce<()>,
     calls: Dependency,
 }
 
 #[boxed]
 impl Link {
     pub(super) fn new(connection: Connection, calls: Dependency) -> Self {
-        Self(Arc::new(LinkState { connection, end: CancellationToken::new(), calls }))
+        Self(Arc::new(LinkState { connection, end: SetOnce::new(), calls }))
     }
 
     pub fn is_cluster(&self) -> bool {
@@ -76,7 +77,7 @@ impl Link {
 
     /// For a caller whose command had to succeed. Nothing that Redis holds now is trusted again by any instance.
     pub fn end(&self) {
-        self.0.end.cancel();
+        let _ = self.0.end.set(());
     }
 
     /// Boxed and untyped, so that the client is compiled once and not for every caller.
@@ -106,7 +107,7 @@ impl Link {
     pub(super) fn end_unless_to(&self, master: &ConnectionAddr) {
         if matches!(&self.0.connection, Connection::Single(_, address) if address != master) {
             tracing::warn!(%master, "the sentinels name a new master");
-            self.0.end.cancel();
+            self.end();
         }
     }
 
@@ -126,17 +127,17 @@ impl Link {
         } else if !self.is_broken() {
             // The breaker's own failure is logged once, however often it tries.
             tracing::debug!(%error, "a link to Redis broke");
-            self.0.end.cancel();
+            self.end();
         }
         Error::Unavailable(format!("Redis failed: {error}"))
     }
 
     pub(super) fn is_broken(&self) -> bool {
-        self.0.end.is_cancelled()
+        self.0.end.initialized()
     }
 
     pub(crate) async fn broken(&self) {
-        self.0.end.cancelled().await;
+        self.0.end.wait().await;
     }
 }
 
