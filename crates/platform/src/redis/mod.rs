@@ -53,15 +53,19 @@ struct State {
     is_channel_refused: AtomicBool,
 }
 
+fn unbroken(link: &Option<Link>) -> Option<&Link> {
+    link.as_ref().filter(|link| !link.is_broken())
+}
+
 impl Redis {
     /// The connection, while Redis is trusted.
     pub fn link(&self) -> Option<Link> {
-        self.0.link.read().clone().filter(|link| !link.is_broken())
+        unbroken(&self.0.link.read()).cloned()
     }
 
     /// Also a connection to a Redis that answers but is not trusted: a full one is emptied only by its consumers.
     pub fn draining_link(&self) -> Option<Link> {
-        self.link().or_else(|| self.0.draining_link.read().clone().filter(|link| !link.is_broken()))
+        self.link().or_else(|| unbroken(&self.0.draining_link.read()).cloned())
     }
 
     pub fn servers(&self) -> Option<&Servers> {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use redis::{RedisError, RedisResult, Script};
 
-use super::{Link, Redis};
+use super::{Link, Redis, unbroken};
 
 static PROBE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("probe.lua")));
 
@@ -38,8 +38,7 @@ impl Redis {
 
     /// Whether this instance hears of the others' writes at once, and not only from the outbox.
     pub fn has_channel(&self) -> bool {
-        !self.0.is_channel_refused.load(Ordering::Relaxed)
-            && self.0.link.read().as_ref().is_some_and(|link| !link.is_broken())
+        !self.0.is_channel_refused.load(Ordering::Relaxed) && unbroken(&self.0.link.read()).is_some()
     }
 
     /// Warns only of the first refusal in a row.
