@@ -55,9 +55,9 @@ impl Entry {
         Self { buyers: None, checked_at: Instant::now(), is_refreshing: false, next_reload_at }
     }
 
-    fn is_due(&self) -> bool {
+    fn is_due(&self, now: Instant) -> bool {
         let interval = if self.buyers.is_some() { REFRESH_INTERVAL } else { POLL_INTERVAL };
-        !self.is_refreshing && self.checked_at.elapsed() >= interval
+        !self.is_refreshing && now >= self.checked_at + interval
     }
 }
 
@@ -91,8 +91,9 @@ impl SoldOutFlags {
     fn unexpired_buyers(&self, sale: &Sale) -> Option<Arc<Buyers>> {
         let (buyers, is_due) = {
             let entries = self.entries.read();
-            let entry = entries.get(&sale.id).filter(|entry| entry.checked_at.elapsed() < FLAG_TTL)?;
-            (entry.buyers.clone()?, entry.is_due())
+            let entry = entries.get(&sale.id)?;
+            let now = Instant::now();
+            (entry.buyers.clone().filter(|_| now < entry.checked_at + FLAG_TTL)?, entry.is_due(now))
         };
         if is_due {
             self.refresh(sale);
@@ -105,7 +106,7 @@ impl SoldOutFlags {
         let mut entries = self.entries.write();
         if sale.stock > MAX_STOCK
             || !self.gets_invalidations_at_once()
-            || entries.get(&sale.id).is_some_and(|entry| !entry.is_due())
+            || entries.get(&sale.id).is_some_and(|entry| !entry.is_due(Instant::now()))
         {
             return;
         }
