@@ -48,7 +48,7 @@ impl App {
         let profile = self.profiles.find(id).await?;
         check_status(profile.as_ref().map(|profile| profile.fields.status), allowed)?;
         // A day begins with a new minute in every time zone.
-        let minute = (self.platform.clock.now().as_seconds() / 60) as u32;
+        let minute = (self.platform.clock.coarse_now().as_seconds() / 60) as u32;
         if profile.as_ref().is_some_and(|profile| profile.is_first_use_in(minute)) {
             self.statistics.record_visit(id);
         }

@@ -36,6 +36,17 @@ fn system_time_ms() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
+#[cfg(target_os = "linux")]
+fn coarse_system_time_ms() -> i64 {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse);
+    time.tv_sec * 1000 + time.tv_nsec / 1_000_000
+}
+
+#[cfg(not(target_os = "linux"))]
+fn coarse_system_time_ms() -> i64 {
+    system_time_ms()
+}
+
 impl Default for Clock {
     fn default() -> Self {
         let anchor = Anchor {
@@ -61,6 +72,11 @@ impl Clock {
 
     pub fn now(&self) -> Timestamp {
         Timestamp::from_millis(system_time_ms() + self.0.offset_ms.load(Ordering::Relaxed))
+    }
+
+    /// Behind [`Self::now`] by about one tick of the kernel, 1 to 10 ms, but much cheaper to read.
+    pub fn coarse_now(&self) -> Timestamp {
+        Timestamp::from_millis(coarse_system_time_ms() + self.0.offset_ms.load(Ordering::Relaxed))
     }
 
     /// The time of a change to something last changed at `previous`: later than that, even if the other
@@ -146,6 +162,15 @@ mod tests {
         assert_eq!(hours_behind(&clock), 8);
         clock.shift(SignedDuration::from_mins(1));
         assert_eq!(hours_behind(&clock), 0);
+    }
+
+    #[test]
+    fn the_coarse_time_follows_the_clock_and_is_never_ahead_of_it() {
+        let clock = Clock::default();
+        let before = clock.now();
+        clock.shift(SignedDuration::from_hours(8));
+        let coarse = clock.coarse_now();
+        assert!(before + Duration::from_hours(7) < coarse && coarse <= clock.now());
     }
 
     #[test]

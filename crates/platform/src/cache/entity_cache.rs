@@ -155,7 +155,7 @@ impl EntityCache {
     }
 
     fn look_up(self: &Arc<Self>, id: i64) -> Lookup {
-        let now = self.levels.clock.now();
+        let now = self.levels.now();
         match self.local(id, now) {
             Some(entry) => Lookup::Hit(self.serve(id, entry, now)),
             None => self.enqueue(|loads| self.join(loads, id, now)),
@@ -163,7 +163,7 @@ impl EntityCache {
     }
 
     async fn get_many(self: &Arc<Self>, ids: Vec<i64>) -> Result<Vec<Option<AnyValue>>> {
-        let now = self.levels.clock.now();
+        let now = self.levels.now();
         let mut values = Vec::with_capacity(ids.len());
         let mut missing = Vec::new();
         for (position, id) in ids.iter().enumerate() {
@@ -205,7 +205,7 @@ impl EntityCache {
     async fn await_load(self: &Arc<Self>, id: i64, reader: Reader) -> Result<Option<AnyValue>> {
         let overloaded = || Error::Unavailable("too many reads are waiting for the database".into());
         let entry = reader.ok_or_else(overloaded)?.await.map_err(|_| overloaded())??;
-        Ok(self.serve(id, entry, self.levels.clock.now()))
+        Ok(self.serve(id, entry, self.levels.now()))
     }
 
     /// Starts a refresh if one is due. The reader does not wait for it.
@@ -292,7 +292,7 @@ impl EntityCache {
         redis_batch: &RedisBatch<'_>,
         batch: Vec<LoadRequest>,
     ) -> Vec<LoadRequest> {
-        let now = self.levels.clock.now();
+        let now = self.levels.now();
         let found = join_all(batch.iter().map(|request| redis_batch.read_or_lock(*request, now))).await;
         let mut missed = Vec::new();
         let mut locked = Vec::new();
@@ -329,7 +329,7 @@ impl EntityCache {
         self.database_rows.inc_by(batch.len() as u64);
         let ids = batch.iter().map(|request| request.id).collect();
         let mut rows = catch_panic((self.load)(&self.levels.db, ids)).await;
-        let now_ms = self.levels.clock.now().as_millis();
+        let now_ms = self.levels.now().as_millis();
         let complete = |request: &LoadRequest| {
             let rows = rows.as_mut().map_err(|error| self.loads.lock().fail(request.id, error)).ok()?;
             let (version, json, value) = match rows.remove(&request.id) {
@@ -349,7 +349,7 @@ impl EntityCache {
             if value.is_some() { self.lifetime.in_process } else { NOT_FOUND_TTL.min(self.lifetime.fresh) };
         let bytes = value.as_ref().map_or(0, |weighed| u32::try_from(weighed.bytes).unwrap_or(u32::MAX));
         let value = value.map(|weighed| weighed.value);
-        let kept_until = self.levels.clock.now() + levels::shortened(keep);
+        let kept_until = self.levels.now() + levels::shortened(keep);
         let fresh_until = copy.fresh_until.min(kept_until - keep / REFRESH_AHEAD_DIVISOR);
         let entry = Entry { value, version: copy.version, fresh_until, kept_until, bytes };
         let mut loads = self.loads.lock();

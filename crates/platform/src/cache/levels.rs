@@ -40,6 +40,11 @@ pub(super) struct Levels {
 }
 
 impl Levels {
+    /// Entries are dated and checked by the same clock, so one with no lifetime is never served.
+    pub fn now(&self) -> Timestamp {
+        self.clock.coarse_now()
+    }
+
     /// While the database is down nothing can change, and nothing can be loaded again, so an expired entry is served too.
     pub fn find(&self, key: Key, now: Timestamp) -> Option<Entry> {
         // No entry is kept longer than this, unless a clock that was ahead has dated it.

@@ -60,7 +60,7 @@ impl MemoCache {
     }
 
     fn find(&self, id: i64) -> Option<AnyValue> {
-        self.levels.find((self.number, id), self.levels.clock.now())?.value
+        self.levels.find((self.number, id), self.levels.now())?.value
     }
 
     fn find_or_put(&self, id: i64, empty: impl FnOnce() -> AnyValue) -> AnyValue {
@@ -79,7 +79,7 @@ impl MemoCache {
     }
 
     fn put(&self, id: i64, cell: AnyValue, bytes: usize, lifetime: Duration) -> AnyValue {
-        let kept_until = self.levels.clock.now() + lifetime;
+        let kept_until = self.levels.now() + lifetime;
         let bytes = u32::try_from(OVERHEAD_BYTES + bytes).unwrap_or(u32::MAX);
         let entry =
             Entry { value: Some(cell.clone()), version: 0, fresh_until: kept_until, kept_until, bytes };
