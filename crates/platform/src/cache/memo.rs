@@ -1,8 +1,9 @@
 //! Results that have no row of their own, and so no version: lists, rankings, sums. They stay in this process.
 //!
-//! An entry is put in place empty and filled afterwards. So an invalidation, which drops it, also drops a
-//! load that is under way.
+//! An entry starts as an empty cell, which its loaded value then replaces. So an invalidation, which drops the cell,
+//! also drops a load that is under way.
 
+use std::any::Any;
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -52,11 +53,15 @@ impl MemoCache {
         self.levels.local.invalidate(&(self.number, id));
     }
 
-    fn invalidate_if(&self, id: i64, is_outdated: impl FnOnce(&AnyValue) -> bool) {
+    fn invalidate_if_held(&self, id: i64, outdated: &dyn Any) {
         let _changing = self.changing.lock();
-        if self.find(id).is_some_and(|held| is_outdated(&held)) {
+        if self.holds(id, outdated) {
             self.levels.local.invalidate(&(self.number, id));
         }
+    }
+
+    fn holds(&self, id: i64, value: &dyn Any) -> bool {
+        self.find(id).is_some_and(|held| std::ptr::addr_eq(Arc::as_ptr(&held), value))
     }
 
     fn find(&self, id: i64) -> Option<AnyValue> {
@@ -70,22 +75,30 @@ impl MemoCache {
         })
     }
 
-    /// Gives a filled entry its weight and lifetime, unless it was dropped meanwhile.
-    fn complete_load(&self, id: i64, cell: AnyValue, bytes: usize, lifetime: Duration) {
+    /// Puts a value in the place of its cell, unless that was dropped meanwhile.
+    fn complete_load(&self, id: i64, cell: &dyn Any, value: AnyValue, bytes: usize, lifetime: Duration) {
         let _changing = self.changing.lock();
-        if self.find(id).is_some_and(|held| Arc::ptr_eq(&held, &cell)) {
-            self.put(id, cell, bytes, lifetime);
+        if self.holds(id, cell) {
+            self.put(id, value, bytes, lifetime);
         }
     }
 
-    fn put(&self, id: i64, cell: AnyValue, bytes: usize, lifetime: Duration) -> AnyValue {
+    fn put(&self, id: i64, value: AnyValue, bytes: usize, lifetime: Duration) -> AnyValue {
         let kept_until = self.levels.now() + lifetime;
         let bytes = u32::try_from(OVERHEAD_BYTES + bytes).unwrap_or(u32::MAX);
         let entry =
-            Entry { value: Some(cell.clone()), version: 0, fresh_until: kept_until, kept_until, bytes };
+            Entry { value: Some(value.clone()), version: 0, fresh_until: kept_until, kept_until, bytes };
         self.levels.local.insert((self.number, id), entry);
-        cell
+        value
     }
+}
+
+/// Through it, concurrent misses share one load.
+type LoadCell<T> = OnceCell<Result<Arc<T>>>;
+
+enum Lookup<T> {
+    Hit(Arc<T>),
+    Miss(Arc<LoadCell<T>>),
 }
 
 pub struct Memo<T> {
@@ -100,20 +113,18 @@ impl<T: Memoized> Memo<T> {
         id: i64,
         load: impl FnOnce() -> F,
     ) -> Result<Arc<T>> {
-        let erased = self.results.find_or_put(id, || Arc::new(OnceCell::<Result<Arc<T>>>::new()));
-        let cell = Self::cell_of(&erased)?;
-        if let Some(value) = cell.get() {
-            self.results.hits.inc();
-            return value.clone();
-        }
+        let cell = match self.look_up(id)? {
+            Lookup::Hit(value) => {
+                self.results.hits.inc();
+                return Ok(value);
+            }
+            Lookup::Miss(cell) => cell,
+        };
         // Boxed, so that a hit does not pay for moving the load's large state.
         let filling = Box::pin(cell.get_or_init(|| async {
             self.results.queries.inc();
-            let loaded = load().await;
-            let bytes = loaded.as_ref().map_or(0, T::bytes);
-            let lifetime = loaded.as_ref().map_or(Duration::ZERO, T::lifetime);
-            self.results.complete_load(id, erased.clone(), bytes, lifetime);
-            loaded.map(Arc::new)
+            let loaded = load().await.inspect_err(|_| self.results.invalidate_if_held(id, &*cell))?;
+            Ok(self.keep(id, &cell, loaded))
         }));
         filling.await.clone()
     }
@@ -135,10 +146,7 @@ impl<T: Memoized> Memo<T> {
         if is_own_load || is_current(&value) {
             return Ok(value);
         }
-        self.results.invalidate_if(id, |erased| {
-            let held = Self::cell_of(erased).ok().and_then(OnceCell::get);
-            matches!(held, Some(Ok(held)) if Arc::ptr_eq(held, &value))
-        });
+        self.results.invalidate_if_held(id, &*value);
         self.get(id, load).await
     }
 
@@ -152,30 +160,35 @@ impl<T: Memoized> Memo<T> {
         let mut values = Vec::with_capacity(ids.len());
         let mut missing = Vec::new();
         for (position, id) in ids.iter().enumerate() {
-            let erased = self.results.find_or_put(*id, || Arc::new(OnceCell::<Result<Arc<T>>>::new()));
-            let value = Self::cell_of(&erased)?.get().cloned().transpose()?;
-            if value.is_none() {
-                missing.push((position, erased));
-            }
-            values.push(value);
+            values.push(match self.look_up(*id)? {
+                Lookup::Hit(value) => Some(value),
+                Lookup::Miss(cell) => {
+                    missing.push((position, cell));
+                    None
+                }
+            });
         }
         self.results.hits.inc_by((ids.len() - missing.len()) as u64);
         if !missing.is_empty() {
             self.results.queries.inc();
             let loaded = Box::pin(load(missing.iter().map(|(position, _)| *position).collect())).await?;
-            for ((position, erased), value) in missing.into_iter().zip(loaded) {
-                let value = Arc::new(value);
-                if Self::cell_of(&erased)?.set(Ok(value.clone())).is_ok() {
-                    self.results.complete_load(ids[position], erased, value.bytes(), value.lifetime());
-                }
-                values[position] = Some(value);
+            for ((position, cell), value) in missing.into_iter().zip(loaded) {
+                values[position] = Some(self.keep(ids[position], &cell, value));
             }
         }
         values.into_iter().collect::<Option<_>>().ok_or_else(|| Error::internal("a load left out a value"))
     }
 
-    fn cell_of(erased: &AnyValue) -> Result<&OnceCell<Result<Arc<T>>>> {
-        erased.downcast_ref().ok_or_else(|| Error::internal("two cached types share a name"))
+    fn look_up(&self, id: i64) -> Result<Lookup<T>> {
+        let held = self.results.find_or_put(id, || Arc::new(LoadCell::<T>::new()));
+        let found = held.downcast().map(Lookup::Hit).or_else(|held| held.downcast().map(Lookup::Miss));
+        found.map_err(|_| Error::internal("two cached types share a name"))
+    }
+
+    fn keep(&self, id: i64, cell: &LoadCell<T>, value: T) -> Arc<T> {
+        let value = Arc::new(value);
+        self.results.complete_load(id, cell, value.clone(), value.bytes(), value.lifetime());
+        value
     }
 
     /// For a result that its reader has found outdated. Other instances are not told.
