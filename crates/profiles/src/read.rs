@@ -41,13 +41,16 @@ pub struct ProfileBatch {
     pub missing_ids: Vec<MemberId>,
 }
 
-#[boxed]
+/// Not boxed, since every member's request calls it.
 impl Profiles {
     /// Reads through the cache and checks no permission, so the result is for other use cases and not for a reply.
     pub async fn find(&self, id: MemberId) -> Result<Option<Arc<Cached<Profile>>>> {
         self.cache.get(id).await
     }
+}
 
+#[boxed]
+impl Profiles {
     /// Like [`Self::find`], in the order of `ids`.
     pub async fn find_many(&self, ids: &[MemberId]) -> Result<Vec<Option<Arc<Cached<Profile>>>>> {
         self.cache.get_many(ids).await

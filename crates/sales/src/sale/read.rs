@@ -62,12 +62,14 @@ impl SaleShop {
     }
 }
 
-#[boxed]
 impl Sales {
     pub(crate) async fn cached_sale(&self, id: SaleId) -> Result<Arc<Cached<Offer>>> {
         self.sales.get(id).await?.ok_or_else(errors::no_sale)
     }
+}
 
+#[boxed]
+impl Sales {
     /// A sale's page. Only a `member`'s own orders are read from the database.
     pub async fn read_sale(&self, id: SaleId, member: Option<MemberId>) -> Result<SaleView> {
         let offer = self.cached_sale(id).await?;
