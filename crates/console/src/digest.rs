@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 pub fn digest(text: &str) -> String {
-    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(text)[..16])
 }
 
 pub fn nonce() -> String {

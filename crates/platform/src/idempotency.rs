@@ -86,9 +86,9 @@ impl Idempotency {
         let key = Key {
             db: platform.db.clone(),
             caller: request.caller.to_string(),
-            hash: hex(&Sha256::digest(format!("{} {}", request.route, request.key))),
+            hash: hex::encode(Sha256::digest(format!("{} {}", request.route, request.key))),
             fingerprint: sign(&signer, "request", request.content),
-            seed: hex(&rand::random::<[u8; 16]>()),
+            seed: hex::encode(rand::random::<[u8; 16]>()),
             signer,
             received_at: platform.clock.now(),
         };
@@ -170,11 +170,7 @@ impl Key {
 
 /// `purpose` keeps a stored fingerprint from ever being a secret.
 fn sign(signer: &Hmac<Sha256>, purpose: &str, message: &[u8]) -> String {
-    hex(&signer.clone().chain_update(purpose).chain_update(message).finalize().into_bytes())
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(signer.clone().chain_update(purpose).chain_update(message).finalize().into_bytes())
 }
 
 /// Deletes the member's keys, since a fingerprint can confirm a guess at what the member wrote.

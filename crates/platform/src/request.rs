@@ -84,7 +84,7 @@ pub fn with_id<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output =
 pub fn id() -> Option<String> {
     let text = |request: &Request| match &request.id {
         RequestId::Given(id) => id.clone(),
-        RequestId::Random(number) => format!("{number:016x}"),
+        RequestId::Random(number) => hex::encode(number.to_be_bytes()),
     };
     CURRENT.try_with(text).ok()
 }

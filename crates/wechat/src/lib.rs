@@ -6,7 +6,6 @@ pub mod api;
 mod error;
 pub mod events;
 mod health;
-mod hex;
 pub mod pay;
 mod secret;
 mod settings;

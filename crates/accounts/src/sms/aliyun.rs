@@ -5,8 +5,7 @@ use jishi_platform::outbound::CallError;
 use serde_json::Value;
 
 use super::provider::{
-    Delivery, ProviderSettings, SignedRequest, Sms, failure, hex, hmac_sha256, parse_reply, sha256_hex,
-    unreadable,
+    Delivery, ProviderSettings, SignedRequest, Sms, failure, hmac_sha256, parse_reply, sha256_hex, unreadable,
 };
 
 const ALGORITHM: &str = "ACS3-HMAC-SHA256";
@@ -72,7 +71,7 @@ fn sign(
     let names = Vec::from_iter(headers.iter().map(|(name, _)| *name)).join(";");
     let canonical = format!("POST\n/\n{query}\n{lines}\n{names}\n{body_hash}");
     let to_sign = format!("{ALGORITHM}\n{}", sha256_hex(&canonical));
-    let signature = hex(&hmac_sha256(settings.secret_key.as_bytes(), &to_sign));
+    let signature = hex::encode(hmac_sha256(settings.secret_key.as_bytes(), &to_sign));
     let access_key = &settings.access_key;
     headers.push((
         "authorization",

@@ -107,12 +107,8 @@ pub(super) fn parse_reply(body: &[u8]) -> Value {
     serde_json::from_slice(body).unwrap_or_default()
 }
 
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(super) fn sha256_hex(text: &str) -> String {
-    hex(&Sha256::digest(text))
+    hex::encode(Sha256::digest(text))
 }
 
 pub(super) fn hmac_sha256(key: &[u8], text: &str) -> Vec<u8> {

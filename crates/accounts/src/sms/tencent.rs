@@ -6,8 +6,7 @@ use jishi_platform::outbound::CallError;
 use serde_json::{Value, json};
 
 use super::provider::{
-    Delivery, ProviderSettings, SignedRequest, Sms, failure, hex, hmac_sha256, parse_reply, sha256_hex,
-    unreadable,
+    Delivery, ProviderSettings, SignedRequest, Sms, failure, hmac_sha256, parse_reply, sha256_hex, unreadable,
 };
 
 const ALGORITHM: &str = "TC3-HMAC-SHA256";
@@ -80,8 +79,10 @@ fn sign(
     for part in [day.as_str(), SERVICE, "tc3_request"] {
         key = hmac_sha256(&key, part);
     }
-    let signature =
-        hex(&hmac_sha256(&key, &format!("{ALGORITHM}\n{seconds}\n{scope}\n{}", sha256_hex(&canonical))));
+    let signature = hex::encode(hmac_sha256(
+        &key,
+        &format!("{ALGORITHM}\n{seconds}\n{scope}\n{}", sha256_hex(&canonical)),
+    ));
     let credential = format!("{}/{scope}", settings.access_key);
     let authorization =
         format!("{ALGORITHM} Credential={credential}, SignedHeaders={SIGNED_HEADERS}, Signature={signature}");

@@ -203,8 +203,7 @@ async fn apply(connection: &mut Connection, migrations: &[Migration], clock: &Cl
     }
     for migration in migrations {
         let name = migration.name;
-        let digest = Sha256::digest(migration.script(connection));
-        let checksum: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        let checksum = hex::encode(Sha256::digest(migration.script(connection)));
         let find =
             Sql::new("SELECT checksum, statements_begun, is_finished FROM platform_migration WHERE name = ?");
         match connection.all::<(String, i64, bool)>(&find.bind(name)).await?.pop() {

@@ -61,6 +61,6 @@ impl PostPatch {
         // Later fields are added only if they were sent.
         sent.extend(self.details.as_sent());
         sent.extend(self.body_text.given().map(|text| json!(text)));
-        Sha256::digest(json!(sent).to_string()).iter().map(|byte| format!("{byte:02x}")).collect()
+        hex::encode(Sha256::digest(json!(sent).to_string()))
     }
 }

@@ -10,7 +10,6 @@ use super::scopes::RevokedScope;
 use crate::api::Suggestion;
 use crate::error::{Result, WechatError};
 use crate::health::{CallHealth, Health};
-use crate::hex;
 use crate::settings::EventSettings;
 use crate::time::is_recent;
 

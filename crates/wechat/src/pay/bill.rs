@@ -11,7 +11,6 @@ use url::{Position, Url};
 
 use super::client::Pay;
 use crate::error::{Result, WechatError};
-use crate::hex;
 use crate::transport::{target, unexpected_status};
 
 /// A link works for five minutes.

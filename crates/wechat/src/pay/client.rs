@@ -10,7 +10,6 @@ use serde_json::Value;
 use super::verifier::Verifier;
 use crate::error::{Result, WechatError};
 use crate::health::{CallHealth, Health};
-use crate::hex;
 use crate::settings::{AppSettings, PaySettings};
 use crate::transport::{Reply, Transport, unexpected_status};
 
@@ -135,5 +134,5 @@ pub(super) fn refusal_in(reply: &Reply) -> Option<WechatError> {
 }
 
 pub(super) fn new_nonce() -> String {
-    hex::encode(&rand::random::<[u8; 16]>())
+    hex::encode(rand::random::<[u8; 16]>())
 }
