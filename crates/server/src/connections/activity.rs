@@ -3,42 +3,42 @@
 //! A check at intervals takes the place of hyper's timeout for a request's head. That timeout sets a timer, and wakes
 //! the connection once more, for every request.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use parking_lot::Mutex;
+const BEFORE_FIRST_REQUEST: u64 = u64::MAX;
+/// An HTTP/2 connection stays busy. Its pings tell whether the client is still there.
+const BUSY: u64 = u64::MAX - 1;
 
-#[derive(Default)]
-pub struct Activity(Mutex<Phase>);
+/// One of the two constants, or else the milliseconds for which the connection has at least been idle. Each request
+/// sets it twice, so it has no lock.
+pub struct Activity(AtomicU64);
 
-#[derive(Default)]
-enum Phase {
-    #[default]
-    BeforeFirstRequest,
-    /// An HTTP/2 connection stays in this phase. Its pings tell whether the client is still there.
-    Busy,
-    /// For at least so long.
-    Idle(Duration),
+impl Default for Activity {
+    fn default() -> Self {
+        Self(BEFORE_FIRST_REQUEST.into())
+    }
 }
 
 impl Activity {
     pub fn mark_busy(&self) {
-        *self.0.lock() = Phase::Busy;
+        self.0.store(BUSY, Ordering::Relaxed);
     }
 
     pub fn mark_idle(&self) {
-        *self.0.lock() = Phase::Idle(Duration::ZERO);
+        self.0.store(0, Ordering::Relaxed);
     }
 
     /// Call it once in each `interval`. It is also true for a connection that has sent no request.
     pub fn is_abandoned(&self, interval: Duration, max_idle: Duration, has_unsent_reply: bool) -> bool {
-        match &mut *self.0.lock() {
-            Phase::BeforeFirstRequest => true,
-            Phase::Busy => false,
-            Phase::Idle(idle) if has_unsent_reply => {
-                *idle = Duration::ZERO;
-                false
-            }
-            Phase::Idle(idle) => std::mem::replace(idle, *idle + interval) >= max_idle,
+        let count_interval = |state| match state {
+            BEFORE_FIRST_REQUEST | BUSY => None,
+            _ if has_unsent_reply => Some(0),
+            idle_ms => Some(idle_ms + interval.as_millis() as u64),
+        };
+        match self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_interval) {
+            Ok(idle_ms) => !has_unsent_reply && Duration::from_millis(idle_ms) >= max_idle,
+            Err(state) => state == BEFORE_FIRST_REQUEST,
         }
     }
 }
