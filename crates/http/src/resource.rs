@@ -16,10 +16,11 @@ use jishi_server::headers::REQUEST_ID;
 use jishi_server::problem::{self, Failure};
 use jishi_server::routing::{BoxedHandler, Endpoint};
 
-use crate::admission::run_if_admitted;
+use crate::admission::admit;
 use crate::errors;
 use crate::observe::Observer;
 use crate::policy::Policy;
+use crate::unknown_fields::refuse_unread_fields;
 
 pub struct Resource {
     template: Cow<'static, str>,
@@ -55,7 +56,19 @@ impl Resource {
         let method = request.method().clone();
         let (handler, policy) = self.find(&method);
         request::set_template(self.template.clone());
-        let mut response = run_if_admitted(app, policy, request, handler).await.into_response();
+        // The steps borrow the request and the reply, which are large to move.
+        let (mut parts, mut body) = request.into_parts();
+        let mut response = match admit(app, policy, &mut parts, !body.is_end_stream()).await {
+            Ok(admission) => {
+                let mut response = match refuse_unread_fields(app, policy, &mut parts, &mut body).await {
+                    Ok(()) => handler(Request::from_parts(parts, body), app.clone()).await,
+                    Err(refusal) => refusal.into_response(),
+                };
+                admission.finish(app, &mut response);
+                response
+            }
+            Err(refusal) => refusal.into_response(),
+        };
 
         self.observer.record(app, &method, response.status(), started.elapsed());
         if let Some(Ok(id)) = request::id().map(HeaderValue::try_from) {

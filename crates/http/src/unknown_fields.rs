@@ -4,6 +4,7 @@
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequestParts, Request};
+use axum::http::request::Parts;
 use jishi_kernel::input::{Problems, Unknown};
 use jishi_server::Server;
 use jishi_server::body::{MAX_BODY_BYTES, whole_body};
@@ -12,26 +13,24 @@ use crate::extract::Query;
 use crate::policy::Policy;
 use crate::{Result, errors};
 
-/// Whether `request` has a query or a body that its route does not read.
-pub fn has_unread_input(policy: Policy, request: &Request) -> bool {
-    (policy.refuses_query && request.uri().query().is_some())
-        || (policy.refuses_body && !request.body().is_end_stream())
-}
-
-/// Gives the request back if that input has no field, as the `{}` that many clients send with every `POST`.
-pub async fn refuse_unread_fields(app: &Server, policy: Policy, request: Request) -> Result<Request> {
-    let (mut parts, mut body) = request.into_parts();
+/// Input that has no field passes, as the `{}` that many clients send with every `POST`.
+pub async fn refuse_unread_fields(
+    app: &Server,
+    policy: Policy,
+    parts: &mut Parts,
+    body: &mut Body,
+) -> Result<()> {
     let mut problems = Problems::default();
-    if policy.refuses_query {
-        let Query(unknown) = Query::<Unknown>::from_request_parts(&mut parts, &()).await?;
+    if policy.refuses_query && parts.uri.query().is_some() {
+        let Query(unknown) = Query::<Unknown>::from_request_parts(parts, &()).await?;
         problems.add_unknown(&unknown);
     }
-    if policy.refuses_body {
-        let request = Request::from_parts(parts.clone(), std::mem::replace(&mut body, Body::empty()));
-        problems.add_unknown(&fields_of(&whole_body(request, app, MAX_BODY_BYTES).await?)?);
+    if policy.refuses_body && !body.is_end_stream() {
+        let request = Request::from_parts(parts.clone(), std::mem::take(body));
+        // Boxed, so that a request without a body does not pay for moving its large state.
+        problems.add_unknown(&fields_of(&Box::pin(whole_body(request, app, MAX_BODY_BYTES)).await?)?);
     }
-    problems.finish()?;
-    Ok(Request::from_parts(parts, body))
+    Ok(problems.finish()?)
 }
 
 fn fields_of(body: &[u8]) -> jishi_kernel::Result<Unknown> {
