@@ -1,4 +1,4 @@
-//! The request that the current task answers, for the log, the metrics and fair shares.
+//! The request that the current task answers, for the log, the metrics, fair shares and its language.
 //!
 //! A task-local value rather than a tracing span, which would format its fields for every request.
 
@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::net::IpAddr;
 
+use http::HeaderValue;
 use jishi_kernel::{Caller, KeyId};
 
 use crate::requester::{Priority, Requester};
@@ -19,6 +20,7 @@ tokio::task_local! {
 struct Request {
     id: RequestId,
     client_address: OnceCell<IpAddr>,
+    accept_language: OnceCell<HeaderValue>,
     template: OnceCell<Cow<'static, str>>,
     caller: Cell<CallerKind>,
     requester: Cell<Requester>,
@@ -73,6 +75,7 @@ pub fn with_id<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output =
     let request = Request {
         id: given.map_or_else(|| RequestId::Random(rand::random()), |id| RequestId::Given(id.to_owned())),
         client_address: OnceCell::new(),
+        accept_language: OnceCell::new(),
         template: OnceCell::new(),
         caller: CallerKind::Anonymous.into(),
         requester: Requester::EVERYONE.into(),
@@ -98,6 +101,14 @@ pub fn client_address() -> Option<IpAddr> {
 pub fn set_client_address(address: IpAddr) {
     let _ = CURRENT.try_with(|request| request.client_address.set(address));
     set_requester(Requester::anonymous(address));
+}
+
+pub fn accept_language() -> Option<HeaderValue> {
+    CURRENT.try_with(|request| request.accept_language.get().cloned()).ok().flatten()
+}
+
+pub fn set_accept_language(header: HeaderValue) {
+    let _ = CURRENT.try_with(|request| request.accept_language.set(header));
 }
 
 /// The template of the request's route, such as `/v1/shops/{id}`. It is empty in background work.

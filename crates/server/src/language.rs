@@ -1,21 +1,11 @@
 //! The language in which a request is refused. `Accept-Language` is parsed only when there is a refusal.
 
-use axum::http::HeaderValue;
 use jishi_kernel::Language;
-
-tokio::task_local! {
-    static ACCEPT_LANGUAGE: Option<HeaderValue>;
-}
-
-/// Runs the `work` of a request that has this `Accept-Language`.
-pub(crate) fn scope<F: Future>(header: Option<HeaderValue>, work: F) -> impl Future<Output = F::Output> {
-    ACCEPT_LANGUAGE.scope(header, work)
-}
+use jishi_platform::request;
 
 /// The language of the request that the current task answers. It is English by default.
 pub fn current() -> Language {
-    let language = ACCEPT_LANGUAGE.try_with(|header| preferred(header.as_ref()?.to_str().ok()?));
-    language.ok().flatten().unwrap_or_default()
+    request::accept_language().and_then(|header| preferred(header.to_str().ok()?)).unwrap_or_default()
 }
 
 /// The known language with the highest weight in a header such as `en;q=0.8, zh-CN`. The first wins a tie.

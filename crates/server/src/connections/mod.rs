@@ -18,7 +18,7 @@ use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
 use axum::http::{HeaderValue, Version};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
-use futures_util::future::{Either, lazy};
+use futures_util::future::Either;
 use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -35,13 +35,13 @@ use self::pacing::ConnectionPacer;
 use self::socket::Socket;
 pub use self::socket::bind;
 use self::unsent::{StreamExecutor, UnsentReplies};
+use crate::address;
 use crate::headers::{self, REQUEST_ID};
 use crate::load::ConnectionSlot;
 use crate::problem::Failure;
 use crate::routing::Dispatcher;
 use crate::server::Server;
 use crate::settings::Limits;
-use crate::{address, language};
 
 /// Also the size of a connection's buffer, which only the bound on connections limits. HTTP/2 has the same by default.
 const MAX_HEAD_BYTES: usize = 16 * 1024;
@@ -205,7 +205,9 @@ impl Connection {
         request: Request<Incoming>,
     ) -> impl Future<Output = Result<Response>> {
         let is_http1 = request.version() < Version::HTTP_2;
-        let mut answering = Box::pin(self.answer(request));
+        let given_id = request.headers().get(&REQUEST_ID).cloned();
+        let given_id = given_id.as_ref().map(HeaderValue::as_bytes);
+        let mut answering = Box::pin(request::with_id(given_id, self.answer(request)));
         match is_http1.then(|| answering.as_mut().now_or_never()).flatten() {
             Some(answer) => Either::Left(std::future::ready(answer)),
             None => Either::Right(answering),
@@ -220,21 +222,21 @@ impl Connection {
         if !self.slot.is_granted() {
             request.extensions_mut().insert(self.slot.clone());
         }
-        let given_id = request.headers().get(&REQUEST_ID).cloned();
-        let accept_language = request.headers().get(ACCEPT_LANGUAGE).cloned();
-        let client =
-            address::of_client(self.peer.ip(), request.headers(), &self.app.settings.trusted_proxies);
+        let headers = request.headers();
+        request::set_client_address(address::of_client(
+            self.peer.ip(),
+            headers,
+            &self.app.settings.trusted_proxies,
+        ));
+        if let Some(accept_language) = headers.get(ACCEPT_LANGUAGE) {
+            request::set_accept_language(accept_language.clone());
+        }
 
-        let mut response = request::with_id(given_id.as_ref().map(HeaderValue::as_bytes), async {
-            request::set_client_address(client);
-            let answering = match headers::override_method(&mut request) {
-                Ok(()) => Either::Left(self.dispatcher.dispatch(request)),
-                Err(error) => Either::Right(lazy(|_| Failure(error).into_response())),
-            };
-            let response = language::scope(accept_language, answering).await;
-            self.replies.count(&self.app.load, response)
-        })
-        .await?;
+        let mut response = match headers::override_method(&mut request) {
+            Ok(()) => self.dispatcher.dispatch(request).await,
+            Err(error) => Failure(error).into_response(),
+        };
+        self.replies.count(&self.app.load, &mut response)?;
 
         let is_request_whole = match unread {
             Some(unread) => unread.drain().await,

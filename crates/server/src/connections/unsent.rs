@@ -57,16 +57,16 @@ struct UnsentReply {
 
 impl UnsentReplies {
     /// Fails if the caller has no room left, not even for a refusal.
-    pub fn count(&self, load: &Load, mut response: Response) -> Result<Response> {
+    pub fn count(&self, load: &Load, response: &mut Response) -> Result<()> {
         let stream = STREAM.try_with(AbortHandle::clone).ok();
         let body = response.body();
         let is_small = body.size_hint().exact().is_some_and(|size| size <= SMALL_REPLY_BYTES as u64);
         // An HTTP/1 connection has one reply at a time, so the bound on connections covers its small ones.
         if body.is_end_stream() || (is_small && stream.is_none()) {
-            return Ok(response);
+            return Ok(());
         }
         let unsent = Arc::new(UnsentReply {
-            reservation: Mutex::new(load.reservation_for_reply(&mut response)?),
+            reservation: Mutex::new(load.reservation_for_reply(response)?),
             queued_bytes: AtomicUsize::new(0),
             stalled_checks: AtomicU32::new(0),
             stream,
@@ -76,11 +76,12 @@ impl UnsentReplies {
             replies.retain(|reply| reply.strong_count() > 0);
         }
         replies.push(Arc::downgrade(&unsent));
-        let counted_bytes = load::expected_bytes(&response);
+        let counted_bytes = load::expected_bytes(response);
         let requester = request::requester();
-        Ok(response.map(|body| {
-            Body::new(CountedBody { body, chunk: Bytes::new(), counted_bytes, requester, unsent })
-        }))
+        let body = std::mem::take(response.body_mut());
+        *response.body_mut() =
+            Body::new(CountedBody { body, chunk: Bytes::new(), counted_bytes, requester, unsent });
+        Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
