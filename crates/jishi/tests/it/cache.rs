@@ -397,6 +397,25 @@ async fn readers_who_find_a_memo_outdated_share_one_new_load(world: &World) {
     assert_eq!(Vec::from_iter(read.into_iter().map(|value| value.unwrap().0)), [1, 2, 2, 2, 2]);
 }
 
+async fn a_memo_keeps_neither_a_failure_nor_a_load_that_was_invalidated(world: &World) {
+    let memo = world.platform().await.caches.memo::<Numbered>();
+    let loads = AtomicUsize::new(0);
+    let load = || async {
+        let number = loads.fetch_add(1, Ordering::Relaxed) + 1;
+        tokio::task::yield_now().await;
+        match number {
+            1 => return Err(jishi_kernel::Error::Unavailable("the first load fails".into())),
+            2 => memo.forget(7),
+            _ => {}
+        }
+        Ok(Numbered(number))
+    };
+    for expected in [None, Some(2), Some(3), Some(3)] {
+        let read = join_all((0..2).map(|_| memo.get(7, load))).await;
+        assert_eq!(Vec::from_iter(read.into_iter().map(|value| Some(value.ok()?.0))), [expected; 2]);
+    }
+}
+
 async fn the_outbox_repeats_only_the_invalidations_of_other_instances(world: &World) {
     let [here, there] = [world.start().await, world.start().await];
     let member = here.new_member(1).await;
@@ -418,6 +437,7 @@ stacks! {
     sqlite: the_process_keeps_an_entry_for_a_minute, an_entry_that_is_read_each_second_is_refreshed_and_never_waited_for,
         entries_that_were_loaded_together_lapse_at_different_times, a_reply_counts_against_the_bound_from_when_it_is_rendered,
         a_member_reads_their_own_profile_with_one_lookup, readers_who_find_a_memo_outdated_share_one_new_load,
+        a_memo_keeps_neither_a_failure_nor_a_load_that_was_invalidated,
         the_outbox_repeats_only_the_invalidations_of_other_instances;
     mysql: instances_share_one_query_through_redis, the_lock_of_a_dead_loader_only_delays,
         a_write_of_several_entries_deletes_each_with_its_lock_and_no_other,
