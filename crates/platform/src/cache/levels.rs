@@ -13,8 +13,6 @@ use crate::redis::Redis;
 
 /// How long it is remembered that an id names nothing.
 pub(super) const NOT_FOUND_TTL: Duration = Duration::from_secs(5 * 60);
-/// The fixed part of a value, with the cells that hold it.
-pub(super) const OVERHEAD_BYTES: usize = 320;
 
 /// A `Cached<T>` of some `T`: all types share one byte budget.
 pub(super) type AnyValue = Arc<dyn Any + Send + Sync>;

@@ -14,8 +14,11 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::cacheable::Lifetime;
-use super::levels::{self, AnyValue, Entry, Levels, NOT_FOUND_TTL, OVERHEAD_BYTES};
+use super::levels::{self, AnyValue, Entry, Levels, NOT_FOUND_TTL};
 use crate::metrics::{Counter, Metrics};
+
+/// The fixed part of a value, or the cell that loads it.
+const OVERHEAD_BYTES: usize = 320;
 
 pub trait Memoized: Send + Sync + 'static {
     /// `domain:entity`.
