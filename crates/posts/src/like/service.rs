@@ -52,20 +52,6 @@ impl Likes {
         self.comment_batcher.submit(post_id.get(), CommentLikeChange { key, post_id, is_liked }).await?
     }
 
-    pub async fn marks(&self, viewer: Option<MemberId>, ids: &[PostId]) -> Result<Marks> {
-        let Some(member_id) = viewer else { return Ok(Marks::default()) };
-        let db = &self.platform.db;
-        let load = || async {
-            let liked = RecentIds::load(db, LikeRow::TABLE, "post_id", member_id).await?;
-            let favorited = RecentIds::load(db, FavoriteRow::TABLE, "post_id", member_id).await?;
-            Ok(RecentPosts { liked, favorited })
-        };
-        let recent = self.recent_post_cache.get(member_id.get(), load).await?;
-        let liked = recent.liked.filter(db, ids).await?;
-        let favorited = recent.favorited.filter(db, ids).await?;
-        Ok(Marks { liked, favorited })
-    }
-
     /// Returns those of `ids` that `viewer` likes.
     pub async fn filter_liked_comments(
         &self,
@@ -79,5 +65,22 @@ impl Likes {
             Ok(RecentComments { liked })
         };
         self.recent_comment_cache.get(member_id.get(), load).await?.liked.filter(db, ids).await
+    }
+}
+
+/// Not boxed, since every page of a feed calls it.
+impl Likes {
+    pub async fn marks(&self, viewer: Option<MemberId>, ids: &[PostId]) -> Result<Marks> {
+        let Some(member_id) = viewer else { return Ok(Marks::default()) };
+        let db = &self.platform.db;
+        let load = || async {
+            let liked = RecentIds::load(db, LikeRow::TABLE, "post_id", member_id).await?;
+            let favorited = RecentIds::load(db, FavoriteRow::TABLE, "post_id", member_id).await?;
+            Ok(RecentPosts { liked, favorited })
+        };
+        let recent = self.recent_post_cache.get(member_id.get(), load).await?;
+        let liked = recent.liked.filter(db, ids).await?;
+        let favorited = recent.favorited.filter(db, ids).await?;
+        Ok(Marks { liked, favorited })
     }
 }
