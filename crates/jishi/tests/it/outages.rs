@@ -100,9 +100,13 @@ async fn sell_through(world: &mut World, fault: Fault) {
     for (_, order) in acknowledged {
         assert!(matches!(stored.get(&order.parse().unwrap()), Some(1 | 4)), "order {order} is lost");
     }
-    let created = world.count_events("jishi.order.created").await;
-    let rejected = world.count_events("jishi.order.rejected").await;
-    assert_eq!(created + rejected, stored.len() as i64);
+    // The gate may have accepted a last order that the database is yet to reject, between these reads.
+    let surplus_events = async || {
+        let orders = world.query::<i64>("SELECT id FROM sales_order").await.len() as i64;
+        world.count_events("jishi.order.created").await + world.count_events("jishi.order.rejected").await
+            - orders
+    };
+    eventually(0, surplus_events).await;
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
