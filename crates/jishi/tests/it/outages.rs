@@ -100,13 +100,11 @@ async fn sell_through(world: &mut World, fault: Fault) {
     for (_, order) in acknowledged {
         assert!(matches!(stored.get(&order.parse().unwrap()), Some(1 | 4)), "order {order} is lost");
     }
-    // The gate may have accepted a last order that the database is yet to reject, between these reads.
-    let surplus_events = async || {
-        let orders = world.query::<i64>("SELECT id FROM sales_order").await.len() as i64;
-        world.count_events("jishi.order.created").await + world.count_events("jishi.order.rejected").await
-            - orders
-    };
-    eventually(0, surplus_events).await;
+    let events =
+        world.count_events("jishi.order.created").await + world.count_events("jishi.order.rejected").await;
+    // The gate may have accepted a last order that the database rejects between these reads.
+    let orders = stored.len()..=world.query::<i64>("SELECT id FROM sales_order").await.len();
+    assert!(orders.contains(&(events as usize)), "{events} events for {orders:?} orders");
     assert_eq!(world.drifts().await, [""; 0]);
 }
 
