@@ -106,6 +106,33 @@ async fn a_ban_holds_everywhere_whatever_error_its_invalidation_met(world: &mut 
     }
 }
 
+async fn a_cluster_counts_as_down_until_every_master_takes_writes(world: &mut World) {
+    // The other masters go on answering.
+    world.use_redis(RedisGroup::cluster("cluster-require-full-coverage no").await);
+    let jishi = world.start().await;
+    let stays_down = async || {
+        let failures = r#"jishi_dependency_seconds_count{dependency="redis",result="error"}"#;
+        let later = jishi.metric(failures).await + 3.0;
+        eventually(true, async || {
+            assert_eq!(jishi.metric("jishi_redis_up").await, 0.0);
+            jishi.metric(failures).await >= later
+        })
+        .await;
+    };
+    let [lost, full, _] = &mut world.redis().nodes[..] else { unreachable!() };
+    lost.kill();
+    jishi.wait_for_redis(false).await;
+    stays_down().await;
+
+    full.call::<()>("CONFIG SET maxmemory 1").await;
+    lost.restart().await;
+    eventually(true, async || lost.call::<String>("CLUSTER INFO").await.contains("cluster_state:ok")).await;
+    stays_down().await;
+
+    full.call::<()>("CONFIG SET maxmemory 0").await;
+    jishi.wait_for_redis(true).await;
+}
+
 /// Jishi's user on a Redis of this test's own.
 async fn use_user(world: &mut World, rules: &str) {
     let server = RedisServer::start("").await;
@@ -249,5 +276,6 @@ fn the_start_probes_every_command_that_a_script_uses() {
 
 stacks! {
     mysql: a_ban_holds_everywhere_whatever_error_its_invalidation_met,
+        a_cluster_counts_as_down_until_every_master_takes_writes,
         a_user_who_may_not_publish_keeps_redis_and_is_told_once, a_start_names_the_grant_that_redis_lacks;
 }

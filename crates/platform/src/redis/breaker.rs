@@ -10,6 +10,7 @@ use std::time::Duration;
 use jishi_kernel::{Clock, Error, Result, Timestamp, boxed};
 use redis::{ErrorKind, RedisError};
 
+use super::probe::Probe;
 use super::servers::ServerInfo;
 use super::{Link, Redis, RedisSettings, Servers, State, is_refusal, witness};
 use crate::counters::{CACHE_CHECKPOINT, CACHE_GENERATION, REDIS_RUN};
@@ -68,7 +69,8 @@ impl Redis {
         let db = db.clone();
         let clock = clock.clone();
         let calls = metrics.dependency("redis");
-        let breaker = CircuitBreaker { redis: redis.clone(), servers, db, clock, is_up, calls };
+        let probe = Probe::default();
+        let mut breaker = CircuitBreaker { redis: redis.clone(), servers, db, clock, is_up, calls, probe };
         breaker.connect_at_start().await?;
         tasks.spawn_periodic(breaker);
         Ok(redis)
@@ -82,10 +84,12 @@ struct CircuitBreaker {
     clock: Clock,
     is_up: Gauge,
     calls: Dependency,
+    /// Of the link that is trusted.
+    probe: Probe,
 }
 
 impl CircuitBreaker {
-    async fn connect_at_start(&self) -> Result<()> {
+    async fn connect_at_start(&mut self) -> Result<()> {
         let servers = &self.servers;
         let unusable = |cause: &dyn std::fmt::Display| {
             Error::Unavailable(format!(
@@ -121,16 +125,16 @@ impl CircuitBreaker {
             || server_info.is("maxmemory_policy", "noeviction") == Some(false);
         self.redis.0.may_lose_writes.store(may_lose_writes, Ordering::Relaxed);
         let link = Link::new(connection, self.calls.clone());
-        match self.redis.probe(&link).await {
-            Ok(refused) => self.redis.warn_of_refused(&refused),
+        let probe = match Probe::run(&self.redis, &link).await {
+            Ok(probe) => probe,
             Err(error) => return fail_or_wait(error),
-        }
+        };
         // Joining instances that are running must not cost them their cache.
         let stored = CACHE_GENERATION.read(&self.db).await?;
         let is_in_sync = self.is_in_sync(&link, &server_info, stored).await?;
         self.redis.0.has_joined.store(is_in_sync, Ordering::Relaxed);
         let generation = if is_in_sync { stored } else { self.raise_generation(&server_info).await? };
-        self.trust(link, generation);
+        self.trust(link, probe, generation);
         Ok(())
     }
 
@@ -159,7 +163,9 @@ impl CircuitBreaker {
         transaction.commit().await.map(|()| generation)
     }
 
-    fn trust(&self, link: Link, generation: i64) {
+    fn trust(&mut self, link: Link, probe: Probe, generation: i64) {
+        self.redis.warn_of_refused(&probe.refused);
+        self.probe = probe;
         self.redis.adopt_generation(generation);
         *self.redis.0.link.write() = Some(link);
         *self.redis.0.draining_link.write() = None;
@@ -173,17 +179,17 @@ impl PeriodicTask for CircuitBreaker {
 
     async fn step(&mut self) -> Result<()> {
         if let Some(link) = self.redis.link() {
-            // A cluster's client sends this to every master, so the loss of any one is noticed.
-            return link.query(&redis::cmd("PING")).await.inspect_err(|_| link.end());
+            return self.probe.ping(&link).await.inspect_err(|_| link.end());
         }
         self.is_up.set(0);
         let (connection, server_info) =
             self.servers.connect().await.map_err(|error| Error::Unavailable(error.to_string()))?;
         *self.redis.0.draining_link.write() = Some(Link::new(connection.clone(), self.calls.clone()));
         let link = Link::new(connection, self.calls.clone());
-        let refused = self.redis.probe(&link).await.map_err(|error| Error::Unavailable(error.to_string()))?;
-        self.trust(link, self.raise_generation(&server_info).await?);
-        self.redis.warn_of_refused(&refused);
+        let probe =
+            Probe::run(&self.redis, &link).await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let generation = self.raise_generation(&server_info).await?;
+        self.trust(link, probe, generation);
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod breaker;
 mod link;
+mod probe;
 mod requirements;
 mod servers;
 pub(crate) mod witness;

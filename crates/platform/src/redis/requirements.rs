@@ -1,24 +1,12 @@
-//! What Jishi needs of Redis, checked at the start and after an outage. docs/requirements.md lists the same.
+//! The rights that Jishi needs of Redis, and what it says when one is missing. docs/requirements.md lists the same.
 
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
-use redis::{RedisError, RedisResult, Script};
+use redis::RedisError;
 
-use super::{Link, Redis, unbroken};
-
-static PROBE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("probe.lua")));
+use super::{Redis, unbroken};
 
 impl Redis {
-    /// Fails unless Redis can serve as the cache: a full or read-only one still answers `PING`. Returns the
-    /// other commands that it refuses.
-    pub(super) async fn probe(&self, link: &Link) -> RedisResult<Vec<String>> {
-        link.try_query::<()>(&redis::cmd("PING")).await?;
-        let key = self.key("platform:probe", 0);
-        let keys = ["string", "hash", "zset", "stream"].map(|kind| format!("{key}:{kind}"));
-        link.try_run(&PROBE.key(&keys)).await
-    }
-
     /// The command that allows all that Jishi needs.
     pub(super) fn grant_command(&self) -> String {
         let prefix = &self.0.settings.prefix.0;
