@@ -190,6 +190,20 @@ async fn a_start_names_the_grant_that_redis_lacks(world: &mut World) {
     assert!(world.serve(&[]).await.output().contains("run ACL SETUSER app +zadd +xgroup\n"));
 }
 
+async fn the_manuals_grant_and_the_advised_one_are_enough_for_a_cluster(world: &mut World) {
+    world.use_redis(RedisGroup::cluster("").await);
+    let url = world.redis().url().replace("//", "//app:PASSWORD@");
+    world.set("JISHI_REDIS_URL", &url);
+    let manual = include_str!("../../../../docs/requirements.md").replace("SETUSER jishi", "SETUSER app");
+    follow_advice(world, &manual).await;
+    assert_eq!(world.serve(&[]).await.metric("jishi_redis_up").await, 1.0);
+
+    world.redis().call::<()>("ACL SETUSER app -@all +info").await;
+    let refusal = world.run(&["serve"]).await.stderr;
+    follow_advice(world, &refusal).await;
+    assert_eq!(world.serve(&[]).await.metric("jishi_redis_up").await, 1.0);
+}
+
 fn scripts_under(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| scripts_under(&entry.unwrap().path())).collect(),
@@ -277,5 +291,6 @@ fn the_start_probes_every_command_that_a_script_uses() {
 stacks! {
     mysql: a_ban_holds_everywhere_whatever_error_its_invalidation_met,
         a_cluster_counts_as_down_until_every_master_takes_writes,
-        a_user_who_may_not_publish_keeps_redis_and_is_told_once, a_start_names_the_grant_that_redis_lacks;
+        a_user_who_may_not_publish_keeps_redis_and_is_told_once, a_start_names_the_grant_that_redis_lacks,
+        the_manuals_grant_and_the_advised_one_are_enough_for_a_cluster;
 }

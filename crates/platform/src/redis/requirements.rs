@@ -10,7 +10,8 @@ impl Redis {
     /// The command that allows all that Jishi needs.
     pub(super) fn grant_command(&self) -> String {
         let prefix = &self.0.settings.prefix.0;
-        format!("ACL SETUSER {} ~{prefix}:* &{prefix}:* +@all -@dangerous +info", self.user())
+        // Redis 6.2 counts all of `CLUSTER` as dangerous.
+        format!("ACL SETUSER {} ~{prefix}:* &{prefix}:* +@all -@dangerous +info +cluster|slots", self.user())
     }
 
     pub(super) fn warn_of_refused(&self, commands: &[String]) {

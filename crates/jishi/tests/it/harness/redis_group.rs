@@ -5,7 +5,7 @@ use redis::{FromRedisValue, Value};
 
 use super::{RedisServer, eventually};
 
-const FOR_EVERY_NODE: [&str; 4] = ["CONFIG", "FLUSHALL", "SAVE", "SCRIPT"];
+const FOR_EVERY_NODE: [&str; 5] = ["ACL", "CONFIG", "FLUSHALL", "SAVE", "SCRIPT"];
 
 pub struct RedisGroup {
     pub nodes: Vec<RedisServer>,
