@@ -8,6 +8,7 @@ mod database;
 mod failure;
 mod files;
 mod health;
+mod literal;
 mod location;
 mod migrate;
 mod open;
