@@ -3,18 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use futures_util::{StreamExt, TryStreamExt};
-use jishi_kernel::{Error, Result, Timestamp, boxed};
+use futures_util::{StreamExt, TryFutureExt, TryStreamExt};
+use jishi_kernel::{Error, Result, boxed};
 use sqlx::pool::PoolConnection;
-use sqlx::query::Query;
-use sqlx::{AssertSqlSafe, Encode, Executor, MySql, Sqlite, Type};
+use sqlx::{AssertSqlSafe, Executor, MySql, Sqlite};
 use tokio::time::{Instant, timeout};
 
 use super::failure::{classify, is_read_only};
 use super::health::DbHealth;
 use super::row::{FromRow, Row};
 use super::sql::Sql;
-use super::value::{Value, utc_date_time};
+use super::statement::{for_mysql, for_sqlite};
 use crate::bulk::WriteTimer;
 use crate::fair::OwnedPermit;
 
@@ -70,7 +69,8 @@ impl Connection {
                     on.fetch_all(for_sqlite(sql)).await?.into_iter().map(Row::Sqlite).collect()
                 }
                 Pooled::MySql(on) => {
-                    on.fetch_all(for_mysql(sql)).await?.into_iter().map(Row::MySql).collect()
+                    let statement = for_mysql(on, sql).await?;
+                    on.fetch_all(statement).await?.into_iter().map(Row::MySql).collect()
                 }
             })
         };
@@ -83,7 +83,13 @@ impl Connection {
         let limit = self.health.timeout;
         let mut rows = match self.start_statement() {
             Pooled::Sqlite(on) => on.fetch(for_sqlite(sql)).map_ok(Row::Sqlite).boxed(),
-            Pooled::MySql(on) => on.fetch(for_mysql(sql)).map_ok(Row::MySql).boxed(),
+            Pooled::MySql(on) => {
+                let fetching = async {
+                    let statement = for_mysql(on, sql).await?;
+                    Ok(on.fetch(statement).map_ok(Row::MySql))
+                };
+                fetching.try_flatten_stream().boxed()
+            }
         };
         let outcome = loop {
             match timeout(limit, rows.try_next()).await {
@@ -101,7 +107,10 @@ impl Connection {
         let executing = async {
             Ok(match self.start_statement() {
                 Pooled::Sqlite(on) => on.execute(for_sqlite(sql)).await?.rows_affected(),
-                Pooled::MySql(on) => on.execute(for_mysql(sql)).await?.rows_affected(),
+                Pooled::MySql(on) => {
+                    let statement = for_mysql(on, sql).await?;
+                    on.execute(statement).await?.rows_affected()
+                }
             })
         };
         let outcome = timeout(limit, executing).await.ok();
@@ -181,31 +190,4 @@ impl Drop for Connection {
             self.discard();
         }
     }
-}
-
-fn for_sqlite(sql: &Sql) -> Query<'static, Sqlite, <Sqlite as sqlx::Database>::Arguments> {
-    bind(sql.text.to_string(), &sql.values, |time| Some(time.as_millis()))
-}
-
-fn for_mysql(sql: &Sql) -> Query<'static, MySql, <MySql as sqlx::Database>::Arguments> {
-    bind(sql.text_for_mysql(), &sql.values, utc_date_time)
-}
-
-fn bind<D: sqlx::Database, T>(
-    text: String,
-    values: &[Value],
-    native_time: impl Fn(Timestamp) -> Option<T>,
-) -> Query<'static, D, D::Arguments>
-where
-    for<'a> Option<i64>: Encode<'a, D> + Type<D>,
-    for<'a> Option<&'a str>: Encode<'a, D> + Type<D>,
-    for<'a> Option<&'a [u8]>: Encode<'a, D> + Type<D>,
-    for<'a> Option<T>: Encode<'a, D> + Type<D>,
-{
-    values.iter().fold(sqlx::query(AssertSqlSafe(text)), |query, value| match value {
-        Value::Integer(integer) => query.bind(*integer),
-        Value::Text(text) => query.bind(text.as_deref()),
-        Value::Bytes(bytes) => query.bind(bytes.as_deref()),
-        Value::Time(time) => query.bind(time.and_then(&native_time)),
-    })
 }

@@ -35,8 +35,8 @@ pub(super) fn classify(error: sqlx::Error) -> Error {
             (Some(1205 | 1213), _) | (_, Some(5 | 6)) => Error::Contended(cause),
             // Shutting down, query or connection killed, idle connection dropped.
             (Some(1053 | 1317 | 1927 | 4031), _) => Error::Interrupted(cause),
-            // Disk full, too many connections or statements, the server's time limit; I/O error, full.
-            (Some(1021 | 1040 | 1114 | 1203 | 1461 | 1969 | 3024), _) | (_, Some(10 | 13)) => unavailable(),
+            // Disk full, too many connections, the server's time limit; I/O error, full.
+            (Some(1021 | 1040 | 1114 | 1203 | 1969 | 3024), _) | (_, Some(10 | 13)) => unavailable(),
             _ => Error::Internal(cause),
         },
     }

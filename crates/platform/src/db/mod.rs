@@ -19,6 +19,7 @@ mod settings;
 mod shared_lock;
 mod spider;
 mod sql;
+mod statement;
 mod table;
 mod transaction;
 mod value;

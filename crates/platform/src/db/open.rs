@@ -7,7 +7,7 @@ use std::time::Duration;
 use jishi_kernel::{Error, Result, boxed};
 use sqlx::mysql::{MySqlConnectOptions, MySqlPoolOptions, MySqlSslMode};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, Row as _};
 
 use super::database::{Database, Pools};
 use super::failure::{classify, mysql_number, retrying};
@@ -182,10 +182,12 @@ async fn open_mysql(
     // One direct connection first: the pool would hide the cause behind its timeout.
     let inspect = async {
         let mut connection = options.connect().await?;
-        let version: String = sqlx::query_scalar("SELECT VERSION()").fetch_one(&mut connection).await?;
+        // Not prepared, since the server may have no room for one more statement.
+        let version: String = connection.fetch_one("SELECT VERSION()").await?.try_get(0)?;
         if version.contains("MariaDB") {
-            let tables = sqlx::query_scalar(SELECT_SPREAD_TABLES).fetch_all(&mut connection).await?;
-            health.spread_tables = SpreadTables(tables);
+            let tables = connection.fetch_all(SELECT_SPREAD_TABLES).await?;
+            health.spread_tables =
+                SpreadTables(tables.iter().map(|row| row.try_get(0)).collect::<sqlx::Result<_>>()?);
         }
         connection.close().await.map(|()| version)
     };

@@ -153,7 +153,7 @@ impl Database {
         let statements = STATEMENTS_PER_CONNECTION * i64::from(pool.options().get_max_connections());
         if is_below("max_prepared_stmt_count", statements) {
             tracing::warn!(
-                "MySQL may refuse queries under load; set max_prepared_stmt_count to {statements} or more for each instance"
+                "queries may be slower under load; set MySQL's max_prepared_stmt_count to {statements} or more for each instance"
             );
         }
     }

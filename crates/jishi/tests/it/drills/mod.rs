@@ -167,6 +167,24 @@ async fn mysql_is_killed(world: &mut World) {
     workload.verify(world).await;
 }
 
+async fn mysql_runs_out_of_prepared_statements(world: &mut World) {
+    world.use_own_mysql().await;
+    let (mut servers, workload) = begin(world).await;
+    let drill = async {
+        world.execute("SET GLOBAL max_prepared_stmt_count = 100").await;
+        workload.goes_on().await;
+        world.execute("SET GLOBAL max_prepared_stmt_count = 0").await;
+        servers.push(world.serve(&[]).await);
+        workload.replace_instance(0, &servers[2]);
+    };
+    workload.during(drill).await;
+    for server in &servers {
+        assert!(!server.output().contains("Can't create more than"), "{}", server.output());
+    }
+    workload.verify_provisional_orders(world).await;
+    workload.verify(world).await;
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 #[ignore = "needs a small file system; run scripts/test"]
 async fn the_disk_under_sqlite_fills_up() {
@@ -197,5 +215,6 @@ async fn the_disk_under_sqlite_fills_up() {
 stacks! {
     both: jishi_is_killed;
     mysql: two_instances_are_restarted_in_turn, redis_is_killed, redis_is_flushed, redis_is_frozen_and_thawed,
-        sentinels_replace_the_master, a_cluster_loses_the_master_of_a_sale, mysql_is_killed;
+        sentinels_replace_the_master, a_cluster_loses_the_master_of_a_sale, mysql_is_killed,
+        mysql_runs_out_of_prepared_statements;
 }
