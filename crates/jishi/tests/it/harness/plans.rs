@@ -19,6 +19,7 @@ const MAY_SCAN: &[&str] = &[
     "FROM profiles_score_count",
     // Lists of work to do, which jobs read.
     "FROM posts_erasure",
+    "DISTINCT sale_id FROM sales_gate_return",
     " profiles_reindex",
     // The catalogue. MariaDB shows a scan even where it opens only the table that is named.
     "FROM information_schema.",
