@@ -171,6 +171,8 @@ async fn an_erasure_cancels_unpaid_orders_and_refunds_unused_vouchers(world: &Wo
 }
 
 async fn an_upgrade_closes_the_orders_of_members_who_were_erased_before(world: &World) {
+    // Away from the nightly reconciliation, which would follow the status that is set by hand.
+    world.advance_to_hour(12);
     let jishi = world.start().await;
     let orders = three_orders(&jishi).await;
     let of_living_member = jishi.new_member(2).await.win(&jishi.new_sale(json!({})).await).await;
