@@ -126,7 +126,7 @@ async fn a_cluster_counts_as_down_until_every_master_takes_writes(world: &mut Wo
 
     full.call::<()>("CONFIG SET maxmemory 1").await;
     lost.restart().await;
-    eventually(true, async || lost.call::<String>("CLUSTER INFO").await.contains("cluster_state:ok")).await;
+    eventually(true, async || lost.is_in_whole_cluster().await).await;
     stays_down().await;
 
     full.call::<()>("CONFIG SET maxmemory 0").await;

@@ -142,6 +142,8 @@ async fn a_cluster_loses_the_master_of_a_sale(world: &mut World) {
     for node in nodes.iter() {
         eventually(true, async || node.call::<String>("CLUSTER NODES").await.contains("slave")).await;
     }
+    // It hears of the other masters only from the doomed one, and it needs their votes.
+    eventually(true, async || replica.is_in_whole_cluster().await).await;
     let drill = async {
         nodes[doomed].kill();
         all_see_redis(&servers, false).await;

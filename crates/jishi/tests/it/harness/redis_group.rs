@@ -41,8 +41,7 @@ impl RedisGroup {
 
     async fn wait_until_whole(&self) {
         for node in self.nodes.iter().filter(|_| self.nodes.len() > 1) {
-            eventually(true, async || node.call::<String>("CLUSTER INFO").await.contains("cluster_state:ok"))
-                .await;
+            eventually(true, async || node.is_in_whole_cluster().await).await;
         }
     }
 

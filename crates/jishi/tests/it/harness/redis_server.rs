@@ -42,6 +42,11 @@ impl RedisServer {
         self.call(&format!("KEYS {pattern}")).await
     }
 
+    /// Whether it knows a working master for every slot.
+    pub async fn is_in_whole_cluster(&self) -> bool {
+        self.call::<String>("CLUSTER INFO").await.contains("cluster_state:ok")
+    }
+
     pub fn kill(&mut self) {
         let _ = self.process.kill();
         self.process.wait().unwrap();
