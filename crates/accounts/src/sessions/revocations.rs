@@ -111,7 +111,11 @@ impl Revocations {
                 .bind(ROWS_PER_READ);
             let rows: Vec<RevocationRow> = self.platform.db.all(newer).await?;
             let is_last_page = (rows.len() as i64) < ROWS_PER_READ;
-            rows.into_iter().for_each(|row| self.revoked.write().add(row));
+            // Most polls find nothing, and must not hold up the readers.
+            if !rows.is_empty() {
+                let mut revoked = self.revoked.write();
+                rows.into_iter().for_each(|row| revoked.add(row));
+            }
             if is_last_page {
                 return Ok(());
             }
