@@ -62,6 +62,7 @@ impl SaleShop {
     }
 }
 
+// Not boxed, so that a refusal from memory allocates nothing here.
 impl Sales {
     pub(crate) async fn cached_sale(&self, id: SaleId) -> Result<Arc<Cached<Offer>>> {
         self.sales.get(id).await?.ok_or_else(errors::no_sale)
