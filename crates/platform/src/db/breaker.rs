@@ -7,6 +7,7 @@ use jishi_kernel::{Error, Result};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
 
 use super::database::{Database, Pools};
+use super::page_cache::PageCacheTrimmer;
 use super::sql::Sql;
 use super::wal::WalCheckpointer;
 use crate::metrics::Metrics;
@@ -29,6 +30,7 @@ impl Database {
                 export_pool_metrics(metrics, "writer", writer);
                 tasks.spawn_periodic(SqliteFileMonitor(self.clone()));
                 tasks.spawn_periodic(WalCheckpointer { db: self.clone(), pool: checkpointer.clone() });
+                tasks.spawn_periodic(PageCacheTrimmer::new(writer));
             }
             Pools::MySql(pool) => {
                 export_pool_metrics(metrics, "mysql", pool);

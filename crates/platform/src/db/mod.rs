@@ -12,6 +12,7 @@ mod literal;
 mod location;
 mod migrate;
 mod open;
+mod page_cache;
 mod reader;
 mod requirements;
 mod row;
