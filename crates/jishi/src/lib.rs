@@ -4,6 +4,7 @@ pub mod cli;
 pub mod config;
 
 mod contract;
+mod memory;
 mod serve;
 
 pub use crate::serve::serve;

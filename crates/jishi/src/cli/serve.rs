@@ -8,6 +8,7 @@ use jishi_app::demo::Demo;
 use jishi_kernel::Clock;
 
 use crate::config::Config;
+use crate::memory::MemoryPurger;
 
 /// File descriptors for the database, Redis, uploads and connections that are being refused.
 const RESERVED_FILE_DESCRIPTORS: u64 = 2048;
@@ -26,6 +27,7 @@ pub async fn run(config: Config, is_demo: bool) -> Result<()> {
         Some(demo) => Some((demo, app.demo_token(demo).await?, app.demo_password().await?)),
         None => None,
     };
+    app.platform.tasks.spawn_periodic(MemoryPurger);
     let stop = stop_signal()?;
     // A closed standard output is no reason not to serve.
     let _ = std::io::stdout().write_all(greeting(&app, listener.local_addr()?, visitor).as_bytes());
