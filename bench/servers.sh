@@ -14,8 +14,11 @@ mysql_url() { echo "mysql://root@127.0.0.1:$mysql_port/$1"; }
 redis() { REDISCLI_AUTH=$redis_password redis-cli -p "$redis_port" "$@"; }
 call() { curl -fsS --noproxy '*' -H "Authorization: Bearer $JISHI_ADMIN_TOKEN" "http://127.0.0.1:${ports[$on]}$1" "${@:2}"; }
 
-# memory VmRSS|VmHWM prints, in MB, what is resident now or what was at most.
+# memory VmRSS|VmHWM|RssFile prints, in MB, what is resident now, what was at most, or the part that is files.
 memory() { awk "/^$1:/ { print int(\$2 / 1024) }" "/proc/${pids[$on]}/status"; }
+
+# It takes Jishi up to 15 s to give back what it no longer needs.
+idle_memory() { sleep 15 && echo "$(memory VmRSS) MB, of which $(memory RssFile) are the program's files"; }
 
 # cpu_ticks PID... prints their user and their system time. The name in the second field may hold spaces.
 cpu_ticks() {
@@ -83,8 +86,7 @@ start_stack() {
     await_search
     call /v1/admin/service-keys -d '{"name": "bench", "scopes": ["points:write", "payments:write"], "calls_per_second": null}' |
       jq -r .token >"$scratch/$on.key"
-    sleep 3
-    note "$stack, $on: $(memory VmRSS) MB idle"
+    note "$stack, $on, idle: $(idle_memory)"
     # The hot ranking of so many new posts is made now.
     call '/v1/feed?order=hot' >/dev/null
   done

@@ -12,5 +12,6 @@ measure_overload() {
     sizes+=("$(memory VmHWM)")
   done
   note "Overload: at most ${sizes[*]} MB after each wave; the last had $(jq -r '"\(.answers) served and \(.shed) shed"' <<<"$figures")"
+  note "Overload, idle afterwards: $(idle_memory)"
   halt && serve
 }
