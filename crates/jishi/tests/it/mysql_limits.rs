@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 
-use jishi_platform::db::{Database, Sql, Transaction};
+use jishi_platform::db::{Database, PoolSettings, Sql, Transaction};
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -237,9 +237,30 @@ async fn a_write_waits_for_an_edit_of_the_schema(world: &mut World) {
     write.await;
 }
 
+async fn idle_connections_outlast_wait_timeout(world: &mut World) {
+    let db = &world.db;
+    let connection_ids = async || {
+        let mut transactions = Vec::new();
+        let mut ids = BTreeSet::new();
+        for _ in 0..PoolSettings::SMALL.max_connections {
+            let mut transaction = db.begin().await.unwrap();
+            ids.extend(
+                transaction.all::<i64>(Sql::new("SELECT CAST(CONNECTION_ID() AS SIGNED)")).await.unwrap(),
+            );
+            transactions.push(transaction);
+        }
+        ids
+    };
+    let before = connection_ids().await;
+    let wait_timeout: Option<i64> = db.one(Sql::new("SELECT CAST(@@wait_timeout AS SIGNED)")).await.unwrap();
+    tokio::time::sleep(Duration::from_secs(wait_timeout.unwrap().unsigned_abs() + 1)).await;
+    assert_eq!(connection_ids().await, before);
+}
+
 stacks! {
     mysql: a_start_names_all_that_mysql_lacks_and_what_mends_it, reads_go_on_while_mysql_is_read_only,
         a_backup_and_an_export_outlast_the_limit_on_a_statement,
         no_command_is_one_that_tidb_refuses_or_proxysql_cannot_track,
-        writers_share_the_schema_and_its_edit_waits_for_them_all, a_write_waits_for_an_edit_of_the_schema;
+        writers_share_the_schema_and_its_edit_waits_for_them_all, a_write_waits_for_an_edit_of_the_schema,
+        idle_connections_outlast_wait_timeout;
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use jishi_kernel::{Error, Result, text};
 use tokio::sync::watch;
 use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::failure::classify;
 use super::files::SqliteFiles;
@@ -29,6 +30,8 @@ pub(super) struct DbHealth {
     pub listener: OnceLock<Listener>,
     pub sqlite_files: OnceLock<Arc<SqliteFiles>>,
     pub spread_tables: SpreadTables,
+    /// On MySQL. It holds the pool, so it must end with the last handle on the database.
+    pub keep_alive: Option<AbortOnDropHandle<()>>,
     slow_after: Duration,
     statements: Dependency,
     slow_statements: Counter,
@@ -44,6 +47,7 @@ impl DbHealth {
             listener: OnceLock::new(),
             sqlite_files: OnceLock::new(),
             spread_tables: SpreadTables::default(),
+            keep_alive: None,
             slow_after: settings.slow_after,
             statements: metrics.dependency("database"),
             slow_statements: metrics.counter(

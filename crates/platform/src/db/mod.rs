@@ -8,6 +8,7 @@ mod database;
 mod failure;
 mod files;
 mod health;
+mod keep_alive;
 mod literal;
 mod location;
 mod migrate;

@@ -13,6 +13,7 @@ use super::database::{Database, Pools};
 use super::failure::{classify, mysql_number, retrying};
 use super::files::SqliteFiles;
 use super::health::DbHealth;
+use super::keep_alive::keep_alive;
 use super::location::Location;
 use super::migrate::Migration;
 use super::settings::{DatabaseSettings, PoolSettings};
@@ -26,8 +27,8 @@ const SQLITE_READERS: u32 = 4;
 const SQLITE_BUFFERED_ROWS: usize = 512;
 /// A connection that was used this recently is not pinged before it is used again.
 const PING_AFTER_IDLE: Duration = Duration::from_secs(1);
-/// The pool looks this often, so a connection idles at most twice as long: within `wait_timeout`.
-const MAX_IDLE: Duration = Duration::from_secs(7);
+/// After a crowd has gone, this is what lets the pool shrink.
+const MAX_CONNECTION_AGE: Duration = Duration::from_secs(30 * 60);
 
 /// READ COMMITTED: a read after a row lock sees the latest commit, and no gaps are locked.
 /// A lock wait ends well inside `timeout`, so that it is a clean refusal and can be retried.
@@ -221,7 +222,8 @@ async fn open_mysql(
     let pool = MySqlPoolOptions::new()
         .min_connections(settings.min_connections.min(settings.max_connections))
         .max_connections(settings.max_connections)
-        .idle_timeout(MAX_IDLE)
+        .idle_timeout(None)
+        .max_lifetime(MAX_CONNECTION_AGE)
         .acquire_timeout(settings.timeout)
         .test_before_acquire(false)
         .before_acquire(|connection, meta| {
@@ -242,5 +244,6 @@ async fn open_mysql(
             })
         })
         .connect_lazy_with(options);
+    health.keep_alive = Some(keep_alive(pool.clone()));
     Ok(Database::new(Pools::MySql(pool), description.into(), Arc::new(health)))
 }
