@@ -257,10 +257,20 @@ async fn idle_connections_outlast_wait_timeout(world: &mut World) {
     assert_eq!(connection_ids().await, before);
 }
 
+async fn a_start_opens_the_minimum_of_connections(world: &mut World) {
+    let jishi = world
+        .set("JISHI_DATABASE_MIN_CONNECTIONS", "40")
+        .set("JISHI_DATABASE_CONNECTIONS", "40")
+        .start()
+        .await;
+    let unopened = r#"jishi_database_connections{pool="mysql",state="unopened"}"#;
+    eventually(0.0, async || jishi.metric(unopened).await).await;
+}
+
 stacks! {
     mysql: a_start_names_all_that_mysql_lacks_and_what_mends_it, reads_go_on_while_mysql_is_read_only,
         a_backup_and_an_export_outlast_the_limit_on_a_statement,
         no_command_is_one_that_tidb_refuses_or_proxysql_cannot_track,
         writers_share_the_schema_and_its_edit_waits_for_them_all, a_write_waits_for_an_edit_of_the_schema,
-        idle_connections_outlast_wait_timeout;
+        idle_connections_outlast_wait_timeout, a_start_opens_the_minimum_of_connections;
 }

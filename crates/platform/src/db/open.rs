@@ -222,8 +222,10 @@ async fn open_mysql(
     let pool = MySqlPoolOptions::new()
         .min_connections(settings.min_connections.min(settings.max_connections))
         .max_connections(settings.max_connections)
+        // With either of these, the pool would open its minimum only after it has closed a connection.
         .idle_timeout(None)
-        .max_lifetime(MAX_CONNECTION_AGE)
+        .max_lifetime(None)
+        .after_release(|_, meta| Box::pin(async move { Ok(meta.age < MAX_CONNECTION_AGE) }))
         .acquire_timeout(settings.timeout)
         .test_before_acquire(false)
         .before_acquire(|connection, meta| {
