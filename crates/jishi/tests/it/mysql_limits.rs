@@ -263,8 +263,8 @@ async fn a_start_opens_the_minimum_of_connections(world: &mut World) {
         .set("JISHI_DATABASE_CONNECTIONS", "40")
         .start()
         .await;
-    let unopened = r#"jishi_database_connections{pool="mysql",state="unopened"}"#;
-    eventually(0.0, async || jishi.metric(unopened).await).await;
+    let idle = r#"jishi_database_connections{pool="mysql",state="idle"}"#;
+    eventually(40.0, async || jishi.metric(idle).await).await;
 }
 
 stacks! {
