@@ -2,10 +2,8 @@
 #   docker build -f deploy/Dockerfile -t jishi .
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
-COPY Cargo.toml Cargo.lock ./
-COPY .cargo .cargo
-COPY crates crates
-COPY proto proto
+# Dockerfile.dockerignore lists what this copies.
+COPY . .
 RUN cargo build --release --locked --bin jishi
 
 FROM debian:bookworm-slim
