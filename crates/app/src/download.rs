@@ -122,7 +122,7 @@ fn json_object(mut fields: Vec<ExportField>) -> BoxStream<'static, Result<Vec<u8
     stream::iter(parts).flatten().and_then(pace).chain(stream::iter([Ok(b"}".into())])).boxed()
 }
 
-/// A long draft or post takes milliseconds to encode, so a few downloads at full speed would occupy every thread.
+/// At full speed, a few downloads of long drafts or posts would keep the cores busy.
 async fn pace(chunk: Vec<u8>) -> Result<Vec<u8>> {
     if chunk.len() > LONG_CHUNK_BYTES {
         LONG_CHUNKS.wait_for(chunk.len()).await?;
