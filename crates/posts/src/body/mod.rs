@@ -7,6 +7,7 @@ mod css;
 mod embeds;
 mod hiding;
 pub mod limits;
+pub mod pacing;
 mod parse;
 #[cfg(test)]
 mod paste_tests;

@@ -7,6 +7,7 @@ use jishi_platform::db::Table;
 
 use super::store::{self, Draft};
 use super::view::DraftView;
+use crate::body::pacing::paced;
 use crate::body::portable::{with_absolute_urls, with_known_tags};
 use crate::{Posts, errors};
 
@@ -17,6 +18,10 @@ impl Posts {
     }
 
     pub(crate) async fn load_full_draft(&self, member_id: MemberId, id: DraftId) -> Result<DraftView> {
+        self.with_shop(paced(self.query_draft(member_id, id), DraftView::body_bytes).await?).await
+    }
+
+    async fn query_draft(&self, member_id: MemberId, id: DraftId) -> Result<DraftView> {
         let mut snapshot = self.platform.db.snapshot().await?;
         let draft = self.require_own_draft(member_id, store::find(&mut snapshot, id).await?)?;
         let body_html = store::find_body(&mut snapshot, id).await?;
@@ -24,7 +29,7 @@ impl Posts {
         let body_html =
             self.media.html_for_owner(&mut snapshot, Holder::DraftBody.of(id), &body_html).await?;
         drop(snapshot);
-        self.with_shop(self.draft_view(draft, Some(body_html), &media)).await
+        Ok(self.draft_view(draft, Some(body_html), &media))
     }
 
     /// Lists the newest first.

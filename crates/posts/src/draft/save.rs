@@ -10,6 +10,7 @@ use jishi_platform::idempotency::Idempotency;
 
 use super::store::{self, Draft};
 use super::view::DraftView;
+use crate::body::pacing::paced;
 use crate::post::changes::{PostChanges, SaveMode};
 use crate::post::details::PostDetails;
 use crate::post::model::{cover_id_of, ids_of};
@@ -86,7 +87,7 @@ impl Posts {
             expected.check(draft.version)?;
             self.save_draft(write, draft, &changes).await
         });
-        self.with_shop(saved.await?).await
+        self.with_shop(paced(saved, DraftView::body_bytes).await?).await
     }
 
     async fn save_draft(&self, mut write: Write, old: Draft, changes: &PostChanges) -> Result<DraftView> {

@@ -35,3 +35,9 @@ pub struct DraftView {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
+
+impl DraftView {
+    pub(super) fn body_bytes(&self) -> usize {
+        self.body_html.as_ref().map_or(0, String::len)
+    }
+}

@@ -6,15 +6,12 @@ use jishi_kernel::{MemberId, PostId, Result, boxed};
 use jishi_media::{Access, Audience, Download};
 use jishi_platform::cache::{Cacheable, Cached};
 use jishi_platform::db::retrying;
-use jishi_platform::fair::Bandwidth;
 
 use super::model::{FullPost, Post};
 use super::view::PostView;
+use crate::body::pacing::{paced, wait_for_cached};
 use crate::status::ContentStatus;
 use crate::{Posts, errors};
-
-const LONG_BODY_BYTES: usize = 128 * 1024;
-static LONG_BODIES: Bandwidth = Bandwidth::new("long posts");
 
 #[boxed]
 impl Posts {
@@ -25,9 +22,7 @@ impl Posts {
         let cached =
             cached.filter(|full| full.post.is_shown_to(viewer, &sections)).ok_or_else(errors::no_post)?;
         let full: &FullPost = &cached;
-        if full.body_html.len() > LONG_BODY_BYTES {
-            LONG_BODIES.wait_for(full.body_html.len()).await?;
-        }
+        wait_for_cached(&full.body_html).await?;
         if full.post.status == ContentStatus::Visible {
             self.view_counter.increment(id);
         }
@@ -77,6 +72,9 @@ impl Posts {
     /// Reads a post of any status from the database.
     pub(crate) async fn load_full_post(&self, id: PostId) -> Result<FullPost> {
         let ids = [id];
-        retrying(|| FullPost::load(&self.platform.db, &ids)).await?.pop().ok_or_else(errors::no_post)
+        let load = async {
+            retrying(|| FullPost::load(&self.platform.db, &ids)).await?.pop().ok_or_else(errors::no_post)
+        };
+        paced(load, |full| full.body_html.len()).await
     }
 }
