@@ -28,6 +28,8 @@ enum Abuse {
     StalledHttp1,
     /// Saves 100 drafts of 1 MB, and starts five exports
     Exports,
+    /// Reads, edits and publishes again a draft and a post of 1 MB, with requests of a few bytes on 64 connections
+    LongTexts,
     /// Holds 20 unfinished bodies of 7 MB
     LargeBodies,
     /// Holds 1,100 unfinished bodies of 128 KB, without a token
@@ -95,6 +97,7 @@ impl Run {
                 self.on_connections(1000, move |run| run.stall_http1(requests.clone())).await
             }
             Abuse::Exports => self.save_drafts_and_export().await,
+            Abuse::LongTexts => self.reuse_long_texts().await,
             Abuse::LargeBodies => {
                 let request = unfinished(self.signed("POST /v1/drafts", &vec![b' '; 7 * MEGABYTE]));
                 self.repeat(20, request).await
@@ -205,15 +208,38 @@ impl Run {
     }
 
     async fn save_drafts_and_export(self: Arc<Self>) -> Result<()> {
-        // Each quote is two bytes in the export.
-        let draft = json!({"body_html": "\"".repeat(MEGABYTE - 64)}).to_string();
-        let draft = self.signed("POST /v1/drafts", draft.as_bytes());
+        let draft = self.signed("POST /v1/drafts", &long_text());
         let mut connection = Connection::open(self.plan.port).await?;
         for _ in 0..100 {
             self.ask(&mut connection, &draft).await?;
         }
         let export = self.signed("GET /v1/members/me/export", b"");
         self.repeat(5, export).await
+    }
+
+    async fn reuse_long_texts(self: Arc<Self>) -> Result<()> {
+        let mut connection = Connection::open(self.plan.port).await?;
+        let short_text = json!({"section_id": "3", "title": "长文", "body_text": "待续"}).to_string();
+        let mut create = async |line: &str, body: &[u8]| -> Result<String> {
+            let created = self.ask(&mut connection, &self.signed(line, body)).await?;
+            Ok(created["id"].as_str().with_context(|| format!("{line}: {created}"))?.to_owned())
+        };
+        let draft = format!("/v1/drafts/{}", create("POST /v1/drafts", short_text.as_bytes()).await?);
+        let published = create("POST /v1/drafts", short_text.as_bytes()).await?;
+        let publish = format!("POST /v1/drafts/{published}/publish");
+        let post = format!("/v1/posts/{}", create(&publish, b"").await?);
+        for path in [&draft, &post] {
+            self.ask(&mut connection, &self.signed(&format!("PATCH {path}"), &long_text())).await?;
+        }
+        let retitle = r#"{"title": "更长的文章"}"#.as_bytes();
+        let requests = [
+            self.signed(&format!("GET {draft}"), b""),
+            self.signed(&format!("PATCH {draft}"), retitle),
+            self.signed(&format!("PATCH {post}"), retitle),
+            self.signed(&publish, b""),
+        ];
+        let floods = JoinSet::from_iter(requests.map(|request| self.clone().repeat(16, request)));
+        floods.join_all().await.into_iter().collect()
     }
 
     async fn order_and_cancel(&self) -> Result<()> {
@@ -232,6 +258,11 @@ fn request(line: &str, headers: &str, body: &[u8]) -> Vec<u8> {
     let head =
         format!("{line} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
     [head.as_bytes(), body].concat()
+}
+
+/// Each quote is two bytes in JSON, and slow to encode.
+fn long_text() -> Vec<u8> {
+    json!({"body_html": "\"".repeat(MEGABYTE - 64)}).to_string().into()
 }
 
 fn unfinished(mut request: Vec<u8>) -> Vec<u8> {
