@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
+use bytes::Bytes;
+use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use jishi_kernel::{Result, boxed};
+use jishi_platform::fair::FairSemaphore;
+use jishi_platform::request;
+use object_store::{GetResult, GetResultPayload};
 
 use crate::access::File;
 use crate::download::Download;
@@ -15,6 +21,23 @@ use crate::scaled::Scaled;
 use crate::store::UploadRow;
 use crate::urls::Variant;
 use crate::{Media, errors};
+
+/// Each read from a folder takes a thread, and hundreds of them would take the cores from the orders.
+static FOLDER_READS: FairSemaphore = FairSemaphore::new("downloads of files", 4, Duration::from_secs(10));
+
+fn chunks_of(found: GetResult) -> BoxStream<'static, Result<Bytes>> {
+    let is_in_folder = matches!(found.payload, GetResultPayload::File(..));
+    let chunks = found.into_stream().map_err(unavailable);
+    if !is_in_folder {
+        return chunks.boxed();
+    }
+    let owner = request::requester().owner;
+    let read_in_turn = stream::try_unfold(chunks, move |mut chunks| async move {
+        let _permit = FOLDER_READS.acquire_as(owner).await?;
+        Ok(chunks.try_next().await?.map(|chunk| (chunk, chunks)))
+    });
+    read_in_turn.boxed()
+}
 
 impl Upload {
     /// Otherwise the original serves as the middle size: it is small enough, or would lose its motion.
@@ -49,7 +72,7 @@ impl Media {
             content_type: file_type.content_type(),
             length: found.range.end - found.range.start,
             tag: format!("{}-{name}", upload.id),
-            chunks: found.into_stream().map_err(unavailable).boxed(),
+            chunks: chunks_of(found),
         })
     }
 }
