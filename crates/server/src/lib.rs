@@ -12,6 +12,7 @@ pub mod load;
 pub mod problem;
 pub mod reply;
 pub mod routing;
+mod run_queue;
 mod serve;
 mod server;
 mod settings;

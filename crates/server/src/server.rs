@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::headers::optional_bearer_token;
 use crate::load::{ConnectionSlot, Load, RequestPermit};
+use crate::run_queue::RunQueue;
 use crate::settings::Settings;
 
 /// Finds the token of a request that carries it in a cookie.
@@ -29,6 +30,7 @@ pub struct Server {
     pub compressor: Compressor,
     /// Cancelled at shutdown. It ends the streams, which would otherwise delay the shutdown.
     pub stopping: CancellationToken,
+    run_queue: Arc<RunQueue>,
     read_session: SessionReader,
 }
 
@@ -44,20 +46,31 @@ impl Server {
     pub fn new(app: Arc<App>, settings: Settings, read_session: SessionReader) -> Arc<Self> {
         let load = Load::start(&app.platform, settings.limits.connections, settings.capacity);
         let compressor = Compressor::new(&app.platform.clock);
-        Arc::new(Self { app, settings, load, compressor, stopping: CancellationToken::new(), read_session })
+        let (run_queue, stopping) = (RunQueue::start(), CancellationToken::new());
+        Arc::new(Self { app, settings, load, compressor, stopping, run_queue, read_session })
     }
 
     /// Admits a request. Its token is looked at only if there is a shortage.
     pub async fn acquire_permit(&self, class: RateClass, parts: &Parts) -> Result<RequestPermit> {
         let mut permit = self.load.permit(class)?;
         let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
-        if missing_slot.is_some() || !permit.request.grow_if_plentiful(1) {
+        let is_short = missing_slot.is_some() || !permit.request.grow_if_plentiful(1);
+        if is_short {
             // Boxed, so that the common case does not pay for moving its large state.
-            Box::pin(self.identify_requester(parts)).await?;
+            Box::pin(self.identify_unadmitted(parts)).await?;
             if let Some(slot) = missing_slot {
                 slot.claim()?;
             }
             permit.request.grow(1)?;
+        }
+        if self.run_queue.is_behind() {
+            let waiting = async {
+                if !is_short {
+                    self.identify_requester(parts).await;
+                }
+                self.run_queue.wait_for_turn(request::requester()).await
+            };
+            Box::pin(waiting).await?;
         }
         Ok(permit)
     }
@@ -76,19 +89,22 @@ impl Server {
         if !permit.is_identified.swap(true, Ordering::Relaxed)
             && matches!(request::requester().owner, Owner::Address(_))
         {
-            Box::pin(self.identify_requester(parts)).await?;
+            Box::pin(self.identify_unadmitted(parts)).await?;
         }
         self.load.with_body_reservation(permit, |reservation| reservation.grow(bytes))
     }
 
+    async fn identify_unadmitted(&self, parts: &Parts) -> Result<()> {
+        self.load.wait_unadmitted(self.identify_requester(parts)).await
+    }
+
     /// Counts the request against its caller's share. With no valid token it stays under the address, and its route refuses it.
-    async fn identify_requester(&self, parts: &Parts) -> Result<()> {
+    async fn identify_requester(&self, parts: &Parts) {
         let token =
             optional_bearer_token(&parts.headers).map(str::to_owned).or_else(|| (self.read_session)(parts));
-        let Some(token) = token else { return Ok(()) };
-        let authenticating =
-            self.authenticate(&token, request::client_address(), AllowedStatus::AlsoDeactivated);
-        let _ = self.load.wait_unadmitted(authenticating).await?;
-        Ok(())
+        if let Some(token) = token {
+            let _ =
+                self.authenticate(&token, request::client_address(), AllowedStatus::AlsoDeactivated).await;
+        }
     }
 }
