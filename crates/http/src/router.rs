@@ -54,7 +54,7 @@ pub fn router(server: &Arc<Server>, pages: Vec<Endpoint>, grpc: axum::Router) ->
         let unknown = Arc::new(Resource::unknown());
         move |request: Request| async move { api.answer(&unknown, request).await }
     };
-    let others = grpc.merge(openapi::pages()).fallback(answer_unknown);
+    let others = grpc.merge(openapi::pages(server.clone())).fallback(answer_unknown);
     Arc::new(Router { api, resources, others })
 }
 
