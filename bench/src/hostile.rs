@@ -42,6 +42,8 @@ enum Abuse {
     OrderAndCancel,
     /// Searches shops from 40 km outside the city, on 64 connections
     FarSearches,
+    /// Lists the regions on 1,000 connections, without a token
+    ReadFlood,
     /// Opens 12,000 connections and asks once on each
     IdleConnections,
     /// Opens 12,000 connections, and sends on each a head that is as long as it may be and never ends
@@ -116,6 +118,7 @@ impl Run {
             }
             Abuse::OrderAndCancel => self.order_and_cancel().await,
             Abuse::FarSearches => self.repeat(64, request(far_away, "", b"")).await,
+            Abuse::ReadFlood => self.repeat(1000, request("GET /v1/regions", "", b"")).await,
             Abuse::IdleConnections => {
                 let request = Arc::new(request("GET /v1/sections", "", b""));
                 self.on_connections(12_000, move |run| run.stall_http1(request.clone())).await
