@@ -18,6 +18,9 @@ use super::transaction::Transaction;
 use crate::bulk::{self, WriteTimer};
 use crate::fair::FairSemaphore;
 
+/// With the whole pool, one caller would keep every core of MySQL busy, and each statement of an order would be slow.
+const MAX_CONNECTIONS_PER_MEMBER: usize = 8;
+
 #[derive(Clone)]
 pub struct Database {
     pub(super) pools: Pools,
@@ -50,7 +53,9 @@ impl Database {
             Pools::Sqlite { readers, .. } => readers.options().get_max_connections(),
             Pools::MySql(pool) => pool.options().get_max_connections(),
         };
-        let permits = |count| Arc::new(FairSemaphore::new("queries", count, health.timeout));
+        let permits = |count| {
+            Arc::new(FairSemaphore::capped("queries", count, MAX_CONNECTIONS_PER_MEMBER, health.timeout))
+        };
         Self {
             reader_permits: permits(readers as usize),
             writer_permits: permits(1),

@@ -26,6 +26,7 @@ pub struct FairSemaphore {
 
 struct Queue {
     free: usize,
+    max_per_member: usize,
     next_number: u64,
     /// The owners who have a permit or wait for one.
     owners: BTreeMap<Owner, OwnerState>,
@@ -54,8 +55,14 @@ pub type OwnedPermit = Ticket<Arc<FairSemaphore>>;
 impl FairSemaphore {
     /// `what` completes "too many … are waiting".
     pub const fn new(what: &'static str, count: usize, max_wait: Duration) -> Self {
+        Self::capped(what, count, count, max_wait)
+    }
+
+    /// A member or an address holds at most `max_per_member` of the permits, even while others are free.
+    pub const fn capped(what: &'static str, count: usize, max_per_member: usize, max_wait: Duration) -> Self {
         let queue = Queue {
             free: count,
+            max_per_member,
             next_number: 0,
             owners: BTreeMap::new(),
             rotation: VecDeque::new(),
@@ -106,8 +113,9 @@ impl Queue {
     fn join(&mut self, owner: Owner) -> (u64, Option<oneshot::Receiver<()>>) {
         let number = self.next_number;
         self.next_number += 1;
+        let is_granted = self.free > 0 && !self.is_at_cap(owner);
         let state = self.owners.entry(owner).or_default();
-        if self.free > 0 {
+        if is_granted {
             self.free -= 1;
             state.running += 1;
             return (number, None);
@@ -143,19 +151,27 @@ impl Queue {
         self.grant_next_permit();
     }
 
-    fn next_in_rotation(&self) -> usize {
+    fn running(&self, owner: Owner) -> usize {
+        self.owners.get(&owner).map_or(0, |state| state.running)
+    }
+
+    fn is_at_cap(&self, owner: Owner) -> bool {
+        matches!(owner, Owner::Member(_) | Owner::Address(_)) && self.running(owner) >= self.max_per_member
+    }
+
+    fn next_in_rotation(&self) -> Option<usize> {
         // Batches and cache loads serve many callers each, so they get every second permit, however many others wait.
         let does_everyone_wait =
             self.owners.get(&Owner::Everyone).is_some_and(|state| !state.waiting.is_empty());
         if does_everyone_wait && !self.was_last_for_everyone {
-            return self.rotation.iter().rposition(|owner| *owner == Owner::Everyone).unwrap_or(0);
+            return self.rotation.iter().rposition(|owner| *owner == Owner::Everyone);
         }
-        let has_no_permit = |owner| self.owners.get(owner).is_some_and(|state| state.running == 0);
-        self.rotation.iter().position(has_no_permit).unwrap_or(0)
+        let without_permit = self.rotation.iter().position(|owner| self.running(*owner) == 0);
+        without_permit.or_else(|| self.rotation.iter().position(|owner| !self.is_at_cap(*owner)))
     }
 
     fn grant_next_permit(&mut self) {
-        if let Some(owner) = self.rotation.remove(self.next_in_rotation())
+        if let Some(owner) = self.next_in_rotation().and_then(|position| self.rotation.remove(position))
             && let Some(state) = self.owners.get_mut(&owner)
             && let Some((_, grant)) = state.waiting.pop_first()
         {
@@ -188,6 +204,22 @@ mod tests {
 
     fn member(id: i64) -> Owner {
         Owner::Member(Id::new(id))
+    }
+
+    #[tokio::test]
+    async fn a_member_at_the_cap_leaves_the_other_permits_free_and_goes_on_when_one_returns() {
+        let semaphore = FairSemaphore::capped("things", 5, 2, Duration::from_secs(60));
+        let at_once = |owner| semaphore.acquire_as(owner).now_or_never().map(Result::unwrap);
+        let mut held = vec![at_once(member(1)).unwrap(), at_once(member(1)).unwrap()];
+        let mut third = Box::pin(semaphore.acquire_as(member(1)));
+        assert!(third.as_mut().now_or_never().is_none());
+
+        drop([(); 3].map(|()| at_once(Owner::Everyone).unwrap()));
+        assert!(third.as_mut().now_or_never().is_none());
+        held.pop();
+        held.push(third.now_or_never().unwrap().unwrap());
+        assert!(at_once(member(1)).is_none());
+        assert_eq!(semaphore.queue.lock().free, 3);
     }
 
     #[tokio::test]
