@@ -3,7 +3,7 @@
 
 hostile_rate=200 hostile_seconds=${BENCH_HOSTILE_SECONDS:-15} hostile_cap_mb=768
 abuses=${BENCH_ABUSES:-none stalled-http2 stalled-http1 exports long-texts large-bodies small-bodies unfinished-uploads
-  huge-images order-and-cancel far-searches read-flood idle-connections unfinished-heads password-guesses import}
+  huge-images order-and-cancel far-searches read-flood query-flood idle-connections unfinished-heads password-guesses import}
 
 # Sets $long_post, and makes a city of 100,000 shops.
 prepare_abuses() {

@@ -44,6 +44,8 @@ enum Abuse {
     FarSearches,
     /// Lists the regions on 1,000 connections, without a token
     ReadFlood,
+    /// Lists 50 drafts, which are not cached, on 1,000 connections
+    QueryFlood,
     /// Opens 12,000 connections and asks once on each
     IdleConnections,
     /// Opens 12,000 connections, and sends on each a head that is as long as it may be and never ends
@@ -119,6 +121,7 @@ impl Run {
             Abuse::OrderAndCancel => self.order_and_cancel().await,
             Abuse::FarSearches => self.repeat(64, request(far_away, "", b"")).await,
             Abuse::ReadFlood => self.repeat(1000, request("GET /v1/regions", "", b"")).await,
+            Abuse::QueryFlood => self.save_drafts_and_list().await,
             Abuse::IdleConnections => {
                 let request = Arc::new(request("GET /v1/sections", "", b""));
                 self.on_connections(12_000, move |run| run.stall_http1(request.clone())).await
@@ -210,14 +213,25 @@ impl Run {
         Ok(connection.await??)
     }
 
-    async fn save_drafts_and_export(self: Arc<Self>) -> Result<()> {
-        let draft = self.signed("POST /v1/drafts", &long_text());
+    async fn save_drafts(&self, count: usize, body: &[u8]) -> Result<()> {
+        let draft = self.signed("POST /v1/drafts", body);
         let mut connection = Connection::open(self.plan.port).await?;
-        for _ in 0..100 {
+        for _ in 0..count {
             self.ask(&mut connection, &draft).await?;
         }
+        Ok(())
+    }
+
+    async fn save_drafts_and_export(self: Arc<Self>) -> Result<()> {
+        self.save_drafts(100, &long_text()).await?;
         let export = self.signed("GET /v1/members/me/export", b"");
         self.repeat(5, export).await
+    }
+
+    async fn save_drafts_and_list(self: Arc<Self>) -> Result<()> {
+        self.save_drafts(50, b"{}").await?;
+        let list = self.signed("GET /v1/drafts?limit=50", b"");
+        self.repeat(1000, list).await
     }
 
     async fn reuse_long_texts(self: Arc<Self>) -> Result<()> {
