@@ -38,12 +38,7 @@ impl App {
         address: Option<IpAddr>,
         allowed: AllowedStatus,
     ) -> Result<(Caller, Option<Arc<Cached<Profile>>>)> {
-        let cached = self.issuer.as_ref().and_then(|issuer| issuer.cached_credential(token));
-        let caller = match cached.or_else(|| self.tokens.member(token)) {
-            Some(credential) => Caller::Member(self.sessions.authenticate(credential?)?),
-            None => self.identify(token, address).await?,
-        };
-        request::set_authenticated(&caller);
+        let caller = self.recognize(token, address).await?;
         let Caller::Member(id) = caller else { return Ok((caller, None)) };
         let profile = self.profiles.find(id).await?;
         check_status(profile.as_ref().map(|profile| profile.fields.status), allowed)?;
@@ -53,6 +48,17 @@ impl App {
             self.statistics.record_visit(id);
         }
         Ok((caller, profile))
+    }
+
+    /// Names the current request's caller. It does not check a member's status, so it serves only for fair shares.
+    pub async fn recognize(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
+        let cached = self.issuer.as_ref().and_then(|issuer| issuer.cached_credential(token));
+        let caller = match cached.or_else(|| self.tokens.member(token)) {
+            Some(credential) => Caller::Member(self.sessions.authenticate(credential?)?),
+            None => self.identify(token, address).await?,
+        };
+        request::set_authenticated(&caller);
+        Ok(caller)
     }
 }
 

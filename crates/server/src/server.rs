@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use axum::http::request::Parts;
-use jishi_app::{AllowedStatus, App};
+use jishi_app::App;
 use jishi_kernel::Result;
 use jishi_platform::compression::Compressor;
 use jishi_platform::fair::Owner;
@@ -50,7 +50,7 @@ impl Server {
         Arc::new(Self { app, settings, load, compressor, stopping, run_queue, read_session })
     }
 
-    /// Admits a request. Its token is looked at only if there is a shortage.
+    /// Admits a request. Its token is looked at only if there is a shortage, or the threads are behind.
     pub async fn acquire_permit(&self, class: RateClass, parts: &Parts) -> Result<RequestPermit> {
         let mut permit = self.load.permit(class)?;
         let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
@@ -103,8 +103,7 @@ impl Server {
         let token =
             optional_bearer_token(&parts.headers).map(str::to_owned).or_else(|| (self.read_session)(parts));
         if let Some(token) = token {
-            let _ =
-                self.authenticate(&token, request::client_address(), AllowedStatus::AlsoDeactivated).await;
+            let _ = self.recognize(&token, request::client_address()).await;
         }
     }
 }
