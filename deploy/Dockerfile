@@ -2,7 +2,7 @@
 #   docker build -f deploy/Dockerfile -t jishi .
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
-# Dockerfile.dockerignore lists what this copies.
+# .dockerignore lists what this copies.
 COPY . .
 RUN cargo build --release --locked --bin jishi
 
