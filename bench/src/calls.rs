@@ -56,7 +56,7 @@ impl Template {
                 Part::Text(text) => into.extend(text.as_bytes()),
                 Part::Number => _ = write!(into, "{}", turn.number),
                 Part::Lap => _ = write!(into, "{}", turn.lap),
-                Part::List(values) => into.extend(values[turn.caller % values.len()].as_bytes()),
+                Part::List(values) => into.extend(values[turn.caller].as_bytes()),
             }
         }
     }

@@ -87,7 +87,7 @@ impl Plan {
         for list in &self.list {
             let (name, path) = list.split_once('=').context("write --list NAME=FILE")?;
             let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
-            lists.insert(name.to_owned(), text.lines().map(str::to_owned).collect());
+            lists.insert(name.to_owned(), in_order_of_turns(&text, self.callers));
         }
         let read = |call: &String| {
             let (name, weight) = call.split_once('=').unwrap_or((call, "1"));
@@ -102,12 +102,16 @@ impl Plan {
             false => index,
         };
         let number = self.first_lap * self.callers + index;
-        RequestIndex {
-            number,
-            caller: (caller % self.callers * STRIDE % self.callers) as usize,
-            lap: number / self.callers,
-        }
+        RequestIndex { number, caller: (caller % self.callers) as usize, lap: number / self.callers }
     }
+}
+
+/// A line for each caller. If they were looked up out of order, the load generator would wait for memory on each of
+/// Jishi's requests and on none of the floor's.
+fn in_order_of_turns(list: &str, callers: u64) -> Arc<[String]> {
+    let lines = Vec::from_iter(list.lines());
+    let positions = (0..callers).map(|turn| (turn * STRIDE % callers) as usize);
+    positions.filter_map(|position| Some(lines[position.checked_rem(lines.len())?].to_owned())).collect()
 }
 
 impl Run {
@@ -139,5 +143,16 @@ impl Run {
                 waits.push(due.elapsed());
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lap_uses_each_line_equally_often_and_out_of_order() {
+        assert_eq!(in_order_of_turns("a\nb\nc\nd\ne\nf\ng\n", 7).concat(), "afdbgec");
+        assert_eq!(in_order_of_turns("a\nb\n", 4).concat(), "abab");
     }
 }
