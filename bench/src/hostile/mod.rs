@@ -1,12 +1,17 @@
 //! One caller who takes all that they can, on loopback and for a fixed time. `bench/parts/hostile.sh` measures the
 //! others meanwhile.
 
+mod payloads;
+
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use axum::body::Bytes;
+use axum::http::Uri;
+use h2::client::SendRequest;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
@@ -14,9 +19,9 @@ use tokio::net::{TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use self::payloads::{MEGABYTE, blank_webp, long_text, many_tags, noisy_png, request, unfinished};
 use crate::connection::Connection;
 
-const MEGABYTE: usize = 1 << 20;
 /// Before a connection that the server has closed is opened again.
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
@@ -30,6 +35,10 @@ enum Abuse {
     Exports,
     /// Reads, edits and publishes again a draft and a post of 1 MB, with requests of a few bytes on 64 connections
     LongTexts,
+    /// Saves a draft with bodies of 1 MB on 32 connections
+    LongSaves,
+    /// Publishes a draft of 1 MB that lacks its title, on 64 connections
+    FailedPublishes,
     /// Holds 20 unfinished bodies of 7 MB
     LargeBodies,
     /// Holds 1,100 unfinished bodies of 128 KB, without a token
@@ -44,6 +53,16 @@ enum Abuse {
     FarSearches,
     /// Lists the regions on 1,000 connections, without a token
     ReadFlood,
+    /// The same on 7,400 connections, which is nearly all that one address may open
+    WideFlood,
+    /// The same on 100 HTTP/2 connections, with 200 streams each
+    StreamFlood,
+    /// Asks for the health check, which no bound applies to, on 7,400 connections
+    ProbeFlood,
+    /// Downloads an image of 9 MB on 256 connections, without a token
+    FileFlood,
+    /// Fetches the OpenAPI document on 1,000 connections
+    DocumentFlood,
     /// Lists 50 drafts, which are not cached, on 1,000 connections
     QueryFlood,
     /// Opens 12,000 connections and asks once on each
@@ -102,6 +121,12 @@ impl Run {
             }
             Abuse::Exports => self.save_drafts_and_export().await,
             Abuse::LongTexts => self.reuse_long_texts().await,
+            Abuse::LongSaves => self.save_long_texts().await,
+            Abuse::FailedPublishes => {
+                let draft = self.create_long_draft().await?;
+                let publish = self.signed(&format!("POST {draft}/publish"), b"");
+                self.repeat(64, publish).await
+            }
             Abuse::LargeBodies => {
                 let request = unfinished(self.signed("POST /v1/drafts", &vec![b' '; 7 * MEGABYTE]));
                 self.repeat(20, request).await
@@ -121,6 +146,11 @@ impl Run {
             Abuse::OrderAndCancel => self.order_and_cancel().await,
             Abuse::FarSearches => self.repeat(64, request(far_away, "", b"")).await,
             Abuse::ReadFlood => self.repeat(1000, request("GET /v1/regions", "", b"")).await,
+            Abuse::WideFlood => self.repeat(7400, request("GET /v1/regions", "", b"")).await,
+            Abuse::StreamFlood => self.on_connections(100, Self::flood_http2).await,
+            Abuse::ProbeFlood => self.repeat(7400, request("GET /healthz", "", b"")).await,
+            Abuse::FileFlood => self.upload_and_download().await,
+            Abuse::DocumentFlood => self.repeat(1000, request("GET /openapi.json", "", b"")).await,
             Abuse::QueryFlood => self.save_drafts_and_list().await,
             Abuse::IdleConnections => {
                 let request = Arc::new(request("GET /v1/sections", "", b""));
@@ -213,6 +243,26 @@ impl Run {
         Ok(connection.await??)
     }
 
+    async fn flood_http2(self: Arc<Self>) -> Result<()> {
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
+        let (client, connection) = h2::client::handshake(stream).await?;
+        let streams = (0..200).map(|_| self.clone().keep_listing_regions(client.clone()));
+        let _streams = JoinSet::from_iter(streams);
+        Ok(connection.await?)
+    }
+
+    async fn keep_listing_regions(self: Arc<Self>, mut client: SendRequest<Bytes>) -> Result<()> {
+        loop {
+            client = client.ready().await?;
+            let request = axum::http::Request::get("http://localhost/v1/regions").body(())?;
+            let (head, mut body) = client.send_request(request, true)?.0.await?.into_parts();
+            while let Some(chunk) = body.data().await {
+                body.flow_control().release_capacity(chunk?.len())?;
+            }
+            *self.answers.lock().entry(head.status.as_u16()).or_default() += 1;
+        }
+    }
+
     async fn save_drafts(&self, count: usize, body: &[u8]) -> Result<()> {
         let draft = self.signed("POST /v1/drafts", body);
         let mut connection = Connection::open(self.plan.port).await?;
@@ -234,19 +284,50 @@ impl Run {
         self.repeat(1000, list).await
     }
 
+    /// Sends one request with the member's token.
+    async fn send(&self, line: &str, body: &[u8]) -> Result<Value> {
+        self.ask(&mut Connection::open(self.plan.port).await?, &self.signed(line, body)).await
+    }
+
+    /// Returns the id of what it creates.
+    async fn create(&self, line: &str, body: &[u8]) -> Result<String> {
+        let created = self.send(line, body).await?;
+        Ok(created["id"].as_str().with_context(|| format!("{line}: {created}"))?.to_owned())
+    }
+
+    /// Returns its path.
+    async fn create_long_draft(&self) -> Result<String> {
+        let draft = format!("/v1/drafts/{}", self.create("POST /v1/drafts", b"{}").await?);
+        self.send(&format!("PATCH {draft}"), &many_tags()).await?;
+        Ok(draft)
+    }
+
+    async fn repeat_all(self: Arc<Self>, connections: usize, requests: &[Vec<u8>]) -> Result<()> {
+        let floods = requests.iter().map(|request| self.clone().repeat(connections, request.clone()));
+        JoinSet::from_iter(floods).join_all().await.into_iter().collect()
+    }
+
+    async fn save_long_texts(self: Arc<Self>) -> Result<()> {
+        let save = format!("PATCH {}", self.create_long_draft().await?);
+        let requests = [long_text(), many_tags()].map(|body| self.signed(&save, &body));
+        self.repeat_all(16, &requests).await
+    }
+
+    async fn upload_and_download(self: Arc<Self>) -> Result<()> {
+        let upload = self.send("POST /v1/media", &noisy_png(1750)?).await?;
+        let url: Uri = upload["url"].as_str().with_context(|| upload.to_string())?.parse()?;
+        let path = url.path_and_query().context("an upload's URL has a path")?;
+        self.repeat(256, request(&format!("GET {path}"), "", b"")).await
+    }
+
     async fn reuse_long_texts(self: Arc<Self>) -> Result<()> {
-        let mut connection = Connection::open(self.plan.port).await?;
         let short_text = json!({"section_id": "3", "title": "长文", "body_text": "待续"}).to_string();
-        let mut create = async |line: &str, body: &[u8]| -> Result<String> {
-            let created = self.ask(&mut connection, &self.signed(line, body)).await?;
-            Ok(created["id"].as_str().with_context(|| format!("{line}: {created}"))?.to_owned())
-        };
-        let draft = format!("/v1/drafts/{}", create("POST /v1/drafts", short_text.as_bytes()).await?);
-        let published = create("POST /v1/drafts", short_text.as_bytes()).await?;
+        let draft = format!("/v1/drafts/{}", self.create("POST /v1/drafts", short_text.as_bytes()).await?);
+        let published = self.create("POST /v1/drafts", short_text.as_bytes()).await?;
         let publish = format!("POST /v1/drafts/{published}/publish");
-        let post = format!("/v1/posts/{}", create(&publish, b"").await?);
+        let post = format!("/v1/posts/{}", self.create(&publish, b"").await?);
         for path in [&draft, &post] {
-            self.ask(&mut connection, &self.signed(&format!("PATCH {path}"), &long_text())).await?;
+            self.send(&format!("PATCH {path}"), &long_text()).await?;
         }
         let retitle = r#"{"title": "更长的文章"}"#.as_bytes();
         let requests = [
@@ -255,8 +336,7 @@ impl Run {
             self.signed(&format!("PATCH {post}"), retitle),
             self.signed(&publish, b""),
         ];
-        let floods = JoinSet::from_iter(requests.map(|request| self.clone().repeat(16, request)));
-        floods.join_all().await.into_iter().collect()
+        self.repeat_all(16, &requests).await
     }
 
     async fn order_and_cancel(&self) -> Result<()> {
@@ -269,29 +349,4 @@ impl Run {
             }
         }
     }
-}
-
-fn request(line: &str, headers: &str, body: &[u8]) -> Vec<u8> {
-    let head =
-        format!("{line} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
-    [head.as_bytes(), body].concat()
-}
-
-/// Each quote is two bytes in JSON, and slow to encode.
-fn long_text() -> Vec<u8> {
-    json!({"body_html": "\"".repeat(MEGABYTE - 64)}).to_string().into()
-}
-
-fn unfinished(mut request: Vec<u8>) -> Vec<u8> {
-    request.pop();
-    request
-}
-
-/// A lossless WebP of one colour. Each of its five prefix codes has one symbol, so its pixels take no bits.
-fn blank_webp(side: u32) -> Vec<u8> {
-    let dimensions = (side - 1) | (side - 1) << 14;
-    let codes = [0b1000_1000, 0b1000_1000, 0b0000_1000];
-    let chunk = [&[0x2f], &dimensions.to_le_bytes()[..], &codes].concat();
-    let length = chunk.len() as u32;
-    [&b"RIFF"[..], &(length + 12).to_le_bytes(), b"WEBP", b"VP8L", &length.to_le_bytes(), &chunk[..]].concat()
 }
