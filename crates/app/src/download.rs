@@ -29,7 +29,6 @@ const DOWNLOADS: RateLimit = RateLimit {
     window: Duration::from_secs(3600),
 };
 
-const LONG_CHUNK_BYTES: usize = 128 * 1024;
 static LONG_CHUNKS: Bandwidth = Bandwidth::new("long downloads");
 
 /// The order of these fields in the file. Any other field follows them.
@@ -124,8 +123,6 @@ fn json_object(mut fields: Vec<ExportField>) -> BoxStream<'static, Result<Vec<u8
 
 /// At full speed, a few downloads of long drafts or posts would keep the cores busy.
 async fn pace(chunk: Vec<u8>) -> Result<Vec<u8>> {
-    if chunk.len() > LONG_CHUNK_BYTES {
-        LONG_CHUNKS.wait_for(chunk.len()).await?;
-    }
+    LONG_CHUNKS.wait_for(chunk.len()).await?;
     Ok(chunk)
 }

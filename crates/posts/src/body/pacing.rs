@@ -5,7 +5,6 @@ use std::time::Duration;
 use jishi_kernel::Result;
 use jishi_platform::fair::{Bandwidth, FairSemaphore};
 
-const LONG_BODY_BYTES: usize = 128 * 1024;
 const MAX_LOADS: usize = 16;
 
 static CACHED: Bandwidth = Bandwidth::new("long posts");
@@ -15,7 +14,7 @@ static LOADED: Bandwidth = Bandwidth::new("long posts and drafts");
 
 /// For a body that all its readers share, so that waiting takes no memory.
 pub async fn wait_for_cached(html: &str) -> Result<()> {
-    wait_if_long(&CACHED, html.len()).await
+    CACHED.wait_for(html.len()).await
 }
 
 /// For a body from the database, whose length shows only once it is read. The permit is kept during the wait, so few
@@ -26,12 +25,8 @@ pub async fn paced<T>(
 ) -> Result<T> {
     let _permit = LOADS.acquire().await?;
     let loaded = load.await?;
-    wait_if_long(&LOADED, body_bytes(&loaded)).await?;
+    LOADED.wait_for(body_bytes(&loaded)).await?;
     Ok(loaded)
-}
-
-async fn wait_if_long(bandwidth: &Bandwidth, bytes: usize) -> Result<()> {
-    if bytes > LONG_BODY_BYTES { bandwidth.wait_for(bytes).await } else { Ok(()) }
 }
 
 #[cfg(test)]
@@ -53,10 +48,10 @@ mod tests {
             };
             async move { try_join_all((0..MAX_LOADS + 4).map(|_| paced(load(), |()| bytes))).await }
         };
-        assert!(matches!(flood(LONG_BODY_BYTES).now_or_never(), Some(Ok(_))));
+        assert!(matches!(flood(128 * 1024 - 1).now_or_never(), Some(Ok(_))));
         assert_eq!(loaded_count.take(), MAX_LOADS + 4);
 
-        let mut long_flood = Box::pin(flood(LONG_BODY_BYTES + 1));
+        let mut long_flood = Box::pin(flood(128 * 1024));
         assert!(long_flood.as_mut().now_or_never().is_none());
         assert_eq!(loaded_count.get(), MAX_LOADS);
         long_flood.await.unwrap();
