@@ -14,7 +14,12 @@ pub struct WorkerPool {
 impl WorkerPool {
     /// `what` completes "too many …".
     pub const fn new(what: &'static str, count: usize, max_wait: Duration) -> Self {
-        Self { semaphore: FairSemaphore::new(what, count, max_wait) }
+        Self::capped(what, count, count, max_wait)
+    }
+
+    /// A member or an address uses at most `max_per_member` of the workers, even while others are free.
+    pub const fn capped(what: &'static str, count: usize, max_per_member: usize, max_wait: Duration) -> Self {
+        Self { semaphore: FairSemaphore::capped(what, count, max_per_member, max_wait) }
     }
 
     pub async fn run<T: Send + 'static>(

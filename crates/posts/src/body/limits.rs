@@ -13,8 +13,8 @@ pub const MAX_NODES: usize = 300_000;
 /// Catches what no count of nodes shows in time, such as one tag with 100,000 attributes.
 pub const MAX_PARSE_TIME: Duration = Duration::from_secs(if cfg!(debug_assertions) { 30 } else { 1 });
 
-/// The threads that parse and compress bodies.
-pub static WORKERS: WorkerPool = WorkerPool::new("posts", 4, Duration::from_secs(10));
+/// The threads that parse and compress bodies. A member gets one, since all four could take every core.
+pub static WORKERS: WorkerPool = WorkerPool::capped("posts", 4, 1, Duration::from_secs(10));
 
 pub fn too_long() -> Invalid {
     errors::body_too_long(MAX_BYTES)
