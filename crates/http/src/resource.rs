@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::Request;
+use axum::http::Method;
 use axum::http::header::{ALLOW, CONTENT_LENGTH};
-use axum::http::{HeaderValue, Method};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use jishi_platform::request;
@@ -71,7 +71,7 @@ impl Resource {
         };
 
         self.observer.record(app, &method, response.status(), started.elapsed());
-        if let Some(Ok(id)) = request::id().map(HeaderValue::try_from) {
+        if let Some(id) = request::id_header() {
             response.headers_mut().insert(&REQUEST_ID, id);
         }
         if method == Method::HEAD {

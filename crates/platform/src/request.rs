@@ -85,11 +85,19 @@ pub fn with_id<F: Future>(given: Option<&[u8]>, work: F) -> impl Future<Output =
 
 /// `None` in background work.
 pub fn id() -> Option<String> {
-    let text = |request: &Request| match &request.id {
-        RequestId::Given(id) => id.clone(),
-        RequestId::Random(number) => hex::encode(number.to_be_bytes()),
+    Some(id_header()?.to_str().ok()?.to_owned())
+}
+
+pub fn id_header() -> Option<HeaderValue> {
+    let header = |request: &Request| match &request.id {
+        RequestId::Given(id) => HeaderValue::from_str(id).ok(),
+        RequestId::Random(number) => {
+            let mut digits = [0; 16];
+            hex::encode_to_slice(number.to_be_bytes(), &mut digits).ok()?;
+            HeaderValue::from_bytes(&digits).ok()
+        }
     };
-    CURRENT.try_with(text).ok()
+    CURRENT.try_with(header).ok()?
 }
 
 /// `None` in background work.
