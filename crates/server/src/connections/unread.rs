@@ -64,7 +64,8 @@ impl UnreadBody {
             }
             false
         };
-        tokio::time::timeout(BODY_DRAIN_TIMEOUT, draining).await.unwrap_or(false)
+        // Boxed, so that a request that was read whole does not pay for moving its large state.
+        Box::pin(tokio::time::timeout(BODY_DRAIN_TIMEOUT, draining)).await.unwrap_or(false)
     }
 }
 
