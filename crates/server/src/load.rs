@@ -31,6 +31,8 @@ pub struct Load {
     requests: Budget,
     /// Requests that wait before they are admitted, such as for the database to identify the caller.
     unadmitted: Budget,
+    /// HTTP/2 requests that wait for their turn.
+    waiting_streams: Budget,
     body_bytes: Budget,
     reply_bytes: Budget,
     small_reply_bytes: Budget,
@@ -62,6 +64,7 @@ impl Load {
             connections: budget("connections", connections),
             requests: budget("requests", capacity.requests),
             unadmitted: budget("unadmitted_requests", MAX_UNADMITTED_REQUESTS),
+            waiting_streams: budget("waiting_streams", capacity.requests),
             body_bytes: budget("body_bytes", capacity.body_bytes),
             reply_bytes: budget("reply_bytes", capacity.body_bytes),
             small_reply_bytes: budget("small_reply_bytes", capacity.body_bytes / 4),
@@ -103,6 +106,10 @@ impl Load {
         }
         let _waiting = self.unadmitted.reserve(1)?;
         Ok(work.await)
+    }
+
+    pub(crate) fn reserve_waiting_stream(&self) -> Result<Reservation> {
+        self.waiting_streams.reserve(1)
     }
 
     /// Reserves room for the reply to a read, while the reply can still be replaced with a refusal.

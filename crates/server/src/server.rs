@@ -4,12 +4,13 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use axum::http::Version;
 use axum::http::request::Parts;
 use jishi_app::App;
-use jishi_kernel::Result;
+use jishi_kernel::{Error, Result};
 use jishi_platform::compression::Compressor;
 use jishi_platform::fair::Owner;
-use jishi_platform::request;
+use jishi_platform::request::{self, CallerKind};
 use jishi_platform::traffic::RateClass;
 use tokio_util::sync::CancellationToken;
 
@@ -20,6 +21,10 @@ use crate::settings::Settings;
 
 /// Finds the token of a request that carries it in a cookie.
 pub type SessionReader = fn(&Parts) -> Option<String>;
+
+/// Goes with a request to its route, which refuses it in its own protocol.
+#[derive(Clone)]
+pub(crate) struct MissedTurn(Error);
 
 /// Aligned, so that no field shares a cache line with the reference count, which every request changes.
 #[repr(align(64))]
@@ -50,27 +55,37 @@ impl Server {
         Arc::new(Self { app, settings, load, compressor, stopping, run_queue, read_session })
     }
 
-    /// Admits a request. Its token is looked at only if there is a shortage, or the threads are behind.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.run_queue.is_behind()
+    }
+
+    /// It comes before admission, since a flood of refusals or of health checks would take the threads too.
+    pub(crate) async fn wait_for_turn(&self, parts: &Parts) -> Result<(), MissedTurn> {
+        // If too many wait to be identified, it takes its address's turn.
+        let _ = self.identify_unadmitted(parts).await;
+        // Only its route names a request's caller in the metrics and the log.
+        request::set_caller(CallerKind::Anonymous);
+        // An HTTP/1 connection has one request at a time, so the bound on connections covers those.
+        let is_stream = parts.version >= Version::HTTP_2;
+        let _waiting =
+            is_stream.then(|| self.load.reserve_waiting_stream()).transpose().map_err(MissedTurn)?;
+        self.run_queue.wait_for_turn(request::requester()).await.map_err(MissedTurn)
+    }
+
+    /// Admits a request. Its token is looked at only if there is a shortage.
     pub async fn acquire_permit(&self, class: RateClass, parts: &Parts) -> Result<RequestPermit> {
+        if let Some(MissedTurn(refusal)) = parts.extensions.get() {
+            return Err(refusal.clone());
+        }
         let mut permit = self.load.permit(class)?;
         let missing_slot = parts.extensions.get::<Arc<ConnectionSlot>>();
-        let is_short = missing_slot.is_some() || !permit.request.grow_if_plentiful(1);
-        if is_short {
+        if missing_slot.is_some() || !permit.request.grow_if_plentiful(1) {
             // Boxed, so that the common case does not pay for moving its large state.
             Box::pin(self.identify_unadmitted(parts)).await?;
             if let Some(slot) = missing_slot {
                 slot.claim()?;
             }
             permit.request.grow(1)?;
-        }
-        if self.run_queue.is_behind() {
-            let waiting = async {
-                if !is_short {
-                    self.identify_requester(parts).await;
-                }
-                self.run_queue.wait_for_turn(request::requester()).await
-            };
-            Box::pin(waiting).await?;
         }
         Ok(permit)
     }

@@ -1,5 +1,7 @@
 //! One caller cannot take what the others need.
 
+use std::time::Duration;
+
 use axum::http::Request;
 use bytes::Bytes;
 use futures_util::future::join_all;
@@ -9,6 +11,7 @@ use jishi_platform::db::Sql;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
+use tokio::task::JoinSet;
 
 use crate::grpc::{by, channel};
 use crate::harness::{Client, WAIT_TIMEOUT, World, eventually, id};
@@ -246,6 +249,42 @@ async fn small_replies_that_are_not_read_are_bounded_too(world: &mut World) {
     scenario.others_go_on().await;
 }
 
+/// Keeps the threads that serve requests behind, until it is dropped.
+fn slow_down_threads() -> JoinSet<()> {
+    let block = |_| async {
+        loop {
+            std::thread::sleep(Duration::from_millis(15));
+            tokio::task::yield_now().await;
+        }
+    };
+    JoinSet::from_iter((0..tokio::runtime::Handle::current().metrics().num_workers()).map(block))
+}
+
+async fn while_the_threads_are_behind_every_request_takes_a_turn_and_few_streams_may_wait(world: &mut World) {
+    let jishi = world.set("JISHI_MAX_REQUESTS", "32").start().await;
+    let scenario = Scenario::new(&jishi).await;
+    let requests = http2(&jishi, 65_535).await;
+    let flood = async |path| {
+        let replies = join_all((0..100).map(|_| http2_get(&requests, &scenario.greedy, path))).await;
+        Vec::from_iter(replies.into_iter().map(Result::unwrap))
+    };
+    let slowness = slow_down_threads();
+    // No bound refuses a health check, but it too waits for a turn if there is room.
+    eventually(true, async || {
+        assert!(flood("/healthz").await.iter().all(|reply| reply.status() == 200));
+        refusals(&jishi, "waiting_streams").await > 0.0
+    })
+    .await;
+
+    let replies = flood("/v1/members/me").await;
+    let count = |status| replies.iter().filter(|reply| reply.status() == status).count();
+    assert!(count(200) >= 24 && count(429) > 0 && count(200) + count(429) == 100, "{replies:?}");
+    assert!(replies.iter().all(|reply| reply.headers().contains_key("x-request-id")));
+    drop(slowness);
+    assert_eq!(load(&jishi, "waiting_streams").await, 0.0);
+    assert_eq!(http2_get(&requests, &scenario.greedy, "/v1/members/me").await.unwrap().status(), 200);
+}
+
 async fn a_stalled_stream_is_reset_and_its_connection_goes_on(world: &mut World) {
     world.set("JISHI_MAX_BODIES_MB", "8").set("JISHI_CLIENT_TIMEOUT_MS", "1000");
     let jishi = world.set("JISHI_IDLE_TIMEOUT_MS", "3600000").start().await;
@@ -344,6 +383,7 @@ stacks! {
     sqlite: unfinished_grpc_messages_count_and_time_out, a_gateway_may_use_every_connection,
         a_crowd_that_connects_does_not_wait_for_the_table_of_descriptors_to_grow,
         a_member_who_reads_nothing_over_http1_is_the_only_one_refused, small_replies_that_are_not_read_are_bounded_too,
+        while_the_threads_are_behind_every_request_takes_a_turn_and_few_streams_may_wait,
         a_stalled_stream_is_reset_and_its_connection_goes_on,
         a_stalled_reply_is_dropped_in_the_end_though_pings_are_answered,
         a_client_that_sends_all_before_it_reads_gets_its_refusal, a_refused_request_with_a_small_body_keeps_its_connection,

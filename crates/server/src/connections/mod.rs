@@ -7,10 +7,12 @@ mod unread;
 mod unsent;
 
 use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::Poll;
 use std::time::Duration;
 
 use axum::extract::Request;
@@ -88,12 +90,13 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
             slot,
             activity: Activity::default(),
             has_unread_body: AtomicBool::new(false),
+            has_missed_turn: AtomicBool::new(false),
+            pacer: pacer.clone(),
             replies: UnsentReplies::default(),
         });
         let protocols = protocols.clone();
-        let pacer = pacer.clone();
         tasks.spawn(async move {
-            let Ok(_serving) = pacer.wait_to_serve(paced_as).await else { return };
+            let Ok(_serving) = connection.pacer.wait_to_serve(paced_as).await else { return };
             let serving = connection.serve(&protocols, stream);
             let Some(evicted) = evicted else { return serving.await };
             tokio::select! {
@@ -139,6 +142,9 @@ struct Connection {
     activity: Activity,
     /// Whether the client may still be sending a request that has been answered.
     has_unread_body: AtomicBool,
+    /// Whether a stream has missed its turn since the connection last paused.
+    has_missed_turn: AtomicBool,
+    pacer: Arc<ConnectionPacer>,
     replies: UnsentReplies,
 }
 
@@ -161,17 +167,39 @@ impl Connection {
         // In a task of its own it is polled only when it wakes, and not with each request.
         let this = self.clone();
         let watching = async move { this.app.stopping.run_until_cancelled(this.too_slow()).await };
-        let watch = AbortOnDropHandle::new(tokio::spawn(watching));
-        tokio::select! {
-            biased;
-            _ = &mut serving => return true,
-            Ok(too_slow) = watch => match too_slow {
-                Some(()) => return false,
-                None => serving.as_mut().graceful_shutdown(),
-            },
+        let mut watch = AbortOnDropHandle::new(tokio::spawn(watching));
+        loop {
+            tokio::select! {
+                biased;
+                () = self.missed_turn() => {
+                    if self.pause().await.is_err() {
+                        return false;
+                    }
+                }
+                _ = &mut serving => return true,
+                too_slow = &mut watch => match too_slow {
+                    Ok(Some(())) => return false,
+                    _ => break,
+                },
+            }
         }
+        serving.as_mut().graceful_shutdown();
         let _ = serving.await;
         true
+    }
+
+    /// It needs no waker, because the stream's refusal wakes the connection.
+    fn missed_turn(&self) -> impl Future<Output = ()> {
+        poll_fn(
+            |_| if self.has_missed_turn.load(Ordering::Relaxed) { Poll::Ready(()) } else { Poll::Pending },
+        )
+    }
+
+    async fn pause(&self) -> Result<()> {
+        let peer = requester_of_peer(&self.app, self.peer.ip()).owner;
+        self.app.stopping.run_until_cancelled(self.pacer.wait_to_resume(peer)).await.transpose()?;
+        self.has_missed_turn.store(false, Ordering::Relaxed);
+        Ok(())
     }
 
     /// Returns when the connection must be closed for the client's slowness.
@@ -231,6 +259,10 @@ impl Connection {
         if let Some(accept_language) = headers.get(ACCEPT_LANGUAGE) {
             request::set_accept_language(accept_language.clone());
         }
+        if self.app.is_behind() {
+            // Boxed, so that the common case does not pay for moving its large state.
+            request = Box::pin(self.wait_for_turn(request)).await;
+        }
 
         let mut response = match headers::override_method(&mut request) {
             Ok(()) => self.dispatcher.dispatch(request).await,
@@ -253,5 +285,14 @@ impl Connection {
             self.activity.mark_idle();
         }
         Ok(response)
+    }
+
+    async fn wait_for_turn(&self, request: Request) -> Request {
+        let (mut parts, body) = request.into_parts();
+        if let Err(missed_turn) = self.app.wait_for_turn(&parts).await {
+            parts.extensions.insert(missed_turn);
+            self.has_missed_turn.store(parts.version >= Version::HTTP_2, Ordering::Relaxed);
+        }
+        Request::from_parts(parts, body)
     }
 }

@@ -1,4 +1,4 @@
-//! Spreads a flood of new connections over time. Served at once, thousands of them would keep every core busy.
+//! Spreads a flood of connections over time. Served at once, thousands of them would keep every core busy.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -10,11 +10,14 @@ use jishi_platform::fair::{FairSemaphore, Owner};
 const MAX_UNPACED_CONNECTIONS: usize = 512;
 const STARTS_PER_TURN: usize = 4;
 const TURN: Duration = Duration::from_millis(1);
+/// A connection that resumes may start 200 streams, which take about a tenth of this to refuse.
+const RESUME_INTERVAL: Duration = Duration::from_millis(25);
 const MAX_WAIT: Duration = Duration::from_secs(10);
 
 pub struct ConnectionPacer {
     serving: AtomicUsize,
     starts: FairSemaphore,
+    resumes: FairSemaphore,
 }
 
 /// Counts a connection as being served, until it is dropped.
@@ -25,6 +28,7 @@ impl ConnectionPacer {
         Self {
             serving: AtomicUsize::new(0),
             starts: FairSemaphore::new("new connections", STARTS_PER_TURN, MAX_WAIT),
+            resumes: FairSemaphore::new("paused connections", 1, MAX_WAIT),
         }
     }
 
@@ -36,6 +40,15 @@ impl ConnectionPacer {
         }
         self.serving.fetch_add(1, Ordering::Relaxed);
         Ok(Serving(self))
+    }
+
+    /// For a connection whose requests missed their turns. Its client would otherwise send them again at once.
+    pub async fn wait_to_resume(&self, peer: Owner) -> Result<()> {
+        if peer != Owner::Everyone {
+            let _permit = self.resumes.acquire_as(peer).await?;
+            tokio::time::sleep(RESUME_INTERVAL).await;
+        }
+        Ok(())
     }
 }
 
@@ -62,5 +75,14 @@ mod tests {
         assert!(pacer.wait_to_serve(address).await.is_ok());
         served.pop();
         assert!(at_once(address).is_some());
+    }
+
+    #[tokio::test]
+    async fn a_connection_that_missed_turns_pauses_unless_it_is_a_gateways() {
+        let pacer = ConnectionPacer::new();
+        let address = Owner::Address([192, 0, 2, 1].into());
+        assert!(pacer.wait_to_resume(address).now_or_never().is_none());
+        assert!(pacer.wait_to_resume(Owner::Everyone).now_or_never().is_some());
+        assert!(pacer.wait_to_resume(address).await.is_ok());
     }
 }
