@@ -50,7 +50,7 @@ impl App {
         Ok((caller, profile))
     }
 
-    /// Names the current request's caller. It does not check a member's status, so it serves only for fair shares.
+    /// Names the current request's caller. A route also needs a member's status, which [`Self::authenticate`] checks.
     pub async fn recognize(&self, token: &str, address: Option<IpAddr>) -> Result<Caller> {
         let cached = self.issuer.as_ref().and_then(|issuer| issuer.cached_credential(token));
         let caller = match cached.or_else(|| self.tokens.member(token)) {
