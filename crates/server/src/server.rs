@@ -109,16 +109,13 @@ impl Server {
         self.load.with_body_reservation(permit, |reservation| reservation.grow(bytes))
     }
 
-    async fn identify_unadmitted(&self, parts: &Parts) -> Result<()> {
-        self.load.wait_unadmitted(self.identify_requester(parts)).await
-    }
-
     /// Counts the request against its caller's share. With no valid token it stays under the address, and its route refuses it.
-    async fn identify_requester(&self, parts: &Parts) {
+    async fn identify_unadmitted(&self, parts: &Parts) -> Result<()> {
         let token =
             optional_bearer_token(&parts.headers).map(str::to_owned).or_else(|| (self.read_session)(parts));
         if let Some(token) = token {
-            let _ = self.recognize(&token, request::client_address()).await;
+            let _ = self.load.wait_unadmitted(self.recognize(&token, request::client_address())).await?;
         }
+        Ok(())
     }
 }
