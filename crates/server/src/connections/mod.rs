@@ -1,46 +1,26 @@
-//! Accepting connections, and bounding how many there are and how slow they may be.
+//! Accepts connections, and bounds how many there are.
 
 mod activity;
+mod connection;
 mod pacing;
 mod socket;
 mod unread;
 mod unsent;
 
 use std::collections::VecDeque;
-use std::future::poll_fn;
-use std::net::{IpAddr, SocketAddr};
-use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::Poll;
 use std::time::Duration;
 
-use axum::extract::Request;
-use axum::http::header::{ACCEPT_LANGUAGE, CONNECTION};
-use axum::http::{HeaderValue, Version};
-use axum::response::{IntoResponse, Response};
-use futures_util::FutureExt;
-use futures_util::future::Either;
-use hyper::body::Incoming;
-use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioTimer;
 use hyper_util::server::conn::auto::Builder;
-use jishi_kernel::Result;
-use jishi_platform::fair::{Owner, Requester};
-use jishi_platform::request;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::sync::oneshot;
-use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+use tokio_util::task::TaskTracker;
 
-use self::activity::Activity;
+use self::connection::Connection;
 use self::pacing::ConnectionPacer;
-use self::socket::Socket;
 pub use self::socket::bind;
-use self::unsent::{StreamExecutor, UnsentReplies};
-use crate::address;
-use crate::headers::{self, REQUEST_ID};
-use crate::load::ConnectionSlot;
-use crate::problem::Failure;
+use self::unsent::StreamExecutor;
 use crate::routing::Dispatcher;
 use crate::server::Server;
 use crate::settings::Limits;
@@ -50,7 +30,6 @@ const MAX_HEAD_BYTES: usize = 16 * 1024;
 const MAX_STREAM_BUFFER_BYTES: usize = 64 * 1024;
 /// How many connections without a slot are served at a time. A further one closes the oldest of them.
 const MAX_WITHOUT_SLOT: usize = 256;
-const SLOT_CLAIM_TIMEOUT: Duration = Duration::from_secs(1);
 const ACCEPTS_PER_BURST: u64 = 8;
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
@@ -70,12 +49,9 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
                 continue;
             }
         };
-        let requester = requester_of_peer(&app, peer.ip());
-        let slot = app.load.connection_slot(requester);
-        // One without a slot has only a moment to show who is calling, so it does not wait for its address's turn.
-        let paced_as = if slot.is_granted() { requester.owner } else { Owner::Everyone };
+        let connection = Connection::new(&app, &dispatcher, &pacer, peer);
         let mut evicted = None;
-        if !slot.is_granted() {
+        if !connection.has_slot() {
             let (eviction, receiver) = oneshot::channel::<()>();
             if without_slot.len() == MAX_WITHOUT_SLOT {
                 without_slot.pop_front();
@@ -83,28 +59,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
             without_slot.push_back(eviction);
             evicted = Some(receiver);
         }
-        let connection = Arc::new(Connection {
-            app: app.clone(),
-            dispatcher: dispatcher.clone(),
-            peer,
-            slot,
-            activity: Activity::default(),
-            has_unread_body: AtomicBool::new(false),
-            has_missed_turn: AtomicBool::new(false),
-            pacer: pacer.clone(),
-            replies: UnsentReplies::default(),
-        });
-        let protocols = protocols.clone();
-        tasks.spawn(async move {
-            let Ok(_serving) = connection.pacer.wait_to_serve(paced_as).await else { return };
-            let serving = connection.serve(&protocols, stream);
-            let Some(evicted) = evicted else { return serving.await };
-            tokio::select! {
-                biased;
-                () = Box::pin(serving) => {}
-                () = connection.rejected_without_slot(evicted) => {}
-            }
-        });
+        tasks.spawn(connection.run(protocols.clone(), stream, evicted));
         accepted_count += 1;
         if accepted_count.is_multiple_of(ACCEPTS_PER_BURST) {
             // New tasks share the runtime's global queue with answers from the database. Waiting for an empty
@@ -126,173 +81,4 @@ fn protocols(limits: Limits) -> Builder<StreamExecutor> {
         .keep_alive_interval(limits.idle_timeout)
         .max_send_buf_size(MAX_STREAM_BUFFER_BYTES);
     protocols
-}
-
-/// A gateway's connections carry everyone's requests, so they count against no single address.
-fn requester_of_peer(app: &Server, peer: IpAddr) -> Requester {
-    let is_gateway = app.settings.trusted_proxies.iter().any(|proxy| proxy.contains(&peer.to_canonical()));
-    if is_gateway { Requester::EVERYONE } else { Requester::anonymous(peer) }
-}
-
-struct Connection {
-    app: Arc<Server>,
-    dispatcher: Arc<dyn Dispatcher>,
-    peer: SocketAddr,
-    slot: Arc<ConnectionSlot>,
-    activity: Activity,
-    /// Whether the client may still be sending a request that has been answered.
-    has_unread_body: AtomicBool,
-    /// Whether a stream has missed its turn since the connection last paused.
-    has_missed_turn: AtomicBool,
-    pacer: Arc<ConnectionPacer>,
-    replies: UnsentReplies,
-}
-
-impl Connection {
-    async fn serve(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, stream: TcpStream) {
-        let (socket, returned) = Socket::new(stream);
-        if !self.serve_requests(protocols, socket).await {
-            return;
-        }
-        if let Ok(stream) = returned.await {
-            socket::close_lingering(stream, self.has_unread_body.load(Ordering::Relaxed)).await;
-        }
-    }
-
-    /// Returns false if the client was cut off.
-    async fn serve_requests(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, socket: Socket) -> bool {
-        let this = self.clone();
-        let service = service_fn(move |request| this.clone().start_answering(request));
-        let mut serving = pin!(protocols.serve_connection(TokioIo::new(socket), service));
-        // In a task of its own it is polled only when it wakes, and not with each request.
-        let this = self.clone();
-        let watching = async move { this.app.stopping.run_until_cancelled(this.too_slow()).await };
-        let mut watch = AbortOnDropHandle::new(tokio::spawn(watching));
-        loop {
-            tokio::select! {
-                biased;
-                () = self.missed_turn() => {
-                    if self.pause().await.is_err() {
-                        return false;
-                    }
-                }
-                _ = &mut serving => return true,
-                too_slow = &mut watch => match too_slow {
-                    Ok(Some(())) => return false,
-                    _ => break,
-                },
-            }
-        }
-        serving.as_mut().graceful_shutdown();
-        let _ = serving.await;
-        true
-    }
-
-    /// It needs no waker, because the stream's refusal wakes the connection.
-    fn missed_turn(&self) -> impl Future<Output = ()> {
-        poll_fn(
-            |_| if self.has_missed_turn.load(Ordering::Relaxed) { Poll::Ready(()) } else { Poll::Pending },
-        )
-    }
-
-    async fn pause(&self) -> Result<()> {
-        let peer = requester_of_peer(&self.app, self.peer.ip()).owner;
-        self.app.stopping.run_until_cancelled(self.pacer.wait_to_resume(peer)).await.transpose()?;
-        self.has_missed_turn.store(false, Ordering::Relaxed);
-        Ok(())
-    }
-
-    /// Returns when the connection must be closed for the client's slowness.
-    async fn too_slow(&self) {
-        let limits = self.app.settings.limits;
-        tokio::time::sleep(limits.client_timeout).await;
-        let interval = limits.client_timeout.min(limits.idle_timeout);
-        loop {
-            let max_stall = if self.app.load.is_short_of_replies() { interval } else { limits.idle_timeout };
-            if self.replies.drop_stalled(interval, max_stall).is_break()
-                || self.activity.is_abandoned(interval, limits.idle_timeout, !self.replies.is_empty())
-            {
-                return;
-            }
-            tokio::time::sleep(interval).await;
-        }
-    }
-
-    /// Returns when a connection without a slot has had its chance to show who is calling.
-    async fn rejected_without_slot(&self, evicted: oneshot::Receiver<()>) {
-        let _ = tokio::time::timeout(SLOT_CLAIM_TIMEOUT, evicted).await;
-        if self.slot.is_granted() {
-            std::future::pending().await
-        }
-    }
-
-    /// hyper reads on before it polls the answer. If the request still holds the read buffer then, it allocates another.
-    /// So an HTTP/1 request is polled here first, which is all that a reply from memory needs.
-    fn start_answering(
-        self: Arc<Self>,
-        request: Request<Incoming>,
-    ) -> impl Future<Output = Result<Response>> {
-        let is_http1 = request.version() < Version::HTTP_2;
-        let given_id = request.headers().get(&REQUEST_ID).cloned();
-        let given_id = given_id.as_ref().map(HeaderValue::as_bytes);
-        let mut answering = Box::pin(request::with_id(given_id, self.answer(request)));
-        match is_http1.then(|| answering.as_mut().now_or_never()).flatten() {
-            Some(answer) => Either::Left(std::future::ready(answer)),
-            None => Either::Right(answering),
-        }
-    }
-
-    /// An error resets the stream, or closes an HTTP/1 connection.
-    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response> {
-        self.activity.mark_busy();
-        let is_http1 = request.version() < Version::HTTP_2;
-        let (mut request, unread) = unread::watch(request);
-        if !self.slot.is_granted() {
-            request.extensions_mut().insert(self.slot.clone());
-        }
-        let headers = request.headers();
-        request::set_client_address(address::of_client(
-            self.peer.ip(),
-            headers,
-            &self.app.settings.trusted_proxies,
-        ));
-        if let Some(accept_language) = headers.get(ACCEPT_LANGUAGE) {
-            request::set_accept_language(accept_language.clone());
-        }
-        if self.app.is_behind() {
-            // Boxed, so that the common case does not pay for moving its large state.
-            request = Box::pin(self.wait_for_turn(request)).await;
-        }
-
-        let mut response = match headers::override_method(&mut request) {
-            Ok(()) => self.dispatcher.dispatch(request).await,
-            Err(error) => Failure(error).into_response(),
-        };
-        self.replies.count(&self.app.load, &mut response)?;
-
-        let is_request_whole = match unread {
-            Some(unread) => unread.drain().await,
-            None => true,
-        };
-        if !is_request_whole {
-            self.has_unread_body.store(true, Ordering::Relaxed);
-        }
-        // Unless it is told, a gateway sends its next request on a connection that is about to close.
-        if is_http1 && !(is_request_whole && self.slot.is_granted()) {
-            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-        }
-        if is_http1 {
-            self.activity.mark_idle();
-        }
-        Ok(response)
-    }
-
-    async fn wait_for_turn(&self, request: Request) -> Request {
-        let (mut parts, body) = request.into_parts();
-        if let Err(missed_turn) = self.app.wait_for_turn(&parts).await {
-            parts.extensions.insert(missed_turn);
-            self.has_missed_turn.store(parts.version >= Version::HTTP_2, Ordering::Relaxed);
-        }
-        Request::from_parts(parts, body)
-    }
 }
