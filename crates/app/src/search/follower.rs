@@ -48,7 +48,7 @@ impl Follower {
     /// Returns whether there is more to do at once.
     async fn advance(&mut self) -> Result<bool> {
         let Some(checkpoint) = self.index.checkpoint().await? else {
-            return self.rebuild("it is missing or damaged").await;
+            return self.rebuild("there is none to use yet").await;
         };
         match checkpoint.progress() {
             Some(Progress { position, scan: Some(scan) }) => self.scan(checkpoint, position, scan).await,

@@ -51,6 +51,13 @@ struct Generation {
 }
 
 impl Generation {
+    /// From now on, a checkpoint asks for a rebuild.
+    fn note_damage(&self, error: &sqlx::Error) {
+        if !self.is_damaged.swap(true, Ordering::Relaxed) {
+            tracing::warn!(%error, "the search index is damaged");
+        }
+    }
+
     async fn purge(&self) -> sqlx::Result<()> {
         if self.file.purge_partition().await? || self.has_stale_log.load(Ordering::Relaxed) {
             self.has_stale_log.store(true, Ordering::Relaxed);
@@ -90,10 +97,9 @@ impl Embedded {
         Error::Unavailable(format!("the search index in {} cannot be used: {cause}", self.folder.0.display()))
     }
 
-    /// Remembers damage, so that the next checkpoint asks for a rebuild.
     fn failure_of(&self, generation: &Generation, error: sqlx::Error) -> Error {
-        if shows_damage(&error) && !generation.is_damaged.swap(true, Ordering::Relaxed) {
-            tracing::warn!(%error, "the search index is damaged");
+        if shows_damage(&error) {
+            generation.note_damage(&error);
         }
         self.failure(error)
     }
@@ -128,7 +134,10 @@ impl Engine for Embedded {
                 note,
             })),
             // A file that was emptied is a database without tables.
-            Err(error) if shows_damage(&error) || code_of(&error) == Some(SQLITE_ERROR) => Ok(None),
+            Err(error) if shows_damage(&error) || code_of(&error) == Some(SQLITE_ERROR) => {
+                generation.note_damage(&error);
+                Ok(None)
+            }
             Err(error) => Err(self.failure(error)),
         }
     }
