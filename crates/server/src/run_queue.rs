@@ -71,6 +71,7 @@ fn watch(queue: &Weak<RunQueue>, runtime: &Handle) {
     while let Some(queue) = queue.upgrade() {
         let (probe, ended) = mpsc::channel::<()>();
         runtime.spawn(async move {
+            // A task from another thread has passed only the global queue.
             go_to_back_of_queue().await;
             drop(probe);
         });
@@ -83,8 +84,8 @@ fn watch(queue: &Weak<RunQueue>, runtime: &Handle) {
     }
 }
 
-/// A task from another thread has passed only the global queue. After Tokio's `yield_now` it could go first.
-async fn go_to_back_of_queue() {
+/// Lets the tasks that wait for this thread run first. After Tokio's `yield_now`, the task could run before them.
+pub(crate) async fn go_to_back_of_queue() {
     let mut has_yielded = false;
     poll_fn(|context| {
         if std::mem::replace(&mut has_yielded, true) {

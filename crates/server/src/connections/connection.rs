@@ -28,8 +28,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::activity::Activity;
 use super::pacing::ConnectionPacer;
 use super::socket::{self, Socket};
+use super::streams::StreamExecutor;
 use super::unread;
-use super::unsent::{StreamExecutor, UnsentReplies};
+use super::unsent::UnsentReplies;
 use crate::address;
 use crate::headers::{self, REQUEST_ID};
 use crate::load::ConnectionSlot;
@@ -55,7 +56,10 @@ pub struct Connection {
     has_unread_body: AtomicBool,
     /// Whether a stream has missed its turn since the connection last paused.
     has_missed_turn: AtomicBool,
+    /// False until its first request, since the protocol is not known before.
+    is_http1: AtomicBool,
     pacer: Arc<ConnectionPacer>,
+    streams: StreamExecutor,
     replies: UnsentReplies,
 }
 
@@ -64,6 +68,7 @@ impl Connection {
         app: &Arc<Server>,
         dispatcher: &Arc<dyn Dispatcher>,
         pacer: &Arc<ConnectionPacer>,
+        streams: &StreamExecutor,
         peer: SocketAddr,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -74,7 +79,9 @@ impl Connection {
             activity: Activity::default(),
             has_unread_body: AtomicBool::new(false),
             has_missed_turn: AtomicBool::new(false),
+            is_http1: AtomicBool::new(false),
             pacer: pacer.clone(),
+            streams: streams.clone(),
             replies: UnsentReplies::default(),
         })
     }
@@ -128,7 +135,7 @@ impl Connection {
         loop {
             tokio::select! {
                 biased;
-                () = self.missed_turn() => {
+                () = self.must_pause() => {
                     if self.pause().await.is_err() {
                         return false;
                     }
@@ -145,18 +152,22 @@ impl Connection {
         true
     }
 
-    /// It needs no waker, because the stream's refusal wakes the connection.
-    fn missed_turn(&self) -> impl Future<Output = ()> {
-        poll_fn(
-            |_| if self.has_missed_turn.load(Ordering::Relaxed) { Poll::Ready(()) } else { Poll::Pending },
-        )
+    /// It needs no waker, because it matters only when the connection has woken to read or write.
+    fn must_pause(&self) -> impl Future<Output = ()> {
+        poll_fn(|_| {
+            let may_add_to_backlog = self.streams.has_backlog() && !self.is_http1.load(Ordering::Relaxed);
+            let must_pause = may_add_to_backlog || self.has_missed_turn.load(Ordering::Relaxed);
+            if must_pause { Poll::Ready(()) } else { Poll::Pending }
+        })
     }
 
     async fn pause(&self) -> Result<()> {
-        let resuming = self.pacer.wait_to_resume(self.peer_owner());
-        self.app.stopping.run_until_cancelled(resuming).await.transpose()?;
-        self.has_missed_turn.store(false, Ordering::Relaxed);
-        Ok(())
+        let peer = self.peer_owner();
+        if self.has_missed_turn.load(Ordering::Relaxed) {
+            self.app.stopping.run_until_cancelled(self.pacer.wait_to_resume(peer)).await.transpose()?;
+            self.has_missed_turn.store(false, Ordering::Relaxed);
+        }
+        self.streams.wait_for_room(peer).await
     }
 
     /// Returns when the connection must be closed for the client's slowness.
@@ -190,6 +201,7 @@ impl Connection {
         request: Request<Incoming>,
     ) -> impl Future<Output = Result<Response>> {
         let is_http1 = request.version() < Version::HTTP_2;
+        self.is_http1.store(is_http1, Ordering::Relaxed);
         let given_id = request.headers().get(&REQUEST_ID).cloned();
         let given_id = given_id.as_ref().map(HeaderValue::as_bytes);
         let mut answering = Box::pin(request::with_id(given_id, self.answer(request)));

@@ -4,6 +4,7 @@ mod activity;
 mod connection;
 mod pacing;
 mod socket;
+mod streams;
 mod unread;
 mod unsent;
 
@@ -20,7 +21,7 @@ use tokio_util::task::TaskTracker;
 use self::connection::Connection;
 use self::pacing::ConnectionPacer;
 pub use self::socket::bind;
-use self::unsent::StreamExecutor;
+use self::streams::StreamExecutor;
 use crate::routing::Dispatcher;
 use crate::server::Server;
 use crate::settings::Limits;
@@ -35,7 +36,8 @@ const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Returns after shutdown begins, once every connection has sent its replies.
 pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn Dispatcher>) {
-    let protocols = Arc::new(protocols(app.settings.limits));
+    let streams = StreamExecutor::new();
+    let protocols = Arc::new(protocols(app.settings.limits, streams.clone()));
     let pacer = Arc::new(ConnectionPacer::new());
     let tasks = TaskTracker::new();
     let mut without_slot = VecDeque::new();
@@ -49,7 +51,7 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
                 continue;
             }
         };
-        let connection = Connection::new(&app, &dispatcher, &pacer, peer);
+        let connection = Connection::new(&app, &dispatcher, &pacer, &streams, peer);
         let mut evicted = None;
         if !connection.has_slot() {
             let (eviction, receiver) = oneshot::channel::<()>();
@@ -72,8 +74,8 @@ pub async fn accept(app: Arc<Server>, listener: TcpListener, dispatcher: Arc<dyn
     tasks.wait().await;
 }
 
-fn protocols(limits: Limits) -> Builder<StreamExecutor> {
-    let mut protocols = Builder::new(StreamExecutor);
+fn protocols(limits: Limits, streams: StreamExecutor) -> Builder<StreamExecutor> {
+    let mut protocols = Builder::new(streams);
     protocols.http1().header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES);
     protocols
         .http2()

@@ -13,33 +13,17 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::response::Response;
 use bytes::Bytes;
-use futures_util::FutureExt;
-use futures_util::future::{AbortHandle, Abortable};
+use futures_util::future::AbortHandle;
 use hyper::body::{Body as HttpBody, Frame, SizeHint};
 use jishi_kernel::Result;
 use jishi_platform::fair::{Requester, Reservation};
 use jishi_platform::request;
 use parking_lot::Mutex;
 
+use super::streams;
 use crate::load::{self, Load, SMALL_REPLY_BYTES};
 
 const PIECE_BYTES: usize = 32 * 1024;
-
-tokio::task_local! {
-    /// Resets the HTTP/2 stream that the current task serves.
-    static STREAM: AbortHandle;
-}
-
-/// Runs each HTTP/2 stream so that it can be reset alone: a gateway's connection carries other callers' streams too.
-#[derive(Clone)]
-pub struct StreamExecutor;
-
-impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for StreamExecutor {
-    fn execute(&self, stream: F) {
-        let (handle, registration) = AbortHandle::new_pair();
-        tokio::spawn(STREAM.scope(handle, Abortable::new(stream, registration)).map(drop));
-    }
-}
 
 /// The unsent replies of one connection.
 #[derive(Default)]
@@ -58,7 +42,7 @@ struct UnsentReply {
 impl UnsentReplies {
     /// Fails if the caller has no room left, not even for a refusal.
     pub fn count(&self, load: &Load, response: &mut Response) -> Result<()> {
-        let stream = STREAM.try_with(AbortHandle::clone).ok();
+        let stream = streams::current();
         let body = response.body();
         let is_small = body.size_hint().exact().is_some_and(|size| size <= SMALL_REPLY_BYTES as u64);
         // An HTTP/1 connection has one reply at a time, so the bound on connections covers its small ones.
