@@ -139,12 +139,18 @@ impl Load {
         self.small_reply_bytes.reserve(bytes)
     }
 
-    /// Whether over half of either budget is used. Dropping stalled replies that early ends a shortage for good.
+    /// Dropping stalled replies this early ends a shortage for good.
     pub fn is_short_of_replies(&self) -> bool {
-        [&self.reply_bytes, &self.small_reply_bytes]
-            .iter()
-            .any(|budget| budget.used() > budget.capacity() / 2)
+        is_half_used(&self.reply_bytes) || is_half_used(&self.small_reply_bytes)
     }
+
+    pub(crate) fn is_short_of_waiting_streams(&self) -> bool {
+        is_half_used(&self.waiting_streams)
+    }
+}
+
+fn is_half_used(budget: &Budget) -> bool {
+    budget.used() > budget.capacity() / 2
 }
 
 /// The memory that a reply's body takes, as far as that is known before it is sent.

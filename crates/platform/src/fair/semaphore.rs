@@ -84,6 +84,11 @@ impl FairSemaphore {
         Self::wait(self, owner).await
     }
 
+    /// Whether the owner has a permit, or waits for one.
+    pub fn is_used_by(&self, owner: Owner) -> bool {
+        self.queue.lock().owners.contains_key(&owner)
+    }
+
     async fn wait<T: Deref<Target = Self>>(semaphore: T, owner: Owner) -> Result<Ticket<T>> {
         let (number, granted) = semaphore.queue.lock().join(owner);
         let ticket = Ticket { semaphore, owner, number };

@@ -132,13 +132,15 @@ impl Connection {
         let this = self.clone();
         let watching = async move { this.app.stopping.run_until_cancelled(this.too_slow()).await };
         let mut watch = AbortOnDropHandle::new(tokio::spawn(watching));
+        let mut has_just_paused = false;
         loop {
             tokio::select! {
                 biased;
-                () = self.must_pause() => {
+                () = self.must_pause(has_just_paused) => {
                     if self.pause().await.is_err() {
                         return false;
                     }
+                    has_just_paused = true;
                 }
                 _ = &mut serving => return true,
                 too_slow = &mut watch => match too_slow {
@@ -153,21 +155,30 @@ impl Connection {
     }
 
     /// It needs no waker, because it matters only when the connection has woken to read or write.
-    fn must_pause(&self) -> impl Future<Output = ()> {
-        poll_fn(|_| {
-            let may_add_to_backlog = self.streams.has_backlog() && !self.is_http1.load(Ordering::Relaxed);
-            let must_pause = may_add_to_backlog || self.has_missed_turn.load(Ordering::Relaxed);
-            if must_pause { Poll::Ready(()) } else { Poll::Pending }
+    fn must_pause(&self, mut has_just_paused: bool) -> impl Future<Output = ()> {
+        poll_fn(move |_| {
+            let may_go_on = std::mem::take(&mut has_just_paused)
+                || self.is_http1.load(Ordering::Relaxed)
+                || !(self.streams.has_backlog() || self.is_flooding());
+            if may_go_on { Poll::Pending } else { Poll::Ready(()) }
         })
+    }
+
+    /// During a shortage, it counts if another connection of the address floods. Each could otherwise send 200 requests
+    /// that are only refused.
+    fn is_flooding(&self) -> bool {
+        self.has_missed_turn.load(Ordering::Relaxed)
+            || (self.app.load.is_short_of_waiting_streams() && self.pacer.is_pausing(self.peer_owner()))
     }
 
     async fn pause(&self) -> Result<()> {
         let peer = self.peer_owner();
-        if self.has_missed_turn.load(Ordering::Relaxed) {
+        self.streams.wait_for_room(peer).await?;
+        if self.is_flooding() {
             self.app.stopping.run_until_cancelled(self.pacer.wait_to_resume(peer)).await.transpose()?;
             self.has_missed_turn.store(false, Ordering::Relaxed);
         }
-        self.streams.wait_for_room(peer).await
+        Ok(())
     }
 
     /// Returns when the connection must be closed for the client's slowness.

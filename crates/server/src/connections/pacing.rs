@@ -42,6 +42,10 @@ impl ConnectionPacer {
         Ok(Serving(self))
     }
 
+    pub fn is_pausing(&self, peer: Owner) -> bool {
+        self.resumes.is_used_by(peer)
+    }
+
     /// For a connection whose requests missed their turns. Its client would otherwise send them again at once.
     pub async fn wait_to_resume(&self, peer: Owner) -> Result<()> {
         if peer != Owner::Everyone {
