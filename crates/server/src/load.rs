@@ -23,11 +23,15 @@ pub const SMALL_REPLY_BYTES: usize = 32 * 1024;
 /// The memory of a stream's task and buffers.
 const REPLY_OVERHEAD_BYTES: usize = 8 * 1024;
 const MAX_UNADMITTED_REQUESTS: i64 = 1024;
+/// An HTTP/2 connection can hold the memory of so many others: the state of 200 streams, and a window of unread bodies.
+const CONNECTIONS_PER_HTTP2_CONNECTION: i64 = 20;
+const MIN_HTTP2_CONNECTIONS: i64 = 50;
 
 pub struct Load {
     traffic: TrafficLimiter,
     over_rate: Counter,
     connections: Budget,
+    pub(crate) http2_connections: Budget,
     requests: Budget,
     /// Requests that wait before they are admitted, such as for the database to identify the caller.
     unadmitted: Budget,
@@ -58,10 +62,12 @@ struct ReservedReply(Arc<Reservation>);
 impl Load {
     pub fn start(platform: &Platform, connections: i64, capacity: Capacity) -> Self {
         let budget = |what, capacity: i64| Budget::new(&platform.metrics, what, capacity as usize);
+        let http2_connections = (connections / CONNECTIONS_PER_HTTP2_CONNECTION).max(MIN_HTTP2_CONNECTIONS);
         Self {
             traffic: TrafficLimiter::start(platform, capacity.rates),
             over_rate: Budget::refusals(&platform.metrics, "rate"),
             connections: budget("connections", connections),
+            http2_connections: budget("http2_connections", http2_connections),
             requests: budget("requests", capacity.requests),
             unadmitted: budget("unadmitted_requests", MAX_UNADMITTED_REQUESTS),
             waiting_streams: budget("waiting_streams", capacity.requests),

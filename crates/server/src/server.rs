@@ -9,7 +9,7 @@ use axum::http::request::Parts;
 use jishi_app::App;
 use jishi_kernel::{Error, Result};
 use jishi_platform::compression::Compressor;
-use jishi_platform::fair::Owner;
+use jishi_platform::fair::{Owner, Reservation};
 use jishi_platform::request::{self, CallerKind};
 use jishi_platform::traffic::RateClass;
 use tokio_util::sync::CancellationToken;
@@ -70,6 +70,16 @@ impl Server {
         let _waiting =
             is_stream.then(|| self.load.reserve_waiting_stream()).transpose().map_err(MissedTurn)?;
         self.run_queue.wait_for_turn(request::requester()).await.map_err(MissedTurn)
+    }
+
+    /// For a connection's first HTTP/2 request, whose token is looked at only if there is a shortage.
+    pub(crate) async fn reserve_http2_connection(&self, parts: &Parts) -> Result<Reservation> {
+        let mut reservation = self.load.http2_connections.empty_reservation();
+        if !reservation.grow_if_plentiful(1) {
+            self.identify_unadmitted(parts).await?;
+            reservation.grow(1)?;
+        }
+        Ok(reservation)
     }
 
     /// Admits a request. Its token is looked at only if there is a shortage.

@@ -19,10 +19,10 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use hyper_util::server::conn::auto::Builder;
 use jishi_kernel::Result;
-use jishi_platform::fair::{Owner, Requester};
+use jishi_platform::fair::{Owner, Requester, Reservation};
 use jishi_platform::request;
 use tokio::net::TcpStream;
-use tokio::sync::oneshot;
+use tokio::sync::{OnceCell, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::activity::Activity;
@@ -51,6 +51,8 @@ pub struct Connection {
     dispatcher: Arc<dyn Dispatcher>,
     peer: SocketAddr,
     slot: Arc<ConnectionSlot>,
+    /// From its first HTTP/2 request on, unless it is a gateway's. A refusal closes the connection.
+    http2_slot: OnceCell<Result<Reservation>>,
     activity: Activity,
     /// Whether the client may still be sending a request that has been answered.
     has_unread_body: AtomicBool,
@@ -76,6 +78,7 @@ impl Connection {
             dispatcher: dispatcher.clone(),
             peer,
             slot: app.load.connection_slot(requester_of_peer(app, peer.ip())),
+            http2_slot: OnceCell::new(),
             activity: Activity::default(),
             has_unread_body: AtomicBool::new(false),
             has_missed_turn: AtomicBool::new(false),
@@ -159,7 +162,7 @@ impl Connection {
         poll_fn(move |_| {
             let may_go_on = std::mem::take(&mut has_just_paused)
                 || self.is_http1.load(Ordering::Relaxed)
-                || !(self.streams.has_backlog() || self.is_flooding());
+                || !(self.streams.has_backlog() || self.is_flooding() || self.check_http2_slot().is_err());
             if may_go_on { Poll::Pending } else { Poll::Ready(()) }
         })
     }
@@ -171,7 +174,16 @@ impl Connection {
             || (self.app.load.is_short_of_waiting_streams() && self.pacer.is_pausing(self.peer_owner()))
     }
 
+    fn check_http2_slot(&self) -> Result<()> {
+        match self.http2_slot.get() {
+            Some(Err(refusal)) => Err(refusal.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// An error closes the connection.
     async fn pause(&self) -> Result<()> {
+        self.check_http2_slot()?;
         let peer = self.peer_owner();
         self.streams.wait_for_room(peer).await?;
         if self.is_flooding() {
@@ -239,6 +251,9 @@ impl Connection {
         if let Some(accept_language) = headers.get(ACCEPT_LANGUAGE) {
             request::set_accept_language(accept_language.clone());
         }
+        if !is_http1 && self.peer_owner() != Owner::Everyone {
+            request = Box::pin(self.claim_http2_slot(request)).await?;
+        }
         if self.app.is_behind() {
             // Boxed, so that the common case does not pay for moving its large state.
             request = Box::pin(self.wait_for_turn(request)).await;
@@ -265,6 +280,13 @@ impl Connection {
             self.activity.mark_idle();
         }
         Ok(response)
+    }
+
+    async fn claim_http2_slot(&self, request: Request) -> Result<Request> {
+        let (parts, body) = request.into_parts();
+        self.http2_slot.get_or_init(|| self.app.reserve_http2_connection(&parts)).await;
+        self.check_http2_slot()?;
+        Ok(Request::from_parts(parts, body))
     }
 
     async fn wait_for_turn(&self, request: Request) -> Request {
