@@ -29,6 +29,9 @@ use crate::settings::Limits;
 /// Also the size of a connection's buffer, which only the bound on connections limits. HTTP/2 has the same by default.
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 const MAX_STREAM_BUFFER_BYTES: usize = 64 * 1024;
+/// What an HTTP/2 client may send before a handler reads it. No budget sees those bytes.
+const STREAM_WINDOW_BYTES: u32 = 64 * 1024;
+const CONNECTION_WINDOW_BYTES: u32 = 256 * 1024;
 /// How many connections without a slot are served at a time. A further one closes the oldest of them.
 const MAX_WITHOUT_SLOT: usize = 256;
 const ACCEPTS_PER_BURST: u64 = 8;
@@ -81,6 +84,8 @@ fn protocols(limits: Limits, streams: StreamExecutor) -> Builder<StreamExecutor>
         .http2()
         .timer(TokioTimer::new())
         .keep_alive_interval(limits.idle_timeout)
+        .initial_stream_window_size(STREAM_WINDOW_BYTES)
+        .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
         .max_send_buf_size(MAX_STREAM_BUFFER_BYTES);
     protocols
 }
