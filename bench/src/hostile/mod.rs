@@ -19,7 +19,9 @@ use tokio::net::{TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use self::payloads::{MEGABYTE, blank_webp, long_text, many_tags, noisy_png, request, unfinished};
+use self::payloads::{
+    MEGABYTE, blank_webp, http2_burst, long_text, many_tags, noisy_png, request, unfinished,
+};
 use crate::connection::Connection;
 
 /// Before a connection that the server has closed is opened again.
@@ -57,6 +59,10 @@ enum Abuse {
     WideFlood,
     /// The same on 100 HTTP/2 connections, with 200 streams each
     StreamFlood,
+    /// Opens 7,400 HTTP/2 connections that each ask for the health check 200 times at once, and reopens closed ones
+    StreamBursts,
+    /// Sends long drafts on 2,000 HTTP/2 connections with 8 streams each, faster than they are read
+    Http2Bodies,
     /// Asks for the health check, which no bound applies to, on 7,400 connections
     ProbeFlood,
     /// Downloads an image of 9 MB on 256 connections, without a token
@@ -148,6 +154,11 @@ impl Run {
             Abuse::ReadFlood => self.repeat(1000, request("GET /v1/regions", "", b"")).await,
             Abuse::WideFlood => self.repeat(7400, request("GET /v1/regions", "", b"")).await,
             Abuse::StreamFlood => self.on_connections(100, Self::flood_http2).await,
+            Abuse::StreamBursts => self.on_connections(7400, Self::burst_http2).await,
+            Abuse::Http2Bodies => {
+                let body = Bytes::from(long_text());
+                self.on_connections(2000, move |run| run.save_over_http2(body.clone())).await
+            }
             Abuse::ProbeFlood => self.repeat(7400, request("GET /healthz", "", b"")).await,
             Abuse::FileFlood => self.upload_and_download().await,
             Abuse::DocumentFlood => self.repeat(1000, request("GET /openapi.json", "", b"")).await,
@@ -260,6 +271,33 @@ impl Run {
                 body.flow_control().release_capacity(chunk?.len())?;
             }
             *self.answers.lock().entry(head.status.as_u16()).or_default() += 1;
+        }
+    }
+
+    async fn burst_http2(self: Arc<Self>) -> Result<()> {
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
+        stream.write_all(&http2_burst("/healthz")).await?;
+        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
+        Ok(())
+    }
+
+    async fn save_over_http2(self: Arc<Self>, body: Bytes) -> Result<()> {
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
+        let (client, connection) = h2::client::handshake(stream).await?;
+        let _streams =
+            JoinSet::from_iter((0..8).map(|_| self.clone().keep_saving(client.clone(), body.clone())));
+        Ok(connection.await?)
+    }
+
+    async fn keep_saving(self: Arc<Self>, mut client: SendRequest<Bytes>, body: Bytes) -> Result<()> {
+        loop {
+            client = client.ready().await?;
+            let request = axum::http::Request::post("http://localhost/v1/drafts");
+            let request = request.header("authorization", format!("Bearer {}", self.plan.token)).body(())?;
+            let (reply, mut sending) = client.send_request(request, false)?;
+            sending.send_data(body.clone(), true)?;
+            let status = reply.await?.status();
+            *self.answers.lock().entry(status.as_u16()).or_default() += 1;
         }
     }
 
