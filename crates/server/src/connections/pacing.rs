@@ -85,8 +85,11 @@ mod tests {
     async fn a_connection_that_missed_turns_pauses_unless_it_is_a_gateways() {
         let pacer = ConnectionPacer::new();
         let address = Owner::Address([192, 0, 2, 1].into());
-        assert!(pacer.wait_to_resume(address).now_or_never().is_none());
+        let mut pause = Box::pin(pacer.wait_to_resume(address));
+        assert!(pause.as_mut().now_or_never().is_none());
+        assert!(pacer.is_pausing(address) && !pacer.is_pausing(Owner::Address([192, 0, 2, 2].into())));
         assert!(pacer.wait_to_resume(Owner::Everyone).now_or_never().is_some());
-        assert!(pacer.wait_to_resume(address).await.is_ok());
+        assert!(pause.await.is_ok());
+        assert!(!pacer.is_pausing(address));
     }
 }

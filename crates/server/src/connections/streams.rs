@@ -66,3 +66,21 @@ impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Stream
         tokio::spawn(start.then(|_| STREAM.scope(handle, Abortable::new(stream, registration))).map(drop));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hyper::rt::Executor;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn connections_wait_until_streams_have_started_and_not_until_they_end() {
+        let streams = StreamExecutor::new();
+        (0..MAX_BACKLOG).for_each(|_| streams.execute(std::future::pending::<()>()));
+        assert!(!streams.has_backlog());
+        streams.execute(std::future::pending::<()>());
+        assert!(streams.wait_for_room(Owner::Everyone).now_or_never().is_none());
+        streams.wait_for_room(Owner::Everyone).await.unwrap();
+        assert!(!streams.has_backlog());
+    }
+}
