@@ -1,6 +1,7 @@
 //! Accepts connections, and bounds how many there are.
 
 mod activity;
+mod chunks;
 mod connection;
 mod pacing;
 mod socket;

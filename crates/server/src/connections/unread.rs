@@ -15,6 +15,8 @@ use futures_util::StreamExt;
 use hyper::body::{Body as HttpBody, Frame, Incoming, SizeHint};
 use tokio::sync::oneshot;
 
+use super::chunks::{self, MIN_CHUNK_BYTES};
+
 /// Discarding a remainder that is this small, and arrives this soon, costs less than a new connection.
 const MAX_DRAINED_BYTES: usize = 128 * 1024;
 const BODY_DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
@@ -37,7 +39,7 @@ pub fn watch(request: Request<Incoming>) -> (Request, Option<UnreadBody>) {
     }
     let (sender, rest) = oneshot::channel();
     let unread = UnreadBody { rest, awaits_continue: request.headers().contains_key(EXPECT) };
-    (request.map(|body| Body::new(WatchedBody(Some((body, sender))))), Some(unread))
+    (request.map(|body| chunks::paced(Body::new(WatchedBody(Some((body, sender)))))), Some(unread))
 }
 
 impl UnreadBody {
@@ -57,7 +59,7 @@ impl UnreadBody {
             let mut drained = 0;
             while drained <= MAX_DRAINED_BYTES {
                 match chunks.next().await {
-                    Some(Ok(chunk)) => drained += chunk.len(),
+                    Some(Ok(chunk)) => drained += chunk.len().max(MIN_CHUNK_BYTES),
                     Some(Err(_)) => return false,
                     None => return true,
                 }
