@@ -35,7 +35,7 @@ pub struct Server {
     pub compressor: Compressor,
     /// Cancelled at shutdown. It ends the streams, which would otherwise delay the shutdown.
     pub stopping: CancellationToken,
-    run_queue: Arc<RunQueue>,
+    pub(crate) run_queue: Arc<RunQueue>,
     read_session: SessionReader,
 }
 
@@ -53,10 +53,6 @@ impl Server {
         let compressor = Compressor::new(&app.platform.clock);
         let (run_queue, stopping) = (RunQueue::start(), CancellationToken::new());
         Arc::new(Self { app, settings, load, compressor, stopping, run_queue, read_session })
-    }
-
-    pub(crate) fn is_behind(&self) -> bool {
-        self.run_queue.is_behind()
     }
 
     /// It comes before admission, since a flood of refusals or of health checks would take the threads too.

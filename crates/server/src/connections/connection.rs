@@ -27,6 +27,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::activity::Activity;
 use super::pacing::ConnectionPacer;
+use super::read_turns::{ReadCount, ReadTurns};
 use super::socket::{self, Socket};
 use super::streams::StreamExecutor;
 use super::unread;
@@ -54,6 +55,7 @@ pub struct Connection {
     /// From its first HTTP/2 request on, unless it is a gateway's. A refusal closes the connection.
     http2_slot: OnceCell<Result<Reservation>>,
     activity: Activity,
+    read_count: ReadCount,
     /// Whether the client may still be sending a request that has been answered.
     has_unread_body: AtomicBool,
     /// Whether a stream has missed its turn since the connection last paused.
@@ -80,6 +82,7 @@ impl Connection {
             slot: app.load.connection_slot(requester_of_peer(app, peer.ip())),
             http2_slot: OnceCell::new(),
             activity: Activity::default(),
+            read_count: ReadCount::default(),
             has_unread_body: AtomicBool::new(false),
             has_missed_turn: AtomicBool::new(false),
             is_http1: AtomicBool::new(false),
@@ -117,7 +120,9 @@ impl Connection {
     }
 
     async fn serve(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, stream: TcpStream) {
-        let (socket, returned) = Socket::new(stream);
+        let peer = requester_of_peer(&self.app, self.peer.ip());
+        let turns = ReadTurns::new(self.app.run_queue.clone(), peer, self.read_count.clone());
+        let (socket, returned) = Socket::new(stream, turns);
         if !self.serve_requests(protocols, socket).await {
             return;
         }
@@ -162,8 +167,8 @@ impl Connection {
         poll_fn(move |_| {
             let may_go_on = std::mem::take(&mut has_just_paused)
                 || self.is_http1.load(Ordering::Relaxed)
-                || !(self.streams.has_backlog() || self.is_flooding() || self.check_http2_slot().is_err());
-            if may_go_on { Poll::Pending } else { Poll::Ready(()) }
+                || !(self.streams.has_backlog() || self.is_flooding());
+            if may_go_on && self.check_http2_slot().is_ok() { Poll::Pending } else { Poll::Ready(()) }
         })
     }
 
@@ -254,7 +259,7 @@ impl Connection {
         if !is_http1 && self.peer_owner() != Owner::Everyone {
             request = Box::pin(self.claim_http2_slot(request)).await?;
         }
-        if self.app.is_behind() {
+        if self.app.run_queue.is_behind() {
             // Boxed, so that the common case does not pay for moving its large state.
             request = Box::pin(self.wait_for_turn(request)).await;
         }
@@ -279,6 +284,7 @@ impl Connection {
         if is_http1 {
             self.activity.mark_idle();
         }
+        self.read_count.reset();
         Ok(response)
     }
 

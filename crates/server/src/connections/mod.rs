@@ -4,6 +4,7 @@ mod activity;
 mod chunks;
 mod connection;
 mod pacing;
+mod read_turns;
 mod socket;
 mod streams;
 mod unread;

@@ -3,7 +3,7 @@
 use std::io::{IoSlice, Result, Write};
 use std::net::SocketAddr;
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use jishi_platform::fair::Bandwidth;
@@ -11,6 +11,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
+
+use super::read_turns::ReadTurns;
 
 /// It is large, because the buyers of a flash sale connect all at once.
 const BACKLOG: u32 = 4096;
@@ -65,32 +67,43 @@ pub async fn close_lingering(mut stream: TcpStream, expects_input: bool) {
 }
 
 /// A stream that is sent back to its connection when hyper drops it.
-pub struct Socket(Option<(TcpStream, oneshot::Sender<TcpStream>)>);
+pub struct Socket {
+    held: Option<(TcpStream, oneshot::Sender<TcpStream>)>,
+    turns: ReadTurns,
+}
 
 impl Socket {
-    pub fn new(stream: TcpStream) -> (Self, oneshot::Receiver<TcpStream>) {
+    pub fn new(stream: TcpStream, turns: ReadTurns) -> (Self, oneshot::Receiver<TcpStream>) {
         let _ = stream.set_nodelay(true);
         let (sender, returned) = oneshot::channel();
-        (Self(Some((stream, sender))), returned)
+        (Self { held: Some((stream, sender)), turns }, returned)
     }
 
     fn stream(self: Pin<&mut Self>) -> Pin<&mut TcpStream> {
-        let (stream, _) = self.get_mut().0.as_mut().expect("only the drop takes it");
+        let (stream, _) = self.get_mut().held.as_mut().expect("only the drop takes it");
         Pin::new(stream)
     }
 }
 
 impl Drop for Socket {
     fn drop(&mut self) {
-        if let Some((stream, sender)) = self.0.take() {
+        if let Some((stream, sender)) = self.held.take() {
             let _ = sender.send(stream);
         }
     }
 }
 
 impl AsyncRead for Socket {
-    fn poll_read(self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<Result<()>> {
-        self.stream().poll_read(cx, buffer)
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<Result<()>> {
+        ready!(self.turns.poll_turn(cx))?;
+        let room = buffer.remaining();
+        ready!(self.as_mut().stream().poll_read(cx, buffer))?;
+        self.turns.count(room - buffer.remaining());
+        Poll::Ready(Ok(()))
     }
 }
 
