@@ -197,6 +197,34 @@ async fn a_gateway_may_use_every_connection(world: &mut World) {
     jishi.anonymous().get("/v1/shops").await.is(200);
 }
 
+async fn a_member_who_holds_http2_connections_is_the_only_one_refused(world: &mut World) {
+    let jishi = world.set("JISHI_MAX_CONNECTIONS", "1280").start().await;
+    let scenario = Scenario::new(&jishi).await;
+    let mut held = Vec::new();
+    let refused = loop {
+        let requests = http2(&jishi, 65_535).await;
+        if http2_get(&requests, &scenario.greedy, "/healthz").await.is_err() {
+            break requests;
+        }
+        held.push(requests);
+        assert!(held.len() < 64, "no connection was refused");
+    };
+    assert!(held.len() >= 48);
+    eventually(true, async || refused.clone().ready().await.is_err()).await;
+    scenario.others_go_on().await;
+    assert_eq!(http2_get(&held[0], &scenario.greedy, "/healthz").await.unwrap().status(), 200);
+    drop(held);
+    eventually(0.0, async || load(&jishi, "http2_connections").await).await;
+}
+
+async fn a_gateway_may_use_any_number_of_http2_connections(world: &mut World) {
+    let jishi =
+        world.set("JISHI_TRUSTED_PROXIES", "127.0.0.1").set("JISHI_MAX_CONNECTIONS", "100").start().await;
+    for requests in &join_all((0..80).map(|_| http2(&jishi, 65_535))).await {
+        assert_eq!(http2_get(requests, &jishi, "/healthz").await.unwrap().status(), 200);
+    }
+}
+
 async fn a_crowd_that_connects_does_not_wait_for_the_table_of_descriptors_to_grow(world: &mut World) {
     let jishi = world.serve(&[]).await;
     if cfg!(target_os = "linux") {
@@ -283,6 +311,22 @@ async fn while_the_threads_are_behind_every_request_takes_a_turn_and_few_streams
     drop(slowness);
     assert_eq!(load(&jishi, "waiting_streams").await, 0.0);
     assert_eq!(http2_get(&requests, &scenario.greedy, "/v1/members/me").await.unwrap().status(), 200);
+}
+
+async fn a_body_that_is_read_in_turns_or_in_short_chunks_arrives_whole(world: &mut World) {
+    let jishi = world.set("JISHI_CLIENT_TIMEOUT_MS", "60000").start().await;
+    let member = jishi.new_member(1).await;
+    let text = "好".repeat(30_000);
+    let mut request = head(&member, "POST /v1/drafts", 0)
+        .replace("content-length: 0", "transfer-encoding: chunked")
+        .into_bytes();
+    for chunk in json!({"body_text": text}).to_string().as_bytes().chunks(300) {
+        request.extend([format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat());
+    }
+    request.extend(b"0\r\n\r\n");
+    let _slowness = slow_down_threads();
+    let reply = next_reply(&mut send(&jishi, request).await).await;
+    assert!(reply.starts_with("HTTP/1.1 201") && reply.contains(&format!("<p>{text}</p>")), "{reply}");
 }
 
 async fn a_stalled_stream_is_reset_and_its_connection_goes_on(world: &mut World) {
@@ -384,7 +428,8 @@ stacks! {
         a_crowd_that_connects_does_not_wait_for_the_table_of_descriptors_to_grow,
         a_member_who_reads_nothing_over_http1_is_the_only_one_refused, small_replies_that_are_not_read_are_bounded_too,
         while_the_threads_are_behind_every_request_takes_a_turn_and_few_streams_may_wait,
-        a_stalled_stream_is_reset_and_its_connection_goes_on,
+        a_member_who_holds_http2_connections_is_the_only_one_refused, a_gateway_may_use_any_number_of_http2_connections,
+        a_body_that_is_read_in_turns_or_in_short_chunks_arrives_whole, a_stalled_stream_is_reset_and_its_connection_goes_on,
         a_stalled_reply_is_dropped_in_the_end_though_pings_are_answered,
         a_client_that_sends_all_before_it_reads_gets_its_refusal, a_refused_request_with_a_small_body_keeps_its_connection,
         a_client_that_asks_before_it_sends_is_refused_and_not_invited;
