@@ -20,7 +20,8 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use self::payloads::{
-    MEGABYTE, blank_webp, http2_burst, long_text, many_tags, noisy_png, request, unfinished,
+    MEGABYTE, blank_webp, http2_probes, long_text, many_tags, noisy_png, request, short_chunks, unfinished,
+    unknown_frames,
 };
 use crate::connection::Connection;
 
@@ -63,6 +64,10 @@ enum Abuse {
     StreamBursts,
     /// Sends long drafts on 2,000 HTTP/2 connections with 8 streams each, faster than they are read
     Http2Bodies,
+    /// Sends frames that mean nothing on 300 HTTP/2 connections
+    FrameFlood,
+    /// Sends bodies in chunks of one byte on 3,000 connections, without a token
+    ShortChunks,
     /// Asks for the health check, which no bound applies to, on 7,400 connections
     ProbeFlood,
     /// Downloads an image of 9 MB on 256 connections, without a token
@@ -159,6 +164,8 @@ impl Run {
                 let body = Bytes::from(long_text());
                 self.on_connections(2000, move |run| run.save_over_http2(body.clone())).await
             }
+            Abuse::FrameFlood => self.on_connections(300, Self::send_unknown_frames).await,
+            Abuse::ShortChunks => self.repeat(3000, short_chunks()).await,
             Abuse::ProbeFlood => self.repeat(7400, request("GET /healthz", "", b"")).await,
             Abuse::FileFlood => self.upload_and_download().await,
             Abuse::DocumentFlood => self.repeat(1000, request("GET /openapi.json", "", b"")).await,
@@ -276,9 +283,18 @@ impl Run {
 
     async fn burst_http2(self: Arc<Self>) -> Result<()> {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
-        stream.write_all(&http2_burst("/healthz")).await?;
+        stream.write_all(&http2_probes(200)).await?;
         tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
         Ok(())
+    }
+
+    async fn send_unknown_frames(self: Arc<Self>) -> Result<()> {
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
+        stream.write_all(&http2_probes(1)).await?;
+        let frames = unknown_frames();
+        loop {
+            stream.write_all(&frames).await?;
+        }
     }
 
     async fn save_over_http2(self: Arc<Self>, body: Bytes) -> Result<()> {

@@ -11,18 +11,31 @@ pub fn request(line: &str, headers: &str, body: &[u8]) -> Vec<u8> {
     [head.as_bytes(), body].concat()
 }
 
-/// The start of an HTTP/2 connection, and as many requests for `path` as it may have at once. No reply is awaited.
-pub fn http2_burst(path: &str) -> Vec<u8> {
+/// A request without a token, whose body has a chunk for each byte.
+pub fn short_chunks() -> Vec<u8> {
+    let head = "POST /v1/auth/codes HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n";
+    [head, &"1\r\n \r\n".repeat(16_000), "0\r\n\r\n"].concat().into()
+}
+
+fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
+    [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+}
+
+/// HTTP/2 frames of a kind that no server knows, and so must ignore.
+pub fn unknown_frames() -> Vec<u8> {
+    frame(0x20, 0, 0, &[]).repeat(8000)
+}
+
+/// The start of an HTTP/2 connection, with so many requests for the health check.
+pub fn http2_probes(count: u32) -> Vec<u8> {
     const SETTINGS: u8 = 4;
     const HEADERS: u8 = 1;
     const END_OF_STREAM_AND_HEADERS: u8 = 0b101;
-    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
-        [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
-    };
+    let path = "/healthz";
     // `GET`, `http` and the name `:path`, by their numbers in HPACK's static table.
     let headers = [&[0x82, 0x86, 0x04, path.len() as u8], path.as_bytes()].concat();
     let mut bytes = [&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(SETTINGS, 0, 0, &[])].concat();
-    for stream in (1..400).step_by(2) {
+    for stream in (1..2 * count).step_by(2) {
         bytes.extend(frame(HEADERS, END_OF_STREAM_AND_HEADERS, stream, &headers));
     }
     bytes
