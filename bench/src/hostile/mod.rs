@@ -1,6 +1,7 @@
 //! One caller who takes all that they can, on loopback and for a fixed time. `bench/parts/hostile.sh` measures the
 //! others meanwhile.
 
+mod http2;
 mod payloads;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,6 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::body::Bytes;
 use axum::http::Uri;
-use h2::client::SendRequest;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
@@ -20,8 +20,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use self::payloads::{
-    MEGABYTE, blank_webp, http2_probes, long_text, many_tags, noisy_png, request, short_chunks, unfinished,
-    unknown_frames,
+    MEGABYTE, blank_webp, long_text, many_tags, noisy_png, request, short_chunks, unfinished,
 };
 use crate::connection::Connection;
 
@@ -246,75 +245,6 @@ impl Run {
         let mut stream = self.narrow_stream().await?;
         stream.write_all(&requests).await?;
         std::future::pending().await
-    }
-
-    async fn stall_http2(self: Arc<Self>) -> Result<()> {
-        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
-        let (mut client, connection) = h2::client::handshake(stream).await?;
-        let connection = tokio::spawn(connection);
-        let url = format!("http://localhost/v1/posts/{}", self.plan.post);
-        let mut unread = Vec::new();
-        for _ in 0..200 {
-            client = client.ready().await?;
-            unread.push(client.send_request(axum::http::Request::get(&url).body(())?, true)?);
-        }
-        Ok(connection.await??)
-    }
-
-    async fn flood_http2(self: Arc<Self>) -> Result<()> {
-        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
-        let (client, connection) = h2::client::handshake(stream).await?;
-        let streams = (0..200).map(|_| self.clone().keep_listing_regions(client.clone()));
-        let _streams = JoinSet::from_iter(streams);
-        Ok(connection.await?)
-    }
-
-    async fn keep_listing_regions(self: Arc<Self>, mut client: SendRequest<Bytes>) -> Result<()> {
-        loop {
-            client = client.ready().await?;
-            let request = axum::http::Request::get("http://localhost/v1/regions").body(())?;
-            let (head, mut body) = client.send_request(request, true)?.0.await?.into_parts();
-            while let Some(chunk) = body.data().await {
-                body.flow_control().release_capacity(chunk?.len())?;
-            }
-            *self.answers.lock().entry(head.status.as_u16()).or_default() += 1;
-        }
-    }
-
-    async fn burst_http2(self: Arc<Self>) -> Result<()> {
-        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
-        stream.write_all(&http2_probes(200)).await?;
-        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
-        Ok(())
-    }
-
-    async fn send_unknown_frames(self: Arc<Self>) -> Result<()> {
-        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
-        stream.write_all(&http2_probes(1)).await?;
-        let frames = unknown_frames();
-        loop {
-            stream.write_all(&frames).await?;
-        }
-    }
-
-    async fn save_over_http2(self: Arc<Self>, body: Bytes) -> Result<()> {
-        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.plan.port)).await?;
-        let (client, connection) = h2::client::handshake(stream).await?;
-        let _streams =
-            JoinSet::from_iter((0..8).map(|_| self.clone().keep_saving(client.clone(), body.clone())));
-        Ok(connection.await?)
-    }
-
-    async fn keep_saving(self: Arc<Self>, mut client: SendRequest<Bytes>, body: Bytes) -> Result<()> {
-        loop {
-            client = client.ready().await?;
-            let request = axum::http::Request::post("http://localhost/v1/drafts");
-            let request = request.header("authorization", format!("Bearer {}", self.plan.token)).body(())?;
-            let (reply, mut sending) = client.send_request(request, false)?;
-            sending.send_data(body.clone(), true)?;
-            let status = reply.await?.status();
-            *self.answers.lock().entry(status.as_u16()).or_default() += 1;
-        }
     }
 
     async fn save_drafts(&self, count: usize, body: &[u8]) -> Result<()> {
