@@ -1,11 +1,9 @@
 //! Serves the requests of one connection, and closes it if its client is too slow.
 
-use std::future::poll_fn;
 use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::Poll;
 use std::time::Duration;
 
 use axum::extract::Request;
@@ -19,13 +17,14 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use hyper_util::server::conn::auto::Builder;
 use jishi_kernel::Result;
-use jishi_platform::fair::{Owner, Requester, Reservation};
+use jishi_platform::fair::{Owner, Requester};
 use jishi_platform::request;
 use tokio::net::TcpStream;
-use tokio::sync::{OnceCell, oneshot};
+use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::activity::Activity;
+use super::http2_gate::Http2Gate;
 use super::pacing::ConnectionPacer;
 use super::read_turns::{ReadCount, ReadTurns};
 use super::socket::{self, Socket};
@@ -51,19 +50,15 @@ pub struct Connection {
     app: Arc<Server>,
     dispatcher: Arc<dyn Dispatcher>,
     peer: SocketAddr,
+    /// Whose share the connection itself counts against.
+    requester: Requester,
     slot: Arc<ConnectionSlot>,
-    /// From its first HTTP/2 request on, unless it is a gateway's. A refusal closes the connection.
-    http2_slot: OnceCell<Result<Reservation>>,
     activity: Activity,
     read_count: ReadCount,
     /// Whether the client may still be sending a request that has been answered.
     has_unread_body: AtomicBool,
-    /// Whether a stream has missed its turn since the connection last paused.
-    has_missed_turn: AtomicBool,
-    /// False until its first request, since the protocol is not known before.
-    is_http1: AtomicBool,
     pacer: Arc<ConnectionPacer>,
-    streams: StreamExecutor,
+    http2: Http2Gate,
     replies: UnsentReplies,
 }
 
@@ -75,19 +70,18 @@ impl Connection {
         streams: &StreamExecutor,
         peer: SocketAddr,
     ) -> Arc<Self> {
+        let requester = requester_of_peer(app, peer.ip());
         Arc::new(Self {
             app: app.clone(),
             dispatcher: dispatcher.clone(),
             peer,
-            slot: app.load.connection_slot(requester_of_peer(app, peer.ip())),
-            http2_slot: OnceCell::new(),
+            requester,
+            slot: app.load.connection_slot(requester),
             activity: Activity::default(),
             read_count: ReadCount::default(),
             has_unread_body: AtomicBool::new(false),
-            has_missed_turn: AtomicBool::new(false),
-            is_http1: AtomicBool::new(false),
             pacer: pacer.clone(),
-            streams: streams.clone(),
+            http2: Http2Gate::new(app, pacer, streams, requester.owner),
             replies: UnsentReplies::default(),
         })
     }
@@ -104,7 +98,7 @@ impl Connection {
         evicted: Option<oneshot::Receiver<()>>,
     ) {
         // One without a slot has only a moment to show who is calling, so it does not wait for its address's turn.
-        let paced_as = if self.has_slot() { self.peer_owner() } else { Owner::Everyone };
+        let paced_as = if self.has_slot() { self.requester.owner } else { Owner::Everyone };
         let Ok(_serving) = self.pacer.wait_to_serve(paced_as).await else { return };
         let serving = self.serve(&protocols, stream);
         let Some(evicted) = evicted else { return serving.await };
@@ -115,13 +109,8 @@ impl Connection {
         }
     }
 
-    fn peer_owner(&self) -> Owner {
-        requester_of_peer(&self.app, self.peer.ip()).owner
-    }
-
     async fn serve(self: &Arc<Self>, protocols: &Builder<StreamExecutor>, stream: TcpStream) {
-        let peer = requester_of_peer(&self.app, self.peer.ip());
-        let turns = ReadTurns::new(self.app.run_queue.clone(), peer, self.read_count.clone());
+        let turns = ReadTurns::new(self.app.run_queue.clone(), self.requester, self.read_count.clone());
         let (socket, returned) = Socket::new(stream, turns);
         if !self.serve_requests(protocols, socket).await {
             return;
@@ -144,8 +133,8 @@ impl Connection {
         loop {
             tokio::select! {
                 biased;
-                () = self.must_pause(has_just_paused) => {
-                    if self.pause().await.is_err() {
+                () = self.http2.must_pause(has_just_paused) => {
+                    if self.http2.pause().await.is_err() {
                         return false;
                     }
                     has_just_paused = true;
@@ -160,42 +149,6 @@ impl Connection {
         serving.as_mut().graceful_shutdown();
         let _ = serving.await;
         true
-    }
-
-    /// It needs no waker, because it matters only when the connection has woken to read or write.
-    fn must_pause(&self, mut has_just_paused: bool) -> impl Future<Output = ()> {
-        poll_fn(move |_| {
-            let may_go_on = std::mem::take(&mut has_just_paused)
-                || self.is_http1.load(Ordering::Relaxed)
-                || !(self.streams.has_backlog() || self.is_flooding());
-            if may_go_on && self.check_http2_slot().is_ok() { Poll::Pending } else { Poll::Ready(()) }
-        })
-    }
-
-    /// During a shortage, it counts if another connection of the address floods. Each could otherwise send 200 requests
-    /// that are only refused.
-    fn is_flooding(&self) -> bool {
-        self.has_missed_turn.load(Ordering::Relaxed)
-            || (self.app.load.is_short_of_waiting_streams() && self.pacer.is_pausing(self.peer_owner()))
-    }
-
-    fn check_http2_slot(&self) -> Result<()> {
-        match self.http2_slot.get() {
-            Some(Err(refusal)) => Err(refusal.clone()),
-            _ => Ok(()),
-        }
-    }
-
-    /// An error closes the connection.
-    async fn pause(&self) -> Result<()> {
-        self.check_http2_slot()?;
-        let peer = self.peer_owner();
-        self.streams.wait_for_room(peer).await?;
-        if self.is_flooding() {
-            self.app.stopping.run_until_cancelled(self.pacer.wait_to_resume(peer)).await.transpose()?;
-            self.has_missed_turn.store(false, Ordering::Relaxed);
-        }
-        Ok(())
     }
 
     /// Returns when the connection must be closed for the client's slowness.
@@ -229,7 +182,6 @@ impl Connection {
         request: Request<Incoming>,
     ) -> impl Future<Output = Result<Response>> {
         let is_http1 = request.version() < Version::HTTP_2;
-        self.is_http1.store(is_http1, Ordering::Relaxed);
         let given_id = request.headers().get(&REQUEST_ID).cloned();
         let given_id = given_id.as_ref().map(HeaderValue::as_bytes);
         let mut answering = Box::pin(request::with_id(given_id, self.answer(request)));
@@ -256,11 +208,13 @@ impl Connection {
         if let Some(accept_language) = headers.get(ACCEPT_LANGUAGE) {
             request::set_accept_language(accept_language.clone());
         }
-        if !is_http1 && self.peer_owner() != Owner::Everyone {
-            request = Box::pin(self.claim_http2_slot(request)).await?;
+        // Both waits are boxed, so that the common case does not pay for moving their large state.
+        if is_http1 {
+            self.http2.note_http1();
+        } else {
+            request = Box::pin(self.http2.claim_slot(request)).await?;
         }
         if self.app.run_queue.is_behind() {
-            // Boxed, so that the common case does not pay for moving its large state.
             request = Box::pin(self.wait_for_turn(request)).await;
         }
 
@@ -288,18 +242,11 @@ impl Connection {
         Ok(response)
     }
 
-    async fn claim_http2_slot(&self, request: Request) -> Result<Request> {
-        let (parts, body) = request.into_parts();
-        self.http2_slot.get_or_init(|| self.app.reserve_http2_connection(&parts)).await;
-        self.check_http2_slot()?;
-        Ok(Request::from_parts(parts, body))
-    }
-
     async fn wait_for_turn(&self, request: Request) -> Request {
         let (mut parts, body) = request.into_parts();
         if let Err(missed_turn) = self.app.wait_for_turn(&parts).await {
             parts.extensions.insert(missed_turn);
-            self.has_missed_turn.store(parts.version >= Version::HTTP_2, Ordering::Relaxed);
+            self.http2.note_missed_turn();
         }
         Request::from_parts(parts, body)
     }

@@ -3,6 +3,7 @@
 mod activity;
 mod chunks;
 mod connection;
+mod http2_gate;
 mod pacing;
 mod read_turns;
 mod socket;
