@@ -9,7 +9,7 @@ groups:
           sum by (job) (
             rate(jishi_http_request_seconds_count{status=~"5..", route!~"/healthz|/readyz|/metrics"}[5m])
             or rate(jishi_grpc_request_seconds_count{result=~"internal|unavailable"}[5m])
-            or rate(jishi_load_refusals_total{what="connections"}[5m])
+            or rate(jishi_load_refusals_total{what=~"connections|http2_connections"}[5m])
           )
       - record: job_outcome:requests:rate5m
         labels: {outcome: success}
