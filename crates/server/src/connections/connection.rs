@@ -211,7 +211,7 @@ impl Connection {
         // Both waits are boxed, so that the common case does not pay for moving their large state.
         if is_http1 {
             self.http2.note_http1();
-        } else {
+        } else if self.http2.lacks_slot() {
             request = Box::pin(self.http2.claim_slot(request)).await?;
         }
         if self.app.run_queue.is_behind() {

@@ -53,11 +53,13 @@ impl Http2Gate {
         self.has_missed_turn.store(true, Ordering::Relaxed);
     }
 
-    /// Call it for each HTTP/2 request. A gateway needs no slot.
+    /// A gateway needs none.
+    pub fn lacks_slot(&self) -> bool {
+        self.peer != Owner::Everyone && !self.slot.get().is_some_and(Result::is_ok)
+    }
+
+    /// The requests of a connection share one claim.
     pub async fn claim_slot(&self, request: Request) -> Result<Request> {
-        if self.peer == Owner::Everyone {
-            return Ok(request);
-        }
         let (parts, body) = request.into_parts();
         self.slot.get_or_init(|| self.app.reserve_http2_connection(&parts)).await;
         self.check_slot()?;
