@@ -4,8 +4,8 @@
 hostile_rate=200 hostile_seconds=${BENCH_HOSTILE_SECONDS:-15} hostile_cap_mb=768
 abuses=${BENCH_ABUSES:-none stalled-http2 stalled-http1 exports long-texts long-saves failed-publishes large-bodies
   small-bodies unfinished-uploads huge-images order-and-cancel far-searches read-flood wide-flood stream-flood stream-bursts
-  http2-bodies frame-flood short-chunks probe-flood file-flood document-flood query-flood idle-connections unfinished-heads
-  password-guesses import}
+  http2-bodies reset-flood frame-flood short-chunks probe-flood file-flood document-flood query-flood idle-connections
+  unfinished-heads password-guesses import}
 
 # Sets $long_post, and makes a city of 100,000 shops.
 prepare_abuses() {

@@ -63,6 +63,8 @@ enum Abuse {
     StreamBursts,
     /// Sends long drafts on 2,000 HTTP/2 connections with 8 streams each, faster than they are read
     Http2Bodies,
+    /// Starts and cancels requests on 500 HTTP/2 connections, which is known as Rapid Reset
+    ResetFlood,
     /// Sends frames that mean nothing on 300 HTTP/2 connections
     FrameFlood,
     /// Sends bodies in chunks of one byte on 3,000 connections, without a token
@@ -163,6 +165,7 @@ impl Run {
                 let body = Bytes::from(long_text());
                 self.on_connections(2000, move |run| run.save_over_http2(body.clone())).await
             }
+            Abuse::ResetFlood => self.on_connections(500, Self::cancel_requests).await,
             Abuse::FrameFlood => self.on_connections(300, Self::send_unknown_frames).await,
             Abuse::ShortChunks => self.repeat(3000, short_chunks()).await,
             Abuse::ProbeFlood => self.repeat(7400, request("GET /healthz", "", b"")).await,

@@ -1,5 +1,7 @@
 //! The bytes that a hostile caller sends.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use serde_json::json;
 
@@ -26,19 +28,31 @@ pub fn unknown_frames() -> Vec<u8> {
     frame(0x20, 0, 0, &[]).repeat(8000)
 }
 
-/// The start of an HTTP/2 connection, with so many requests for the health check.
-pub fn http2_probes(count: u32) -> Vec<u8> {
-    const SETTINGS: u8 = 4;
+/// A request for the health check, on the connection's `index`-th stream.
+fn probe(index: u32) -> Vec<u8> {
     const HEADERS: u8 = 1;
     const END_OF_STREAM_AND_HEADERS: u8 = 0b101;
     let path = "/healthz";
     // `GET`, `http` and the name `:path`, by their numbers in HPACK's static table.
     let headers = [&[0x82, 0x86, 0x04, path.len() as u8], path.as_bytes()].concat();
+    frame(HEADERS, END_OF_STREAM_AND_HEADERS, 2 * index + 1, &headers)
+}
+
+/// The start of an HTTP/2 connection, with so many requests for the health check.
+pub fn http2_probes(count: u32) -> Vec<u8> {
+    const SETTINGS: u8 = 4;
     let mut bytes = [&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(SETTINGS, 0, 0, &[])].concat();
-    for stream in (1..2 * count).step_by(2) {
-        bytes.extend(frame(HEADERS, END_OF_STREAM_AND_HEADERS, stream, &headers));
-    }
+    bytes.extend((0..count).flat_map(probe));
     bytes
+}
+
+/// Requests for the health check, each followed by the frame that cancels it.
+pub fn cancelled_probes(indexes: Range<u32>) -> Vec<u8> {
+    const RST_STREAM: u8 = 3;
+    const CANCEL: u32 = 8;
+    let cancelled =
+        |index| [probe(index), frame(RST_STREAM, 0, 2 * index + 1, &CANCEL.to_be_bytes())].concat();
+    indexes.flat_map(cancelled).collect()
 }
 
 /// Each quote is two bytes in JSON, and slow to encode.
