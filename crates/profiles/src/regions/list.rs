@@ -41,14 +41,15 @@ impl Profiles {
         let page = PageRequest::after(problems.optional("cursor", query.cursor), limit);
         problems.finish()?;
         let last = format!("{:06}", page.last.unwrap_or(0));
-        let items =
-            regions.children(parent.as_deref()).filter(|(code, _)| **code > last).map(|(code, name)| {
-                Region {
-                    code: code.clone(),
-                    name: name.clone(),
-                    has_children: regions.children(Some(code)).next().is_some(),
-                }
-            });
+        let level: Vec<_> = match &parent {
+            Some(parent) => regions.children(parent).collect(),
+            None => regions.provinces().collect(),
+        };
+        let items = level.into_iter().filter(|(code, _)| **code > last).map(|(code, name)| Region {
+            code: code.clone(),
+            name: name.clone(),
+            has_children: regions.children(code).next().is_some(),
+        });
         Ok(page.page(items.collect(), |region| region.code.parse::<i64>().unwrap_or_default()))
     }
 }

@@ -63,13 +63,15 @@ impl Regions {
             .find(|above| above != code && self.0.contains_key(above))
     }
 
-    pub(super) fn children(&self, parent: Option<&str>) -> impl Iterator<Item = (&String, &String)> {
-        let within = parent.map_or("", code_prefix);
+    /// Tries each possible code, which costs far less than reading the whole table.
+    pub(super) fn provinces(&self) -> impl Iterator<Item = (&String, &String)> {
+        (10..100).filter_map(|digits| self.0.get_key_value(&format!("{digits}0000")))
+    }
+
+    pub(super) fn children(&self, parent: &str) -> impl Iterator<Item = (&String, &String)> {
+        let within = code_prefix(parent);
         let near = self.0.range(within.to_owned()..).take_while(move |(code, _)| code.starts_with(within));
-        near.filter(move |(code, _)| match parent {
-            None => code.ends_with("0000"),
-            Some(_) => self.parent(code).as_deref() == parent,
-        })
+        near.filter(move |(code, _)| self.parent(code).as_deref() == Some(parent))
     }
 
     /// Adds a row of a table that is being read.
